@@ -1,0 +1,40 @@
+import data from "./data/releases.json";
+import type { Part, ReleaseRecord } from "./types";
+
+const releases: Record<string, ReleaseRecord> = data;
+
+/** Every Operator release in the catalog, oldest first. */
+export const OPERATOR_VERSIONS: readonly string[] = Object.keys(releases);
+
+export const NEWEST_OPERATOR = String(OPERATOR_VERSIONS.at(-1));
+
+/** An Operator bundles its own minor and this many before it. */
+export const OLDER_MINORS_BUNDLED = 3;
+
+export function releaseRecord(operator: string): ReleaseRecord | undefined {
+  return releases[operator];
+}
+
+/** The versions of a part that an Operator bundles, oldest first. Empty for a release that the catalog lacks. */
+export function bundledVersions(operator: string, part: Part): string[] {
+  return Object.keys(releases[operator]?.[part] ?? {});
+}
+
+/** `1.22` for `1.22.3`. */
+export function minorOf(version: string): string {
+  return version.split(".", 2).join(".");
+}
+
+/** `22` for `1.22.3`. Every supported release has major 1. */
+export function minorNumber(version: string): number {
+  return Number(version.split(".")[1]);
+}
+
+export function isExact(version: string): boolean {
+  return version !== minorOf(version);
+}
+
+/** Picks from a list, oldest first: an exact version as it is, or the newest patch of a minor. */
+export function newestMatch(versions: readonly string[], wanted: string): string | undefined {
+  return versions.findLast((version) => version === wanted || minorOf(version) === wanted);
+}

@@ -1,0 +1,102 @@
+/** What the Operator installs from one custom resource. */
+export type Part = "serving" | "eventing";
+
+export const PARTS: readonly Part[] = ["serving", "eventing"];
+
+export type Labels = Record<string, string>;
+
+/** A Kubernetes object, typed as far as every kind shares a shape. */
+export interface Manifest {
+  apiVersion: string;
+  kind: string;
+  metadata: { name: string; generateName?: string; namespace?: string; labels?: Labels; annotations?: Labels };
+  [field: string]: unknown;
+}
+
+export interface ContainerFacts {
+  name: string;
+  requests: Labels;
+  limits: Labels;
+  probes: ("readinessProbe" | "livenessProbe")[];
+}
+
+/** A shipped preference to keep a workload's pods apart. */
+export interface KeepApart {
+  labels: Labels;
+  topologyKey: string;
+  weight: number;
+}
+
+export interface WorkloadFacts {
+  kind: "Deployment" | "StatefulSet" | "Job";
+  /** The object's name; for most Jobs its `generateName`, which ends in a dash. */
+  name: string;
+  containers: ContainerFacts[];
+  selector: Labels;
+  serviceAccount: string;
+  keepApart: KeepApart[];
+  /** Whether a HorizontalPodAutoscaler owns its replica count. */
+  autoscaled: boolean;
+  /** The name of the PodDisruptionBudget that covers it. */
+  budget?: string;
+}
+
+export interface AggregatedRole {
+  name: string;
+  /** The labels of the ClusterRoles whose rules it gathers. */
+  selectors: Labels[];
+}
+
+/** What differs between releases in Kourier's Envoy bootstrap. */
+export interface EnvoyFacts {
+  statsAddress: string;
+  /** A loopback port, or the path of a Unix socket. */
+  admin: number | string;
+}
+
+/** The names in one set of manifests: a component, an ingress, a source or a user's file. */
+export interface Shape {
+  workloads: WorkloadFacts[];
+  services: string[];
+  serviceAccounts: string[];
+  /** The shipped and documented keys of each ConfigMap. */
+  configMaps: Record<string, string[]>;
+  roles: AggregatedRole[];
+  envoy?: EnvoyFacts;
+}
+
+/** Every image in a set of manifests, by the place where the Operator lets it be replaced. */
+export interface Images {
+  /** By key of `spec.registry.override`: `workload/container`, an env var's name or a cached Image's name. */
+  overrides: Labels;
+  /** By ConfigMap, then key. */
+  config: Record<string, Labels>;
+}
+
+export interface Bundle extends Shape {
+  images: Images;
+}
+
+/** The fields that a CRD accepts. A string is a scalar type, or `any`. */
+export type FieldType =
+  | "string"
+  | "integer"
+  | "boolean"
+  | "int-or-string"
+  | "any"
+  | { list: FieldType }
+  | { map: FieldType }
+  | { fields: Record<string, FieldType>; required?: string[] };
+
+/** One release of the Operator, as stored. Ids point into the other data files. */
+export interface ReleaseRecord {
+  minKubernetes: string;
+  fields: Record<Part, string>;
+  /** The bundle id of the Operator's own Deployments. */
+  operator: string;
+  /** Bundle ids by exact version, oldest first. */
+  serving: Labels;
+  eventing: Labels;
+  /** Bundle ids of the ingresses and sources, by minor and then name. */
+  plugins: Record<string, Labels>;
+}
