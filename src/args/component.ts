@@ -1,0 +1,106 @@
+import type * as pulumi from "@pulumi/pulumi";
+import type { WorkloadArgs } from "./workload";
+
+/** Additions to a Service that Knative ships. Each map is merged by key. */
+export interface ServiceArgs {
+  /** Labels for the Service. */
+  readonly labels?: pulumi.Input<Record<string, pulumi.Input<string>>>;
+  /** Annotations for the Service, such as those that configure a cloud load balancer. */
+  readonly annotations?: pulumi.Input<Record<string, pulumi.Input<string>>>;
+  /** More labels that a pod must have to receive the Service's traffic. */
+  readonly selector?: pulumi.Input<Record<string, pulumi.Input<string>>>;
+}
+
+/** Additions to a ServiceAccount that Knative ships. */
+export interface ServiceAccountArgs {
+  /**
+   * Annotations, such as a cloud identity's. They are in place before the first pod starts, and a
+   * change restarts the pods that run as this account.
+   */
+  readonly annotations?: pulumi.Input<Record<string, pulumi.Input<string>>>;
+}
+
+/** Replaces the bound of a PodDisruptionBudget that Knative ships. Set one of the two. */
+export interface DisruptionBudgetArgs {
+  /** How many pods must stay up: a number, or a percentage such as `"50%"`. */
+  readonly minAvailable?: any;
+  /** How many pods may be down: a number, or a percentage. */
+  readonly maxUnavailable?: any;
+}
+
+/** The settings that Serving and Eventing share. */
+export interface ComponentArgs {
+  /**
+   * Whether to install this part. Turning it off uninstalls it, and is refused while your own
+   * Knative objects still need it.
+   *
+   * @default true
+   */
+  readonly enabled?: boolean;
+  /**
+   * A minor such as `"1.22"`, for its newest patch, or an exact version. A change of several minors
+   * is carried out in steps.
+   *
+   * @default the stack's `version`
+   */
+  readonly version?: string;
+  /**
+   * The name of the custom resource. It cannot change on a running install.
+   *
+   * @default "knative-serving" or "knative-eventing"
+   */
+  readonly name?: string;
+  /** Labels for the custom resource. */
+  readonly labels?: pulumi.Input<Record<string, pulumi.Input<string>>>;
+  /** Annotations for the custom resource. */
+  readonly annotations?: pulumi.Input<Record<string, pulumi.Input<string>>>;
+  /**
+   * Where this part runs. It cannot change on a running install.
+   *
+   * @default "knative-serving" or "knative-eventing"
+   */
+  readonly namespace?: string;
+  /**
+   * Whether to create the namespace, and delete it on removal. `default` and `kube-*` are never created.
+   *
+   * @default true
+   */
+  readonly createNamespace?: boolean;
+  /** Labels for the namespace, in place before any pod starts. */
+  readonly namespaceLabels?: pulumi.Input<Record<string, pulumi.Input<string>>>;
+  /** Annotations for the namespace, in place before any pod starts. */
+  readonly namespaceAnnotations?: pulumi.Input<Record<string, pulumi.Input<string>>>;
+  /**
+   * The number of pods of each of this part's Deployments.
+   *
+   * @default the stack's `replicas`
+   */
+  readonly replicas?: pulumi.Input<number>;
+  /**
+   * Keys of Knative's ConfigMaps, by ConfigMap name with or without `config-`. Numbers and booleans
+   * become text; objects and lists become YAML. Updates in place.
+   */
+  readonly config?: pulumi.Input<Record<string, pulumi.Input<Record<string, any>>>>;
+  /** Settings by workload name, such as `activator`. */
+  readonly workloads?: Record<string, WorkloadArgs>;
+  /** Settings by Service name, such as `kourier`. */
+  readonly services?: Record<string, ServiceArgs>;
+  /** Settings by ServiceAccount name, such as `controller`. */
+  readonly serviceAccounts?: Record<string, ServiceAccountArgs>;
+  /**
+   * Bounds by PodDisruptionBudget name, such as `activator-pdb`.
+   *
+   * @default one unavailable pod where there are two or more replicas; else Knative's 80% available
+   */
+  readonly disruptionBudgets?: Record<string, DisruptionBudgetArgs>;
+  /**
+   * More manifests for the Operator to apply in this part's namespace: URLs, in which the Operator
+   * fills in `${VERSION}`, or paths of local files. A change to a local file restarts the Operator.
+   */
+  readonly additionalManifests?: string[];
+  /**
+   * The custom resource's raw `spec`, merged last and checked like the rest. Maps merge by key, lists
+   * of entries that have a `name` or `container` merge by it, and other lists are replaced.
+   */
+  readonly spec?: pulumi.Input<Record<string, any>>;
+}

@@ -1,0 +1,163 @@
+import type * as k8s from "@pulumi/kubernetes";
+import type * as pulumi from "@pulumi/pulumi";
+import type { ComponentArgs } from "./component";
+
+/** The network layer that carries requests to Knative Services. */
+export const Ingress = {
+  Kourier: "kourier",
+  Istio: "istio",
+  Contour: "contour",
+  GatewayApi: "gateway-api",
+  External: "external",
+} as const;
+export type Ingress = (typeof Ingress)[keyof typeof Ingress];
+
+/** The type of Kourier's public Service. */
+export const ServiceType = { LoadBalancer: "LoadBalancer", NodePort: "NodePort", ClusterIP: "ClusterIP" } as const;
+export type ServiceType = (typeof ServiceType)[keyof typeof ServiceType];
+
+/** How Kourier's gateway is reached from outside the cluster. */
+export interface KourierArgs {
+  /**
+   * The type of the `kourier` Service.
+   *
+   * @default "LoadBalancer"
+   */
+  readonly serviceType?: pulumi.Input<ServiceType>;
+  /** The address to ask the load balancer for. Needs `LoadBalancer`. */
+  readonly loadBalancerIp?: pulumi.Input<string>;
+  /** The node port for HTTP. Needs `NodePort`. */
+  readonly httpNodePort?: pulumi.Input<number>;
+  /** The node port for HTTPS. Needs `NodePort`. */
+  readonly httpsNodePort?: pulumi.Input<number>;
+}
+
+/** One of the two Istio Gateways that Knative routes through. */
+export interface IstioGatewayArgs {
+  /**
+   * The name of a Gateway of your own.
+   *
+   * @default "knative-ingress-gateway" or "knative-local-gateway", which Knative creates
+   */
+  readonly name?: pulumi.Input<string>;
+  /**
+   * The namespace of a Gateway of your own.
+   *
+   * @default Serving's namespace
+   */
+  readonly namespace?: pulumi.Input<string>;
+  /**
+   * The Service in front of the gateway's pods: its name in Istio's namespace, or its full host name.
+   *
+   * @default "istio-ingressgateway" or "knative-local-gateway"
+   */
+  readonly service?: pulumi.Input<string>;
+  /**
+   * The labels of the gateway's pods.
+   *
+   * @default `istio: ingressgateway`; for the local gateway, the external gateway's selector
+   */
+  readonly selector?: pulumi.Input<Record<string, pulumi.Input<string>>>;
+  /** Replaces the `servers` of the Gateway that Knative creates. */
+  readonly servers?: pulumi.Input<any[]>;
+}
+
+/** Where Istio runs, and which of its gateways Knative uses. */
+export interface IstioArgs {
+  /**
+   * The namespace of Istio's gateway pods and their Services.
+   *
+   * @default "istio-system"
+   */
+  readonly namespace?: pulumi.Input<string>;
+  /** The gateway for traffic from outside the cluster. */
+  readonly externalGateway?: IstioGatewayArgs;
+  /** The gateway for traffic inside the cluster. */
+  readonly localGateway?: IstioGatewayArgs;
+}
+
+/** HTTPS for public addresses. Set `issuer` or `secret`. */
+export interface ExternalTlsArgs {
+  /** The cert-manager ClusterIssuer that signs a certificate for each Knative Service. */
+  readonly issuer?: pulumi.Input<string>;
+  /**
+   * An existing TLS Secret with one certificate for every address. For Kourier and Contour: its name in
+   * Serving's namespace, or `namespace/name`. For Istio: its name in Istio's namespace.
+   */
+  readonly secret?: pulumi.Input<string>;
+  /**
+   * Whether plain HTTP is answered with a redirect to HTTPS.
+   *
+   * @default false
+   */
+  readonly redirectHttp?: pulumi.Input<boolean>;
+  /**
+   * The namespaces that get one wildcard certificate each; `{}` for all. Needs an `issuer` that solves
+   * DNS-01 challenges.
+   */
+  readonly wildcardNamespaceSelector?: pulumi.Input<k8s.types.input.meta.v1.LabelSelector>;
+}
+
+/** TLS inside the cluster. */
+export interface InternalTlsArgs {
+  /**
+   * The cert-manager ClusterIssuer that signs the certificates. An ACME issuer cannot.
+   *
+   * @default Knative's self-signed issuer
+   */
+  readonly issuer?: pulumi.Input<string>;
+}
+
+/** Encryption. The pods that read these settings only at start are restarted when that is needed. */
+export interface TlsArgs {
+  /** Turns on HTTPS for public addresses. */
+  readonly external?: ExternalTlsArgs;
+  /** Turns on HTTPS for `*.svc.cluster.local` addresses. Kourier, Istio or Contour. */
+  readonly clusterLocal?: InternalTlsArgs;
+  /** Turns on TLS between the ingress, the activator and your pods. Kourier or Contour. */
+  readonly systemInternal?: InternalTlsArgs;
+}
+
+/** An object in Serving's namespace that holds CA certificates. Set one of the two. */
+export interface RegistryCaArgs {
+  /** The name of a ConfigMap. */
+  readonly configMap?: pulumi.Input<string>;
+  /** The name of a Secret. */
+  readonly secret?: pulumi.Input<string>;
+}
+
+/** Knative Serving: request-driven services that scale to zero. */
+export interface ServingArgs extends ComponentArgs {
+  /**
+   * The network layer. Kourier is installed for you. Istio, Contour and a Gateway API implementation must
+   * be on the cluster already. `external` installs none. On a change the new one is up before the old one goes.
+   *
+   * @default "kourier"
+   */
+  readonly ingress?: Ingress;
+  /**
+   * The class of the ingress that you run yourself. Needed with `ingress: "external"`.
+   *
+   * @default the class of `ingress`
+   */
+  readonly ingressClass?: pulumi.Input<string>;
+  /** Settings for `ingress: "kourier"`. */
+  readonly kourier?: KourierArgs;
+  /** Settings for `ingress: "istio"`. */
+  readonly istio?: IstioArgs;
+  /**
+   * The suffix of public addresses, such as `apps.example.com`. With it, `up` waits for the load
+   * balancer's address. Without it, Knative Services are reachable only inside the cluster.
+   */
+  readonly domain?: pulumi.Input<string>;
+  /**
+   * The Go template of a Knative Service's host name.
+   *
+   * @default "{{.Name}}.{{.Namespace}}.{{.Domain}}"
+   */
+  readonly domainTemplate?: pulumi.Input<string>;
+  /** The CAs that Serving trusts when it resolves image tags at a private registry. */
+  readonly registryCa?: RegistryCaArgs;
+  /** Encryption. */
+  readonly tls?: TlsArgs;
+}

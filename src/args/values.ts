@@ -1,0 +1,110 @@
+// Shape checks for single values. Each states, as its error, what it expects.
+import { dump } from "js-yaml";
+import { z } from "zod";
+import { isUnknown, UNKNOWN, UNKNOWN_OBJECT } from "./unknown";
+
+const LABEL = "[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?";
+const SUBDOMAIN = `${LABEL}(\\.${LABEL})*`;
+const NAME_PART = "[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?";
+
+/** Marks the shapes that take an Output. */
+const inputs = new WeakSet<z.core.$ZodType>();
+
+export function takesOutput(shape: z.core.$ZodType): boolean {
+  return inputs.has(shape);
+}
+
+/** Lets a value be unknown, in which case `standIn` takes its place unchecked. */
+export function input<T>(shape: z.ZodType<T>, standIn: unknown = UNKNOWN): z.ZodType<T> {
+  const wrapped = z.unknown().transform((value, context) => {
+    if (value === UNKNOWN) return standIn as T;
+    const result = shape.safeParse(value, { reportInput: true });
+    context.issues.push(...((result.error?.issues ?? []) as z.core.$ZodRawIssue[]));
+    return result.data as T;
+  });
+  inputs.add(wrapped);
+  return wrapped;
+}
+
+type Optional<Shape extends z.ZodRawShape> = { [Key in keyof Shape]: z.ZodOptional<Shape[Key]> };
+
+/** An object of optional fields. The error for an unknown field lists the known ones. */
+export function fields<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Optional<Shape>, z.core.$strict> {
+  const error = (issue: { code?: string }): string =>
+    issue.code === "unrecognized_keys" ? Object.keys(shape).join(" ") : "an object";
+  return z.strictObject(shape, { error }).partial() as z.ZodObject<Optional<Shape>, z.core.$strict>;
+}
+
+export function byName<T>(shape: z.ZodType<T>): z.ZodType<Record<string, T>> {
+  return z.record(z.string(), shape, { error: "an object, with names as its keys" });
+}
+
+export function mapOf<T>(shape: z.ZodType<T>, key: z.ZodString = z.string()): z.ZodType<Record<string, T>> {
+  return input(z.record(key, shape, { error: "an object" }), UNKNOWN_OBJECT);
+}
+
+export function listOf<T>(shape: z.ZodType<T>, standIn: unknown): z.ZodType<T[]> {
+  return input(z.array(shape, { error: "a list" }), [standIn]);
+}
+
+export function matching(pattern: string, expected: string): z.ZodString {
+  return z.string({ error: expected }).regex(new RegExp(`^(${pattern})$`), { error: expected });
+}
+
+export function whole(min: number, max = 2 ** 31 - 1): z.ZodType<number> {
+  const error = max === 2 ** 31 - 1 ? `a whole number of ${min} or more` : `a whole number from ${min} to ${max}`;
+  return z.number({ error }).refine((value) => Number.isInteger(value) && value >= min && value <= max, { error });
+}
+
+/** Stack config and YAML turn `"true"` and `"3"` into a boolean and a number; Kubernetes wants them as text. */
+function scalarText(shape: z.ZodString): z.ZodType<string> {
+  return input(z.preprocess((value) => (["number", "boolean"].includes(typeof value) ? String(value) : value), shape));
+}
+
+export const flag = z.boolean({ error: "true or false" });
+export const plainText = z.string({ error: "text" }).min(1, { error: "text that is not empty" });
+export const text = input(plainText);
+export const anyText = scalarText(z.string({ error: "text" }));
+export const namespaceName = matching(LABEL, "a name of at most 63 lower-case letters, digits and dashes");
+export const objectName = matching(SUBDOMAIN, "a name of lower-case letters, digits, dashes and dots");
+export const domainName = matching(SUBDOMAIN, "a lower-case domain such as apps.example.com, with no scheme or *.");
+export const secretName = matching(`(${LABEL}/)?${SUBDOMAIN}`, "the name of a Secret, or namespace/name");
+
+const metadataKey = matching(`(${SUBDOMAIN}/)?${NAME_PART}`, "a key such as team or example.com/team");
+export const annotations = mapOf(anyText, metadataKey);
+export const labels = mapOf(
+  scalarText(matching(`(${NAME_PART})?`, "a label value of at most 63 letters, digits, dashes, dots and underscores")),
+  metadataKey,
+);
+
+export const imagePrefix = matching(
+  "[A-Za-z0-9][\\w.-]*(:\\d+)?(/[a-z0-9][\\w.-]*)*/?",
+  "a registry host with an optional path, such as registry.corp/knative, and no scheme",
+);
+
+export const version = z
+  .string({ error: 'a version such as "1.23"' })
+  .transform((value) => value.trim().replace(/^(knative-)?v/, ""))
+  .pipe(matching("1\\.(0|[1-9]\\d{0,3})(\\.(0|[1-9]\\d{0,3}))?", 'a version such as "1.23" or "1.23.0"'));
+
+export const intOrPercent = input(
+  z.preprocess(
+    (value) => (typeof value === "string" && /^\d+$/.test(value) ? Number(value) : value),
+    z.custom<number | string>((value) => /^(\d+|(100|\d\d?)%)$/.test(String(value)) && !Array.isArray(value), {
+      error: 'a number of pods, or a percentage such as "50%"',
+    }),
+  ),
+);
+
+/** An object whose fields are checked against the Operator's CRD, which differs between releases. */
+export const crdObject = input(z.record(z.string(), z.unknown(), { error: "an object" }), UNKNOWN_OBJECT);
+export const crdObjects = listOf(crdObject, UNKNOWN_OBJECT);
+
+export function toYaml(value: unknown): string {
+  return isUnknown(value) ? UNKNOWN : dump(value, { sortKeys: true, noRefs: true, lineWidth: -1, skipInvalid: true });
+}
+
+const configValue = z
+  .custom((value) => typeof value !== "function", { error: "text, a number, a boolean, a list or a plain object" })
+  .transform((value) => (typeof value === "object" ? toYaml(value) : String(value)));
+export const config = mapOf(mapOf(configValue, matching("[-.\\w]{1,253}", "a key of letters, digits, - . and _")));
