@@ -1,0 +1,89 @@
+export type Level = "error" | "warning";
+
+export interface Check {
+  level: Level;
+  /** What trips it, as a phrase. */
+  about: string;
+  /** Rests on the catalog, so it only warns where someone else runs the Operator. */
+  catalog?: true;
+}
+
+const refuse = (about: string): Check => ({ level: "error", about });
+const refuseByCatalog = (about: string): Check => ({ level: "error", about, catalog: true });
+const warn = (about: string): Check => ({ level: "warning", about });
+
+/** The checks that need no cluster. Ids are public: users waive checks by them. */
+export const PLAN_CHECKS = {
+  "unknown-arg": refuse("An arg that does not exist. Waived, it is ignored."),
+  "invalid-value": refuse("A value of the wrong type or form, or two that exclude each other."),
+  "unknown-field": refuseByCatalog("A field that the Operator's CRD does not have."),
+  "unknown-workload": refuseByCatalog("A workload that this version does not have."),
+  "unknown-container": refuseByCatalog("A container that the workload does not have."),
+  "unknown-service": refuseByCatalog("A Service that this version does not have."),
+  "unknown-service-account": refuseByCatalog("A ServiceAccount that this version does not have."),
+  "unknown-budget": refuseByCatalog("A PodDisruptionBudget that this version does not have."),
+  "unknown-config-section": refuseByCatalog("A config section that names no ConfigMap of this version."),
+  "unknown-image-key": refuseByCatalog("A key of `spec.registry.override` that matches no image."),
+  "not-enabled": refuse("A setting for an ingress or source that is off."),
+  "version-not-bundled": refuseByCatalog("A version, ingress or source that the Operator does not bundle."),
+  "ingress-class": refuse("An ingress class that no enabled ingress answers to."),
+  "shared-namespace": refuse("Two of the Operator, Serving and Eventing in one namespace."),
+  "invalid-quantity": refuse("A request or limit that is no Kubernetes quantity."),
+  "request-above-limit": refuseByCatalog("A request above its limit, either of which may be the shipped one."),
+  "selector-label": refuseByCatalog("A label that changes one that the workload selects its pods by."),
+  "probe-override": refuseByCatalog(
+    "Timing for a probe that the container lacks, or with no timing, which deletes it.",
+  ),
+  "kourier-service": refuse("Kourier fields that do not fit its Service type."),
+  "config-example": refuse("The key `_example`, which Knative ignores and its webhook protects."),
+  "config-spelling": refuse("One config section under both its spellings."),
+  "custom-manifests": refuse("`spec.manifests`, which replaces the bundled Knative."),
+  "operator-crash": refuse("A setting that makes the Operator crash."),
+  "additional-manifest": refuse("An additional manifest that the Operator cannot load."),
+  "tls-unsupported": refuse("A TLS setting that the ingress or the version does not support."),
+  "mirror-incomplete": refuse("A registry mirror for images that the catalog does not know."),
+  "too-large": refuse("More data than Kubernetes can store in one object."),
+  "beyond-catalog": warn("A release newer than the catalog: names are not checked."),
+  "unknown-config-key": warn("A config key that this version does not document, or no longer does."),
+  "autoscaled-replicas": warn("`replicas` on a workload whose count something else decides."),
+  "budget-blocks-drain": warn("A disruption budget that lets no pod be evicted."),
+  "endless-reconcile": warn("A source or security guard that makes the Operator reconcile without end."),
+  "no-effect": warn("A field that the Operator accepts and never reads."),
+  "tls-restart": warn("TLS turned on through `config`, where no pod is restarted for it."),
+  "unmirrored-manifest": warn("A manifest URL beside a registry mirror: its images cannot be seen."),
+} satisfies Record<string, Check>;
+
+/** The checks against the live cluster. */
+export const CLUSTER_CHECKS = {
+  "cluster-unreadable": refuse(
+    "The cluster cannot be read. A warning in preview. Waived, no cluster check or wait runs.",
+  ),
+  "kubernetes-version": refuse("Kubernetes is too old. Waiving it also sets `KUBERNETES_MIN_VERSION` on every pod."),
+  prerequisite: refuse("Istio, Contour, Gateway API, cert-manager, the Operator or a namespace is needed and absent."),
+  "duplicate-stack": refuse("Two components of one program install the same part on one cluster."),
+  renamed: refuse("The component was renamed or moved without an alias."),
+  "already-installed": refuse("An object to be created exists and is not this component's."),
+  "namespace-exists": refuse("A namespace to be created exists and is not this component's."),
+  "installed-elsewhere": refuse("The Operator or a custom resource exists under another name or namespace."),
+  "installed-without-operator": refuse("Knative runs on the cluster from plain manifests."),
+  terminating: refuse("A custom resource or namespace is still being deleted."),
+  "operator-removal": refuse("Turning off the Operator would delete its CRDs, and Knative with them."),
+  "namespace-removal": refuse("Turning off `createNamespace` would delete a namespace that is in use."),
+  "in-use": refuse("Turning off a component or source would strand objects that need it."),
+  "implicit-upgrade": refuse("The default version differs from the installed minor, and no version is set."),
+  "upgrade-path": refuse("The Operator does not bundle every minor on the way."),
+  "stored-version": refuse("An Operator CRD still stores v1alpha1."),
+  "ghost-role": refuse("A ClusterRole was left by an earlier uninstall."),
+  "immutable-job": refuse("A change to a migration Job that exists and cannot be changed."),
+  "adopt-change": refuse("An adoption that also changes the version or the ingress, or drops settings."),
+  "adopt-provider": refuse("An adoption with a provider that does not take over existing objects."),
+  adoption: warn("What an adoption changes, and what to do after it."),
+  "rollback-leftovers": warn("A rollback of the Operator too, which then cannot remove the newer version's objects."),
+  "stale-setting": warn("A setting on the custom resource that another tool wrote and the program lacks."),
+  "not-ready": warn("Knative is unhealthy, and this update did not change it."),
+  "no-address": warn("The ingress's load balancer has no address."),
+} satisfies Record<string, Check>;
+
+export const CHECKS: Record<CheckId, Check> = { ...PLAN_CHECKS, ...CLUSTER_CHECKS };
+
+export type CheckId = keyof typeof PLAN_CHECKS | keyof typeof CLUSTER_CHECKS;

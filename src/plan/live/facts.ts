@@ -1,0 +1,104 @@
+// What is known of a live cluster. `cluster/` reads it; the decisions here are pure.
+import type { Labels, Part } from "../../catalog/types";
+import type { Spec } from "../spec";
+
+/** The annotations that we write. They are stored on clusters, so their names are fixed. */
+export const STAMPS = {
+  /** The URN of the component that manages the object. */
+  owner: "knative-stack/owner",
+  /** Present while Pulumi would leave the object in place if the program dropped it. */
+  retained: "knative-stack/retained",
+  /** The name of the step that last wrote a custom resource. The resource's own write removes it. */
+  step: "knative-stack/step",
+} as const;
+
+export interface ObjectRef {
+  apiVersion: string;
+  kind: string;
+  name: string;
+  namespace?: string;
+}
+
+export interface LiveObject {
+  kind: string;
+  name: string;
+  namespace?: string;
+  labels: Labels;
+  annotations: Labels;
+  terminating: boolean;
+}
+
+export interface LiveOperator extends LiveObject {
+  version?: string;
+  image?: string;
+}
+
+/** A KnativeServing or KnativeEventing. */
+export interface LiveResource extends LiveObject {
+  part: Part;
+  namespace: string;
+  uid: string;
+  generation: number;
+  spec: Spec;
+  /** The last version that the Operator installed in full. */
+  version?: string;
+  /** Whether the Operator has made a pass over this generation. */
+  observed: boolean;
+  ready: boolean;
+  /** The Operator's reason for not being ready. */
+  message?: string;
+  /** The paths and URLs that the Operator last applied. */
+  manifests: string[];
+}
+
+export interface WorkloadHealth {
+  kind: "Deployment" | "StatefulSet" | "Job";
+  name: string;
+  /** The name that `spec.workloads` and `spec.registry` know a Job by. */
+  generateName?: string;
+  /** Every pod runs the current template and is ready; for a Job, it has succeeded. */
+  done: boolean;
+  /** How far it is, such as `1/2 updated, 1 ready`. */
+  progress: string;
+  /** Why it cannot get further, where Kubernetes says. */
+  stuck?: string;
+}
+
+/** A user's Knative object. */
+export interface Dependent {
+  part: Part;
+  kind: string;
+  namespace: string;
+  name: string;
+}
+
+export interface ClusterFacts {
+  kubernetesVersion: string;
+  apiGroups: string[];
+  operators: LiveOperator[];
+  /** In every namespace. */
+  resources: LiveResource[];
+  /** The workloads of each part's first custom resource. */
+  workloads: Record<Part, WorkloadHealth[]>;
+  /** Knative's controllers that no custom resource owns. */
+  unmanaged: { part: Part; namespace: string }[];
+  /** Those that exist of the namespaces that the plan needs or that hold an install. */
+  namespaces: LiveObject[];
+  /** Those that exist of the Operator's objects. */
+  operatorObjects: LiveObject[];
+  /** Those that exist of Knative's aggregated roles. A ghost has lost its aggregation rule. */
+  roles: (LiveObject & { ghost: boolean })[];
+  /** The Operator's CRDs that still store v1alpha1. */
+  alphaCrds: string[];
+  /** Read only for what the plan turns off. */
+  dependents: Dependent[];
+}
+
+export function describeObject({ kind, namespace, name }: Pick<LiveObject, "kind" | "namespace" | "name">): string {
+  return `${kind} ${namespace ? `${namespace}/` : ""}${name}`;
+}
+
+/** The Jobs that the Operator made for one version: it appends the part and the version to their names. */
+export function jobsOf(workloads: WorkloadHealth[], part: Part, version: string | undefined): WorkloadHealth[] {
+  return workloads.filter(({ kind, name }) => kind === "Job" && name.endsWith(`-${part}-${version}`));
+}

@@ -1,0 +1,123 @@
+// What must be on the cluster before Knative, and is not ours to install.
+import { coerce, lt } from "semver";
+import type { Plan } from "..";
+import { isUnknown } from "../../args/unknown";
+import { minorNumber, minorOf, newestMatch, OPERATOR_VERSIONS, releaseRecord } from "../../catalog/releases";
+import type { ComponentPlan } from "../component";
+import { problem, type Problem } from "../problems";
+import { ISTIO_NAMESPACE, LOCAL_GATEWAY } from "../render/ingress";
+import { CERT_MANAGER_KEYS } from "../render/tls";
+import { configList, networkFlags } from "../spec";
+import type { ClusterFacts } from "./facts";
+
+interface Need {
+  path: string;
+  /** What `prerequisite:<subject>` waives. */
+  subject: string;
+  what: string;
+  groups?: string[];
+  namespace?: string;
+  /** The way to do without it. */
+  otherwise: string;
+}
+
+const INGRESS_NEEDS: Record<string, { what: string; groups: string[] }> = {
+  istio: { what: "Istio", groups: ["networking.istio.io", "security.istio.io"] },
+  contour: { what: "Contour", groups: ["projectcontour.io"] },
+  "gateway-api": { what: "Gateway API", groups: ["gateway.networking.k8s.io"] },
+};
+
+function needsOf(plan: Plan): Need[] {
+  const needs = plan.components.flatMap(componentNeeds);
+  if (plan.operator && !plan.operator.namespace.create)
+    needs.push(ownNamespace("operator", plan.operator.namespace.name));
+  if (!plan.operator && plan.components.length > 0) {
+    const operator = { subject: "operator", what: "the Knative Operator", groups: ["operator.knative.dev"] };
+    needs.push({ ...operator, path: "operator.enabled", otherwise: "set operator.enabled to true" });
+  }
+  return needs;
+}
+
+function ownNamespace(part: string, namespace: string): Need {
+  const otherwise = `set ${part}.createNamespace to true`;
+  return { path: `${part}.namespace`, subject: namespace, what: `the namespace ${namespace}`, namespace, otherwise };
+}
+
+function componentNeeds(component: ComponentPlan): Need[] {
+  const { part, spec, target, namespace } = component;
+  const needs = namespace.create ? [] : [ownNamespace(part, namespace.name)];
+  for (const subject of target.plugins) {
+    const ingress = INGRESS_NEEDS[subject];
+    if (ingress)
+      needs.push({ ...ingress, path: "serving.ingress", subject, otherwise: 'use "kourier", which needs nothing' });
+  }
+  const gateway = target.plugins.includes("istio") ? localGatewayNamespace(component) : undefined;
+  if (gateway && gateway !== namespace.name && !isUnknown(gateway)) {
+    const what = `Istio's namespace ${gateway}`;
+    needs.push({
+      path: "serving.istio.namespace",
+      subject: "istio",
+      what,
+      namespace: gateway,
+      otherwise: "name the one that Istio runs in",
+    });
+  }
+  const certificateClass = spec.config?.network?.["certificate-class"] ?? "cert-manager.";
+  const certified =
+    part === "serving"
+      ? networkFlags(spec, CERT_MANAGER_KEYS).length > 0 && certificateClass.startsWith("cert-manager.")
+      : /^(permissive|strict)$/i.test(spec.config?.features?.["transport-encryption"] ?? "");
+  if (certified) {
+    const path = part === "serving" ? "serving.tls" : "eventing.config.features.transport-encryption";
+    needs.push({
+      path,
+      subject: "cert-manager",
+      what: "cert-manager",
+      groups: ["cert-manager.io"],
+      otherwise: "remove this setting",
+    });
+  }
+  return needs;
+}
+
+/** Where the Operator puts the Service of Istio's local gateway. */
+function localGatewayNamespace({ spec, namespace }: ComponentPlan): string | undefined {
+  const config = spec.config?.istio ?? {};
+  if ([spec, spec.config, config, ...Object.keys(config), ...Object.values(config)].some(isUnknown)) return undefined;
+  const listedIn = configList(config["local-gateways"]).find(({ name }) => name === LOCAL_GATEWAY)?.namespace;
+  const keyed = config[`local-gateway.${namespace.name}.${LOCAL_GATEWAY}`]?.split(".")[1];
+  return String(listedIn ?? keyed ?? ISTIO_NAMESPACE);
+}
+
+/** The namespaces that the plan creates or needs. */
+export function namespacesOf(plan: Plan): string[] {
+  const own = [plan.operator, ...plan.components].flatMap((part) => part?.namespace.name ?? []);
+  return [...new Set([...own, ...needsOf(plan).flatMap(({ namespace }) => namespace ?? [])])];
+}
+
+export function checkPrerequisites(plan: Plan, facts: ClusterFacts): Problem[] {
+  return needsOf(plan).flatMap(({ path, subject, what, groups = [], namespace, otherwise }) => {
+    const group = groups.find((name) => !facts.apiGroups.includes(name));
+    if (!group && (!namespace || facts.namespaces.some(({ name }) => name === namespace))) return [];
+    const cause = `this needs ${what}, which is not on the cluster${group ? ` (no API group ${group})` : ""}`;
+    const fix = `Set it up first, or ${otherwise}. If this program creates it, name that resource in the component's dependsOn.`;
+    return [problem("prerequisite", path, cause, fix, subject)];
+  });
+}
+
+export function checkKubernetesVersion(plan: Plan, { kubernetesVersion }: ClusterFacts): Problem[] {
+  const minimumFor = (version = ""): string | undefined =>
+    releaseRecord(newestMatch(OPERATOR_VERSIONS, minorOf(version)) ?? "")?.minKubernetes;
+  // Our Operator is never older than what it installs.
+  const [newest] = (
+    plan.operator ? [plan.operator.version] : plan.components.flatMap(({ target }) => target.version ?? [])
+  ).sort((a, b) => minorNumber(b) - minorNumber(a));
+  const minimum = minimumFor(newest);
+  const actual = coerce(kubernetesVersion);
+  if (!newest || !minimum || !actual || !lt(actual, minimum)) return [];
+  const fitting = OPERATOR_VERSIONS.findLast((version) => !lt(actual, minimumFor(version) ?? minimum));
+  const cause = `Knative ${minorOf(newest)} needs Kubernetes ${minorOf(minimum)}, and its pods would exit on this cluster's ${actual.version}`;
+  const older = fitting ? `, or use version "${minorOf(fitting)}"` : "";
+  const fix = `Upgrade Kubernetes${older}. To run it unsupported, add "kubernetes-version" to skipChecks.`;
+  return [problem("kubernetes-version", "version", cause, fix)];
+}

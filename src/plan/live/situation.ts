@@ -1,0 +1,39 @@
+import type { Plan } from "..";
+import type { ComponentPlan } from "../component";
+import { type ClusterFacts, type LiveObject, type LiveResource, STAMPS } from "./facts";
+
+/** Everything that preflight decides by. */
+export interface Situation {
+  plan: Plan;
+  facts: ClusterFacts;
+  /** The component's URN. */
+  urn: string;
+  /** The URNs that it was known by. */
+  aliases: string[];
+  /** Whether the provider takes over an object that exists, as it does unasked up to 4.28. */
+  providerUpserts: boolean;
+}
+
+/** `sibling` is another URN in the same Pulumi stack; `foreign` is another stack or another tool. */
+export type Ownership = "ours" | "sibling" | "foreign";
+
+export function ownership(
+  { annotations }: LiveObject,
+  { urn, aliases }: Pick<Situation, "urn" | "aliases">,
+): Ownership {
+  const owner = annotations[STAMPS.owner];
+  if (owner === undefined) return "foreign";
+  if (owner === urn || aliases.includes(owner)) return "ours";
+  const stackOf = (text: string): string => text.split("::", 2).join("::");
+  return stackOf(owner) === stackOf(urn) ? "sibling" : "foreign";
+}
+
+/** The custom resource that a component's plan would write to, if it exists. */
+export function liveResource(facts: ClusterFacts, { part, name, namespace }: ComponentPlan): LiveResource | undefined {
+  return facts.resources.find((live) => live.part === part && live.name === name && live.namespace === namespace.name);
+}
+
+/** Quotes a word for a shell command that we print. */
+export function shellWord(word: string): string {
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}

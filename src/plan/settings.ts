@@ -1,0 +1,94 @@
+// Turns args of any shape into settings, and the rest into problems.
+import type { z } from "zod";
+import { type Settings, stackShape } from "../args/shape";
+import { isUnknown } from "../args/unknown";
+import { CHECKS } from "./checks";
+import { type Data, isData } from "./data";
+import { didYouMean, pathTo, problem, type Problem, quote } from "./problems";
+
+/** Fields of the upstream custom resources, and the args that stand for them. */
+const UPSTREAM_NAMES: Record<string, string> = {
+  deployments: "workloads",
+  "high-availability": "replicas",
+  highAvailability: "replicas",
+  podDisruptionBudgets: "disruptionBudgets",
+  source: "sources",
+};
+
+/** Checks the shape of the args. What is wrong is left out of the settings, so that the rest can be checked too. */
+export function readSettings(args: unknown): { settings: Settings; problems: Problem[] } {
+  const data = withoutNulls(args ?? {}, []);
+  const problems: Problem[] = [];
+  for (;;) {
+    const result = stackShape.safeParse(data, { reportInput: true });
+    if (result.success) return { settings: result.data, problems: [...problems, ...unknownChecks(result.data)] };
+    const { issues } = result.error;
+    problems.push(...issues.flatMap(describe));
+    if (!isData(data)) return { settings: {}, problems };
+    // Backwards, as removing from a list moves the entries after it.
+    for (const path of issues.flatMap(offendingPaths).reverse()) remove(data, path);
+  }
+}
+
+/** Copies the args. In YAML a key with nothing after it is null: an absent arg, or an empty config value. */
+function withoutNulls(value: unknown, path: string[]): unknown {
+  const configAt = path.indexOf("config");
+  if (configAt > 0 && path.length === configAt + 3) return value === null ? "" : value;
+  if (Array.isArray(value))
+    return value.filter((item) => item != null).map((item) => withoutNulls(item, [...path, ""]));
+  if (!isData(value)) return value ?? undefined;
+  const entries = Object.entries(value).map(([key, inner]) => [key, withoutNulls(inner, [...path, key])]);
+  return Object.fromEntries(entries.filter(([, inner]) => inner !== undefined));
+}
+
+function offendingPaths(issue: z.core.$ZodIssue): PropertyKey[][] {
+  return issue.code === "unrecognized_keys" ? issue.keys.map((key) => [...issue.path, key]) : [issue.path];
+}
+
+function remove(data: Data, path: PropertyKey[]): void {
+  const parent = path.slice(0, -1).reduce<unknown>((value, key) => (value as Data | undefined)?.[key as string], data);
+  if (Array.isArray(parent)) parent.splice(Number(path.at(-1)), 1);
+  else if (isData(parent)) delete parent[String(path.at(-1))];
+}
+
+function describe(issue: z.core.$ZodIssue): Problem[] {
+  const path = pathTo("", ...issue.path) || "args";
+  const invalid = (cause: string, fix: string): Problem[] => [problem("invalid-value", path, cause, fix)];
+  const value = issue.input;
+  if (issue.code === "unrecognized_keys") {
+    const known = issue.message.split(" ");
+    return issue.keys.map((key) => {
+      const ours = known.find((name) => name === UPSTREAM_NAMES[key]);
+      const fix = ours ? `Use "${ours}".` : didYouMean(key, known);
+      return problem("unknown-arg", pathTo("", ...issue.path, key), "there is no such arg", fix, key);
+    });
+  }
+  if (isUnknown(value)) {
+    return invalid("this cannot be an Output or a promise", "It decides which resources exist, so pass a plain value.");
+  }
+  if (issue.code === "invalid_key") return invalid("the key is not valid", `Use ${issue.issues[0]?.message}.`);
+  if (issue.code === "invalid_value") {
+    return invalid(`${quote(value)} is not one of the choices`, didYouMean(String(value), issue.values.map(String)));
+  }
+  if (issue.path.at(-1) === "version" && typeof value === "number") {
+    const meant = /^1\.\d$/.test(String(value)) ? `${value}0` : String(value);
+    return invalid(`the version arrived as the number ${value}`, `Quote it, as in "${meant}": unquoted, 1.20 is 1.2.`);
+  }
+  return invalid(`${shown(value, path)} is not valid here`, `Use ${issue.message}.`);
+}
+
+/** Whole objects, and what may hold a credential, are named by their kind alone. */
+function shown(value: unknown, path: string): string {
+  if (Array.isArray(value)) return "a list";
+  if (isData(value) || typeof value === "function") return "an object";
+  return /dockerConfigJson|baseUrl|\.env\b/.test(path) || /\/\/.*@/.test(String(value)) ? "this value" : quote(value);
+}
+
+function unknownChecks({ skipChecks = [] }: Settings): Problem[] {
+  return skipChecks.flatMap((waiver, index) => {
+    const [id = ""] = waiver.split(":");
+    if (id in CHECKS) return [];
+    const fix = didYouMean(id, Object.keys(CHECKS));
+    return [problem("invalid-value", `skipChecks[${index}]`, `${quote(id)} is not the id of a check`, fix)];
+  });
+}
