@@ -1,0 +1,102 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { dispatcherFor, networkReason } from "../net/http";
+
+/** Thirty times the size of a real operator.yaml. */
+export const MAX_BYTES = 16 * 1024 * 1024;
+
+const MOST_REDIRECTS = 10;
+
+export interface Patience {
+  /** The longest silence from the server. */
+  silenceMs: number;
+  /** The pause before each further attempt. */
+  retryAfterMs: number[];
+}
+
+export const PATIENCE: Patience = { silenceMs: 20_000, retryAfterMs: [500, 2_000] };
+
+export class DownloadError extends Error {
+  constructor(
+    message: string,
+    /** Whether another attempt might succeed. */
+    readonly passing = false,
+    readonly status?: number,
+  ) {
+    super(message);
+  }
+}
+
+/** A URL without its credentials and query, which may hold a token. */
+export function publicUrl(url: URL): string {
+  return url.origin + url.pathname;
+}
+
+export async function download(url: URL, patience: Patience): Promise<Buffer> {
+  for (const pause of patience.retryAfterMs) {
+    try {
+      return await attempt(url, patience);
+    } catch (error) {
+      if (!(error as DownloadError).passing) throw error;
+      await sleep(pause);
+    }
+  }
+  return attempt(url, patience);
+}
+
+async function attempt(start: URL, { silenceMs }: Patience): Promise<Buffer> {
+  const credentials = Buffer.from(`${decodeURIComponent(start.username)}:${decodeURIComponent(start.password)}`);
+  let url = start;
+  for (let hops = 0; hops <= MOST_REDIRECTS; hops++) {
+    // Each hop chooses its own proxy, and only the first host sees the credentials.
+    const dispatcher = await dispatcherFor(url);
+    const signIn = start.username && url.origin === start.origin;
+    try {
+      const { statusCode, headers, body } = await dispatcher.request({
+        origin: url.origin,
+        path: url.pathname + url.search,
+        method: "GET",
+        headers: {
+          "user-agent": "knative-stack",
+          authorization: signIn ? `Basic ${credentials.toString("base64")}` : undefined,
+        },
+        headersTimeout: silenceMs,
+        bodyTimeout: silenceMs,
+        signal: AbortSignal.timeout(6 * silenceMs),
+      });
+      body.on("error", () => undefined); // An unread body fails when its connection is closed below.
+      if (statusCode >= 300 && statusCode < 400 && headers.location) {
+        const next = new URL(String(headers.location), url);
+        if (url.protocol === "https:" && next.protocol !== "https:")
+          throw new DownloadError("it redirects away from HTTPS");
+        url = next;
+        continue;
+      }
+      if (statusCode !== 200) {
+        throw new DownloadError(`HTTP ${statusCode}`, statusCode >= 500 || [408, 429].includes(statusCode), statusCode);
+      }
+      return await readLimited(body, Number(headers["content-length"]));
+    } catch (error) {
+      throw error instanceof DownloadError ? error : new DownloadError(networkReason(error), true);
+    } finally {
+      await dispatcher.destroy();
+    }
+  }
+  throw new DownloadError(`more than ${MOST_REDIRECTS} redirects`);
+}
+
+async function readLimited(body: AsyncIterable<Buffer>, announced: number): Promise<Buffer> {
+  const tooLarge = new DownloadError("it is larger than 16 MiB");
+  if (announced > MAX_BYTES) throw tooLarge;
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of body) {
+      size += chunk.length;
+      if (size > MAX_BYTES) throw tooLarge;
+      chunks.push(chunk);
+    }
+  } catch (error) {
+    throw error === tooLarge ? error : new DownloadError(`the body was cut off after ${size} bytes`, true);
+  }
+  return Buffer.concat(chunks);
+}

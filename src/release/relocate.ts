@@ -1,0 +1,39 @@
+// Turns a release's objects into those to install. It goes by structure, so an object that a later release adds moves too.
+import type { Manifest } from "../catalog/types";
+import { isData } from "../plan/data";
+
+interface Reference {
+  namespace?: string;
+}
+
+interface Relocatable extends Manifest {
+  subjects?: Reference[];
+  webhooks?: { clientConfig?: { service?: Reference } }[];
+  spec?: { conversion?: { webhook?: { clientConfig?: { service?: Reference } } } };
+}
+
+/** Copies the objects into a namespace. The Namespace itself is left out: it is a resource of its own. */
+export function relocate(release: Manifest[], namespace: string): Manifest[] {
+  const homes = new Set(release.flatMap(({ metadata }) => metadata.namespace ?? []));
+  return release
+    .filter(({ kind }) => kind !== "Namespace")
+    .map((shipped) => {
+      const object = structuredClone(shipped) as Relocatable;
+      const references = [
+        object.metadata,
+        object.spec?.conversion?.webhook?.clientConfig?.service,
+        ...(object.subjects ?? []),
+        ...(object.webhooks ?? []).map(({ clientConfig }) => clientConfig?.service),
+      ];
+      for (const reference of references) {
+        if (reference?.namespace && homes.has(reference.namespace)) reference.namespace = namespace;
+      }
+      // Kubernetes fills in an aggregated role's rules, and declaring them would fight it.
+      if (object.aggregationRule) delete object.rules;
+      // Only documentation, and a change to it would make Pulumi replace the ConfigMap.
+      if (object.kind === "ConfigMap" && isData(object.data)) delete object.data._example;
+      if (isData(object.data) && Object.keys(object.data).length === 0) delete object.data;
+      delete object.status;
+      return object;
+    });
+}
