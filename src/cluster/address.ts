@@ -1,0 +1,32 @@
+import type { ObjectRef } from "../plan/live/facts";
+import { type ClusterClient, type KubeObject, objectPath } from "./client";
+
+export interface Address {
+  ip?: string;
+  hostname?: string;
+  /** Whether a load balancer is expected to give it one, and has not yet. */
+  awaited: boolean;
+}
+
+type Exposed = KubeObject<
+  { type?: string },
+  { loadBalancer?: { ingress?: { ip?: string; hostname?: string }[] }; addresses?: { type?: string; value: string }[] }
+>;
+
+/** The public address of a Service or a Gateway. */
+export async function readAddress(client: ClusterClient, source: ObjectRef): Promise<Address> {
+  const object = await client.get<Exposed>(objectPath(source));
+  const { loadBalancer, addresses = [] } = object?.status ?? {};
+  const all = [
+    ...(loadBalancer?.ingress ?? []),
+    ...addresses.map(({ type, value }): Omit<Address, "awaited"> =>
+      type === "Hostname" ? { hostname: value } : { ip: value },
+    ),
+  ];
+  const balanced = object !== undefined && (source.kind === "Gateway" || object.spec?.type === "LoadBalancer");
+  return {
+    ip: all.find(({ ip }) => ip)?.ip,
+    hostname: all.find(({ hostname }) => hostname)?.hostname,
+    awaited: balanced && all.length === 0,
+  };
+}

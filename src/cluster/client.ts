@@ -1,0 +1,123 @@
+// A Kubernetes client that can only read.
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Dispatcher } from "undici";
+import type { Labels } from "../catalog/types";
+import { clusterDispatcher, networkReason } from "../net/http";
+import type { LiveObject, ObjectRef } from "../plan/live/facts";
+import { chooseCluster, type ClusterChoice, ClusterError, type Entry } from "./kubeconfig";
+import { logIn, type Login } from "./login";
+
+const REQUEST_TIMEOUT_MS = 8_000;
+const RETRY_PAUSE_MS = 1_000;
+
+export interface KubeObject<Spec = unknown, Status = unknown> {
+  metadata: {
+    name: string;
+    generateName?: string;
+    namespace?: string;
+    uid: string;
+    generation?: number;
+    deletionTimestamp?: string;
+    labels?: Labels;
+    annotations?: Labels;
+    ownerReferences?: { kind: string; uid: string }[];
+  };
+  spec?: Spec;
+  status?: Status;
+}
+
+export interface Condition {
+  type: string;
+  status: string;
+  reason?: string;
+  message?: string;
+}
+
+export function liveObject(kind: string, { metadata }: KubeObject): LiveObject {
+  const { name, namespace, labels = {}, annotations = {}, deletionTimestamp } = metadata;
+  return { kind, name, namespace, labels, annotations, terminating: deletionTimestamp !== undefined };
+}
+
+/** The API path of a kind's objects, in one namespace or in all. */
+export function collectionPath(apiVersion: string, kind: string, namespace?: string): string {
+  const plural = `${kind.toLowerCase().replace(/y$/, (y) => (/[aeiou]y$/i.test(kind) ? y : "ie"))}s`;
+  const scope = namespace ? `/namespaces/${encodeURIComponent(namespace)}` : "";
+  return `/${apiVersion.includes("/") ? "apis" : "api"}/${apiVersion}${scope}/${plural}`;
+}
+
+export function objectPath({ apiVersion, kind, namespace, name }: ObjectRef): string {
+  return `${collectionPath(apiVersion, kind, namespace)}/${encodeURIComponent(name)}`;
+}
+
+export class ClusterClient {
+  /** The API server's URL. */
+  readonly server: string;
+  private readonly url: URL;
+  private readonly cluster: Entry;
+  private readonly user: Entry;
+  private session: Promise<Login & { dispatcher: Dispatcher }> | undefined;
+
+  /** Throws a `ClusterError` where the kubeconfig names no cluster. Nothing is contacted yet. */
+  constructor(
+    choice: ClusterChoice,
+    private readonly retries = 0,
+  ) {
+    ({ cluster: this.cluster, user: this.user } = chooseCluster(choice));
+    const server = String(this.cluster.fields.server).replace(/^(?!\w+:\/\/)/, "https://");
+    if (!URL.canParse(server)) throw new ClusterError("the kubeconfig's server is not a URL");
+    this.url = new URL(server);
+    this.server = this.url.origin + this.url.pathname.replace(/\/$/, "");
+  }
+
+  /** Undefined for a 404 alone. Every other failure throws, so that it is never taken for "not installed". */
+  async get<T>(path: string): Promise<T | undefined> {
+    for (let attempt = 0; ; attempt++) {
+      try {
+        return await this.request<T>(path);
+      } catch (error) {
+        if (attempt >= this.retries || !(error as ClusterError).passing) throw error;
+        await sleep(RETRY_PAUSE_MS);
+      }
+    }
+  }
+
+  /** Empty where the kind does not exist. */
+  async list<T>(path: string): Promise<T[]> {
+    return (await this.get<{ items: T[] }>(path))?.items ?? [];
+  }
+
+  private async request<T>(path: string): Promise<T | undefined> {
+    const session = (this.session ??= this.open());
+    const { dispatcher, headers } = await session;
+    let [status, text] = [0, ""];
+    try {
+      const response = await dispatcher.request({
+        origin: this.url.origin,
+        path: this.url.pathname.replace(/\/$/, "") + path,
+        method: "GET",
+        headers: { ...headers, accept: "application/json", "user-agent": "knative-stack" },
+        signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS),
+      });
+      [status, text] = [response.statusCode, await response.body.text()];
+    } catch (error) {
+      throw new ClusterError(`${this.server} cannot be reached: ${networkReason(error)}`, true);
+    }
+    if (status === 404) return undefined;
+    const isJson = text.startsWith("{");
+    if (status === 200 && isJson) return JSON.parse(text) as T;
+    // A token can expire during a long wait: log in again next time.
+    if (status === 401 && this.session === session) this.session = undefined;
+    const reason = isJson ? (JSON.parse(text) as { message?: string }).message : "this is no answer of an API server";
+    throw new ClusterError(
+      `${this.server} answered ${status} to GET ${path}: ${reason}`,
+      status >= 500 || [401, 429].includes(status),
+    );
+  }
+
+  private async open(): Promise<Login & { dispatcher: Dispatcher }> {
+    const login = await logIn(this.cluster, this.user);
+    const proxy = this.cluster.fields["proxy-url"] as string | undefined;
+    if (proxy?.startsWith("socks")) throw new ClusterError("the kubeconfig's SOCKS proxy is not supported");
+    return { ...login, dispatcher: await clusterDispatcher(this.url, login.tls, proxy) };
+  }
+}
