@@ -1,0 +1,16 @@
+export type { ComponentArgs, DisruptionBudgetArgs, ServiceAccountArgs, ServiceArgs } from "./args/component";
+export type { EventingArgs, SourcesArgs } from "./args/eventing";
+export type {
+  ExternalTlsArgs,
+  InternalTlsArgs,
+  IstioArgs,
+  IstioGatewayArgs,
+  KourierArgs,
+  RegistryCaArgs,
+  ServingArgs,
+  TlsArgs,
+} from "./args/serving";
+export { Ingress, ServiceType } from "./args/serving";
+export type { KnativeStackArgs, OperatorArgs, RegistryArgs, ReleaseArgs } from "./args/stack";
+export type { ContainerArgs, ProbeArgs, ResourcesArgs, SchedulingArgs, WorkloadArgs } from "./args/workload";
+export { KnativeStack } from "./stack";

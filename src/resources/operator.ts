@@ -1,0 +1,84 @@
+// The Operator: one typed resource for each object of its release.
+import * as k8s from "@pulumi/kubernetes";
+import * as pulumi from "@pulumi/pulumi";
+import type { Labels, Manifest } from "../catalog/types";
+import type { Plan } from "../plan";
+import { MANIFEST_KEY, manifestConfigMap, manifestIdsIn } from "../plan/manifests";
+import type { OperatorPlan } from "../plan/operator";
+import { configureDeployment } from "../plan/render/operator";
+import { annotated, MANAGED, type Namespace, registerNamespace, registerObject, registerPullSecret } from "./objects";
+import type { Cleared, Scope } from "./scope";
+
+/** These start last: a pod needs its account, its rights and its config. */
+const RUNNING_KINDS = ["Deployment", "Service"];
+
+const WAITS: Record<string, Labels> = {
+  CustomResourceDefinition: { "pulumi.com/waitFor": "condition=Established" },
+  // Its Deployment is awaited, and the provider's wait for endpoints would add ten seconds.
+  Service: { "pulumi.com/skipAwait": "true" },
+};
+
+export interface Operator {
+  namespace: Namespace;
+  /** All its objects, once they are registered. */
+  resources: Promise<pulumi.Resource[]>;
+}
+
+function operatorOf(plan: Plan): OperatorPlan {
+  return plan.operator as OperatorPlan;
+}
+
+/** `beforeRestart` holds the writes that the Operator must find in place when a new pod of it starts. */
+export function installOperator(scope: Scope, beforeRestart: Promise<pulumi.Resource[]>): Operator {
+  const namespace = registerNamespace(scope, "operator", (plan) => operatorOf(plan).namespace);
+  const register = async (): Promise<pulumi.Resource[]> => {
+    const cleared = await scope.cleared;
+    const { plan, operatorObjects, stamp, input } = cleared;
+    const child = (object: Manifest, dependsOn: pulumi.Resource[]): pulumi.Resource => {
+      const name = `${scope.name}-operator-${object.kind.toLowerCase()}-${object.metadata.name}`;
+      const marked = annotated(object, { ...MANAGED, ...WAITS[object.kind], ...stamp });
+      if (object.kind !== "Deployment") return registerObject(name, marked, scope.options(dependsOn));
+      const configured = input((each) =>
+        configureDeployment(marked, operatorOf(each), each.settings.registry, mountedManifests(cleared)),
+      );
+      return registerObject(name, configured, scope.options(dependsOn));
+    };
+    const base = [
+      ...operatorObjects
+        .filter(({ kind }) => !RUNNING_KINDS.includes(kind))
+        .map((object) => child(object, object.metadata.namespace ? namespace.resources : [])),
+      ...registerPullSecret(scope, cleared, "operator", operatorOf(plan).namespace.name, namespace),
+      ...registerManifests(scope, cleared, namespace),
+    ];
+    const first = [...namespace.resources, ...base, ...(await beforeRestart)];
+    const running = operatorObjects
+      .filter(({ kind }) => RUNNING_KINDS.includes(kind))
+      .map((object) => child(object, first));
+    return [...namespace.resources, ...base, ...running];
+  };
+  return { namespace, resources: register() };
+}
+
+/**
+ * The local manifests of the plan, and those that the Operator last applied: it reads the old file
+ * once more to learn which objects to remove.
+ */
+function mountedManifests({ plan, cluster }: Cleared): string[] {
+  const applied = manifestIdsIn(cluster?.facts.resources.flatMap(({ manifests }) => manifests) ?? []);
+  return [...new Set([...operatorOf(plan).localManifests.map(({ id }) => id), ...applied])].sort();
+}
+
+function registerManifests(scope: Scope, { plan, stamp }: Cleared, namespace: Namespace): pulumi.Resource[] {
+  const operator = operatorOf(plan);
+  return operator.localManifests.map(({ id, text }) => {
+    const metadata = {
+      name: manifestConfigMap(id),
+      namespace: operator.namespace.name,
+      annotations: { ...MANAGED, ...stamp },
+    };
+    // A manifest may hold a Secret. An edited file is a new ConfigMap, so `protect` must not hold the old one.
+    const data = { [MANIFEST_KEY]: /^\W*kind\W+Secret\b/m.test(text) ? pulumi.secret(text) : text };
+    const options = { ...scope.options(namespace.resources), protect: false };
+    return new k8s.core.v1.ConfigMap(`${scope.name}-operator-manifest-${id}`, { metadata, data }, options);
+  });
+}

@@ -1,0 +1,90 @@
+// Reads the cluster and refuses what would harm it, before any child is written.
+import { setTimeout as sleep } from "node:timers/promises";
+import * as pulumi from "@pulumi/pulumi";
+import type { Manifest } from "../catalog/types";
+import { ClusterClient } from "../cluster/client";
+import { readFacts } from "../cluster/facts";
+import { ClusterError } from "../cluster/kubeconfig";
+import type { Plan } from "../plan";
+import type { ClusterFacts } from "../plan/live/facts";
+import { preflight } from "../plan/live/preflight";
+import { asWarning, isError, problem, type Problem } from "../plan/problems";
+import { providerTarget } from "./provider";
+import type { Reporter } from "./report";
+import { aliasesOf, engineAddress } from "./runtime";
+
+/** How long `up` gives a prerequisite to appear after the resource that makes it is done. */
+const PREREQUISITE_SECONDS = 30;
+const UP_RETRIES = 3;
+
+export interface LiveCluster {
+  client: ClusterClient;
+  /** As they were before this update wrote anything. */
+  facts: ClusterFacts;
+}
+
+export interface PreflightRequest {
+  component: pulumi.Resource;
+  urn: string;
+  hasDependsOn: boolean;
+  plan: Plan;
+  masked: Plan;
+  operatorObjects: Manifest[];
+  report: Reporter;
+}
+
+/** The URN that installs each part, by engine, API server and part. An engine's address tells one run from the next. */
+const claims = new Map<string, string>();
+
+/** Undefined where the cluster cannot or may not be read. */
+export async function runPreflight(request: PreflightRequest): Promise<LiveCluster | undefined> {
+  const { component, urn, plan, masked, report } = request;
+  const preview = pulumi.runtime.isDryRun();
+  const target = await providerTarget(component);
+  if (!target || plan.skipChecks.includes("cluster-unreadable")) return undefined;
+  try {
+    const client = new ClusterClient(target.choice, preview ? 0 : UP_RETRIES);
+    report.problems(claim(client.server, plan, urn));
+    const who = { urn, aliases: await aliasesOf(component), providerUpserts: target.upserts };
+    const deadline = Date.now() + 1000 * Math.min(PREREQUISITE_SECONDS, plan.timeoutSeconds);
+    for (;;) {
+      const facts = await readFacts(client, plan, request.operatorObjects);
+      const found = preflight({ ...who, plan, facts });
+      const errors = found.filter(isError);
+      const expected = (each: Problem): boolean => request.hasDependsOn && each.id === "prerequisite";
+      if (!preview && errors.length > 0 && errors.every(expected) && Date.now() < deadline) {
+        report.progress(`Waiting: ${errors[0]?.cause}`);
+        await sleep(1000);
+        continue;
+      }
+      const softened = found.map((each) => (preview && expected(each) ? asWarning(each) : each));
+      report.problems(softened, masked === plan ? softened : preflight({ ...who, plan: masked, facts }));
+      return { client, facts };
+    }
+  } catch (error) {
+    if (!(error instanceof ClusterError)) throw error;
+    const consequence = preview
+      ? "This preview is not checked against the cluster, and shows no upgrade steps."
+      : "Nothing was changed.";
+    const unreadable = problem(
+      "cluster-unreadable",
+      "provider",
+      error.message,
+      `${consequence} Check the provider's kubeconfig and its rights.`,
+    );
+    report.problems([preview ? asWarning(unreadable) : unreadable]);
+    return undefined;
+  }
+}
+
+function claim(server: string, plan: Plan, urn: string): Problem[] {
+  const parts = [...(plan.operator ? ["operator"] : []), ...plan.components.map(({ part }) => part)];
+  return parts.flatMap((part) => {
+    const key = `${engineAddress()} ${server} ${part}`;
+    const holder = claims.get(key) ?? urn;
+    claims.set(key, holder);
+    if (holder === urn) return [];
+    const fix = `Give one of the two another provider, or set its ${part}.enabled to false.`;
+    return [problem("duplicate-stack", part, `${holder} installs this on ${server} too`, fix)];
+  });
+}

@@ -1,0 +1,64 @@
+// Shows problems on the component, without a stack trace and without secrets.
+import * as pulumi from "@pulumi/pulumi";
+import { CHECKS } from "../plan/checks";
+import { formatProblem, formatProblems, isError, type Problem, withoutWaived } from "../plan/problems";
+
+/** Shorter secrets, such as "1", would be found in every message. */
+const SHORTEST_REDACTED = 4;
+
+export class Reporter {
+  private secretPaths: string[] = [];
+  private secretTexts: string[] = [];
+
+  constructor(
+    private readonly component: pulumi.Resource,
+    private readonly skipChecks: string[],
+  ) {}
+
+  keepSecret({ secretPaths, secretTexts }: { secretPaths: string[]; secretTexts: string[] }): void {
+    this.secretPaths = secretPaths;
+    this.secretTexts = secretTexts.filter((text) => text.length >= SHORTEST_REDACTED);
+  }
+
+  /**
+   * Logs the warnings, and throws one error with all the refusals. `masked` holds what is found with
+   * the secrets unknown; the wording of any other problem may depend on a secret, and is not shown.
+   */
+  problems(found: Problem[], masked: Problem[] = found): void {
+    const shown = withoutWaived(found, this.skipChecks).map((problem) => this.concealed(problem, masked));
+    for (const warning of shown.filter((problem) => !isError(problem))) this.warn(formatProblem(warning));
+    if (shown.some(isError)) throw this.error(formatProblems(shown.filter(isError)));
+  }
+
+  warn(message: string): void {
+    void pulumi.log.warn(this.redacted(message), this.component);
+  }
+
+  /** Replaces the component's status line. */
+  progress(message: string): void {
+    void pulumi.log.info(this.redacted(message), this.component, undefined, true);
+  }
+
+  error(message: string): Error {
+    return new pulumi.ResourceError(this.redacted(message), this.component, true);
+  }
+
+  private concealed(problem: Problem, masked: Problem[]): Problem {
+    if (masked.includes(problem)) return problem;
+    const twin = masked.find(
+      ({ id, path, subject }) => id === problem.id && path === problem.path && subject === problem.subject,
+    );
+    if (twin) return { ...twin, level: problem.level };
+    const path = this.secretPaths.find((secret) => problem.path.startsWith(secret)) ?? problem.path;
+    return {
+      ...problem,
+      path,
+      cause: "a secret value fails this check, so the details are not shown",
+      fix: `The check is for: ${CHECKS[problem.id].about}`,
+    };
+  }
+
+  private redacted(message: string): string {
+    return this.secretTexts.reduce((text, secret) => text.replaceAll(secret, "[secret]"), message);
+  }
+}

@@ -1,0 +1,81 @@
+import type * as k8s from "@pulumi/kubernetes";
+import * as pulumi from "@pulumi/pulumi";
+import type { KnativeStackArgs } from "./args/stack";
+import { type Component, installComponent, layGroundwork } from "./resources/component";
+import { installOperator } from "./resources/operator";
+import { ABSENT, componentVersion, ingressAddress, ingressClass, operatorVersion } from "./resources/outputs";
+import { openScope } from "./resources/scope";
+
+/** What each component's `initialize` waits for. Not a field: in other languages every field is an output. */
+const completions = new WeakMap<object, Promise<unknown>>();
+
+/**
+ * Knative on one cluster: the Operator, Serving and Eventing.
+ *
+ * Mistakes fail the preview. `dependsOn: [stack]` and the version outputs wait until every Knative pod
+ * runs with your settings. The outputs of a part that is off are undefined.
+ */
+export class KnativeStack extends pulumi.ComponentResource {
+  /** The exact version of the Operator. */
+  readonly operatorVersion: pulumi.Output<string>;
+  /** The exact version of Serving, once it runs. */
+  readonly servingVersion: pulumi.Output<string>;
+  /** The exact version of Eventing, once it runs. */
+  readonly eventingVersion: pulumi.Output<string>;
+  /** The Operator's namespace, as soon as it exists. */
+  readonly operatorNamespace: pulumi.Output<string>;
+  /** Serving's namespace, as soon as it exists: a Secret put there is in time for the pods. */
+  readonly servingNamespace: pulumi.Output<string>;
+  /** Eventing's namespace, as soon as it exists. */
+  readonly eventingNamespace: pulumi.Output<string>;
+  /** The ingress class of new routes, such as `kourier.ingress.networking.knative.dev`. */
+  readonly ingressClass: pulumi.Output<string>;
+  /** The IP address of the ingress's load balancer, for an A record. Undefined where it has none. */
+  readonly ingressIp: pulumi.Output<string>;
+  /** The host name of the ingress's load balancer, for a CNAME record. Undefined where it has none. */
+  readonly ingressHostname: pulumi.Output<string>;
+  /** The KnativeServing custom resource. */
+  readonly serving?: k8s.apiextensions.CustomResource;
+  /** The KnativeEventing custom resource. */
+  readonly eventing?: k8s.apiextensions.CustomResource;
+
+  constructor(name: string, args: KnativeStackArgs = {}, opts: pulumi.ComponentResourceOptions = {}) {
+    // The args stay out of the component's own state: they may hold credentials.
+    super("knative-stack:index:KnativeStack", name, {}, opts);
+    const scope = openScope(this, name, args, opts);
+
+    const groundwork = scope.outline.components.map(({ part }) => layGroundwork(scope, part));
+    const earlySteps = Promise.all(groundwork.map(({ laid }) => laid)).then((all) => all.flatMap(({ early }) => early));
+    const operator = scope.outline.operator && installOperator(scope, earlySteps);
+    const operatorResources = operator?.resources ?? earlySteps;
+    const { serving, eventing }: Partial<Record<string, Component>> = Object.fromEntries(
+      groundwork.map((laid) => [laid.part, installComponent(scope, laid, operatorResources)]),
+    );
+    const address = ingressAddress(scope, serving);
+
+    const outputs = {
+      operatorVersion: (this.operatorVersion = operatorVersion(scope, operator)),
+      servingVersion: (this.servingVersion = componentVersion(scope, "serving", serving)),
+      eventingVersion: (this.eventingVersion = componentVersion(scope, "eventing", eventing)),
+      operatorNamespace: (this.operatorNamespace = operator?.namespace.name ?? ABSENT),
+      servingNamespace: (this.servingNamespace = serving?.namespace.name ?? ABSENT),
+      eventingNamespace: (this.eventingNamespace = eventing?.namespace.name ?? ABSENT),
+      ingressClass: (this.ingressClass = ingressClass(scope, serving)),
+      ingressIp: (this.ingressIp = address.ip),
+      ingressHostname: (this.ingressHostname = address.hostname),
+    };
+    this.serving = serving?.resource;
+    this.eventing = eventing?.resource;
+    this.registerOutputs(outputs);
+    completions.set(
+      this,
+      Promise.all([scope.cleared, operatorResources, serving?.running, eventing?.running, address.found]),
+    );
+  }
+
+  /** Pulumi makes `dependsOn: [stack]` wait for this. It starts inside `super()`, so it first lets the constructor finish. */
+  protected override async initialize(): Promise<void> {
+    await Promise.resolve();
+    await completions.get(this);
+  }
+}
