@@ -1,0 +1,53 @@
+// What the e2e files share.
+import { dirname } from "node:path";
+import { afterAll, beforeAll } from "vitest";
+import { type Sandbox, startSandbox } from "../sandbox";
+import { run } from "../sandbox/processes";
+import { tool } from "../sandbox/tools";
+
+/** One cluster for a whole file. Its tests run in order, and each starts from what the one before left. */
+export function useSandbox(): Sandbox {
+  const sandbox = {} as Sandbox;
+  beforeAll(async () => void Object.assign(sandbox, await startSandbox()));
+  afterAll(() => sandbox.stop?.());
+  return sandbox;
+}
+
+export async function kubectl({ env, folder }: Sandbox, ...args: string[]): Promise<string> {
+  const program = await tool("kubectl");
+  return (await run(program, args, { env: { ...env, PATH: `${dirname(program)}:${env.PATH}` }, cwd: folder })).stdout;
+}
+
+/** The uid of each running Knative pod, by name. Jobs' pods come and go by themselves. */
+export async function knativePods({ api }: Sandbox): Promise<Record<string, string>> {
+  const pods = (await api.list("Pod")).filter(
+    ({ metadata, spec }) =>
+      spec.restartPolicy === "Always" && !/^(knative-operator|operator-webhook)-/.test(metadata.name),
+  );
+  return Object.fromEntries(pods.map(({ metadata }) => [metadata.name, metadata.uid]));
+}
+
+/** The uids of the custom resources. */
+export async function resourceUids({ api }: Sandbox): Promise<string[]> {
+  return [...(await api.list("KnativeServing")), ...(await api.list("KnativeEventing"))].map(
+    ({ metadata }) => metadata.uid,
+  );
+}
+
+/** A CRD that accepts anything, in place of a product that the sandbox does not run. */
+export function minimalCrd(group: string, kind: string, plural: string, versions: string[]) {
+  const schema = { openAPIV3Schema: { type: "object", "x-kubernetes-preserve-unknown-fields": true } };
+  return {
+    apiVersion: "apiextensions.k8s.io/v1",
+    kind: "CustomResourceDefinition",
+    metadata: { name: `${plural}.${group}` },
+    spec: {
+      group,
+      scope: "Namespaced",
+      names: { kind, plural },
+      versions: versions.map((name, index) => ({ name, served: true, storage: index === 0, schema })),
+    },
+  };
+}
+
+export const namespace = (name: string) => ({ apiVersion: "v1", kind: "Namespace", metadata: { name } });

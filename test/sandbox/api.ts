@@ -1,0 +1,134 @@
+// The administrator's client for the sandbox's API server. Unlike the product's, it writes.
+import { Agent, request } from "node:https";
+import type { IncomingMessage } from "node:http";
+import { createInterface } from "node:readline";
+import { text } from "node:stream/consumers";
+import { collectionPath } from "../../src/cluster/client";
+
+const VERSIONS: Record<string, string> = {
+  Deployment: "apps/v1",
+  StatefulSet: "apps/v1",
+  Job: "batch/v1",
+  HorizontalPodAutoscaler: "autoscaling/v2",
+  PodDisruptionBudget: "policy/v1",
+  ClusterRole: "rbac.authorization.k8s.io/v1",
+  ClusterRoleBinding: "rbac.authorization.k8s.io/v1",
+  CustomResourceDefinition: "apiextensions.k8s.io/v1",
+  MutatingWebhookConfiguration: "admissionregistration.k8s.io/v1",
+  ValidatingWebhookConfiguration: "admissionregistration.k8s.io/v1",
+  KnativeServing: "operator.knative.dev/v1beta1",
+  KnativeEventing: "operator.knative.dev/v1beta1",
+};
+
+/** `id` is `name`, `namespace/name`, or `namespace/` for all in one namespace. */
+export function pathOf(kind: string, id = "", apiVersion = VERSIONS[kind] ?? "v1"): string {
+  const [name, namespace] = id.split("/").reverse();
+  return collectionPath(apiVersion, kind, namespace) + (name ? `/${name}` : "");
+}
+
+export class Api {
+  private readonly agent: Agent;
+
+  constructor(
+    readonly server: string,
+    readonly ca: string,
+    readonly token: string,
+  ) {
+    this.agent = new Agent({ ca, keepAlive: true });
+  }
+
+  private open(method: string, path: string, body?: unknown, type = "application/json"): Promise<IncomingMessage> {
+    const headers = { authorization: `Bearer ${this.token}`, "content-type": type };
+    return new Promise((resolve, reject) => {
+      request(this.server + path, { method, headers, agent: this.agent }, resolve)
+        .on("error", reject)
+        .end(body === undefined ? undefined : JSON.stringify(body));
+    });
+  }
+
+  /** Undefined for a 404. */
+  async call(method: string, path: string, body?: unknown, type?: string): Promise<any> {
+    const response = await this.open(method, path, body, type);
+    const answer = await text(response);
+    if (response.statusCode === 404) return undefined;
+    if (response.statusCode! >= 300) throw new Error(`${method} ${path}: ${response.statusCode} ${answer}`);
+    return answer.startsWith("{") ? JSON.parse(answer) : answer;
+  }
+
+  get(kind: string, id: string) {
+    return this.call("GET", pathOf(kind, id));
+  }
+
+  async list(kind: string, namespace?: string): Promise<any[]> {
+    return (await this.call("GET", pathOf(kind, namespace && `${namespace}/`)))?.items ?? [];
+  }
+
+  async names(kind: string, namespace?: string): Promise<string[]> {
+    return (await this.list(kind, namespace)).map((object) => object.metadata.name);
+  }
+
+  async apply(object: any, manager = "sandbox") {
+    const { name, namespace } = object.metadata;
+    const path = pathOf(object.kind, namespace ? `${namespace}/${name}` : name, object.apiVersion);
+    const applied = await this.call(
+      "PATCH",
+      `${path}?fieldManager=${manager}&force=true`,
+      object,
+      "application/apply-patch+yaml",
+    );
+    if (!applied) throw new Error(`Cannot apply ${path}: its kind or its namespace does not exist`);
+    return applied;
+  }
+
+  patch(kind: string, id: string, patch: unknown) {
+    return this.call("PATCH", pathOf(kind, id), patch, "application/merge-patch+json");
+  }
+
+  delete(kind: string, id: string) {
+    return this.call("DELETE", `${pathOf(kind, id)}?propagationPolicy=Background`);
+  }
+
+  /** Reports every object of a kind, and each change, until the returned function is called. */
+  watch(kind: string, listener: (type: string, object: any) => void): () => void {
+    let stopped = false;
+    let stream: IncomingMessage | undefined;
+    const connect = async () => {
+      stream = await this.open("GET", `${pathOf(kind)}?watch=true`);
+      if (stopped) return void stream.destroy();
+      for await (const line of createInterface(stream)) {
+        const { type, object } = JSON.parse(line);
+        if (object?.metadata?.uid) listener(type, object);
+      }
+    };
+    const keepWatching = () =>
+      connect()
+        .catch(() => undefined)
+        .then(() => void (stopped || setTimeout(keepWatching, 200).unref()));
+    keepWatching();
+    return () => {
+      stopped = true;
+      stream?.destroy();
+    };
+  }
+
+  kubeconfig(user: object = { token: this.token }): string {
+    const cluster = { server: this.server, "certificate-authority-data": Buffer.from(this.ca).toString("base64") };
+    return JSON.stringify({
+      apiVersion: "v1",
+      kind: "Config",
+      "current-context": "sandbox",
+      clusters: [{ name: "sandbox", cluster }],
+      users: [{ name: "sandbox", user }],
+      contexts: [{ name: "sandbox", context: { cluster: "sandbox", user: "sandbox" } }],
+    });
+  }
+
+  async serviceAccountToken(namespace: string, name: string): Promise<string | undefined> {
+    const path = `${pathOf("ServiceAccount", `${namespace}/${name}`)}/token`;
+    return (await this.call("POST", path, { spec: { expirationSeconds: 86_400 } }))?.status.token;
+  }
+
+  close() {
+    this.agent.destroy();
+  }
+}

@@ -1,0 +1,37 @@
+// Serves operator.yaml on loopback, made from the manifests of the Go module that the Operator was built from.
+import { createHash } from "node:crypto";
+import { once } from "node:events";
+import { readdirSync, readFileSync } from "node:fs";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { join } from "node:path";
+
+const sha256 = (text: string) => createHash("sha256").update(text).digest("hex");
+
+/** Any version gives the same files under that label. The image digests are made up. */
+export function operatorYaml(config: string, version: string): string {
+  const files = ["crd/bases", "rbac", "webhook", "manager"].flatMap((folder) =>
+    readdirSync(join(config, folder))
+      .filter((name) => !/^(fake_|kustomization)/.test(name))
+      .map((name) => join(folder, name)),
+  );
+  return ["000-namespace.yaml", ...files]
+    .map((file) => readFileSync(join(config, file), "utf8"))
+    .join("\n---\n")
+    .replaceAll("app.kubernetes.io/version: devel", `app.kubernetes.io/version: "${version}"`)
+    .replace(/ko:\/\/(\S+)/g, (_, path) => `gcr.io/knative-releases/${path}@sha256:${sha256(path + version)}`);
+}
+
+export async function serveReleases(config: string) {
+  /** More files to serve, by path. */
+  const files: Record<string, string> = {};
+  const server = createServer(({ url = "" }, response) => {
+    const [, version, name] = /^\/knative-v([\d.]+)\/(operator\.yaml|checksums\.txt)$/.exec(url) ?? [];
+    const yaml = version && operatorYaml(config, version);
+    const body = name === "checksums.txt" ? `${sha256(yaml)}  operator.yaml\n` : (yaml ?? files[url]);
+    response.writeHead(body ? 200 : 404).end(body);
+  }).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  return { url, files, close: () => server.close().closeAllConnections() };
+}
