@@ -1,0 +1,58 @@
+// Sorts a preview's changes by KnativeStack, and tells what each child is for.
+import type { Part } from "../../catalog/types";
+import { type Change, parseUrn } from "./preview";
+
+export const STACK_TYPE = "knative-stack:index:KnativeStack";
+
+/** By the child's kind and its name after the part, as `resources/` registers them. The first match counts. */
+const ROLES = {
+  resource: /^Knative(Serving|Eventing) $/,
+  step: /^Knative(Serving|Eventing)Patch -step-/,
+  namespace: /^Namespace -namespace$/,
+  pullSecret: /^Secret -pull-secret$/,
+  aggregatedRole: /^ClusterRole -role-/,
+  account: /^ServiceAccountPatch -account-/,
+  manifest: /^ConfigMap -manifest-/,
+  /** An object of the Operator's release, named after its kind. */
+  released: /^(\w+) -\1-/i,
+};
+
+type Role = keyof typeof ROLES;
+
+export interface Child extends Change {
+  part: Part | "operator";
+  role: Role;
+  kind: string;
+}
+
+export interface StackChanges {
+  name: string;
+  children: Child[];
+}
+
+export function groupChanges(changes: Change[]): { stacks: StackChanges[]; others: Change[] } {
+  const stacks = new Map<string, StackChanges>();
+  const others: Change[] = [];
+  for (const change of changes) {
+    const parent = parseUrn(change.parent);
+    const child = parent.types.at(-1) === STACK_TYPE ? asChild(change, parent.name) : undefined;
+    if (!child) {
+      if (change.type !== STACK_TYPE && !/^pulumi:(pulumi:Stack$|providers:)/.test(change.type)) others.push(change);
+    } else if (child.role !== "step" || child.action !== "forget") {
+      const stack = stacks.get(change.parent) ?? { name: parent.name, children: [] };
+      stack.children.push(child);
+      stacks.set(change.parent, stack);
+    }
+  }
+  return { stacks: [...stacks.values()], others };
+}
+
+/** Undefined for a resource that the user gave the component as its parent. */
+function asChild(change: Change, stack: string): Child | undefined {
+  // After a rename, a child that is on its way out still has the old name in front.
+  const own = change.name.startsWith(`${stack}-`) ? change.name.slice(stack.length) : change.name;
+  const [, part, rest] = /-(operator|serving|eventing)(-.*|)$/.exec(own) ?? [];
+  const kind = String(change.type.split(":").at(-1));
+  const role = (Object.keys(ROLES) as Role[]).find((each) => ROLES[each].test(`${kind} ${rest}`));
+  return part && role ? { ...change, part: part as Child["part"], role, kind } : undefined;
+}

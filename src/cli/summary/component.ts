@@ -1,0 +1,118 @@
+// What an update does to Serving or Eventing.
+import { coerce, lt } from "semver";
+import type { Part } from "../../catalog/types";
+import { type Data, isData } from "../../plan/data";
+import type { Difference } from "../../plan/live/differences";
+import { STAMPS } from "../../plan/live/facts";
+import { listed, pathTo } from "../../plan/problems";
+import { enabledPlugins, ingressClassOf, PLUGIN_FIELD } from "../../plan/spec";
+import type { Child, StackChanges } from "./children";
+import { code, type Entry, item, version } from "./markdown";
+import { operatorVersions } from "./operator";
+import { at } from "./preview";
+import { hidesSwitches, restartsOf } from "./restarts";
+import { differencesOf, metadataDifferences, settingEntries } from "./settings";
+import { supportLines, unexplained } from "./support";
+
+const PLUGIN_TITLES = { serving: "Ingress", eventing: "Sources" };
+
+export function componentLines(stack: StackChanges, part: Part): Entry[] {
+  const children = stack.children.filter((child) => child.part === part);
+  const resource = children.find(({ role }) => role === "resource");
+  const running = version(at(resource?.before, "spec", "version"));
+  if (resource?.action === "delete") return [item("change", `Removes ${running}`)];
+  if (resource?.action === "forget") return [item("change", `Leaves ${running} running, no longer managed by Pulumi`)];
+
+  const fresh = resource?.action === "create";
+  const steps = children.filter(({ role, action }) => role === "step" && action !== "delete");
+  const restarts =
+    resource && !fresh && resource.action !== "replace" ? restartLines(stack, part, resource) : undefined;
+  const changes = [
+    ...(resource ? [...versionLines(resource), ...pluginLines(part, resource)] : []),
+    ...stepLines(part, steps),
+    ...(restarts ?? []),
+    ...(fresh ? [] : supportLines(children)),
+  ];
+  const accounts = children
+    .filter(({ role, action }) => role === "account" && action !== "forget")
+    .flatMap((account) => {
+      const name = at(account.after, "metadata", "name") ?? at(account.before, "metadata", "name");
+      return metadataDifferences(account, pathTo("serviceAccounts", String(name)));
+    });
+  const settings = settingEntries([...(resource ? resourceDifferences(part, resource) : []), ...accounts], fresh);
+  if (changes.length + settings.length === 0) return unexplained(children);
+  if (restarts?.length === 0) changes.push("No workload restarts");
+  return [...changes.map((line) => item("change", line)), ...settings];
+}
+
+function versionLines({ action, before, after, retained }: Child): string[] {
+  const [from, to] = [at(before, "spec", "version"), at(after, "spec", "version")];
+  if (action === "create") {
+    // A preview shows an adoption as the creation of a retained resource.
+    const verb = retained ? "Installs or adopts" : "Installs";
+    return [`${verb} ${version(to)} in ${code(String(at(after, "metadata", "namespace")))}`];
+  }
+  if (from === to) return action === "replace" ? [`Installs ${version(to)} anew`] : [];
+  const [old, next] = [coerce(String(from)), coerce(String(to))];
+  const word = !old || !next ? "Version" : lt(next, old) ? "Rollback" : "Upgrade";
+  return [`${word}: ${version(from)} → ${version(to)}`];
+}
+
+/** Undefined where the spec or its switches are hidden. */
+function pluginsOf(part: Part, { spec }: Data): string | undefined {
+  if (!isData(spec) || hidesSwitches(part, spec)) return undefined;
+  return listed(enabledPlugins(part, spec)) || (part === "serving" ? "external" : "none");
+}
+
+function pluginLines(part: Part, { action, before, after }: Child): string[] {
+  const [from, to] = [pluginsOf(part, before), pluginsOf(part, after)];
+  if (action === "create") return to && to !== "none" ? [`${PLUGIN_TITLES[part]}: ${to}`] : [];
+  return from && to && from !== to ? [`${PLUGIN_TITLES[part]}: ${from} → ${to}`] : [];
+}
+
+function stepLines(part: Part, steps: Child[]): string[] {
+  const described = steps.map(({ after }) => {
+    const plugins = pluginsOf(part, after) ?? "the old and the new";
+    // The closing step leaves no mark.
+    switch (String(at(after, "metadata", "annotations", STAMPS.step)).split("-")[0]) {
+      case "hop":
+        return `through ${version(at(after, "spec", "version"))}`;
+      case "jobs":
+        return "new settings for the migration Jobs";
+      case "drop":
+        return `turn off the broken ${PLUGIN_FIELD[part]}`;
+      case "overlap":
+        return `run with ${plugins} until all is ready`;
+      default:
+        return "bring the cluster back to the program's spec, which may restart workloads";
+    }
+  });
+  return described.length > 0 ? [`Steps: ${described.join(", then ")}`] : [];
+}
+
+function restartLines(stack: StackChanges, part: Part, { before, after }: Child): string[] {
+  const [from, to] = operatorVersions(stack);
+  if (!isData(before.spec) || !isData(after.spec)) return ["May restart any workload: the spec is hidden"];
+  const found = restartsOf(part, { spec: before.spec, operator: from }, { spec: after.spec, operator: to });
+  const line = (title: string, names: string[]): string[] =>
+    names.length > 0 ? [`${title} ${listed(names.map(code))}`] : [];
+  return [
+    ...line("Restarts", found.restarted),
+    ...line("Starts", found.started),
+    ...line("Stops", found.stopped),
+    ...line(`May restart ${found.restarted.length > 0 ? "other " : ""}workloads, for the change to`, found.unclear),
+  ];
+}
+
+/** Without what the lines on the version and on the ingress or sources say already. */
+function resourceDifferences(part: Part, resource: Child): Difference[] {
+  const { before, after } = resource;
+  const ownClass = pluginLines(part, resource).length > 0 && ingressClassOf(String(pluginsOf(part, after)));
+  const isTold = ({ path, to }: Difference): boolean =>
+    /^(version|(ingress|source)\.[\w-]+\.enabled)$/.test(path) ||
+    (path === "config.network.ingress-class" && to === ownClass);
+  return [
+    ...differencesOf(before.spec, after.spec).filter((difference) => !isTold(difference)),
+    ...metadataDifferences(resource, "metadata"),
+  ];
+}

@@ -1,0 +1,61 @@
+// `knative-stack summary`: the JSON of a preview in, a pull-request comment out.
+import { PARTS } from "../../catalog/types";
+import { TITLES } from "../../plan/spec";
+import { readText } from "../input";
+import { groupChanges } from "./children";
+import { componentLines } from "./component";
+import { destructiveLines } from "./destructive";
+import { errorEntries, isRefusal, warningEntries } from "./diagnostics";
+import { code, counted, fit, item, type Section } from "./markdown";
+import { operatorLines } from "./operator";
+import { ACTIONS, type Change, parsePreview, type Preview } from "./preview";
+
+/** The preview of one KnativeStack is at most about 7 MiB. */
+const MAX_MIB = 200;
+
+const DESTRUCTIVE_EXIT_CODE = 2;
+
+export async function runSummary(file: string, options: { failOnDestructive?: boolean }): Promise<number> {
+  const preview = parsePreview(await readText(file, MAX_MIB), file === "-" ? "standard input" : file);
+  const { markdown, destructive } = summarize(preview);
+  process.stdout.write(markdown);
+  return destructive && options.failOnDestructive ? DESTRUCTIVE_EXIT_CODE : 0;
+}
+
+export function summarize(preview: Preview): { markdown: string; destructive: boolean } {
+  const { stacks, others } = groupChanges(preview.changes);
+  const of = (name: string): string => (stacks.length > 1 ? ` (${code(name)})` : "");
+  const destructive = stacks.flatMap((stack) =>
+    destructiveLines(stack).map((text) => item("destructive", text + of(stack.name))),
+  );
+  const parts = stacks
+    .flatMap((stack): Section[] => [
+      ...PARTS.map((part) => ({ heading: TITLES[part] + of(stack.name), entries: componentLines(stack, part) })),
+      { heading: `Operator${of(stack.name)}`, entries: operatorLines(stack) },
+    ])
+    .filter(({ entries }) => entries.length > 0);
+  const refused = preview.diagnostics.some(isRefusal);
+  const markdown = fit(opening(preview, refused, destructive.length > 0, parts.length > 0), [
+    { heading: "Destructive", entries: destructive },
+    { heading: refused ? "Refused" : "Errors", entries: errorEntries(preview.diagnostics) },
+    { heading: "Warnings", entries: warningEntries(preview.diagnostics) },
+    ...parts,
+    { heading: "Outside Knative", entries: others.length > 0 ? [item("change", tally(others))] : [] },
+  ]);
+  return { markdown, destructive: destructive.length > 0 };
+}
+
+function opening({ failed }: Preview, refused: boolean, destructive: boolean, changes: boolean): string {
+  if (failed) {
+    return `## Knative preview: ${refused ? "refused" : "failed"}\n\nThe preview did not finish, so there may be changes that are not shown.`;
+  }
+  return `## Knative preview: ${destructive ? "destructive changes" : changes ? "changes" : "no changes"}`;
+}
+
+function tally(changes: Change[]): string {
+  const counts = ACTIONS.flatMap((action) => {
+    const count = changes.filter((change) => change.action === action).length;
+    return count > 0 ? [`${count} to ${action}`] : [];
+  });
+  return `${counted(changes.length, "resource")}: ${counts.join(", ")}. See the full preview.`;
+}

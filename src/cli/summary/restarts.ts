@@ -1,0 +1,117 @@
+// Which workloads get new pods: those whose pod template the Operator renders differently from the new spec.
+import { factsFor } from "../../catalog/bundles";
+import type { Bundle, Part, WorkloadFacts } from "../../catalog/types";
+import { type Data, isData, sameData } from "../../plan/data";
+import { enabledPlugins, PLUGIN_FIELD } from "../../plan/spec";
+import { at, COMPUTED, NEW_SECRET, SECRET } from "./preview";
+
+/** A part on one side of the update. */
+export interface Side {
+  spec: Data;
+  /** The Operator's version, where the preview shows it. */
+  operator: string | undefined;
+}
+
+export interface Restarts {
+  restarted: string[];
+  started: string[];
+  stopped: string[];
+  /** The fields whose change may restart more workloads than can be told from the preview. */
+  unclear: string[];
+}
+
+/** The fields outside `workloads` and `registry` that the Operator writes into one workload's pods. */
+const POD_FIELDS: Record<string, string[]> = {
+  controller: ["controller-custom-certs"],
+  "3scale-kourier-gateway": ["ingress", "kourier", "bootstrap-configmap"],
+  "eventing-webhook": ["sinkBindingSelectionMode"],
+};
+
+export function restartsOf(part: Part, before: Side, after: Side): Restarts {
+  const [old, next] = [templatesOf(part, before), templatesOf(part, after)];
+  const unclear = unclearFields(part, before.spec, after.spec);
+  // An override that is hidden on one side would look as if it were added or removed.
+  const certain = (template: Data | undefined): Data =>
+    Object.fromEntries(Object.entries(template ?? {}).filter(([field]) => !unclear.includes(field)));
+  const absentFrom = (other: Map<string, Data>, names: Iterable<string>): string[] =>
+    unclear.includes(PLUGIN_FIELD[part]) ? [] : [...names].filter((name) => !other.has(name)).sort();
+  return {
+    restarted: [...next.keys()]
+      .filter((name) => old.has(name) && !sameData(certain(old.get(name)), certain(next.get(name))))
+      .sort(),
+    started: absentFrom(old, next.keys()),
+    stopped: absentFrom(next, old.keys()),
+    unclear,
+  };
+}
+
+/** For each workload, all that decides its pod template, by the field of the spec that it comes from. */
+function templatesOf(part: Part, { spec, operator }: Side): Map<string, Data> {
+  const version = typeof spec.version === "string" ? spec.version : undefined;
+  const { core, plugins } = factsFor(operator, part, version);
+  const bundles = [core, ...enabledPlugins(part, spec).flatMap((name) => plugins[name] ?? [])];
+  const template = (bundle: Bundle, { name, containers }: WorkloadFacts): Data => {
+    const override: Data = entriesOf(spec.workloads).find((entry) => entry.name === name) ?? {};
+    const { name: matched, replicas, ...pod } = override;
+    return {
+      // An ingress or source is released apart from its component, so only its images tell that it is new.
+      version: bundle === core ? version : containers.map((container) => shippedImage(bundle, name, container.name)),
+      workloads: pod,
+      resources: entriesOf(pod.resources ? [] : spec.resources).filter((entry) =>
+        containers.some((container) => container.name === entry.container),
+      ),
+      registry: {
+        pullSecrets: at(spec.registry, "imagePullSecrets"),
+        images: containers.map(
+          (container) =>
+            at(spec.registry, "override", `${name}/${container.name}`) ??
+            at(spec.registry, "override", container.name) ??
+            at(spec.registry, "default"),
+        ),
+      },
+      own: POD_FIELDS[name] && at(spec, ...POD_FIELDS[name]),
+    };
+  };
+  return new Map(
+    bundles.flatMap((bundle) =>
+      bundle.workloads.filter(({ kind }) => kind !== "Job").map((facts) => [facts.name, template(bundle, facts)]),
+    ),
+  );
+}
+
+function shippedImage({ images }: Bundle, workload: string, container: string): string | undefined {
+  return images.overrides[`${workload}/${container}`];
+}
+
+function entriesOf(list: unknown): Data[] {
+  return Array.isArray(list) ? list.filter(isData) : [];
+}
+
+/** Whether a secret or a computed value stands where the spec says which ingresses or sources are on. */
+export function hidesSwitches(part: Part, spec: Data): boolean {
+  const switches = spec[PLUGIN_FIELD[part]];
+  return isMark(switches) || Object.values(switches ?? {}).some(isMark);
+}
+
+function isMark(value: unknown): boolean {
+  return value === SECRET || value === NEW_SECRET || value === COMPUTED;
+}
+
+function unclearFields(part: Part, before: Data, after: Data): string[] {
+  const changed = (field: string): boolean => !sameData(before[field], after[field]);
+  const hidden = (field: string): boolean =>
+    [before[field], after[field]].some((value) => isMark(value) || (Array.isArray(value) && value.some(isMark)));
+  // The catalog does not say which workload has an image in an env var.
+  const envImages = ({ registry }: Data): unknown =>
+    Object.entries(at(registry, "override") ?? {}).filter(([key]) => /^[A-Z][A-Z_]+$/.test(key));
+  return [
+    ...["workloads", "resources", "registry"].filter((field) => changed(field) && hidden(field)),
+    ...[PLUGIN_FIELD[part]].filter(
+      (field) => changed(field) && [before, after].some((spec) => hidesSwitches(part, spec)),
+    ),
+    ...["additionalManifests", "manifests", "security"].filter(changed),
+    ...(before.version === after.version && !sameData(envImages(before), envImages(after))
+      ? ["registry.override"]
+      : []),
+  ];
+}

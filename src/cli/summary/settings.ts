@@ -1,0 +1,69 @@
+// One line for each changed setting, with nothing in it that may be a credential.
+import { type Data, isData, mapValues } from "../../plan/data";
+import { type Difference, shownValue, specDifferences } from "../../plan/live/differences";
+import { STAMPS } from "../../plan/live/facts";
+import type { Spec } from "../../plan/spec";
+import type { Child } from "./children";
+import { code, counted, type Entry, item } from "./markdown";
+import { at, COMPUTED, holds, isSecret, NEW_SECRET, SECRET } from "./preview";
+
+/** The paths start at the data's own keys. Either side may be a secret or a computed value, in part or whole. */
+export function differencesOf(before: unknown = {}, after: unknown = {}): Difference[] {
+  const whole = (path: string, from: unknown, to: unknown): Difference[] => (from === to ? [] : [{ path, from, to }]);
+  if (!isData(before) || !isData(after)) return whole("spec", before, after);
+  const hidesConfig = [before, after].some(({ config }) => typeof config === "string");
+  const readable = ({ config, ...rest }: Data): Spec => (hidesConfig ? rest : { ...rest, config }) as Spec;
+  return [
+    ...(hidesConfig ? whole("config", before.config, after.config) : []),
+    ...specDifferences(readable(before), readable(after)).map(({ path, ...values }) => ({
+      ...values,
+      // A manifest's URL is its key, and may hold a credential.
+      path: path.replace(/^spec\.?/, "").replace(/^((additionalM|m)anifests)\b.*/, "$1"),
+    })),
+  ];
+}
+
+/** `fresh` is for a first install, where nothing was set before. */
+export function settingEntries(differences: Difference[], fresh: boolean): Entry[] {
+  const digests = differences.filter(isNewDigest);
+  const lines = differences
+    .filter((difference) => !isNewDigest(difference))
+    .map((difference) => `${code(difference.path)}: ${describeValues(difference, fresh)}`);
+  if (digests.length > 0) lines.push(`New digests for ${counted(digests.length, "image")}`);
+  return lines.map((line) => item("setting", line));
+}
+
+/** With a mirror, every upgrade rewrites a dozen of these. */
+function isNewDigest({ from, to }: Difference): boolean {
+  const [before, after] = [from, to].map((image) => /^(\S+)@sha256:\w+$/.exec(String(image))?.[1]);
+  return before !== undefined && before === after;
+}
+
+function describeValues({ path, from, to }: Difference, fresh: boolean): string {
+  // What becomes a secret was probably one before, and what stops being marked as one may still be.
+  if ([from, to].some((value) => holds(value, SECRET) || holds(value, NEW_SECRET))) {
+    if (to === undefined) return "secret, removed";
+    if (from === undefined) return "secret";
+    return isSecret(from) && isSecret(to) ? "secret, changed" : "secret, may change";
+  }
+  const shown = (value: unknown): string => {
+    if (value === undefined) return "unset";
+    if (holds(value, COMPUTED)) return "unknown until the update";
+    // Beyond what `shownValue` hides: the env of the Operator's own Deployments, and a signed URL.
+    const text = /\.env\b/.test(path) || /:\/\/[^?]*\?/.test(String(value)) ? "(hidden)" : shownValue(path, value);
+    return text === "(hidden)" ? "hidden" : code(text);
+  };
+  // Against a computed value, the old side may be a whole list with env values in it.
+  return fresh || (typeof from === "object" && holds(to, COMPUTED)) ? shown(to) : `${shown(from)} → ${shown(to)}`;
+}
+
+/** The labels and annotations that the user set on a child, under `path`. */
+export function metadataDifferences({ before, after }: Child, path: string): Difference[] {
+  const isOurs = (key: string): boolean => key.startsWith("pulumi.com/") || Object.values<string>(STAMPS).includes(key);
+  const usersOwn = (inputs: Data): Data =>
+    mapValues(
+      { labels: at(inputs, "metadata", "labels"), annotations: at(inputs, "metadata", "annotations") },
+      (map) => (isData(map) ? Object.fromEntries(Object.entries(map).filter(([key]) => !isOurs(key))) : map),
+    );
+  return differencesOf(usersOwn(before), usersOwn(after)).map((found) => ({ ...found, path: `${path}.${found.path}` }));
+}

@@ -1,0 +1,28 @@
+// The children that any part may have beside its main objects.
+import type { Child } from "./children";
+import { code, counted, type Entry, item } from "./markdown";
+import { type Action, at } from "./preview";
+
+const PULL_SECRET: Partial<Record<Action, string>> = {
+  create: "Adds the pull Secret",
+  update: "Updates the pull Secret",
+  replace: "New credentials in the pull Secret",
+  delete: "Deletes the pull Secret",
+};
+
+export function supportLines(children: Child[]): string[] {
+  return children.flatMap(({ role, action, before }) => {
+    if (role === "pullSecret") return PULL_SECRET[action] ?? [];
+    if (role !== "namespace" || action !== "forget") return [];
+    return `Leaves the namespace ${code(String(at(before, "metadata", "name")))} in place, no longer managed by Pulumi`;
+  });
+}
+
+/** For a part with nothing else to say, so that a change is never passed off as none. */
+export function unexplained(children: Child[]): Entry[] {
+  const isHousekeeping = ({ role, action }: Child): boolean =>
+    action === "forget" || (action === "delete" && ["aggregatedRole", "manifest", "step"].includes(role));
+  const { length } = children.filter((child) => !isHousekeeping(child));
+  const line = `Changes ${counted(length, "object")} in a way that this summary cannot name. See the full preview.`;
+  return length > 0 ? [item("change", line)] : [];
+}
