@@ -66,6 +66,7 @@ export class KnativeStack extends pulumi.ComponentResource {
     };
     this.serving = serving?.resource;
     this.eventing = eventing?.resource;
+    // While these are pending, a program that runs out of work fails. Were it to succeed, Pulumi would delete the rest.
     this.registerOutputs(outputs);
     completions.set(
       this,

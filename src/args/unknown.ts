@@ -1,7 +1,6 @@
 /**
  * Stands for a value that is not known yet, so that planning can work on plain data. It is text, even in
  * the place of a number, and survives concatenation and YAML: whatever is made from it is unknown too.
- * Keep it a valid DNS label.
  */
 export const UNKNOWN = "unknown-6f1d2c9e-4b7a-49d3-a8e5-0c3b7f21d694";
 

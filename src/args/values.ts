@@ -47,8 +47,13 @@ export function listOf<T>(shape: z.ZodType<T>, standIn: unknown): z.ZodType<T[]>
   return input(z.array(shape, { error: "a list" }), [standIn]);
 }
 
+/** The stand-in for an unknown value is text too, and only `input` may let it through. */
+function plainString(expected: string): z.ZodString {
+  return z.string({ error: expected }).refine((value) => value !== UNKNOWN, { abort: true });
+}
+
 export function matching(pattern: string, expected: string): z.ZodString {
-  return z.string({ error: expected }).regex(new RegExp(`^(${pattern})$`), { error: expected });
+  return plainString(expected).regex(new RegExp(`^(${pattern})$`), { error: expected });
 }
 
 export function whole(min: number, max = 2 ** 31 - 1): z.ZodType<number> {
@@ -62,7 +67,7 @@ function scalarText(shape: z.ZodString): z.ZodType<string> {
 }
 
 export const flag = z.boolean({ error: "true or false" });
-export const plainText = z.string({ error: "text" }).min(1, { error: "text that is not empty" });
+export const plainText = plainString("text").min(1, { error: "text that is not empty" });
 export const text = input(plainText);
 export const anyText = scalarText(z.string({ error: "text" }));
 export const namespaceName = matching(LABEL, "a name of at most 63 lower-case letters, digits and dashes");

@@ -3,7 +3,16 @@ import fieldData from "./data/fields.json";
 import pieceData from "./data/pieces.json";
 import shapeData from "./data/shapes.json";
 import { bundledVersions, minorOf, NEWEST_OPERATOR, newestMatch, OPERATOR_VERSIONS, releaseRecord } from "./releases";
-import type { Bundle, FieldType, Images, Labels, Part, Shape, WorkloadFacts } from "./types";
+import {
+  type Bundle,
+  type FieldType,
+  type Images,
+  INGRESSES,
+  type Labels,
+  type Part,
+  type Shape,
+  type WorkloadFacts,
+} from "./types";
 
 interface ShapeRecord extends Omit<Shape, "workloads" | "configMaps"> {
   workloads: string[];
@@ -20,7 +29,7 @@ export interface Facts {
   /** False when the catalog lacks this pair, and the facts are those of its nearest neighbour. */
   exact: boolean;
   core: Bundle;
-  /** The ingresses and sources that exist for this version, on or off. */
+  /** The ingresses or sources that exist for this version, on or off. */
   plugins: Record<string, Bundle>;
 }
 
@@ -46,7 +55,9 @@ export function factsFor(operator: string | undefined, part: Part, version: stri
   const source = exact ? operator : (OPERATOR_VERSIONS.findLast((other) => match(other, minor)) ?? NEWEST_OPERATOR);
   const chosen = exact ? version : String(match(source, minor) ?? bundledVersions(source, part).at(-1));
   const release = releaseRecord(source);
-  const plugins = Object.entries(release?.plugins[minorOf(chosen)] ?? {});
+  const plugins = Object.entries(release?.plugins[minorOf(chosen)] ?? {}).filter(
+    ([name]) => INGRESSES.includes(name) === (part === "serving"),
+  );
   return {
     exact,
     core: bundleById(release?.[part][chosen]),

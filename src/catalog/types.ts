@@ -3,6 +3,8 @@ export type Part = "serving" | "eventing";
 
 export const PARTS: readonly Part[] = ["serving", "eventing"];
 
+export const INGRESSES: readonly string[] = ["kourier", "istio", "contour", "gateway-api"];
+
 export type Labels = Record<string, string>;
 
 /** A Kubernetes object, typed as far as every kind shares a shape. */

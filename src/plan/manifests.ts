@@ -43,7 +43,9 @@ export function manifestPath(id: string): string {
 
 /** The local manifests that paths from a custom resource refer to. */
 export function manifestIdsIn(paths: string[]): string[] {
-  return [...paths.join(",").matchAll(new RegExp(`${MOUNT_ROOT}/(\\w+)/`, "g"))].map((match) => String(match[1]));
+  return [...paths.join(",").matchAll(new RegExp(`(?:^|,)${MOUNT_ROOT}/(\\w+)/`, "g"))].map((match) =>
+    String(match[1]),
+  );
 }
 
 export interface ManifestContext {

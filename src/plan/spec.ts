@@ -1,14 +1,12 @@
 // The `spec` of KnativeServing and KnativeEventing, and how the Operator reads it.
 import { load } from "js-yaml";
 import { SOURCES } from "../args/shape";
-import type { Labels, Part } from "../catalog/types";
+import { INGRESSES, type Labels, type Part } from "../catalog/types";
 import { type Data, isData, knownEntries, merge, tidy } from "./data";
 
 export const API_VERSION = "operator.knative.dev/v1beta1";
 export const KINDS = { serving: "KnativeServing", eventing: "KnativeEventing" } as const;
 export const TITLES = { serving: "Serving", eventing: "Eventing" } as const;
-
-export const INGRESSES = ["kourier", "istio", "contour", "gateway-api"] as const;
 
 /** The ingresses or sources that a part can be installed with. */
 export const PLUGINS: Record<Part, readonly string[]> = { serving: INGRESSES, eventing: SOURCES };

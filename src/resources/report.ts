@@ -12,6 +12,7 @@ export class Reporter {
 
   constructor(
     private readonly component: pulumi.Resource,
+    private readonly name: string,
     private readonly skipChecks: string[],
   ) {}
 
@@ -40,7 +41,13 @@ export class Reporter {
   }
 
   error(message: string): Error {
-    return new pulumi.ResourceError(this.redacted(message), this.component, true);
+    const text = this.redacted(message);
+    // The SDK prefixes the message of an error that passes through an Output. And once the program's main
+    // has returned, it prints the stack in place of the message, without saying which resource it is about.
+    return Object.defineProperties(new pulumi.ResourceError(text, this.component, true), {
+      message: { get: () => text, set: () => undefined },
+      stack: { value: `${text}\n(in the KnativeStack "${this.name}")` },
+    });
   }
 
   private concealed(problem: Problem, masked: Problem[]): Problem {

@@ -51,7 +51,7 @@ export function openScope(
   };
   const { plain, outputs } = splitArgs(args);
   const outline = planFrom(plain, surroundings);
-  const report = new Reporter(component, outline.skipChecks);
+  const report = new Reporter(component, name, outline.skipChecks);
   report.problems(outline.problems.filter(isError));
   const retainOnDelete = outline.settings.adopt ? true : opts.retainOnDelete;
 

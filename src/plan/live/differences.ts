@@ -1,5 +1,5 @@
 import { hasUnknown, isUnknown } from "../../args/unknown";
-import { entryName, isData, sameData } from "../data";
+import { type Data, entryName, isData, sameData } from "../data";
 import { pathTo, quote } from "../problems";
 import { canonicalSpec, type Spec } from "../spec";
 
@@ -12,7 +12,12 @@ export interface Difference {
 
 /** The settings in which two specs differ in meaning. What is not known yet counts as equal. */
 export function specDifferences(from: Spec, to: Spec): Difference[] {
-  return differences(canonicalSpec(from), canonicalSpec(to), "spec");
+  const meaning = (spec: Spec): Spec => {
+    const { workloads, services, ...rest } = canonicalSpec(spec);
+    const setsSomething = (entry: object): boolean => Object.keys(entry).length > 1 || isUnknown(entry);
+    return { ...rest, workloads: workloads?.filter(setsSomething), services: services?.filter(setsSomething) };
+  };
+  return differences(meaning(from), meaning(to), "spec");
 }
 
 function differences(from: unknown, to: unknown, path: string): Difference[] {
@@ -20,8 +25,7 @@ function differences(from: unknown, to: unknown, path: string): Difference[] {
   const [before, after] = [byKey(from), byKey(to)];
   if (before && after && (from !== undefined || to !== undefined)) {
     const keys = new Set([...before.keys(), ...after.keys()]);
-    const inner = [...keys].flatMap((key) => differences(before.get(key), after.get(key), pathTo(path, key)));
-    return inner.filter((found) => !(Array.isArray(from ?? to) && /\.(name|container)$/.test(found.path)));
+    return [...keys].flatMap((key) => differences(before.get(key), after.get(key), pathTo(path, key)));
   }
   // Clients written in Go spell an absent field as its zero value. An empty config value is a setting.
   const blank = (value: unknown): boolean =>
@@ -36,12 +40,20 @@ function byKey(value: unknown): Map<string, unknown> | undefined {
   if (value === undefined) return new Map();
   if (isData(value)) return new Map(Object.entries(value));
   if (!Array.isArray(value) || value.some((entry) => entryName(entry) === undefined)) return undefined;
-  return new Map(value.map((entry) => [String(entryName(entry)), entry]));
+  return new Map(value.map(namedEntry));
+}
+
+/** An entry's settings under its name. One that is only a name, such as a pull Secret or a URL, is a setting itself. */
+function namedEntry(entry: Data): [string, unknown] {
+  const { name, container, URL, ...settings } = entry;
+  const key = String(entryName(entry));
+  // The path is shown in messages, and a URL may hold a credential.
+  return [key.replace(/\/\/[^/]*@/, "//").replace(/\?.*/, ""), Object.keys(settings).length > 0 ? settings : key];
 }
 
 /** A live value may be a credential that no program marked as secret. */
 export function shownValue(path: string, value: unknown): string {
-  const sensitive = /envVars|secret|passw|token|credential|auth/i.test(path) || /\/\/[^/]*@/.test(String(value));
+  const sensitive = /envVars|secret|passw|token|credential|auth/i.test(path) || /\/\/([^/]*@|.*\?)/.test(String(value));
   return value !== undefined && sensitive ? "(hidden)" : value === undefined ? "(unset)" : quote(value);
 }
 

@@ -24,7 +24,7 @@ export function renderSpec(target: Target): Spec {
     target.raw,
     switches(target),
   );
-  return tidy({ ...spec, podDisruptionBudgets: merge(drainableBudgets(target, spec), spec.podDisruptionBudgets) });
+  return tidy(merge<Spec>({ podDisruptionBudgets: drainableBudgets(target, spec) }, spec));
 }
 
 /** The args that are shorthand for config keys and overrides. */
