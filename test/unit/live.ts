@@ -1,0 +1,65 @@
+// Live clusters, as the pure decisions see them.
+import { componentOf, plan } from "../../src/plan";
+import { workloadsOf } from "../../src/plan/target";
+
+export const URN = "urn:pulumi:prod::infra::knative-stack:index:KnativeStack::knative";
+
+export const object = (kind, name, more = {}): any => ({
+  kind,
+  name,
+  labels: {},
+  annotations: { "knative-stack/owner": URN },
+  terminating: false,
+  ...more,
+});
+
+/** What a healthy install of these args looks like. */
+export function installed(args, part: "serving" | "eventing" = "serving") {
+  const { name, namespace, spec, target } = componentOf(plan(args), part);
+  const kind = part === "serving" ? "KnativeServing" : "KnativeEventing";
+  const status = { version: spec.version, observed: true, ready: true, manifests: [] };
+  const live = object(kind, name, { part, namespace: namespace.name, uid: "uid", generation: 1, spec, ...status });
+  const workloads: any[] = workloadsOf(target).map((workload) => ({
+    kind: workload.kind,
+    name: workload.kind === "Job" ? `${workload.name.replace(/-$/, "")}-${part}-${spec.version}` : workload.name,
+    generateName: workload.name.endsWith("-") ? workload.name : undefined,
+    done: true,
+    progress: "",
+  }));
+  return { live, workloads };
+}
+
+export const EMPTY: any = {
+  kubernetesVersion: "v1.34.1-eks-1",
+  apiGroups: [],
+  operators: [],
+  resources: [],
+  workloads: { serving: [], eventing: [] },
+  unmanaged: [],
+  namespaces: [],
+  operatorObjects: [],
+  roles: [],
+  alphaCrds: [],
+  dependents: [],
+};
+
+/** A cluster with the Operator and Serving of these args. `annotations` says whose they are. */
+export function cluster(args, annotations: object = { "knative-stack/owner": URN }) {
+  const { live, workloads } = installed(args);
+  const version = plan(args).operator?.version;
+  const operator = object("Deployment", "knative-operator", {
+    namespace: "knative-operator",
+    version,
+    image: "gcr.io/operator",
+    annotations,
+  });
+  return {
+    ...EMPTY,
+    apiGroups: ["operator.knative.dev"],
+    operators: [operator],
+    operatorObjects: [operator],
+    resources: [{ ...live, annotations }],
+    workloads: { serving: workloads, eventing: [] },
+    namespaces: ["knative-operator", "knative-serving"].map((name) => object("Namespace", name, { annotations })),
+  };
+}

@@ -1,0 +1,77 @@
+import { expect, it } from "vitest";
+import { UNKNOWN } from "../../src/args/unknown";
+import { plan } from "../../src/plan";
+import { preflight } from "../../src/plan/live/preflight";
+import { cluster, EMPTY, object, URN } from "./live";
+import { lines } from "./support";
+
+const V = { version: "1.23" };
+const ADOPT = { ...V, adopt: true };
+const OLD = URN.replace(/knative$/, "old");
+const ours = cluster(V);
+const theirs = (args = V) => cluster(args, {});
+const retained = cluster(V, { "knative-stack/owner": URN, "knative-stack/retained": "true" });
+const shop = { dependents: [{ part: "serving", kind: "Service", namespace: "shop", name: "cart" }] };
+const withLive = (facts, change) => ({ ...facts, resources: [{ ...facts.resources[0], ...change }] });
+
+const decide = (args, facts, who = {}) =>
+  lines(
+    preflight({
+      plan: plan({ eventing: { enabled: false }, ...args }),
+      facts,
+      urn: URN,
+      aliases: [],
+      providerUpserts: true,
+      ...who,
+    }),
+  );
+
+// prettier-ignore
+it.each<[string, object, object, (string | RegExp)[], object?]>([
+  ["a first install", {}, EMPTY, []],
+  ["no change", V, ours, []],
+  ["an upgrade over three minors", V, cluster({ version: "1.20" }), []],
+  ["a first install that stopped after the CRDs", {}, { ...EMPTY, operatorObjects: [object("CustomResourceDefinition", "a")] }, []],
+  ["a rename", V, cluster(V, { "knative-stack/owner": OLD }), [`aliases: ["${OLD}"]`]],
+  ["a rename with its alias", V, cluster(V, { "knative-stack/owner": OLD }), [], { aliases: [OLD] }],
+  ["components beside a sibling's Operator", { ...V, operator: { enabled: false } }, { ...ours, operators: cluster(V, { "knative-stack/owner": OLD }).operators, operatorObjects: [] }, []],
+  ["another tool's install", V, theirs(), ["operator: Deployment knative-operator/knative-operator exists already", "serving: KnativeServing", "[namespace-exists]", "[namespace-exists]"]],
+  ["turning off the Operator", { ...V, operator: { enabled: false } }, ours, ["[operator-removal]"]],
+  ["turning off a retained Operator", { ...V, operator: { enabled: false } }, retained, []],
+  ["turning off everything", { operator: { enabled: false }, serving: { enabled: false } }, ours, []],
+  ["turning off everything under another stack's Serving", { operator: { enabled: false }, serving: { enabled: false } }, withLive(ours, { annotations: {} }), ["[operator-removal]"]],
+  ["turning off the Operator's createNamespace", { ...V, operator: { createNamespace: false } }, ours, ["[namespace-removal]"]],
+  ["disabling Serving in use", { ...V, serving: { enabled: false } }, { ...ours, ...shop }, ["Serving is still needed by Service shop/cart"]],
+  ["not managing another tool's Serving in use", { ...V, serving: { enabled: false } }, { ...withLive(ours, { annotations: {} }), ...shop }, []],
+  ["a namespace that is being deleted", {}, { ...EMPTY, namespaces: [object("Namespace", "knative-serving", { terminating: true })] }, ["[terminating]"]],
+  ["a namespace that nobody creates", { serving: { createNamespace: false } }, EMPTY, ["this needs the namespace knative-serving"]],
+  ["default, which is never created", { serving: { namespace: "default" } }, { ...EMPTY, namespaces: [object("Namespace", "default", { annotations: {} })] }, []],
+  ["old Kubernetes", {}, { ...EMPTY, kubernetesVersion: "v1.32.9-gke.1" }, [/needs Kubernetes 1.34.*or use version "1.20"/]],
+  ["old Kubernetes for the Operator alone", { version: "1.20", operator: { version: "1.23" } }, { ...EMPTY, kubernetesVersion: "v1.33.0" }, ["[kubernetes-version]"]],
+  ["old Kubernetes, waived", { skipChecks: ["kubernetes-version"] }, { ...EMPTY, kubernetesVersion: "v1.30.0" }, []],
+  ["no Gateway API", { serving: { ingress: "gateway-api" } }, EMPTY, ["this needs Gateway API"]],
+  ["no Contour", { serving: { ingress: "contour" } }, EMPTY, ["this needs Contour"]],
+  ["Istio's namespace not known yet", { serving: { ingress: "istio", istio: { namespace: UNKNOWN } } }, { ...EMPTY, apiGroups: ["networking.istio.io", "security.istio.io"] }, []],
+  ["Eventing's TLS without cert-manager", { eventing: { config: { features: { "transport-encryption": "Strict" } } } }, EMPTY, ["this needs cert-manager"]],
+  ["a Secret for TLS without cert-manager", { serving: { tls: { external: { secret: "a" } } } }, EMPTY, []],
+  ["a role left whole by an uninstall", {}, { ...EMPTY, roles: [object("ClusterRole", "knative-serving-admin", { annotations: {} })] }, ["[ghost-role]"]],
+  ["a default Operator that moved", { serving: { version: "1.22" } }, cluster({ version: "1.22" }), ['Set operator.version to "1.22" to stay']],
+  ["an upgrade too far for one Operator", V, cluster({ version: "1.16" }), [/1\. version: "1.19" 2\. version: "1.22" 3\. version: "1.23"$/]],
+  ["a rollback of one minor", { version: "1.22" }, ours, [/^warning .*\[rollback-leftovers\]/]],
+  ["a mirror while the Jobs exist", { ...V, registry: { mirror: "m.test" } }, ours, ["[immutable-job]"]],
+  ["a mirror once the Jobs are gone", { ...V, registry: { mirror: "m.test" } }, { ...ours, workloads: EMPTY.workloads }, []],
+  ["a mirror together with an upgrade", { ...V, registry: { mirror: "m.test" } }, cluster({ version: "1.22" }), []],
+  ["a mirror not known yet", { ...V, registry: { mirror: UNKNOWN } }, ours, []],
+  ["another workload's image while the Jobs exist", { ...V, serving: { workloads: { controller: { image: "a" } } } }, ours, []],
+  ["an adoption", ADOPT, theirs(), []],
+  ["an adoption with a strict provider", ADOPT, theirs(), ["Set upsertExistingObjects"], { providerUpserts: false }],
+  ["an adoption of another version", ADOPT, theirs({ version: "1.22" }), ['Set operator.version to "1.22.3"', 'Set serving.version to "1.22.1"']],
+  ["an adoption of an implied Istio", ADOPT, withLive(theirs(), { spec: {} }), ['Set serving.ingress to "istio"', /^warning .*ingress-class/]],
+  ["an adoption of zero values", ADOPT, withLive(theirs(), { spec: { ...ours.resources[0].spec, "controller-custom-certs": { name: "", type: "" } } }), []],
+  ["an adoption that drops a credential", ADOPT, theirs({ ...V, serving: { workloads: { webhook: { env: [{ name: "KEY", value: "s3cret" }] } } } } as any), [/envVars.KEY.value: \(hidden\) -> \(unset\)/]],
+  ["an adoption that drops a pull Secret", ADOPT, { ...theirs({ ...V, registry: { pullSecrets: ["a"] } } as any), workloads: EMPTY.workloads }, ["spec.registry.imagePullSecrets.a: "]],
+  ["an adoption that drops a signed URL", ADOPT, theirs({ ...V, serving: { additionalManifests: ["https://a:b@c.test/d?e"] } } as any), ['spec.additionalManifests["https://c.test/d"]: (hidden) -> (unset)']],
+  ["adopt left on", ADOPT, ours, [/^warning adopt: there is nothing to adopt/]],
+])("decides %s", (_, args, facts, expected, who) => {
+  expect(decide(args, facts, who)).toEqual(expected.map((part) => (typeof part === "string" ? expect.stringContaining(part) : expect.stringMatching(part))));
+});
