@@ -1,7 +1,7 @@
 // Serves operator.yaml on loopback, made from the manifests of the Go module that the Operator was built from.
 import { createHash } from "node:crypto";
 import { once } from "node:events";
-import { readdirSync, readFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
@@ -34,4 +34,13 @@ export async function serveReleases(config: string) {
   await once(server, "listening");
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   return { url, files, close: () => server.close().closeAllConnections() };
+}
+
+/** Copies the Operator's Helm chart to a folder, with its version filled in as a release does. */
+export function helmChart(config: string, version: string, folder: string): string {
+  cpSync(join(config, "charts", "knative-operator"), folder, { recursive: true });
+  for (const path of ["Chart.yaml", "values.yaml"].map((name) => join(folder, name))) {
+    writeFileSync(path, readFileSync(path, "utf8").replace(/{{ (version|tag) }}/g, version));
+  }
+  return folder;
 }
