@@ -9,7 +9,7 @@ import { enabledPlugins, ingressClassOf, PLUGIN_FIELD } from "../../plan/spec";
 import type { Child, StackChanges } from "./children";
 import { code, type Entry, item, version } from "./markdown";
 import { operatorVersions } from "./operator";
-import { at } from "./preview";
+import { at, isHidden } from "./preview";
 import { hidesSwitches, restartsOf } from "./restarts";
 import { differencesOf, metadataDifferences, settingEntries } from "./settings";
 import { supportLines, unexplained } from "./support";
@@ -53,7 +53,7 @@ function versionLines({ action, before, after, retained }: Child): string[] {
     return [`${verb} ${version(to)} in ${code(String(at(after, "metadata", "namespace")))}`];
   }
   if (from === to) return action === "replace" ? [`Installs ${version(to)} anew`] : [];
-  const [old, next] = [coerce(String(from)), coerce(String(to))];
+  const [old, next] = [from, to].map((each) => (isHidden(each) ? null : coerce(String(each))));
   const word = !old || !next ? "Version" : lt(next, old) ? "Rollback" : "Upgrade";
   return [`${word}: ${version(from)} → ${version(to)}`];
 }
@@ -109,7 +109,7 @@ function resourceDifferences(part: Part, resource: Child): Difference[] {
   const { before, after } = resource;
   const ownClass = pluginLines(part, resource).length > 0 && ingressClassOf(String(pluginsOf(part, after)));
   const isTold = ({ path, to }: Difference): boolean =>
-    /^(version|(ingress|source)\.[\w-]+\.enabled)$/.test(path) ||
+    (/^(version|(ingress|source)\.[\w-]+\.enabled)$/.test(path) && !isHidden(to)) ||
     (path === "config.network.ingress-class" && to === ownClass);
   return [
     ...differencesOf(before.spec, after.spec).filter((difference) => !isTold(difference)),

@@ -1,4 +1,5 @@
 // Markdown in which users' text stays text, at a length that GitHub takes.
+import { COMPUTED } from "./preview";
 
 /** A comment holds 65,536 characters. The rest is for a workflow's own marker or footer. */
 export const MAX_CHARACTERS = 65_000;
@@ -56,6 +57,7 @@ export function codeBlock(text: string): string {
 /** A version reads better bare, but may be any text. */
 export function version(value: unknown): string {
   if (value === undefined) return "the Operator's default";
+  if (value === COMPUTED) return "an unknown version";
   return /^[\d.]{1,20}$/.test(String(value)) ? String(value) : code(String(value));
 }
 

@@ -155,6 +155,11 @@ export function isSecret(value: unknown): boolean {
   return value === SECRET || value === NEW_SECRET;
 }
 
+/** Whether a secret or a computed value stands in for a value, or for a whole entry of a list. */
+export function isHidden(value: unknown): boolean {
+  return [value].flat().some((each) => isSecret(each) || each === COMPUTED);
+}
+
 /** The value at a path. Where a secret or a computed value stands in for an object on the way, that. */
 export function at(value: unknown, ...keys: string[]): unknown {
   return keys.reduce(

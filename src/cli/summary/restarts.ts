@@ -3,7 +3,7 @@ import { factsFor } from "../../catalog/bundles";
 import type { Bundle, Part, WorkloadFacts } from "../../catalog/types";
 import { type Data, isData, sameData } from "../../plan/data";
 import { enabledPlugins, PLUGIN_FIELD } from "../../plan/spec";
-import { at, COMPUTED, NEW_SECRET, SECRET } from "./preview";
+import { at, isHidden } from "./preview";
 
 /** A part on one side of the update. */
 export interface Side {
@@ -90,17 +90,12 @@ function entriesOf(list: unknown): Data[] {
 /** Whether a secret or a computed value stands where the spec says which ingresses or sources are on. */
 export function hidesSwitches(part: Part, spec: Data): boolean {
   const switches = spec[PLUGIN_FIELD[part]];
-  return isMark(switches) || Object.values(switches ?? {}).some(isMark);
-}
-
-function isMark(value: unknown): boolean {
-  return value === SECRET || value === NEW_SECRET || value === COMPUTED;
+  return isHidden(switches) || Object.values(switches ?? {}).some((each) => isHidden(at(each, "enabled")));
 }
 
 function unclearFields(part: Part, before: Data, after: Data): string[] {
   const changed = (field: string): boolean => !sameData(before[field], after[field]);
-  const hidden = (field: string): boolean =>
-    [before[field], after[field]].some((value) => isMark(value) || (Array.isArray(value) && value.some(isMark)));
+  const hidden = (field: string): boolean => isHidden(before[field]) || isHidden(after[field]);
   // The catalog does not say which workload has an image in an env var.
   const envImages = ({ registry }: Data): unknown =>
     Object.entries(at(registry, "override") ?? {}).filter(([key]) => /^[A-Z][A-Z_]+$/.test(key));

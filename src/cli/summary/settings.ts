@@ -1,25 +1,28 @@
 // One line for each changed setting, with nothing in it that may be a credential.
-import { type Data, isData, mapValues } from "../../plan/data";
+import { type Data, isData, mapValues, sameData } from "../../plan/data";
 import { type Difference, shownValue, specDifferences } from "../../plan/live/differences";
 import { STAMPS } from "../../plan/live/facts";
+import { pathTo } from "../../plan/problems";
 import type { Spec } from "../../plan/spec";
 import type { Child } from "./children";
 import { code, counted, type Entry, item } from "./markdown";
-import { at, COMPUTED, holds, isSecret, NEW_SECRET, SECRET } from "./preview";
+import { at, COMPUTED, holds, isHidden, isSecret, NEW_SECRET, SECRET } from "./preview";
 
 /** The paths start at the data's own keys. Either side may be a secret or a computed value, in part or whole. */
 export function differencesOf(before: unknown = {}, after: unknown = {}): Difference[] {
-  const whole = (path: string, from: unknown, to: unknown): Difference[] => (from === to ? [] : [{ path, from, to }]);
+  const whole = (path: string, from: unknown, to: unknown): Difference[] =>
+    sameData(from, to) ? [] : [{ path, from, to }];
   if (!isData(before) || !isData(after)) return whole("spec", before, after);
-  const hidesConfig = [before, after].some(({ config }) => typeof config === "string");
-  const readable = ({ config, ...rest }: Data): Spec => (hidesConfig ? rest : { ...rest, config }) as Spec;
+  const fields = Object.keys({ ...before, ...after });
+  const hidden = fields.filter((field) => isHidden(before[field]) || isHidden(after[field]));
+  const readable = (data: Data): Spec =>
+    mapValues(data, (value, field) => (hidden.includes(field) ? undefined : value));
   return [
-    ...(hidesConfig ? whole("config", before.config, after.config) : []),
-    ...specDifferences(readable(before), readable(after)).map(({ path, ...values }) => ({
-      ...values,
-      // A manifest's URL is its key, and may hold a credential.
-      path: path.replace(/^spec\.?/, "").replace(/^((additionalM|m)anifests)\b.*/, "$1"),
+    ...specDifferences(readable(before), readable(after)).map((found) => ({
+      ...found,
+      path: found.path.replace(/^spec\.?/, ""),
     })),
+    ...hidden.flatMap((field) => whole(pathTo("", field), before[field], after[field])),
   ];
 }
 
@@ -28,7 +31,10 @@ export function settingEntries(differences: Difference[], fresh: boolean): Entry
   const digests = differences.filter(isNewDigest);
   const lines = differences
     .filter((difference) => !isNewDigest(difference))
-    .map((difference) => `${code(difference.path)}: ${describeValues(difference, fresh)}`);
+    .map(
+      (difference) =>
+        `${code(difference.path.replaceAll(COMPUTED, "(unknown)"))}: ${describeValues(difference, fresh)}`,
+    );
   if (digests.length > 0) lines.push(`New digests for ${counted(digests.length, "image")}`);
   return lines.map((line) => item("setting", line));
 }
@@ -49,8 +55,8 @@ function describeValues({ path, from, to }: Difference, fresh: boolean): string 
   const shown = (value: unknown): string => {
     if (value === undefined) return "unset";
     if (holds(value, COMPUTED)) return "unknown until the update";
-    // Beyond what `shownValue` hides: the env of the Operator's own Deployments, and a signed URL.
-    const text = /\.env\b/.test(path) || /:\/\/[^?]*\?/.test(String(value)) ? "(hidden)" : shownValue(path, value);
+    // The Operator's own Deployments say `env` where a custom resource says `envVars`.
+    const text = shownValue(path.replace(/\.env\b/, ".envVars"), value);
     return text === "(hidden)" ? "hidden" : code(text);
   };
   // Against a computed value, the old side may be a whole list with env values in it.
