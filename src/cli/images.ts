@@ -1,0 +1,179 @@
+// `images`: what a registry mirror and a release mirror must hold for an install or an upgrade.
+import { extractBundle } from "../catalog/extract";
+import { bundledVersions, minorOf, newestMatch } from "../catalog/releases";
+import type { Bundle } from "../catalog/types";
+import { plan, type Plan } from "../plan";
+import { type ComponentPlan, retarget } from "../plan/component";
+import type { OperatorPlan } from "../plan/operator";
+import { isError, quote, UserError } from "../plan/problems";
+import { mirrored, mirrors } from "../plan/render/registry";
+import { bundlesMinor, legsBetween, versionsBetween } from "../plan/route";
+import { TITLES } from "../plan/spec";
+import { bundlesOf } from "../plan/target";
+import { loadRelease } from "../release";
+import { readManifestFile } from "../release/files";
+import { CHECKSUMS, DEFAULT_BASE_URL, MANIFEST, releaseTag } from "../release/layout";
+import { type Format, print, table } from "./output";
+import { knownKnative, operatorOfMinor } from "./versions";
+
+export interface ImagesOptions {
+  output: Format | "pairs" | "files";
+  from?: string;
+  operatorVersion?: string;
+  ingress: string;
+  source?: string[];
+  serving: boolean;
+  eventing: boolean;
+  servingManifest?: string[];
+  eventingManifest?: string[];
+  mirror?: string;
+  rewrite?: string[];
+  releaseUrl?: string;
+  releaseFile?: string;
+}
+
+interface Image {
+  image: string;
+  /** Absent without a mirror. */
+  target?: string;
+  usedBy: string[];
+}
+
+/** One `pulumi up`, and the version that it starts from. */
+interface Update {
+  planned: Plan;
+  from?: string;
+}
+
+/** The option that stands for each arg, for messages. */
+const OPTION_NAMES = {
+  "operator.version": "--operator-version",
+  "operator.release.baseUrl": "--release-url",
+  "operator.release.file": "--release-file",
+  "serving.ingress": "--ingress",
+  "serving.additionalManifests": "--serving-manifest",
+  "eventing.additionalManifests": "--eventing-manifest",
+  "eventing.sources": "--source",
+  "registry.mirror": "--mirror",
+  "registry.rewrites": "--rewrite",
+};
+
+export async function runImages(version: string | undefined, options: ImagesOptions): Promise<void> {
+  const updates = planUpdates(version, options);
+  const images = await imagesOf(updates);
+  const files = [...new Set(updates.map(({ planned }) => operatorOf(planned).version))].flatMap((operator) =>
+    [MANIFEST, CHECKSUMS].map((name) => {
+      const path = `${releaseTag(operator)}/${name}`;
+      return { url: `${DEFAULT_BASE_URL}/${path}`, path };
+    }),
+  );
+  const lines = (rows: (string | undefined)[][]): string[] => [rows.map((row) => row.join(" ").trim()).join("\n")];
+  const [imageRows, fileRows] = [
+    images.map(({ image, target }) => (target ? [image, target] : [image])),
+    files.map(({ url, path }) => [url, path]),
+  ];
+  // skopeo refuses a tag beside a digest, and the digest alone decides what is pulled.
+  const pairs = imageRows.map((row) => row.map((image) => image.replace(/:[\w.-]+@/, "@")));
+  if (options.output === "pairs") return print("table", images, () => lines(pairs));
+  if (options.output === "files") return print("table", files, () => lines(fileRows));
+  return print(options.output, { images, files }, () => [
+    table(
+      ["USED BY", "IMAGE", ...(images[0]?.target ? ["TARGET"] : [])],
+      images.map(({ usedBy }, index) => [usedBy.join(", "), ...(imageRows[index] ?? [])]),
+    ),
+    table(["RELEASE FILE", "PATH ON A MIRROR"], fileRows),
+  ]);
+}
+
+function inOptionWords(message: string): UserError {
+  return new UserError(Object.entries(OPTION_NAMES).reduce((text, [arg, name]) => text.replaceAll(arg, name), message));
+}
+
+function operatorOf(planned: Plan): OperatorPlan {
+  return planned.operator as OperatorPlan;
+}
+
+function planFor(version: string | undefined, options: ImagesOptions): Plan {
+  const { ingress, source = [], rewrite = [] } = options;
+  const rewrites = rewrite.map((pair) => {
+    if (/^[^=]+=[^=]+$/.test(pair)) return pair.split("=");
+    throw new UserError(`--rewrite: ${quote(pair)} is not a pair.\n  Write it like docker.io=registry.corp/hub.`);
+  });
+  const args = {
+    version,
+    registry: { mirror: options.mirror, rewrites: Object.fromEntries(rewrites) as unknown },
+    operator: { version: options.operatorVersion, release: { baseUrl: options.releaseUrl, file: options.releaseFile } },
+    serving: { enabled: options.serving, ingress, additionalManifests: options.servingManifest },
+    eventing: {
+      enabled: options.eventing,
+      sources: Object.fromEntries(source.flatMap((names) => names.split(",")).map((name) => [name.trim(), true])),
+      additionalManifests: options.eventingManifest,
+    },
+  };
+  const planned = plan(args, { readFile: readManifestFile, skipChecks: ["ingress-class"] });
+  // A list that may lack an image is worse than none.
+  const refusals = planned.problems.filter(
+    (found) => isError(found) || ["beyond-catalog", "unmirrored-manifest"].includes(found.id),
+  );
+  if (refusals.length === 0) return planned;
+  throw inOptionWords(refusals.map(({ path, cause, fix }) => `${path}: ${cause}.\n  ${fix}`).join("\n"));
+}
+
+function planUpdates(version: string | undefined, options: ImagesOptions): Update[] {
+  const planned = planFor(version, options);
+  const from = options.from && knownKnative(options.from);
+  const operator = operatorOf(planned).version;
+  if (!from || bundlesMinor(operator, from)) return [{ planned, from }];
+  const legs = legsBetween(from, planned.components[0]?.target.version ?? operator);
+  const earlier = legs.map((leg, index) => ({
+    from: legs[index - 1]?.knative ?? from,
+    to: leg.knative,
+    operatorVersion: operatorOfMinor(leg.operator),
+  }));
+  // The last leg is the update that was asked for, if its Operator can start from there.
+  const last = earlier.at(-1);
+  const start = last && bundlesMinor(operator, last.from) ? earlier.pop()?.from : undefined;
+  // The manifests are those of the final version.
+  const plain = { ...options, servingManifest: undefined, eventingManifest: undefined, releaseFile: undefined };
+  return [
+    ...earlier.map(({ from, to, operatorVersion }) => ({ from, planned: planFor(to, { ...plain, operatorVersion }) })),
+    { planned, from: start },
+  ];
+}
+
+/** The start counts too: a new Operator applies its own copy of the installed version before the first step. */
+function versionsOnTheWay({ operator = "", part, target }: ComponentPlan, from?: string): string[] {
+  const to = String(target.version);
+  if (!from) return [to];
+  const bundled = bundledVersions(operator, part);
+  const start = newestMatch(bundled, from) ?? newestMatch(bundled, minorOf(from)) ?? to;
+  return [start, ...versionsBetween(operator, part, from, to), to];
+}
+
+async function imagesOf(updates: Update[]): Promise<Image[]> {
+  const users = new Map<string, Set<string>>();
+  const add = (user: string, { images }: Bundle): void => {
+    for (const image of [images.overrides, ...Object.values(images.config)].flatMap(Object.values<string>)) {
+      users.set(image, (users.get(image) ?? new Set<string>()).add(user));
+    }
+  };
+  for (const { planned, from } of updates) {
+    const { version, release } = operatorOf(planned);
+    const objects = await loadRelease(version, release).catch((error: unknown) => {
+      throw error instanceof UserError ? inOptionWords(error.message) : error;
+    });
+    add(`Operator ${version}`, extractBundle(objects));
+    for (const component of planned.components) {
+      for (const step of versionsOnTheWay(component, from)) {
+        const bundles = bundlesOf(retarget(component, step, component.target.plugins));
+        for (const bundle of bundles) add(`${TITLES[component.part]} ${step}`, bundle);
+      }
+    }
+  }
+  const registry = updates[0]?.planned.settings.registry;
+  return [...users].map(([image, usedBy]) => ({
+    image,
+    target: mirrors(registry) ? mirrored(image, registry) : undefined,
+    usedBy: [...usedBy],
+  }));
+}

@@ -1,0 +1,116 @@
+// From an install's objects to args that mean the same and pass their own checks.
+import { factsFor } from "../../catalog/bundles";
+import { NEWEST_OPERATOR, newestMatch, OPERATOR_VERSIONS } from "../../catalog/releases";
+import { PARTS } from "../../catalog/types";
+import { type Data, tidy } from "../../plan/data";
+import { STAMPS } from "../../plan/live/facts";
+import { OPERATOR } from "../../plan/operator";
+import { type Draft, without } from "./draft";
+import type { Found } from "./found";
+import { describe, nothingToImport, Objects, type Resource, takeResources } from "./install";
+import { namespaceSettings, withNeighbours } from "./neighbours";
+import { chooseOperator, type OperatorChoice } from "./operator";
+import { refuseFaults, withoutInertSettings, withStockBudgets, withWaivers } from "./review";
+import { readSpec } from "./spec";
+import { withSwitches } from "./switches";
+import { withTypedArgs } from "./typed";
+
+export interface Input {
+  objects: Found[];
+  /** Whether the objects are those of a running install, which is to be adopted as it is. */
+  live: boolean;
+  /** What was read, for messages. */
+  sources: string[];
+}
+
+const MOST_SKIPPED = 20;
+
+/** A variable that a shell or a pipeline was to fill in. The Operator fills in these two itself. */
+const PLACEHOLDER = /\$\{(?!(?:NAME|VERSION)\})\w+\}/g;
+
+/** Adds to `notes` whatever is left out, changed or doubtful. */
+export function convert({ objects: all, live, sources }: Input, notes: string[]): Draft {
+  const objects = new Objects(all);
+  const resources = takeResources(objects, notes);
+  if (resources.length === 0 && !live) throw nothingToImport(objects, sources);
+  const operator = chooseOperator(objects, resources, live, notes);
+
+  // A namespace with a name of its own may hold other things, which a destroy would delete with it.
+  const createNamespace = (namespace: string, standard: string): false | undefined => {
+    const [found] = objects.take("Namespace", (name) => name === namespace);
+    return live && namespace !== standard && !found?.get("metadata", "annotations", STAMPS.owner) ? false : undefined;
+  };
+  const raw: Draft = {
+    operator: operatorArgs(operator, objects, createNamespace(operator.namespace ?? OPERATOR, OPERATOR)),
+  };
+  for (const part of PARTS) {
+    const resource = resources.find((each) => each.part === part);
+    raw[part] = resource
+      ? {
+          ...identityOf(resource),
+          createNamespace: createNamespace(resource.namespace, `knative-${part}`),
+          ...settingsOf(resource, { objects, operator, live, alone: resources.length === 1, notes }),
+        }
+      : { enabled: false };
+  }
+  noteSkipped(objects.skipped(), notes);
+
+  const review = { resources, live, notes };
+  const effective = withStockBudgets(withoutInertSettings(without(raw, []), review), review);
+  refuseFaults(effective, review);
+  const args = withWaivers(withTypedArgs(effective, !live), review);
+  const placeholders = new Set(JSON.stringify(args).match(PLACEHOLDER));
+  if (placeholders.size > 0) {
+    notes.push(
+      `${[...placeholders].join(", ")}: kept as text. If a shell was to fill these in, do that in the program.`,
+    );
+  }
+  return live ? { ...args, adopt: true } : args;
+}
+
+function operatorArgs(operator: OperatorChoice, objects: Objects, createNamespace: false | undefined): Data {
+  if (operator.enabled === false || createNamespace === false) return { ...operator, createNamespace };
+  const { labels, annotations } = namespaceSettings(objects, operator.namespace ?? OPERATOR);
+  return { ...operator, namespaceLabels: labels, namespaceAnnotations: annotations };
+}
+
+function identityOf({ part, name, namespace, version, found }: Resource): Data {
+  const unlessDefault = (value: string): string | undefined => (value === `knative-${part}` ? undefined : value);
+  return {
+    version,
+    name: unlessDefault(name),
+    namespace: unlessDefault(namespace),
+    ...tidy({ labels: found.metadata("labels"), annotations: found.metadata("annotations") }),
+  };
+}
+
+interface Context {
+  objects: Objects;
+  operator: OperatorChoice;
+  live: boolean;
+  alone: boolean;
+  notes: string[];
+}
+
+function settingsOf(resource: Resource, { objects, operator: choice, live, alone, notes }: Context): Data {
+  const { part, version, found } = resource;
+  const operator = newestMatch(OPERATOR_VERSIONS, choice.version ?? NEWEST_OPERATOR);
+  const facts = factsFor(operator, part, version);
+  const own = readSpec(resource, { operator, facts, keepUnknown: live || operator === undefined, notes });
+  const spec = withNeighbours(resource, own, { objects, facts, alone, notes });
+  if (spec.additionalManifests?.some(({ URL }) => URL.startsWith("/"))) {
+    const fix = `Name your copy of the file in ${part}.additionalManifests, and take the path out of ${part}.spec.`;
+    notes.push(found.remark("spec.additionalManifests", `a path here is a file in the Operator's pod. ${fix}`));
+  }
+  if (part === "serving" && !spec.ingress && choice.enabled === false) {
+    notes.push('On OpenShift Serverless an absent ingress means Kourier: there, set serving.ingress to "kourier".');
+  }
+  return withSwitches(part, spec, (path, text) => void notes.push(found.remark(path, text)));
+}
+
+function noteSkipped(skipped: Found[], notes: string[]): void {
+  for (const found of skipped.slice(0, MOST_SKIPPED)) {
+    notes.push(`${found.where()}: ${describe(found)} is no setting of this install. Skipped.`);
+  }
+  if (skipped.length > MOST_SKIPPED) notes.push(`${skipped.length - MOST_SKIPPED} more objects are skipped.`);
+}

@@ -1,0 +1,156 @@
+// The `operator` arg: which Operator carries the install, and its own settings.
+import { operatorBundle } from "../../catalog/bundles";
+import {
+  bundledVersions,
+  minorNumber,
+  minorOf,
+  NEWEST_OPERATOR,
+  newestMatch,
+  OPERATOR_VERSIONS,
+  releaseRecord,
+} from "../../catalog/releases";
+import { type Data, sameData, tidy } from "../../plan/data";
+import { STAMPS } from "../../plan/live/facts";
+import { OPERATOR } from "../../plan/operator";
+import { listed } from "../../plan/problems";
+import { type EnvVar, TITLES } from "../../plan/spec";
+import type { Found } from "./found";
+import { type Objects, type Resource, takeOperator } from "./install";
+import { Numeral } from "./yaml";
+
+export interface OperatorChoice extends Data {
+  enabled?: false;
+  version?: string;
+  namespace?: string;
+}
+
+interface Container {
+  image?: string;
+  env?: EnvVar[];
+  resources?: { requests?: Data; limits?: Data };
+}
+
+interface DeploymentSpec {
+  replicas?: number;
+  template?: { spec?: Data & { containers?: Container[]; affinity?: Data; imagePullSecrets?: unknown[] } };
+}
+
+const UPSTREAM_IMAGES = /^(gcr\.io\/knative-releases\/|ko:)/;
+
+/** The variables that a release sets by itself. */
+const SHIPPED_ENV = /^(POD_NAME|SYSTEM_NAMESPACE|METRICS_DOMAIN|CONFIG_\w+_NAME|WEBHOOK_\w+)$/;
+
+const LEFT_ALONE = "so the program leaves the Operator to whoever runs it (operator.enabled is false)";
+
+export function chooseOperator(
+  objects: Objects,
+  resources: Resource[],
+  live: boolean,
+  notes: string[],
+): OperatorChoice {
+  const deployments = takeOperator(objects);
+  const [main] = deployments;
+  const [subscription] = objects.take("Subscription", (_name, _namespace, found) =>
+    /^(serverless|knative)-operator$/.test(String(found.get("spec", "name"))),
+  );
+  const olm = subscription ?? (main?.get("metadata", "labels", "olm.owner") ? main : undefined);
+  if (olm) {
+    notes.push(`${olm.where()}: OLM installs the Operator, ${LEFT_ALONE}.`);
+    return { enabled: false };
+  }
+  if (!main && live) {
+    notes.push(`The cluster has no Deployment ${OPERATOR}, ${LEFT_ALONE}.`);
+    return { enabled: false };
+  }
+  if (!main) return operatorFor(resources, notes);
+
+  const version = /^v?(1\.\d+\.\d+)/.exec(main.text("metadata", "labels", "app.kubernetes.io/version") ?? "")?.[1];
+  if (!version || minorNumber(version) < minorNumber(String(OPERATOR_VERSIONS[0]))) {
+    const cause = version
+      ? `Operator ${version} is older than the catalog`
+      : "this Operator does not state its version";
+    notes.push(`${main.where()}: ${cause}, ${LEFT_ALONE}.`);
+    return { enabled: false };
+  }
+  const namespace = main.text("metadata", "namespace");
+  const workloads = deployments.map((found) => [found.text("metadata", "name"), workloadArgs(found, version, notes)]);
+  return {
+    version,
+    namespace: namespace === OPERATOR ? undefined : namespace,
+    ...tidy({ workloads: Object.fromEntries(workloads) as Data }),
+  };
+}
+
+/** For an input that says nothing of its Operator: the default if it will do, else one of the same age. */
+function operatorFor(resources: Resource[], notes: string[]): OperatorChoice {
+  const pinned = resources.flatMap(({ part, version, found }) => (version ? [{ part, version, found }] : []));
+  const carriers = OPERATOR_VERSIONS.filter((operator) =>
+    pinned.every(
+      ({ part, version, found }) =>
+        newestMatch(bundledVersions(operator, part), version) &&
+        (found.get("spec", "ingress", "gateway-api", "enabled") !== true ||
+          releaseRecord(operator)?.plugins[minorOf(version)]?.["gateway-api"]),
+    ),
+  );
+  if (carriers.includes(NEWEST_OPERATOR)) return {};
+  const wanted = listed(pinned.map(({ part, version }) => `${TITLES[part]} ${version}`));
+  const where = pinned[0]?.found.where("spec.version");
+  const minor = `1.${Math.max(...pinned.map(({ version }) => minorNumber(version)))}`;
+  const beyond = minorNumber(minor) > minorNumber(NEWEST_OPERATOR);
+  const version = beyond ? minor : (newestMatch(carriers, minor) ?? carriers[0]);
+  if (version) {
+    notes.push(`${where}: the default Operator does not bundle ${wanted}, so operator.version is "${version}".`);
+    return { version };
+  }
+  const fix = 'To have it installed, remove that line and set a version that "knative-stack versions" lists.';
+  notes.push(`${where}: no Operator in the catalog bundles ${wanted}, ${LEFT_ALONE}. ${fix}`);
+  return { enabled: false };
+}
+
+/** What differs between a Deployment and the one that the release ships. */
+function workloadArgs(found: Found, version: string, notes: string[]): Data {
+  const asJson = JSON.stringify(found.get("spec") ?? {}, (_key, value: unknown) =>
+    value instanceof Numeral ? value.value : (value ?? undefined),
+  );
+  const { replicas, template } = JSON.parse(asJson) as DeploymentSpec;
+  const { containers, affinity, imagePullSecrets, ...pod } = template?.spec ?? {};
+  const { image, env, resources } = containers?.[0] ?? {};
+  const name = found.text("metadata", "name");
+  const facts = operatorBundle(version).workloads.find((workload) => workload.name === name);
+  const changed = (side: "requests" | "limits"): Data =>
+    Object.fromEntries(
+      Object.entries(resources?.[side] ?? {})
+        .map(([resource, amount]) => [resource, String(amount)] as const)
+        // The API server writes 1000m as 1.
+        .filter(([resource, amount]) => {
+          const shipped = facts?.containers[0]?.[side][resource];
+          return amount !== shipped && amount !== shipped?.replace(/000m$/, "");
+        }),
+    );
+  const stamped = found.get("metadata", "annotations", STAMPS.owner) !== undefined;
+  const added = (Array.isArray(env) ? env : []).filter(
+    ({ name: key = "", value, valueFrom }) =>
+      (value || valueFrom) && !SHIPPED_ENV.test(key) && !(stamped && key.startsWith("KUBE_API_")),
+  );
+  const own = image !== undefined && !UPSTREAM_IMAGES.test(image);
+  if (own) {
+    const fix = "Change it with operator.version, or set registry.mirror in its place.";
+    notes.push(`${found.where()}: the image of ${name} is not upstream's, so the program names it. ${fix}`);
+  }
+  if (imagePullSecrets?.length) {
+    const fix = "registry.pullSecrets sets them, for Knative's pods too.";
+    notes.push(`${found.where()}: the pull secrets of ${name} are left out. ${fix}`);
+  }
+  const stock = Boolean(facts?.keepApart.length) && sameData(Object.keys(affinity ?? {}), ["podAntiAffinity"]);
+  return {
+    replicas: replicas === 1 ? undefined : replicas,
+    image: own ? image : undefined,
+    env: added,
+    resources: { requests: changed("requests"), limits: changed("limits") },
+    affinity: stock ? undefined : affinity,
+    nodeSelector: pod.nodeSelector,
+    tolerations: pod.tolerations,
+    topologySpreadConstraints: pod.topologySpreadConstraints,
+    hostNetwork: pod.hostNetwork,
+  };
+}

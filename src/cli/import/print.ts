@@ -1,0 +1,96 @@
+// Args as a TypeScript program, or as stack config. Every value comes out as text, never as code.
+import { PARTS } from "../../catalog/types";
+import { type Data, isData } from "../../plan/data";
+import { pathTo, UserError } from "../../plan/problems";
+import type { Draft } from "./draft";
+
+/** The name of the package, and of the Pulumi project at its root. */
+const PACKAGE = "knative-stack";
+const WIDTH = 80;
+const JOIN = '.join("\\n")';
+
+/** What decides most comes first, and the way out last. Other args keep their order, in between. */
+const FIRST = ["enabled", "version", "name", "namespace", "createNamespace", "ingress", "ingressClass", "sources"];
+const LAST = ["config", "workloads", "services", "disruptionBudgets", "additionalManifests", "spec"];
+
+/** The args in reading order, without the parts that set nothing. */
+export function arranged(draft: Draft): Data {
+  const rank = (key: string): number =>
+    FIRST.includes(key) ? FIRST.indexOf(key) - FIRST.length : LAST.indexOf(key) + 1;
+  const filled = (entries: [string, unknown][]): Data =>
+    Object.fromEntries(entries.filter(([, value]) => value !== undefined && JSON.stringify(value) !== "{}"));
+  const parts = (["operator", ...PARTS] as const).map((part): [string, unknown] => [
+    part,
+    filled(Object.entries(draft[part] ?? {}).sort(([a], [b]) => rank(a) - rank(b))),
+  ]);
+  return filled([["adopt", draft.adopt], ["registry", draft.registry], ...parts, ["skipChecks", draft.skipChecks]]);
+}
+
+export function asProgram(args: Data): string {
+  const call = 'new KnativeStack("knative"';
+  const given = Object.keys(args).length > 0 ? `, ${block(args, "")}` : "";
+  return `import { KnativeStack } from "${PACKAGE}";\n\n${call}${given});\n`;
+}
+
+function stringLiteral(text: string): string {
+  const escaped = JSON.stringify(text).replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (character) => {
+    return `\\u{${character.codePointAt(0)?.toString(16)}}`;
+  });
+  if (!text.includes('"') || text.includes("'")) return escaped;
+  return `'${escaped.slice(1, -1).replace(/\\(.)/g, (pair, next) => (next === '"' ? '"' : pair))}'`;
+}
+
+function keyLiteral(key: string): string {
+  // Written plainly, this one would set the object's prototype.
+  if (key === "__proto__") return `["${key}"]`;
+  return /^[A-Za-z_$][\w$]*$/.test(key) ? key : stringLiteral(key);
+}
+
+/** The lines of a text that has several. */
+function linesOf(value: unknown): string[] | undefined {
+  return typeof value === "string" && value.trimEnd().includes("\n") ? value.split("\n") : undefined;
+}
+
+/** A value on one line. Undefined for what reads better on several: nested objects, and lists of them. */
+function inline(value: unknown): string | undefined {
+  const lines = linesOf(value);
+  if (lines) return `${inline(lines)}${JOIN}`;
+  if (typeof value === "string") return stringLiteral(value);
+  if (typeof value !== "object" || value === null) return String(value);
+  const inner = Object.values(value);
+  const nested = inner.some((each) => linesOf(each) ?? typeof each === "object");
+  if (nested && !(Array.isArray(value) && inner.length === 1 && inline(inner[0]))) return undefined;
+  if (Array.isArray(value)) return `[${value.map(inline).join(", ")}]`;
+  const fields = Object.entries(value).map(([key, each]) => `${keyLiteral(key)}: ${inline(each)}`);
+  return fields.length > 0 ? `{ ${fields.join(", ")} }` : "{}";
+}
+
+function block(value: unknown, indent: string): string {
+  const lines = linesOf(value);
+  if (lines) return `${block(lines, indent)}${JOIN}`;
+  const deeper = `${indent}  `;
+  const entries = Object.entries(value as object).map(([key, inner]) => {
+    const label = Array.isArray(value) ? "" : `${keyLiteral(key)}: `;
+    const short = inline(inner);
+    if (short !== undefined && (deeper + label + short).length < WIDTH) return `${deeper}${label}${short},\n`;
+    if (linesOf(inner) ?? typeof inner === "object") return `${deeper}${label}${block(inner, deeper)},\n`;
+    // As Prettier has it: long text goes under its key, unless that would gain next to nothing.
+    const under = typeof inner === "string" && label.length > "name: ".length;
+    return `${deeper}${under ? `${label.trimEnd()}\n${deeper}  ` : label}${short},\n`;
+  });
+  return Array.isArray(value) ? `[\n${entries.join("")}${indent}]` : `{\n${entries.join("")}${indent}}`;
+}
+
+export function asStackConfig(args: Data): Data {
+  refuseSecureKey(args, "");
+  return { config: Object.fromEntries(Object.entries(args).map(([key, value]) => [`${PACKAGE}:${key}`, value])) };
+}
+
+/** Pulumi would try to decrypt it. */
+function refuseSecureKey(value: unknown, path: string): void {
+  if (typeof value !== "object" || value === null) return;
+  if (isData(value) && String(Object.keys(value)) === "secure") {
+    throw new UserError(`${path}: stack config takes a lone key "secure" for a secret.\n  Import it as TypeScript.`);
+  }
+  for (const [key, inner] of Object.entries(value)) refuseSecureKey(inner, pathTo(path, key));
+}

@@ -1,0 +1,157 @@
+// A resource's `spec` as the API server and the Operator would read it, in today's spelling.
+import { type Facts, specFields } from "../../catalog/bundles";
+import type { FieldType } from "../../catalog/types";
+import { conform, fieldAt } from "../../plan/check/fields";
+import { type Data, mapValues, merge, tidy } from "../../plan/data";
+import { nearest, pathTo, type Problem, UserError } from "../../plan/problems";
+import { EXTERNAL_GATEWAY, LOCAL_GATEWAY } from "../../plan/render/ingress";
+import { canonicalConfig, enabledPlugins, type Spec, type WorkloadOverride } from "../../plan/spec";
+import type { Resource } from "./install";
+import { isMapping, Numeral } from "./yaml";
+
+/** The fields of a workload that hold one entry for each container. */
+export const CONTAINER_LISTS = ["resources", "env", "readinessProbes", "livenessProbes"] as const;
+
+export interface Reading {
+  operator: string | undefined;
+  facts: Facts;
+  /** Whether a field that the catalog lacks may be real: a cluster took it, or its Operator is newer. */
+  keepUnknown: boolean;
+  notes: string[];
+}
+
+type Note = (path: string, text: string) => void;
+
+export function readSpec({ part, found }: Resource, { operator, facts, keepUnknown, notes }: Reading): Spec {
+  const note: Note = (path, text) => void notes.push(found.remark(path, text));
+  const alpha = found.text("apiVersion")?.endsWith("alpha1");
+  const { version, ...given } = (found.get("spec") ?? {}) as Data;
+  const { resources: byContainer, ...rest } = alpha ? withGatewaysMoved(given) : { ...given };
+  const problems: Problem[] = [];
+  const read = (value: Data, type: FieldType): Spec =>
+    conform(withoutZeroValues(tidy(typed(value, type, "spec", keepUnknown, note)) as Spec), type, "spec", problems);
+
+  // v1alpha1 set resources by container alone. Only the newest CRD can still say what that may hold.
+  const { resources } = alpha ? read(tidy({ resources: byContainer }), specFields(undefined, part)) : { resources: [] };
+  const { deployments = [], workloads = [], ...spec } = read(alpha ? rest : given, specFields(operator, part));
+  const wrong = problems.filter(({ id }) => id === "invalid-value");
+  if (wrong.length > 0) {
+    const lines = wrong.slice(0, 20).map(({ path, cause, fix }) => {
+      const block = path.startsWith("spec.config.") && fix === "Use text." ? " For YAML, start the value with |." : "";
+      return found.remark(path, `${cause}.\n  ${fix}${block}`);
+    });
+    throw new UserError(lines.join("\n"));
+  }
+
+  const shipped = [facts.core, ...enabledPlugins(part, spec).flatMap((name) => facts.plugins[name] ?? [])];
+  const converted = (resources ?? []).flatMap((entry, index) => {
+    const owners = shipped
+      .flatMap((bundle) => bundle.workloads)
+      .filter(
+        ({ kind, containers }) => kind === "Deployment" && containers.some(({ name }) => name === entry.container),
+      );
+    if (owners.length === 0) note(`spec.resources[${index}]`, "no Deployment has this container. Left out.");
+    return owners.map(({ name }) => ({ name, resources: [entry] }));
+  });
+  for (const name of Object.keys(spec.config ?? {}).filter((short) => `config-${short}` in (spec.config ?? {}))) {
+    note(
+      pathTo("spec.config", name),
+      `the Operator reads only "config-${name}", so this never had an effect. Left out.`,
+    );
+  }
+  return tidy({
+    ...withoutInert(spec, note),
+    config: canonicalConfig(spec.config),
+    workloads: foldWorkloads([...converted, ...deployments, ...workloads], note),
+  });
+}
+
+/** v1alpha1 had Istio's two gateways at the top. */
+function withGatewaysMoved({ [EXTERNAL_GATEWAY]: external, "cluster-local-gateway": local, ...spec }: Data): Data {
+  if (!external && !local) return spec;
+  const istio = { enabled: !spec.ingress, [EXTERNAL_GATEWAY]: external, [LOCAL_GATEWAY]: local };
+  return { ...spec, ingress: merge({ istio }, spec.ingress ?? undefined) };
+}
+
+/** Gives each scalar the type of its field, and drops what the API server drops: nulls and unknown fields. */
+function typed(value: unknown, type: FieldType, path: string, keepUnknown: boolean, note: Note): unknown {
+  if (Array.isArray(value)) {
+    const inner = typeof type === "object" && "list" in type ? type.list : "any";
+    return value
+      .filter((entry) => entry !== null)
+      .map((entry, index) => typed(entry, inner, pathTo(path, index), keepUnknown, note));
+  }
+  if (!isMapping(value)) {
+    const number = value instanceof Numeral ? value.value : value;
+    if (type === "string" || (type === "int-or-string" && !Number.isInteger(number))) return String(value);
+    // The args take a quantity as text.
+    return type === "int-or-string" && /\.(requests|limits)\b/.test(path) ? String(number) : number;
+  }
+  return mapValues(value, (inner, key) => {
+    const at = pathTo(path, key);
+    const isMap = typeof type === "object" && "map" in type;
+    if (inner === null || inner === undefined) {
+      if (isMap && type.map === "string")
+        note(at, 'Kubernetes drops a key with no value. Left out. Write "" to set it.');
+      return undefined;
+    }
+    if (typeof type === "object" && "fields" in type && !Object.hasOwn(type.fields, key)) {
+      if (keepUnknown) return typed(inner, "any", at, keepUnknown, note);
+      const guess = nearest(key, Object.keys(type.fields));
+      const cause = "the Operator's CRD has no such field, so it has no effect";
+      return void note(at, `${cause}. Left out.${guess ? ` Did you mean "${guess}"?` : ""}`);
+    }
+    return typed(inner, isMap ? type.map : fieldAt(type, key), at, keepUnknown, note);
+  });
+}
+
+/** Clients written in Go spell an absent field as its zero value. */
+function withoutZeroValues(spec: Spec): Spec {
+  const set = <T>(fields: T): T =>
+    (isMapping(fields) ? mapValues(fields, (value) => (value === "" || value === 0 ? undefined : value)) : fields) as T;
+  return tidy({
+    ...set(spec),
+    registry: set(spec.registry),
+    "controller-custom-certs": set(spec["controller-custom-certs"]),
+    ingress: isMapping(spec.ingress) ? mapValues(spec.ingress, set) : spec.ingress,
+    security: spec.security?.securityGuard?.enabled === false ? undefined : spec.security,
+  });
+}
+
+/** Drops what the Operator accepts without effect, and the args refuse. */
+function withoutInert(spec: Spec, note: Note): Spec {
+  const podDisruptionBudgets = spec.podDisruptionBudgets?.filter(({ name, minAvailable, maxUnavailable }) => {
+    const bounded = (minAvailable ?? maxUnavailable) !== undefined;
+    if (!bounded) note(pathTo("spec.podDisruptionBudgets", name), "this sets no bound, so it has no effect. Left out.");
+    return bounded;
+  });
+  const mode = spec.sinkBindingSelectionMode;
+  const unknownMode = mode !== undefined && mode !== "inclusion" && mode !== "exclusion";
+  if (unknownMode) note("spec.sinkBindingSelectionMode", 'this acts as "exclusion", which the program says instead.');
+  return { ...spec, podDisruptionBudgets, sinkBindingSelectionMode: unknownMode ? "exclusion" : mode };
+}
+
+/** One entry for each workload. The Operator applies entries in order, and within one a container's first item. */
+function foldWorkloads(entries: WorkloadOverride[], note: Note): WorkloadOverride[] {
+  const byName = new Map<string, WorkloadOverride>();
+  for (const entry of entries) {
+    const lists = CONTAINER_LISTS.map((list) => {
+      const seen = new Set<string>();
+      const first = entry[list]?.filter(({ container }) => !seen.has(container) && seen.add(container));
+      if (first?.length !== entry[list]?.length) {
+        note(
+          pathTo("spec.workloads", entry.name, list),
+          "only a container's first item has an effect. The rest is left out.",
+        );
+      }
+      return [list, first];
+    });
+    const earlier = byName.get(entry.name);
+    byName.set(entry.name, {
+      ...merge<WorkloadOverride>(earlier, { ...entry, ...Object.fromEntries(lists) }),
+      nodeSelector: entry.nodeSelector ?? earlier?.nodeSelector,
+      affinity: entry.affinity ?? earlier?.affinity,
+    });
+  }
+  return [...byName.values()].filter((entry) => Object.keys(tidy(entry)).length > 1);
+}

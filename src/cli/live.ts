@@ -1,0 +1,38 @@
+// What `status` and `import` both read from a cluster.
+import type { Labels } from "../catalog/types";
+import { ClusterClient, collectionPath, type KubeObject } from "../cluster/client";
+import { isData } from "../plan/data";
+import type { LiveResource } from "../plan/live/facts";
+import { configYaml } from "../plan/spec";
+
+export const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
+
+/** The Operator's second Deployment. */
+export const OPERATOR_WEBHOOK = "operator-webhook";
+
+export interface ClusterOptions {
+  kubeconfig?: string;
+  context?: string;
+}
+
+export type ConfigMap = KubeObject & { data?: Labels };
+
+export function connect({ kubeconfig, context }: ClusterOptions): ClusterClient {
+  return new ClusterClient({ file: kubeconfig, context });
+}
+
+/**
+ * The keys that someone added to Knative's ConfigMaps directly, by ConfigMap. They are in force, as the
+ * Operator leaves alone what is not in its own record of what it applied.
+ */
+export async function readAddedKeys(client: ClusterClient, resource: LiveResource): Promise<Record<string, Labels>> {
+  const configMaps = await client.list<ConfigMap>(collectionPath("v1", "ConfigMap", resource.namespace));
+  const added = configMaps.flatMap(({ metadata, data = {} }) => {
+    if (!metadata.ownerReferences?.some(({ uid }) => uid === resource.uid)) return [];
+    const applied = configYaml(metadata.annotations?.[LAST_APPLIED]);
+    if (!isData(applied)) return [];
+    const keys = Object.entries(data).filter(([key]) => key !== "_example" && !Object.hasOwn(applied.data ?? {}, key));
+    return keys.length > 0 ? [[metadata.name, Object.fromEntries(keys)] as const] : [];
+  });
+  return Object.fromEntries(added);
+}

@@ -1,0 +1,146 @@
+#!/usr/bin/env node
+// Declares the commands. Each loads its own code only when it runs, so that help starts at once.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
+
+const FORMATS = ["table", "json", "yaml"];
+
+function output(choices: string[]): Option {
+  return new Option("-o, --output <format>", "the form of the result").choices(choices).default(choices[0]);
+}
+
+function repeated(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+function seconds(text: string): number {
+  const [whole, hours = 0, minutes = 0, rest = 0] = /^(?:(\d+)h)?(?:(\d+)m)?(?:(\d+)s?)?$/.exec(text) ?? [];
+  if (!whole) throw new InvalidArgumentError("Write it like 90s or 5m.");
+  return 3600 * Number(hours) + 60 * Number(minutes) + Number(rest);
+}
+
+function examples(...lines: string[]): string {
+  return ["", "Examples:", ...lines.map((line) => `  ${line}`)].join("\n");
+}
+
+function withCluster(command: Command): Command {
+  return command
+    .option("--kubeconfig <file>", "the kubeconfig to use, in place of KUBECONFIG or ~/.kube/config")
+    .option("--context <name>", "the kubeconfig context to use");
+}
+
+function declareCommands(finish: (exitCode: number) => void): Command {
+  const { version } = JSON.parse(readFileSync(join(__dirname, "../../package.json"), "utf8")) as { version: string };
+  const program = new Command("knative-stack")
+    .description("Look at a Knative install, and move it to Pulumi. No command writes to a cluster.")
+    .version(version)
+    .enablePositionalOptions()
+    .showHelpAfterError("Add --help for the usage.")
+    .exitOverride();
+
+  withCluster(program.command("status"))
+    .description("what is installed, whether it is healthy, and why not")
+    .addOption(output(FORMATS))
+    .option("--wait", "poll until Knative is healthy or the timeout has passed")
+    .addOption(
+      new Option("--timeout <duration>", "how long to wait; implies --wait")
+        .argParser(seconds)
+        .default(600, "10m")
+        .implies({ wait: true }),
+    )
+    .addHelpText("after", "\nExit codes: 0 healthy, 3 unhealthy, 4 not installed, 5 unreachable.")
+    .addHelpText("after", examples("knative-stack status", "knative-stack status --wait --timeout 5m -o json"))
+    .action(async (options) => finish(await (await import("./status/index.js")).runStatus(options)));
+
+  withCluster(program.command("import"))
+    .description("a Pulumi program for an install, from its YAML or from the cluster")
+    .argument("[paths...]", "files, folders, or - for standard input; with none, the cluster is read")
+    .addOption(output(["typescript", "yaml", "json"]))
+    .addHelpText("after", "\nyaml is stack config for the package's own Pulumi project, and json is the args alone.")
+    .addHelpText(
+      "after",
+      examples(
+        "knative-stack import > index.ts",
+        "knative-stack import serving.yaml eventing.yaml > index.ts",
+        "kustomize build overlays/prod | knative-stack import - -o yaml",
+      ),
+    )
+    .action(async (paths, options) => (await import("./import/index.js")).runImport(paths, options));
+
+  program
+    .command("images")
+    .description("the images and release files that a mirror must hold")
+    .argument("[version]", "a minor of Knative; the newest in the catalog if left out")
+    .option("--from <version>", "the installed version: adds the images of each step from there")
+    .option("--operator-version <version>", "the Operator, where it is not of the same minor")
+    .option("--ingress <name>", "kourier, istio, contour, gateway-api or external", "kourier")
+    .option("--source <names>", "event sources, such as kafka,redis", repeated)
+    .option("--no-serving", "leave out Serving")
+    .option("--no-eventing", "leave out Eventing")
+    .option("--serving-manifest <file>", "a local additional manifest of Serving", repeated)
+    .option("--eventing-manifest <file>", "a local additional manifest of Eventing", repeated)
+    .option("--mirror <prefix>", "as registry.mirror: replaces the host of every image")
+    .option("--rewrite <from=to>", "as registry.rewrites: replaces a prefix", repeated)
+    .option("--release-url <url>", "as operator.release.baseUrl: where operator.yaml is downloaded from")
+    .option("--release-file <file>", "as operator.release.file: a local operator.yaml")
+    .addOption(output([...FORMATS, "pairs", "files"]))
+    .addHelpText("after", "\npairs is one image and its target a line, and files one URL and its path on a mirror.")
+    .addHelpText(
+      "after",
+      examples(
+        "knative-stack images 1.23 --ingress istio --source kafka",
+        "knative-stack images 1.23 --from 1.21 --mirror registry.corp/knative -o pairs | xargs -n2 crane copy",
+      ),
+    )
+    .action(async (wanted, options) => (await import("./images.js")).runImages(wanted, options));
+
+  program
+    .command("versions")
+    .description("what each Operator bundles, or the path between two versions of Knative")
+    .argument("[version]", "an Operator to show in full; or, with a second version, the installed Knative")
+    .argument("[target]", "the Knative to go to")
+    .option("--all", "list every patch release of the Operator")
+    .addOption(output(FORMATS))
+    .addHelpText(
+      "after",
+      examples("knative-stack versions", "knative-stack versions 1.22", "knative-stack versions 1.17 1.23"),
+    )
+    .action(async (from, to, options) => (await import("./versions.js")).runVersions(from, to, options));
+
+  program
+    .command("summary")
+    .description("Markdown for a pull request, from `pulumi preview --json`")
+    .argument("[file]", "the preview's JSON, or - for standard input", "-")
+    .option("--fail-on-destructive", "exit with 2 if the preview is destructive")
+    .addHelpText("after", examples("pulumi preview --json | knative-stack summary --fail-on-destructive"))
+    .action(async (file, options) => finish(await (await import("./summary/index.js")).runSummary(file, options)));
+
+  return program;
+}
+
+/** Runs one command line, and returns its exit code. */
+export async function main(args: string[]): Promise<number> {
+  let exitCode = 0;
+  try {
+    await declareCommands((code) => (exitCode = code)).parseAsync(args, { from: "user" });
+    return exitCode;
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode;
+    const { UserError } = await import("../plan/problems.js");
+    const { ClusterError } = await import("../cluster/kubeconfig.js");
+    const { explainUnreadable, tell } = await import("./output.js");
+    if (error instanceof ClusterError) tell(`error: ${explainUnreadable(error.message)}`);
+    else if (error instanceof UserError) tell(`error: ${error.message}`);
+    else throw error;
+    return 1;
+  }
+}
+
+if (require.main === module) {
+  // A reader such as `head` may leave before all is written.
+  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") throw error;
+  });
+  void main(process.argv.slice(2)).then((code) => (process.exitCode = code));
+}

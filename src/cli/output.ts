@@ -1,0 +1,44 @@
+// Results go to standard output, and all else to standard error.
+
+export type Format = "table" | "json" | "yaml";
+
+const COLOURS = { green: 32, red: 31 };
+
+/** Text from a file or a cluster must not steer the terminal. */
+function harmless(text: string): string {
+  return text.replace(/(?!\n)\p{Cc}/gu, " ");
+}
+
+export function tell(message: string): void {
+  process.stderr.write(`${harmless(message)}\n`);
+}
+
+export function explainUnreadable(reason: string): string {
+  return `the cluster cannot be read: ${reason}.\n  Check --kubeconfig and --context, and that user's rights.`;
+}
+
+export async function toYaml(result: unknown): Promise<string> {
+  const { dump } = await import("js-yaml");
+  return dump(result, { lineWidth: -1, noRefs: true, skipInvalid: true, quotingType: '"' });
+}
+
+/** Prints a result as data, or as the blocks of text that `blocks` makes of it. */
+export async function print(format: Format, result: unknown, blocks: () => string[]): Promise<void> {
+  if (format === "yaml") process.stdout.write(await toYaml(result));
+  else if (format === "json") process.stdout.write(`${JSON.stringify(result, null, 2)}\n`);
+  else process.stdout.write(`${blocks().filter(Boolean).join("\n\n")}\n`);
+}
+
+/** Aligned columns under a header. Empty without rows. */
+export function table(header: string[], rows: (string | undefined)[][]): string {
+  if (rows.length === 0) return "";
+  const lines = [header, ...rows].map((row) => row.map((cell) => harmless(cell || "-").replaceAll("\n", " ")));
+  const widths = header.map((_, column) => lines.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0));
+  const aligned = (row: string[]): string => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join("   ");
+  return lines.map((row) => aligned(row).trimEnd()).join("\n");
+}
+
+export function coloured(colour: keyof typeof COLOURS, text: string): string {
+  const wanted = process.stdout.isTTY && !process.env.NO_COLOR && process.env.TERM !== "dumb";
+  return wanted ? `\x1b[${COLOURS[colour]}m${text}\x1b[0m` : text;
+}

@@ -1,0 +1,214 @@
+// Looks at a cluster once, and judges what it finds.
+import type { Part } from "../../catalog/types";
+import { readAddress } from "../../cluster/address";
+import { type ClusterClient, objectPath } from "../../cluster/client";
+import { readKubernetesVersion } from "../../cluster/facts";
+import { readOperators, readResources, readUnmanaged } from "../../cluster/installs";
+import { readOwnedWorkloads, readWorkloads } from "../../cluster/workloads";
+import { addressSource } from "../../plan/address";
+import { merge } from "../../plan/data";
+import { shownValue, specDifferences } from "../../plan/live/differences";
+import {
+  describeObject,
+  type LiveObject,
+  type LiveOperator,
+  type LiveResource,
+  STAMPS,
+  type WorkloadHealth,
+} from "../../plan/live/facts";
+import { pendingFor } from "../../plan/live/rollout";
+import { OPERATOR } from "../../plan/operator";
+import { listed } from "../../plan/problems";
+import {
+  canonicalConfig,
+  canonicalSpec,
+  effectiveIngressClass,
+  enabledPlugins,
+  ingressClassOf,
+  PLUGINS,
+  type Spec,
+} from "../../plan/spec";
+import { type ConfigMap, LAST_APPLIED, OPERATOR_WEBHOOK, readAddedKeys } from "../live";
+
+export interface PartStatus {
+  part: Part | "operator";
+  namespace: string;
+  name?: string;
+  version?: string;
+  ready: boolean;
+  managedBy: string;
+  ingress?: { enabled: string[]; class: string; address?: string; addressPending: boolean };
+  sources?: string[];
+  workloads: WorkloadHealth[];
+  /** By path in the spec. What may be a credential is hidden. */
+  settings: Record<string, unknown>;
+  /** Why it is not ready. */
+  problems: string[];
+}
+
+export interface Status {
+  state: "healthy" | "unhealthy" | "not-installed";
+  server: string;
+  kubernetesVersion: string;
+  parts: PartStatus[];
+}
+
+type Findings = Omit<PartStatus, "ready">;
+
+/** OpenShift Serverless runs the Operator's code under other names, and serves this API. */
+const OPENSHIFT_SERVERLESS = "/apis/operator.serverless.openshift.io";
+
+/** Where Kourier's own manifests put its gateway. */
+const KOURIER_NAMESPACE = "kourier-system";
+
+export async function readStatus(client: ClusterClient): Promise<Status> {
+  const kubernetesVersion = await readKubernetesVersion(client);
+  const [operators, resources, unmanaged] = await Promise.all([
+    readOperators(client),
+    readResources(client),
+    readUnmanaged(client),
+  ]);
+  const operated = operators.length > 0 || (await client.get(OPENSHIFT_SERVERLESS)) !== undefined;
+  const findings = await Promise.all([
+    ...operators.map((operator) => lookAtOperator(client, operator)),
+    ...resources.map((resource) =>
+      lookAtResource(client, resource, surroundingProblems(resource, resources, operated)),
+    ),
+    ...unmanaged.map((install) => lookAtUnmanaged(client, install)),
+  ]);
+  const parts = findings.map((found) => ({ ...found, ready: found.problems.length === 0 }));
+  const installed = parts.some(({ part }) => part !== "operator");
+  const state = parts.some(({ ready }) => !ready) ? "unhealthy" : installed ? "healthy" : "not-installed";
+  return { state, server: client.server, kubernetesVersion, parts };
+}
+
+function managerOf({ labels, annotations }: LiveObject): string {
+  const [, stack, project] = /^urn:pulumi:(.*?)::(.*?)::/.exec(annotations[STAMPS.owner] ?? "") ?? [];
+  const helm = annotations["meta.helm.sh/release-name"];
+  const marked = (prefix: string): boolean =>
+    Object.keys({ ...labels, ...annotations }).some((key) => key.startsWith(prefix));
+  if (stack) return `Pulumi stack ${project}/${stack}`;
+  if (helm) return `Helm release ${helm}`;
+  if (marked("olm.owner")) return "OLM";
+  if (marked("argocd.argoproj.io/tracking-id") || marked("argocd.argoproj.io/instance")) return "Argo CD";
+  if (marked("kustomize.toolkit.fluxcd.io/")) return "Flux";
+  return labels["app.kubernetes.io/managed-by"] ?? (marked(LAST_APPLIED) ? "kubectl" : "another tool");
+}
+
+/** A Job that is merely under way is no fault. */
+function workloadProblems(workloads: WorkloadHealth[]): string[] {
+  return workloads
+    .filter(({ kind, done, stuck }) => !done && (kind !== "Job" || stuck))
+    .map(({ kind, name, progress, stuck }) => `${kind} ${name}: ${stuck ?? progress}`);
+}
+
+async function lookAtOperator(client: ClusterClient, operator: LiveOperator): Promise<Findings> {
+  const namespace = String(operator.namespace);
+  const workloads = await readWorkloads(client, namespace, ({ metadata }) =>
+    [OPERATOR, OPERATOR_WEBHOOK].includes(metadata.name),
+  );
+  const stopped = workloads.filter(({ progress }) => progress.startsWith("0/0"));
+  return {
+    part: "operator",
+    namespace,
+    version: operator.version,
+    managedBy: managerOf(operator),
+    workloads,
+    settings: {},
+    problems: [...workloadProblems(workloads), ...stopped.map(({ name }) => `Deployment ${name}: scaled to zero`)],
+  };
+}
+
+function surroundingProblems(resource: LiveResource, all: LiveResource[], operated: boolean): string[] {
+  const rivals = all.filter((other) => other !== resource && other.part === resource.part);
+  return [
+    ...(resource.terminating ? [`${describeObject(resource)} is being deleted`] : []),
+    ...(operated ? [] : [`no Operator runs: the cluster has no Deployment ${OPERATOR}`]),
+    ...rivals.map((rival) => `${describeObject(rival)} exists too, and the two fight over cluster-wide objects`),
+  ];
+}
+
+async function lookAtResource(client: ClusterClient, resource: LiveResource, problems: string[]): Promise<Findings> {
+  const { part, namespace, name, version } = resource;
+  const [workloads, added] = await Promise.all([readOwnedWorkloads(client, resource), readAddedKeys(client, resource)]);
+  const spec = merge<Spec>({ config: canonicalConfig(added) }, canonicalSpec(resource.spec));
+  const ingress = part === "serving" ? await readIngress(client, spec, namespace) : undefined;
+  const asked = /^1\.\d+(\.\d+)?$/.exec(spec.version ?? "")?.[0];
+  // OpenShift and `manifests` may report a version in a scheme of their own.
+  const goal = { version: spec.manifests ? undefined : asked };
+  return {
+    part,
+    namespace,
+    name,
+    version,
+    managedBy: managerOf(resource),
+    ingress,
+    sources: part === "eventing" ? enabledPlugins(part, spec) : undefined,
+    workloads,
+    settings: settingsOf(spec),
+    problems: [
+      ...problems,
+      ...workloadProblems(workloads),
+      ...pendingFor({ resource, workloads: [] }, goal).map(({ what, detail }) => `${what}: ${detail}`),
+      ...(ingress ? classProblems(ingress) : []),
+    ],
+  };
+}
+
+/** Any other class may belong to an ingress that was installed apart, but Istio's is what a forgotten one is. */
+function classProblems({ enabled, class: inForce }: NonNullable<PartStatus["ingress"]>): string[] {
+  if (inForce !== ingressClassOf("istio") || enabled.length === 0 || enabled.includes("istio")) return [];
+  return [`the ingress class is Istio's and only ${listed(enabled)} is on: set config.network.ingress-class`];
+}
+
+async function readIngress(client: ClusterClient, spec: Spec, namespace: string): Promise<PartStatus["ingress"]> {
+  const source = addressSource(spec, namespace);
+  const address = source && (await readAddress(client, source));
+  return {
+    enabled: enabledPlugins("serving", spec),
+    class: effectiveIngressClass(spec),
+    address: address?.ip ?? address?.hostname,
+    addressPending: address?.awaited ?? false,
+  };
+}
+
+function settingsOf(spec: Spec): Record<string, unknown> {
+  const settings = specDifferences({}, spec)
+    .filter(({ path }) => !/^spec\.(version|(ingress|source)\.[\w-]+\.enabled)$/.test(path))
+    .map(({ path, to }) => [path.slice("spec.".length), shownValue(path, to) === "(hidden)" ? "(hidden)" : to]);
+  return Object.fromEntries(settings) as Record<string, unknown>;
+}
+
+async function lookAtUnmanaged(
+  client: ClusterClient,
+  { part, namespace, version }: { part: Part; namespace: string; version?: string },
+): Promise<Findings> {
+  const workloads = await readWorkloads(
+    client,
+    namespace,
+    ({ metadata: { labels = {} } }) =>
+      labels["app.kubernetes.io/name"] === `knative-${part}` || `${part}.knative.dev/release` in labels,
+  );
+  const ingress = part === "serving" ? await readUnmanagedIngress(client, namespace) : undefined;
+  const managedBy = "plain manifests, no Operator";
+  return {
+    part,
+    namespace,
+    version,
+    managedBy,
+    ingress,
+    workloads,
+    settings: {},
+    problems: workloadProblems(workloads),
+  };
+}
+
+async function readUnmanagedIngress(client: ClusterClient, namespace: string): Promise<PartStatus["ingress"]> {
+  const path = objectPath({ apiVersion: "v1", kind: "ConfigMap", namespace, name: "config-network" });
+  const config = { network: (await client.get<ConfigMap>(path))?.data ?? {} };
+  const switches = PLUGINS.serving.map((name) => [
+    name,
+    { enabled: ingressClassOf(name) === effectiveIngressClass({ config }) },
+  ]);
+  return readIngress(client, { config, ingress: Object.fromEntries(switches) as Spec["ingress"] }, KOURIER_NAMESPACE);
+}
