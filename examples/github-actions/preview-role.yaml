@@ -1,0 +1,48 @@
+# What `pulumi preview` of a KnativeStack reads. It allows no write, and no access to Secrets.
+# Bind it to the identity that previews, with a ClusterRoleBinding.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: knative-stack-preview
+rules:
+  # What is installed, and at which version.
+  - apiGroups: [operator.knative.dev]
+    resources: [knativeservings, knativeeventings]
+    verbs: [get, list]
+
+  # Whose the namespaces and the Operator's objects are, and the address of the ingress.
+  - apiGroups: [""]
+    resources: [namespaces, configmaps, serviceaccounts, services]
+    verbs: [get]
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [clusterroles, clusterrolebindings, roles, rolebindings]
+    verbs: [get]
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    verbs: [get]
+  - apiGroups: [gateway.networking.k8s.io]
+    resources: [gateways]
+    verbs: [get]
+
+  # How far the workloads have rolled out, and why one is stuck.
+  - apiGroups: [apps]
+    resources: [deployments, statefulsets]
+    verbs: [get, list]
+  - apiGroups: [batch]
+    resources: [jobs]
+    verbs: [list]
+  - apiGroups: [""]
+    resources: [pods, events]
+    verbs: [list]
+
+  # The objects that turning off a component or a source would strand.
+  - apiGroups: [serving.knative.dev]
+    resources: [services, routes, domainmappings]
+    verbs: [list]
+  - apiGroups: [eventing.knative.dev]
+    resources: [brokers, triggers]
+    verbs: [list]
+  # Each channel and source brings a kind of its own.
+  - apiGroups: [messaging.knative.dev, sources.knative.dev]
+    resources: ["*"]
+    verbs: [list]
