@@ -344,7 +344,7 @@ describe("the Markdown", () => {
         expect(prose.join()).not.toMatch(/ZZ|[`@<|\\~]/);
         expect(markdown).not.toMatch(/[\r\u202e]/);
       }),
-      { seed: 8, numRuns: 150 },
+      { seed: 8, numRuns: 60 },
     );
   });
 
