@@ -90,7 +90,8 @@ export const imagePrefix = matching(
 export const version = z
   .string({ error: 'a version such as "1.23"' })
   .transform((value) => value.trim().replace(/^(knative-)?v/, ""))
-  .pipe(matching("1\\.(0|[1-9]\\d{0,3})(\\.(0|[1-9]\\d{0,3}))?", 'a version such as "1.23" or "1.23.0"'));
+  // Stack config reads an unquoted 1.20 as a number, and hands it on as "1.2".
+  .pipe(matching("(?!1\\.[23]$)1\\.(0|[1-9]\\d{0,3})(\\.(0|[1-9]\\d{0,3}))?", 'a version such as "1.23" or "1.23.0"'));
 
 export const intOrPercent = input(
   z.preprocess(

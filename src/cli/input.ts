@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { createReadStream } from "node:fs";
 import { UserError } from "../plan/problems";
 
@@ -17,5 +18,7 @@ export async function readText(path: string, maxMiB: number): Promise<string> {
   }
   if (size > maxMiB * 1024 * 1024)
     throw new UserError(`${name}: is larger than ${maxMiB} MiB.\n  Pass less at a time.`);
-  return new TextDecoder().decode(Buffer.concat(chunks));
+  const bytes = Buffer.concat(chunks);
+  if (!isUtf8(bytes)) throw new UserError(`${name}: is not UTF-8.\n  Save it as UTF-8.`);
+  return new TextDecoder().decode(bytes);
 }

@@ -7,7 +7,8 @@ import type { LiveObject, ObjectRef } from "../plan/live/facts";
 import { chooseCluster, type ClusterChoice, ClusterError, type Entry } from "./kubeconfig";
 import { logIn, type Login } from "./login";
 
-const REQUEST_TIMEOUT_MS = 8_000;
+/** Short enough that a preview warns of a silent cluster within ten seconds. */
+const REQUEST_TIMEOUT_MS = 7_000;
 const RETRY_PAUSE_MS = 1_000;
 
 export interface KubeObject<Spec = unknown, Status = unknown> {

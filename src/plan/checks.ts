@@ -56,7 +56,7 @@ export const PLAN_CHECKS = {
 /** The checks against the live cluster. */
 export const CLUSTER_CHECKS = {
   "cluster-unreadable": refuse(
-    "The cluster cannot be read. A warning in preview. Waived, no cluster check or wait runs.",
+    "The cluster cannot be read. A warning in preview. Waived, `up` goes on with no other cluster check, no steps and no wait for pods.",
   ),
   "kubernetes-version": refuse("Kubernetes is too old. Waiving it also sets `KUBERNETES_MIN_VERSION` on every pod."),
   prerequisite: refuse("Istio, Contour, Gateway API, cert-manager, the Operator or a namespace is needed and absent."),
@@ -71,7 +71,9 @@ export const CLUSTER_CHECKS = {
   "namespace-removal": refuse("Turning off `createNamespace` would delete a namespace that is in use."),
   "in-use": refuse("Turning off a component or source would strand objects that need it."),
   "implicit-upgrade": refuse("The default version differs from the installed minor, and no version is set."),
-  "upgrade-path": refuse("The Operator does not bundle every minor on the way."),
+  "upgrade-path": refuse(
+    "The Operator does not bundle every minor on the way, or a local manifest fits only the last.",
+  ),
   "stored-version": refuse("An Operator CRD still stores v1alpha1."),
   "ghost-role": refuse("A ClusterRole was left by an earlier uninstall."),
   "immutable-job": refuse("A change to a migration Job that exists and cannot be changed."),

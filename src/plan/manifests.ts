@@ -10,6 +10,7 @@ import { problem, type Problem, quote } from "./problems";
 /** The most that a ConfigMap holds, less room for its metadata. */
 export const MAX_MANIFEST_BYTES = 1_000_000;
 
+const VERSION_LABEL = "app.kubernetes.io/version";
 const MOUNT_ROOT = "/knative-stack";
 export const MANIFEST_KEY = "manifest.yaml";
 
@@ -23,6 +24,8 @@ export interface LocalManifest {
   id: string;
   text: string;
   bundle: Bundle;
+  /** Whether an object has a version label, which ties the file to one minor. */
+  versioned: boolean;
 }
 
 export function isUrl(entry: string): boolean {
@@ -77,7 +80,8 @@ export function planManifests(
     try {
       const objects = parseObjects(file.text);
       const id = createHash("sha256").update(file.text).digest("hex").slice(0, 12);
-      local.push({ entry, id, text: file.text, bundle: extractBundle(objects) });
+      const versioned = objects.some(({ metadata }) => metadata.labels?.[VERSION_LABEL]);
+      local.push({ entry, id, text: file.text, bundle: extractBundle(objects), versioned });
       return objects.flatMap((object) => checkObject(object, path, context.version));
     } catch (error) {
       const { reason, mark, message } = error as YAMLException;
@@ -107,7 +111,7 @@ function checkObject({ kind, metadata: { name, labels } }: Manifest, path: strin
     const cause = `the ConfigMap ${quote(name)} has a name of under 7 characters, which crashes the Operator`;
     return [problem("operator-crash", path, cause, "Give it a longer name.", name)];
   }
-  const label = labels?.["app.kubernetes.io/version"];
+  const label = labels?.[VERSION_LABEL];
   if (label && version && minorOf(String(label).replace(/^v/, "")) !== minorOf(version)) {
     const cause = `${kind} ${quote(name)} is labelled as version ${quote(label)}, which the Operator refuses under ${minorOf(version)}`;
     return [

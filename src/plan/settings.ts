@@ -70,7 +70,7 @@ function describe(issue: z.core.$ZodIssue): Problem[] {
   if (issue.code === "invalid_value") {
     return invalid(`${quote(value)} is not one of the choices`, didYouMean(String(value), issue.values.map(String)));
   }
-  if (issue.path.at(-1) === "version" && typeof value === "number") {
+  if (issue.path.at(-1) === "version" && (typeof value === "number" || /^1\.[23]$/.test(String(value)))) {
     const meant = /^1\.\d$/.test(String(value)) ? `${value}0` : String(value);
     return invalid(`the version arrived as the number ${value}`, `Quote it, as in "${meant}": unquoted, 1.20 is 1.2.`);
   }

@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { readFileSync, statSync } from "node:fs";
 import { type FileContent, MAX_MANIFEST_BYTES } from "../plan/manifests";
 
@@ -16,7 +17,7 @@ export function readLimited(path: string, maxBytes: number, limit: string): Buff
 /** Reads an additional manifest. Line ends and a byte order mark do not make it another file. */
 export function readManifestFile(path: string): FileContent {
   const content = readLimited(path, MAX_MANIFEST_BYTES, "the 1 MB that a ConfigMap holds");
-  return typeof content === "string"
-    ? { error: content }
-    : { text: new TextDecoder().decode(content).replaceAll("\r\n", "\n") };
+  if (typeof content === "string") return { error: content };
+  if (!isUtf8(content)) return { error: "is not UTF-8" };
+  return { text: new TextDecoder().decode(content).replaceAll("\r\n", "\n") };
 }

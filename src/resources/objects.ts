@@ -78,8 +78,8 @@ export function registerPullSecret(
       type: "kubernetes.io/dockerconfigjson",
       stringData: { ".dockerconfigjson": pulumi.secret(text) },
     },
-    // New credentials replace the Secret, which `protect` and retention would both prevent.
-    { ...scope.options(namespace.resources), protect: false, retainOnDelete: false },
+    // New credentials replace the Secret, which `protect` would prevent.
+    { ...scope.options(namespace.resources), protect: false },
   );
   return [secret];
 }

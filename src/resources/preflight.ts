@@ -41,7 +41,7 @@ export async function runPreflight(request: PreflightRequest): Promise<LiveClust
   const { component, urn, plan, masked, report } = request;
   const preview = pulumi.runtime.isDryRun();
   const target = await providerTarget(component);
-  if (!target || plan.skipChecks.includes("cluster-unreadable")) return undefined;
+  if (!target) return undefined;
   try {
     const client = new ClusterClient(target.choice, preview ? 0 : UP_RETRIES);
     report.problems(claim(client.server, plan, urn));

@@ -71,7 +71,7 @@ export async function startSandbox() {
     async project(name: string, prepare?: (project: Project) => unknown): Promise<Project> {
       const project = new Project(join(folder, "projects", name), { ...env });
       const standard = { name, runtime: { name: "nodejs", options: { typescript: false } } };
-      project.file("Pulumi.yaml", JSON.stringify(standard));
+      project.file("Pulumi.yaml", JSON.stringify(standard)).file("package.json", "{}");
       await prepare?.(project);
       await project.pulumi("stack", "init", name);
       return project;

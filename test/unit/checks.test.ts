@@ -27,6 +27,7 @@ const MISTAKES: [args: object, message: string][] = [
   [{ servng: {} }, 'error servng: there is no such arg. [unknown-arg] Did you mean "serving"?'],
   [serving({ deployments: [] }), 'error serving.deployments: there is no such arg. [unknown-arg] Use "workloads".'],
   [{ version: 1.2 }, 'error version: the version arrived as the number 1.2. [invalid-value] Quote it, as in "1.20": unquoted, 1.20 is 1.2.'],
+  [{ version: "1.2" }, 'error version: the version arrived as the number 1.2. [invalid-value] Quote it, as in "1.20"'],
   [{ version: "latest" }, 'error version: "latest" is not valid here. [invalid-value] Use a version such as "1.23" or "1.23.0".'],
   [{ version: UNKNOWN }, "error version: this cannot be an Output or a promise. [invalid-value]"],
   [serving({ namespace: UNKNOWN }), "error serving.namespace: this cannot be an Output or a promise. [invalid-value]"],

@@ -14,10 +14,14 @@ const retained = cluster(V, { "knative-stack/owner": URN, "knative-stack/retaine
 const shop = { dependents: [{ part: "serving", kind: "Service", namespace: "shop", name: "cart" }] };
 const withLive = (facts, change) => ({ ...facts, resources: [{ ...facts.resources[0], ...change }] });
 
+const readFile = () => ({
+  text: "{ apiVersion: v1, kind: Service, metadata: { name: a, labels: { app.kubernetes.io/version: 1.23.0 } } }",
+});
+
 const decide = (args, facts, who = {}) =>
   lines(
     preflight({
-      plan: plan({ eventing: { enabled: false }, ...args }),
+      plan: plan({ eventing: { enabled: false }, ...args }, { readFile }),
       facts,
       urn: URN,
       aliases: [],
@@ -57,6 +61,8 @@ it.each<[string, object, object, (string | RegExp)[], object?]>([
   ["a role left whole by an uninstall", {}, { ...EMPTY, roles: [object("ClusterRole", "knative-serving-admin", { annotations: {} })] }, ["[ghost-role]"]],
   ["a default Operator that moved", { serving: { version: "1.22" } }, cluster({ version: "1.22" }), ['Set operator.version to "1.22" to stay']],
   ["an upgrade too far for one Operator", V, cluster({ version: "1.16" }), [/1\. version: "1.19" 2\. version: "1.22" 3\. version: "1.23"$/]],
+  ["an upgrade in steps with a file for one version", { ...V, serving: { additionalManifests: ["a.yaml"] } }, cluster({ version: "1.21" }), ["would refuse it at the step to 1.22.1"]],
+  ["an upgrade of one minor with such a file", { ...V, serving: { additionalManifests: ["a.yaml"] } }, cluster({ version: "1.22" }), []],
   ["a rollback of one minor", { version: "1.22" }, ours, [/^warning .*\[rollback-leftovers\]/]],
   ["a mirror while the Jobs exist", { ...V, registry: { mirror: "m.test" } }, ours, ["[immutable-job]"]],
   ["a mirror once the Jobs are gone", { ...V, registry: { mirror: "m.test" } }, { ...ours, workloads: EMPTY.workloads }, []],

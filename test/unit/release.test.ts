@@ -161,6 +161,10 @@ describe("a local file", () => {
     expect(readManifestFile(saved("\uFEFFa: 1\r\n"))).toEqual({ text: "a: 1\n" });
   });
 
+  it("is refused as a manifest in another encoding, which would reach the cluster altered", () => {
+    expect(readManifestFile(saved(Buffer.from("a: José", "latin1")))).toEqual({ error: "is not UTF-8" });
+  });
+
   it("is held to a checksums.txt beside it", async () => {
     saved(`${sha256("other")}  operator.yaml\n`, "checksums.txt");
     await expect(get({ file: saved(YAML) })).rejects.toThrow(/has the checksum/);
@@ -195,4 +199,9 @@ it("relocates by structure, drops what Kubernetes fills in, and leaves the relea
 it("finds our mounted manifests among the Operator's paths, and nothing that merely looks like one", () => {
   const paths = ["/cache/knative-stack/tools/kodata", `https://example.test/knative-stack/a/b,${manifestPath("abc")}`];
   expect(manifestIdsIn(paths)).toEqual(["abc"]);
+});
+
+it("parses a release once, however many components ask for it and whenever they do", async () => {
+  const { url } = await mirror();
+  expect((await get({ baseUrl: url }))[0]).toBe((await get({ baseUrl: url }))[0]);
 });

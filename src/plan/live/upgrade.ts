@@ -1,13 +1,13 @@
 // Whether the live install can be taken to the planned version and settings.
 import { bundledVersions, minorNumber, minorOf, newestMatch } from "../../catalog/releases";
 import type { ComponentPlan } from "../component";
-import { listed, problem, type Problem } from "../problems";
+import { listed, problem, type Problem, quote } from "../problems";
 import { bundlesMinor, legsBetween } from "../route";
 import { TITLES } from "../spec";
-import { jobsOf, type LiveResource } from "./facts";
+import { jobsOf, type LiveResource, type WorkloadHealth } from "./facts";
 import { changesJob } from "./jobs";
 import { liveResource, ownership, type Situation } from "./situation";
-import { planSteps, stepSpec } from "./steps";
+import { planSteps, type Step, stepSpec } from "./steps";
 
 export function checkUpgrade(situation: Situation): Problem[] {
   const { plan, facts } = situation;
@@ -18,7 +18,11 @@ export function checkUpgrade(situation: Situation): Problem[] {
   const implicit = checkImplicitUpgrade(situation, ours);
   return [
     ...(implicit.length > 0 ? implicit : ours.flatMap(({ component, live }) => checkPath(situation, component, live))),
-    ...ours.flatMap(({ component, live }) => checkJobs(situation, component, live)),
+    ...ours.flatMap(({ component, live }) => {
+      const workloads = facts.workloads[component.part];
+      const steps = planSteps(component, live, workloads);
+      return [...checkJobs(component, live, workloads, steps), ...checkVersionedFiles(component, steps)];
+    }),
     ...(plan.operator ? facts.alphaCrds : []).map((name) => {
       const fix =
         "Run the storage migration in operator-post-install.yaml of Operator 1.5.1 first, which takes v1alpha1 out of status.storedVersions.";
@@ -78,9 +82,22 @@ function checkPath({ plan }: Situation, { part, operator, target }: ComponentPla
   return [plan.operator ? refusal : { ...refusal, level: "warning" }];
 }
 
-function checkJobs({ facts }: Situation, component: ComponentPlan, live: LiveResource): Problem[] {
-  const workloads = facts.workloads[component.part];
-  const stops = [...planSteps(component, live, workloads).map((step) => stepSpec(component, step)), component.spec];
+function checkVersionedFiles({ part, target }: ComponentPlan, steps: Step[]): Problem[] {
+  const file = target.localManifests.find(({ versioned }) => versioned);
+  const step = steps.find(({ version = "" }) => minorOf(version) !== minorOf(target.version ?? ""));
+  if (!file || !step) return [];
+  const cause = `${quote(file.entry)} is labelled with one version, so the Operator would refuse it at the step to ${step.version}`;
+  const fix = "Go one minor an update, each with its own file, or use a URL with ${VERSION} in it.";
+  return [problem("upgrade-path", `${part}.additionalManifests`, cause, fix, part)];
+}
+
+function checkJobs(
+  component: ComponentPlan,
+  live: LiveResource,
+  workloads: WorkloadHealth[],
+  steps: Step[],
+): Problem[] {
+  const stops = [...steps.map((step) => stepSpec(component, step)), component.spec];
   const blocked = stops.flatMap((spec) => {
     const wanted = spec.version ?? live.version ?? "";
     const version =
@@ -90,6 +107,9 @@ function checkJobs({ facts }: Situation, component: ComponentPlan, live: LiveRes
   const names = [...new Set(blocked.map(({ name }) => name))];
   if (names.length === 0) return [];
   const cause = `this changes the pods of the Jobs ${listed(names)}, and Kubernetes refuses any change to a Job that exists`;
-  const fix = `They are safe to run again. Delete them, then repeat this update: kubectl delete job -n ${live.namespace} ${names.join(" ")}`;
+  const fix = [
+    `They are safe to run again. Delete them, then repeat this update: kubectl delete job -n ${live.namespace} ${names.join(" ")}`,
+    'If a busy Operator brings them back first, waive "immutable-job" and delete them while the update waits.',
+  ].join("\n");
   return [problem("immutable-job", component.part, cause, fix)];
 }
