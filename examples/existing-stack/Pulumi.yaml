@@ -1,0 +1,3 @@
+name: knative-existing-stack
+description: Knative added to a stack that has its own provider
+runtime: nodejs

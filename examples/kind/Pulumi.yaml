@@ -1,0 +1,3 @@
+name: knative-kind
+description: Knative on a kind cluster on your laptop
+runtime: nodejs

@@ -1,0 +1,3 @@
+name: knative-minimal
+description: The Operator, Serving with Kourier, and Eventing
+runtime: nodejs

@@ -1,0 +1,3 @@
+name: knative-production
+description: Knative with HTTPS, two replicas and protection from deletion
+runtime: nodejs

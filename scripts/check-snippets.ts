@@ -1,0 +1,30 @@
+// Type-checks the examples, and each TypeScript block of the README and the docs as a file of its own.
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import ts from "typescript";
+
+const ROOT = join(__dirname, "..");
+const IMPORTS = `import * as k8s from "@pulumi/kubernetes"; import * as pulumi from "@pulumi/pulumi"; import { KnativeStack } from "knative-stack";`;
+
+const pages = ["README.md", ...readdirSync(join(ROOT, "docs")).map((name) => join("docs", name))];
+const snippets = new Map(
+  pages.flatMap((page) => {
+    const text = readFileSync(join(ROOT, page), "utf8");
+    return [...text.matchAll(/^ *```(?:ts|typescript)\n([^]*?)^ *```/gm)].map(({ 1: code = "", index }) => {
+      const line = text.slice(0, index).split("\n").length;
+      return [join(ROOT, `${page}-line-${line}.ts`), /^import /m.test(code) ? code : IMPORTS + code] as const;
+    });
+  }),
+);
+
+const examples = join(ROOT, "examples");
+const { config } = ts.readConfigFile(join(examples, "tsconfig.json"), ts.sys.readFile);
+const { options, fileNames } = ts.parseJsonConfigFileContent(config, ts.sys, examples);
+const host = ts.createCompilerHost(options);
+host.readFile = (path) => snippets.get(path) ?? ts.sys.readFile(path);
+
+const diagnostics = ts.getPreEmitDiagnostics(ts.createProgram([...fileNames, ...snippets.keys()], options, host));
+console.log(
+  ts.formatDiagnostics(diagnostics, host) || `${fileNames.length} examples and ${snippets.size} snippets type-check.`,
+);
+process.exitCode = diagnostics.length > 0 ? 1 : 0;

@@ -1,0 +1,154 @@
+// Writes what is generated from the source: the API report, and the reference pages of the args and the checks.
+// With --check it writes nothing, and fails where a file is out of date.
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { format, resolveConfig } from "prettier";
+import ts from "typescript";
+import { type Check, CLUSTER_CHECKS, PLAN_CHECKS } from "../src/plan/checks";
+
+const ROOT = join(__dirname, "..");
+const MARKER = "<!-- The rest of this page is written by `npm run reference`. -->";
+
+const entry = join(ROOT, "src/index.ts");
+const program = ts.createProgram([entry], {
+  module: ts.ModuleKind.Node16,
+  strict: true,
+  resolveJsonModule: true,
+  types: [],
+});
+const checker = program.getTypeChecker();
+const exported = checker
+  .getExportsOfModule(checker.getSymbolAtLocation(program.getSourceFile(entry) as ts.Node) as ts.Symbol)
+  .map((alias) => checker.getAliasedSymbol(alias));
+
+type Owner = ts.InterfaceDeclaration | ts.ClassDeclaration;
+type Member = ts.PropertySignature | ts.PropertyDeclaration;
+
+const owners = new Map(
+  exported.flatMap(({ name, declarations = [] }) =>
+    declarations
+      .filter((node) => ts.isInterfaceDeclaration(node) || ts.isClassDeclaration(node))
+      .map((node) => [name, node as Owner] as const),
+  ),
+);
+
+function membersOf({ members }: Owner): Member[] {
+  return [...members].filter((member) => ts.isPropertySignature(member) || ts.isPropertyDeclaration(member));
+}
+
+function basesOf(owner: Owner): string[] {
+  return (owner.heritageClauses ?? []).flatMap(({ types }) => types.map((type) => type.getText()));
+}
+
+/** The public surface without its comments, so that any change to it shows in review. */
+function apiReport(): string {
+  const declarations = [...exported]
+    .sort((a, b) => (a.name < b.name ? -1 : 1))
+    .map(({ name, declarations: nodes = [] }) => {
+      const owner = owners.get(name);
+      if (!owner)
+        return nodes
+          .map((node) => `${ts.isVariableDeclaration(node) ? "export const " : ""}${node.getText()}`)
+          .join("\n");
+      const constructors = [...owner.members]
+        .filter(ts.isConstructorDeclaration)
+        .map(({ parameters }) => `constructor(${parameters.map((parameter) => parameter.getText()).join(", ")});`);
+      const bases = basesOf(owner).join(", ");
+      const head = `export ${ts.isClassDeclaration(owner) ? "class" : "interface"} ${name}${bases && ` extends ${bases}`}`;
+      return [
+        `${head} {`,
+        ...constructors.map((line) => `  ${line}`),
+        ...membersOf(owner).map((member) => `  ${member.getText()}`),
+        "}",
+      ].join("\n");
+    });
+  return `${declarations.join("\n\n")}\n`;
+}
+
+function docsOf(name: ts.Node | undefined): { text: string; fallback?: string } {
+  const symbol = name && checker.getSymbolAtLocation(name);
+  const oneLine = (parts?: ts.SymbolDisplayPart[]): string => ts.displayPartsToString(parts).replace(/\s+/g, " ");
+  const fallback = symbol?.getJsDocTags().find((tag) => tag.name === "default");
+  return { text: oneLine(symbol?.getDocumentationComment(checker)), fallback: fallback && oneLine(fallback.text) };
+}
+
+const link = (name: string): string => `[${name}](#${name.toLowerCase()})`;
+
+function typeCell(member: Member): string {
+  const written = String(member.type?.getText());
+  let type = written.replace(/k8s\.(types\.input\.)?(\w+\.)+/g, "");
+  while (/pulumi\.(In|Out)put</.test(type))
+    type = type.replace(/pulumi\.(?:In|Out)put<((?:[^<>]|<(?:[^<>]|<[^<>]*>)*>)*)>/, "$1");
+  const shown = type.replace(/Record<string, (.*)>/, "map of $1").replace(/Record<string, (.*)>/, "maps of $1");
+  const choices = exported.find(({ name }) => name === shown && !owners.has(name));
+  const values =
+    choices &&
+    (checker.getDeclaredTypeOfSymbol(choices) as ts.UnionType).types.map((each) => `\`${checker.typeToString(each)}\``);
+  const text = values?.join(", ") ?? shown.replace(/\w+Args/, link);
+  return /^pulumi\.Input|^any$/.test(written) ? `${text} †` : text;
+}
+
+function section(name: string, owner: Owner): string {
+  const rows = membersOf(owner).map((member) => {
+    const { text, fallback } = docsOf(member.name);
+    const shown = fallback && (/^("[^"]*"|\w+)$/.test(fallback) ? `\`${fallback}\`` : fallback);
+    return `| \`${member.name.getText()}\` | ${typeCell(member)} | ${text}${shown ? ` Default: ${shown}.` : ""} |`;
+  });
+  const bases = basesOf(owner).filter((base) => owners.has(base));
+  const inherits = bases.length > 0 ? ` Also takes all of ${bases.map(link).join(" and ")}.` : "";
+  const title = ts.isClassDeclaration(owner) ? "Outputs" : name;
+  return [
+    `## ${title}`,
+    "",
+    docsOf(owner.name).text + inherits,
+    "",
+    "| Name | Type | Meaning |",
+    "|-|-|-|",
+    ...rows,
+  ].join("\n");
+}
+
+/** From the top-level args outwards, so that a type stands after its first use. */
+function configuration(): string {
+  const order = new Set(["KnativeStackArgs"]);
+  for (const name of order) {
+    for (const [used] of String(owners.get(name)?.getText()).matchAll(/\b[A-Z]\w+Args\b/g)) order.add(used);
+  }
+  return [...order, "KnativeStack"].map((name) => section(name, owners.get(name) as Owner)).join("\n\n");
+}
+
+function checks(): string {
+  const table = (title: string, all: Record<string, Check>): string => {
+    const rows = Object.entries(all).map(
+      ([id, { level, about, catalog }]) => `| \`${id}\` | ${level}${catalog ? " ‡" : ""} | ${about} |`,
+    );
+    return [`## ${title}`, "", "| Id | Level | Tripped by |", "|-|-|-|", ...rows].join("\n");
+  };
+  return `${table("Without a cluster", PLAN_CHECKS)}\n\n${table("Against the cluster", CLUSTER_CHECKS)}`;
+}
+
+async function page(path: string, generated: string): Promise<string> {
+  const [introduction] = readFileSync(join(ROOT, path), "utf8").split(MARKER);
+  return format(`${introduction}${MARKER}\n\n${generated}\n`, {
+    ...(await resolveConfig(join(ROOT, path))),
+    parser: "markdown",
+  });
+}
+
+async function main(): Promise<void> {
+  const files = {
+    "api/report.txt": apiReport(),
+    "docs/configuration.md": await page("docs/configuration.md", configuration()),
+    "docs/checks.md": await page("docs/checks.md", checks()),
+  };
+  for (const [name, content] of Object.entries(files)) {
+    const path = join(ROOT, name);
+    if (!process.argv.includes("--check")) writeFileSync(path, content);
+    else if (!existsSync(path) || readFileSync(path, "utf8") !== content) {
+      console.error(`${name} is out of date. Run "npm run reference", and read the difference before you commit it.`);
+      process.exitCode = 1;
+    }
+  }
+}
+
+void main();
