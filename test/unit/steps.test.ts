@@ -33,6 +33,7 @@ describe("the steps", () => {
     ["a rollback from a broken version", at("1.23"), at("1.22"), [], same, undone("storage")],
     ["a swap", at("1.23"), at("1.23", { serving: { ingress: "istio" } }), ["overlap 1.23.0 kourier,istio"]],
     ["a swap from an external ingress", at("1.23", { serving: { ingress: "external", ingressClass: "a" } }), at("1.23"), ["overlap 1.23.0 kourier"]],
+    ["a swap from Istio in another namespace", at("1.23", { serving: { ingress: "istio", istio: { namespace: "mesh" } } }), at("1.23"), ["overlap 1.23.0 istio,kourier", "prune 1.23.0 kourier"]],
     ["a swap in an upgrade", at("1.21"), at("1.23", { serving: { ingress: "istio" } }), ["hop 1.22.1 kourier,istio", "overlap 1.23.0 kourier,istio"]],
     ["a swap from a broken ingress", at("1.23"), at("1.23", { serving: { ingress: "istio" } }), ["drop 1.23.0 "], same, undone("3scale")],
     ["new scheduling", at("1.23"), at("1.23", { scheduling: { nodeSelector: { a: "b" } } }), ["jobs 1.23.0 kourier"]],

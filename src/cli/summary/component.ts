@@ -83,6 +83,8 @@ function stepLines(part: Part, steps: Child[]): string[] {
         return `turn off the broken ${PLUGIN_FIELD[part]}`;
       case "overlap":
         return `run with ${plugins} until all is ready`;
+      case "prune":
+        return "remove Istio's objects";
       default:
         return "bring the cluster back to the program's spec, which may restart workloads";
     }

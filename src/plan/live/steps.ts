@@ -6,7 +6,15 @@ import { type ComponentPlan, retarget } from "../component";
 import { mapValues, merge, sameData, tidy } from "../data";
 import { renderSpec } from "../render";
 import { versionsBetween } from "../route";
-import { canonicalSpec, effectiveIngressClass, enabledPlugins, PLUGIN_FIELD, sectionName, type Spec } from "../spec";
+import {
+  canonicalConfig,
+  canonicalSpec,
+  effectiveIngressClass,
+  enabledPlugins,
+  PLUGIN_FIELD,
+  sectionName,
+  type Spec,
+} from "../spec";
 import { overrideName, workloadsOf } from "../target";
 import { jobsOf, type LiveResource, STAMPS, type WorkloadHealth } from "./facts";
 import { changesJob } from "./jobs";
@@ -19,8 +27,10 @@ export interface Step {
    * - `hop`: one minor on the way.
    * - `overlap`: old and new ingress or source together. The Operator removes the old one only in a
    *   pass that finds every Deployment available.
+   * - `prune`: Istio off, with its config still there. The Operator learns only from that config in
+   *   which namespace it has a Service to remove.
    */
-  purpose: "jobs" | "drop" | "hop" | "overlap";
+  purpose: "jobs" | "drop" | "hop" | "overlap" | "prune";
   version: string | undefined;
   plugins: string[];
   /** The live settings of what is on its way out, which the program no longer has. */
@@ -45,7 +55,10 @@ export function planSteps(component: ComponentPlan, live: LiveResource, workload
     outgoing.length === dropped.length &&
     incoming.length > 0 &&
     liveClass !== effectiveIngressClass(spec);
+  const istio = dropped.includes("istio") ? canonicalConfig(live.spec.config).istio : undefined;
+  const istioPlace: Spec = istio ? { config: { istio } } : {};
   const carried = merge<Spec>(
+    istioPlace,
     settingsOf(outgoing, component, live),
     keepClass ? { config: { network: { "ingress-class": liveClass } } } : {},
   );
@@ -77,6 +90,7 @@ export function planSteps(component: ComponentPlan, live: LiveResource, workload
   }
   steps.push(...hops.map((version) => step("hop", version)));
   if (outgoing.length > 0 || keepClass) steps.push(step("overlap", target.version));
+  if (istio) steps.push({ ...step("prune", target.version, target.plugins), carried: istioPlace });
   return steps;
 }
 
