@@ -9,7 +9,11 @@ import { configureDeployment } from "../plan/render/operator";
 import { annotated, MANAGED, type Namespace, registerNamespace, registerObject, registerPullSecret } from "./objects";
 import type { Cleared, Scope } from "./scope";
 
-/** These start last: a pod needs its account, its rights and its config. */
+/**
+ * The tiers after the first. Pods start last, as they need their accounts, rights, config and CRDs. The
+ * CRDs are most of the state, which Pulumi saves after every resource, so they come late and go early.
+ */
+const CRD_KINDS = ["CustomResourceDefinition"];
 const RUNNING_KINDS = ["Deployment", "Service"];
 
 const WAITS: Record<string, Labels> = {
@@ -43,18 +47,18 @@ export function installOperator(scope: Scope, beforeRestart: Promise<pulumi.Reso
       );
       return registerObject(name, configured, scope.options(dependsOn));
     };
+    const tier = (kinds: string[], dependsOn: pulumi.Resource[]): pulumi.Resource[] =>
+      operatorObjects.filter(({ kind }) => kinds.includes(kind)).map((object) => child(object, dependsOn));
     const base = [
+      ...namespace.resources,
       ...operatorObjects
-        .filter(({ kind }) => !RUNNING_KINDS.includes(kind))
+        .filter(({ kind }) => ![...CRD_KINDS, ...RUNNING_KINDS].includes(kind))
         .map((object) => child(object, object.metadata.namespace ? namespace.resources : [])),
       ...registerPullSecret(scope, cleared, "operator", operatorOf(plan).namespace.name, namespace),
       ...registerManifests(scope, cleared, namespace),
     ];
-    const first = [...namespace.resources, ...base, ...(await beforeRestart)];
-    const running = operatorObjects
-      .filter(({ kind }) => RUNNING_KINDS.includes(kind))
-      .map((object) => child(object, first));
-    return [...namespace.resources, ...base, ...running];
+    const crds = tier(CRD_KINDS, base);
+    return [...base, ...crds, ...tier(RUNNING_KINDS, [...base, ...crds, ...(await beforeRestart)])];
   };
   return { namespace, resources: register() };
 }
