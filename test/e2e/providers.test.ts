@@ -1,0 +1,128 @@
+import { once } from "node:events";
+import { readdirSync } from "node:fs";
+import { type AddressInfo, createServer } from "node:net";
+import { join } from "node:path";
+import { afterAll, beforeAll, expect, it } from "vitest";
+import { run } from "../sandbox/processes";
+import type { Project } from "../sandbox/project";
+import { useSandbox } from "./support";
+
+const sandbox = useSandbox();
+let project: Project;
+
+/** The ambient cluster: it counts its callers, and hangs up. */
+let calls = 0;
+const decoy = createServer((socket) => (calls++, socket.destroy()));
+
+const OPERATOR_ONLY = { serving: { enabled: false }, eventing: { enabled: false } };
+const withProvider = (settings: string, args = {}, opts = "{ provider }") =>
+  project.program(
+    `const provider = new k8s.Provider("cluster", ${settings}); new KnativeStack("knative", ${JSON.stringify(args)}, ${opts});`,
+  );
+
+/** Two contexts; the current one is the decoy. */
+function twoClusters(user?: object) {
+  const config = JSON.parse(sandbox.api.kubeconfig(user));
+  config.clusters.push({
+    name: "decoy",
+    cluster: { server: `https://127.0.0.1:${(decoy.address() as AddressInfo).port}` },
+  });
+  config.contexts.push({ name: "decoy", context: { cluster: "decoy", user: "sandbox" } });
+  return JSON.stringify({ ...config, "current-context": "decoy" });
+}
+
+beforeAll(async () => {
+  await once(decoy.listen(0, "127.0.0.1"), "listening");
+  project = await sandbox.project("providers");
+  project.file("ambient", twoClusters());
+  project.env.KUBECONFIG = join(project.folder, "ambient");
+});
+afterAll(() => void decoy.close());
+
+it("previews every child while the kubeconfig is unknown, and an unknown value hides only its own check", async () => {
+  const program = (cpu) => `
+    const other = new k8s.Provider("other", { kubeconfig: ${JSON.stringify(sandbox.kubeconfig)} });
+    const unknown = new k8s.core.v1.ConfigMap("cluster", {}, { provider: other }).id;
+    const provider = new k8s.Provider("cluster", { kubeconfig: unknown });
+    const workloads = { activator: { resources: { requests: { cpu: pulumi.output("${cpu}"), memory: unknown } } } };
+    new KnativeStack("knative", { serving: { domain: unknown, workloads } }, { providers: [provider] });`;
+
+  const { changes } = await project.program(program("400m")).preview();
+  const output = await project.program(program("lots")).fails("preview");
+
+  expect(changes.filter((change) => change.startsWith("create knative"))).toHaveLength(39);
+  expect(output).toMatch(
+    /found 1 problem:\n\s+serving.workloads.activator.resources.requests.cpu: "lots" is not a quantity/,
+  );
+  expect(output).not.toMatch(/^\s+at /m);
+  expect(calls).toBe(0);
+});
+
+it("reads no cluster under mocks", async () => {
+  const test = `
+    const pulumi = require("@pulumi/pulumi");
+    pulumi.runtime.setMocks({ newResource: ({ name, inputs }) => ({ id: name, state: inputs }), call: () => ({}) }).then(() =>
+      new (require("knative-stack").KnativeStack)("knative").servingVersion.apply(console.log));`;
+
+  const { stdout } = await run(process.execPath, ["-e", test], { cwd: project.folder, env: project.env });
+
+  expect([stdout, calls]).toEqual(["1.23.0\n", 0]);
+});
+
+it("contacts only the provider's context, logs in through its exec plugin, and applies transforms", async () => {
+  const credential = {
+    apiVersion: "client.authentication.k8s.io/v1",
+    kind: "ExecCredential",
+    status: { token: sandbox.api.token },
+  };
+  const exec = {
+    apiVersion: credential.apiVersion,
+    interactiveMode: "Never",
+    command: "echo",
+    args: [JSON.stringify(credential)],
+  };
+  const settings = JSON.stringify({ kubeconfig: twoClusters({ exec }), context: "sandbox" });
+  const transform = `({ type, props, opts }) => type.endsWith(":Namespace") ? { props: { ...props, metadata: { ...props.metadata, labels: { by: "transform" } } }, opts } : undefined`;
+
+  await withProvider(settings, OPERATOR_ONLY, `{ provider, transforms: [${transform}] }`).up();
+  const output = await withProvider(settings, { ...OPERATOR_ONLY, operator: { createNamespace: false } }).fails(
+    "preview",
+  );
+
+  expect((await sandbox.api.get("Namespace", "knative-operator")).metadata.labels.by).toBe("transform");
+  expect(output).toContain("[namespace-removal]");
+  expect(calls).toBe(0);
+});
+
+it("takes the default provider's cluster from stack config before the ambient files", async () => {
+  project = Object.assign(await sandbox.project("default-provider"), { env: project.env });
+  await project.pulumi("config", "set", "kubernetes:context", "sandbox");
+
+  expect(await project.stack(OPERATOR_ONLY).fails("preview")).toContain("[already-installed]");
+  expect(calls).toBe(0);
+});
+
+it("renders to a directory without reading a cluster", async () => {
+  const rendering = Object.assign(await sandbox.project("render"), { env: { ...project.env, KUBECONFIG: undefined } });
+  await rendering
+    .program(
+      `new KnativeStack("knative", {}, { provider: new k8s.Provider("files", { renderYamlToDirectory: "out" }) });`,
+    )
+    .up();
+
+  expect(
+    readdirSync(join(rendering.folder, "out"), { recursive: true }).filter((name) => /\.yaml$/.test(String(name))),
+  ).toHaveLength(38);
+});
+
+it("never takes a failed read for an empty cluster: a warning in preview, a failure in up", async () => {
+  const nobody = await sandbox.api.serviceAccountToken("default", "default");
+  withProvider(JSON.stringify({ kubeconfig: sandbox.api.kubeconfig({ token: nobody }) }), OPERATOR_ONLY);
+  expect(await project.upFails()).toMatch(
+    /error: KnativeStack found 1 problem:\n\s+provider: .* answered 403 .*\[cluster-unreadable\]/,
+  );
+
+  const { output } = await withProvider("{}").pulumi("preview");
+  expect(output).toMatch(/warning: provider: https:\/\/127.0.0.1:\d+ cannot be reached/);
+  expect(calls).toBeGreaterThan(0);
+});
