@@ -5,11 +5,11 @@ import { PARTS } from "../../catalog/types";
 import { type Data, tidy } from "../../plan/data";
 import { STAMPS } from "../../plan/live/facts";
 import { OPERATOR } from "../../plan/operator";
-import { type Draft, without } from "./draft";
+import type { Draft } from "./draft";
 import type { Found } from "./found";
 import { describe, nothingToImport, Objects, type Resource, takeResources } from "./install";
 import { namespaceSettings, withNeighbours } from "./neighbours";
-import { chooseOperator, type OperatorChoice } from "./operator";
+import { chooseOperator, type OperatorChoice, withOperatorPullSecrets } from "./operator";
 import { refuseFaults, withoutInertSettings, withStockBudgets, withWaivers } from "./review";
 import { readSpec } from "./spec";
 import { withSwitches } from "./switches";
@@ -56,7 +56,8 @@ export function convert({ objects: all, live, sources }: Input, notes: string[])
   noteSkipped(objects.skipped(), notes);
 
   const review = { resources, live, notes };
-  const effective = withStockBudgets(withoutInertSettings(without(raw, []), review), review);
+  const whole = withOperatorPullSecrets(raw, objects, notes);
+  const effective = withStockBudgets(withoutInertSettings(whole, review), review);
   refuseFaults(effective, review);
   const args = withWaivers(withTypedArgs(effective, !live), review);
   const placeholders = new Set(JSON.stringify(args).match(PLACEHOLDER));

@@ -1,7 +1,9 @@
 // From files, folders and standard input to the Kubernetes objects in them.
 import { readdirSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
+import type { Data } from "../../plan/data";
 import { UserError } from "../../plan/problems";
+import { KINDS } from "../../plan/spec";
 import { readText } from "../input";
 import { Found } from "./found";
 import { refuseYtt } from "./templates";
@@ -60,13 +62,23 @@ export function objectsInText(text: string, name: string, notes: string[]): Foun
   const unwrap = (value: unknown, index: number): Found[] => {
     if (value === null || value === undefined) return [];
     if (Array.isArray(value)) return value.flatMap((item) => unwrap(item, index));
-    if (!isMapping(value) || typeof value.kind !== "string") {
-      notes.push(`${name}: document ${index + 1} has no kind, so it is no Kubernetes object. Skipped.`);
-      return [];
+    const kind = isMapping(value) ? value.kind : undefined;
+    if (isMapping(value) && typeof kind === "string") {
+      // An OpenShift Template wraps its objects as a List does.
+      const items = kind.endsWith("List") ? value.items : kind === "Template" ? value.objects : undefined;
+      if (Array.isArray(items)) return unwrap(items, index);
+      return [value, ...(RESOURCE_KINDS.test(kind) ? [] : nestedResources(value))].map((data) => new Found(data, name));
     }
-    // An OpenShift Template wraps its objects as a List does.
-    const inner = value.kind.endsWith("List") ? value.items : value.kind === "Template" ? value.objects : undefined;
-    return Array.isArray(inner) ? unwrap(inner, index) : [new Found(value, name)];
+    const nested = nestedResources(value);
+    if (nested.length === 0) notes.push(`${name}: document ${index + 1} is no Kubernetes object. Skipped.`);
+    return nested.map((data) => new Found(data, name));
   };
   return parseDocuments(text, name).flatMap(unwrap);
+}
+
+/** Policies, playbooks and Helm values carry whole resources inside them. A mere reference has no `metadata`. */
+function nestedResources(value: unknown): Data[] {
+  if (!Array.isArray(value) && !isMapping(value)) return [];
+  const whole = isMapping(value) && Object.values<unknown>(KINDS).includes(value.kind) && isMapping(value.metadata);
+  return whole ? [value] : Object.values(value).flatMap(nestedResources);
 }

@@ -24,6 +24,11 @@ export class Found {
     readonly source: string,
   ) {}
 
+  /** Whether it was read from text, and not from a cluster. */
+  get written(): boolean {
+    return writtenKeys(this.data).length > 0;
+  }
+
   get(...keys: string[]): unknown {
     return keys.reduce<unknown>((value, key) => (isMapping(value) ? value[key] : undefined), this.data) ?? undefined;
   }

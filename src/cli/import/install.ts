@@ -134,7 +134,7 @@ function readVersion(found: Found): string | undefined {
 /** Looks through the settings for what a template, a shell or a slip of the hand left there. */
 export function inspect(found: Found, value: unknown, path: string, notes: string[]): void {
   if (typeof value === "string") {
-    if (!path.includes("last-applied")) refuseTemplateValue(value, path, () => found.where(path));
+    if (found.written && !path.includes("last-applied")) refuseTemplateValue(value, path, () => found.where(path));
   } else if (Array.isArray(value)) {
     value.forEach((entry, index) => inspect(found, entry, pathTo(path, index), notes));
   } else if (isMapping(value) && path !== "metadata.managedFields") {

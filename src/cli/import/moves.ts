@@ -1,10 +1,12 @@
 // The typed arg that might stand for each piece of a raw spec. Whether it does is settled by rendering.
 import type { ComponentPlan } from "../../plan/component";
-import { type Data, isData, sameData, tidy } from "../../plan/data";
+import { type Data, isData, sameData } from "../../plan/data";
+import { specDifferences } from "../../plan/live/differences";
 import { pathTo } from "../../plan/problems";
 import { EXTERNAL_GATEWAY, ISTIO_SERVICE, LOCAL_GATEWAY } from "../../plan/render/ingress";
+import { registrySpec } from "../../plan/render/registry";
 import type { Spec } from "../../plan/spec";
-import { workloadsOf } from "../../plan/target";
+import { bundlesOf, workloadsOf } from "../../plan/target";
 
 export interface Move {
   /** The paths that it takes out of `spec`. */
@@ -153,7 +155,7 @@ function workloadMoves(spec: Spec, component: ComponentPlan): Move[] {
     const { name } = override;
     const each = (list: string, arg: string, entries: { container: string }[] = []): Move[] =>
       entries.flatMap(({ container, ...fields }) => {
-        const value = arg === "env" ? (fields as Data).envVars : tidy({ fields }).fields;
+        const value = arg === "env" ? ((fields as Data).envVars ?? []) : fields;
         return move([["workloads", name, list, container]], containerArg(name, container, arg), value);
       });
     return [
@@ -179,4 +181,20 @@ export function pullSecretMoves(components: ComponentPlan[]): Move[] {
   if (!names || others.some((other) => !sameData(other, names))) return [];
   const from = components.map(({ part }) => `${part}.spec.registry.imagePullSecrets`);
   return [{ from, to: [[["registry", "pullSecrets"], names]] }];
+}
+
+/** `registry.mirror` stands for one override of every image, each with its path and digest. */
+export function mirrorMoves(components: ComponentPlan[]): Move[] {
+  const [first] = components;
+  const [key = "", shipped = ""] = Object.entries(first?.target.facts.core.images.overrides ?? {})[0] ?? [];
+  const path = shipped.slice(shipped.indexOf("/"));
+  const image = first?.spec.registry?.override?.[key];
+  if (!image?.endsWith(path)) return [];
+  const mirror = image.slice(0, -path.length);
+  const from = components.flatMap(({ part, target, spec }) => {
+    const implied = registrySpec(bundlesOf(target), { mirror });
+    const own = new Set(specDifferences(implied, spec).map((difference) => difference.path));
+    return specDifferences({}, implied).flatMap((setting) => (own.has(setting.path) ? [] : `${part}.${setting.path}`));
+  });
+  return [{ from, to: [[["registry", "mirror"], mirror]] }];
 }

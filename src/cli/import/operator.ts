@@ -9,11 +9,13 @@ import {
   OPERATOR_VERSIONS,
   releaseRecord,
 } from "../../catalog/releases";
-import { type Data, sameData, tidy } from "../../plan/data";
+import { PARTS } from "../../catalog/types";
+import { type Data, entryName, sameData, tidy } from "../../plan/data";
 import { STAMPS } from "../../plan/live/facts";
 import { OPERATOR } from "../../plan/operator";
 import { listed } from "../../plan/problems";
 import { type EnvVar, TITLES } from "../../plan/spec";
+import { type Draft, without } from "./draft";
 import type { Found } from "./found";
 import { type Objects, type Resource, takeOperator } from "./install";
 import { Numeral } from "./yaml";
@@ -32,7 +34,7 @@ interface Container {
 
 interface DeploymentSpec {
   replicas?: number;
-  template?: { spec?: Data & { containers?: Container[]; affinity?: Data; imagePullSecrets?: unknown[] } };
+  template?: { spec?: Data & { containers?: Container[]; affinity?: Data } };
 }
 
 const UPSTREAM_IMAGES = /^(gcr\.io\/knative-releases\/|ko:)/;
@@ -64,18 +66,19 @@ export function chooseOperator(
   }
   if (!main) return operatorFor(resources, notes);
 
-  const version = /^v?(1\.\d+\.\d+)/.exec(main.text("metadata", "labels", "app.kubernetes.io/version") ?? "")?.[1];
-  if (!version || minorNumber(version) < minorNumber(String(OPERATOR_VERSIONS[0]))) {
-    const cause = version
-      ? `Operator ${version} is older than the catalog`
-      : "this Operator does not state its version";
+  const stated = /^v?(1\.\d+\.\d+)/.exec(main.text("metadata", "labels", "app.kubernetes.io/version") ?? "")?.[1];
+  if (stated ? minorNumber(stated) < minorNumber(String(OPERATOR_VERSIONS[0])) : live) {
+    const cause = stated ? `Operator ${stated} is older than the catalog` : "this Operator does not state its version";
     notes.push(`${main.where()}: ${cause}, ${LEFT_ALONE}.`);
     return { enabled: false };
   }
+  const choice: OperatorChoice = stated ? { version: stated } : operatorFor(resources, notes);
+  if (choice.enabled === false) return choice;
+  const version = choice.version ?? NEWEST_OPERATOR;
   const namespace = main.text("metadata", "namespace");
   const workloads = deployments.map((found) => [found.text("metadata", "name"), workloadArgs(found, version, notes)]);
   return {
-    version,
+    ...choice,
     namespace: namespace === OPERATOR ? undefined : namespace,
     ...tidy({ workloads: Object.fromEntries(workloads) as Data }),
   };
@@ -113,7 +116,7 @@ function workloadArgs(found: Found, version: string, notes: string[]): Data {
     value instanceof Numeral ? value.value : (value ?? undefined),
   );
   const { replicas, template } = JSON.parse(asJson) as DeploymentSpec;
-  const { containers, affinity, imagePullSecrets, ...pod } = template?.spec ?? {};
+  const { containers, affinity, ...pod } = template?.spec ?? {};
   const { image, env, resources } = containers?.[0] ?? {};
   const name = found.text("metadata", "name");
   const facts = operatorBundle(version).workloads.find((workload) => workload.name === name);
@@ -128,7 +131,7 @@ function workloadArgs(found: Found, version: string, notes: string[]): Data {
         }),
     );
   const stamped = found.get("metadata", "annotations", STAMPS.owner) !== undefined;
-  const added = (Array.isArray(env) ? env : []).filter(
+  const added = (Array.isArray(env) ? env.filter(Boolean) : []).filter(
     ({ name: key = "", value, valueFrom }) =>
       (value || valueFrom) && !SHIPPED_ENV.test(key) && !(stamped && key.startsWith("KUBE_API_")),
   );
@@ -136,10 +139,6 @@ function workloadArgs(found: Found, version: string, notes: string[]): Data {
   if (own) {
     const fix = "Change it with operator.version, or set registry.mirror in its place.";
     notes.push(`${found.where()}: the image of ${name} is not upstream's, so the program names it. ${fix}`);
-  }
-  if (imagePullSecrets?.length) {
-    const fix = "registry.pullSecrets sets them, for Knative's pods too.";
-    notes.push(`${found.where()}: the pull secrets of ${name} are left out. ${fix}`);
   }
   const stock = Boolean(facts?.keepApart.length) && sameData(Object.keys(affinity ?? {}), ["podAntiAffinity"]);
   return {
@@ -153,4 +152,20 @@ function workloadArgs(found: Found, version: string, notes: string[]): Data {
     topologySpreadConstraints: pod.topologySpreadConstraints,
     hostNetwork: pod.hostNetwork,
   };
+}
+
+/** The Operator's pull secrets can be set only for the whole stack, so Knative must have the same. */
+export function withOperatorPullSecrets(draft: Draft, objects: Objects, notes: string[]): Draft {
+  const [main] = takeOperator(objects);
+  const secrets = main?.get("spec", "template", "spec", "imagePullSecrets");
+  const pullSecrets = Array.isArray(secrets) ? secrets.map(entryName) : [];
+  if (!main || pullSecrets.length === 0 || (draft.operator as OperatorChoice).enabled === false) return draft;
+  const parts = PARTS.filter((part) => draft[part]?.enabled !== false);
+  if (parts.every((part) => sameData(draft[part]?.spec?.registry?.imagePullSecrets?.map(entryName), pullSecrets))) {
+    const paths = parts.map((part) => `${part}.spec.registry.imagePullSecrets`);
+    return { ...without(draft, paths), registry: { pullSecrets } };
+  }
+  const fix = "If it needs them, set registry.pullSecrets, which restarts Knative's pods to give them the same.";
+  notes.push(`${main.where()}: the Operator's pull secrets differ from Knative's. Left out. ${fix}`);
+  return draft;
 }

@@ -3,7 +3,8 @@ import { UserError } from "../../plan/problems";
 
 const HELM = /\{\{[^}]{0,200}(\.(Values|Release|Chart|Capabilities|Files)\b|\b(include|toYaml|tpl) )/;
 const JINJA =
-  /\{%[-+]?\s*(if|for|set|include|macro|raw)\b|\{\{-?\s*(?!(end|else|nil)\b)[a-zA-Z_][\w.]*\s*([|[(]|-?\}\})/;
+  /\{%[-+]?\s*(if|for|set|include|macro|raw)\b|(?<!\$)\{\{-?\s*(?!(end|else|nil)\b)[a-zA-Z_][\w.]*\s*([|[(]|-?\}\})/;
+const GO = /\{\{-?\s*\.\w/;
 const YTT = /(^|\s)#@(overlay\/|data\/values| (load\(|if |for |def |data\.values))/;
 
 /** A tag outside quotes and comments, where YAML would take it for a mapping or a key. */
@@ -45,8 +46,11 @@ export function refuseYtt(text: string, name: string): void {
 /** For a value of a valid file, where the tag stands inside quotes. */
 export function refuseTemplateValue(value: string, path: string, where: () => string): void {
   if (!/\{[{%]/.test(value)) return;
-  const decidesAll = /^(metadata\.name(space)?|spec\.version)$/.test(path);
-  if (decidesAll || HELM.test(value) || (JINJA.test(value) && !/template/i.test(path))) {
-    throw templateError(where(), value);
-  }
+  // Knative's own templates are under keys that say so. Other programs read annotations and variables.
+  const foreign = /template/i.test(path)
+    ? [HELM]
+    : /annotations|envVars/.test(path)
+      ? [HELM, JINJA]
+      : [HELM, JINJA, GO];
+  if (foreign.some((pattern) => pattern.test(value))) throw templateError(where(), value);
 }

@@ -3,17 +3,18 @@ import { plan, type Plan } from "../../plan";
 import { specDifferences } from "../../plan/live/differences";
 import { isError } from "../../plan/problems";
 import { type Draft, setAt, without } from "./draft";
-import { impliedMoves, type Move, plainMoves, pullSecretMoves, shorthandMoves } from "./moves";
+import { impliedMoves, mirrorMoves, type Move, plainMoves, pullSecretMoves, shorthandMoves } from "./moves";
 
 /** `operatorMayChange` allows the args that reach the Operator's own pods too. */
 export function withTypedArgs(start: Draft, operatorMayChange: boolean): Draft {
   const goal = plan(start);
-  let draft = start;
+  const stackWide = operatorMayChange ? [...mirrorMoves(goal.components), ...pullSecretMoves(goal.components)] : [];
+  let draft = withSoundMoves(start, stackWide, goal);
   for (const movesOf of [impliedMoves, shorthandMoves, plainMoves]) {
     const moves = goal.components.flatMap((component) => movesOf(draft[component.part]?.spec ?? {}, component));
     draft = withSoundMoves(draft, moves, goal);
   }
-  return operatorMayChange ? withSoundMoves(draft, pullSecretMoves(goal.components), goal) : draft;
+  return draft;
 }
 
 /** Tries all moves at once, and halves them to find those that change something. */

@@ -5,6 +5,7 @@ import { UserError } from "../../plan/problems";
 import { refuseTemplateLines } from "./templates";
 
 export const MAX_MIB = 16;
+const MAX_DEPTH = 200;
 
 /** A number whose spelling says more than its value, such as the version `1.20`. */
 export class Numeral {
@@ -87,28 +88,47 @@ export function parseDocuments(text: string, name: string): unknown[] {
     const line = error.mark && error.mark.line + 1;
     refuseTemplateLines(text, name, line);
     // The library's own message quotes the lines around the fault, which may hold a secret.
-    const fix = "Mend it there or just above, and save it as UTF-8.";
+    const fix = fixFor(text, error.reason);
     throw new UserError(`${name}${line ? `:${line}` : ""}: this is not valid YAML: ${error.reason}.\n  ${fix}`);
   }
   // To YAML, `name: {{ name }}` is a mapping whose key is a mapping.
   if (mappingAsKey) refuseTemplateLines(text, name);
-  if (expandedSize(documents, new Map()) > MAX_MIB * 1024 * 1024) {
-    throw new UserError(`${name}: its aliases expand to more than ${MAX_MIB} MiB.\n  Write the settings out.`);
+  const { bytes, depth } = measure(documents, new Map());
+  if (bytes > MAX_MIB * 1024 * 1024 || depth > MAX_DEPTH) {
+    const limit = depth > MAX_DEPTH ? `${MAX_DEPTH} levels` : `${MAX_MIB} MiB`;
+    throw new UserError(`${name}: its aliases expand to more than ${limit}.\n  Write the settings out.`);
   }
   return documents;
 }
 
-/** About the bytes that a value takes with its aliases written out. Each shared node is visited once. */
-function expandedSize(value: unknown, sizes: Map<unknown, number>): number {
-  if (!Array.isArray(value) && !isMapping(value)) return String(value ?? "").length + 1;
-  let size = sizes.get(value);
-  if (size !== undefined) return size;
+/** What copying from a web page leaves behind cannot be seen in the parser's reason. */
+function fixFor(text: string, reason: string): string {
+  const lineOf = (pattern: RegExp): number => text.split("\n").findIndex((line) => pattern.test(line)) + 1;
+  const [fence, space] = [lineOf(/^```/), lineOf(/^ *\u00A0|:\u00A0/)];
+  if (/null byte|non-printable/.test(reason)) return "Save it as UTF-8 text.";
+  if (fence) return `Remove the Markdown fence on line ${fence}.`;
+  if (space) return `Replace the no-break space on line ${space} with a plain one.`;
+  return "Mend that line or the one before it.";
+}
+
+interface Extent {
+  bytes: number;
+  depth: number;
+}
+
+/** About what a value takes with its aliases written out. Each shared node is visited once. */
+function measure(value: unknown, known: Map<unknown, Extent>): Extent {
+  if (!Array.isArray(value) && !isMapping(value)) return { bytes: String(value ?? "").length + 1, depth: 0 };
+  const met = known.get(value);
+  if (met) return met;
   // A node that is met again before it is measured contains itself.
-  sizes.set(value, Infinity);
-  size = 1;
+  known.set(value, { bytes: Infinity, depth: 0 });
+  const extent = { bytes: 1, depth: 1 };
   for (const [key, inner] of Object.entries(value)) {
-    size += (Array.isArray(value) ? 0 : key.length) + expandedSize(inner, sizes);
+    const { bytes, depth } = measure(inner, known);
+    extent.bytes += bytes + (Array.isArray(value) ? 0 : key.length);
+    extent.depth = Math.max(extent.depth, depth + 1);
   }
-  sizes.set(value, size);
-  return size;
+  known.set(value, extent);
+  return extent;
 }

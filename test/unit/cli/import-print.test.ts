@@ -1,0 +1,96 @@
+import fc from "fast-check";
+import { load } from "js-yaml";
+import { format } from "prettier";
+import { transpileModule } from "typescript";
+import { expect, it } from "vitest";
+import { asProgram } from "../../../src/cli/import/print";
+import { importText, kourier, resource, yaml } from "./command";
+
+/** The args that a program passes. */
+function argsOf(program: string): unknown {
+  const { outputText } = transpileModule(program, {
+    compilerOptions: { module: "commonjs", target: "es2020" },
+  } as never);
+  let passed: unknown;
+  class KnativeStack {
+    constructor(_name: string, args: unknown) {
+      passed = args;
+    }
+  }
+  new Function("require", "exports", outputText)(() => ({ KnativeStack }), {});
+  return passed;
+}
+
+const HOSTILE = "`${process.exit(1)}` */ \"double\" 'single' \\ \u2028 \u001b[0m";
+
+const INSTALL = yaml(
+  resource(
+    "serving",
+    kourier({
+      version: "1.20",
+      config: { logging: { "zap-logger-config": `{\n  "level": "info"\n}\n${HOSTILE}`, "loglevel.webhook": "on" } },
+      workloads: [
+        {
+          name: "controller",
+          tolerations: [{ key: "a", operator: "Exists" }],
+          env: [
+            {
+              container: "controller",
+              envVars: [
+                { name: "A", value: "long ".repeat(20) },
+                { name: "B", value: HOSTILE },
+              ],
+            },
+          ],
+        },
+      ],
+    }),
+  ),
+);
+
+it("prints a program that passes the args, formatted as Prettier would", async () => {
+  const { stdout } = await importText(INSTALL, "typescript");
+
+  expect(argsOf(stdout)).toEqual((await importText(INSTALL)).args);
+  expect(JSON.stringify(argsOf(stdout))).toContain(JSON.stringify(HOSTILE));
+  expect(stdout).toBe(await format(stdout, { parser: "typescript" }));
+});
+
+it("keeps any key and any text as text", () => {
+  const piece = fc.constantFrom(
+    "`",
+    "${",
+    "}",
+    "*/",
+    '"',
+    "'",
+    "\\",
+    "\n",
+    "\r",
+    "__proto__",
+    "\u2028",
+    "\0",
+    "é",
+    "a",
+  );
+  const text = fc.string({ unit: piece, maxLength: 30 });
+  const property = fc.property(fc.array(fc.tuple(text, text)), (entries) => {
+    const args = { serving: { annotations: Object.fromEntries([...entries, ["__proto__", "x"]]) } };
+    expect(JSON.stringify(argsOf(asProgram(args)))).toBe(JSON.stringify(args));
+  });
+  fc.assert(property, { seed: 7, numRuns: 40 });
+});
+
+it("prints stack config for the root project", async () => {
+  const { serving, eventing } = (await importText(INSTALL)).args;
+  const { stdout } = await importText(INSTALL, "yaml");
+
+  expect(load(stdout)).toEqual({ config: { "knative-stack:serving": serving, "knative-stack:eventing": eventing } });
+  expect(stdout).toContain('loglevel.webhook: "on"');
+});
+
+it("refuses stack config that Pulumi would take for a secret", async () => {
+  const { stderr } = await importText(yaml(resource("eventing", {}, { labels: { secure: "yes" } })), "yaml");
+
+  expect(stderr).toContain('eventing.labels: stack config takes a lone key "secure" for a secret');
+});

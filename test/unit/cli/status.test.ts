@@ -1,0 +1,96 @@
+import { describe, expect, it } from "vitest";
+import { serve } from "../support";
+import { cluster, command, deployment, kourier, kubeconfigFor, operator, OWNED, running } from "./command";
+
+const status = async (objects: object[], ...args: string[]) => command("status", ...(await cluster(objects)), ...args);
+const activator = (more = {}) => deployment("knative-serving/activator", { metadata: OWNED, ...more });
+const serving = (spec = kourier(), metadata = {}) => running("serving", "1.23.0", spec, metadata);
+
+it("describes a healthy install, and hides what may be a credential", async () => {
+  const env = [{ container: "activator", envVars: [{ name: "KEY", value: "s3cret" }] }];
+  const { code, stdout } = await status([
+    operator("1.23.0", { metadata: { annotations: { "meta.helm.sh/release-name": "ops" } } }),
+    serving(kourier({ workloads: [{ name: "activator", env, replicas: 2 }] }), {
+      annotations: { "knative-stack/owner": "urn:pulumi:prod::platform::knative-stack:index:KnativeStack::knative" },
+    }),
+    running("eventing", "1.22.2", { source: { kafka: { enabled: true } } }),
+    activator({ replicas: 2 }),
+    {
+      kind: "Service",
+      metadata: { name: "kourier", namespace: "knative-serving" },
+      status: { loadBalancer: { ingress: [{ hostname: "lb.test" }] } },
+    },
+  ]);
+
+  expect(code).toBe(0);
+  expect(stdout.replace(/ {2,}/g, " | ").split("\n")).toEqual(
+    expect.arrayContaining([
+      "Operator | knative-operator | 1.23.0 | yes | Helm release ops",
+      "Serving | knative-serving | 1.23.0 | yes | Pulumi stack platform/prod",
+      "kourier | kourier.ingress.networking.knative.dev | lb.test",
+      "kafka",
+      "Serving | activator | Deployment | 2/2 ready",
+      "Serving | workloads.activator.replicas | 2",
+      "Serving | workloads.activator.env.activator.envVars.KEY.value | (hidden)",
+    ]),
+  );
+  expect(stdout).not.toMatch(/s3cret|\[\d+m/);
+});
+
+describe("an unhealthy install", () => {
+  const failed = {
+    ...serving(),
+    status: { observedGeneration: 1, conditions: [{ type: "Ready", message: "no Istio" }] },
+  };
+  const pod = {
+    kind: "Pod",
+    metadata: { name: "a", namespace: "knative-serving", labels: { app: "activator" } },
+    status: { containerStatuses: [{ state: { waiting: { reason: "CrashLoopBackOff" } } }] },
+  };
+  const up = operator("1.23.0");
+
+  it.each([
+    [[up, serving(), activator({ available: 0 }), pod], "Deployment activator: CrashLoopBackOff"],
+    [[up, failed], "the Operator: no Istio"],
+    [[up, serving(kourier({ version: "1.22" }))], "it reports version 1.23.0, not 1.22"],
+    [[up, serving({ ingress: { kourier: { enabled: true } } })], "the ingress class is Istio's and only kourier is on"],
+    [[up, serving(), serving(kourier(), { name: "second" })], "exists too"],
+    [[up, serving(kourier(), { deletionTimestamp: "now" })], "is being deleted"],
+    [[operator("1.23.0", { replicas: 0 }), serving()], "scaled to zero"],
+    [[serving()], "no Operator runs"],
+  ])("exits with 3 and the reason: %#", async (objects, reason) => {
+    expect(await status(objects)).toMatchObject({ code: 3, stdout: expect.stringContaining(reason) });
+  });
+});
+
+it("sees an install from plain manifests", async () => {
+  const labels = { "app.kubernetes.io/name": "knative-serving", "app.kubernetes.io/version": "1.19.0" };
+  const { code, stdout } = await status([activator({ metadata: { labels } })], "-o", "json");
+
+  expect(code).toBe(0);
+  expect(JSON.parse(stdout).parts).toMatchObject([{ version: "1.19.0", managedBy: "plain manifests, no Operator" }]);
+});
+
+it("exits with 4 where there is no Knative, with or without an Operator", async () => {
+  expect([(await status([])).code, (await status([operator("1.23.0")])).code]).toEqual([4, 4]);
+});
+
+it("exits with 5 where the cluster refuses, and never takes that for an empty one", async () => {
+  const { url } = await serve((_, response) => response.writeHead(403).end('{"message":"forbidden"}'));
+
+  const { code, stdout, stderr } = await command("status", "--wait", "-o", "yaml", ...kubeconfigFor(url));
+
+  expect([code, stdout]).toEqual([5, expect.stringContaining("state: unreachable")]);
+  expect(stderr).toMatch(/^error: the cluster cannot be read: .* 403 .*forbidden/);
+});
+
+it("waits until the deadline, and says for what", async () => {
+  const { code, stderr } = await status(
+    [operator("1.23.0"), serving(), activator({ available: 0 })],
+    "--timeout",
+    "2s",
+  );
+
+  expect(code).toBe(3);
+  expect(stderr).toMatch(/^Waiting \(\ds\): Serving: Deployment activator: 0\/1 ready\n$/);
+});
