@@ -22,7 +22,7 @@ const exported = checker
   .map((alias) => checker.getAliasedSymbol(alias));
 
 type Owner = ts.InterfaceDeclaration | ts.ClassDeclaration;
-type Member = ts.PropertySignature | ts.PropertyDeclaration;
+type Member = ts.PropertySignature | ts.PropertyDeclaration | ts.GetAccessorDeclaration;
 
 const owners = new Map(
   exported.flatMap(({ name, declarations = [] }) =>
@@ -33,7 +33,9 @@ const owners = new Map(
 );
 
 function membersOf({ members }: Owner): Member[] {
-  return [...members].filter((member) => ts.isPropertySignature(member) || ts.isPropertyDeclaration(member));
+  return [...members].filter(
+    (member) => ts.isPropertySignature(member) || ts.isPropertyDeclaration(member) || ts.isGetAccessor(member),
+  );
 }
 
 function basesOf(owner: Owner): string[] {
@@ -58,7 +60,7 @@ function apiReport(): string {
       return [
         `${head} {`,
         ...constructors.map((line) => `  ${line}`),
-        ...membersOf(owner).map((member) => `  ${member.getText()}`),
+        ...membersOf(owner).map((member) => `  ${member.getText().replace(/ \{\n[^]*/, ";")}`),
         "}",
       ].join("\n");
     });
@@ -76,7 +78,7 @@ const link = (name: string): string => `[${name}](#${name.toLowerCase()})`;
 
 function typeCell(member: Member): string {
   const written = String(member.type?.getText());
-  let type = written.replace(/k8s\.(types\.input\.)?(\w+\.)+/g, "");
+  let type = written.replace(" | undefined", "").replace(/k8s\.(types\.input\.)?(\w+\.)+/g, "");
   while (/pulumi\.(In|Out)put</.test(type))
     type = type.replace(/pulumi\.(?:In|Out)put<((?:[^<>]|<(?:[^<>]|<[^<>]*>)*>)*)>/, "$1");
   const shown = type.replace(/Record<string, (.*)>/, "map of $1").replace(/Record<string, (.*)>/, "maps of $1");

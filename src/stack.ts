@@ -6,8 +6,15 @@ import { installOperator } from "./resources/operator";
 import { ABSENT, componentVersion, ingressAddress, ingressClass, operatorVersion } from "./resources/outputs";
 import { openScope } from "./resources/scope";
 
-/** What each component's `initialize` waits for. Not a field: in other languages every field is an output. */
-const completions = new WeakMap<object, Promise<unknown>>();
+interface Internals {
+  serving?: Component;
+  eventing?: Component;
+  /** Resolves when Knative runs. */
+  completion: Promise<unknown>;
+}
+
+/** Not fields: for other languages every field is an output, and a generic custom resource cannot be one. */
+const internals = new WeakMap<object, Internals>();
 
 /**
  * Knative on one cluster: the Operator, Serving and Eventing.
@@ -34,10 +41,6 @@ export class KnativeStack extends pulumi.ComponentResource {
   readonly ingressIp: pulumi.Output<string>;
   /** The host name of the ingress's load balancer, for a CNAME record. Undefined where it has none. */
   readonly ingressHostname: pulumi.Output<string>;
-  /** The KnativeServing custom resource. */
-  readonly serving?: k8s.apiextensions.CustomResource;
-  /** The KnativeEventing custom resource. */
-  readonly eventing?: k8s.apiextensions.CustomResource;
 
   constructor(name: string, args: KnativeStackArgs = {}, opts: pulumi.ComponentResourceOptions = {}) {
     // The args stay out of the component's own state: they may hold credentials.
@@ -64,19 +67,31 @@ export class KnativeStack extends pulumi.ComponentResource {
       ingressIp: (this.ingressIp = address.ip),
       ingressHostname: (this.ingressHostname = address.hostname),
     };
-    this.serving = serving?.resource;
-    this.eventing = eventing?.resource;
     // While these are pending, a program that runs out of work fails. Were it to succeed, Pulumi would delete the rest.
     this.registerOutputs(outputs);
-    completions.set(
-      this,
-      Promise.all([scope.cleared, operatorResources, serving?.running, eventing?.running, address.found]),
-    );
+    const completion = Promise.all([
+      scope.cleared,
+      operatorResources,
+      serving?.running,
+      eventing?.running,
+      address.found,
+    ]);
+    internals.set(this, { serving, eventing, completion });
+  }
+
+  /** The KnativeServing custom resource. In TypeScript and JavaScript only. */
+  get serving(): k8s.apiextensions.CustomResource | undefined {
+    return internals.get(this)?.serving?.resource;
+  }
+
+  /** The KnativeEventing custom resource. In TypeScript and JavaScript only. */
+  get eventing(): k8s.apiextensions.CustomResource | undefined {
+    return internals.get(this)?.eventing?.resource;
   }
 
   /** Pulumi makes `dependsOn: [stack]` wait for this. It starts inside `super()`, so it first lets the constructor finish. */
   protected override async initialize(): Promise<void> {
     await Promise.resolve();
-    await completions.get(this);
+    await internals.get(this)?.completion;
   }
 }

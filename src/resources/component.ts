@@ -113,7 +113,7 @@ export function installComponent(
       await wait?.during(urnOf(closing.resource));
     }
     const after = await wait?.until((now) => wasWritten(live, now));
-    if (after && wasWritten(live, after)) scope.report.problems(checkStaleSettings(component, after));
+    if (after) scope.report.problems(checkStaleSettings(component, after, wasWritten(live, after)));
     return { before: live, after };
   };
   return { namespace, resource, running: finish() };

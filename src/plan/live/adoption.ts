@@ -127,10 +127,13 @@ function checkResource({ part, target, spec }: ComponentPlan, live: LiveResource
   return problems;
 }
 
-/** Settings that stay on the custom resource after our write, because another tool owns them. */
-export function checkStaleSettings({ part, spec }: ComponentPlan, live: LiveResource): Problem[] {
+/**
+ * Settings that stay on the custom resource because another tool owns them. Deleting such a line changes
+ * nothing, so this looks even where nothing was written; another value counts only after a write.
+ */
+export function checkStaleSettings({ part, spec }: ComponentPlan, live: LiveResource, written: boolean): Problem[] {
   const stale = specDifferences(live.spec, spec).filter(
-    ({ path, from }) => from !== undefined && path !== "spec.version",
+    ({ path, from, to }) => from !== undefined && (written || to === undefined) && path !== "spec.version",
   );
   if (stale.length === 0) return [];
   const command = `kubectl edit ${live.kind.toLowerCase()} -n ${live.namespace} ${live.name}`;
