@@ -5,6 +5,7 @@ import { PARTS } from "../../catalog/types";
 import { type Data, tidy } from "../../plan/data";
 import { STAMPS } from "../../plan/live/facts";
 import { OPERATOR } from "../../plan/operator";
+import { pathTo } from "../../plan/problems";
 import type { Draft } from "./draft";
 import type { Found } from "./found";
 import { describe, nothingToImport, Objects, type Resource, takeResources } from "./install";
@@ -60,6 +61,13 @@ export function convert({ objects: all, live, sources }: Input, notes: string[])
   const effective = withStockBudgets(withoutInertSettings(whole, review), review);
   refuseFaults(effective, review);
   const args = withWaivers(withTypedArgs(effective, !live), review);
+  for (const part of PARTS) {
+    // The typed arg takes every section but these.
+    for (const section of Object.keys(args[part]?.spec?.config ?? {})) {
+      const cause = "a ConfigMap's keys may hold only letters, digits, - . and _, so the Operator cannot apply this";
+      notes.push(`${pathTo(part, "spec", "config", section)}: ${cause}. Kept. Mend the key.`);
+    }
+  }
   const placeholders = new Set(JSON.stringify(args).match(PLACEHOLDER));
   if (placeholders.size > 0) {
     notes.push(
@@ -102,9 +110,6 @@ function settingsOf(resource: Resource, { objects, operator: choice, live, alone
   if (spec.additionalManifests?.some(({ URL }) => URL.startsWith("/"))) {
     const fix = `Name your copy of the file in ${part}.additionalManifests, and take the path out of ${part}.spec.`;
     notes.push(found.remark("spec.additionalManifests", `a path here is a file in the Operator's pod. ${fix}`));
-  }
-  if (part === "serving" && !spec.ingress && choice.enabled === false) {
-    notes.push('On OpenShift Serverless an absent ingress means Kourier: there, set serving.ingress to "kourier".');
   }
   return withSwitches(part, spec, (path, text) => void notes.push(found.remark(path, text)));
 }

@@ -56,12 +56,12 @@ export function chooseOperator(
     /^(serverless|knative)-operator$/.test(String(found.get("spec", "name"))),
   );
   const olm = subscription ?? (main?.get("metadata", "labels", "olm.owner") ? main : undefined);
-  if (olm) {
-    notes.push(`${olm.where()}: OLM installs the Operator, ${LEFT_ALONE}.`);
-    return { enabled: false };
-  }
-  if (!main && live) {
-    notes.push(`The cluster has no Deployment ${OPERATOR}, ${LEFT_ALONE}.`);
+  if (olm ?? (live && !main)) {
+    const cause = olm ? `${olm.where()}: OLM installs the Operator` : `The cluster has no Deployment ${OPERATOR}`;
+    notes.push(`${cause}, ${LEFT_ALONE}.`);
+    if (resources.some(({ part, found }) => part === "serving" && !found.get("spec", "ingress"))) {
+      notes.push('On OpenShift Serverless an absent ingress means Kourier: there, set serving.ingress to "kourier".');
+    }
     return { enabled: false };
   }
   if (!main) return operatorFor(resources, notes);
@@ -100,7 +100,7 @@ function operatorFor(resources: Resource[], notes: string[]): OperatorChoice {
   const where = pinned[0]?.found.where("spec.version");
   const minor = `1.${Math.max(...pinned.map(({ version }) => minorNumber(version)))}`;
   const beyond = minorNumber(minor) > minorNumber(NEWEST_OPERATOR);
-  const version = beyond ? minor : (newestMatch(carriers, minor) ?? carriers[0]);
+  const version = beyond ? minor : (newestMatch(carriers, minor) ?? newestMatch(carriers, minorOf(carriers[0] ?? "")));
   if (version) {
     notes.push(`${where}: the default Operator does not bundle ${wanted}, so operator.version is "${version}".`);
     return { version };

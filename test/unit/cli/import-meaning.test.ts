@@ -181,6 +181,14 @@ it("waives a check that refuses what does have an effect", async () => {
   expect(args.skipChecks).toEqual(["custom-manifests:serving.spec.manifests"]);
 });
 
+it("keeps a placeholder as text, and says what it does to a key", async () => {
+  const config = { domain: { "${DOMAIN}": "" } };
+  const { serving: args, stderr } = await serving({ config });
+
+  expect(args.spec).toEqual({ config });
+  expect(stderr).toMatch(/serving\.spec\.config\.domain: a ConfigMap's keys[^]*\$\{DOMAIN\}: kept as text/);
+});
+
 it("converts the fields of v1alpha1", async () => {
   const selector = { istio: "edge" };
   const alpha = { "cluster-local-gateway": { selector }, resources: [{ container: "controller", limits: { cpu: 2 } }] };
@@ -218,7 +226,7 @@ describe("the Operator", () => {
     ["latest", undefined],
     ["1.21.1", undefined],
     ["v1.17", { version: "1.17.8" }],
-    ["1.14.0", { version: "1.16.0" }],
+    ["1.14.0", { version: "1.16.6" }],
     ["1.11.0", { enabled: false }],
     ["1.40", { version: "1.40" }],
   ])("is one that can carry %s", async (version, expected) => {
