@@ -8,12 +8,18 @@ import { type CheckId, CHECKS } from "./checks";
 import { type ComponentPlan, planComponent } from "./component";
 import { isData } from "./data";
 import type { FileContent } from "./manifests";
+import type { NamespacePlan } from "./namespace";
 import { type OperatorPlan, planOperator } from "./operator";
 import { asWarning, problem, type Problem, withoutWaived } from "./problems";
 import { readSettings } from "./settings";
 import { pinOperator } from "./versions";
 
-export const DEFAULT_TIMEOUT_SECONDS = 600;
+const DEFAULT_TIMEOUT_SECONDS = 600;
+
+export interface PlannedPart {
+  part: Part | "operator";
+  namespace: NamespacePlan;
+}
 
 export interface Plan {
   settings: Settings;
@@ -21,6 +27,8 @@ export interface Plan {
   operator: OperatorPlan | undefined;
   /** The enabled ones of Serving and Eventing. */
   components: ComponentPlan[];
+  /** Each part that is installed, the Operator included, with its namespace. */
+  parts: PlannedPart[];
   skipChecks: string[];
   timeoutSeconds: number;
   /** Refusals and warnings that are not waived. */
@@ -62,11 +70,15 @@ export function plan(
     settings.operator?.enabled !== false && version
       ? planOperator(settings, { version, implicit }, components)
       : undefined;
+  const parts: PlannedPart[] = [
+    ...(operator ? [{ part: "operator" as const, namespace: operator.plan.namespace }] : []),
+    ...components,
+  ];
   found.push(
     ...pinned.problems,
     ...(operator?.problems ?? []),
     ...planned.flatMap((component) => component.problems),
-    ...checkNamespaces(operator?.plan, components),
+    ...checkNamespaces(parts),
     ...checkCredentials(settings),
   );
 
@@ -78,14 +90,14 @@ export function plan(
     settings,
     operator: operator?.plan,
     components,
+    parts,
     skipChecks,
     timeoutSeconds: settings.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS,
     problems: withoutWaived([...read.problems, ...problems], skipChecks),
   };
 }
 
-function checkNamespaces(operator: OperatorPlan | undefined, components: ComponentPlan[]): Problem[] {
-  const parts = [...(operator ? [{ part: "operator", namespace: operator.namespace }] : []), ...components];
+function checkNamespaces(parts: PlannedPart[]): Problem[] {
   return parts.flatMap(({ part, namespace: { name } }, index) => {
     const first = parts.slice(0, index).find((other) => other.namespace.name === name);
     if (!first) return [];

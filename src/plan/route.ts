@@ -3,7 +3,7 @@ import { bundledVersions, minorNumber, newestMatch, OLDER_MINORS_BUNDLED } from 
 import type { Part } from "../catalog/types";
 
 /** The minors strictly between two versions, in the order of travel. */
-export function minorsBetween(from: string, to: string): string[] {
+function minorsBetween(from: string, to: string): string[] {
   const distance = minorNumber(to) - minorNumber(from);
   const count = Math.max(0, Math.abs(distance) - 1);
   return Array.from({ length: count }, (_, index) => `1.${minorNumber(from) + Math.sign(distance) * (index + 1)}`);

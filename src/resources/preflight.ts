@@ -78,8 +78,7 @@ export async function runPreflight(request: PreflightRequest): Promise<LiveClust
 }
 
 function claim(server: string, plan: Plan, urn: string): Problem[] {
-  const parts = [...(plan.operator ? ["operator"] : []), ...plan.components.map(({ part }) => part)];
-  return parts.flatMap((part) => {
+  return plan.parts.flatMap(({ part }) => {
     const key = `${engineAddress()} ${server} ${part}`;
     const holder = claims.get(key) ?? urn;
     claims.set(key, holder);

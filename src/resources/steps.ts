@@ -1,7 +1,6 @@
 // Steps: earlier writes to a custom resource. Their records are dropped by the next update, which touches nothing.
 import * as k8s from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
-import type { Part } from "../catalog/types";
 import { componentOf } from "../plan";
 import { type LiveResource, STAMPS } from "../plan/live/facts";
 import { type Step, stepSpec, withCarriedHidden } from "../plan/live/steps";
@@ -22,7 +21,7 @@ export function registerStep(
   step: Step | undefined,
   dependsOn: pulumi.Resource[],
 ): RegisteredStep {
-  const part: Part = live.part;
+  const { part } = live;
   const version = step ? step.version : componentOf(plan, part).target.version;
   // With the uid and generation in it, the record of an earlier update never passes for this step.
   const mark = [step?.purpose ?? "closing", version, live.uid.slice(0, 8), live.generation].filter(Boolean).join("-");

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from "vitest";
-import { UNPULLABLE } from "../sandbox/kubelet";
+import { NOWHERE, UNPULLABLE } from "../sandbox/kubelet";
 import { until } from "../sandbox/processes";
 import { type Project, UP } from "../sandbox/project";
 import { minimalCrd, resourceUids, useSandbox } from "./support";
@@ -194,7 +194,7 @@ describe("a change that cannot roll out", () => {
     ingress: "contour",
     workloads: {
       activator: { image: `example.test/${UNPULLABLE}:1` },
-      autoscaler: { nodeSelector: { "sandbox/node": "nowhere" } },
+      autoscaler: { nodeSelector: NOWHERE },
     },
   };
 

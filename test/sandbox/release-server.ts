@@ -9,7 +9,7 @@ import { join } from "node:path";
 const sha256 = (text: string) => createHash("sha256").update(text).digest("hex");
 
 /** Any version gives the same files under that label. The image digests are made up. */
-export function operatorYaml(config: string, version: string): string {
+function operatorYaml(config: string, version: string): string {
   const files = ["crd/bases", "rbac", "webhook", "manager"].flatMap((folder) =>
     readdirSync(join(config, folder))
       .filter((name) => !/^(fake_|kustomization)/.test(name))

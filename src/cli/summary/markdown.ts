@@ -2,7 +2,7 @@
 import { COMPUTED } from "./preview";
 
 /** A comment holds 65,536 characters. The rest is for a workflow's own marker or footer. */
-export const MAX_CHARACTERS = 65_000;
+const MAX_CHARACTERS = 65_000;
 
 /** Room for the line that says what was cut. */
 const NOTE_CHARACTERS = 100;

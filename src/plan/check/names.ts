@@ -25,7 +25,7 @@ export function productName({ part, version }: Target): string {
 }
 
 /** Whether the Operator applies objects that cannot be seen from here, so that any name could be right. */
-export function hasHiddenObjects({ own, raw }: Target): boolean {
+function hasHiddenObjects({ own, raw }: Target): boolean {
   const guard = raw.security?.securityGuard?.enabled;
   return Boolean(
     own.additionalManifests?.some(isUrl) || raw.additionalManifests || raw.manifests || guard || isUnknown(raw),

@@ -16,9 +16,7 @@ export function checkOwnership(situation: Situation): Problem[] {
 
 /** The live objects that the plan would write to. */
 export function claimedObjects({ plan, facts }: Situation): LiveObject[] {
-  const created = [plan.operator, ...plan.components].flatMap((part) =>
-    part?.namespace.create ? [part.namespace.name] : [],
-  );
+  const created = plan.parts.flatMap(({ namespace }) => (namespace.create ? [namespace.name] : []));
   return [
     ...facts.namespaces.filter(({ name }) => created.includes(name)),
     ...facts.operatorObjects,
@@ -120,11 +118,7 @@ function checkResources(situation: Situation): Problem[] {
 
 function checkNamespaces(situation: Situation): Problem[] {
   const { plan, facts } = situation;
-  const parts = [
-    ...(plan.operator ? [{ part: "operator", namespace: plan.operator.namespace }] : []),
-    ...plan.components,
-  ];
-  return parts.flatMap(({ part, namespace: { name, create } }) => {
+  return plan.parts.flatMap(({ part, namespace: { name, create } }) => {
     const live = facts.namespaces.find((namespace) => namespace.name === name);
     if (live?.terminating) {
       return [

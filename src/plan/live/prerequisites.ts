@@ -91,7 +91,7 @@ function localGatewayNamespace({ spec, namespace }: ComponentPlan): string | und
 
 /** The namespaces that the plan creates or needs. */
 export function namespacesOf(plan: Plan): string[] {
-  const own = [plan.operator, ...plan.components].flatMap((part) => part?.namespace.name ?? []);
+  const own = plan.parts.map(({ namespace }) => namespace.name);
   return [...new Set([...own, ...needsOf(plan).flatMap(({ namespace }) => namespace ?? [])])];
 }
 

@@ -43,11 +43,7 @@ export function checkRemovals(situation: Situation): Problem[] {
     problems.push(problem("operator-removal", "operator.enabled", cause, LET_GO));
   }
 
-  const parts = [
-    ...(plan.operator ? [{ part: "operator", namespace: plan.operator.namespace }] : []),
-    ...plan.components,
-  ];
-  for (const { part, namespace } of parts) {
+  for (const { part, namespace } of plan.parts) {
     const live = facts.namespaces.find(({ name }) => name === namespace.name);
     if (namespace.create || !live || !wouldBeDeleted(live, situation)) continue;
     const cause = `this deletes the namespace ${live.name}, which this component created, and all that runs in it`;
