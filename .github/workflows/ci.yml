@@ -1,0 +1,33 @@
+name: CI
+
+on:
+  pull_request:
+  push:
+    branches: [main]
+
+permissions:
+  contents: read
+
+jobs:
+  ci:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 75
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 20
+          cache: npm
+      - uses: actions/setup-go@v5
+        with:
+          go-version: stable
+          cache: false
+      - uses: mamba-org/setup-micromamba@v2
+      - name: Cache the sandbox's tools
+        uses: actions/cache@v4
+        with:
+          path: ~/.cache/knative-stack/tools
+          key: tools-${{ hashFiles('test/sandbox/tools.ts', 'test/sandbox/go/**') }}
+      - name: Let bubblewrap mount the Operator's volumes without root
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      - run: .ci/run
