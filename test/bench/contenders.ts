@@ -1,0 +1,119 @@
+// Three ways to install Serving with Kourier and Eventing, each timed as whole commands on an empty cluster.
+import { readFileSync } from "node:fs";
+import { once } from "node:events";
+import { type AddressInfo, connect, createServer } from "node:net";
+import { join } from "node:path";
+import type { Sandbox } from "../sandbox";
+import { run } from "../sandbox/processes";
+import type { Project } from "../sandbox/project";
+import { helmChart } from "../sandbox/release-server";
+import { tools } from "../sandbox/tools";
+
+export type Figures = Record<string, number>;
+
+const resource = (kind: string, name: string, spec: object) => ({
+  apiVersion: "operator.knative.dev/v1beta1",
+  kind,
+  metadata: { name, namespace: name },
+  spec,
+});
+
+const RESOURCES = [
+  resource("KnativeServing", "knative-serving", {
+    ingress: { kourier: { enabled: true } },
+    config: { network: { "ingress-class": "kourier.ingress.networking.knative.dev" } },
+  }),
+  resource("KnativeEventing", "knative-eventing", {}),
+];
+
+const RECORD_MEMORY = `process.on("exit", () => require("fs").writeFileSync("peak-kib", String(process.resourceUsage().maxRSS)));`;
+
+async function seconds(work: () => Promise<unknown>): Promise<number> {
+  const start = performance.now();
+  await work();
+  return (performance.now() - start) / 1000;
+}
+
+async function lifecycle(project: Project): Promise<Figures> {
+  const peak = () => Number(readFileSync(join(project.folder, "peak-kib"), "utf8")) / 1024;
+  const preview = await seconds(() => project.pulumi("preview"));
+  const previewPeak = peak();
+  const up = await seconds(() => project.up());
+  return { preview, up, memory: Math.max(previewPeak, peak()), destroy: await seconds(() => project.destroy()) };
+}
+
+/** Ten ports that lead to the one API server stand for ten clusters. */
+async function previewOfTen(sandbox: Sandbox): Promise<number> {
+  const { port } = new URL(sandbox.api.server);
+  const servers = Array.from({ length: 10 }, () =>
+    createServer((socket) => {
+      const upstream = connect(Number(port), "127.0.0.1").on("error", () => socket.destroy());
+      socket
+        .on("error", () => upstream.destroy())
+        .pipe(upstream)
+        .pipe(socket);
+    }).listen(0, "127.0.0.1"),
+  );
+  await Promise.all(servers.map((server) => once(server, "listening")));
+  const kubeconfigs = servers.map((server) =>
+    sandbox.api.kubeconfig().replace(`:${port}`, `:${(server.address() as AddressInfo).port}`),
+  );
+  const project = (await sandbox.project("ten")).program(`
+    ${JSON.stringify(kubeconfigs)}.forEach((kubeconfig, index) =>
+      new KnativeStack("cluster-" + index, {}, { provider: new k8s.Provider("cluster-" + index, { kubeconfig }) }));`);
+  const time = await seconds(() => project.pulumi("preview"));
+  for (const server of servers) server.close();
+  return time;
+}
+
+export async function component(sandbox: Sandbox): Promise<Figures> {
+  const project = (await sandbox.project("component")).program(`${RECORD_MEMORY} new KnativeStack("knative");`);
+  return { ...(await lifecycle(project)), previewOfTen: await previewOfTen(sandbox) };
+}
+
+export async function handWritten(sandbox: Sandbox): Promise<Figures> {
+  const project = (await sandbox.project("by-hand")).file(
+    "index.js",
+    `const k8s = require("@pulumi/kubernetes");
+    ${RECORD_MEMORY}
+    const operator = new k8s.yaml.v2.ConfigFile("operator", { file: "${sandbox.releases.url}/knative-v1.23.0/operator.yaml" });
+    for (const resource of ${JSON.stringify(RESOURCES)}) {
+      const { name } = resource.metadata;
+      const namespace = new k8s.core.v1.Namespace(name, { metadata: { name } });
+      resource.metadata.annotations = { "pulumi.com/waitFor": "condition=Ready" };
+      new k8s.apiextensions.CustomResource(name, resource, { dependsOn: [operator, namespace] });
+    }`,
+  );
+  return lifecycle(project);
+}
+
+export async function helmAndKubectl(sandbox: Sandbox): Promise<Figures> {
+  const paths = await tools(["helm", "kubectl"]);
+  const namespaces = RESOURCES.map(({ metadata: { name } }) => ({
+    apiVersion: "v1",
+    kind: "Namespace",
+    metadata: { name },
+  }));
+  const project = (await sandbox.project("helm")).file(
+    "knative.json",
+    JSON.stringify({ apiVersion: "v1", kind: "List", items: [...namespaces, ...RESOURCES] }),
+  );
+  const chart = helmChart(sandbox.config, "1.23.0", join(sandbox.folder, "chart"));
+  const script = (...lines: string[]) =>
+    seconds(async () => {
+      for (const [name, ...args] of lines.map((line) => line.split(" ")))
+        await run(paths[name], args, { cwd: project.folder, env: sandbox.env });
+    });
+  return {
+    up: await script(
+      `helm install operator ${chart} -n knative-operator --create-namespace --wait`,
+      "kubectl apply -f knative.json",
+      "kubectl wait knativeserving,knativeeventing -A --all --for=condition=Ready --timeout=300s",
+    ),
+    destroy: await script(
+      "kubectl delete knativeserving,knativeeventing -A --all",
+      "helm uninstall operator -n knative-operator --wait",
+      "kubectl delete namespace knative-serving knative-eventing knative-operator",
+    ),
+  };
+}
