@@ -47,7 +47,17 @@ function bundleById(id: string | undefined): Bundle {
   };
 }
 
+const looked = new Map<string, Facts>();
+
+/** The result is shared: do not change it. */
 export function factsFor(operator: string | undefined, part: Part, version: string | undefined): Facts {
+  const key = `${operator} ${part} ${version}`;
+  const facts = looked.get(key) ?? lookUp(operator, part, version);
+  looked.set(key, facts);
+  return facts;
+}
+
+function lookUp(operator: string | undefined, part: Part, version: string | undefined): Facts {
   const match = (candidate: string, wanted = ""): string | undefined =>
     newestMatch(bundledVersions(candidate, part), wanted);
   const exact = operator !== undefined && version !== undefined && match(operator, version) === version;

@@ -2,7 +2,7 @@ import { describe, expect, it } from "vitest";
 import type { Project } from "../sandbox/project";
 import { kubectl, knativePods, resourceUids, useSandbox } from "./support";
 
-const sandbox = useSandbox();
+const sandbox = useSandbox({ checkpoints: true });
 
 /** Set it to 10 to hunt for a rare wedge. */
 const ROUNDS = Number(process.env.KNATIVE_STACK_ROUNDS ?? 2);

@@ -5,10 +5,16 @@ import { type Sandbox, startSandbox } from "../sandbox";
 import { run } from "../sandbox/processes";
 import { tool } from "../sandbox/tools";
 
-/** One cluster for a whole file. Its tests run in order, and each starts from what the one before left. */
-export function useSandbox(): Sandbox {
+/**
+ * One cluster for a whole file. Its tests run in order, and each starts from what the one before left.
+ * Pulumi saves its state only at the end of an update, which is much faster, unless `checkpoints` is set.
+ */
+export function useSandbox({ checkpoints = false } = {}): Sandbox {
   const sandbox = {} as Sandbox;
-  beforeAll(async () => void Object.assign(sandbox, await startSandbox()));
+  beforeAll(async () => {
+    Object.assign(sandbox, await startSandbox());
+    if (!checkpoints) Object.assign(sandbox.env, { PULUMI_EXPERIMENTAL: "true", PULUMI_SKIP_CHECKPOINTS: "true" });
+  });
   afterAll(() => sandbox.stop?.());
   return sandbox;
 }

@@ -4,7 +4,7 @@ import { until } from "../sandbox/processes";
 import { type Project, UP } from "../sandbox/project";
 import { minimalCrd, resourceUids, useSandbox } from "./support";
 
-const sandbox = useSandbox();
+const sandbox = useSandbox({ checkpoints: true });
 let project: Project;
 
 /** The sandbox's Operator bundles 1.20 to 1.23. */
