@@ -7,8 +7,7 @@ import type { LiveObject, ObjectRef } from "../plan/live/facts";
 import { chooseCluster, type ClusterChoice, ClusterError, type Entry } from "./kubeconfig";
 import { logIn, type Login } from "./login";
 
-/** Short enough that a preview warns of a silent cluster within ten seconds. */
-const REQUEST_TIMEOUT_MS = 7_000;
+const REQUEST_TIMEOUT_MS = 20_000;
 const RETRY_PAUSE_MS = 1_000;
 
 export interface KubeObject<Spec = unknown, Status = unknown> {
@@ -71,10 +70,10 @@ export class ClusterClient {
   }
 
   /** Undefined for a 404 alone. Every other failure throws, so that it is never taken for "not installed". */
-  async get<T>(path: string): Promise<T | undefined> {
+  async get<T>(path: string, timeoutMs = REQUEST_TIMEOUT_MS): Promise<T | undefined> {
     for (let attempt = 0; ; attempt++) {
       try {
-        return await this.request<T>(path);
+        return await this.request<T>(path, timeoutMs);
       } catch (error) {
         if (attempt >= this.retries || !(error as ClusterError).passing) throw error;
         await sleep(RETRY_PAUSE_MS);
@@ -87,7 +86,7 @@ export class ClusterClient {
     return (await this.get<{ items: T[] }>(path))?.items ?? [];
   }
 
-  private async request<T>(path: string): Promise<T | undefined> {
+  private async request<T>(path: string, timeoutMs: number): Promise<T | undefined> {
     const session = (this.session ??= this.open());
     const { dispatcher, headers } = await session;
     let [status, text] = [0, ""];
@@ -97,7 +96,7 @@ export class ClusterClient {
         path: this.url.pathname.replace(/\/$/, "") + path,
         method: "GET",
         headers: { ...headers, accept: "application/json", "user-agent": "knative-stack" },
-        signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS),
+        signal: AbortSignal.timeout(timeoutMs),
       });
       [status, text] = [response.statusCode, await response.body.text()];
     } catch (error) {

@@ -26,9 +26,12 @@ const USERS_KINDS: Record<Part, Record<string, RegExp>> = {
   },
 };
 
+/** Short enough that a preview warns of a silent cluster within ten seconds. */
+const FIRST_CONTACT_MS = 5_000;
+
 /** Also the first contact: it fails fast where the server is no Kubernetes. */
 export async function readKubernetesVersion(client: ClusterClient): Promise<string> {
-  const version = await client.get<{ gitVersion?: string }>("/version");
+  const version = await client.get<{ gitVersion?: string }>("/version", FIRST_CONTACT_MS);
   if (!version?.gitVersion) throw new ClusterError(`${client.server} is not a Kubernetes API server`);
   return version.gitVersion;
 }

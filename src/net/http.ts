@@ -4,7 +4,7 @@ import type { ConnectionOptions } from "node:tls";
 import { getProxyForUrl } from "proxy-from-env";
 import type { Dispatcher } from "undici";
 
-const CONNECT_TIMEOUT_MS = 7_000;
+const CONNECT_TIMEOUT_MS = 5_000;
 
 /** A connection pool for one origin. `undici` is loaded here, as a run with a warm cache and no cluster needs none. */
 export async function dispatcherFor(url: URL, tls: ConnectionOptions = {}, proxy = proxyFor(url)): Promise<Dispatcher> {
