@@ -11,7 +11,7 @@ import { MissingPrerequisite } from "./tools";
 async function main() {
   const { keep } = parseArgs({ options: { keep: { type: "boolean" } } }).values;
   // Exiting closes the pipes that every child process is tied to, and removes the sandbox's folder.
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => process.exit(130));
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => process.exit(130));
 
   console.log("Starting etcd, kube-apiserver and kube-controller-manager on loopback...");
   const sandbox = await startSandbox();

@@ -5,7 +5,7 @@ import { delimiter, dirname, join } from "node:path";
 import { startControlPlane } from "./control-plane";
 import { Kubelet } from "./kubelet";
 import { OperatorPods } from "./operator-pods";
-import type { Child } from "./processes";
+import { type Child, removeAfterExit } from "./processes";
 import { CHECKOUT, Project } from "./project";
 import { serveReleases } from "./release-server";
 import { CORE_TOOLS, tools } from "./tools";
@@ -15,8 +15,7 @@ export type Sandbox = Awaited<ReturnType<typeof startSandbox>>;
 export async function startSandbox() {
   const paths = await tools(CORE_TOOLS);
   const folder = mkdtempSync(join(tmpdir(), "knative-sandbox-"));
-  const removeFolder = () => rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
-  process.once("exit", removeFolder);
+  removeAfterExit(folder);
   const children: Child[] = [];
   const stopChildren = () => Promise.all(children.map((child) => child.stop()));
   const { api, kubeconfig } = await startControlPlane(folder, paths, children).catch(async (error) => {
@@ -83,8 +82,7 @@ export async function startSandbox() {
       releases.close();
       api.close();
       await stopChildren();
-      process.off("exit", removeFolder);
-      removeFolder();
+      rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
     },
   };
 }

@@ -1,12 +1,12 @@
 // Child processes that cannot outlive this one.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { type AddressInfo, createServer } from "node:net";
+import { type AddressInfo, createServer, type Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 
-// Each child leads its own process group, beside a watcher that reads a pipe from us. However we end,
-// even by SIGKILL, the pipe closes and the watcher kills the group.
-const TETHER = 'exec 3<&0; (read _ <&3; kill -9 0) >/dev/null 2>&1 & exec "$@" 3<&- </dev/null';
+// Each child leads its own session, beside a watcher that reads a pipe from us. However we end, even by
+// SIGKILL, the pipe closes and the watcher kills the session: Pulumi's plugins leave the process group.
+const TETHER = 'exec 3<&0; (read _ <&3; pkill -9 -s 0; kill -9 0) >/dev/null 2>&1 & exec "$@" 3<&- </dev/null';
 const KEPT_CHARACTERS = 64 * 1024 * 1024;
 
 export interface Options {
@@ -48,6 +48,16 @@ export function start(command: string, args: string[], { cwd, env, onOutput }: O
     interrupt: () => process.kill(-child.pid!, "SIGINT"),
     stop: () => (child.stdin.destroy(), ended),
   };
+}
+
+/** Removes a folder just after we end, when the children that write to it are gone too. */
+export function removeAfterExit(folder: string) {
+  const cleaner = spawn("/bin/sh", ["-c", 'read _; sleep 1; rm -rf "$0"', folder], {
+    detached: true,
+    stdio: ["pipe", "ignore", "ignore"],
+  });
+  cleaner.unref();
+  (cleaner.stdin as Socket).unref();
 }
 
 export function succeeded(what: string, result: Result): Result {
