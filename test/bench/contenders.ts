@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { once } from "node:events";
 import { type AddressInfo, connect, createServer } from "node:net";
 import { join } from "node:path";
-import type { Sandbox } from "../sandbox";
+import type { Sandbox } from "../sandbox/base";
 import { run } from "../sandbox/processes";
 import type { Project } from "../sandbox/project";
 import { helmChart } from "../sandbox/release-server";

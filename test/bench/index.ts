@@ -1,7 +1,7 @@
 // npm run bench [-- --rounds N] [--only component]: prints the tables of docs/performance.md.
 import { cpus, totalmem } from "node:os";
 import { parseArgs } from "node:util";
-import { startSandbox } from "../sandbox";
+import { startSimulatedSandbox } from "../sandbox/simulated";
 import { component, type Figures, handWritten, helmAndKubectl } from "./contenders";
 import { median, planningTable } from "./planning";
 
@@ -16,7 +16,7 @@ async function main() {
   // In turns, so that a slow minute of the machine falls on all three.
   for (let round = 1; round <= Number(rounds); round++) {
     for (const [name, measure] of Object.entries(CONTENDERS).filter(([each]) => !only || each === only)) {
-      const sandbox = await startSandbox();
+      const sandbox = await startSimulatedSandbox();
       const figures = await measure(sandbox).finally(() => sandbox.stop());
       console.error(`Round ${round}, ${name}:`, figures);
       (results[name] ??= []).push(figures);

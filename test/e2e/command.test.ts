@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { UNPULLABLE } from "../sandbox/kubelet";
+import { UNPULLABLE } from "../sandbox/simulated/kubelet";
 import { start, until } from "../sandbox/processes";
 import { CHECKOUT } from "../sandbox/project";
 import { knativePods, kubectl, namespace, resourceUids, useSandbox } from "./support";

@@ -1,7 +1,8 @@
 // What the e2e files share.
 import { dirname } from "node:path";
 import { afterAll, beforeAll } from "vitest";
-import { type Sandbox, startSandbox } from "../sandbox";
+import type { Sandbox } from "../sandbox/base";
+import { type SimulatedSandbox, startSimulatedSandbox } from "../sandbox/simulated";
 import { run } from "../sandbox/processes";
 import { tool } from "../sandbox/tools";
 
@@ -9,10 +10,10 @@ import { tool } from "../sandbox/tools";
  * One cluster for a whole file. Its tests run in order, and each starts from what the one before left.
  * Pulumi saves its state only at the end of an update, which is much faster, unless `checkpoints` is set.
  */
-export function useSandbox({ checkpoints = false } = {}): Sandbox {
-  const sandbox = {} as Sandbox;
+export function useSandbox({ checkpoints = false } = {}): SimulatedSandbox {
+  const sandbox = {} as SimulatedSandbox;
   beforeAll(async () => {
-    Object.assign(sandbox, await startSandbox());
+    Object.assign(sandbox, await startSimulatedSandbox());
     if (!checkpoints) Object.assign(sandbox.env, { PULUMI_EXPERIMENTAL: "true", PULUMI_SKIP_CHECKPOINTS: "true" });
   });
   afterAll(() => sandbox.stop?.());

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from "vitest";
-import { NOWHERE, UNPULLABLE } from "../sandbox/kubelet";
+import { NOWHERE, UNPULLABLE } from "../sandbox/simulated/kubelet";
 import { until } from "../sandbox/processes";
 import { type Project, UP } from "../sandbox/project";
 import { minimalCrd, resourceUids, useSandbox } from "./support";

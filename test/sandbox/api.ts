@@ -16,6 +16,8 @@ const VERSIONS: Record<string, string> = {
   CustomResourceDefinition: "apiextensions.k8s.io/v1",
   MutatingWebhookConfiguration: "admissionregistration.k8s.io/v1",
   ValidatingWebhookConfiguration: "admissionregistration.k8s.io/v1",
+  EndpointSlice: "discovery.k8s.io/v1",
+  ClusterIssuer: "cert-manager.io/v1",
   KnativeServing: "operator.knative.dev/v1beta1",
   KnativeEventing: "operator.knative.dev/v1beta1",
 };
@@ -24,6 +26,17 @@ const VERSIONS: Record<string, string> = {
 export function pathOf(kind: string, id = "", apiVersion = VERSIONS[kind] ?? "v1"): string {
   const [name, namespace] = id.split("/").reverse();
   return collectionPath(apiVersion, kind, namespace) + (name ? `/${name}` : "");
+}
+
+type Listener = (type: string, object: any) => unknown;
+
+export function idOf({ metadata }: any): string {
+  return `${metadata.namespace}/${metadata.name}`;
+}
+
+/** Now, as Kubernetes writes a time. */
+export function timestamp(): string {
+  return new Date().toISOString().replace(/\.\d+/, "");
 }
 
 export class Api {
@@ -38,11 +51,14 @@ export class Api {
   }
 
   private open(method: string, path: string, body?: unknown, type = "application/json"): Promise<IncomingMessage> {
-    const headers = { authorization: `Bearer ${this.token}`, "content-type": type };
+    const content = body === undefined ? "" : JSON.stringify(body);
+    // Without a length, Node sends the body of a DELETE in a way that the server cannot read.
+    const length = Buffer.byteLength(content);
+    const headers = { authorization: `Bearer ${this.token}`, "content-type": type, "content-length": length };
     return new Promise((resolve, reject) => {
       request(this.server + path, { method, headers, agent: this.agent }, resolve)
         .on("error", reject)
-        .end(body === undefined ? undefined : JSON.stringify(body));
+        .end(content);
     });
   }
 
@@ -84,16 +100,31 @@ export class Api {
     return this.call("PATCH", pathOf(kind, id), patch, "application/merge-patch+json");
   }
 
+  setStatus(kind: string, id: string, status: object) {
+    return this.setStatusAt(pathOf(kind, id), status);
+  }
+
+  /** For the sandbox's own controllers, which nobody awaits: a failure is printed, unless the sandbox is stopping. */
+  setStatusAt(path: string, status: object) {
+    return this.call("PATCH", `${path}/status`, { status }, "application/merge-patch+json").catch(
+      (error) => void (/ECONN|socket hang up/.test(String(error)) || console.error(`sandbox: ${error}`)),
+    );
+  }
+
   delete(kind: string, id: string) {
     return this.call("DELETE", `${pathOf(kind, id)}?propagationPolicy=Background`);
   }
 
   /** Reports every object of a kind, and each change, until the returned function is called. */
-  watch(kind: string, listener: (type: string, object: any) => void): () => void {
+  watch(kind: string, listener: Listener): () => void {
+    return this.watchPath(pathOf(kind), listener);
+  }
+
+  watchPath(path: string, listener: Listener): () => void {
     let stopped = false;
     let stream: IncomingMessage | undefined;
     const connect = async () => {
-      stream = await this.open("GET", `${pathOf(kind)}?watch=true`);
+      stream = await this.open("GET", `${path}?watch=true`);
       if (stopped) return void stream.destroy();
       for await (const line of createInterface(stream)) {
         const { type, object } = JSON.parse(line);

@@ -1,15 +1,28 @@
-// etcd, kube-apiserver and kube-controller-manager, on free loopback ports.
+// etcd, kube-apiserver, kube-controller-manager and, where there is a node, kube-scheduler, on free ports.
 import { generateKeyPairSync, randomUUID } from "node:crypto";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Api } from "./api";
 import { type Child, freePorts, start, until } from "./processes";
 
-/** There is no node, and no metrics server. */
+/** No node sends heartbeats, and there is no metrics server. */
 const CONTROLLERS =
   "*,-node-lifecycle-controller,-pod-garbage-collector-controller,-horizontal-pod-autoscaler-controller";
 
-export async function startControlPlane(folder: string, paths: Record<string, string>, children: Child[]) {
+export interface ClusterOptions {
+  /** Where the API server listens. */
+  address: string;
+  serviceRange: string;
+  /** Whether pods really run. Without a node nothing is scheduled, and nothing answers admission webhooks. */
+  hasNode: boolean;
+}
+
+export async function startControlPlane(
+  folder: string,
+  paths: Record<string, string>,
+  { address, serviceRange, hasNode }: ClusterOptions,
+  children: Child[],
+) {
   const file = (name: string, content?: string) => {
     if (content !== undefined) writeFileSync(join(folder, name), content, { mode: 0o600 });
     return join(folder, name);
@@ -41,8 +54,8 @@ export async function startControlPlane(folder: string, paths: Record<string, st
   const key = file("accounts.key", String(privateKey.export({ type: "sec1", format: "pem" })));
   launch("kube-apiserver", {
     "etcd-servers": etcd,
-    "bind-address": "127.0.0.1",
-    "advertise-address": "127.0.0.1",
+    "bind-address": address,
+    "advertise-address": address,
     "secure-port": apiPort,
     "cert-dir": file("certs"),
     "token-auth-file": file("tokens.csv", `${token},admin,admin,system:masters\n`),
@@ -50,15 +63,13 @@ export async function startControlPlane(folder: string, paths: Record<string, st
     "service-account-issuer": "https://kubernetes.default.svc",
     "service-account-key-file": key,
     "service-account-signing-key-file": key,
-    // A conversion webhook is called at its Service's address, which must stay on this machine.
-    "service-cluster-ip-range": "127.96.0.0/16",
+    "service-cluster-ip-range": serviceRange,
     "endpoint-reconciler-type": "none",
-    // Nothing answers Knative's admission webhooks.
-    "disable-admission-plugins": "MutatingAdmissionWebhook,ValidatingAdmissionWebhook",
+    "disable-admission-plugins": hasNode ? "" : "MutatingAdmissionWebhook,ValidatingAdmissionWebhook",
   });
   const certificate = file("certs/apiserver.crt");
   await untilUp("the API server's certificate", () => existsSync(file("certs/apiserver.key")));
-  const api = new Api(`https://127.0.0.1:${apiPort}`, readFileSync(certificate, "utf8"), token);
+  const api = new Api(`https://${address}:${apiPort}`, readFileSync(certificate, "utf8"), token);
   await untilUp("the API server", () => api.call("GET", "/readyz").catch(() => false));
 
   const kubeconfig = file("kubeconfig", api.kubeconfig());
@@ -73,6 +84,8 @@ export async function startControlPlane(folder: string, paths: Record<string, st
     "root-ca-file": certificate,
     "flex-volume-plugin-dir": file("volume-plugins"),
   });
+  if (hasNode) launch("kube-scheduler", { kubeconfig, "secure-port": 0, "leader-elect": false });
   await untilUp("the controller manager", () => api.get("ServiceAccount", "default/default"));
-  return { api, kubeconfig };
+  const servingCertificate = { cert: readFileSync(certificate), key: readFileSync(file("certs/apiserver.key")) };
+  return { api, kubeconfig, servingCertificate };
 }

@@ -1,48 +1,109 @@
-// npm run demo [-- --keep]: a real `pulumi up` of this repository's project, in the sandbox.
+// npm run demo [-- --keep]: a real `pulumi up` of this repository's project, and then a request and an event.
 import { writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { parseArgs } from "node:util";
 import { shellWord } from "../../src/plan/live/situation";
-import { startSandbox } from ".";
-import { succeeded } from "./processes";
-import { UP } from "./project";
-import { MissingPrerequisite } from "./tools";
+import type { Sandbox } from "./base";
+import { succeeded, until } from "./processes";
+import { type Project, UP } from "./project";
+import { startRealSandbox } from "./real";
+import { call, deployApp, receivedEvents, sendEvent, subscribe } from "./real/apps";
+import { continueIsolated, isIsolated, joinCommand, missingForRealPods } from "./real/isolation";
+import { TRAEFIK } from "./real/prerequisites";
+import { startSimulatedSandbox } from "./simulated";
+import { exitWithError, tool } from "./tools";
+
+interface Demo {
+  sandbox: Sandbox;
+  project: Project;
+  /** What runs a command where the sandbox is. */
+  enter: string;
+  suggestions: string[];
+}
+
+function steps(count: number) {
+  let step = 0;
+  return (title: string) => console.log(`\n[${++step}/${count}] ${title}`);
+}
+
+async function install(sandbox: Sandbox, serving: Record<string, string> = {}): Promise<Project> {
+  const project = await sandbox.project("demo", (blank) => blank.asRootProject());
+  const config = Object.entries(serving).map(([key, value]) => `--config=serving.${key}=${value}`);
+  const update = project.start([...UP, "--config-path", ...config], { onOutput: (text) => process.stdout.write(text) });
+  succeeded("pulumi up", await update.ended);
+  return project;
+}
+
+async function realDemo(): Promise<Demo> {
+  const step = steps(4);
+  step("Starting a cluster in namespaces of its own, with no route out. The demo takes about a minute from here.");
+  const sandbox = await startRealSandbox();
+  const { api } = sandbox;
+
+  step("Installing Knative with `pulumi up`");
+  const project = await install(sandbox, { ...TRAEFIK, domain: "apps.test" });
+
+  step("Deploying an app as a Knative Service, behind Traefik");
+  await sandbox.installTraefik();
+  // The app keeps its events in memory, so it must not scale to zero before it is asked for them.
+  const url = await deployApp(api, "hello", { "autoscaling.knative.dev/min-scale": "1" });
+  // Traefik reports a route ready a moment before it serves it.
+  await until("an answer", async () => (await call(url)).status === 200, 30).catch(() => undefined);
+  const { status, body } = await call(url);
+  console.log(`GET ${url} ${status}\n${body.trim()}`);
+  if (status !== 200) throw new Error("The app did not answer.");
+
+  step("Sending it an event through a Broker and a Trigger");
+  const id = await sendEvent(await subscribe(api, "hello", "greeting"), "greeting");
+  await until(`the event ${id}`, async () => (await receivedEvents(url)).includes(id), 30);
+  console.log(`event ${id} delivered`);
+
+  console.log("\nKubernetes' control plane, Pulumi, Knative's programs and Traefik are real; no image is pulled.");
+  console.log("Kourier, the default ingress, needs Envoy: in the sandbox its gateway is a stand-in, not used here.");
+  return { sandbox, project, enter: `${joinCommand()} `, suggestions: [`curl ${url}`, "kubectl get ksvc"] };
+}
+
+async function simulatedDemo(missing: string): Promise<Demo> {
+  console.log(`Knative's programs cannot run on this machine, so its pods will be simulated.\n${missing}`);
+  const step = steps(2);
+  const sandbox = await startSimulatedSandbox();
+  step("Installing Knative with `pulumi up`, on a control plane on loopback");
+  const project = await install(sandbox);
+
+  step("Listing its workloads");
+  const workloads = [...(await sandbox.api.list("Deployment")), ...(await sandbox.api.list("StatefulSet"))];
+  for (const { metadata, spec, status } of workloads) {
+    const ready = `${status.readyReplicas ?? 0}/${spec.replicas}`;
+    console.log(`  ${metadata.namespace.padEnd(18)} ${metadata.name.padEnd(26)} ${ready}`);
+  }
+  console.log("\nThe API server, Pulumi and the Knative Operator are real. The other pods only report ready, so no");
+  console.log(`request or event was sent. ${missing}`);
+  return { sandbox, project, enter: "", suggestions: ["kubectl get knativeserving -A"] };
+}
+
+async function offerShell({ sandbox, project, enter, suggestions }: Demo) {
+  const env = { ...sandbox.env, PATH: [dirname(await tool("kubectl")), sandbox.env.PATH].join(delimiter) };
+  const variables = Object.entries(env).map(([name, value]) => `${name}=${shellWord(value)}`);
+  const shell = join(sandbox.folder, "shell");
+  // The sandbox's own HOME has no profile, which could point kubectl or pulumi somewhere else.
+  const command = `env -i -C ${shellWord(project.folder)} TERM="$TERM" ${variables.join(" ")} bash --noprofile --norc`;
+  writeFileSync(shell, `#!/bin/sh\nexec ${enter}${command} "$@"\n`, { mode: 0o700 });
+  console.log(
+    `\nThe sandbox runs until Ctrl-C. For a shell in it, run this in another terminal:\n  ${shellWord(shell)}`,
+  );
+  const tries = [...suggestions, "pulumi config set --path serving.replicas 2 && pulumi up"];
+  console.log(`There, try:\n${tries.map((line) => `  ${line}`).join("\n")}`);
+}
 
 async function main() {
   const { keep } = parseArgs({ options: { keep: { type: "boolean" } } }).values;
+  const missing = isIsolated() ? undefined : missingForRealPods();
+  if (!missing) await continueIsolated();
   // Exiting closes the pipes that every child process is tied to, and removes the sandbox's folder.
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => process.exit(130));
 
-  console.log("Starting etcd, kube-apiserver and kube-controller-manager on loopback...");
-  const sandbox = await startSandbox();
-  const project = await sandbox.project("demo", (blank) => blank.asRootProject());
-  succeeded("pulumi up", await project.start(UP, { onOutput: (text) => process.stdout.write(text) }).ended);
-
-  console.log("Installed workloads:");
-  for (const kind of ["Deployment", "StatefulSet"]) {
-    for (const { metadata, spec, status } of await sandbox.api.list(kind)) {
-      console.log(
-        `  ${metadata.namespace.padEnd(18)} ${metadata.name.padEnd(26)} ${status.readyReplicas ?? 0}/${spec.replicas}`,
-      );
-    }
-  }
-  console.log("\nThe API server, Pulumi and the Knative Operator are real. The pods are simulated:");
-  console.log("they report ready, but no container runs, so this cluster serves no traffic.");
-  if (!keep) return sandbox.stop();
-
-  const script = join(sandbox.folder, "env.sh");
-  const { HOME, USER, TMPDIR, ...shared } = sandbox.env;
-  writeFileSync(
-    script,
-    Object.entries(shared)
-      .map(([name, value]) => `export ${name}=${shellWord(value)}\n`)
-      .join(""),
-  );
-  console.log(`\nThe sandbox runs until Ctrl-C. In another terminal:\n  . ${script}\n  kubectl get knativeserving -A`);
-  console.log(`  cd ${project.folder} && pulumi config set --path serving.replicas 2 && pulumi up`);
+  const demo = await (missing ? simulatedDemo(missing) : realDemo());
+  await (keep ? offerShell(demo) : demo.sandbox.stop());
 }
 
-main().catch((error) => {
-  console.error(error instanceof MissingPrerequisite ? error.message : error);
-  process.exit(1);
-});
+main().catch(exitWithError);

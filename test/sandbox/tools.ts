@@ -1,78 +1,72 @@
-// The programs that the sandbox runs. Each is taken from PATH, or installed once into a cache outside the checkout.
+// Finds the sandbox's programs. Each is taken from PATH, or installed once into a cache outside the checkout.
 import { createHash } from "node:crypto";
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { userCacheFolder } from "../../src/release/cache";
 import { run } from "./processes";
+import { CONDA_PACKAGES, GO_TOOLS, type GoTool, type Tool } from "./tool-list";
 
 const CACHE = process.env.KNATIVE_STACK_TOOLS_DIR || join(userCacheFolder(), "tools");
-
-const CONDA_PACKAGES = {
-  etcd: "etcd=3.4.16",
-  "kube-apiserver": "kubernetes-server=1.34.3",
-  "kube-controller-manager": "kubernetes-server=1.34.3",
-  kubectl: "kubernetes-client=1.34.3",
-  pulumi: "pulumi-core=3.125.0",
-  helm: "kubernetes-helm=3.15.1",
-  actionlint: "actionlint=1.7.12",
-  bwrap: "bubblewrap=0.11",
-};
-
-const PROVIDER = "github.com/pulumi/pulumi-kubernetes/provider/v4";
-
-interface GoTool {
-  /** Its folder under go/, whose go.mod pins the version. */
-  folder: string;
-  main?: string;
-  ldflags?: string;
-  takes: string;
-  /** Files of its module that it needs at run time, and their names beside the program. */
-  data?: { module: string; files: Record<string, string> };
-}
-
-const GO_TOOLS = {
-  "pulumi-language-nodejs": {
-    folder: "language-host",
-    main: "github.com/pulumi/pulumi/sdk/v3/nodejs/cmd/pulumi-language-nodejs",
-    takes: "under a minute",
-  },
-  "knative-operator": {
-    folder: "operator",
-    takes: "2 minutes",
-    data: { module: "knative.dev/operator", files: { "cmd/operator/kodata": "kodata", config: "config" } },
-  },
-  "pulumi-resource-kubernetes": {
-    folder: "provider",
-    ldflags: `-X ${PROVIDER}/pkg/version.Version=4.25.0`,
-    takes: "9 minutes",
-    data: {
-      module: PROVIDER,
-      files: { "cmd/pulumi-resource-kubernetes/schema.json": "pulumi-resource-kubernetes.schema.json" },
-    },
-  },
-} satisfies Record<string, GoTool>;
-
-export type Tool = keyof typeof CONDA_PACKAGES | keyof typeof GO_TOOLS;
-
-/** What any sandbox needs. The other tools are installed by the test that uses them. */
-export const CORE_TOOLS = [
-  "etcd",
-  "kube-apiserver",
-  "kube-controller-manager",
-  "pulumi",
-  "pulumi-language-nodejs",
-  "pulumi-resource-kubernetes",
-  "knative-operator",
-] as const;
+const CONDA_MINUTES = 0.1;
 
 export class MissingPrerequisite extends Error {}
 
-const installs = new Map<string, Promise<void>>();
-let goQueue: Promise<unknown> = Promise.resolve();
+interface Install {
+  title: string;
+  folder: string;
+  /** Where the tool is once it is installed. */
+  path: string;
+  minutes: number;
+  /** Throws where the machine lacks the installer. Else it starts to download, and returns the rest of the work. */
+  prepare(): () => Promise<unknown>;
+}
 
-function onPath(name: string): string | undefined {
+export function onPath(name: string): string | undefined {
   const folders = (process.env.PATH ?? "").split(delimiter).filter(Boolean);
   return folders.map((folder) => join(folder, name)).find((path) => existsSync(path));
+}
+
+/** The path of a tool, installed first if need be. */
+export async function tool(name: Tool): Promise<string> {
+  return (await tools([name]))[name];
+}
+
+export async function tools<Name extends Tool>(names: readonly Name[]): Promise<Record<Name, string>> {
+  const installs = new Map<string, Install>();
+  const paths = names.map((name) => {
+    // Knative is always our build, which brings the Operator's manifests along.
+    const present = name.startsWith("knative-") ? undefined : onPath(name);
+    if (present) return [name, present];
+    const install = name in GO_TOOLS ? goBuild(name, GO_TOOLS[name as string]) : condaInstall(name);
+    if (!existsSync(markerOf(install))) installs.set(install.folder, install);
+    return [name, install.path];
+  });
+  if (installs.size > 0) await installInTurn([...installs.values()]);
+  return Object.fromEntries(paths);
+}
+
+/** A folder counts only once its marker is written, so an interrupted install starts again. */
+function markerOf({ folder }: Install): string {
+  return `${folder}.installed`;
+}
+
+/** Builds take turns, as each uses every core. */
+async function installInTurn(installs: Install[]) {
+  const about = (minutes: number) => (minutes < 1.5 ? "a minute" : `${Math.round(minutes)} minutes`);
+  const minutesFrom = (step: number) => installs.slice(step).reduce((sum, { minutes }) => sum + minutes, 0);
+  const works = installs.map((install) => install.prepare());
+  console.error(`Installing the sandbox's tools into ${CACHE}.`);
+  console.error(`This happens once, and takes about ${about(minutesFrom(0))} on two cores.`);
+  mkdirSync(CACHE, { recursive: true });
+  for (const [step, install] of installs.entries()) {
+    const label = `[${step + 1}/${installs.length}] ${install.title}`;
+    const started = Date.now();
+    console.error(`${label} (about ${about(minutesFrom(step))} left in all)`);
+    const ticker = setInterval(() => console.error(`${label}: ${Math.round((Date.now() - started) / 1000)} s`), 60_000);
+    rmSync(install.folder, { recursive: true, force: true });
+    await works[step]().finally(() => clearInterval(ticker));
+    writeFileSync(markerOf(install), "");
+  }
 }
 
 function prerequisite(names: string[], forTool: string, advice: string): string {
@@ -81,76 +75,56 @@ function prerequisite(names: string[], forTool: string, advice: string): string 
   return found;
 }
 
-/** The path of a tool, installed first if need be. */
-export async function tool(name: Tool): Promise<string> {
-  // The Operator is always our build: the stock one listens on every interface, and comes without its manifests.
-  const present = name === "knative-operator" ? undefined : onPath(name);
-  if (present) return present;
-  return name in GO_TOOLS ? buildGo(name, GO_TOOLS[name]) : installConda(name, CONDA_PACKAGES[name]);
-}
-
-export async function tools<Name extends Tool>(names: readonly Name[]): Promise<Record<Name, string>> {
-  return Object.fromEntries(await Promise.all(names.map(async (name) => [name, await tool(name)])));
-}
-
-/** A folder counts only once its marker is written, so an interrupted install starts again. */
-function installOnce(folder: string, what: string, prepare: () => () => Promise<unknown>): Promise<void> {
-  const marker = `${folder}.installed`;
-  if (existsSync(marker)) return Promise.resolve();
-  if (!installs.has(folder)) {
-    const install = prepare();
-    const started = Date.now();
-    const seconds = () => Math.round((Date.now() - started) / 1000);
-    console.error(`Installing ${what} into ${folder}`);
-    const ticker = setInterval(() => console.error(`  still at ${what}: ${seconds()} s so far`), 60_000);
-    rmSync(folder, { recursive: true, force: true });
-    mkdirSync(CACHE, { recursive: true });
-    const done = install().then(() => {
-      writeFileSync(marker, "");
-      console.error(`Installed ${what} after ${seconds()} s`);
-    });
-    installs.set(
-      folder,
-      done.finally(() => clearInterval(ticker)),
-    );
-  }
-  return installs.get(folder)!;
-}
-
-let condaQueue: Promise<unknown> = Promise.resolve();
-
-async function installConda(name: string, spec: string): Promise<string> {
+function condaInstall(name: string): Install {
+  const spec: string = CONDA_PACKAGES[name];
   const folder = join(CACHE, spec.replace("=", "-"));
-  await installOnce(folder, spec, () => {
+  const prepare = () => {
     const advice = "Get it from https://mamba.readthedocs.io, or put that tool on PATH yourself.";
     const conda = prerequisite(["micromamba", "mamba", "conda"], name, advice);
     const args = ["create", "--yes", "--quiet", "--prefix", folder, "--override-channels", "-c", "conda-forge", spec];
-    return () => (condaQueue = condaQueue.then(() => run(conda, args)));
-  });
-  return join(folder, "bin", name);
+    return () => run(conda, args);
+  };
+  return { title: `Installing ${spec}`, folder, path: join(folder, "bin", name), minutes: CONDA_MINUTES, prepare };
 }
 
-async function buildGo(name: string, { folder: source, main = ".", ldflags = "", takes, data }: GoTool) {
+function goBuild(name: string, { folder: source, main, ldflags = "", minutes, data = {} }: GoTool): Install {
   const cwd = join(__dirname, "go", source);
-  const files = readdirSync(cwd).sort();
-  const hash = createHash("sha256").update(files.map((file) => readFileSync(join(cwd, file))).join() + ldflags);
+  const files = readdirSync(cwd, { recursive: true, encoding: "utf8" }).filter((file) => /\.(go|mod|sum)$/.test(file));
+  const contents = files.sort().map((file) => readFileSync(join(cwd, file)));
+  const hash = createHash("sha256").update(contents.join() + ldflags);
   const folder = join(CACHE, `${name}-${hash.digest("hex").slice(0, 12)}`);
-  await installOnce(folder, `${name} (a first build takes ${takes} on two cores)`, () => {
-    const go = prerequisite(["go"], name, "Get Go 1.25 or later from https://go.dev/dl.");
-    const options = { cwd, env: { ...process.env, CGO_ENABLED: "0", GOGC: "400" } };
+  const path = join(folder, name);
+
+  const prepare = () => {
+    const program = prerequisite(["go"], name, "Get Go 1.25 or later from https://go.dev/dl.");
+    const env = { ...process.env, CGO_ENABLED: "0", GOGC: "400" };
+    const go = async (...args: string[]) => (await run(program, args, { cwd, env })).stdout.trim();
     // Without optimisation the build takes a third of the time.
     const flags = ["-buildvcs=false", "-gcflags=all=-N -l -dwarf=false", `-ldflags=-s -w ${ldflags}`];
+    // The modules download while earlier tools build. A failure here shows again in the build.
+    const downloaded = go("list", "-deps", main ?? "tool").catch(() => undefined);
     return async () => {
-      // Downloads overlap with the build that is running; builds take turns, as each uses every core.
-      await run(go, ["list", "-deps", main], options);
-      await (goQueue = goQueue.then(() => run(go, ["build", ...flags, "-o", join(folder, name), main], options)));
-      if (!data) return;
-      const module = (await run(go, ["list", "-m", "-f", "{{.Dir}}", data.module], options)).stdout.trim();
-      for (const [from, to] of Object.entries(data.files))
-        cpSync(join(module, from), join(folder, to), { recursive: true });
+      await downloaded;
+      if (main) await go("build", ...flags, "-o", path, main);
+      else {
+        // Several programs are called `webhook`, and one build writes into one folder.
+        const mains = (await go("list", "tool")).split("\n");
+        for (const parent of new Set(mains.map(dirname))) {
+          const siblings = mains.filter((each) => dirname(each) === parent);
+          await go("build", ...flags, "-o", `${join(path, parent)}/`, ...siblings);
+        }
+      }
+      for (const [to, [module, from]] of Object.entries(data))
+        cpSync(join(await go("list", "-m", "-f", "{{.Dir}}", module), from), join(folder, to), { recursive: true });
       // Go's module cache is read-only, and the copies inherit that.
       await run("chmod", ["-R", "u+w", folder]);
     };
-  });
-  return join(folder, name);
+  };
+  return { title: `Building ${name}`, folder, path, minutes, prepare };
+}
+
+/** Ends a script. What the machine lacks is said without a stack trace. */
+export function exitWithError(error: unknown): never {
+  console.error(error instanceof MissingPrerequisite ? error.message : error);
+  process.exit(1);
 }

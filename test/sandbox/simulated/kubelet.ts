@@ -1,5 +1,5 @@
 // Stands in for the scheduler, the kubelet and the load balancer. No container runs.
-import { type Api, pathOf } from "./api";
+import { type Api, idOf, timestamp } from "../api";
 import type { OperatorPods } from "./operator-pods";
 
 /** An image with this in its name cannot be pulled. */
@@ -45,7 +45,7 @@ export class Kubelet {
     } else if (!this.seen.has(uid)) {
       this.seen.add(uid);
       const fault = faultOf(pod);
-      if (fault) this.setStatus("Pod", idOf(pod), fault);
+      if (fault) this.api.setStatus("Pod", idOf(pod), fault);
       else this.waiting.set(uid, { pod, since: Date.now() });
     }
   }
@@ -60,27 +60,17 @@ export class Kubelet {
       if (Date.now() - since < this.podDelayMs || this.hold(pod)) continue;
       this.waiting.delete(uid);
       this.operators.add(pod);
-      this.setStatus("Pod", idOf(pod), startedStatus(pod, this.seen.size));
+      this.api.setStatus("Pod", idOf(pod), startedStatus(pod, this.seen.size));
     }
     for (const id of this.address ? this.balancers : []) {
       this.balancers.delete(id);
-      this.setStatus("Service", id, { loadBalancer: { ingress: [this.address] } });
+      this.api.setStatus("Service", id, { loadBalancer: { ingress: [this.address] } });
     }
   }
-
-  private setStatus(kind: string, id: string, status: object) {
-    this.api
-      .call("PATCH", `${pathOf(kind, id)}/status`, { status }, "application/merge-patch+json")
-      .catch((error) => void (/ECONN|socket hang up/.test(String(error)) || console.error(`kubelet: ${error}`)));
-  }
-}
-
-function idOf({ metadata }: any): string {
-  return `${metadata.namespace}/${metadata.name}`;
 }
 
 function conditions(values: Record<string, boolean>) {
-  const lastTransitionTime = new Date().toISOString().replace(/\.\d+/, "");
+  const lastTransitionTime = timestamp();
   return Object.entries(values).map(([type, value]) => ({
     type,
     status: value ? "True" : "False",

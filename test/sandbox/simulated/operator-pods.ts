@@ -2,9 +2,9 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Api } from "./api";
-import { type Child, start } from "./processes";
-import { tool } from "./tools";
+import type { Api } from "../api";
+import { type Child, start } from "../processes";
+import { tool } from "../tools";
 
 export class OperatorPods {
   /** The last words of each process that ended while its pod lived. */

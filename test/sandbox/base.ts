@@ -1,32 +1,27 @@
-// A real control plane, Pulumi engine, provider and Knative Operator on loopback. See docs/sandbox.md.
+// What every sandbox has: a real control plane, the Operator's release, and projects for the real Pulumi CLI.
 import { mkdirSync, mkdtempSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
-import { startControlPlane } from "./control-plane";
-import { Kubelet } from "./kubelet";
-import { OperatorPods } from "./operator-pods";
+import { type ClusterOptions, startControlPlane } from "./control-plane";
 import { type Child, removeAfterExit } from "./processes";
 import { CHECKOUT, Project } from "./project";
 import { serveReleases } from "./release-server";
-import { CORE_TOOLS, tools } from "./tools";
 
-export type Sandbox = Awaited<ReturnType<typeof startSandbox>>;
+export type Sandbox = Awaited<ReturnType<typeof openSandbox>>;
 
-export async function startSandbox() {
-  const paths = await tools(CORE_TOOLS);
+export async function openSandbox(paths: Record<string, string>, options: ClusterOptions) {
   const folder = mkdtempSync(join(tmpdir(), "knative-sandbox-"));
   removeAfterExit(folder);
   const children: Child[] = [];
   const stopChildren = () => Promise.all(children.map((child) => child.stop()));
-  const { api, kubeconfig } = await startControlPlane(folder, paths, children).catch(async (error) => {
+  const controlPlane = await startControlPlane(folder, paths, options, children).catch(async (error) => {
     await stopChildren();
     throw error;
   });
 
+  const { api, kubeconfig } = controlPlane;
   const config = join(dirname(paths["knative-operator"]), "config");
   const releases = await serveReleases(config);
-  const operator = new OperatorPods(api, paths["knative-operator"], join(folder, "pods"));
-  const kubelet = new Kubelet(api, operator);
 
   for (const name of ["home", "state", "tmp", "node_modules"]) mkdirSync(join(folder, name));
   symlinkSync(CHECKOUT, join(folder, "node_modules", "knative-stack"));
@@ -57,10 +52,7 @@ export async function startSandbox() {
 
   return {
     folder,
-    api,
-    kubeconfig,
-    kubelet,
-    operator,
+    ...controlPlane,
     releases,
     env,
     /** The `config` folder of the Operator's module. */
@@ -77,8 +69,6 @@ export async function startSandbox() {
     },
 
     async stop() {
-      kubelet.stop();
-      await operator.stop();
       releases.close();
       api.close();
       await stopChildren();

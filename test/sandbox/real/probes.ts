@@ -1,0 +1,53 @@
+// A container's probes and HTTP hooks, asked as the kubelet asks them.
+import { once } from "node:events";
+import * as http from "node:http";
+import * as https from "node:https";
+import { connect } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
+
+/** Whether a probe or a hook succeeds. One that runs a command does, as the sandbox's images hold no shell. */
+export async function ask(host: string, container: any, { httpGet, tcpSocket }: any, seconds: number) {
+  const wanted = (httpGet ?? tcpSocket)?.port;
+  if (wanted === undefined) return true;
+  const port = container.ports?.find(({ name }) => name === wanted)?.containerPort ?? Number(wanted);
+  const signal = AbortSignal.timeout(1000 * seconds);
+  try {
+    if (tcpSocket) {
+      const socket = connect({ host, port });
+      await once(socket, "connect", { signal }).finally(() => socket.destroy());
+      return true;
+    }
+    // Knative tells the kubelet's probes from traffic by this User-Agent.
+    const headers = { "user-agent": "kube-probe/1.34" };
+    for (const { name, value } of httpGet.httpHeaders ?? []) headers[name] = value;
+    const options = { host, port, path: httpGet.path, headers, agent: false, rejectUnauthorized: false, signal };
+    const request = (httpGet.scheme === "HTTPS" ? https : http).get(options).on("error", () => undefined);
+    const [response] = await once(request, "response");
+    response.on("error", () => undefined).resume();
+    return response.statusCode < 400;
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * Probes until the signal, and reports true on a success and false once the failure threshold is reached.
+ * With `eager` it does not wait out a long period before the first success.
+ */
+export async function keepProbing(
+  host: string,
+  container: any,
+  probe: any,
+  { signal, eager = false }: { signal: AbortSignal; eager?: boolean },
+  report: (healthy: boolean) => void,
+) {
+  const pause = (seconds: number) => sleep(1000 * seconds, true, { signal }).catch(() => false);
+  let [failures, seconds] = [0, probe.initialDelaySeconds ?? 0];
+  while (await pause(seconds)) {
+    const healthy = await ask(host, container, probe, probe.timeoutSeconds);
+    failures = healthy ? 0 : failures + 1;
+    if (!signal.aborted && (healthy || failures >= probe.failureThreshold)) report(healthy);
+    eager &&= !healthy;
+    seconds = eager ? 1 : probe.periodSeconds;
+  }
+}

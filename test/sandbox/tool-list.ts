@@ -1,0 +1,80 @@
+// The programs that the sandbox runs, and where each comes from.
+
+export const CONDA_PACKAGES = {
+  etcd: "etcd=3.4.16",
+  "kube-apiserver": "kubernetes-server=1.34.3",
+  "kube-controller-manager": "kubernetes-server=1.34.3",
+  "kube-scheduler": "kubernetes-server=1.34.3",
+  kubectl: "kubernetes-client=1.34.3",
+  pulumi: "pulumi-core=3.125.0",
+  helm: "kubernetes-helm=3.15.1",
+  actionlint: "actionlint=1.7.12",
+  bwrap: "bubblewrap=0.11",
+  coredns: "coredns=1.8.4",
+  traefik: "traefik=3.7.1",
+};
+
+export interface GoTool {
+  /** Its folder under go/, whose go.mod pins the versions. */
+  folder: string;
+  /** Its main package. Without one it is a folder, with each `tool` of the go.mod under its import path. */
+  main?: string;
+  ldflags?: string;
+  /** How long a first build takes on two cores, after those above it. */
+  minutes: number;
+  /** What it needs at run time: the module and the path of each file, by its name beside the program. */
+  data?: Record<string, [module: string, path: string]>;
+}
+
+const PROVIDER = "github.com/pulumi/pulumi-kubernetes/provider/v4";
+
+export const GO_TOOLS = {
+  "pulumi-language-nodejs": {
+    folder: "language-host",
+    main: "github.com/pulumi/pulumi/sdk/v3/nodejs/cmd/pulumi-language-nodejs",
+    minutes: 1,
+  },
+  "pulumi-resource-kubernetes": {
+    folder: "provider",
+    main: ".",
+    ldflags: `-X ${PROVIDER}/pkg/version.Version=4.25.0`,
+    minutes: 6,
+    data: { "pulumi-resource-kubernetes.schema.json": [PROVIDER, "cmd/pulumi-resource-kubernetes/schema.json"] },
+  },
+  "knative-operator": {
+    folder: "knative",
+    main: "./operator",
+    minutes: 2,
+    data: { kodata: ["knative.dev/operator", "cmd/operator/kodata"], config: ["knative.dev/operator", "config"] },
+  },
+  "knative-programs": {
+    folder: "knative",
+    minutes: 3,
+    data: { "cert-manager-crds": ["github.com/cert-manager/cert-manager", "deploy/crds"] },
+  },
+} satisfies Record<string, GoTool>;
+
+export type Tool = keyof typeof CONDA_PACKAGES | keyof typeof GO_TOOLS;
+
+/** What any sandbox needs. */
+export const CORE_TOOLS = [
+  "etcd",
+  "kube-apiserver",
+  "kube-controller-manager",
+  "pulumi",
+  "pulumi-language-nodejs",
+  "pulumi-resource-kubernetes",
+  "knative-operator",
+] as const;
+
+/** What a sandbox with real pods needs. It has no network, so these are installed before it starts. */
+export const REAL_TOOLS = [
+  ...CORE_TOOLS,
+  "kube-scheduler",
+  "kubectl",
+  "helm",
+  "bwrap",
+  "coredns",
+  "traefik",
+  "knative-programs",
+] as const;
