@@ -2,22 +2,24 @@ import { defineConfig } from "vitest/config";
 
 const MINUTE = 60_000;
 
+/** A suite whose files each start a cluster. They take turns, as one cluster keeps two cores busy. */
+const withCluster = {
+  poolOptions: { forks: { singleFork: true } },
+  testTimeout: 6 * MINUTE,
+  hookTimeout: 4 * MINUTE,
+};
+
+const globalSetup = "test/install-tools.ts";
+
 export default defineConfig({
   test: {
     maxWorkers: "100%",
     projects: [
       { test: { name: "unit", include: ["test/unit/**/*.test.ts"], testTimeout: MINUTE } },
-      {
-        test: {
-          name: "e2e",
-          include: ["test/e2e/**/*.test.ts"],
-          globalSetup: "test/e2e/install-tools.ts",
-          // One control plane at a time.
-          poolOptions: { forks: { singleFork: true } },
-          testTimeout: 6 * MINUTE,
-          hookTimeout: 4 * MINUTE,
-        },
-      },
+      { test: { name: "tools", include: ["test/tools/**/*.test.ts"], globalSetup, testTimeout: 2 * MINUTE } },
+      { test: { name: "e2e", include: ["test/e2e/**/*.test.ts"], globalSetup, ...withCluster } },
+      // Its tools are installed before it is cut off from the network.
+      { test: { name: "real", include: ["test/real/**/*.test.ts"], ...withCluster } },
     ],
   },
 });

@@ -1,14 +1,14 @@
 import type * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import type { KnativeStackArgs } from "./args/stack";
-import { type Component, installComponent, layGroundwork } from "./resources/component";
+import { type Component, installComponent, layGroundwork, onceRunning } from "./resources/component";
 import { installOperator } from "./resources/operator";
 import { ABSENT, componentVersion, ingressAddress, ingressClass, operatorVersion } from "./resources/outputs";
 import { openScope } from "./resources/scope";
 
 interface Internals {
-  serving?: Component;
-  eventing?: Component;
+  serving?: k8s.apiextensions.CustomResource;
+  eventing?: k8s.apiextensions.CustomResource;
   /** Resolves when Knative runs. */
   completion: Promise<unknown>;
 }
@@ -76,17 +76,21 @@ export class KnativeStack extends pulumi.ComponentResource {
       eventing?.running,
       address.found,
     ]);
-    internals.set(this, { serving, eventing, completion });
+    internals.set(this, {
+      serving: serving && onceRunning(serving),
+      eventing: eventing && onceRunning(eventing),
+      completion,
+    });
   }
 
   /** The KnativeServing custom resource. In TypeScript and JavaScript only. */
   get serving(): k8s.apiextensions.CustomResource | undefined {
-    return internals.get(this)?.serving?.resource;
+    return internals.get(this)?.serving;
   }
 
   /** The KnativeEventing custom resource. In TypeScript and JavaScript only. */
   get eventing(): k8s.apiextensions.CustomResource | undefined {
-    return internals.get(this)?.eventing?.resource;
+    return internals.get(this)?.eventing;
   }
 
   /** Pulumi makes `dependsOn: [stack]` wait for this. It starts inside `super()`, so it first lets the constructor finish. */

@@ -24,6 +24,11 @@ rules:
     resources: [gateways]
     verbs: [get]
 
+  # Whether the issuers that TLS names exist, and can do the job.
+  - apiGroups: [cert-manager.io]
+    resources: [clusterissuers]
+    verbs: [get]
+
   # How far the workloads have rolled out, and why one is stuck.
   - apiGroups: [apps]
     resources: [deployments, statefulsets]

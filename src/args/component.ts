@@ -78,7 +78,8 @@ export interface ComponentArgs {
   readonly replicas?: pulumi.Input<number>;
   /**
    * Keys of Knative's ConfigMaps, by ConfigMap name with or without `config-`. Numbers and booleans
-   * become text; objects and lists become YAML. Updates in place.
+   * become text; objects and lists become YAML. A key that Knative reads only at start, such as
+   * `metrics-protocol`, restarts the workloads that read it. The others update in place.
    */
   readonly config?: pulumi.Input<Record<string, pulumi.Input<Record<string, any>>>>;
   /** Settings by workload name, such as `activator`. */

@@ -101,9 +101,10 @@ export interface ExternalTlsArgs {
 /** TLS inside the cluster. */
 export interface InternalTlsArgs {
   /**
-   * The cert-manager ClusterIssuer that signs the certificates. An ACME issuer cannot.
+   * The cert-manager ClusterIssuer that signs the certificates. An ACME issuer cannot, and for
+   * `systemInternal` neither can a plain `selfSigned` one.
    *
-   * @default Knative's self-signed issuer
+   * @default `knative-selfsigned-issuer`, which is made with a CA of its own unless it exists
    */
   readonly issuer?: pulumi.Input<string>;
 }
@@ -114,7 +115,7 @@ export interface TlsArgs {
   readonly external?: ExternalTlsArgs;
   /** Turns on HTTPS for `*.svc.cluster.local` addresses. Kourier, Istio or Contour. */
   readonly clusterLocal?: InternalTlsArgs;
-  /** Turns on TLS between the ingress, the activator and your pods. Kourier or Contour. */
+  /** Turns on TLS between the ingress, the activator and your pods. Kourier or Contour. Turning it on or off on a running install fails requests until those pods have restarted. */
   readonly systemInternal?: InternalTlsArgs;
 }
 

@@ -9,6 +9,7 @@ import { logIn, type Login } from "./login";
 
 const REQUEST_TIMEOUT_MS = 20_000;
 const RETRY_PAUSE_MS = 1_000;
+const NO_API_SERVER = "this is no answer of an API server";
 
 export interface KubeObject<Spec = unknown, Status = unknown> {
   metadata: {
@@ -34,8 +35,12 @@ export interface Condition {
 }
 
 export function liveObject(kind: string, { metadata }: KubeObject): LiveObject {
-  const { name, namespace, labels = {}, annotations = {}, deletionTimestamp } = metadata;
-  return { kind, name, namespace, labels, annotations, terminating: deletionTimestamp !== undefined };
+  const { name, namespace, labels = {}, annotations = {}, deletionTimestamp, generation } = metadata;
+  return { kind, name, namespace, labels, annotations, generation, terminating: deletionTimestamp !== undefined };
+}
+
+export function isOwnedBy({ uid }: { uid: string }): (object: KubeObject) => boolean {
+  return ({ metadata }) => metadata.ownerReferences?.some((owner) => owner.uid === uid) ?? false;
 }
 
 /** The API path of a kind's objects, in one namespace or in all. */
@@ -73,7 +78,11 @@ export class ClusterClient {
   async get<T>(path: string, timeoutMs = REQUEST_TIMEOUT_MS): Promise<T | undefined> {
     for (let attempt = 0; ; attempt++) {
       try {
-        return await this.request<T>(path, timeoutMs);
+        const text = await this.text(path, timeoutMs);
+        if (text === undefined) return undefined;
+        if (!text.startsWith("{"))
+          throw new ClusterError(`${this.server} answered 200 to GET ${path}: ${NO_API_SERVER}`);
+        return JSON.parse(text) as T;
       } catch (error) {
         if (attempt >= this.retries || !(error as ClusterError).passing) throw error;
         await sleep(RETRY_PAUSE_MS);
@@ -86,7 +95,8 @@ export class ClusterClient {
     return (await this.get<{ items: T[] }>(path))?.items ?? [];
   }
 
-  private async request<T>(path: string, timeoutMs: number): Promise<T | undefined> {
+  /** One attempt, for an answer of any form. Undefined for a 404. */
+  async text(path: string, timeoutMs: number): Promise<string | undefined> {
     const session = (this.session ??= this.open());
     const { dispatcher, headers } = await session;
     let [status, text] = [0, ""];
@@ -103,11 +113,10 @@ export class ClusterClient {
       throw new ClusterError(`${this.server} cannot be reached: ${networkReason(error)}`, true);
     }
     if (status === 404) return undefined;
-    const isJson = text.startsWith("{");
-    if (status === 200 && isJson) return JSON.parse(text) as T;
+    if (status === 200) return text;
     // A token can expire during a long wait: log in again next time.
     if (status === 401 && this.session === session) this.session = undefined;
-    const reason = isJson ? (JSON.parse(text) as { message?: string }).message : "this is no answer of an API server";
+    const reason = text.startsWith("{") ? (JSON.parse(text) as { message?: string }).message : NO_API_SERVER;
     throw new ClusterError(
       `${this.server} answered ${status} to GET ${path}: ${reason}`,
       status >= 500 || [401, 429].includes(status),

@@ -4,6 +4,8 @@ import type { Plan } from "../plan";
 import type { ClusterFacts, Dependent, LiveObject, ObjectRef, WorkloadHealth } from "../plan/live/facts";
 import { namespacesOf } from "../plan/live/prerequisites";
 import { partsLosingControllers } from "../plan/live/removal";
+import { issuersOf } from "../plan/live/tls";
+import { readCertManagerNamespace, readIssuers } from "./certificates";
 import { type ClusterClient, type KubeObject, liveObject, objectPath } from "./client";
 import { readOperators, readResources, readUnmanaged } from "./installs";
 import { ClusterError } from "./kubeconfig";
@@ -65,10 +67,13 @@ export async function readFacts(client: ClusterClient, plan: Plan, operatorObjec
       ? readOwnedWorkloads(client, resource)
       : [];
   };
-  const [serving, eventing, dependents] = await Promise.all([
+  const issuerNames = groups.some(({ name }) => name === "cert-manager.io") ? issuersOf(plan) : [];
+  const [serving, eventing, dependents, issuers, certManagerNamespace] = await Promise.all([
     workloadsOf("serving"),
     workloadsOf("eventing"),
     Promise.all(partsLosingControllers(plan, resources).map((part) => readDependents(client, part, groups))),
+    readIssuers(client, issuerNames),
+    issuerNames.length > 0 ? readCertManagerNamespace(client) : undefined,
   ]);
   return {
     kubernetesVersion,
@@ -84,6 +89,8 @@ export async function readFacts(client: ClusterClient, plan: Plan, operatorObjec
       .filter(({ found }) => found.status?.storedVersions?.includes("v1alpha1"))
       .map(({ live }) => live.name),
     dependents: dependents.flat(),
+    issuers,
+    certManagerNamespace,
   };
 }
 

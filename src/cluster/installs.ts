@@ -30,6 +30,7 @@ function liveResource(part: Part, resource: Resource): LiveResource {
     ready: ready?.status === "True",
     message: ready?.message,
     manifests: status.manifests ?? [],
+    status,
   };
 }
 

@@ -1,7 +1,8 @@
-// How far each workload has rolled out, and why it is stuck.
+// How far each workload has rolled out.
 import type { Labels } from "../catalog/types";
 import type { LiveResource, WorkloadHealth } from "../plan/live/facts";
-import { type ClusterClient, collectionPath, type Condition, type KubeObject } from "./client";
+import { type ClusterClient, collectionPath, type Condition, isOwnedBy, type KubeObject } from "./client";
+import { diagnose, type Event, type Pod } from "./diagnosis";
 
 export type Workload = KubeObject<
   { replicas?: number; selector?: { matchLabels?: Labels } },
@@ -10,24 +11,11 @@ export type Workload = KubeObject<
     replicas?: number;
     updatedReplicas?: number;
     availableReplicas?: number;
+    currentRevision?: string;
+    updateRevision?: string;
     conditions?: Condition[];
   }
 >;
-
-interface ContainerStatus {
-  state?: { waiting?: { reason?: string; message?: string } };
-}
-
-type Pod = KubeObject<
-  unknown,
-  { conditions?: Condition[]; containerStatuses?: ContainerStatus[]; initContainerStatuses?: ContainerStatus[] }
->;
-
-interface Event {
-  involvedObject: { uid?: string };
-  reason?: string;
-  message?: string;
-}
 
 const KINDS = [
   ["apps/v1", "Deployment"],
@@ -35,19 +23,9 @@ const KINDS = [
   ["batch/v1", "Job"],
 ] as const;
 
-/** What every healthy pod waits in for a moment. */
-const STARTING = ["ContainerCreating", "PodInitializing"];
-
-/** Faults that show as events alone. */
-const STUCK_EVENTS = ["FailedMount", "FailedCreatePodSandBox", "FailedCreate"];
-
 /** The workloads that the Operator made for a custom resource. */
-export function readOwnedWorkloads(client: ClusterClient, { namespace, uid }: LiveResource): Promise<WorkloadHealth[]> {
-  return readWorkloads(
-    client,
-    namespace,
-    ({ metadata }) => metadata.ownerReferences?.some((owner) => owner.uid === uid) ?? false,
-  );
+export function readOwnedWorkloads(client: ClusterClient, resource: LiveResource): Promise<WorkloadHealth[]> {
+  return readWorkloads(client, resource.namespace, isOwnedBy(resource));
 }
 
 export async function readWorkloads(
@@ -66,12 +44,14 @@ export async function readWorkloads(
     client.list<Pod>(collectionPath("v1", "Pod", namespace)),
     client.list<Event>(`${collectionPath("v1", "Event", namespace)}?fieldSelector=type%3DWarning`),
   ]);
-  return all.map(({ workload, health }) =>
-    health.done ? health : { ...health, stuck: diagnose(workload, pods, events) },
+  return Promise.all(
+    all.map(async ({ workload, health }) =>
+      health.done ? health : { ...health, ...(await diagnose(client, workload, pods, events)) },
+    ),
   );
 }
 
-function healthOf(kind: WorkloadHealth["kind"], { metadata, spec = {}, status = {} }: Workload): WorkloadHealth {
+export function healthOf(kind: WorkloadHealth["kind"], { metadata, spec = {}, status = {} }: Workload): WorkloadHealth {
   const { name, generateName, generation = 0 } = metadata;
   if (kind === "Job") {
     const done = status.conditions?.some(({ type, status: value }) => type === "Complete" && value === "True") ?? false;
@@ -82,31 +62,18 @@ function healthOf(kind: WorkloadHealth["kind"], { metadata, spec = {}, status = 
   const old = replicas - updatedReplicas;
   const done = observedGeneration >= generation && updatedReplicas >= wanted && old <= 0 && availableReplicas >= wanted;
   const ready = Math.max(0, Math.min(updatedReplicas, availableReplicas - old));
-  return { kind, name, done, progress: `${ready}/${wanted} ready${old > 0 ? `, ${old} old` : ""}` };
-}
-
-function diagnose({ metadata, spec, status }: Workload, pods: Pod[], events: Event[]): string | undefined {
-  const selector = Object.entries(spec?.selector?.matchLabels ?? {});
-  const own = pods.filter(
-    (pod) => !pod.metadata.deletionTimestamp && selector.every(([key, value]) => pod.metadata.labels?.[key] === value),
-  );
-  const unready = own.filter(
-    (pod) => !pod.status?.conditions?.some(({ type, status: value }) => type === "Ready" && value === "True"),
-  );
-  const uids = [...(own.length === 0 ? [metadata.uid] : []), ...unready.map((pod) => pod.metadata.uid)];
-  const [fault] = [
-    ...unready.flatMap(({ status: pod = {} }) => [
-      ...[...(pod.initContainerStatuses ?? []), ...(pod.containerStatuses ?? [])]
-        .flatMap(({ state }) => state?.waiting ?? [])
-        .filter(({ reason = "" }) => reason && !STARTING.includes(reason)),
-      ...(pod.conditions ?? []).filter(({ type, status: value }) => type === "PodScheduled" && value === "False"),
-    ]),
-    ...(status?.conditions ?? []).filter(
-      ({ type, status: value }) => ["ReplicaFailure", "Failed"].includes(type) && value === "True",
-    ),
-    ...events.filter(
-      ({ involvedObject, reason = "" }) => STUCK_EVENTS.includes(reason) && uids.includes(involvedObject.uid ?? ""),
-    ),
-  ];
-  return fault && [fault.reason, fault.message].filter(Boolean).join(": ");
+  // Kubernetes leaves this reason on a Deployment once its newest pods were all available, whatever becomes of them.
+  const completed =
+    kind === "Deployment"
+      ? status.conditions?.some(({ reason }) => reason === "NewReplicaSetAvailable")
+      : status.currentRevision === status.updateRevision;
+  const rolledOut = done || (observedGeneration >= generation && completed);
+  return {
+    kind,
+    name,
+    generation,
+    done,
+    rolledOut,
+    progress: `${ready}/${wanted} ready${old > 0 ? `, ${old} old` : ""}`,
+  };
 }

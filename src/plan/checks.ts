@@ -49,7 +49,6 @@ export const PLAN_CHECKS = {
   "budget-blocks-drain": warn("A disruption budget that lets no pod be evicted."),
   "endless-reconcile": warn("A source or security guard that makes the Operator reconcile without end."),
   "no-effect": warn("A field that the Operator accepts and never reads."),
-  "tls-restart": warn("TLS turned on through `config`, where no pod is restarted for it."),
   "unmirrored-manifest": warn("A manifest URL beside a registry mirror: its images cannot be seen."),
 } satisfies Record<string, Check>;
 
@@ -59,7 +58,9 @@ export const CLUSTER_CHECKS = {
     "The cluster cannot be read. A warning in preview. Waived, `up` goes on with no other cluster check, no steps and no wait for pods.",
   ),
   "kubernetes-version": refuse("Kubernetes is too old. Waiving it also sets `KUBERNETES_MIN_VERSION` on every pod."),
-  prerequisite: refuse("Istio, Contour, Gateway API, cert-manager, the Operator or a namespace is needed and absent."),
+  prerequisite: refuse(
+    "Istio, Contour, Gateway API, cert-manager, a fitting ClusterIssuer, the Operator or a namespace is needed and absent.",
+  ),
   "duplicate-stack": refuse("Two components of one program install the same part on one cluster."),
   renamed: refuse("The component was renamed or moved without an alias."),
   "already-installed": refuse("An object to be created exists and is not this component's."),
@@ -77,15 +78,24 @@ export const CLUSTER_CHECKS = {
   "stored-version": refuse("An Operator CRD still stores v1alpha1."),
   "ghost-role": refuse("A ClusterRole was left by an earlier uninstall."),
   "immutable-job": refuse("A change to a migration Job that exists and cannot be changed."),
+  "tls-first-install": refuse(
+    "A first install with `systemInternal` TLS under an Operator on which it never finishes.",
+  ),
   "adopt-change": refuse("An adoption that also changes the version or the ingress, or drops settings."),
   "adopt-provider": refuse("An adoption with a provider that does not take over existing objects."),
   adoption: warn("What an adoption changes, and what to do after it."),
   "rollback-leftovers": warn("A rollback of the Operator too, which then cannot remove the newer version's objects."),
   "stale-setting": warn("A setting on the custom resource that another tool wrote and the program lacks."),
-  "not-ready": warn("Knative is unhealthy, and this update did not change it."),
+  "tls-gap": warn("A change of `systemInternal` TLS on a running install, during which requests fail."),
+  "not-ready": warn(
+    "Knative is unhealthy, and this update did not change it. An earlier change that never rolled out fails instead, unless this is waived.",
+  ),
   "no-address": warn("The ingress's load balancer has no address."),
 } satisfies Record<string, Check>;
 
 export const CHECKS: Record<CheckId, Check> = { ...PLAN_CHECKS, ...CLUSTER_CHECKS };
 
 export type CheckId = keyof typeof PLAN_CHECKS | keyof typeof CLUSTER_CHECKS;
+
+/** Checks whose cause is gone. A program may still waive them. */
+export const RETIRED_CHECKS = ["tls-restart"];

@@ -80,6 +80,12 @@ export function retarget({ target, operator }: ComponentPlan, version: string | 
   return { ...target, version, plugins, facts: factsFor(operator, target.part, version) };
 }
 
+/** The same plan for an install that runs with another spec, which decides the pods to restart. */
+export function onRunning(component: ComponentPlan, running: Spec): ComponentPlan {
+  const target = { ...component.target, running };
+  return { ...component, target, spec: renderSpec(target) };
+}
+
 function pluginsOf(part: Part, own: ComponentSettings, raw: Spec): string[] {
   const chosen = part === "serving" ? { [chosenIngress(own)]: true } : (own.sources ?? {});
   const switches = Object.fromEntries(Object.entries(chosen).map(([name, enabled]) => [name, { enabled }]));

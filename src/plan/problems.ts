@@ -35,6 +35,10 @@ export function withoutWaived(problems: Problem[], skipChecks: readonly string[]
   );
 }
 
+export function isWaived(skipChecks: readonly string[], id: CheckId, path: string): boolean {
+  return withoutWaived([problem(id, path, "", "")], skipChecks).length === 0;
+}
+
 export function formatProblem({ id, path, cause, fix }: Problem): string {
   return `${path}: ${cause}. [${id}]\n${fix.replace(/^/gm, "  ")}`;
 }

@@ -2,7 +2,7 @@
 import type { z } from "zod";
 import { type Settings, stackShape } from "../args/shape";
 import { isUnknown } from "../args/unknown";
-import { CHECKS } from "./checks";
+import { CHECKS, RETIRED_CHECKS } from "./checks";
 import { type Data, isData } from "./data";
 import { didYouMean, pathTo, problem, type Problem, quote } from "./problems";
 
@@ -87,7 +87,7 @@ function shown(value: unknown, path: string): string {
 function unknownChecks({ skipChecks = [] }: Settings): Problem[] {
   return skipChecks.flatMap((waiver, index) => {
     const [id = ""] = waiver.split(":");
-    if (id in CHECKS) return [];
+    if (id in CHECKS || RETIRED_CHECKS.includes(id)) return [];
     const fix = didYouMean(id, Object.keys(CHECKS));
     return [problem("invalid-value", `skipChecks[${index}]`, `${quote(id)} is not the id of a check`, fix)];
   });

@@ -17,6 +17,8 @@ export interface Target {
   /** The ingresses or sources that are on. */
   plugins: string[];
   localManifests: LocalManifest[];
+  /** The spec on the cluster, where it has been read. */
+  running?: Spec;
 }
 
 /** Everything that the Operator will apply for a target, as far as it can be seen. */

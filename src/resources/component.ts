@@ -3,18 +3,22 @@ import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import type { Part } from "../catalog/types";
 import { componentOf } from "../plan";
+import { hasInternalTls, servesTls } from "../plan/certificates";
 import { checkStaleSettings } from "../plan/live/adoption";
 import { type LiveResource, STAMPS } from "../plan/live/facts";
 import type { Goal } from "../plan/live/rollout";
 import { liveResource } from "../plan/live/situation";
-import { isOffCourse, planSteps, type Step } from "../plan/live/steps";
+import { goalOf, isOffCourse, planSteps, type Step } from "../plan/live/steps";
 import { metadataOf, typeOf, waitFor } from "./custom-resource";
-import { Gate } from "./gate";
+import { type Drain, registerDrain } from "./drain";
+import { awaitRollout } from "./gate";
 import { type Namespace, registerNamespace } from "./objects";
+import { awaitRevisions } from "./revisions";
+import { componentRollout } from "./rollouts";
 import { settle, urnOf } from "./runtime";
 import type { Cleared, Scope } from "./scope";
 import { registerStep } from "./steps";
-import { registerSupport } from "./support";
+import { registerRoles, registerSupport } from "./support";
 
 /** A component as far as it can be registered before the Operator. */
 export interface Groundwork {
@@ -28,6 +32,7 @@ export interface Groundwork {
     /** The step that the Operator's restart must wait for, if any. */
     early: pulumi.Resource[];
     steps: Step[];
+    drain: Drain;
   }>;
 }
 
@@ -49,14 +54,15 @@ export function layGroundwork(scope: Scope, part: Part): Groundwork {
   const laid = scope.cleared.then((cleared) => {
     const { plan, cluster } = cleared;
     const component = componentOf(plan, part);
-    const resources = registerSupport(scope, cleared, part, namespace);
+    const drain = registerDrain(scope, cleared, part, namespace);
+    const resources = [...registerSupport(scope, cleared, part, namespace), ...drain.resources];
     const live = cluster && liveResource(cluster.facts, component);
-    if (!live) return { cleared, live, resources, early: [], steps: [] };
+    if (!live) return { cleared, live, resources, drain, early: [], steps: [] };
     const all = planSteps(component, live, cluster.facts.workloads[part]);
     const early = all
       .filter(({ purpose }) => purpose === "jobs")
       .map((step) => registerStep(scope, cleared, live, step, resources).resource);
-    return { cleared, live, resources, early, steps: all.filter(({ purpose }) => purpose !== "jobs") };
+    return { cleared, live, resources, drain, early, steps: all.filter(({ purpose }) => purpose !== "jobs") };
   });
   return { part, namespace, laid };
 }
@@ -69,21 +75,25 @@ export function installComponent(
   const outline = componentOf(scope.outline, part);
   // Someone else's Operator may report versions in a scheme of its own.
   const version = scope.outline.operator ? outline.target.version : undefined;
-  const gate = ({ plan, cluster }: Cleared, goal: Goal): Gate | undefined =>
-    cluster && !pulumi.runtime.isDryRun()
-      ? new Gate(cluster.client, componentOf(plan, part), goal, scope.report, plan.timeoutSeconds)
-      : undefined;
+  const rollOut = async (
+    { plan, cluster }: Cleared,
+    write: pulumi.Resource,
+    goal: Goal,
+    written: (live: LiveResource) => boolean,
+  ): Promise<LiveResource | undefined> => {
+    if (!cluster || pulumi.runtime.isDryRun()) return undefined;
+    await urnOf(write);
+    return (await awaitRollout(scope, componentRollout(cluster, componentOf(plan, part), goal, written))).live;
+  };
 
   const climb = async (): Promise<pulumi.Resource[]> => {
     const { cleared, live, resources, steps } = await laid;
-    const before = [...resources, ...(await operator)];
+    const before = [...resources, ...(await operator), ...registerRoles(scope, cleared, part)];
     await Promise.all(before.map(urnOf));
     for (const step of steps) {
       const { resource, mark } = registerStep(scope, cleared, live as LiveResource, step, [...before]);
       before.push(resource);
-      const wait = gate(cleared, { version: step.version, jobs: step.purpose === "hop" });
-      await wait?.during(urnOf(resource));
-      await wait?.until(({ annotations }) => annotations[STAMPS.step] === mark);
+      await rollOut(cleared, resource, goalOf(step), ({ annotations }) => annotations[STAMPS.step] === mark);
     }
     return before;
   };
@@ -94,8 +104,8 @@ export function installComponent(
     `${scope.name}-${part}`,
     {
       ...typeOf(outline),
-      metadata: scope.cleared.then(({ input, stamp }) =>
-        input((plan) => metadataOf(componentOf(plan, part), { ...waitFor(version), ...stamp })),
+      metadata: scope.cleared.then(({ input, gated, stamp }) =>
+        input((plan) => metadataOf(componentOf(plan, part), { ...waitFor(version, gated), ...stamp })),
       ) as never,
       spec: scope.cleared.then(({ input }) => input((plan) => componentOf(plan, part).spec)),
       status: undefined,
@@ -104,19 +114,33 @@ export function installComponent(
   );
 
   const finish = async (): Promise<Outcome> => {
-    const [{ cleared, live, steps }] = await Promise.all([laid, climbed]);
+    const [{ cleared, live, steps, drain }] = await Promise.all([laid, climbed]);
     const component = componentOf(cleared.plan, part);
-    const wait = gate(cleared, { version });
-    await wait?.during(urnOf(resource));
-    if (live && (steps.length > 0 || isOffCourse(component, live)) && (await sawNoChange(resource, live))) {
-      const closing = registerStep(scope, cleared, live, undefined, [resource]);
-      await wait?.during(urnOf(closing.resource));
-    }
-    const after = await wait?.until((now) => wasWritten(live, now));
+    const closes = live && (steps.length > 0 || isOffCourse(component, live)) && (await sawNoChange(resource, live));
+    const lastWrite = closes ? registerStep(scope, cleared, live, undefined, [resource]).resource : resource;
+    const goal = { version, certificates: servesTls(part, component.spec) };
+    const after = await rollOut(cleared, lastWrite, goal, (now) => wasWritten(live, now));
+    drain.holdDeployments([resource]);
+    if (cleared.cluster && live && after && hasInternalTls(live.spec) !== hasInternalTls(after.spec))
+      await awaitRevisions(scope, cleared.cluster.client, hasInternalTls(after.spec));
     if (after) scope.report.problems(checkStaleSettings(component, after, wasWritten(live, after)));
     return { before: live, after };
   };
   return { namespace, resource, running: finish() };
+}
+
+/**
+ * The custom resource as programs get it. The provider does not wait for it, so here its outputs and a `dependsOn`
+ * wait for the gate, and its status is the one that the gate saw.
+ */
+export function onceRunning({ resource, running }: Component): k8s.apiextensions.CustomResource {
+  const outcome = pulumi.output(running.then(() => undefined));
+  const { status: stored } = resource as { status?: pulumi.Output<unknown> };
+  const status = running.then(({ before, after }) => (after ?? before)?.status ?? stored);
+  const outputs = Object.entries({ ...resource, status: resource.urn.apply(() => status) })
+    .filter(([, value]) => pulumi.Output.isInstance(value))
+    .map(([name, value]) => [name, pulumi.all([value, outcome]).apply(([own]) => own)]);
+  return Object.assign(Object.create(resource), Object.fromEntries(outputs));
 }
 
 export function wasWritten(before: LiveResource | undefined, now: LiveResource): boolean {

@@ -3,7 +3,7 @@ import { isExact } from "../catalog/releases";
 import type { Labels } from "../catalog/types";
 import type { ComponentPlan } from "../plan/component";
 import { API_VERSION, KINDS } from "../plan/spec";
-import { MANAGED } from "./objects";
+import { MANAGED, NO_WAIT } from "./objects";
 
 /**
  * The resource and its steps all write the whole object as this one manager, so each write replaces the
@@ -18,8 +18,9 @@ export function typeOf({ part }: ComponentPlan): { apiVersion: string; kind: str
   return { apiVersion: API_VERSION, kind: KINDS[part] };
 }
 
-/** Ready alone can be left over from the version before. */
-export function waitFor(version: string | undefined): Labels {
+/** What the provider waits for. Ready alone can be left over from the version before. */
+export function waitFor(version: string | undefined, gated: boolean): Labels {
+  if (gated) return NO_WAIT;
   const atVersion = (wanted: string): string =>
     isExact(wanted)
       ? `jsonpath={.status.version}=${wanted}`

@@ -1,119 +1,120 @@
 // The rollout gate: waits until an install runs with its new spec, and says what it is waiting for.
 import { setTimeout as sleep } from "node:timers/promises";
-import type { ClusterClient } from "../cluster/client";
-import { readResource } from "../cluster/installs";
 import { ClusterError } from "../cluster/kubeconfig";
-import { readOwnedWorkloads } from "../cluster/workloads";
-import type { ComponentPlan } from "../plan/component";
-import type { LiveResource } from "../plan/live/facts";
-import { type Goal, type Pending, pendingFor } from "../plan/live/rollout";
-import { problem } from "../plan/problems";
-import { TITLES } from "../plan/spec";
-import type { Reporter } from "./report";
+import { FaultWatch } from "../plan/live/faults";
+import type { Pending } from "../plan/live/rollout";
+import { isWaived, problem, type Problem } from "../plan/problems";
+import type { Scope } from "./scope";
 
-/** While the provider waits, we only look for stuck pods. */
-const WATCH_MS = 3_000;
 const FIRST_POLL_MS = 200;
-const SLOWEST_POLL_MS = 2_000;
+const SLOWEST_POLL_MS = 1_000;
 
-/** How long a rollout that an interrupted update started may take, in an update that writes nothing. */
+/** How long an install that is unwell may take to recover, in an update that writes nothing. */
 const GRACE_MS = 20_000;
 
-interface Look {
-  live?: LiveResource;
+export interface Look {
   pending: Pending[];
+  /** Whether this update changed it. Under `--target` or in a `destroy --run-program` it may not have. */
+  written: boolean;
+  /** Whether it was never asked for the version that the program names. */
+  elsewhere?: boolean;
 }
 
-/** One wait, from just before a write until its pods run, within one deadline. */
-export class Gate {
-  private readonly deadline: number;
-  private readonly warned = new Set<string>();
-  private shown = "";
+/** The Operator's Deployments, or what the Operator runs for a custom resource. */
+export interface Rollout<Seen extends Look> {
+  /** Such as `Serving 1.23.0`. */
+  title: string;
+  /** The arg that configures it. */
+  path: string;
+  look(): Promise<Seen>;
+}
 
-  constructor(
-    private readonly client: ClusterClient,
-    private readonly component: ComponentPlan,
-    private readonly goal: Goal,
-    private readonly report: Reporter,
-    private readonly timeoutSeconds: number,
-  ) {
-    this.deadline = Date.now() + 1000 * timeoutSeconds;
-  }
+/**
+ * Gives the last look once nothing is pending. It fails at the timeout, and before that on a fault that cannot heal.
+ * An install that did roll out, and that this update did not change, is only warned of.
+ */
+export async function awaitRollout<Seen extends Look>(scope: Scope, rollout: Rollout<Seen>): Promise<Seen> {
+  const { report, outline } = scope;
+  const { title, path } = rollout;
+  const started = Date.now();
+  const deadline = started + 1000 * outline.timeoutSeconds;
+  const graceEnds = Math.min(deadline - SLOWEST_POLL_MS, started + GRACE_MS);
+  const faults = new FaultWatch(started);
+  const show = progressOf(scope, title);
+  const notReady = (pending: Pending[]): Problem =>
+    problem(
+      "not-ready",
+      path,
+      `${title} is not running as the program says, and this update did not change it`,
+      diagnosis(pending),
+    );
+  const waived = isWaived(outline.skipChecks, "not-ready", path);
 
-  /** Reports stuck pods while the provider writes and waits for Ready. */
-  async during(write: Promise<unknown>): Promise<void> {
-    const written = write.then(() => true);
-    // The write keeps the process alive. If the engine gives up on it, this loop must not.
-    while (!(await Promise.race([written, sleep(WATCH_MS, false, { ref: false })]))) {
-      const { live, pending } = await this.look();
-      if (live && pending.length > 0) this.showOrFail(pending);
-    }
-  }
-
-  /**
-   * Waits for the goal. Where the update did not write the resource, as under `--target` or in a
-   * `destroy --run-program`, an unhealthy install is a warning.
-   */
-  async until(wasWritten: (live: LiveResource) => boolean): Promise<LiveResource | undefined> {
-    const graceEnds = Math.min(this.deadline - SLOWEST_POLL_MS, Date.now() + GRACE_MS);
-    for (let pause = FIRST_POLL_MS; ; pause = Math.min(1.3 * pause, SLOWEST_POLL_MS)) {
-      const { live, pending } = await this.look();
-      if (pending.length === 0) return live;
-      if (live && !wasWritten(live)) {
-        const elsewhere = this.goal.version !== undefined && live.spec.version !== this.goal.version;
-        if (elsewhere || pending.some(({ stuck }) => stuck) || Date.now() > graceEnds) {
-          const cause = `${this.title()} is not running as the program says, and this update did not change it`;
-          this.report.problems([problem("not-ready", this.component.part, cause, this.diagnosis(pending))]);
-          return live;
-        }
+  for (let pause = FIRST_POLL_MS; ; pause = Math.min(1.3 * pause, SLOWEST_POLL_MS)) {
+    // Where the other part has failed, the update is over, and should not last until this one's timeout.
+    report.throwIfFailed();
+    const seen = await rollout.look().catch((error: unknown) => {
+      if (error instanceof ClusterError) return error;
+      throw error;
+    });
+    const unreadable = seen instanceof ClusterError;
+    const { pending, written } = unreadable ? unreadableLook(seen) : seen;
+    if (!unreadable) {
+      if (pending.length === 0) return seen;
+      const owed = written || (!waived && !seen.elsewhere && pending.some(({ unfinished }) => unfinished));
+      if (!owed && (seen.elsewhere || pending.some(({ stuck }) => stuck) || Date.now() > graceEnds)) {
+        report.problems([notReady(pending)]);
+        return seen;
       }
-      this.showOrFail(pending);
-      await sleep(pause);
     }
+    const hopeless = faults.hopeless(pending, Date.now(), written);
+    if (hopeless.length > 0 || Date.now() > deadline) {
+      const headline = hopeless.length > 0 ? "cannot roll out" : `did not roll out within ${outline.timeoutSeconds} s`;
+      const causesFirst = [...hopeless, ...pending.filter((each) => !hopeless.includes(each))];
+      const advice = [
+        "Mend the cause and run the update again: it goes on from here.",
+        ...(hopeless.length > 0 ? [] : ["If it is only slow, raise timeoutSeconds."]),
+        ...(written ? [] : EARLIER_UPDATE),
+      ];
+      throw report.fail(`${title} ${headline}.\n${diagnosis(causesFirst).replace(/^/gm, "  ")}\n${advice.join(" ")}`);
+    }
+    show(pending);
+    await sleep(pause);
   }
+}
 
-  /** Nothing is pending for a resource that does not exist: its write was skipped. */
-  private async look(): Promise<Look> {
-    const { part, namespace, name } = this.component;
-    try {
-      const live = await readResource(this.client, part, namespace.name, name);
-      const workloads = live ? await readOwnedWorkloads(this.client, live) : [];
-      return { live, pending: live ? pendingFor({ resource: live, workloads }, this.goal) : [] };
-    } catch (error) {
-      if (!(error instanceof ClusterError)) throw error;
-      return { pending: [{ what: "the API server", detail: error.message, stuck: true }] };
-    }
-  }
+const EARLIER_UPDATE = [
+  "An earlier update made this change.",
+  "If the cause is mended already, Kubernetes may be backing off: `kubectl rollout restart` makes a workload try again now.",
+  'To go on without it, as for a --target run, add "not-ready" to skipChecks.',
+];
 
-  private showOrFail(pending: Pending[]): void {
-    if (Date.now() > this.deadline) {
-      const advice =
-        "Mend the cause and run the update again: it goes on from here. If it is only slow, raise timeoutSeconds.";
-      throw this.report.error(
-        `${this.title()} did not roll out within ${this.timeoutSeconds} s.\n${this.diagnosis(pending).replace(/^/gm, "  ")}\n${advice}`,
-      );
-    }
-    for (const { what, detail } of pending.filter(({ stuck }) => stuck)) {
+function unreadableLook({ message }: ClusterError): Look {
+  const pending = { what: "the API server", detail: message, stuck: true, unfinished: true, starting: true };
+  return { pending: [pending], written: true };
+}
+
+/** Keeps the status line current, and warns once of each reason why something is stuck. */
+function progressOf({ report }: Scope, title: string): (pending: Pending[]) => void {
+  const warned = new Set<string>();
+  let shown = "";
+  return (pending) => {
+    // A healthy install has refusals and crashes that pass, so those are reported when they have lasted.
+    for (const { what, detail } of pending.filter(({ stuck, refused, crashing }) => stuck && !refused && !crashing)) {
       const key = `${what} ${detail.split(":")[0]}`;
-      if (!this.warned.has(key)) this.report.warn(`${this.title()}: ${what} is stuck: ${detail}`);
-      this.warned.add(key);
+      if (!warned.has(key)) report.warn(`${title}: ${what} is stuck: ${detail}`);
+      warned.add(key);
     }
-    const status = `${this.title()}: waiting for ${pending.map(({ what }) => what).join(", ")}`;
-    if (status !== this.shown) this.report.progress(status);
-    this.shown = status;
-  }
+    const status = `${title}: waiting for ${pending.map(({ what }) => what).join(", ")}`;
+    if (status !== shown) report.progress(status);
+    shown = status;
+  };
+}
 
-  private diagnosis(pending: Pending[]): string {
-    const lines = pending.map(({ what, detail }) => `${what.replace(/^the/, "The")}: ${detail}`);
-    if (pending.every(({ what }) => !what.startsWith("the ")))
-      lines.push("The Operator: Ready, as it does not check rollouts");
-    if (pending.some(({ what, stuck }) => stuck && what.startsWith("StatefulSet"))) {
-      lines.push("A StatefulSet does not replace a stuck pod: delete that pod once the cause is mended.");
-    }
-    return lines.join("\n");
+function diagnosis(pending: Pending[]): string {
+  const lines = pending.map(({ what, detail }) => `${what.replace(/^the/, "The")}: ${detail}`);
+  if (pending.some(({ what, stuck }) => stuck && what.startsWith("StatefulSet"))) {
+    lines.push("A StatefulSet does not replace a stuck pod: delete that pod once the cause is mended.");
   }
-
-  private title(): string {
-    return [TITLES[this.component.part], this.goal.version].filter(Boolean).join(" ");
-  }
+  return lines.join("\n");
 }

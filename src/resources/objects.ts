@@ -18,6 +18,9 @@ export const MANAGED = {
   "pulumi.com/deletionPropagationPolicy": "background",
 };
 
+/** For what the provider need not wait for, or the rollout gate waits for in its place. */
+export const NO_WAIT = { "pulumi.com/skipAwait": "true" };
+
 /** Registers an object under its own typed class, so that transforms and policies see what they expect. */
 export function registerObject(
   name: string,
@@ -42,7 +45,7 @@ export function annotated(object: Manifest, annotations: Labels): Manifest {
 
 export interface Namespace {
   /** Empty where the namespace is not ours to create. */
-  resources: pulumi.Resource[];
+  resources: k8s.core.v1.Namespace[];
   /** Resolves as soon as the namespace exists, long before Knative is ready. */
   name: pulumi.Output<string>;
 }

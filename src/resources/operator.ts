@@ -6,7 +6,19 @@ import type { Plan } from "../plan";
 import { MANIFEST_KEY, manifestConfigMap, manifestIdsIn } from "../plan/manifests";
 import type { OperatorPlan } from "../plan/operator";
 import { configureDeployment } from "../plan/render/operator";
-import { annotated, MANAGED, type Namespace, registerNamespace, registerObject, registerPullSecret } from "./objects";
+import { FOREGROUND, registerDrain } from "./drain";
+import { awaitRollout } from "./gate";
+import {
+  annotated,
+  MANAGED,
+  type Namespace,
+  NO_WAIT,
+  registerNamespace,
+  registerObject,
+  registerPullSecret,
+} from "./objects";
+import { operatorRollout } from "./rollouts";
+import { urnOf } from "./runtime";
 import type { Cleared, Scope } from "./scope";
 
 /**
@@ -19,12 +31,12 @@ const RUNNING_KINDS = ["Deployment", "Service"];
 const WAITS: Record<string, Labels> = {
   CustomResourceDefinition: { "pulumi.com/waitFor": "condition=Established" },
   // Its Deployment is awaited, and the provider's wait for endpoints would add ten seconds.
-  Service: { "pulumi.com/skipAwait": "true" },
+  Service: NO_WAIT,
 };
 
 export interface Operator {
   namespace: Namespace;
-  /** All its objects, once they are registered. */
+  /** All its objects, once it runs. */
   resources: Promise<pulumi.Resource[]>;
 }
 
@@ -37,13 +49,21 @@ export function installOperator(scope: Scope, beforeRestart: Promise<pulumi.Reso
   const namespace = registerNamespace(scope, "operator", (plan) => operatorOf(plan).namespace);
   const register = async (): Promise<pulumi.Resource[]> => {
     const cleared = await scope.cleared;
-    const { plan, operatorObjects, stamp, input } = cleared;
+    const { plan, operatorObjects, cluster, gated, stamp, input } = cleared;
+    const drain = registerDrain(scope, cleared, "operator", namespace);
+    // Its namespace, where that goes too, must wait for its pods to drain.
+    const forDeployments = { ...(gated && NO_WAIT), ...(operatorOf(plan).namespace.create && FOREGROUND) };
     const child = (object: Manifest, dependsOn: pulumi.Resource[]): pulumi.Resource => {
       const name = `${scope.name}-operator-${object.kind.toLowerCase()}-${object.metadata.name}`;
       const marked = annotated(object, { ...MANAGED, ...WAITS[object.kind], ...stamp });
       if (object.kind !== "Deployment") return registerObject(name, marked, scope.options(dependsOn));
       const configured = input((each) =>
-        configureDeployment(marked, operatorOf(each), each.settings.registry, mountedManifests(cleared)),
+        configureDeployment(
+          annotated(marked, forDeployments),
+          operatorOf(each),
+          each.settings.registry,
+          mountedManifests(cleared),
+        ),
       );
       return registerObject(name, configured, scope.options(dependsOn));
     };
@@ -51,6 +71,7 @@ export function installOperator(scope: Scope, beforeRestart: Promise<pulumi.Reso
       operatorObjects.filter(({ kind }) => kinds.includes(kind)).map((object) => child(object, dependsOn));
     const base = [
       ...namespace.resources,
+      ...drain.resources,
       ...operatorObjects
         .filter(({ kind }) => ![...CRD_KINDS, ...RUNNING_KINDS].includes(kind))
         .map((object) => child(object, object.metadata.namespace ? namespace.resources : [])),
@@ -58,7 +79,14 @@ export function installOperator(scope: Scope, beforeRestart: Promise<pulumi.Reso
       ...registerManifests(scope, cleared, namespace),
     ];
     const crds = tier(CRD_KINDS, base);
-    return [...base, ...crds, ...tier(RUNNING_KINDS, [...base, ...crds, ...(await beforeRestart)])];
+    const running = tier(RUNNING_KINDS, [...base, ...crds, ...(await beforeRestart)]);
+    if (cluster && !pulumi.runtime.isDryRun()) {
+      await Promise.all(running.map(urnOf));
+      const names = operatorObjects.filter(({ kind }) => kind === "Deployment").map(({ metadata }) => metadata.name);
+      await awaitRollout(scope, operatorRollout(cluster, operatorOf(plan), names));
+    }
+    drain.holdDeployments(running.filter((resource) => k8s.apps.v1.Deployment.isInstance(resource)));
+    return [...base, ...crds, ...running];
   };
   return { namespace, resources: register() };
 }

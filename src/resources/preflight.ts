@@ -8,8 +8,9 @@ import { ClusterError } from "../cluster/kubeconfig";
 import type { Plan } from "../plan";
 import type { ClusterFacts } from "../plan/live/facts";
 import { preflight } from "../plan/live/preflight";
+import { onCluster } from "../plan/live/situation";
 import { asWarning, isError, problem, type Problem } from "../plan/problems";
-import { providerTarget } from "./provider";
+import type { ProviderTarget } from "./provider";
 import type { Reporter } from "./report";
 import { aliasesOf, engineAddress } from "./runtime";
 
@@ -25,6 +26,7 @@ export interface LiveCluster {
 
 export interface PreflightRequest {
   component: pulumi.Resource;
+  target: ProviderTarget;
   urn: string;
   hasDependsOn: boolean;
   plan: Plan;
@@ -36,12 +38,10 @@ export interface PreflightRequest {
 /** The URN that installs each part, by engine, API server and part. An engine's address tells one run from the next. */
 const claims = new Map<string, string>();
 
-/** Undefined where the cluster cannot or may not be read. */
+/** Undefined where the cluster cannot be read. */
 export async function runPreflight(request: PreflightRequest): Promise<LiveCluster | undefined> {
-  const { component, urn, plan, masked, report } = request;
+  const { component, target, urn, plan, masked, report } = request;
   const preview = pulumi.runtime.isDryRun();
-  const target = await providerTarget(component);
-  if (!target) return undefined;
   try {
     const client = new ClusterClient(target.choice, preview ? 0 : UP_RETRIES);
     report.problems(claim(client.server, plan, urn));
@@ -49,7 +49,8 @@ export async function runPreflight(request: PreflightRequest): Promise<LiveClust
     const deadline = Date.now() + 1000 * Math.min(PREREQUISITE_SECONDS, plan.timeoutSeconds);
     for (;;) {
       const facts = await readFacts(client, plan, request.operatorObjects);
-      const found = preflight({ ...who, plan, facts });
+      const check = (each: Plan): Problem[] => preflight({ ...who, plan: onCluster(each, facts), facts });
+      const found = check(plan);
       const errors = found.filter(isError);
       const expected = (each: Problem): boolean => request.hasDependsOn && each.id === "prerequisite";
       if (!preview && errors.length > 0 && errors.every(expected) && Date.now() < deadline) {
@@ -58,7 +59,7 @@ export async function runPreflight(request: PreflightRequest): Promise<LiveClust
         continue;
       }
       const softened = found.map((each) => (preview && expected(each) ? asWarning(each) : each));
-      report.problems(softened, masked === plan ? softened : preflight({ ...who, plan: masked, facts }));
+      report.problems(softened, masked === plan ? softened : check(masked));
       return { client, facts };
     }
   } catch (error) {

@@ -15,13 +15,16 @@ export interface ProviderTarget {
   upserts: boolean;
 }
 
-/** Undefined where no cluster may be read: under mocks, when rendering to files, and while the kubeconfig is unknown. */
-export async function providerTarget(component: pulumi.Resource): Promise<ProviderTarget | undefined> {
-  if (!engineAddress()) return undefined;
+/**
+ * `never` where no cluster may be read, as under mocks and when rendering to files. `later` in a preview in which
+ * the kubeconfig is still unknown.
+ */
+export async function providerTarget(component: pulumi.Resource): Promise<ProviderTarget | "never" | "later"> {
+  if (!engineAddress()) return "never";
   const provider = component.getProvider("kubernetes:core/v1:Namespace") as
     Record<string, pulumi.Output<unknown>> | undefined;
   // A bare reference to a provider says nothing of its cluster, which need not be the ambient one.
-  if (provider && !("kubeconfig" in provider)) return undefined;
+  if (provider && !("kubeconfig" in provider)) return "never";
   const settled = await Promise.all(
     SETTINGS.map((name) =>
       settleSetting(provider ? provider[name] : pulumi.output(pulumi.runtime.getConfig(`kubernetes:${name}`))),
@@ -30,7 +33,8 @@ export async function providerTarget(component: pulumi.Resource): Promise<Provid
   const [kubeconfig, context, cluster, renders, upserts] = settled.map(({ value }) =>
     typeof value === "object" && value !== null ? JSON.stringify(value) : String(value ?? ""),
   );
-  if (settled.some(({ known }) => !known) || renders) return undefined;
+  if (settled.some(({ known }) => !known)) return "later";
+  if (renders) return "never";
   const strict = !lt(coerce(sdkVersion) ?? FIRST_STRICT_PROVIDER, FIRST_STRICT_PROVIDER);
   return {
     choice: { kubeconfig, context, cluster },

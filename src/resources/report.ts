@@ -9,6 +9,7 @@ const SHORTEST_REDACTED = 4;
 export class Reporter {
   private secretPaths: string[] = [];
   private secretTexts: string[] = [];
+  private failure: Error | undefined;
 
   constructor(
     private readonly component: pulumi.Resource,
@@ -38,6 +39,15 @@ export class Reporter {
   /** Replaces the component's status line. */
   progress(message: string): void {
     void pulumi.log.info(this.redacted(message), this.component, undefined, true);
+  }
+
+  /** An error that also ends the component's other waits. They throw the same object, which Pulumi shows once. */
+  fail(message: string): Error {
+    return (this.failure = this.error(message));
+  }
+
+  throwIfFailed(): void {
+    if (this.failure) throw this.failure;
   }
 
   error(message: string): Error {

@@ -3,17 +3,16 @@ import * as pulumi from "@pulumi/pulumi";
 import type { Labels, Manifest } from "../catalog/types";
 import { type Plan, plan as planFrom } from "../plan";
 import { STAMPS } from "../plan/live/facts";
-import { isError, UserError } from "../plan/problems";
+import { onCluster } from "../plan/live/situation";
+import { isError, isWaived, UserError } from "../plan/problems";
 import { loadRelease } from "../release";
 import { readManifestFile } from "../release/files";
 import { relocate } from "../release/relocate";
 import { resolveArgs, splitArgs, toInput } from "./inputs";
 import { type LiveCluster, runPreflight } from "./preflight";
+import { providerTarget } from "./provider";
 import { Reporter } from "./report";
 import { urnOf } from "./runtime";
-
-/** The provider gives up this much later than we do, so that our diagnosis is the first error. */
-const PROVIDER_MARGIN_SECONDS = 5;
 
 /** The state of an update once every check has passed. */
 export interface Cleared {
@@ -21,6 +20,11 @@ export interface Cleared {
   /** The Operator's objects, in its namespace. */
   operatorObjects: Manifest[];
   cluster: LiveCluster | undefined;
+  /**
+   * Whether `up` is sure to read the cluster, and so to wait in the rollout gate. The provider then need not wait,
+   * and must not: nothing ends its wait before the timeout. It is the same in the preview, as inputs depend on it.
+   */
+  gated: boolean;
   /** The annotations that say whose an object is. */
   stamp: Labels;
   /** Derives an Input from the plan, with its unknown and its secret parts marked. */
@@ -67,16 +71,22 @@ export function openScope(
     operator ? relocate(await loadRelease(operator.version, operator.release), operator.namespace.name) : [];
   const clear = async (): Promise<Cleared> => {
     // The URN is known only after the component's own `dependsOn`, so preflight sees what that made.
-    const [{ plan, masked }, operatorObjects, urn] = await Promise.all([
+    const [checked, operatorObjects, urn, target] = await Promise.all([
       checkArgs(),
       fetchOperator(outline),
       urnOf(component),
+      providerTarget(component),
     ]);
     const hasDependsOn = Array.isArray(opts.dependsOn) ? opts.dependsOn.length > 0 : opts.dependsOn !== undefined;
+    const request = { ...checked, component, urn, hasDependsOn, operatorObjects, report };
+    const cluster = typeof target === "string" ? undefined : await runPreflight({ ...request, target });
+    const plan = cluster ? onCluster(checked.plan, cluster.facts) : checked.plan;
+    const masked = cluster ? onCluster(checked.masked, cluster.facts) : checked.masked;
     return {
       plan,
       operatorObjects,
-      cluster: await runPreflight({ component, urn, hasDependsOn, plan, masked, operatorObjects, report }),
+      cluster,
+      gated: target !== "never" && !isWaived(plan.skipChecks, "cluster-unreadable", "provider"),
       stamp: { [STAMPS.owner]: urn, ...(retainOnDelete ? { [STAMPS.retained]: "true" } : {}) },
       input: <T>(derive: (plan: Plan, masking: boolean) => T) =>
         toInput(derive(plan, false), derive(masked, true)) as T,
@@ -87,7 +97,7 @@ export function openScope(
   });
 
   const sources = pulumi.all([...outputs.values()]).apply((): pulumi.Resource[] => []);
-  const patience = `${outline.timeoutSeconds + PROVIDER_MARGIN_SECONDS}s`;
+  const patience = `${outline.timeoutSeconds}s`;
   return {
     name,
     outline,

@@ -16,7 +16,7 @@ export interface RegisteredStep {
 /** Without a `step`, the closing one: it writes exactly what the resource itself would. */
 export function registerStep(
   scope: Scope,
-  { plan, stamp, input }: Cleared,
+  { plan, gated, stamp, input }: Cleared,
   live: LiveResource,
   step: Step | undefined,
   dependsOn: pulumi.Resource[],
@@ -25,7 +25,8 @@ export function registerStep(
   const version = step ? step.version : componentOf(plan, part).target.version;
   // With the uid and generation in it, the record of an earlier update never passes for this step.
   const mark = [step?.purpose ?? "closing", version, live.uid.slice(0, 8), live.generation].filter(Boolean).join("-");
-  const wait = step?.purpose === "jobs" ? {} : waitFor(plan.operator || step?.purpose === "hop" ? version : undefined);
+  const wait =
+    step?.purpose === "jobs" ? {} : waitFor(plan.operator || step?.purpose === "hop" ? version : undefined, gated);
   const args = input((each, masking) => {
     const component = componentOf(each, part);
     return {

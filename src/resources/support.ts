@@ -3,6 +3,7 @@ import * as k8s from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
 import type { Part } from "../catalog/types";
 import { componentOf } from "../plan";
+import { registerDefaultIssuer } from "./issuer";
 import { MANAGED, type Namespace, registerPullSecret } from "./objects";
 import type { Cleared, Scope } from "./scope";
 
@@ -13,17 +14,20 @@ export function registerSupport(scope: Scope, cleared: Cleared, part: Part, name
   const { name } = componentOf(cleared.plan, part).namespace;
   return [
     ...namespace.resources,
-    ...registerRoles(scope, cleared, part),
     ...registerPullSecret(scope, cleared, part, name, namespace),
     ...registerServiceAccounts(scope, cleared, part, namespace),
+    ...registerDefaultIssuer(scope, cleared, part),
   ];
 }
 
 /**
  * When the Operator deletes an aggregated role, Kubernetes may write it again, empty, and the next
  * install hangs on that ghost. As our resources, the roles are deleted once more after the Operator is done.
+ *
+ * Register them only once the Operator runs. Until it has made the roles that they gather, Kubernetes writes
+ * them again at every change of any ClusterRole, so a `destroy` after a failed install could leave a ghost too.
  */
-function registerRoles(scope: Scope, { plan, cluster, stamp }: Cleared, part: Part): pulumi.Resource[] {
+export function registerRoles(scope: Scope, { plan, cluster, stamp }: Cleared, part: Part): pulumi.Resource[] {
   return componentOf(plan, part).roles.map(({ name, selectors }) => {
     // Writing rules to a role in use would take its rights away for a moment.
     const exists = cluster?.facts.roles.some((role) => role.name === name);

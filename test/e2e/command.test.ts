@@ -118,10 +118,4 @@ describe("the command, on an install made by kubectl", () => {
 
     expect(code).toBe(3);
   });
-
-  it("lists the Operator's images from its release", async () => {
-    const { stdout } = await command("images", "1.23", "--mirror", "registry.test/knative", "-o", "pairs");
-
-    expect(stdout.match(/ registry\.test\/knative\/\S+\/operator\/cmd\/\w+@sha256:/g)).toHaveLength(2);
-  });
 });

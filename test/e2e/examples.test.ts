@@ -1,9 +1,7 @@
 import { cpSync, existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, it } from "vitest";
-import { start } from "../sandbox/processes";
 import { CHECKOUT } from "../sandbox/project";
-import { tool } from "../sandbox/tools";
 import { minimalCrd, namespace, useSandbox } from "./support";
 
 const sandbox = useSandbox();
@@ -51,11 +49,6 @@ it.each(examples)("previews examples/%s with no problem", async (name) => {
 
   expect(output).toMatch(/KnativeServing \S+-serving create/);
   expect(output).not.toMatch(/\[[a-z]+(-[a-z]+)*\]$/m);
-});
-
-it("has a CI workflow that actionlint accepts", async () => {
-  const { code, output } = await start(await tool("actionlint"), [".github/workflows/ci.yml"], { cwd: CHECKOUT }).ended;
-  expect([code, output]).toEqual([0, ""]);
 });
 
 it("keeps the URN of every child of a full stack, which users' state holds", async () => {

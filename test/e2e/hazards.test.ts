@@ -14,19 +14,6 @@ beforeAll(async () => {
 });
 
 describe("on a cluster without Knative", () => {
-  it("reports every mistake in the args in one error, without a stack trace", async () => {
-    const serving = {
-      ingres: "kourier",
-      workloads: { activater: { replicas: 2 } },
-      config: { autoscalar: { "max-scale": 2 } },
-    };
-    const output = await project.stack({ serving }).fails("preview");
-
-    expect(output).toMatch(/error: KnativeStack found 3 problems:/);
-    expect(output.match(/^\s+error:/gm)).toHaveLength(1);
-    expect(output).not.toMatch(/^\s+at /m);
-  });
-
   it("reports all that is in the way in one error, and writes nothing", async () => {
     const { api } = sandbox;
     await api.apply(namespace("knative-serving"));

@@ -43,7 +43,7 @@ describe("the repository's own project", () => {
     pristine = await inventory();
 
     const urns = JSON.parse(json).steps.map(({ urn }) => urn.replace(/^urn:pulumi:root::knative-stack::/, ""));
-    expect(urns.filter((urn) => urn.startsWith("knative-stack:index:KnativeStack"))).toHaveLength(39);
+    expect(urns.filter((urn) => urn.startsWith("knative-stack:index:KnativeStack"))).toHaveLength(46);
     expect(pristine.join()).not.toContain("knative");
   });
 
@@ -69,14 +69,14 @@ describe("the repository's own project", () => {
 
   it("creates nothing that existed, as a provider from 4.29 on demands", async () => {
     const objects = JSON.parse(await project.state()).deployment.resources.filter(({ type }) =>
-      /^kubernetes:/.test(type),
+      /^kubernetes:.*(?<!Patch)$/.test(type),
     );
 
     // The answer to a create names every manager of the object. Had it existed, another would be older than ours.
     const preceded = objects.filter(({ outputs: { metadata } }) =>
       (metadata.managedFields ?? []).some(({ manager }) => manager === "manifestival"),
     );
-    expect(objects).toHaveLength(38);
+    expect(objects).toHaveLength(41);
     expect(preceded.map(({ urn }) => urn)).toEqual([]);
   });
 

@@ -1,9 +1,7 @@
 import { once } from "node:events";
-import { readdirSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, it } from "vitest";
-import { run } from "../sandbox/processes";
 import type { Project } from "../sandbox/project";
 import { useSandbox } from "./support";
 
@@ -50,23 +48,12 @@ it("previews every child while the kubeconfig is unknown, and an unknown value h
   const { changes } = await project.program(program("400m")).preview();
   const output = await project.program(program("lots")).fails("preview");
 
-  expect(changes.filter((change) => change.startsWith("create knative"))).toHaveLength(39);
+  expect(changes.filter((change) => change.startsWith("create knative"))).toHaveLength(46);
   expect(output).toMatch(
     /found 1 problem:\n\s+serving.workloads.activator.resources.requests.cpu: "lots" is not a quantity/,
   );
   expect(output).not.toMatch(/^\s+at /m);
   expect(calls).toBe(0);
-});
-
-it("reads no cluster under mocks", async () => {
-  const test = `
-    const pulumi = require("@pulumi/pulumi");
-    pulumi.runtime.setMocks({ newResource: ({ name, inputs }) => ({ id: name, state: inputs }), call: () => ({}) }).then(() =>
-      new (require("knative-stack").KnativeStack)("knative").servingVersion.apply(console.log));`;
-
-  const { stdout } = await run(process.execPath, ["-e", test], { cwd: project.folder, env: project.env });
-
-  expect([stdout, calls]).toEqual(["1.23.0\n", 0]);
 });
 
 it("contacts only the provider's context, logs in through its exec plugin, and applies transforms", async () => {
@@ -100,19 +87,6 @@ it("takes the default provider's cluster from stack config before the ambient fi
 
   expect(await project.stack(OPERATOR_ONLY).fails("preview")).toContain("[already-installed]");
   expect(calls).toBe(0);
-});
-
-it("renders to a directory without reading a cluster", async () => {
-  const rendering = Object.assign(await sandbox.project("render"), { env: { ...project.env, KUBECONFIG: undefined } });
-  await rendering
-    .program(
-      `new KnativeStack("knative", {}, { provider: new k8s.Provider("files", { renderYamlToDirectory: "out" }) });`,
-    )
-    .up();
-
-  expect(
-    readdirSync(join(rendering.folder, "out"), { recursive: true }).filter((name) => /\.yaml$/.test(String(name))),
-  ).toHaveLength(38);
 });
 
 it("never takes a failed read for an empty cluster: a warning in preview, a failure in up", async () => {

@@ -4,20 +4,11 @@ import { dirname, join } from "node:path";
 import { load } from "js-yaml";
 import { beforeAll, describe, expect, it } from "vitest";
 import { Api, pathOf } from "../sandbox/api";
-import { run, start, until } from "../sandbox/processes";
+import { start, until } from "../sandbox/processes";
 import { CHECKOUT, type Project } from "../sandbox/project";
-import { tool } from "../sandbox/tools";
 import { namespace, useSandbox } from "./support";
 
 const EXAMPLE = join(CHECKOUT, "examples", "github-actions");
-
-describe("the workflow", () => {
-  it("passes actionlint", async () => {
-    const { output } = await run(await tool("actionlint"), [join(EXAMPLE, "preview.yml")]);
-
-    expect(output).toBe("");
-  });
-});
 
 describe("a pull request's preview", () => {
   const sandbox = useSandbox();

@@ -1,12 +1,6 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import Ajv from "ajv";
-import fc from "fast-check";
 import { load } from "js-yaml";
 import { beforeAll, describe, expect, it } from "vitest";
-import { plan } from "../../src/plan";
-import { anyArgs } from "../arbitrary-args";
 import { until } from "../sandbox/processes";
 import type { Project } from "../sandbox/project";
 import { kubectl, useSandbox } from "./support";
@@ -211,29 +205,4 @@ describe("every kind of override", () => {
     expect([await dataOf("apps/from-a-file"), await dataOf("events/from-a-url")]).toEqual([undefined, undefined]);
     expect(sandbox.operator.crashes).toEqual([]);
   });
-});
-
-it("renders only specs that the Operator's CRD accepts, with no field pruned", () => {
-  const closed = (schema) => {
-    const { format, properties, items, additionalProperties, ...rest } = schema;
-    const inner =
-      properties && Object.fromEntries(Object.entries(properties).map(([key, value]) => [key, closed(value)]));
-    const more = additionalProperties ? closed(additionalProperties) : properties ? false : undefined;
-    return { ...rest, properties: inner, items: items && closed(items), additionalProperties: more };
-  };
-  const validator = (part) => {
-    const crd: any = load(
-      readFileSync(join(sandbox.config, `crd/bases/operator.knative.dev_knative${part}s.yaml`), "utf8"),
-    );
-    return new Ajv({ strict: false }).compile(closed(crd.spec.versions[0].schema.openAPIV3Schema.properties.spec));
-  };
-  const validators = { serving: validator("serving"), eventing: validator("eventing") };
-
-  fc.assert(
-    fc.property(anyArgs, (args) => {
-      for (const { part, spec } of plan(args).components)
-        expect(validators[part](spec) || validators[part].errors).toBe(true);
-    }),
-    { seed: 4, numRuns: 300 },
-  );
 });

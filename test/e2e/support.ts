@@ -1,24 +1,12 @@
 // What the e2e files share.
 import { dirname } from "node:path";
-import { afterAll, beforeAll } from "vitest";
 import type { Sandbox } from "../sandbox/base";
-import { type SimulatedSandbox, startSimulatedSandbox } from "../sandbox/simulated";
+import { inOrderOn } from "../sandbox/in-order";
+import { startSimulatedSandbox } from "../sandbox/simulated";
 import { run } from "../sandbox/processes";
 import { tool } from "../sandbox/tools";
 
-/**
- * One cluster for a whole file. Its tests run in order, and each starts from what the one before left.
- * Pulumi saves its state only at the end of an update, which is much faster, unless `checkpoints` is set.
- */
-export function useSandbox({ checkpoints = false } = {}): SimulatedSandbox {
-  const sandbox = {} as SimulatedSandbox;
-  beforeAll(async () => {
-    Object.assign(sandbox, await startSimulatedSandbox());
-    if (!checkpoints) Object.assign(sandbox.env, { PULUMI_EXPERIMENTAL: "true", PULUMI_SKIP_CHECKPOINTS: "true" });
-  });
-  afterAll(() => sandbox.stop?.());
-  return sandbox;
-}
+export const useSandbox = (options?: { checkpoints: boolean }) => inOrderOn(startSimulatedSandbox, options);
 
 export async function kubectl({ env, folder }: Sandbox, ...args: string[]): Promise<string> {
   const program = await tool("kubectl");

@@ -124,7 +124,8 @@ export class Api {
     let stopped = false;
     let stream: IncomingMessage | undefined;
     const connect = async () => {
-      stream = await this.open("GET", `${path}?watch=true`);
+      // Without a version the server waits for its cache to catch up, which this etcd tells it only with the next change.
+      stream = await this.open("GET", `${path}?watch=true&resourceVersion=0`);
       if (stopped) return void stream.destroy();
       for await (const line of createInterface(stream)) {
         const { type, object } = JSON.parse(line);

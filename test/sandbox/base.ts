@@ -1,78 +1,27 @@
-// What every sandbox has: a real control plane, the Operator's release, and projects for the real Pulumi CLI.
-import { mkdirSync, mkdtempSync, rmSync, symlinkSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { delimiter, dirname, join } from "node:path";
+// What every sandbox has, whatever runs its pods: a workspace and a real control plane.
 import { type ClusterOptions, startControlPlane } from "./control-plane";
-import { type Child, removeAfterExit } from "./processes";
-import { CHECKOUT, Project } from "./project";
-import { serveReleases } from "./release-server";
+import type { Child } from "./processes";
+import { openWorkspace } from "./workspace";
 
 export type Sandbox = Awaited<ReturnType<typeof openSandbox>>;
 
 export async function openSandbox(paths: Record<string, string>, options: ClusterOptions) {
-  const folder = mkdtempSync(join(tmpdir(), "knative-sandbox-"));
-  removeAfterExit(folder);
+  const workspace = await openWorkspace(paths);
   const children: Child[] = [];
-  const stopChildren = () => Promise.all(children.map((child) => child.stop()));
-  const controlPlane = await startControlPlane(folder, paths, options, children).catch(async (error) => {
-    await stopChildren();
+  const stopAll = async () => {
+    await Promise.all(children.map((child) => child.stop()));
+    workspace.stop();
+  };
+  const controlPlane = await startControlPlane(workspace, paths, options, children).catch(async (error) => {
+    await stopAll();
     throw error;
   });
-
-  const { api, kubeconfig } = controlPlane;
-  const config = join(dirname(paths["knative-operator"]), "config");
-  const releases = await serveReleases(config);
-
-  for (const name of ["home", "state", "tmp", "node_modules"]) mkdirSync(join(folder, name));
-  symlinkSync(CHECKOUT, join(folder, "node_modules", "knative-stack"));
-  for (const name of ["@pulumi", "typescript"])
-    symlinkSync(join(CHECKOUT, "node_modules", name), join(folder, "node_modules", name));
-  const programs = [
-    paths["pulumi-resource-kubernetes"],
-    paths["pulumi-language-nodejs"],
-    paths.pulumi,
-    process.execPath,
-  ];
-  // Nothing of the user's environment but PATH: no kubeconfig, no Pulumi login, no proxy.
-  const env = {
-    PATH: [...programs.map(dirname), process.env.PATH].join(delimiter),
-    HOME: join(folder, "home"),
-    USER: "sandbox",
-    TMPDIR: join(folder, "tmp"),
-    KUBECONFIG: kubeconfig,
-    PULUMI_HOME: join(folder, "home", ".pulumi"),
-    PULUMI_BACKEND_URL: `file://${join(folder, "state")}`,
-    PULUMI_CONFIG_PASSPHRASE: "sandbox",
-    PULUMI_SKIP_UPDATE_CHECK: "true",
-    PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION: "true",
-    PULUMI_NODEJS_TRANSPILE_ONLY: "true",
-    KNATIVE_STACK_RELEASE_URL: releases.url,
-    KNATIVE_STACK_CACHE_DIR: join(folder, "cache"),
-  };
-
   return {
-    folder,
+    ...workspace,
     ...controlPlane,
-    releases,
-    env,
-    /** The `config` folder of the Operator's module. */
-    config,
-
-    /** A JavaScript project with a new stack. `prepare` may make it any other kind. */
-    async project(name: string, prepare?: (project: Project) => unknown): Promise<Project> {
-      const project = new Project(join(folder, "projects", name), { ...env });
-      const standard = { name, runtime: { name: "nodejs", options: { typescript: false } } };
-      project.file("Pulumi.yaml", JSON.stringify(standard)).file("package.json", "{}");
-      await prepare?.(project);
-      await project.pulumi("stack", "init", name);
-      return project;
-    },
-
     async stop() {
-      releases.close();
-      api.close();
-      await stopChildren();
-      rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+      controlPlane.api.close();
+      await stopAll();
     },
   };
 }

@@ -4,10 +4,10 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Api } from "./api";
 import { type Child, freePorts, start, until } from "./processes";
+import type { Workspace } from "./workspace";
 
-/** No node sends heartbeats, and there is no metrics server. */
-const CONTROLLERS =
-  "*,-node-lifecycle-controller,-pod-garbage-collector-controller,-horizontal-pod-autoscaler-controller";
+/** No node sends heartbeats. */
+const CONTROLLERS = "*,-node-lifecycle-controller,-pod-garbage-collector-controller";
 
 export interface ClusterOptions {
   /** Where the API server listens. */
@@ -18,7 +18,7 @@ export interface ClusterOptions {
 }
 
 export async function startControlPlane(
-  folder: string,
+  { folder, kubeconfig }: Workspace,
   paths: Record<string, string>,
   { address, serviceRange, hasNode }: ClusterOptions,
   children: Child[],
@@ -72,10 +72,11 @@ export async function startControlPlane(
   const api = new Api(`https://${address}:${apiPort}`, readFileSync(certificate, "utf8"), token);
   await untilUp("the API server", () => api.call("GET", "/readyz").catch(() => false));
 
-  const kubeconfig = file("kubeconfig", api.kubeconfig());
+  writeFileSync(kubeconfig, api.kubeconfig(), { mode: 0o600 });
   launch("kube-controller-manager", {
     kubeconfig,
-    controllers: CONTROLLERS,
+    // Without a metrics server an autoscaler only keeps its minimum, which matters where pods run.
+    controllers: hasNode ? CONTROLLERS : `${CONTROLLERS},-horizontal-pod-autoscaler-controller`,
     "secure-port": 0,
     "leader-elect": false,
     "kube-api-qps": 200,
@@ -87,5 +88,5 @@ export async function startControlPlane(
   if (hasNode) launch("kube-scheduler", { kubeconfig, "secure-port": 0, "leader-elect": false });
   await untilUp("the controller manager", () => api.get("ServiceAccount", "default/default"));
   const servingCertificate = { cert: readFileSync(certificate), key: readFileSync(file("certs/apiserver.key")) };
-  return { api, kubeconfig, servingCertificate };
+  return { api, servingCertificate };
 }

@@ -61,7 +61,7 @@ export function removeAfterExit(folder: string) {
 }
 
 export function succeeded(what: string, result: Result): Result {
-  if (result.code !== 0) throw new Error(`${what} failed (exit ${result.code}):\n${result.output.slice(-8000)}`);
+  if (result.code !== 0) throw new Error(`${what} failed (exit ${result.code}):\n${result.output.slice(-4000)}`);
   return result;
 }
 

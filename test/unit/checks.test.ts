@@ -117,7 +117,6 @@ const MISTAKES: [args: object, message: string][] = [
   [eventing({ sources: { rabbitmq: true } }), "warning eventing.sources.rabbitmq: this source ships a second copy of Eventing's config-logging, so the Operator reconciles without end. [endless-reconcile]"],
   [serving({ spec: { security: { securityGuard: { enabled: true } } } }), "warning serving.spec.security: the guard ships a second config-deployment"],
   [serving({ spec: { workloads: [{ name: "webhook", version: "1" }] } }), "warning serving.spec.workloads.webhook.version: the Operator never reads this field. [no-effect]"],
-  [serving({ config: { network: { "external-domain-tls": "Enabled" } } }), "warning serving.config.network.external-domain-tls: Serving reads this only when its pods start, and a change here restarts none. [tls-restart]"],
   [{ registry: { mirror: "m.test" }, ...serving({ additionalManifests: ["https://example.test/a"] }) }, "warning serving.additionalManifests[0]: the images in this manifest are not mirrored. [unmirrored-manifest]"],
   [eventing({ additionalManifests: ["https://example.test/a"], workloads: { "kafka-broker-receiver": {} } }), 'warning eventing.workloads.kafka-broker-receiver: Eventing 1.23 has no workload "kafka-broker-receiver".'],
   [{ operator: { enabled: false }, ...serving({ config: { openshift: { a: "b" } } }) }, 'warning serving.config.openshift: Serving has no config section "openshift".'],
@@ -138,6 +137,10 @@ describe("a mistake", () => {
       const [{ id }] = plan(args, { readFile }).problems;
       expect(plan(args, { readFile, skipChecks: [id] }).problems).toEqual([]);
     }
+  });
+
+  it("may still be waived where its check was retired", () => {
+    expect(plan({ skipChecks: ["tls-restart"] }).problems).toEqual([]);
   });
 
   it("is waived for one name by id:subject, or by id:path", () => {

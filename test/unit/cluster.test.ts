@@ -92,6 +92,15 @@ describe("a Deployment", () => {
   const rolledOut = { observedGeneration: 2, replicas: 2, updatedReplicas: 2, availableReplicas: 2 };
   const pod = (status) => ({ metadata: { uid: "pod", labels: { app: "a" } }, status });
   const waiting = (reason) => pod({ containerStatuses: [{ state: { waiting: { reason, message: "why" } } }] });
+  const lastState = { terminated: { exitCode: 1, message: "bad key" } };
+  const backingOff = { name: "main", restartCount: 3, state: { waiting: { reason: "CrashLoopBackOff" } }, lastState };
+  const crashed = pod({ containerStatuses: [backingOff] });
+  const forbidden = {
+    type: "ReplicaFailure",
+    status: "True",
+    reason: "FailedCreate",
+    message: 'pods "a" is forbidden',
+  };
   const mountFailed = { involvedObject: { uid: "pod" }, reason: "FailedMount", message: "no such Secret" };
 
   // prettier-ignore
@@ -99,7 +108,11 @@ describe("a Deployment", () => {
     [{}, [], [], { done: true }],
     [{ observedGeneration: 1 }, [], [], { done: false }],
     [{ replicas: 3, updatedReplicas: 1 }, [waiting("ContainerCreating")], [], { done: false, progress: "0/2 ready, 2 old", stuck: undefined }],
-    [{ availableReplicas: 1 }, [waiting("CrashLoopBackOff")], [], { stuck: "CrashLoopBackOff: why" }],
+    [{ availableReplicas: 1 }, [waiting("ImagePullBackOff")], [], { stuck: "ImagePullBackOff: why", starting: true }],
+    [{ availableReplicas: 1 }, [crashed], [], { stuck: "CrashLoopBackOff: main exited with 1: bad key", crashing: true, restarts: 3, starting: false }],
+    [{ availableReplicas: 1, conditions: [{ type: "Progressing", reason: "NewReplicaSetAvailable" }] }, [crashed], [], { rolledOut: true }],
+    [{ replicas: 0, updatedReplicas: 0, conditions: [forbidden] }, [], [], { refused: true, rolledOut: false }],
+    [{ availableReplicas: 0, conditions: [forbidden] }, [waiting("ContainerCreating")], [], { refused: false, stuck: undefined }],
     [{ availableReplicas: 1 }, [waiting("ContainerCreating")], [mountFailed], { stuck: "FailedMount: no such Secret" }],
     [{ replicas: 0, updatedReplicas: 0, conditions: [{ type: "ReplicaFailure", status: "True", reason: "FailedCreate", message: "quota" }] }, [], [], { stuck: "FailedCreate: quota" }],
   ])("with the status %j is diagnosed", async (status, pods, events, expected) => {

@@ -41,6 +41,7 @@ export const EMPTY: any = {
   roles: [],
   alphaCrds: [],
   dependents: [],
+  issuers: [],
 };
 
 /** A cluster with the Operator and Serving of these args. `annotations` says whose they are. */

@@ -22,11 +22,18 @@ describe("with no args", () => {
     });
   });
 
-  it("is Eventing with all six sources written as off", () => {
+  it("is Eventing with all six sources written as off, and the ping adapter's variable left to its controller", () => {
     expect(eventingSpec()).toEqual({
       version: "1.23.0",
       source: Object.fromEntries(SOURCES.map((name) => [name, { enabled: false }])),
+      workloads: [
+        {
+          name: "pingsource-mt-adapter",
+          env: [{ container: "dispatcher", envVars: [{ name: "K_OBSERVABILITY_CONFIG" }] }],
+        },
+      ],
     });
+    expect(eventingSpec({}, { version: "1.18" })).not.toHaveProperty("workloads");
   });
 });
 

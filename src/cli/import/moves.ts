@@ -3,8 +3,10 @@ import type { ComponentPlan } from "../../plan/component";
 import { type Data, isData, sameData } from "../../plan/data";
 import { specDifferences } from "../../plan/live/differences";
 import { pathTo } from "../../plan/problems";
+import { PING_ADAPTER_VARIABLE } from "../../plan/render";
 import { EXTERNAL_GATEWAY, ISTIO_SERVICE, LOCAL_GATEWAY } from "../../plan/render/ingress";
 import { registrySpec } from "../../plan/render/registry";
+import { RESTART_ANNOTATIONS } from "../../plan/render/restarts";
 import type { Spec } from "../../plan/spec";
 import { bundlesOf, workloadsOf } from "../../plan/target";
 
@@ -50,6 +52,14 @@ export function impliedMoves(spec: Spec, { part }: ComponentPlan): Move[] {
   return [
     ...budgets.map(({ name }) => pathTo(part, "spec", "podDisruptionBudgets", name)),
     ...sections.map((name) => pathTo(part, "spec", "config", name)),
+    ...(spec.workloads ?? []).flatMap(({ name, annotations = {}, env = [] }) => [
+      ...Object.values(RESTART_ANNOTATIONS)
+        .filter((key) => key in annotations)
+        .map((key) => pathTo(part, "spec", "workloads", name, "annotations", key)),
+      ...env
+        .filter(({ envVars = [] }) => envVars.some((variable) => variable.name === PING_ADAPTER_VARIABLE))
+        .map(({ container }) => pathTo(part, "spec", "workloads", name, "env", container)),
+    ]),
   ].map((path) => ({ from: [path], to: [] }));
 }
 

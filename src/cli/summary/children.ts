@@ -13,6 +13,8 @@ const ROLES = {
   aggregatedRole: /^ClusterRole -role-/,
   account: /^ServiceAccountPatch -account-/,
   manifest: /^ConfigMap -manifest-/,
+  drain: /^(ConfigMap|DeploymentPatch) -drain/,
+  issuer: /^(ClusterIssuer|Certificate) -issuer-/,
   /** An object of the Operator's release, named after its kind. */
   released: /^(\w+) -\1-/i,
 };

@@ -5,12 +5,14 @@ import { type Data, isData } from "../../plan/data";
 import type { Difference } from "../../plan/live/differences";
 import { STAMPS } from "../../plan/live/facts";
 import { listed, pathTo } from "../../plan/problems";
+import { PING_ADAPTER_VARIABLE } from "../../plan/render";
+import { RESTART_ANNOTATIONS } from "../../plan/render/restarts";
 import { enabledPlugins, ingressClassOf, PLUGIN_FIELD } from "../../plan/spec";
 import type { Child, StackChanges } from "./children";
 import { code, type Entry, item, version } from "./markdown";
 import { operatorVersions } from "./operator";
 import { at, isHidden } from "./preview";
-import { hidesSwitches, restartsOf } from "./restarts";
+import { changedStartSettings, hidesSwitches, restartsOf } from "./restarts";
 import { differencesOf, metadataDifferences, settingEntries } from "./settings";
 import { supportLines, unexplained } from "./support";
 
@@ -85,6 +87,8 @@ function stepLines(part: Part, steps: Child[]): string[] {
         return `run with ${plugins} until all is ready`;
       case "prune":
         return "remove Istio's objects";
+      case "certificates":
+        return "issue the certificates before traffic needs them";
       default:
         return "bring the cluster back to the program's spec, which may restart workloads";
     }
@@ -100,18 +104,24 @@ function restartLines(stack: StackChanges, part: Part, { before, after }: Child)
     names.length > 0 ? [`${title} ${listed(names.map(code))}`] : [];
   return [
     ...line("Restarts", found.restarted),
+    ...line(
+      "These need a restart, as Knative reads them only at start:",
+      found.restarted.length > 0 ? changedStartSettings(before.spec, after.spec) : [],
+    ),
     ...line("Starts", found.started),
     ...line("Stops", found.stopped),
     ...line(`May restart ${found.restarted.length > 0 ? "other " : ""}workloads, for the change to`, found.unclear),
   ];
 }
 
-/** Without what the lines on the version and on the ingress or sources say already. */
+/** Without what the lines on the version, on the ingress or sources and on restarts say already. */
 function resourceDifferences(part: Part, resource: Child): Difference[] {
   const { before, after } = resource;
   const ownClass = pluginLines(part, resource).length > 0 && ingressClassOf(String(pluginsOf(part, after)));
   const isTold = ({ path, to }: Difference): boolean =>
     (/^(version|(ingress|source)\.[\w-]+\.enabled)$/.test(path) && !isHidden(to)) ||
+    Object.values(RESTART_ANNOTATIONS).some((name) => path.endsWith(pathTo(".annotations", name))) ||
+    path.endsWith(`.envVars.${PING_ADAPTER_VARIABLE}`) ||
     (path === "config.network.ingress-class" && to === ownClass);
   return [
     ...differencesOf(before.spec, after.spec).filter((difference) => !isTold(difference)),

@@ -2,7 +2,9 @@
 import { factsFor } from "../../catalog/bundles";
 import type { Bundle, Part, WorkloadFacts } from "../../catalog/types";
 import { type Data, isData, sameData } from "../../plan/data";
+import { pathTo } from "../../plan/problems";
 import { enabledPlugins, PLUGIN_FIELD } from "../../plan/spec";
+import { START_SETTINGS } from "../../plan/start-settings";
 import { at, isHidden } from "./preview";
 
 /** A part on one side of the update. */
@@ -43,6 +45,19 @@ export function restartsOf(part: Part, before: Side, after: Side): Restarts {
     stopped: absentFrom(next, old.keys()),
     unclear,
   };
+}
+
+/** The paths of the changed config keys that some workload reads only at start. */
+export function changedStartSettings(before: Data, after: Data): string[] {
+  const paths = START_SETTINGS.flatMap(({ section, keys }) => {
+    const [from = {}, to = {}] = [before, after]
+      .map((spec) => at(spec.config, section))
+      .map((map) => (isData(map) ? map : {}));
+    return Object.keys({ ...from, ...to })
+      .filter((key) => keys.test(key) && !sameData(from[key], to[key]))
+      .map((key) => pathTo("config", section, key));
+  });
+  return [...new Set(paths)];
 }
 
 /** For each workload, all that decides its pod template, by the field of the spec that it comes from. */

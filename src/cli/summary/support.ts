@@ -10,8 +10,15 @@ const PULL_SECRET: Partial<Record<Action, string>> = {
   delete: "Deletes the pull Secret",
 };
 
+const ISSUER: Partial<Record<Action, string>> = {
+  create: "Adds a CA of its own, as the default ClusterIssuer",
+  delete: "Deletes its own CA's ClusterIssuer",
+};
+
 export function supportLines(children: Child[]): string[] {
-  return children.flatMap(({ role, action, before }) => {
+  return children.flatMap(({ role, kind, action, before }) => {
+    // The chain has two issuers and one Certificate, which stands for it.
+    if (role === "issuer" && kind === "Certificate") return ISSUER[action] ?? [];
     if (role === "pullSecret") return PULL_SECRET[action] ?? [];
     if (role !== "namespace" || action !== "forget") return [];
     return `Leaves the namespace ${code(String(at(before, "metadata", "name")))} in place, no longer managed by Pulumi`;
@@ -21,7 +28,9 @@ export function supportLines(children: Child[]): string[] {
 /** For a part with nothing else to say, so that a change is never passed off as none. */
 export function unexplained(children: Child[]): Entry[] {
   const isHousekeeping = ({ role, action }: Child): boolean =>
-    action === "forget" || (action === "delete" && ["aggregatedRole", "manifest", "step"].includes(role));
+    role === "drain" ||
+    action === "forget" ||
+    (action === "delete" && ["aggregatedRole", "manifest", "step"].includes(role));
   const { length } = children.filter((child) => !isHousekeeping(child));
   const line = `Changes ${counted(length, "object")} in a way that this summary cannot name. See the full preview.`;
   return length > 0 ? [item("change", line)] : [];

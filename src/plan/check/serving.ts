@@ -4,8 +4,7 @@ import { minorNumber } from "../../catalog/releases";
 import { knownEntries } from "../data";
 import { listed, pathTo, problem, type Problem, quote } from "../problems";
 import { chosenIngress } from "../render/ingress";
-import { CERT_MANAGER_KEYS } from "../render/tls";
-import { canonicalConfig, effectiveIngressClass, ingressClassOf, networkFlags, type Spec } from "../spec";
+import { canonicalConfig, effectiveIngressClass, ingressClassOf, type Spec } from "../spec";
 import type { Target } from "../target";
 import { howToEnable, whereSet } from "./names";
 
@@ -18,7 +17,7 @@ export function checkServing(target: Target, spec: Spec): Problem[] {
     ...checkIngressClass(target, spec),
     ...checkKourier(target, spec),
     ...checkIstio(target, spec),
-    ...checkTls(target, spec),
+    ...checkTls(target),
     ...checkRegistryCa(target, spec),
   ];
 }
@@ -111,7 +110,7 @@ function checkIstio(target: Target, spec: Spec): Problem[] {
   return [problem("invalid-value", whereSet(target, "config", "istio"), cause, "Keep one of the two forms.")];
 }
 
-function checkTls(target: Target, spec: Spec): Problem[] {
+function checkTls(target: Target): Problem[] {
   const { own, version } = target;
   const { external, clusterLocal, systemInternal } = own.tls ?? {};
   const ingress = chosenIngress(own);
@@ -158,12 +157,6 @@ function checkTls(target: Target, spec: Spec): Problem[] {
     const cause = `Serving ${version} needs net-certmanager for this, which the Operator does not bundle`;
     problems.push(
       problem("tls-unsupported", "serving.tls", cause, `Upgrade to 1.${FIRST_WITH_CERT_MANAGER} or later first.`),
-    );
-  }
-  for (const key of typed ? [] : networkFlags(spec, CERT_MANAGER_KEYS)) {
-    const cause = "Serving reads this only when its pods start, and a change here restarts none";
-    problems.push(
-      problem("tls-restart", pathTo(whereSet(target, "config", "network"), key), cause, "Use serving.tls, which does."),
     );
   }
   return problems;

@@ -26,6 +26,7 @@ export interface LiveObject {
   labels: Labels;
   annotations: Labels;
   terminating: boolean;
+  generation?: number;
 }
 
 export interface LiveOperator extends LiveObject {
@@ -49,6 +50,20 @@ export interface LiveResource extends LiveObject {
   message?: string;
   /** The paths and URLs that the Operator last applied. */
   manifests: string[];
+  /** The whole status, as the Operator wrote it. */
+  status?: object;
+}
+
+export interface LiveIssuer extends LiveObject {
+  /** The field of its spec that says how it signs, such as `ca`, `acme` or `selfSigned`. */
+  type: string;
+}
+
+export interface LiveCertificate {
+  name: string;
+  ready: boolean;
+  everIssued: boolean;
+  message?: string;
 }
 
 export interface WorkloadHealth {
@@ -62,6 +77,17 @@ export interface WorkloadHealth {
   progress: string;
   /** Why it cannot get further, where Kubernetes says. */
   stuck?: string;
+  generation?: number;
+  /** Whether its current template did roll out once, however its pods are now. */
+  rolledOut?: boolean;
+  /** Whether the API server refuses its pods. */
+  refused?: boolean;
+  /** Whether it has a pod in which no container has run yet. */
+  starting?: boolean;
+  /** The most restarts of a container in a pod that is not ready. */
+  restarts?: number;
+  /** Whether a container is backing off after a crash. */
+  crashing?: boolean;
 }
 
 /** A user's Knative object. */
@@ -92,6 +118,10 @@ export interface ClusterFacts {
   alphaCrds: string[];
   /** Read only for what the plan turns off. */
   dependents: Dependent[];
+  /** Those that exist of the ClusterIssuers that the plan uses. */
+  issuers: LiveIssuer[];
+  /** Where cert-manager keeps the Secrets of ClusterIssuers. Read only where the plan uses one. */
+  certManagerNamespace?: string;
 }
 
 export function describeObject({ kind, namespace, name }: Pick<LiveObject, "kind" | "namespace" | "name">): string {

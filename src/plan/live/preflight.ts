@@ -4,6 +4,7 @@ import { checkOwnership } from "./ownership";
 import { checkKubernetesVersion, checkPrerequisites } from "./prerequisites";
 import { checkRemovals } from "./removal";
 import type { Situation } from "./situation";
+import { checkTls } from "./tls";
 import { checkUpgrade } from "./upgrade";
 
 /** Every refusal and warning that follows from the plan and the live cluster together. */
@@ -15,6 +16,7 @@ export function preflight(situation: Situation): Problem[] {
     ...checkAdoption(situation),
     ...checkKubernetesVersion(plan, facts),
     ...checkPrerequisites(plan, facts),
+    ...checkTls(plan, facts),
     ...checkUpgrade(situation),
   ];
   return withoutWaived(problems, plan.skipChecks);

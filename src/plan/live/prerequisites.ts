@@ -3,11 +3,11 @@ import { coerce, lt } from "semver";
 import type { Plan } from "..";
 import { isUnknown } from "../../args/unknown";
 import { minorNumber, minorOf, newestMatch, OPERATOR_VERSIONS, releaseRecord } from "../../catalog/releases";
+import { certificateUses, DEFAULT_ISSUERS } from "../certificates";
 import type { ComponentPlan } from "../component";
 import { problem, type Problem } from "../problems";
 import { ISTIO_NAMESPACE, LOCAL_GATEWAY } from "../render/ingress";
-import { CERT_MANAGER_KEYS } from "../render/tls";
-import { configList, networkFlags } from "../spec";
+import { configList } from "../spec";
 import type { ClusterFacts } from "./facts";
 
 interface Need {
@@ -62,17 +62,12 @@ function componentNeeds(component: ComponentPlan): Need[] {
       otherwise: "name the one that Istio runs in",
     });
   }
-  const certificateClass = spec.config?.network?.["certificate-class"] ?? "cert-manager.";
-  const certified =
-    part === "serving"
-      ? networkFlags(spec, CERT_MANAGER_KEYS).length > 0 && certificateClass.startsWith("cert-manager.")
-      : /^(permissive|strict)$/i.test(spec.config?.features?.["transport-encryption"] ?? "");
-  if (certified) {
+  if (certificateUses(part, spec).length > 0) {
     const path = part === "serving" ? "serving.tls" : "eventing.config.features.transport-encryption";
     needs.push({
       path,
       subject: "cert-manager",
-      what: "cert-manager",
+      what: part === "serving" ? "cert-manager" : `cert-manager for the ClusterIssuer ${DEFAULT_ISSUERS[part]}`,
       groups: ["cert-manager.io"],
       otherwise: "remove this setting",
     });

@@ -1,11 +1,14 @@
 // Whether an install is running with its current spec. The Operator's Ready says less: it stays True
 // while old pods serve and new ones cannot start.
 import { minorOf } from "../../catalog/releases";
-import { jobsOf, type LiveResource, type WorkloadHealth } from "./facts";
+import { jobsOf, type LiveCertificate, type LiveResource, type WorkloadHealth } from "./facts";
+import { isRefusal } from "./faults";
 
 export interface Health {
   resource: LiveResource;
   workloads: WorkloadHealth[];
+  certificates?: LiveCertificate[];
+  vacantLeases?: string[];
 }
 
 export interface Goal {
@@ -13,33 +16,63 @@ export interface Goal {
   version?: string;
   /** Whether the version's migration Jobs must have succeeded too. */
   jobs?: boolean;
+  /** Whether the certificates of the part's own pods must have been issued too. */
+  certificates?: boolean;
+  /** Whether Serving's controller must have been elected too, so that it acts on the next write at once. */
+  leader?: boolean;
 }
 
-export interface Pending {
+/** Something that an install waits for. The fields that it takes from a workload mean the same here. */
+export interface Pending extends Pick<WorkloadHealth, "refused" | "starting" | "restarts" | "crashing"> {
   /** What is awaited, such as `Deployment activator`. */
   what: string;
   detail: string;
-  /** Whether Kubernetes gave a reason why it cannot get further. */
+  /** Whether a reason is known why it cannot get further. */
   stuck: boolean;
+  /** False where its latest change did take effect, and it fell ill afterwards. */
+  unfinished: boolean;
 }
 
 /** What stands between an install and its goal. Empty when it is there. */
-export function pendingFor({ resource, workloads }: Health, goal: Goal = {}): Pending[] {
+export function pendingFor(
+  { resource, workloads, certificates = [], vacantLeases = [] }: Health,
+  goal: Goal = {},
+): Pending[] {
   const jobs = goal.jobs ? jobsOf(workloads, resource.part, resource.version) : [];
-  const pending = [...workloads.filter(({ kind }) => kind !== "Job"), ...jobs]
+  return [
+    ...pendingWorkloads([...workloads.filter(({ kind }) => kind !== "Job"), ...jobs]),
+    ...certificates
+      .filter(({ ready }) => !ready)
+      .map(({ name, message = "not issued yet", everIssued }) => ({
+        what: `Certificate ${name}`,
+        detail: message,
+        stuck: false,
+        unfinished: !everIssued,
+        // A pod crashes without its certificate, and recovers with it.
+        starting: true,
+      })),
+    ...vacantLeases.map((name) => ({ what: `Lease ${name}`, detail: "no leader yet", stuck: false, unfinished: true })),
+    ...pendingPass(resource, goal.version),
+  ];
+}
+
+export function pendingWorkloads(workloads: WorkloadHealth[]): Pending[] {
+  return workloads
     .filter(({ done }) => !done)
-    .map(({ kind, name, progress, stuck }) => ({
+    .map(({ kind, name, progress, stuck, rolledOut, refused, starting, restarts, crashing }) => ({
       what: `${kind} ${name}`,
       detail: stuck ?? progress,
       stuck: stuck !== undefined,
+      unfinished: !rolledOut,
+      ...{ refused, starting, restarts, crashing },
     }));
-  const operator = operatorPending(resource, goal.version);
-  return operator ? [...pending, { what: "the Operator", detail: operator, stuck: false }] : pending;
 }
 
-function operatorPending({ observed, ready, message, version }: LiveResource, wanted?: string): string | undefined {
-  if (!observed) return "it has not yet made a pass over this change";
-  if (!ready) return message ?? "it is not ready";
-  const reached = !wanted || (version !== undefined && [version, minorOf(version)].includes(wanted));
-  return reached ? undefined : `it reports version ${version}, not ${wanted}`;
+function pendingPass({ observed, ready, message, version }: LiveResource, wanted?: string): Pending[] {
+  const pass = { what: "the Operator", stuck: false, unfinished: true };
+  if (!observed) return [{ ...pass, detail: "it has not yet made a pass over this change", starting: true }];
+  const reached = version !== undefined && (!wanted || [version, minorOf(version)].includes(wanted));
+  if (ready) return reached || !wanted ? [] : [{ ...pass, detail: `it reports version ${version}, not ${wanted}` }];
+  const refused = isRefusal(message);
+  return [{ ...pass, detail: message ?? "it is not ready", stuck: refused, refused, unfinished: refused || !reached }];
 }

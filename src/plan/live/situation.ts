@@ -1,5 +1,5 @@
 import type { Plan } from "..";
-import type { ComponentPlan } from "../component";
+import { type ComponentPlan, onRunning } from "../component";
 import { type ClusterFacts, type LiveObject, type LiveResource, STAMPS } from "./facts";
 
 /** Everything that preflight decides by. */
@@ -31,6 +31,15 @@ export function ownership(
 /** The custom resource that a component's plan would write to, if it exists. */
 export function liveResource(facts: ClusterFacts, { part, name, namespace }: ComponentPlan): LiveResource | undefined {
   return facts.resources.find((live) => live.part === part && live.name === name && live.namespace === namespace.name);
+}
+
+/** The plan as it applies to what runs on a cluster. */
+export function onCluster(plan: Plan, facts: ClusterFacts): Plan {
+  const components = plan.components.map((component) => {
+    const live = liveResource(facts, component);
+    return live ? onRunning(component, live.spec) : component;
+  });
+  return { ...plan, components };
 }
 
 /** Quotes a word for a shell command that we print. */

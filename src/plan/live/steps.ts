@@ -2,6 +2,7 @@
 import { isUnknown, UNKNOWN_OBJECT } from "../../args/unknown";
 import { factsFor } from "../../catalog/bundles";
 import { bundledVersions, minorNumber, minorOf, newestMatch } from "../../catalog/releases";
+import { untilCertified } from "../certificates";
 import { type ComponentPlan, retarget } from "../component";
 import { mapValues, merge, sameData, tidy } from "../data";
 import { renderSpec } from "../render";
@@ -18,6 +19,7 @@ import {
 import { overrideName, workloadsOf } from "../target";
 import { jobsOf, type LiveResource, STAMPS, type WorkloadHealth } from "./facts";
 import { changesJob } from "./jobs";
+import type { Goal } from "./rollout";
 
 export interface Step {
   /**
@@ -29,12 +31,15 @@ export interface Step {
    *   pass that finds every Deployment available.
    * - `prune`: Istio off, with its config still there. The Operator learns only from that config in
    *   which namespace it has a Service to remove.
+   * - `certificates`: has the certificates of the part's own pods issued, while traffic does not yet need them.
    */
-  purpose: "jobs" | "drop" | "hop" | "overlap" | "prune";
+  purpose: "jobs" | "drop" | "hop" | "overlap" | "prune" | "certificates";
   version: string | undefined;
   plugins: string[];
   /** The live settings of what is on its way out, which the program no longer has. */
   carried: Spec;
+  /** The settings that must not yet be as the program says. */
+  held: Spec;
 }
 
 export function planSteps(component: ComponentPlan, live: LiveResource, workloads: WorkloadHealth[]): Step[] {
@@ -57,11 +62,9 @@ export function planSteps(component: ComponentPlan, live: LiveResource, workload
     liveClass !== effectiveIngressClass(spec);
   const istio = dropped.includes("istio") ? canonicalConfig(live.spec.config).istio : undefined;
   const istioPlace: Spec = istio ? { config: { istio } } : {};
-  const carried = merge<Spec>(
-    istioPlace,
-    settingsOf(outgoing, component, live),
-    keepClass ? { config: { network: { "ingress-class": liveClass } } } : {},
-  );
+  const carried = merge<Spec>(istioPlace, settingsOf(outgoing, component, live));
+  const uncertified = live.version === undefined ? undefined : untilCertified(part, live.spec, spec);
+  const held = merge<Spec>(keepClass ? { config: { network: { "ingress-class": liveClass } } } : {}, uncertified);
   const step = (
     purpose: Step["purpose"],
     version: string | undefined,
@@ -71,6 +74,7 @@ export function planSteps(component: ComponentPlan, live: LiveResource, workload
     version,
     plugins,
     carried,
+    held,
   });
 
   const steps: Step[] = [];
@@ -90,7 +94,9 @@ export function planSteps(component: ComponentPlan, live: LiveResource, workload
   }
   steps.push(...hops.map((version) => step("hop", version)));
   if (outgoing.length > 0 || keepClass) steps.push(step("overlap", target.version));
-  if (istio) steps.push({ ...step("prune", target.version, target.plugins), carried: istioPlace });
+  const afterSwap = { version: target.version, plugins: target.plugins, held: uncertified ?? {} };
+  if (istio) steps.push({ ...afterSwap, purpose: "prune", carried: istioPlace });
+  if (uncertified) steps.push({ ...afterSwap, purpose: "certificates", carried: {} });
   return steps;
 }
 
@@ -150,19 +156,26 @@ function settingsOf(plugins: string[], { operator, part }: ComponentPlan, live: 
   });
 }
 
+/** What must be so before the next write. */
+export function goalOf({ purpose, version }: Step): Goal {
+  return {
+    version,
+    jobs: purpose === "hop",
+    certificates: purpose === "certificates",
+    leader: purpose === "certificates",
+  };
+}
+
 /** The whole spec that a step writes: the program's settings, at the step's version and with its ingresses or sources. */
-export function stepSpec(component: ComponentPlan, { version, plugins, carried }: Step): Spec {
-  const { network } = carried.config ?? {};
-  return tidy(
-    merge<Spec>(carried, renderSpec(retarget(component, version, plugins)), { config: network && { network } }),
-  );
+export function stepSpec(component: ComponentPlan, { version, plugins, carried, held }: Step): Spec {
+  return tidy(merge<Spec>(carried, renderSpec(retarget(component, version, plugins), held)));
 }
 
 /** Carried values were read from the cluster, and may once have been secrets. This hides them as unknown. */
 export function withCarriedHidden(step: Step): Step {
   const { config, workloads, services, ...rest } = step.carried;
   const hidden = [UNKNOWN_OBJECT] as never[];
-  const sections = mapValues(config, (keys, name) => (name === "network" ? keys : UNKNOWN_OBJECT));
+  const sections = mapValues(config, () => UNKNOWN_OBJECT);
   return {
     ...step,
     carried: { ...rest, config: sections, workloads: workloads && hidden, services: services && hidden },

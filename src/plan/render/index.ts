@@ -1,30 +1,40 @@
-// Renders a custom resource's spec. It depends on the args and the catalog alone, never on a cluster.
-import { createHash } from "node:crypto";
-import { hasUnknown, isUnknown, UNKNOWN } from "../../args/unknown";
+// Renders a custom resource's spec. Only its restart annotations depend on more than the args and the catalog.
+import { isUnknown, UNKNOWN } from "../../args/unknown";
 import { toYaml } from "../../args/values";
-import type { Labels } from "../../catalog/types";
+import { minorNumber } from "../../catalog/releases";
 import { merge, tidy } from "../data";
 import { isUrl, manifestPath } from "../manifests";
-import { type BudgetOverride, canonicalConfig, PLUGIN_FIELD, PLUGINS, type Spec, type WorkloadOverride } from "../spec";
+import { type BudgetOverride, canonicalConfig, PLUGIN_FIELD, PLUGINS, type Spec } from "../spec";
+import { FIRST_WITH_OPENTELEMETRY } from "../start-settings";
 import { bundlesOf, type Target, workloadsOf } from "../target";
 import { envoyBootstrap } from "./envoy";
 import { ingressSpec } from "./ingress";
 import { registrySpec } from "./registry";
+import { restartOverrides } from "./restarts";
 import { tlsSpec } from "./tls";
 import { imageOverrides, workloadOverrides } from "./workloads";
 
-/** Later layers win: what we fill in, the args that stand for config keys, the other args, the raw spec. */
-export function renderSpec(target: Target): Spec {
+/**
+ * Later layers win: what we fill in, the args that stand for config keys, the other args, the raw spec, and
+ * what a step holds back.
+ */
+export function renderSpec(target: Target, held: Spec = {}): Spec {
   const spec = merge<Spec>(
     { version: target.version },
     namespaceFixes(target),
+    pingAdapterFix(target),
     registrySpec(bundlesOf(target), target.settings.registry),
     featureSpec(target),
     typedSpec(target),
     target.raw,
     switches(target),
+    held,
   );
-  return tidy(merge<Spec>({ podDisruptionBudgets: drainableBudgets(target, spec) }, spec));
+  return tidy(
+    merge<Spec>({ podDisruptionBudgets: drainableBudgets(target, spec) }, spec, {
+      workloads: restartOverrides(target, spec),
+    }),
+  );
 }
 
 /** The args that are shorthand for config keys and overrides. */
@@ -53,7 +63,7 @@ function typedSpec(target: Target): Spec {
     "high-availability": { replicas: own.replicas ?? settings.replicas },
     namespace: { labels: own.namespaceLabels, annotations: own.namespaceAnnotations },
     registry: { override: imageOverrides(shipped, own.workloads) },
-    workloads: merge(workloadOverrides(shipped, own.workloads, settings), accountRestarts(target)),
+    workloads: workloadOverrides(shipped, own.workloads, settings),
     services: named(own.services),
     podDisruptionBudgets: named(own.disruptionBudgets),
     additionalManifests: own.additionalManifests?.flatMap((entry) => {
@@ -96,17 +106,16 @@ function namespaceFixes({ part, namespace, facts, plugins, own, raw }: Target): 
     : {};
 }
 
-/** A cloud identity is injected when a pod is created, so the pods of a changed ServiceAccount must be new. */
-function accountRestarts(target: Target): WorkloadOverride[] {
-  return workloadsOf(target).flatMap(({ kind, name, serviceAccount }) => {
-    const annotations: Labels = target.own.serviceAccounts?.[serviceAccount]?.annotations ?? {};
-    if (kind === "Job" || Object.keys(annotations).length === 0) return [];
-    const hash = createHash("sha256")
-      .update(JSON.stringify(tidy(annotations)))
-      .digest("hex")
-      .slice(0, 12);
-    return [{ name, annotations: { "knative-stack/service-account": hasUnknown(annotations) ? UNKNOWN : hash } }];
-  });
+export const PING_ADAPTER_VARIABLE = "K_OBSERVABILITY_CONFIG";
+
+/**
+ * eventing-controller fills this variable in once a PingSource exists. The Operator would put the shipped `{}` back,
+ * and the two would take turns for ever. Given a name and no value, the Operator leaves the value alone.
+ */
+function pingAdapterFix({ part, version }: Target): Spec {
+  if (part !== "eventing" || (version && minorNumber(version) < FIRST_WITH_OPENTELEMETRY)) return {};
+  const env = [{ container: "dispatcher", envVars: [{ name: PING_ADAPTER_VARIABLE }] }];
+  return { workloads: [{ name: "pingsource-mt-adapter", env }] };
 }
 
 /** The fewest pods that a workload has under a spec. */

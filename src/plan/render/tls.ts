@@ -7,20 +7,9 @@ import type { Spec } from "../spec";
 import type { Target } from "../target";
 import { chosenIngress, EXTERNAL_GATEWAY } from "./ingress";
 
-/** The network keys that make Serving's controller need cert-manager, with their legacy spellings. */
-export const CERT_MANAGER_KEYS = [
-  "external-domain-tls",
-  "auto-tls",
-  "autoTLS",
-  "cluster-local-domain-tls",
-  "system-internal-tls",
-  "internal-encryption",
-];
-
 export function tlsSpec(target: Target): Spec {
   const { external = {}, clusterLocal, systemInternal } = target.own.tls ?? {};
   const { issuer, secret, redirectHttp, wildcardNamespaceSelector: wildcard } = external;
-  const certified = issuer !== undefined || clusterLocal !== undefined || systemInternal !== undefined;
   const issuerRef = (name?: string): string | undefined => name && toYaml({ kind: "ClusterIssuer", name });
   // With Istio and one certificate, the Gateway itself redirects.
   const gatewayRedirects = secret !== undefined && chosenIngress(target.own) === "istio";
@@ -39,11 +28,6 @@ export function tlsSpec(target: Target): Spec {
   };
   return merge<Spec>(
     { config: { network: network as Labels, certmanager: certmanager as Labels } },
-    // Each of the two decides at start whether it does this work. An annotation restarts it just when that changes.
-    certified ? { workloads: [{ name: "controller", annotations: { "knative-stack/cert-manager": "on" } }] } : {},
-    systemInternal && {
-      workloads: [{ name: "activator", annotations: { "knative-stack/system-internal-tls": "on" } }],
-    },
     secret === undefined ? {} : certificateSpec(target, secret, redirectHttp),
   );
 }

@@ -36,9 +36,14 @@ export async function deployApp(api: Api, name: string, annotations: object = {}
 export const referenceTo = (name: string) => ({ ref: { apiVersion: SERVING, kind: "Service", name } });
 
 /** Makes a Broker, and a Trigger that passes one type of event to an app. Gives the Broker's URL. */
-export async function subscribe(api: Api, app: string, type: string): Promise<string> {
+export async function subscribe(
+  api: Api,
+  app: string,
+  type: string,
+  subscriber: object = referenceTo(app),
+): Promise<string> {
   const broker = await applyReady(api, EVENTING, "Broker", "default", {});
-  const trigger = { broker: "default", filter: { attributes: { type } }, subscriber: referenceTo(app) };
+  const trigger = { broker: "default", filter: { attributes: { type } }, subscriber };
   await applyReady(api, EVENTING, "Trigger", app, trigger);
   return broker.status.address.url;
 }

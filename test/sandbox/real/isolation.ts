@@ -52,8 +52,8 @@ export async function continueIsolated(): Promise<void> {
 }
 
 /** The guard before any interface, route or mount is touched. */
-export function assertIsolated(ownInterface: string) {
-  const foreign = Object.keys(networkInterfaces()).filter((name) => !["lo", ownInterface].includes(name));
+export function assertIsolated(ownInterfaces: RegExp) {
+  const foreign = Object.keys(networkInterfaces()).filter((name) => name !== "lo" && !ownInterfaces.test(name));
   if (!isIsolated() || foreign.length > 0)
     throw new Error("Real pods need namespaces of their own. Start their tests with `npm run test:real`.");
 }

@@ -20,7 +20,7 @@ function ip(lines: string[], pid?: string) {
 
 /** Sandboxes that follow each other in the same namespaces share what this makes. */
 export async function prepareNetwork() {
-  assertIsolated(BRIDGE);
+  assertIsolated(/^(pods|pod\d+|keeper.*)$/);
   if (!(BRIDGE in networkInterfaces())) {
     await ip([
       "link set lo up",
@@ -30,7 +30,7 @@ export async function prepareNetwork() {
       `link set ${BRIDGE} address 02:00:00:00:00:01 up`,
       // A bridge without a port has no carrier, and its address is then not listed.
       `link add name keeper master ${BRIDGE} up type veth peer name keeper-peer`,
-      "link set keeper-peer addrgenmode none up",
+      "link set keeper-peer up",
       // Every Service's address is this host's, so that a listener can be bound to it.
       `route add local ${SERVICE_RANGE} dev lo`,
     ]);

@@ -6,8 +6,6 @@ import { tools } from "../tools";
 import { Kubelet } from "./kubelet";
 import { OperatorPods } from "./operator-pods";
 
-export type SimulatedSandbox = Awaited<ReturnType<typeof startSimulatedSandbox>>;
-
 export async function startSimulatedSandbox() {
   const paths = await tools(CORE_TOOLS);
   // A conversion webhook is called at its Service's address, which must stay on this machine.

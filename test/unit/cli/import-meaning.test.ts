@@ -35,6 +35,13 @@ it("gives the same spec again after a render", () => {
   fc.assert(property, { seed: 7, numRuns: 20 });
 });
 
+it("leaves out what the component writes by itself to restart pods and to calm the ping adapter", async () => {
+  const config = { observability: { "metrics-protocol": "prometheus" } };
+  const [, { spec }] = plan({ eventing: { config } }).components;
+
+  expect((await imported(resource("eventing", spec))).args.eventing).toEqual({ version: "1.23.0", config });
+});
+
 describe("the ingress", () => {
   it("is Istio where none is given, and an absent part stays off", async () => {
     expect((await serving()).args).toEqual({ serving: { ingress: "istio" }, eventing: { enabled: false } });

@@ -6,6 +6,7 @@ import { parsers } from "prettier/plugins/markdown";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { runSummary, summarize } from "../../../src/cli/summary";
 import { COMPUTED, parsePreview } from "../../../src/cli/summary/preview";
+import { componentOf, plan } from "../../../src/plan";
 import { formatProblems, problem, UserError } from "../../../src/plan/problems";
 
 const STACK = "knative-stack:index:KnativeStack";
@@ -68,6 +69,18 @@ describe("versions, steps, ingress and sources", () => {
       "Steps: run with kourier and contour until all is ready",
       "Starts `net-contour-controller`",
       "Stops `3scale-kourier-gateway` and `net-kourier-controller`",
+    ]);
+  });
+
+  it("names the keys that are read only at start, and not the annotations that restart their workloads", () => {
+    const [from, to] = [{}, { "mesh-compatibility-mode": "enabled" }].map(
+      (network) => componentOf(plan({ serving: { config: { network } } }), "serving").spec,
+    );
+
+    expect(items(serving(from, to))).toEqual([
+      "Restarts `activator` and `autoscaler`",
+      "These need a restart, as Knative reads them only at start: `config.network.mesh-compatibility-mode`",
+      '`config.network.mesh-compatibility-mode`: unset → `"enabled"`',
     ]);
   });
 

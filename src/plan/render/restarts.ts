@@ -1,0 +1,104 @@
+// Annotations on pods whose only purpose is to change, and so restart them, with what they read only at start.
+import { createHash } from "node:crypto";
+import { hasUnknown, isUnknown, UNKNOWN } from "../../args/unknown";
+import { minorNumber } from "../../catalog/releases";
+import type { Labels } from "../../catalog/types";
+import { hasInternalTls, runsCertManager, TLS_KEYS } from "../certificates";
+import { knownEntries, sameData, tidy } from "../data";
+import { canonicalSpec, type Config, type Spec, type WorkloadOverride } from "../spec";
+import { START_SETTINGS, type StartSetting } from "../start-settings";
+import { bundlesOf, type Target, workloadsOf } from "../target";
+
+/** They are on users' pods: under another name each would restart them. */
+export const RESTART_ANNOTATIONS = {
+  config: "knative-stack/config",
+  certManager: "knative-stack/cert-manager",
+  internalTls: "knative-stack/system-internal-tls",
+  serviceAccount: "knative-stack/service-account",
+} as const;
+
+/** The value where a setting went back to Knative's default, and the pods have no annotation that could go. */
+const DEFAULT = "default";
+
+interface Trigger {
+  workload: string;
+  annotation: string;
+  /** Undefined where the spec leaves all that this stands for at Knative's defaults. */
+  valueFor(spec: Spec): string | undefined;
+}
+
+export function restartOverrides(target: Target, spec: Spec): WorkloadOverride[] {
+  const running = target.running && canonicalSpec(target.running);
+  const forConfig = triggersOf(target).flatMap((trigger) => {
+    const value = running ? valueOnRunning(trigger, spec, running) : trigger.valueFor(spec);
+    return value === undefined ? [] : [{ name: trigger.workload, annotations: { [trigger.annotation]: value } }];
+  });
+  return [...forConfig, ...accountRestarts(target)];
+}
+
+/** Pods whose settings stay keep the annotation that they have, or lack: an adopted or older install has none. */
+function valueOnRunning({ workload, annotation, valueFor }: Trigger, spec: Spec, running: Spec): string | undefined {
+  const present = running.workloads?.find(({ name }) => name === workload)?.annotations?.[annotation];
+  const wanted = valueFor(spec);
+  if (wanted === valueFor(running)) return present;
+  return wanted ?? (present === undefined ? DEFAULT : undefined);
+}
+
+function triggersOf(target: Target): Trigger[] {
+  // What a user's own manifest runs is not known.
+  const bundled = bundlesOf({ ...target, localManifests: [] }).flatMap(({ workloads }) => workloads);
+  const minor = target.version ? minorNumber(target.version) : Infinity;
+  const settings = START_SETTINGS.filter(({ from = 0 }) => from <= minor);
+  const forConfig = bundled
+    .filter(({ kind }) => kind !== "Job")
+    .map(({ name }): Trigger => {
+      const own = settings.filter(({ readers }) => readers(name));
+      return {
+        workload: name,
+        annotation: RESTART_ANNOTATIONS.config,
+        valueFor: (spec) => digest(valuesOf(own, spec)),
+      };
+    });
+  if (target.part === "eventing") return forConfig;
+  return [
+    ...forConfig,
+    { workload: "controller", annotation: RESTART_ANNOTATIONS.certManager, valueFor: whether(runsCertManager) },
+    { workload: "activator", annotation: RESTART_ANNOTATIONS.internalTls, valueFor: whether(hasInternalTls) },
+  ];
+}
+
+function whether(isOn: (spec: Spec) => boolean): Trigger["valueFor"] {
+  return (spec) => {
+    if (isOn(spec)) return "on";
+    const network = spec.config?.network;
+    return [spec.config, network, ...TLS_KEYS.map((key) => network?.[key])].some(isUnknown) ? UNKNOWN : undefined;
+  };
+}
+
+function valuesOf(settings: StartSetting[], { config = {} }: Spec): Config | string {
+  const values: Config = {};
+  for (const { section, keys, watched } of settings) {
+    if (isUnknown(config) || isUnknown(config[section])) return UNKNOWN;
+    for (const [key, value] of knownEntries(config[section]).filter(([name]) => keys.test(name)))
+      (values[section] ??= {})[key] = watched ? String(value).replace(watched, "") : value;
+  }
+  return values;
+}
+
+function digest(values: unknown): string | undefined {
+  if (sameData(values, {})) return undefined;
+  if (hasUnknown(values)) return UNKNOWN;
+  return createHash("sha256")
+    .update(JSON.stringify(tidy(values)))
+    .digest("hex")
+    .slice(0, 12);
+}
+
+/** A cloud identity is injected when a pod is created, so the pods of a changed ServiceAccount must be new. */
+function accountRestarts(target: Target): WorkloadOverride[] {
+  return workloadsOf(target).flatMap(({ kind, name, serviceAccount }) => {
+    const annotations: Labels = target.own.serviceAccounts?.[serviceAccount]?.annotations ?? {};
+    const value = kind === "Job" ? undefined : digest(annotations);
+    return value === undefined ? [] : [{ name, annotations: { [RESTART_ANNOTATIONS.serviceAccount]: value } }];
+  });
+}

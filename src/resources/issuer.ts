@@ -1,0 +1,45 @@
+// The ClusterIssuer that Knative uses by default and does not ship: a CA of our own, made through cert-manager.
+import * as k8s from "@pulumi/kubernetes";
+import type * as pulumi from "@pulumi/pulumi";
+import type { Part } from "../catalog/types";
+import { componentOf } from "../plan";
+import { CERT_MANAGER_API, DEFAULT_ISSUERS } from "../plan/certificates";
+import { makesDefaultIssuer } from "../plan/live/tls";
+import { MANAGED } from "./objects";
+import type { Cleared, Scope } from "./scope";
+
+/** Where the cluster is not read: the namespace of a stock install of cert-manager. */
+const USUAL_NAMESPACE = "cert-manager";
+
+/** Ten years: cert-manager does not issue the certificates under a CA again when that is renewed. */
+const CA_LIFETIME = "87600h";
+
+export function registerDefaultIssuer(scope: Scope, { plan, cluster, stamp }: Cleared, part: Part): pulumi.Resource[] {
+  if (!makesDefaultIssuer(componentOf(plan, part), cluster?.facts.issuers ?? [])) return [];
+  const annotations = { ...MANAGED, ...stamp, "pulumi.com/waitFor": "condition=Ready" };
+  const chain: pulumi.Resource[] = [];
+  const add = (role: string, kind: string, metadata: object, spec: object): void => {
+    const args = { apiVersion: CERT_MANAGER_API, kind, metadata: { ...metadata, annotations }, spec };
+    // The chain comes and goes with a setting, so `protect` must not hold it.
+    const options = { ...scope.options([...chain]), protect: false };
+    chain.push(new k8s.apiextensions.CustomResource(`${scope.name}-${part}-issuer-${role}`, args, options));
+  };
+
+  const [root, ca] = [`knative-stack-${part}-root`, `knative-stack-${part}-ca`];
+  add("root", "ClusterIssuer", { name: root }, { selfSigned: {} });
+  add(
+    "ca",
+    "Certificate",
+    { name: ca, namespace: cluster?.facts.certManagerNamespace ?? USUAL_NAMESPACE },
+    {
+      isCA: true,
+      commonName: ca,
+      secretName: ca,
+      duration: CA_LIFETIME,
+      privateKey: { algorithm: "ECDSA", size: 256, rotationPolicy: "Never" },
+      issuerRef: { kind: "ClusterIssuer", name: root },
+    },
+  );
+  add("default", "ClusterIssuer", { name: DEFAULT_ISSUERS[part] }, { ca: { secretName: ca } });
+  return chain;
+}

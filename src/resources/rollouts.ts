@@ -1,0 +1,60 @@
+// What the rollout gate looks at: the Operator's own Deployments, and each custom resource with its workloads.
+import { readOwnedCertificates } from "../cluster/certificates";
+import { readResource } from "../cluster/installs";
+import { readVacantLeases } from "../cluster/leases";
+import { readOwnedWorkloads, readWorkloads } from "../cluster/workloads";
+import type { ComponentPlan } from "../plan/component";
+import type { LiveResource } from "../plan/live/facts";
+import { type Goal, pendingFor, pendingWorkloads } from "../plan/live/rollout";
+import type { OperatorPlan } from "../plan/operator";
+import { TITLES } from "../plan/spec";
+import type { Look, Rollout } from "./gate";
+import type { LiveCluster } from "./preflight";
+
+export function operatorRollout(
+  { client, facts }: LiveCluster,
+  operator: OperatorPlan,
+  names: string[],
+): Rollout<Look> {
+  const generationBefore = (name: string): number | undefined =>
+    facts.operatorObjects.find((live) => live.kind === "Deployment" && live.name === name)?.generation;
+  return {
+    title: `Operator ${operator.version}`,
+    path: "operator",
+    async look() {
+      const workloads = await readWorkloads(client, operator.namespace.name, ({ metadata }) =>
+        names.includes(metadata.name),
+      );
+      const written = workloads.some(({ name, generation }) => generation !== generationBefore(name));
+      return { pending: pendingWorkloads(workloads), written };
+    },
+  };
+}
+
+export function componentRollout(
+  { client }: LiveCluster,
+  { part, namespace, name }: ComponentPlan,
+  goal: Goal,
+  wasWritten: (live: LiveResource) => boolean,
+): Rollout<Look & { live?: LiveResource }> {
+  return {
+    title: [TITLES[part], goal.version].filter(Boolean).join(" "),
+    path: part,
+    async look() {
+      const live = await readResource(client, part, namespace.name, name);
+      // Nothing is pending for a resource that does not exist: its write was skipped.
+      if (!live) return { pending: [], written: false };
+      const [workloads, certificates, vacantLeases] = await Promise.all([
+        readOwnedWorkloads(client, live),
+        goal.certificates ? readOwnedCertificates(client, live) : [],
+        goal.leader ? readVacantLeases(client, live.namespace) : [],
+      ]);
+      return {
+        live,
+        pending: pendingFor({ resource: live, workloads, certificates, vacantLeases }, goal),
+        written: wasWritten(live),
+        elsewhere: goal.version !== undefined && live.spec.version !== goal.version,
+      };
+    },
+  };
+}

@@ -1,0 +1,13 @@
+// Runs before a suite, so that a first build counts against no test's time limit.
+import type { TestProject } from "vitest/node";
+import { CORE_TOOLS, type Tool } from "./sandbox/tool-list";
+import { tools } from "./sandbox/tools";
+
+const BY_SUITE: Record<string, Tool[]> = {
+  tools: [...CORE_TOOLS, "actionlint", "knative-programs"],
+  e2e: [...CORE_TOOLS, "kubectl", "helm", "bwrap"],
+};
+
+export default async function installTools({ name }: TestProject) {
+  await tools(BY_SUITE[name]);
+}

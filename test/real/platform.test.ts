@@ -1,0 +1,170 @@
+// One install behind Traefik, from its first request to its removal.
+import { setTimeout as sleep } from "node:timers/promises";
+import { beforeAll, expect, it } from "vitest";
+import { pathOf } from "../sandbox/api";
+import { until } from "../sandbox/processes";
+import type { Project } from "../sandbox/project";
+import { applyReady, call, deployApp, receivedEvents, referenceTo, sendEvent, subscribe } from "../sandbox/real/apps";
+import { TRAEFIK } from "../sandbox/real/prerequisites";
+import { kubectl } from "../e2e/support";
+import { livePods, restartedBy, underRequests, useRealSandbox } from "./support";
+
+const sandbox = useRealSandbox();
+let project: Project;
+let url: string;
+
+const args: any = {
+  version: "1.22",
+  operator: { version: "1.23.0" },
+  timeoutSeconds: 120,
+  serving: { ...TRAEFIK, domain: "apps.test", config: { autoscaler: { "scale-to-zero-grace-period": "6s" } } },
+  eventing: {},
+};
+const up = () => project.stack(args).up();
+const answers = (address: string) =>
+  until(`an answer from ${address}`, async () => (await call(address)).status === 200);
+const podsOf = async (app: string) =>
+  (await livePods(sandbox, "default")).filter(({ metadata }) => metadata.labels["serving.knative.dev/service"] === app);
+
+beforeAll(async () => {
+  project = await sandbox.project("platform");
+  // The sandbox has 1.23's programs alone. Under the manifests of Eventing 1.22 they lack this one right.
+  const [apiVersion, apiGroup] = ["rbac.authorization.k8s.io/v1", "rbac.authorization.k8s.io"];
+  const metadata = { name: "endpoint-slices" };
+  const rules = [{ apiGroups: ["discovery.k8s.io"], resources: ["endpointslices"], verbs: ["get", "list", "watch"] }];
+  await sandbox.api.apply({ apiVersion, kind: "ClusterRole", metadata, rules });
+  await sandbox.api.apply({
+    ...{ apiVersion, kind: "ClusterRoleBinding", metadata },
+    roleRef: { apiGroup, kind: "ClusterRole", ...metadata },
+    subjects: [{ apiGroup, kind: "Group", name: "system:serviceaccounts:knative-eventing" }],
+  });
+});
+
+it("is done when a Service can be deployed at once, and answers through Traefik", async () => {
+  const output = await up();
+  await sandbox.installTraefik();
+  url = await deployApp(sandbox.api, "hello", { "autoscaling.knative.dev/min-scale": "1" });
+  await answers(url);
+
+  expect(output).not.toMatch(/is stuck|cannot roll out|\[[a-z-]+\]$/m);
+  expect(url).toBe("http://hello.default.apps.test");
+  expect(await call(url)).toEqual({ status: 200, body: "Hello from hello-00001\n" });
+});
+
+it("scales a Service to zero, and back for a request", async () => {
+  const sleepy = await deployApp(sandbox.api, "sleepy", { "autoscaling.knative.dev/window": "6s" });
+  expect(await podsOf("sleepy")).toHaveLength(1);
+  await until("no pod", async () => (await podsOf("sleepy")).length === 0);
+
+  expect(await call(sleepy)).toEqual({ status: 200, body: "Hello from sleepy-00001\n" });
+  expect(await podsOf("sleepy")).toHaveLength(1);
+});
+
+it("delivers an event through a Broker, and not one that the Trigger filters out", async () => {
+  const broker = await subscribe(sandbox.api, "hello", "wanted");
+
+  await sendEvent(broker, "unwanted");
+  const id = await sendEvent(broker, "wanted");
+  await until("the event", async () => (await receivedEvents(url)).includes(id));
+  await sleep(1000);
+
+  expect(await receivedEvents(url)).toEqual([id]);
+});
+
+const ADAPTER = "knative-eventing/pingsource-mt-adapter";
+
+/** Waits until nothing has written the ping adapter for five seconds. In a fight it is written several times in each. */
+async function pingAdapterAtRest() {
+  const generation = async () => (await sandbox.api.get("Deployment", ADAPTER)).metadata.generation;
+  const rests = async () => (await generation()) === (await sleep(5000).then(generation));
+  await until("the ping adapter to be left alone", rests, 20);
+  const { spec } = await sandbox.api.get("Deployment", ADAPTER);
+  return JSON.parse(spec.template.spec.containers[0].env.find(({ name }) => name === "K_OBSERVABILITY_CONFIG").value);
+}
+
+it("comes to rest with a PingSource", async () => {
+  const spec = { schedule: "* * * * *", sink: referenceTo("hello") };
+  await applyReady(sandbox.api, "sources.knative.dev/v1", "PingSource", "tick", spec);
+
+  expect(await pingAdapterAtRest()).toMatchObject({ metrics: { protocol: "none" } });
+});
+
+it("loses no request in an upgrade of one minor", async () => {
+  args.version = "1.23";
+
+  const { sent, lost } = await underRequests(() => call(url), up);
+
+  expect(await project.outputs()).toMatchObject({ servingVersion: "1.23.0", eventingVersion: "1.23.0" });
+  expect(sent).toBeGreaterThan(100);
+  expect(lost).toEqual([]);
+});
+
+it("serves metrics after `up` alone, and puts a new domain into a Service's URL", async () => {
+  const metrics = async () => {
+    const pods = [...(await livePods(sandbox, "knative-serving")), ...(await livePods(sandbox, "knative-eventing"))];
+    const asked = pods.map(async ({ metadata, spec, status }) => {
+      const port = spec.containers[0].ports?.find(({ name }) => name === "metrics")?.containerPort;
+      return [metadata.name, port && (await call(`http://${status.podIP}:${port}/metrics`)).status];
+    });
+    return (await Promise.all(asked)).flatMap(([name, status]) =>
+      status === 200 ? name.replace(/-\w+-\w+$/, "") : [],
+    );
+  };
+  expect(await metrics()).toEqual([]);
+  const observability = { "metrics-protocol": "prometheus" };
+  Object.assign(args.serving, { domain: "new.test", config: { ...args.serving.config, observability } });
+  args.eventing.config = { observability };
+
+  const restarted = await restartedBy(sandbox, "knative-eventing", up);
+
+  expect(await metrics()).toEqual(
+    expect.arrayContaining([
+      "activator",
+      "autoscaler",
+      "controller",
+      "webhook",
+      "eventing-controller",
+      "imc-dispatcher",
+    ]),
+  );
+  expect(restarted).not.toContain("request-reply");
+  const service = pathOf("Service", "default/hello", "serving.knative.dev/v1");
+  url = "http://hello.default.new.test";
+  await until("the new URL", async () => (await sandbox.api.call("GET", service)).status.url === url);
+  await answers(url);
+});
+
+it("is still at rest with the PingSource, at the new version and with the new observability", async () => {
+  expect(await pingAdapterAtRest()).toMatchObject({ metrics: { protocol: "prometheus" } });
+});
+
+it("loses no request in a change of replicas and scheduling", async () => {
+  // The refusal asks for this: the migration Jobs' pods cannot be changed.
+  await kubectl(sandbox, "delete", "job", "--all", "-A");
+  args.serving.replicas = 2;
+  args.scheduling = { nodeSelector: { pool: "system" } };
+
+  const { sent, lost } = await underRequests(() => call(url), up);
+
+  const pods = await livePods(sandbox, "knative-serving");
+  expect(pods.map(({ spec }) => spec.nodeSelector)).toEqual(Array(2 * 5).fill({ pool: "system" }));
+  expect(sent).toBeGreaterThan(100);
+  expect(lost).toEqual([]);
+});
+
+it("removes each namespace within 15 s of its last pod", async () => {
+  await kubectl(sandbox, "delete", "pingsource,trigger,broker,ksvc", "--all", "-n", "default");
+  const [lastPod, gone] = [{}, {}];
+  const stops = [
+    sandbox.api.watch("Pod", (type, { metadata }) => type === "DELETED" && (lastPod[metadata.namespace] = Date.now())),
+    sandbox.api.watch("Namespace", (type, { metadata }) => type === "DELETED" && (gone[metadata.name] = Date.now())),
+  ];
+
+  await project.destroy();
+  stops.forEach((stop) => stop());
+
+  const lags = Object.keys(gone).map((name) => [name, (gone[name] - lastPod[name]) / 1000] as const);
+  console.log(lags);
+  expect(lags.map(([name]) => name).sort()).toEqual(["knative-eventing", "knative-operator", "knative-serving"]);
+  expect(lags.filter(([, seconds]) => !(seconds <= 15))).toEqual([]);
+});

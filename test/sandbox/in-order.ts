@@ -1,0 +1,24 @@
+// Ties a sandbox to a test file, or to one `describe` of it.
+import { afterAll, beforeAll, beforeEach } from "vitest";
+import type { Sandbox } from "./base";
+
+/**
+ * One cluster for tests that run in order, each starting from what the one before left. After a failure the rest
+ * are skipped, as they would only fail for that reason.
+ *
+ * Pulumi saves its state only at the end of an update, which is much faster, unless `checkpoints` is set.
+ */
+export function inOrderOn<Kind extends Sandbox>(start: () => Promise<Kind>, { checkpoints = false } = {}): Kind {
+  const sandbox = {} as Kind;
+  let failed = false;
+  beforeAll(async () => {
+    Object.assign(sandbox, await start());
+    if (!checkpoints) Object.assign(sandbox.env, { PULUMI_EXPERIMENTAL: "true", PULUMI_SKIP_CHECKPOINTS: "true" });
+  });
+  beforeEach(({ skip, onTestFailed }) => {
+    skip(failed, "an earlier test on this cluster failed");
+    onTestFailed(() => void (failed = true));
+  });
+  afterAll(() => sandbox.stop?.());
+  return sandbox;
+}

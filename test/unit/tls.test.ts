@@ -1,0 +1,92 @@
+import { describe, expect, it } from "vitest";
+import { UNKNOWN } from "../../src/args/unknown";
+import { componentOf, plan } from "../../src/plan";
+import { planSteps, stepSpec } from "../../src/plan/live/steps";
+import { checkTls, makesDefaultIssuer } from "../../src/plan/live/tls";
+import { cluster, EMPTY, installed, object } from "./live";
+import { lines } from "./support";
+
+const tls = (settings, more = {}) => ({ serving: { tls: settings }, ...more });
+const internal = (issuer?: string, more = {}) => tls({ systemInternal: { issuer } }, more);
+const encrypted = (mode) => ({ eventing: { config: { features: { "transport-encryption": mode } } } });
+const issuer = (name, type, more = { annotations: {} }) => object("ClusterIssuer", name, { type, ...more });
+const certManager = (facts, ...issuers) => ({
+  ...facts,
+  apiGroups: ["cert-manager.io"],
+  certManagerNamespace: "cert-manager",
+  issuers,
+});
+const DEFAULT = "knative-selfsigned-issuer";
+
+// prettier-ignore
+it.each<[string, object, object, RegExp[]]>([
+  ["no issuer named", internal(), certManager(EMPTY), []],
+  ["Eventing's issuer", encrypted("strict"), certManager(EMPTY), []],
+  ["no issuer named, and no controller found", internal(), { ...certManager(EMPTY), certManagerNamespace: undefined }, [/^error .*"knative-selfsigned-issuer" must exist/]],
+  ["an absent issuer", tls({ external: { issuer: "acme" } }), certManager(EMPTY), [/^error serving.tls.external: the ClusterIssuer "acme" is not on the cluster. \[prerequisite\]/]],
+  ["an absent issuer named in config", { serving: { config: { network: { "auto-tls": "Enabled" }, certmanager: { issuerRef: "name: acme" } } } }, certManager(EMPTY), [/^error serving.config.network: .*"acme"/]],
+  ["an issuer of another kind", { serving: { config: { network: { "auto-tls": "Enabled" }, certmanager: { issuerRef: "{ name: a, kind: Issuer }" } } } }, certManager(EMPTY), []],
+  ["an issuer not known yet", internal(UNKNOWN), certManager(EMPTY), []],
+  ["a CA", internal("ca"), certManager(EMPTY, issuer("ca", "ca")), []],
+  ["a self-signed issuer for internal TLS", internal("plain"), certManager(EMPTY, issuer("plain", "selfSigned")), [/^error .*answer 502/]],
+  ["the same under the default name", internal(), certManager(EMPTY, issuer(DEFAULT, "selfSigned")), [/^error .*or delete this one/]],
+  ["a self-signed issuer for public names", tls({ external: { issuer: "plain" } }), certManager(EMPTY, issuer("plain", "selfSigned")), []],
+  ["ACME inside the cluster", tls({ clusterLocal: { issuer: "acme" } }), certManager(EMPTY, issuer("acme", "acme")), [/^error .*ACME/]],
+  ["turning it on", internal(), certManager(cluster({})), [/^warning .*turning this on .*\[tls-gap\]/]],
+  ["turning it off", {}, certManager(cluster(internal())), [/^warning .*turning this off/]],
+  ["another CA", internal("ca"), certManager(cluster(internal()), issuer("ca", "ca")), [/^warning .*with another CA/]],
+  ["leaving it on", internal(), certManager(cluster(internal())), []],
+  ["turning it on under an old Operator", internal(undefined, { version: "1.19" }), certManager(cluster({ version: "1.19" })), [/\[tls-gap\]/]],
+])("decides %s", (_, args, facts, expected) => {
+  expect(lines(checkTls(plan(args), facts as any))).toEqual(expected.map((pattern) => expect.stringMatching(pattern)));
+});
+
+it("refuses a first install with internal TLS under exactly the Operators on which it deadlocks", () => {
+  const versions = ["1.16.3", "1.16.4", "1.16.6", "1.17.4", "1.17.5", "1.18.0", "1.19.6", "1.20.0"];
+  const refused = versions.filter((version) =>
+    checkTls(plan(internal(undefined, { operator: { version } })), certManager(EMPTY)).some(
+      ({ id }) => id === "tls-first-install",
+    ),
+  );
+  expect(refused).toEqual(["1.16.4", "1.16.6", "1.17.5", "1.18.0", "1.19.6"]);
+});
+
+it("makes the default issuer only where it is used, and is not someone else's", () => {
+  const makes = (args, ...issuers) => makesDefaultIssuer(componentOf(plan(args), "serving"), issuers);
+
+  expect([
+    makes(internal()),
+    makes(tls({ clusterLocal: {} })),
+    makes(internal(), issuer(DEFAULT, "ca", {} as any)),
+  ]).toEqual([true, true, true]);
+  expect([makes({}), makes(internal("ca")), makes(internal(), issuer(DEFAULT, "ca"))]).toEqual([false, false, false]);
+});
+
+describe("the steps to TLS", () => {
+  const stepsOf = (from, to, part: "serving" | "eventing" = "serving") => {
+    const { live, workloads } = installed(from, part);
+    const component = componentOf(plan(to), part);
+    return planSteps(component, live, workloads).map((step) => ({
+      purpose: step.purpose,
+      spec: stepSpec(component, step) as any,
+    }));
+  };
+
+  it("keep it off through an upgrade, and until the controller has issued the activator's certificate", () => {
+    const steps = stepsOf({ version: "1.21" }, internal(undefined, { version: "1.23" }));
+
+    expect(steps.map(({ purpose }) => purpose)).toEqual(["hop", "certificates"]);
+    for (const { spec } of steps) {
+      expect(spec.config.network["system-internal-tls"]).toBe("Disabled");
+      expect(spec.workloads).toEqual([{ name: "controller", annotations: { "knative-stack/cert-manager": "on" } }]);
+    }
+  });
+
+  it("take Eventing to strict through permissive", () => {
+    expect(stepsOf({}, encrypted("strict"), "eventing").map(({ spec }) => spec.config.features)).toEqual([
+      { "transport-encryption": "permissive" },
+    ]);
+    expect(stepsOf({}, encrypted("permissive"), "eventing")).toEqual([]);
+    expect(stepsOf(encrypted("permissive"), encrypted("strict"), "eventing")).toEqual([]);
+  });
+});
