@@ -14,6 +14,9 @@ jobs:
     timeout-minutes: 75
     steps:
       - uses: actions/checkout@v4
+        with:
+          # A test installs with an earlier commit of the package.
+          fetch-depth: 0
       - uses: actions/setup-node@v4
         with:
           node-version: 20
@@ -27,7 +30,7 @@ jobs:
         uses: actions/cache@v4
         with:
           path: ~/.cache/knative-stack/tools
-          key: tools-${{ hashFiles('test/sandbox/tools.ts', 'test/sandbox/go/**') }}
-      - name: Let bubblewrap mount the Operator's volumes without root
+          key: tools-${{ hashFiles('test/sandbox/tool*.ts', 'test/sandbox/go/**') }}
+      - name: Let the sandbox make its namespaces without root
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run

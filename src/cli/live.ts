@@ -7,9 +7,6 @@ import { configYaml } from "../plan/spec";
 
 export const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 
-/** The Operator's second Deployment. */
-export const OPERATOR_WEBHOOK = "operator-webhook";
-
 export interface ClusterOptions {
   kubeconfig?: string;
   context?: string;

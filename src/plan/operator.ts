@@ -18,6 +18,9 @@ import type { WorkloadOverride } from "./spec";
 /** The name of the Operator's main Deployment, of its container, and of its usual namespace. */
 export const OPERATOR = "knative-operator";
 
+/** The Operator's second Deployment. */
+export const OPERATOR_WEBHOOK = "operator-webhook";
+
 export interface OperatorPlan {
   version: string;
   /** Whether no arg names the version. */

@@ -6,6 +6,7 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import type { Part } from "../catalog/types";
+import { OPERATOR_WEBHOOK } from "../plan/operator";
 import { MANAGED, type Namespace, NO_WAIT } from "./objects";
 import type { Cleared, Scope } from "./scope";
 
@@ -16,7 +17,7 @@ const ANCHOR = "knative-stack-drain";
 
 /** The Deployments whose pods drain for 45 s. Those of an ingress or a source start earlier, and take no longer. */
 const SLOW_DEPLOYMENTS = {
-  operator: ["operator-webhook"],
+  operator: [OPERATOR_WEBHOOK],
   serving: ["activator", "webhook"],
   eventing: ["eventing-webhook"],
 };

@@ -3,8 +3,9 @@ import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import type { Labels, Manifest } from "../catalog/types";
 import type { Plan } from "../plan";
+import { isData } from "../plan/data";
 import { MANIFEST_KEY, manifestConfigMap, manifestIdsIn } from "../plan/manifests";
-import type { OperatorPlan } from "../plan/operator";
+import { OPERATOR_WEBHOOK, type OperatorPlan } from "../plan/operator";
 import { configureDeployment } from "../plan/render/operator";
 import { FOREGROUND, registerDrain } from "./drain";
 import { awaitRollout } from "./gate";
@@ -36,7 +37,7 @@ const WAITS: Record<string, Labels> = {
 
 export interface Operator {
   namespace: Namespace;
-  /** All its objects, once it runs. */
+  /** The objects that a custom resource needs, once the Operator runs. */
   resources: Promise<pulumi.Resource[]>;
 }
 
@@ -67,8 +68,9 @@ export function installOperator(scope: Scope, beforeRestart: Promise<pulumi.Reso
       );
       return registerObject(name, configured, scope.options(dependsOn));
     };
-    const tier = (kinds: string[], dependsOn: pulumi.Resource[]): pulumi.Resource[] =>
-      operatorObjects.filter(({ kind }) => kinds.includes(kind)).map((object) => child(object, dependsOn));
+    const tier = (objects: Manifest[], dependsOn: pulumi.Resource[]): pulumi.Resource[] =>
+      objects.map((object) => child(object, dependsOn));
+    const ofKind = (kinds: string[]): Manifest[] => operatorObjects.filter(({ kind }) => kinds.includes(kind));
     const base = [
       ...namespace.resources,
       ...drain.resources,
@@ -78,17 +80,33 @@ export function installOperator(scope: Scope, beforeRestart: Promise<pulumi.Reso
       ...registerPullSecret(scope, cleared, "operator", operatorOf(plan).namespace.name, namespace),
       ...registerManifests(scope, cleared, namespace),
     ];
-    const crds = tier(CRD_KINDS, base);
-    const running = tier(RUNNING_KINDS, [...base, ...crds, ...(await beforeRestart)]);
+    const crds = tier(ofKind(CRD_KINDS), base);
+    // The webhook drains for 45 s. Placed like the custom resources, it does so while Knative's own pods do.
+    const idle = drain.resources.length > 0 ? idleWebhook(operatorObjects) : [];
+    const needed = ofKind(RUNNING_KINDS).filter((object) => !idle.includes(object));
+    const running = tier(needed, [...base, ...crds, ...(await beforeRestart)]);
+    const deployments = [...running, ...tier(idle, running)].filter((each) => k8s.apps.v1.Deployment.isInstance(each));
     if (cluster && !pulumi.runtime.isDryRun()) {
-      await Promise.all(running.map(urnOf));
-      const names = operatorObjects.filter(({ kind }) => kind === "Deployment").map(({ metadata }) => metadata.name);
+      await Promise.all(deployments.map(urnOf));
+      const names = ofKind(["Deployment"]).map(({ metadata }) => metadata.name);
       await awaitRollout(scope, operatorRollout(cluster, operatorOf(plan), names));
     }
-    drain.holdDeployments(running.filter((resource) => k8s.apps.v1.Deployment.isInstance(resource)));
+    drain.holdDeployments(deployments);
     return [...base, ...crds, ...running];
   };
   return { namespace, resources: register() };
+}
+
+/** The Operator's webhook, where nothing calls it: with no admission to do, and no versions to convert between. */
+function idleWebhook(objects: Manifest[]): Manifest[] {
+  const isCalled = objects.some(
+    ({ kind, spec }) =>
+      kind.endsWith("WebhookConfiguration") ||
+      (isData(spec) && Array.isArray(spec.versions) && spec.versions.length > 1),
+  );
+  return objects.filter(
+    ({ kind, metadata }) => !isCalled && kind === "Deployment" && metadata.name === OPERATOR_WEBHOOK,
+  );
 }
 
 /**

@@ -1,4 +1,4 @@
-// Three ways to install Serving with Kourier and Eventing, each timed as whole commands on an empty cluster.
+// Three ways to install Serving with Kourier and Eventing, each timed as whole commands on an empty cluster with real pods.
 import { readFileSync } from "node:fs";
 import { once } from "node:events";
 import { type AddressInfo, connect, createServer } from "node:net";
@@ -44,15 +44,15 @@ async function lifecycle(project: Project): Promise<Figures> {
 
 /** Ten ports that lead to the one API server stand for ten clusters. */
 async function previewOfTen(sandbox: Sandbox): Promise<number> {
-  const { port } = new URL(sandbox.api.server);
+  const { hostname, port } = new URL(sandbox.api.server);
   const servers = Array.from({ length: 10 }, () =>
     createServer((socket) => {
-      const upstream = connect(Number(port), "127.0.0.1").on("error", () => socket.destroy());
+      const upstream = connect(Number(port), hostname).on("error", () => socket.destroy());
       socket
         .on("error", () => upstream.destroy())
         .pipe(upstream)
         .pipe(socket);
-    }).listen(0, "127.0.0.1"),
+    }).listen(0, hostname),
   );
   await Promise.all(servers.map((server) => once(server, "listening")));
   const kubeconfigs = servers.map((server) =>

@@ -1,7 +1,9 @@
 // npm run bench [-- --rounds N] [--only component]: prints the tables of docs/performance.md.
 import { cpus, totalmem } from "node:os";
 import { parseArgs } from "node:util";
-import { startSimulatedSandbox } from "../sandbox/simulated";
+import { startRealSandbox } from "../sandbox/real";
+import { continueIsolated } from "../sandbox/real/isolation";
+import { exitWithError } from "../sandbox/tools";
 import { component, type Figures, handWritten, helmAndKubectl } from "./contenders";
 import { median, planningTable } from "./planning";
 
@@ -11,12 +13,13 @@ async function main() {
   const { rounds = "3", only } = parseArgs({
     options: { rounds: { type: "string" }, only: { type: "string" } },
   }).values;
+  await continueIsolated();
   const planning = planningTable();
   const results: Record<string, Figures[]> = {};
   // In turns, so that a slow minute of the machine falls on all three.
   for (let round = 1; round <= Number(rounds); round++) {
     for (const [name, measure] of Object.entries(CONTENDERS).filter(([each]) => !only || each === only)) {
-      const sandbox = await startSimulatedSandbox();
+      const sandbox = await startRealSandbox();
       const figures = await measure(sandbox).finally(() => sandbox.stop());
       console.error(`Round ${round}, ${name}:`, figures);
       (results[name] ??= []).push(figures);
@@ -50,4 +53,4 @@ async function main() {
   );
 }
 
-void main();
+main().catch(exitWithError);

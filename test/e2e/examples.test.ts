@@ -1,8 +1,9 @@
 import { cpSync, existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, it } from "vitest";
+import { until } from "../sandbox/processes";
 import { CHECKOUT } from "../sandbox/project";
-import { minimalCrd, namespace, useSandbox } from "./support";
+import { clusterIssuer, minimalCrd, namespace, useSandbox } from "./support";
 
 const sandbox = useSandbox();
 
@@ -15,6 +16,7 @@ beforeAll(async () => {
   await api.apply(minimalCrd("networking.istio.io", "Gateway", "gateways", ["v1beta1"]));
   await api.apply(minimalCrd("security.istio.io", "PeerAuthentication", "peerauthentications", ["v1beta1"]));
   await api.apply(namespace("istio-ingress"));
+  await until("the CRD", () => api.apply(clusterIssuer("letsencrypt")).catch(() => false));
 });
 
 /** Two contexts that reach the sandbox by two names, and so count as two clusters. */

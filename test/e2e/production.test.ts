@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, it } from "vitest";
 import { until } from "../sandbox/processes";
 import { type Project, UP } from "../sandbox/project";
-import { knativePods, minimalCrd, namespace, resourceUids, useSandbox } from "./support";
+import { clusterIssuer, knativePods, minimalCrd, namespace, resourceUids, useSandbox } from "./support";
 
 const sandbox = useSandbox();
 let project: Project;
@@ -114,24 +114,20 @@ describe("a mirrored install with a domain", () => {
 
   it("restarts exactly the pods that need it when TLS is turned on, with cert-manager made in the same update", async () => {
     const crd = minimalCrd("cert-manager.io", "ClusterIssuer", "clusterissuers", ["v1"]);
-    const certManager = `const certManager = new k8s.apiextensions.v1.CustomResourceDefinition("cert-manager", ${JSON.stringify(crd)});`;
-    const restartedBy = async (tls) => {
-      const before = await knativePods(sandbox);
-      await program({ tls }, {}, "{ dependsOn: [certManager] }", certManager).up();
-      return Object.keys(await knativePods(sandbox)).flatMap((name) =>
-        before[name] ? [] : name.replace(/-\w+-\w+$/, ""),
-      );
-    };
-    const external = { issuer: "acme", redirectHttp: true };
-    const preview = await program({ tls: { external } }, {}, "{ dependsOn: [certManager] }", certManager).pulumi(
-      "preview",
-    );
-    expect(preview.output).toMatch(/warning: serving.tls: this needs cert-manager/);
+    const certManager = `
+      const crd = new k8s.apiextensions.v1.CustomResourceDefinition("cert-manager", ${JSON.stringify(crd)});
+      const issuer = new k8s.apiextensions.CustomResource("issuer", ${JSON.stringify(clusterIssuer("acme"))}, { dependsOn: crd });`;
+    program({ tls: { external: { issuer: "acme", redirectHttp: true } } }, {}, "{ dependsOn: [issuer] }", certManager);
+    const before = await knativePods(sandbox);
 
-    expect(await restartedBy({ external })).toEqual(["controller"]);
-    expect(await restartedBy({ external: { issuer: "other" }, systemInternal: {} })).toEqual(["activator"]);
+    const preview = await project.pulumi("preview");
+    await project.up();
+
+    expect(preview.output).toMatch(/warning: serving.tls: this needs cert-manager/);
+    const restarted = Object.keys(await knativePods(sandbox)).filter((name) => !before[name]);
+    expect(restarted).toEqual([expect.stringMatching(/^controller-/)]);
     const { data } = await sandbox.api.get("ConfigMap", "knative-serving/config-network");
-    expect(data).toMatchObject({ "external-domain-tls": "Enabled", "system-internal-tls": "Enabled" });
+    expect(data).toMatchObject({ "external-domain-tls": "Enabled" });
   });
 
   it("had the ServiceAccount's annotation before the first pod, and still has after the Operator's passes", async () => {

@@ -38,11 +38,18 @@ export function minimalCrd(group: string, kind: string, plural: string, versions
     metadata: { name: `${plural}.${group}` },
     spec: {
       group,
-      scope: "Namespaced",
+      scope: kind.startsWith("Cluster") ? "Cluster" : "Namespaced",
       names: { kind, plural },
       versions: versions.map((name, index) => ({ name, served: true, storage: index === 0, schema })),
     },
   };
 }
+
+export const clusterIssuer = (name: string) => ({
+  apiVersion: "cert-manager.io/v1",
+  kind: "ClusterIssuer",
+  metadata: { name },
+  spec: { acme: {} },
+});
 
 export const namespace = (name: string) => ({ apiVersion: "v1", kind: "Namespace", metadata: { name } });

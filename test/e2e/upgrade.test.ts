@@ -2,7 +2,7 @@ import { afterAll, beforeAll, beforeEach, describe, expect, it } from "vitest";
 import { NOWHERE, UNPULLABLE } from "../sandbox/simulated/kubelet";
 import { until } from "../sandbox/processes";
 import { type Project, UP } from "../sandbox/project";
-import { minimalCrd, resourceUids, useSandbox } from "./support";
+import { kubectl, minimalCrd, resourceUids, useSandbox } from "./support";
 
 const sandbox = useSandbox({ checkpoints: true });
 let project: Project;
@@ -210,10 +210,12 @@ describe("a change that cannot roll out", () => {
     expect(await sandbox.api.get("ConfigMap", "default/app")).toBeUndefined();
   });
 
-  it("says so again on a rerun without the fix", async () => {
-    const output = await project.stack(servingOnly("1.23", broken)).up();
+  it("fails again on a rerun without the fix, unless that is waived", async () => {
+    const output = await project.stack(servingOnly("1.23", broken, { timeoutSeconds: 3 }), "{}", dependent).upFails();
 
-    expect(output).toMatch(/\[not-ready\]\n\s+Deployment activator: ImagePullBackOff/);
+    expect(output).toMatch(/did not roll out within 3 s.\n\s+Deployment activator: ImagePullBackOff[^]*"not-ready"/);
+    expect(await sandbox.api.get("ConfigMap", "default/app")).toBeUndefined();
+    await project.stack(servingOnly("1.23", broken, { skipChecks: ["not-ready"] })).up();
   });
 
   it("recovers when the program is mended, and only then lets a dependent resource go", async () => {
@@ -229,5 +231,15 @@ describe("a change that cannot roll out", () => {
 
     expect((await pending).filter(({ status }) => status.phase === "Pending")).toEqual([]);
     expect(sandbox.operator.crashes).toEqual([]);
+  });
+
+  it("only warns where an install that did roll out is unwell later", async () => {
+    sandbox.kubelet.hold = () => true;
+    await kubectl(sandbox, "delete", "pod", "-n", "knative-serving", "-l", "app=autoscaler");
+    const mended = { ingress: "contour", workloads: { activator: { image: "example.test/activator:1" } } };
+
+    const output = await project.stack(servingOnly("1.23", mended, { timeoutSeconds: 3 })).up();
+
+    expect(output).toMatch(/\[not-ready\]\n\s+Deployment autoscaler: 0\/1 ready/);
   });
 });

@@ -164,7 +164,6 @@ it("removes each namespace within 15 s of its last pod", async () => {
   stops.forEach((stop) => stop());
 
   const lags = Object.keys(gone).map((name) => [name, (gone[name] - lastPod[name]) / 1000] as const);
-  console.log(lags);
   expect(lags.map(([name]) => name).sort()).toEqual(["knative-eventing", "knative-operator", "knative-serving"]);
   expect(lags.filter(([, seconds]) => !(seconds <= 15))).toEqual([]);
 });

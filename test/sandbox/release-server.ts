@@ -5,29 +5,41 @@ import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
+import { dump, load } from "js-yaml";
 
 const sha256 = (text: string) => createHash("sha256").update(text).digest("hex");
 
+/** Descriptions are most of a CRD's bytes, and so of the time that Pulumi spends on the Operator. */
+function withoutDescriptions(text: string): string {
+  const replacer = (key: string, value: unknown) =>
+    key === "description" && typeof value === "string" ? undefined : value;
+  return dump(load(text), { replacer });
+}
+
 /** Any version gives the same files under that label. The image digests are made up. */
-function operatorYaml(config: string, version: string): string {
+function operatorYaml(config: string, version: string, brief: boolean): string {
   const files = ["crd/bases", "rbac", "webhook", "manager"].flatMap((folder) =>
     readdirSync(join(config, folder))
       .filter((name) => !/^(fake_|kustomization)/.test(name))
       .map((name) => join(folder, name)),
   );
   return ["000-namespace.yaml", ...files]
-    .map((file) => readFileSync(join(config, file), "utf8"))
+    .map((file) => {
+      const text = readFileSync(join(config, file), "utf8");
+      return brief && file.startsWith("crd/") ? withoutDescriptions(text) : text;
+    })
     .join("\n---\n")
     .replaceAll("app.kubernetes.io/version: devel", `app.kubernetes.io/version: "${version}"`)
     .replace(/ko:\/\/(\S+)/g, (_, path) => `gcr.io/knative-releases/${path}@sha256:${sha256(path + version)}`);
 }
 
-export async function serveReleases(config: string) {
+/** With `brief`, the CRDs come without their descriptions. */
+export async function serveReleases(config: string, brief: boolean) {
   /** More files to serve, by path. */
   const files: Record<string, string> = {};
   const server = createServer(({ url = "" }, response) => {
     const [, version, name] = /^\/knative-v([\d.]+)\/(operator\.yaml|checksums\.txt)$/.exec(url) ?? [];
-    const yaml = version && operatorYaml(config, version);
+    const yaml = version && operatorYaml(config, version, brief);
     const body = name === "checksums.txt" ? `${sha256(yaml)}  operator.yaml\n` : (yaml ?? files[url]);
     response.writeHead(body ? 200 : 404).end(body);
   }).listen(0, "127.0.0.1");

@@ -9,12 +9,12 @@ import { serveReleases } from "./release-server";
 export type Workspace = Awaited<ReturnType<typeof openWorkspace>>;
 
 /** Its kubeconfig does not exist until a control plane writes it. */
-export async function openWorkspace(paths: Record<string, string>) {
+export async function openWorkspace(paths: Record<string, string>, { briefCrds = true } = {}) {
   const folder = mkdtempSync(join(tmpdir(), "knative-sandbox-"));
   removeAfterExit(folder);
   const kubeconfig = join(folder, "kubeconfig");
   const config = join(dirname(paths["knative-operator"]), "config");
-  const releases = await serveReleases(config);
+  const releases = await serveReleases(config, briefCrds);
 
   for (const name of ["home", "state", "tmp", "node_modules"]) mkdirSync(join(folder, name));
   symlinkSync(CHECKOUT, join(folder, "node_modules", "knative-stack"));
@@ -33,6 +33,8 @@ export async function openWorkspace(paths: Record<string, string>) {
     USER: "sandbox",
     TMPDIR: join(folder, "tmp"),
     KUBECONFIG: kubeconfig,
+    // The CLI and the provider are short of CPU here, and not of memory.
+    GOGC: "400",
     PULUMI_HOME: join(folder, "home", ".pulumi"),
     PULUMI_BACKEND_URL: `file://${join(folder, "state")}`,
     PULUMI_CONFIG_PASSPHRASE: "sandbox",

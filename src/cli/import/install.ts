@@ -1,9 +1,8 @@
 // Sorts the input's objects into the install and what is beside the point.
 import { type Part, PARTS } from "../../catalog/types";
-import { OPERATOR } from "../../plan/operator";
+import { OPERATOR, OPERATOR_WEBHOOK } from "../../plan/operator";
 import { listed, pathTo, quote, UserError } from "../../plan/problems";
 import { KINDS } from "../../plan/spec";
-import { OPERATOR_WEBHOOK } from "../live";
 import type { Found } from "./found";
 import { refuseTemplateValue } from "./templates";
 import { isMapping, writtenKeys } from "./yaml";

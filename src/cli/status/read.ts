@@ -17,7 +17,7 @@ import {
   type WorkloadHealth,
 } from "../../plan/live/facts";
 import { pendingFor } from "../../plan/live/rollout";
-import { OPERATOR } from "../../plan/operator";
+import { OPERATOR, OPERATOR_WEBHOOK } from "../../plan/operator";
 import { listed } from "../../plan/problems";
 import {
   canonicalConfig,
@@ -28,7 +28,7 @@ import {
   PLUGINS,
   type Spec,
 } from "../../plan/spec";
-import { type ConfigMap, LAST_APPLIED, OPERATOR_WEBHOOK, readAddedKeys } from "../live";
+import { type ConfigMap, LAST_APPLIED, readAddedKeys } from "../live";
 
 export interface PartStatus {
   part: Part | "operator";

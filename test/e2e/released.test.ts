@@ -1,0 +1,44 @@
+// An install made by the first release, from this repository's history, and then updated by the working tree.
+import { mkdirSync, rmSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { expect, it } from "vitest";
+import { run } from "../sandbox/processes";
+import { CHECKOUT } from "../sandbox/project";
+import { resourceUids, useSandbox } from "./support";
+
+const sandbox = useSandbox();
+
+/** The commit of format version 1. */
+const RELEASED = "305e5cd";
+
+const observability = { "metrics-protocol": "prometheus" };
+const ARGS = { serving: { namespace: "apps", config: { observability } }, eventing: { config: { observability } } };
+
+const podUids = async () =>
+  (await sandbox.api.list("Pod"))
+    .filter(({ spec }) => spec.restartPolicy === "Always")
+    .map(({ metadata }) => metadata.uid);
+
+it("has nothing replaced, deleted or restarted, and gives its program the same status", async () => {
+  const project = await sandbox.project("released");
+  const old = join(project.folder, "node_modules", "knative-stack");
+  mkdirSync(old, { recursive: true });
+  await run("sh", ["-c", `git archive ${RELEASED} src package.json tsconfig.json | tar -x -C "$0"`, old], {
+    cwd: CHECKOUT,
+  });
+  symlinkSync(join(CHECKOUT, "node_modules"), join(old, "node_modules"));
+  await run(join(CHECKOUT, "node_modules/.bin/tsc"), ["--noCheck"], { cwd: old });
+  project.stack(ARGS, "{}", "exports.reported = stack.serving.status.version;");
+  await project.up();
+  const before = [await podUids(), await resourceUids(sandbox), await project.outputs()];
+
+  rmSync(old, { recursive: true });
+  const { changes } = await project.preview();
+  await project.up();
+
+  expect(changes).toContain("create knative-serving-drain");
+  expect(changes.filter((change) => !/^(create|update) /.test(change))).toEqual([]);
+  expect([await podUids(), await resourceUids(sandbox), await project.outputs()]).toEqual(before);
+  expect(before[2]).toMatchObject({ reported: "1.23.0" });
+  expect((await project.preview()).changes).toEqual([]);
+});
