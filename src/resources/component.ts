@@ -120,7 +120,7 @@ export function installComponent(
     const lastWrite = closes ? registerStep(scope, cleared, live, undefined, [resource]).resource : resource;
     const goal = { version, certificates: servesTls(part, component.spec) };
     const after = await rollOut(cleared, lastWrite, goal, (now) => wasWritten(live, now));
-    drain.holdDeployments([resource]);
+    drain.holdDeployments([resource], resource);
     if (cleared.cluster && live && after && hasInternalTls(live.spec) !== hasInternalTls(after.spec))
       await awaitRevisions(scope, cleared.cluster.client, hasInternalTls(after.spec));
     if (after) scope.report.problems(checkStaleSettings(component, after, wasWritten(live, after)));

@@ -22,11 +22,19 @@ const SLOW_DEPLOYMENTS = {
   eventing: ["eventing-webhook"],
 };
 
+type KubernetesResource = pulumi.CustomResource &
+  Pick<k8s.apiextensions.CustomResource, "apiVersion" | "kind" | "metadata">;
+
 export interface Drain {
   /** Whatever makes the Deployments must depend on these, so that it is deleted first. */
   resources: pulumi.Resource[];
-  /** Call it once the Deployments exist. `makers` are the resources that they come and go with. */
-  holdDeployments(makers: (k8s.apps.v1.Deployment | k8s.apiextensions.CustomResource)[]): void;
+  /**
+   * Call it once the Deployments exist. `makers` are the resources that they come and go with.
+   *
+   * `owner` is the owner that they have already. The patch names it again, because the provider compares lists by
+   * position. Without one they get their namespace, so that they survive if the ConfigMap alone is deleted.
+   */
+  holdDeployments(makers: KubernetesResource[], owner?: KubernetesResource): void;
 }
 
 export function registerDrain(scope: Scope, cleared: Cleared, part: Part | "operator", namespace: Namespace): Drain {
@@ -43,22 +51,11 @@ export function registerDrain(scope: Scope, cleared: Cleared, part: Part | "oper
     { ...scope.options([own]), protect: false },
   );
 
-  const holdDeployments: Drain["holdDeployments"] = (makers) => {
+  const holdDeployments: Drain["holdDeployments"] = (makers, owner) => {
     // A maker's uid is unknown in a preview that creates it, which keeps the provider from trying the patch.
     const ownerReferences = pulumi
-      .all([
-        anchor.metadata.uid,
-        own.metadata.uid,
-        namespace.name,
-        pulumi.all(makers.map(({ metadata }) => metadata.uid)),
-      ])
-      .apply(([anchorUid, namespaceUid, namespaceName]) => [
-        { apiVersion: "v1", kind: "ConfigMap", name: ANCHOR, uid: anchorUid, blockOwnerDeletion: true },
-        // A Deployment with a second owner survives the ConfigMap. Knative's own have their custom resource.
-        ...(part === "operator"
-          ? [{ apiVersion: "v1", kind: "Namespace", name: namespaceName, uid: namespaceUid }]
-          : []),
-      ]);
+      .all([referenceTo(owner ?? own), referenceTo(anchor), pulumi.all(makers.map(({ metadata }) => metadata.uid))])
+      .apply(([first, second]) => [{ ...first, controller: owner && true }, second]);
     for (const name of SLOW_DEPLOYMENTS[part]) {
       const metadata = {
         name,
@@ -66,7 +63,7 @@ export function registerDrain(scope: Scope, cleared: Cleared, part: Part | "oper
         ownerReferences,
         // The Operator deletes without naming a policy. With this, the Deployment then outlives its pods.
         finalizers: ["foregroundDeletion"],
-        annotations: { "pulumi.com/patchForce": "true", ...NO_WAIT },
+        annotations: NO_WAIT,
       };
       new k8s.apps.v1.DeploymentPatch(
         `${scope.name}-${part}-drain-${name}`,
@@ -76,6 +73,8 @@ export function registerDrain(scope: Scope, cleared: Cleared, part: Part | "oper
           // Deleting the patch would undo it just before it is needed.
           retainOnDelete: true,
           protect: false,
+          // The Operator may drop annotations that it did not write, and a refresh would then report that.
+          ignoreChanges: ["metadata.annotations"],
           // Its outputs are the whole Deployment, whose env may hold secrets.
           additionalSecretOutputs: ["metadata", "spec"],
         },
@@ -83,4 +82,12 @@ export function registerDrain(scope: Scope, cleared: Cleared, part: Part | "oper
     }
   };
   return { resources: [anchor], holdDeployments };
+}
+
+function referenceTo({
+  apiVersion,
+  kind,
+  metadata,
+}: KubernetesResource): pulumi.Output<k8s.types.input.meta.v1.OwnerReference> {
+  return pulumi.output({ apiVersion, kind, name: metadata.name, uid: metadata.uid, blockOwnerDeletion: true });
 }
