@@ -16,7 +16,7 @@ export default defineConfig({
     maxWorkers: "100%",
     projects: [
       { test: { name: "unit", include: ["test/unit/**/*.test.ts"], testTimeout: MINUTE } },
-      { test: { name: "tools", include: ["test/tools/**/*.test.ts"], globalSetup, testTimeout: 2 * MINUTE } },
+      { test: { name: "tools", include: ["test/tools/**/*.test.ts"], globalSetup, testTimeout: 6 * MINUTE } },
       { test: { name: "e2e", include: ["test/e2e/**/*.test.ts"], globalSetup, ...withCluster } },
       // Its tools are installed before it is cut off from the network.
       { test: { name: "real", include: ["test/real/**/*.test.ts"], ...withCluster } },

@@ -1,6 +1,6 @@
 // An install made by the first release, from this repository's history, and then updated by the working tree.
-import { mkdirSync, rmSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { mkdirSync, symlinkSync, unlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { expect, it } from "vitest";
 import { run } from "../sandbox/processes";
 import { CHECKOUT } from "../sandbox/project";
@@ -21,18 +21,20 @@ const podUids = async () =>
 
 it("has nothing replaced, deleted or restarted, and gives its program the same status", async () => {
   const project = await sandbox.project("released");
-  const old = join(project.folder, "node_modules", "knative-stack");
-  mkdirSync(old, { recursive: true });
+  // TypeScript emits no JSON from under node_modules, so it is built beside that and linked in.
+  const [old, link] = [join(project.folder, "released"), join(project.folder, "node_modules", "knative-stack")];
+  for (const folder of [old, dirname(link)]) mkdirSync(folder);
   await run("sh", ["-c", `git archive ${RELEASED} src package.json tsconfig.json | tar -x -C "$0"`, old], {
     cwd: CHECKOUT,
   });
   symlinkSync(join(CHECKOUT, "node_modules"), join(old, "node_modules"));
   await run(join(CHECKOUT, "node_modules/.bin/tsc"), ["--noCheck"], { cwd: old });
+  symlinkSync(old, link);
   project.stack(ARGS, "{}", "exports.reported = stack.serving.status.version;");
   await project.up();
   const before = [await podUids(), await resourceUids(sandbox), await project.outputs()];
 
-  rmSync(old, { recursive: true });
+  unlinkSync(link);
   const { changes } = await project.preview();
   await project.up();
 
