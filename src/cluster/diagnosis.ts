@@ -63,7 +63,7 @@ export async function diagnose(
       !containersOf(pod).some(({ state, lastState }) => state?.running ?? state?.terminated ?? lastState?.terminated),
   );
   const restarts = Math.max(0, ...containers.map(({ restartCount = 0 }) => restartCount));
-  const crashed = containers.find(({ state }) => state?.waiting?.reason === "CrashLoopBackOff");
+  const crashed = containers.find(isBetweenCrashes);
   if (crashed) return { starting, restarts, crashing: true, stuck: await describeCrash(client, crashed.pod, crashed) };
 
   const uids = [...(own.length === 0 ? [metadata.uid] : []), ...unready.map((pod) => pod.metadata.uid)];
@@ -91,8 +91,13 @@ function containersOf({ status = {} }: Pod): ContainerStatus[] {
   return [...(status.initContainerStatuses ?? []), ...(status.containerStatuses ?? [])];
 }
 
+/** A kubelet may show the latest exit for a while before it names the back-off. */
+function isBetweenCrashes({ state = {}, restartCount = 0 }: ContainerStatus): boolean {
+  return state.waiting?.reason === "CrashLoopBackOff" || (restartCount > 0 && Boolean(state.terminated?.exitCode));
+}
+
 async function describeCrash(client: ClusterClient, { metadata }: Pod, container: ContainerStatus): Promise<string> {
-  const { exitCode, reason, message } = container.lastState?.terminated ?? {};
+  const { exitCode, reason, message } = container.state?.terminated ?? container.lastState?.terminated ?? {};
   const pod = objectPath({ apiVersion: "v1", kind: "Pod", namespace: metadata.namespace, name: metadata.name });
   const query = `container=${container.name}&previous=true&tailLines=${LOG_LINES}`;
   const log =

@@ -3,7 +3,7 @@ import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import type { Part } from "../catalog/types";
 import { componentOf } from "../plan";
-import { hasInternalTls, servesTls } from "../plan/certificates";
+import { hasInternalTls } from "../plan/certificates";
 import { checkStaleSettings } from "../plan/live/adoption";
 import { type LiveResource, STAMPS } from "../plan/live/facts";
 import type { Goal } from "../plan/live/rollout";
@@ -12,6 +12,7 @@ import { goalOf, isOffCourse, planSteps, type Step } from "../plan/live/steps";
 import { metadataOf, typeOf, waitFor } from "./custom-resource";
 import { type Drain, registerDrain } from "./drain";
 import { awaitRollout } from "./gate";
+import { registerDefaultIssuer } from "./issuer";
 import { type Namespace, registerNamespace } from "./objects";
 import { awaitRevisions } from "./revisions";
 import { componentRollout } from "./rollouts";
@@ -88,7 +89,12 @@ export function installComponent(
 
   const climb = async (): Promise<pulumi.Resource[]> => {
     const { cleared, live, resources, steps } = await laid;
-    const before = [...resources, ...(await operator), ...registerRoles(scope, cleared, part)];
+    const before = [
+      ...resources,
+      ...(await operator),
+      ...registerRoles(scope, cleared, part),
+      ...(await registerDefaultIssuer(scope, cleared, part)),
+    ];
     await Promise.all(before.map(urnOf));
     for (const step of steps) {
       const { resource, mark } = registerStep(scope, cleared, live as LiveResource, step, [...before]);
@@ -118,8 +124,7 @@ export function installComponent(
     const component = componentOf(cleared.plan, part);
     const closes = live && (steps.length > 0 || isOffCourse(component, live)) && (await sawNoChange(resource, live));
     const lastWrite = closes ? registerStep(scope, cleared, live, undefined, [resource]).resource : resource;
-    const goal = { version, certificates: servesTls(part, component.spec) };
-    const after = await rollOut(cleared, lastWrite, goal, (now) => wasWritten(live, now));
+    const after = await rollOut(cleared, lastWrite, { version }, (now) => wasWritten(live, now));
     drain.holdDeployments([resource], resource);
     if (cleared.cluster && live && after && hasInternalTls(live.spec) !== hasInternalTls(after.spec))
       await awaitRevisions(scope, cleared.cluster.client, hasInternalTls(after.spec));

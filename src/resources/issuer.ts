@@ -2,6 +2,7 @@
 import * as k8s from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
 import type { Part } from "../catalog/types";
+import { readIssuers } from "../cluster/certificates";
 import { componentOf } from "../plan";
 import { CERT_MANAGER_API, DEFAULT_ISSUERS } from "../plan/certificates";
 import { makesDefaultIssuer } from "../plan/live/tls";
@@ -11,12 +12,25 @@ import type { Cleared, Scope } from "./scope";
 /** Where the cluster is not read: the namespace of a stock install of cert-manager. */
 const USUAL_NAMESPACE = "cert-manager";
 
+/** The shorter `condition=Ready` warns for as long as an object has no conditions. */
+const READY = "jsonpath={.status.conditions[?@.type=='Ready'].status}=True";
+
 /** Ten years: cert-manager does not issue the certificates under a CA again when that is renewed. */
 const CA_LIFETIME = "87600h";
 
-export function registerDefaultIssuer(scope: Scope, { plan, cluster, stamp }: Cleared, part: Part): pulumi.Resource[] {
-  if (!makesDefaultIssuer(componentOf(plan, part), cluster?.facts.issuers ?? [])) return [];
-  const annotations = { ...MANAGED, ...stamp, "pulumi.com/waitFor": "condition=Ready" };
+/** Call it as late as can be: the user's program may be making an issuer of that name meanwhile, which is then used. */
+export async function registerDefaultIssuer(
+  scope: Scope,
+  { plan, cluster, stamp }: Cleared,
+  part: Part,
+): Promise<pulumi.Resource[]> {
+  const component = componentOf(plan, part);
+  if (!makesDefaultIssuer(component, cluster?.facts.issuers ?? [])) return [];
+  // Where this read fails, preflight's answer stands.
+  const now = await (cluster && readIssuers(cluster.client, [DEFAULT_ISSUERS[part]]).catch(() => undefined));
+  if (now && !makesDefaultIssuer(component, now)) return [];
+
+  const annotations = { ...MANAGED, ...stamp, "pulumi.com/waitFor": READY };
   const chain: pulumi.Resource[] = [];
   const add = (role: string, kind: string, metadata: object, spec: object): void => {
     const args = { apiVersion: CERT_MANAGER_API, kind, metadata: { ...metadata, annotations }, spec };

@@ -3,6 +3,7 @@ import { readOwnedCertificates } from "../cluster/certificates";
 import { readResource } from "../cluster/installs";
 import { readVacantLeases } from "../cluster/leases";
 import { readOwnedWorkloads, readWorkloads } from "../cluster/workloads";
+import { servesTls } from "../plan/certificates";
 import type { ComponentPlan } from "../plan/component";
 import type { LiveResource } from "../plan/live/facts";
 import { type Goal, pendingFor, pendingWorkloads } from "../plan/live/rollout";
@@ -44,15 +45,18 @@ export function componentRollout(
       const live = await readResource(client, part, namespace.name, name);
       // Nothing is pending for a resource that does not exist: its write was skipped.
       if (!live) return { pending: [], written: false };
+      const written = wasWritten(live);
+      // A step that was skipped, as under --target, asked for nothing.
+      const preparing = written && goal.readyForTls;
       const [workloads, certificates, vacantLeases] = await Promise.all([
         readOwnedWorkloads(client, live),
-        goal.certificates ? readOwnedCertificates(client, live) : [],
-        goal.leader ? readVacantLeases(client, live.namespace) : [],
+        preparing || servesTls(part, live.spec) ? readOwnedCertificates(client, live) : [],
+        preparing ? readVacantLeases(client, live.namespace) : [],
       ]);
       return {
         live,
         pending: pendingFor({ resource: live, workloads, certificates, vacantLeases }, goal),
-        written: wasWritten(live),
+        written,
         elsewhere: goal.version !== undefined && live.spec.version !== goal.version,
       };
     },

@@ -3,7 +3,6 @@ import * as k8s from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
 import type { Part } from "../catalog/types";
 import { componentOf } from "../plan";
-import { registerDefaultIssuer } from "./issuer";
 import { MANAGED, type Namespace, registerPullSecret } from "./objects";
 import type { Cleared, Scope } from "./scope";
 
@@ -16,7 +15,6 @@ export function registerSupport(scope: Scope, cleared: Cleared, part: Part, name
     ...namespace.resources,
     ...registerPullSecret(scope, cleared, part, name, namespace),
     ...registerServiceAccounts(scope, cleared, part, namespace),
-    ...registerDefaultIssuer(scope, cleared, part),
   ];
 }
 

@@ -101,3 +101,11 @@ it("delivers an event that is sent over Eventing's TLS", async () => {
   expect([new URL(url).protocol, response.resume().statusCode]).toEqual(["https:", 202]);
   await until("the event", async () => (await receivedEvents(LOCAL_URL)).includes("over-tls"), 30);
 });
+
+it("turns it off again, and answers when the update ends", async () => {
+  const output = await withTls().up();
+
+  expect(await get()).toMatchObject({ status: 200 });
+  expect(output).toMatch(/turning this off fails requests .*\[tls-gap\]/);
+  expect(await sandbox.api.names("ClusterIssuer")).toEqual(["plain"]);
+});

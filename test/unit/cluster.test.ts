@@ -111,6 +111,7 @@ describe("a Deployment", () => {
     [{ availableReplicas: 1 }, [waiting("ImagePullBackOff")], [], { stuck: "ImagePullBackOff: why", starting: true }],
     [{ availableReplicas: 1 }, [crashed], [], { stuck: "CrashLoopBackOff: main exited with 1: bad key", crashing: true, restarts: 3, starting: false }],
     [{ availableReplicas: 1, conditions: [{ type: "Progressing", reason: "NewReplicaSetAvailable" }] }, [crashed], [], { rolledOut: true }],
+    [{ availableReplicas: 1 }, [pod({ containerStatuses: [{ ...backingOff, state: lastState }] })], [], { crashing: true }],
     [{ replicas: 0, updatedReplicas: 0, conditions: [forbidden] }, [], [], { refused: true, rolledOut: false }],
     [{ availableReplicas: 0, conditions: [forbidden] }, [waiting("ContainerCreating")], [], { refused: false, stuck: undefined }],
     [{ availableReplicas: 1 }, [waiting("ContainerCreating")], [mountFailed], { stuck: "FailedMount: no such Secret" }],

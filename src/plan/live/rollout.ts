@@ -16,10 +16,11 @@ export interface Goal {
   version?: string;
   /** Whether the version's migration Jobs must have succeeded too. */
   jobs?: boolean;
-  /** Whether the certificates of the part's own pods must have been issued too. */
-  certificates?: boolean;
-  /** Whether Serving's controller must have been elected too, so that it acts on the next write at once. */
-  leader?: boolean;
+  /**
+   * Whether the next write turns TLS on. The certificates must then be issued, and Serving's controller must have
+   * been elected, so that it restarts the revisions at once.
+   */
+  readyForTls?: boolean;
 }
 
 /** Something that an install waits for. The fields that it takes from a workload mean the same here. */

@@ -158,12 +158,7 @@ function settingsOf(plugins: string[], { operator, part }: ComponentPlan, live: 
 
 /** What must be so before the next write. */
 export function goalOf({ purpose, version }: Step): Goal {
-  return {
-    version,
-    jobs: purpose === "hop",
-    certificates: purpose === "certificates",
-    leader: purpose === "certificates",
-  };
+  return { version, jobs: purpose === "hop", readyForTls: purpose === "certificates" };
 }
 
 /** The whole spec that a step writes: the program's settings, at the step's version and with its ingresses or sources. */
