@@ -3,8 +3,8 @@ import { type ClusterClient, collectionPath, type KubeObject } from "./client";
 
 type Lease = KubeObject<{ holderIdentity?: string; renewTime?: string }>;
 
-/** The leases of the reconcilers that move routes and restart revisions. */
-const NEEDED = /^controller\..*\.(route|revision)\.reconciler\./;
+/** Each reconciler is elected by itself. Traffic needs those of routes, of revisions and of their endpoints. */
+const NEEDED = /^controller\./;
 
 /** A lease that was last written so long before the newest is left over from another number of buckets. */
 const ABANDONED_MS = 120_000;

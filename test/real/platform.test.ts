@@ -7,7 +7,7 @@ import type { Project } from "../sandbox/project";
 import { applyReady, call, deployApp, receivedEvents, referenceTo, sendEvent, subscribe } from "../sandbox/real/apps";
 import { TRAEFIK } from "../sandbox/real/prerequisites";
 import { kubectl } from "../e2e/support";
-import { livePods, restartedBy, underRequests, useRealSandbox } from "./support";
+import { livePods, QUICK_EVENTING, restartedBy, underRequests, useRealSandbox } from "./support";
 
 const sandbox = useRealSandbox();
 let project: Project;
@@ -18,7 +18,7 @@ const args: any = {
   operator: { version: "1.23.0" },
   timeoutSeconds: 120,
   serving: { ...TRAEFIK, domain: "apps.test", config: { autoscaler: { "scale-to-zero-grace-period": "6s" } } },
-  eventing: {},
+  eventing: { ...QUICK_EVENTING },
 };
 const up = () => project.stack(args).up();
 const answers = (address: string) =>
@@ -73,20 +73,23 @@ it("delivers an event through a Broker, and not one that the Trigger filters out
 
 const ADAPTER = "knative-eventing/pingsource-mt-adapter";
 
-/** Waits until nothing has written the ping adapter for five seconds. In a fight it is written several times in each. */
-async function pingAdapterAtRest() {
-  const generation = async () => (await sandbox.api.get("Deployment", ADAPTER)).metadata.generation;
-  const rests = async () => (await generation()) === (await sleep(5000).then(generation));
-  await until("the ping adapter to be left alone", rests, 20);
-  const { spec } = await sandbox.api.get("Deployment", ADAPTER);
-  return JSON.parse(spec.template.spec.containers[0].env.find(({ name }) => name === "K_OBSERVABILITY_CONFIG").value);
+/** Whether nothing writes the ping adapter for five seconds, once it has the controller's value. In a fight both do. */
+async function pingAdapterComesToRest(protocol: string) {
+  const read = () => sandbox.api.get("Deployment", ADAPTER);
+  const rests = async () => {
+    const [before, after] = [await read(), await sleep(5000).then(read)];
+    const { env } = after.spec.template.spec.containers[0];
+    const { value = "{}" } = env.find(({ name }) => name === "K_OBSERVABILITY_CONFIG");
+    return JSON.parse(value).metrics?.protocol === protocol && before.metadata.generation === after.metadata.generation;
+  };
+  return until("the ping adapter to be left alone", rests, 45);
 }
 
 it("comes to rest with a PingSource", async () => {
   const spec = { schedule: "* * * * *", sink: referenceTo("hello") };
   await applyReady(sandbox.api, "sources.knative.dev/v1", "PingSource", "tick", spec);
 
-  expect(await pingAdapterAtRest()).toMatchObject({ metrics: { protocol: "none" } });
+  expect(await pingAdapterComesToRest("none")).toBe(true);
 });
 
 it("loses no request in an upgrade of one minor", async () => {
@@ -135,7 +138,7 @@ it("serves metrics after `up` alone, and puts a new domain into a Service's URL"
 });
 
 it("is still at rest with the PingSource, at the new version and with the new observability", async () => {
-  expect(await pingAdapterAtRest()).toMatchObject({ metrics: { protocol: "prometheus" } });
+  expect(await pingAdapterComesToRest("prometheus")).toBe(true);
 });
 
 it("loses no request in a change of replicas and scheduling", async () => {

@@ -7,14 +7,18 @@ import { pathOf } from "../sandbox/api";
 import { until } from "../sandbox/processes";
 import type { Project } from "../sandbox/project";
 import { call, deployApp, receivedEvents, subscribe } from "../sandbox/real/apps";
-import { restartedBy, underRequests, useRealSandbox } from "./support";
+import { QUICK_EVENTING, restartedBy, underRequests, useRealSandbox } from "./support";
 
 const sandbox = useRealSandbox();
 let project: Project;
 let get: (path?: string) => ReturnType<typeof call>;
 
 const withTls = (tls?: object, eventing: object = {}) =>
-  project.stack({ timeoutSeconds: 120, serving: { domain: "apps.test", tls }, eventing });
+  project.stack({
+    timeoutSeconds: 120,
+    serving: { domain: "apps.test", tls },
+    eventing: { ...QUICK_EVENTING, ...eventing },
+  });
 const LOCAL_URL = "http://hello.default.svc.cluster.local";
 
 beforeAll(async () => {
