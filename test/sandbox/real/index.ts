@@ -11,8 +11,6 @@ import { NODE_IP, prepareNetwork, SERVICE_RANGE } from "./network";
 import { installCertManager, installTraefik } from "./prerequisites";
 import { Services } from "./services";
 
-export type RealSandbox = Awaited<ReturnType<typeof startRealSandbox>>;
-
 export async function startRealSandbox() {
   const paths = await tools(REAL_TOOLS);
   const restoreResolver = await prepareNetwork();

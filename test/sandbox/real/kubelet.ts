@@ -12,7 +12,7 @@ import { Pod } from "./pod";
 const NODE = "sandbox";
 
 /** What a `nodeSelector` can ask of the node. */
-export const NODE_LABELS = { "kubernetes.io/hostname": NODE, "kubernetes.io/os": "linux", pool: "system" };
+const NODE_LABELS = { "kubernetes.io/hostname": NODE, "kubernetes.io/os": "linux", pool: "system" };
 
 export class Kubelet {
   private readonly pods = new Map<string, Pod>();
