@@ -2,8 +2,9 @@ import type * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import type { KnativeStackArgs } from "./args/stack";
 import { type Component, installComponent, layGroundwork, onceRunning } from "./resources/component";
+import { registerNamespaces } from "./resources/namespaces";
 import { installOperator } from "./resources/operator";
-import { ABSENT, componentVersion, ingressAddress, ingressClass, operatorVersion } from "./resources/outputs";
+import { componentVersion, ingressAddress, ingressClass, namespaceName, operatorVersion } from "./resources/outputs";
 import { openScope } from "./resources/scope";
 
 interface Internals {
@@ -47,10 +48,11 @@ export class KnativeStack extends pulumi.ComponentResource {
     super("knative-stack:index:KnativeStack", name, {}, opts);
     const scope = openScope(this, name, args, opts);
 
-    const groundwork = scope.outline.components.map(({ part }) => layGroundwork(scope, part));
+    const namespaces = registerNamespaces(scope);
+    const groundwork = scope.outline.components.map(({ part }) => layGroundwork(scope, part, namespaces));
     const earlySteps = Promise.all(groundwork.map(({ laid }) => laid)).then((all) => all.flatMap(({ early }) => early));
-    const operator = scope.outline.operator && installOperator(scope, earlySteps);
-    const operatorResources = operator?.resources ?? earlySteps;
+    const operator = scope.outline.operator && installOperator(scope, namespaces, earlySteps);
+    const operatorResources = operator ?? earlySteps;
     const { serving, eventing }: Partial<Record<string, Component>> = Object.fromEntries(
       groundwork.map((laid) => [laid.part, installComponent(scope, laid, operatorResources)]),
     );
@@ -60,9 +62,9 @@ export class KnativeStack extends pulumi.ComponentResource {
       operatorVersion: (this.operatorVersion = operatorVersion(scope, operator)),
       servingVersion: (this.servingVersion = componentVersion(scope, "serving", serving)),
       eventingVersion: (this.eventingVersion = componentVersion(scope, "eventing", eventing)),
-      operatorNamespace: (this.operatorNamespace = operator?.namespace.name ?? ABSENT),
-      servingNamespace: (this.servingNamespace = serving?.namespace.name ?? ABSENT),
-      eventingNamespace: (this.eventingNamespace = eventing?.namespace.name ?? ABSENT),
+      operatorNamespace: (this.operatorNamespace = namespaceName(scope, "operator", namespaces)),
+      servingNamespace: (this.servingNamespace = namespaceName(scope, "serving", namespaces)),
+      eventingNamespace: (this.eventingNamespace = namespaceName(scope, "eventing", namespaces)),
       ingressClass: (this.ingressClass = ingressClass(scope, serving)),
       ingressIp: (this.ingressIp = address.ip),
       ingressHostname: (this.ingressHostname = address.hostname),
@@ -75,7 +77,7 @@ export class KnativeStack extends pulumi.ComponentResource {
       serving?.running,
       eventing?.running,
       address.found,
-    ]);
+    ]).then(([{ children }]) => children.verifyAll());
     internals.set(this, {
       serving: serving && onceRunning(serving),
       eventing: eventing && onceRunning(eventing),

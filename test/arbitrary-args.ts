@@ -98,6 +98,8 @@ export const anyArgs = fc
   )
   .map(([args, serving, network]): any => ({
     ...args,
+    // Kafka works in the default namespace alone.
+    ...(args.eventing?.sources?.kafka && { eventing: { ...args.eventing, namespace: undefined } }),
     operator: { version: "1.23.0" },
     serving: { ...serving, ...(network as object) },
   }));

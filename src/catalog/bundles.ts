@@ -2,7 +2,16 @@ import bundleData from "./data/bundles.json";
 import fieldData from "./data/fields.json";
 import pieceData from "./data/pieces.json";
 import shapeData from "./data/shapes.json";
-import { bundledVersions, minorOf, NEWEST_OPERATOR, newestMatch, OPERATOR_VERSIONS, releaseRecord } from "./releases";
+import {
+  bundledVersions,
+  isExact,
+  minorOf,
+  NEWEST_OPERATOR,
+  nearestPatch,
+  newestMatch,
+  OPERATOR_VERSIONS,
+  releaseRecord,
+} from "./releases";
 import {
   type Bundle,
   type FieldType,
@@ -26,8 +35,8 @@ const fields = fieldData as unknown as Record<string, FieldType>;
 
 /** What the catalog knows of one version of a part under one Operator. */
 export interface Facts {
-  /** False when the catalog lacks this pair, and the facts are those of its nearest neighbour. */
-  exact: boolean;
+  /** False where the images are only those of the nearest release that the catalog has. */
+  imagesKnown: boolean;
   core: Bundle;
   /** The ingresses or sources that exist for this version, on or off. */
   plugins: Record<string, Bundle>;
@@ -60,29 +69,47 @@ export function factsFor(operator: string | undefined, part: Part, version: stri
 function lookUp(operator: string | undefined, part: Part, version: string | undefined): Facts {
   const match = (candidate: string, wanted = ""): string | undefined =>
     newestMatch(bundledVersions(candidate, part), wanted);
-  const exact = operator !== undefined && version !== undefined && match(operator, version) === version;
+  const known = operator && nearestPatch(operator);
+  const exact = known !== undefined && version !== undefined && match(known, version) === version;
   const minor = minorOf(version ?? operator ?? NEWEST_OPERATOR);
-  const source = exact ? operator : (OPERATOR_VERSIONS.findLast((other) => match(other, minor)) ?? NEWEST_OPERATOR);
+  const source = exact ? known : (OPERATOR_VERSIONS.findLast((other) => match(other, minor)) ?? NEWEST_OPERATOR);
   const chosen = exact ? version : String(match(source, minor) ?? bundledVersions(source, part).at(-1));
   const release = releaseRecord(source);
   const plugins = Object.entries(release?.plugins[minorOf(chosen)] ?? {}).filter(
     ([name]) => INGRESSES.includes(name) === (part === "serving"),
   );
+  const core = bundleById(release?.[part][chosen]);
+  const newerPatch = known && known !== operator && !exact && version && isExact(version) && minorOf(chosen) === minor;
   return {
-    exact,
-    core: bundleById(release?.[part][chosen]),
+    imagesKnown: exact || Boolean(newerPatch),
+    core: newerPatch ? { ...core, images: retagged(core.images, version) } : core,
     plugins: Object.fromEntries(plugins.map(([name, id]) => [name, bundleById(id)])),
   };
 }
 
-/** The Operator's own Deployments; the newest known where the catalog lacks the release. */
-export function operatorBundle(operator: string): Bundle {
-  return bundleById((releaseRecord(operator) ?? releaseRecord(NEWEST_OPERATOR))?.operator);
+/** A patch's digests are not known, but Knative tags the images that it builds from a release with its version. */
+function retagged({ overrides, config }: Images, version: string): Images {
+  const retag = (images: Labels): Labels =>
+    Object.fromEntries(
+      Object.entries(images).map(([key, image]) => [
+        key,
+        image.replace(/(?<=\/knative\.dev\/[^@]+)@sha256:\w+$/, `:v${version}`),
+      ]),
+    );
+  return {
+    overrides: retag(overrides),
+    config: Object.fromEntries(Object.entries(config).map(([name, images]) => [name, retag(images)])),
+  };
 }
 
-/** The fields of a part's `spec` in an Operator's CRD; the newest known where the catalog lacks the release. */
+/** The Operator's own Deployments; the nearest known where the catalog lacks the release. */
+export function operatorBundle(operator: string): Bundle {
+  return bundleById(releaseRecord(nearestPatch(operator) ?? NEWEST_OPERATOR)?.operator);
+}
+
+/** The fields of a part's `spec` in an Operator's CRD; the nearest known where the catalog lacks the release. */
 export function specFields(operator: string | undefined, part: Part): FieldType {
-  const release = releaseRecord(operator ?? "") ?? releaseRecord(NEWEST_OPERATOR);
+  const release = releaseRecord(nearestPatch(operator ?? "") ?? NEWEST_OPERATOR);
   return fields[release?.fields[part] ?? ""] ?? "any";
 }
 

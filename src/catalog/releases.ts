@@ -15,6 +15,23 @@ export function releaseRecord(operator: string): ReleaseRecord | undefined {
   return releases[operator];
 }
 
+/** The release itself where the catalog has it, else the newest patch of its minor. A patch changes no name or field. */
+export function nearestPatch(operator: string): string | undefined {
+  return newestMatch(OPERATOR_VERSIONS, operator) ?? newestMatch(OPERATOR_VERSIONS, minorOf(operator));
+}
+
+/** What Knative has announced for minors whose Operator the catalog lacks. */
+const ANNOUNCED_MIN_KUBERNETES: [minor: string, kubernetes: string][] = [["1.24", "1.35.0"]];
+
+/** The oldest Kubernetes that a Knative runs on. It never falls, so the newest known is a floor for later minors. */
+export function minimumKubernetes(version: string): string | undefined {
+  const known = [
+    ...OPERATOR_VERSIONS.map((operator) => [operator, releases[operator]?.minKubernetes] as const),
+    ...ANNOUNCED_MIN_KUBERNETES,
+  ];
+  return known.findLast(([since]) => minorNumber(since) <= minorNumber(version))?.[1];
+}
+
 /** The versions of a part that an Operator bundles, oldest first. Empty for a release that the catalog lacks. */
 export function bundledVersions(operator: string, part: Part): string[] {
   return Object.keys(releases[operator]?.[part] ?? {});

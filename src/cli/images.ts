@@ -1,6 +1,6 @@
 // `images`: what a registry mirror and a release mirror must hold for an install or an upgrade.
 import { extractBundle } from "../catalog/extract";
-import { bundledVersions, minorOf, newestMatch } from "../catalog/releases";
+import { bundledVersions, minorOf, nearestPatch, newestMatch } from "../catalog/releases";
 import type { Bundle } from "../catalog/types";
 import { plan, type Plan } from "../plan";
 import { type ComponentPlan, retarget } from "../plan/component";
@@ -112,8 +112,9 @@ function planFor(version: string | undefined, options: ImagesOptions): Plan {
   };
   const planned = plan(args, { readFile: readManifestFile, skipChecks: ["ingress-class"] });
   // A list that may lack an image is worse than none.
+  const unknownMinor = !nearestPatch(planned.operator?.version ?? "");
   const refusals = planned.problems.filter(
-    (found) => isError(found) || ["beyond-catalog", "unmirrored-manifest"].includes(found.id),
+    (found) => isError(found) || found.id === "unmirrored-manifest" || (found.id === "beyond-catalog" && unknownMinor),
   );
   if (refusals.length === 0) return planned;
   throw inOptionWords(refusals.map(({ path, cause, fix }) => `${path}: ${cause}.\n  ${fix}`).join("\n"));
@@ -143,9 +144,10 @@ function planUpdates(version: string | undefined, options: ImagesOptions): Updat
 
 /** The start counts too: a new Operator applies its own copy of the installed version before the first step. */
 function versionsOnTheWay({ operator = "", part, target }: ComponentPlan, from?: string): string[] {
-  const to = String(target.version);
+  const bundled = bundledVersions(nearestPatch(operator) ?? operator, part);
+  // Under an Operator that is newer than the catalog, a plan without a mirror leaves the patch open.
+  const to = newestMatch(bundled, String(target.version)) ?? String(target.version);
   if (!from) return [to];
-  const bundled = bundledVersions(operator, part);
   const start = newestMatch(bundled, from) ?? newestMatch(bundled, minorOf(from)) ?? to;
   return [start, ...versionsBetween(operator, part, from, to), to];
 }

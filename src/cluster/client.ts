@@ -2,13 +2,17 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Dispatcher } from "undici";
 import type { Labels } from "../catalog/types";
-import { clusterDispatcher, networkReason } from "../net/http";
+import { dispatcherFor, networkReason } from "../net/http";
+import { clusterProxy } from "../net/proxy";
+import type { Data } from "../plan/data";
 import type { LiveObject, ObjectRef } from "../plan/live/facts";
 import { chooseCluster, type ClusterChoice, ClusterError, type Entry } from "./kubeconfig";
 import { logIn, type Login } from "./login";
 
 const REQUEST_TIMEOUT_MS = 20_000;
 const RETRY_PAUSE_MS = 1_000;
+const JSON_TYPE = "application/json";
+const METADATA_TYPE = `${JSON_TYPE};as=PartialObjectMetadata;g=meta.k8s.io;v=v1,${JSON_TYPE}`;
 const NO_API_SERVER = "this is no answer of an API server";
 
 export interface KubeObject<Spec = unknown, Status = unknown> {
@@ -19,6 +23,8 @@ export interface KubeObject<Spec = unknown, Status = unknown> {
     uid: string;
     generation?: number;
     deletionTimestamp?: string;
+    finalizers?: string[];
+    managedFields?: { manager: string; operation: string; fieldsV1?: Record<string, Data> }[];
     labels?: Labels;
     annotations?: Labels;
     ownerReferences?: { kind: string; uid: string }[];
@@ -34,9 +40,30 @@ export interface Condition {
   message?: string;
 }
 
-export function liveObject(kind: string, { metadata }: KubeObject): LiveObject {
-  const { name, namespace, labels = {}, annotations = {}, deletionTimestamp, generation } = metadata;
-  return { kind, name, namespace, labels, annotations, generation, terminating: deletionTimestamp !== undefined };
+export function liveObject(kind: string, object: KubeObject): LiveObject {
+  const { name, namespace, labels = {}, annotations = {}, deletionTimestamp, generation } = object.metadata;
+  const terminating = deletionTimestamp !== undefined;
+  return {
+    kind,
+    name,
+    namespace,
+    labels,
+    annotations,
+    generation,
+    terminating,
+    ...(terminating && { heldBy: holdsOn(object) }),
+  };
+}
+
+/** A namespace and a CRD tell in their conditions what is left in them. */
+function holdsOn({ metadata: { finalizers = [] }, status }: KubeObject): string[] {
+  const { conditions = [] } = (status ?? {}) as { conditions?: Condition[] };
+  return [
+    ...finalizers.map((name) => `the finalizer ${name}`),
+    ...conditions.flatMap(({ type, status: value, message }) =>
+      /^(Namespace|Terminating)/.test(type) && value === "True" && message ? [message] : [],
+    ),
+  ];
 }
 
 export function isOwnedBy({ uid }: { uid: string }): (object: KubeObject) => boolean {
@@ -75,10 +102,10 @@ export class ClusterClient {
   }
 
   /** Undefined for a 404 alone. Every other failure throws, so that it is never taken for "not installed". */
-  async get<T>(path: string, timeoutMs = REQUEST_TIMEOUT_MS): Promise<T | undefined> {
+  async get<T>(path: string, timeoutMs = REQUEST_TIMEOUT_MS, accept = JSON_TYPE): Promise<T | undefined> {
     for (let attempt = 0; ; attempt++) {
       try {
-        const text = await this.text(path, timeoutMs);
+        const text = await this.text(path, timeoutMs, accept);
         if (text === undefined) return undefined;
         if (!text.startsWith("{"))
           throw new ClusterError(`${this.server} answered 200 to GET ${path}: ${NO_API_SERVER}`);
@@ -90,13 +117,19 @@ export class ClusterClient {
     }
   }
 
+  /** An object without its content, which for a CRD is large. */
+  async getMetadata(ref: ObjectRef): Promise<LiveObject | undefined> {
+    const found = await this.get<KubeObject>(objectPath(ref), REQUEST_TIMEOUT_MS, METADATA_TYPE);
+    return found && liveObject(ref.kind, found);
+  }
+
   /** Empty where the kind does not exist. */
   async list<T>(path: string): Promise<T[]> {
     return (await this.get<{ items: T[] }>(path))?.items ?? [];
   }
 
   /** One attempt, for an answer of any form. Undefined for a 404. */
-  async text(path: string, timeoutMs: number): Promise<string | undefined> {
+  async text(path: string, timeoutMs: number, accept = JSON_TYPE): Promise<string | undefined> {
     const session = (this.session ??= this.open());
     const { dispatcher, headers } = await session;
     let [status, text] = [0, ""];
@@ -105,7 +138,7 @@ export class ClusterClient {
         origin: this.url.origin,
         path: this.url.pathname.replace(/\/$/, "") + path,
         method: "GET",
-        headers: { ...headers, accept: "application/json", "user-agent": "knative-stack" },
+        headers: { ...headers, accept, "user-agent": "knative-stack" },
         signal: AbortSignal.timeout(timeoutMs),
       });
       [status, text] = [response.statusCode, await response.body.text()];
@@ -125,8 +158,10 @@ export class ClusterClient {
 
   private async open(): Promise<Login & { dispatcher: Dispatcher }> {
     const login = await logIn(this.cluster, this.user);
-    const proxy = this.cluster.fields["proxy-url"] as string | undefined;
-    if (proxy?.startsWith("socks")) throw new ClusterError("the kubeconfig's SOCKS proxy is not supported");
-    return { ...login, dispatcher: await clusterDispatcher(this.url, login.tls, proxy) };
+    const proxy = String(this.cluster.fields["proxy-url"] || clusterProxy(this.url));
+    const dispatcher = await dispatcherFor(proxy, login.tls).catch((error: unknown) => {
+      throw new ClusterError(`${this.server} cannot be reached: ${networkReason(error)}`);
+    });
+    return { ...login, dispatcher };
   }
 }

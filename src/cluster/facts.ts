@@ -1,7 +1,17 @@
 // Gathers what preflight decides by. It never reads a Secret.
 import type { Manifest, Part } from "../catalog/types";
 import type { Plan } from "../plan";
-import type { ClusterFacts, Dependent, LiveObject, ObjectRef, WorkloadHealth } from "../plan/live/facts";
+import {
+  CLUSTER_ROLE,
+  type ClusterFacts,
+  type Dependent,
+  type LiveObject,
+  NAMESPACE,
+  type ObjectRef,
+  refOf,
+  type WorkloadHealth,
+} from "../plan/live/facts";
+import { SERVED_KINDS } from "../plan/live/dependents";
 import { namespacesOf } from "../plan/live/prerequisites";
 import { partsLosingControllers } from "../plan/live/removal";
 import { issuersOf } from "../plan/live/tls";
@@ -18,15 +28,7 @@ interface ApiGroup {
 
 type Found = KubeObject<unknown, { storedVersions?: string[] }> & { aggregationRule?: unknown };
 
-/** The API groups of users' objects, and the kinds in them that need a controller to be deleted. */
-const USERS_KINDS: Record<Part, Record<string, RegExp>> = {
-  serving: { "serving.knative.dev": /^(Service|Route|DomainMapping)$/ },
-  eventing: {
-    "eventing.knative.dev": /^(Broker|Trigger)$/,
-    "messaging.knative.dev": /(Subscription|Channel)$/,
-    "sources.knative.dev": /./,
-  },
-};
+const BROKER_CLASS = "eventing.knative.dev/broker.class";
 
 /** Short enough that a preview warns of a silent cluster within ten seconds. */
 const FIRST_CONTACT_MS = 5_000;
@@ -53,13 +55,9 @@ export async function readFacts(client: ClusterClient, plan: Plan, operatorObjec
     readOperators(client),
     readResources(client),
     readUnmanaged(client),
-    existing(namespacesOf(plan).map((name) => ({ apiVersion: "v1", kind: "Namespace", name }))),
-    existing(
-      operatorObjects
-        .filter(({ kind }) => kind !== "Secret")
-        .map(({ apiVersion, kind, metadata: { name, namespace } }) => ({ apiVersion, kind, name, namespace })),
-    ),
-    existing(roleNames.map((name) => ({ apiVersion: "rbac.authorization.k8s.io/v1", kind: "ClusterRole", name }))),
+    existing(namespacesOf(plan).map((name) => ({ ...NAMESPACE, name }))),
+    existing(operatorObjects.filter(({ kind }) => kind !== "Secret").map(refOf)),
+    existing(roleNames.map((name) => ({ ...CLUSTER_ROLE, name }))),
   ]);
   const workloadsOf = async (part: Part): Promise<WorkloadHealth[]> => {
     const resource = resources.find((live) => live.part === part);
@@ -84,7 +82,7 @@ export async function readFacts(client: ClusterClient, plan: Plan, operatorObjec
     unmanaged,
     namespaces: namespaces.map(({ live }) => live),
     operatorObjects: objects.map(({ live }) => live),
-    roles: roles.map(({ live, found }) => ({ ...live, ghost: !found.aggregationRule })),
+    roles: roles.map(({ live, found }) => ({ ...live, uid: found.metadata.uid, ghost: !found.aggregationRule })),
     alphaCrds: objects
       .filter(({ found }) => found.status?.storedVersions?.includes("v1alpha1"))
       .map(({ live }) => live.name),
@@ -94,23 +92,30 @@ export async function readFacts(client: ClusterClient, plan: Plan, operatorObjec
   };
 }
 
+/** A few objects make the point. But any Broker may be the one of a source's class. */
+function limitFor(kind: string): string {
+  return kind === "Broker" ? "" : "?limit=100";
+}
+
 async function readDependents(client: ClusterClient, part: Part, groups: ApiGroup[]): Promise<Dependent[]> {
   const paths = new Map<string, string>();
-  for (const { name: group, versions } of groups.filter(({ name }) => name in USERS_KINDS[part])) {
+  for (const { name: group, versions } of groups.filter(({ name }) => name in SERVED_KINDS[part])) {
     for (const { groupVersion } of versions) {
       const list = await client.get<{ resources: { name: string; kind: string }[] }>(`/apis/${groupVersion}`);
       for (const { name, kind } of list?.resources ?? []) {
-        const counts = !name.includes("/") && USERS_KINDS[part][group]?.test(kind);
-        if (counts && !paths.has(kind)) paths.set(kind, `/apis/${groupVersion}/${name}?limit=100`);
+        const counts = !name.includes("/") && SERVED_KINDS[part][group]?.test(kind);
+        if (counts && !paths.has(kind)) paths.set(kind, `/apis/${groupVersion}/${name}${limitFor(kind)}`);
       }
     }
   }
   const lists = [...paths].map(async ([kind, path]) =>
-    (await client.list<KubeObject>(path)).map(({ metadata }) => ({
+    (await client.list<KubeObject<{ broker?: string }>>(path)).map(({ metadata, spec }) => ({
       part,
       kind,
       namespace: String(metadata.namespace),
       name: metadata.name,
+      brokerClass: kind === "Broker" ? metadata.annotations?.[BROKER_CLASS] : undefined,
+      broker: kind === "Trigger" ? spec?.broker : undefined,
       owned: Boolean(metadata.ownerReferences?.length),
     })),
   );

@@ -14,6 +14,9 @@ type Deployment = KubeObject<{ template: { spec: { containers: { image: string }
 /** A Deployment that each part always has, under a name that little else uses. */
 const TELLTALES = { serving: "activator", eventing: "eventing-controller" } as const;
 
+/** The field manager under which the provider creates an object from 4.29 on, whatever manager is asked for. */
+const CREATING_MANAGER = "pulumi-kubernetes";
+
 function liveResource(part: Part, resource: Resource): LiveResource {
   const { metadata, spec = {}, status = {} } = resource;
   const generation = metadata.generation ?? 0;
@@ -31,6 +34,9 @@ function liveResource(part: Part, resource: Resource): LiveResource {
     message: ready?.message,
     manifests: status.manifests ?? [],
     status,
+    createdFields: metadata.managedFields?.find(
+      ({ manager, operation }) => manager === CREATING_MANAGER && operation === "Update",
+    )?.fieldsV1?.["f:spec"],
   };
 }
 

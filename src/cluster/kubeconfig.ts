@@ -60,7 +60,7 @@ export function chooseCluster(choice: ClusterChoice): { cluster: Entry; user: En
 }
 
 function sourcesOf({ kubeconfig, file }: ClusterChoice): Source[] {
-  const fromFile = (path: string): Source => parse(readFileSync(path, "utf8"), path, dirname(path));
+  const fromFile = (path: string): Source => parse(read(path), path, dirname(path));
   if (file) {
     if (!existsSync(file)) throw new ClusterError(`the kubeconfig ${file} does not exist`);
     return [fromFile(file)];
@@ -68,13 +68,24 @@ function sourcesOf({ kubeconfig, file }: ClusterChoice): Source[] {
   if (kubeconfig) {
     const path = kubeconfig.replace(/^~(?=$|\/)/, homedir());
     // The provider starts relative paths from the working folder, even in a file.
-    return [parse(existsSync(path) ? readFileSync(path, "utf8") : kubeconfig, "the provider's kubeconfig", ".")];
+    return [parse(existsSync(path) ? read(path) : kubeconfig, "the provider's kubeconfig", ".")];
   }
   const paths = process.env.KUBECONFIG ? process.env.KUBECONFIG.split(delimiter) : [join(homedir(), ".kube", "config")];
   const found = paths.filter((path) => existsSync(path));
   if (found.length > 0) return found.map(fromFile);
   if (process.env.KUBERNETES_SERVICE_HOST && existsSync(join(SERVICE_ACCOUNT, "token"))) return [inCluster()];
   throw new ClusterError(`there is no kubeconfig at ${paths.join(" or ")}`);
+}
+
+function read(path: string): string {
+  try {
+    return readFileSync(path, "utf8");
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    throw new ClusterError(
+      `the kubeconfig ${path} ${code === "EISDIR" ? "is a folder, and not a file" : `cannot be read (${code})`}`,
+    );
+  }
 }
 
 function parse(text: string, where: string, folder: string): Source {

@@ -39,6 +39,8 @@ export async function logIn(cluster: Entry, user: Entry): Promise<Login> {
     };
     const tls = {
       ca: material(cluster, "certificate-authority"),
+      // Go trusts any certificate that it is given, and OpenSSL by default only a root.
+      allowPartialTrustChain: true,
       cert: granted.cert ?? material(user, "client-certificate"),
       key: granted.key ?? material(user, "client-key"),
       servername: cluster.fields["tls-server-name"] as string | undefined,

@@ -35,7 +35,7 @@ export async function readWorkloads(
 ): Promise<WorkloadHealth[]> {
   const lists = KINDS.map(async ([apiVersion, kind]) =>
     (await client.list<Workload>(collectionPath(apiVersion, kind, namespace)))
-      .filter((workload) => wanted(workload) && !workload.metadata.deletionTimestamp)
+      .filter((workload) => wanted(workload) && !(kind === "Job" && workload.metadata.deletionTimestamp))
       .map((workload) => ({ workload, health: healthOf(kind, workload) })),
   );
   const all = (await Promise.all(lists)).flat();
@@ -57,6 +57,8 @@ export function healthOf(kind: WorkloadHealth["kind"], { metadata, spec = {}, st
     const done = status.conditions?.some(({ type, status: value }) => type === "Complete" && value === "True") ?? false;
     return { kind, name, generateName, done, progress: done ? "succeeded" : "not finished" };
   }
+  // It looks available for as long as its pods drain, and its successor cannot be created until then.
+  if (metadata.deletionTimestamp) return { kind, name, generation, done: false, progress: "being deleted" };
   const { observedGeneration = 0, replicas = 0, updatedReplicas = 0, availableReplicas = 0 } = status;
   const wanted = spec.replicas ?? 1;
   const old = replicas - updatedReplicas;
@@ -72,6 +74,7 @@ export function healthOf(kind: WorkloadHealth["kind"], { metadata, spec = {}, st
     kind,
     name,
     generation,
+    replicas: wanted,
     done,
     rolledOut,
     progress: `${ready}/${wanted} ready${old > 0 ? `, ${old} old` : ""}`,

@@ -1,32 +1,39 @@
-// HTTP connections that honour the proxy variables, for downloads and for the API server alike.
-import { BlockList, isIP } from "node:net";
+// HTTP connections, direct or through a proxy, for downloads and for the API server alike.
 import type { ConnectionOptions } from "node:tls";
-import { getProxyForUrl } from "proxy-from-env";
-import type { Dispatcher } from "undici";
+import type { buildConnector, Dispatcher } from "undici";
 
 const CONNECT_TIMEOUT_MS = 5_000;
+const SOCKS_PORT = 1080;
 
 /** A connection pool for one origin. `undici` is loaded here, as a run with a warm cache and no cluster needs none. */
-export async function dispatcherFor(url: URL, tls: ConnectionOptions = {}, proxy = proxyFor(url)): Promise<Dispatcher> {
-  const { Agent, ProxyAgent } = await import("undici");
+export async function dispatcherFor(proxy: string, tls: ConnectionOptions = {}): Promise<Dispatcher> {
+  const { Agent, buildConnector, ProxyAgent } = await import("undici");
   const connect = { ...tls, port: undefined, timeout: CONNECT_TIMEOUT_MS };
-  return proxy ? new ProxyAgent({ uri: proxy, requestTls: connect }) : new Agent({ connect, connections: 8 });
+  if (!proxy) return new Agent({ connect, connections: 8 });
+  // The parser's own message would quote the URL, with its password.
+  if (!URL.canParse(proxy) || !/^(https?|socks5h?):/.test(proxy))
+    throw new Error("the proxy is not an http, https or socks5 URL");
+  return proxy.startsWith("socks")
+    ? new Agent({ connect: throughSocks(new URL(proxy), buildConnector(connect)), connections: 8 })
+    : new ProxyAgent({ uri: proxy, requestTls: connect });
 }
 
-function proxyFor(url: URL): string {
-  // Kubernetes users list their networks in NO_PROXY, which Go programs understand and the library does not.
-  const direct = new BlockList();
-  for (const entry of (process.env.no_proxy ?? process.env.NO_PROXY ?? "").split(/[,\s]+/)) {
-    const [, network = "", bits] = /^([\d.]+)\/(\d|[12]\d|3[0-2])$/.exec(entry) ?? [];
-    if (isIP(network)) direct.addSubnet(network, Number(bits));
-  }
-  return direct.check(url.hostname) ? "" : getProxyForUrl(url.href);
-}
-
-/** The same, but never through a proxy to this machine, as Kubernetes' own clients have it. */
-export function clusterDispatcher(url: URL, tls: ConnectionOptions, proxyUrl?: string): Promise<Dispatcher> {
-  const loopback = /^(localhost|127\.[\d.]+|\[::1\])$/.test(url.hostname);
-  return dispatcherFor(url, tls, proxyUrl ?? (loopback ? "" : proxyFor(url)));
+function throughSocks(url: URL, secure: buildConnector.connector): buildConnector.connector {
+  const [userId, password] = [url.username, url.password].map(decodeURIComponent);
+  const host = url.hostname.replace(/^\[|\]$/g, "");
+  const proxy = { type: 5 as const, host, port: Number(url.port || SOCKS_PORT), userId, password };
+  return (options, done) => {
+    const encrypted = options.protocol === "https:";
+    const destination = { host: options.hostname, port: Number(options.port || (encrypted ? 443 : 80)) };
+    import("socks")
+      .then(({ SocksClient }) =>
+        SocksClient.createConnection({ command: "connect", proxy, destination, timeout: CONNECT_TIMEOUT_MS }),
+      )
+      .then(
+        ({ socket }) => (encrypted ? secure({ ...options, httpSocket: socket }, done) : done(null, socket)),
+        (error: Error) => done(error, null),
+      );
+  };
 }
 
 /** A network failure in a few words. */

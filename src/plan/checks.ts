@@ -28,6 +28,9 @@ export const PLAN_CHECKS = {
   "version-not-bundled": refuseByCatalog("A version, ingress or source that the Operator does not bundle."),
   "ingress-class": refuse("An ingress class that no enabled ingress answers to."),
   "shared-namespace": refuse("Two of the Operator, Serving and Eventing in one namespace."),
+  "fixed-namespace": refuse(
+    "Kafka's source or `transport-encryption` outside `knative-eventing`, where neither works.",
+  ),
   "invalid-quantity": refuse("A request or limit that is no Kubernetes quantity."),
   "request-above-limit": refuseByCatalog("A request above its limit, either of which may be the shipped one."),
   "selector-label": refuseByCatalog("A label that changes one that the workload selects its pods by."),
@@ -43,7 +46,9 @@ export const PLAN_CHECKS = {
   "tls-unsupported": refuse("A TLS setting that the ingress or the version does not support."),
   "mirror-incomplete": refuse("A registry mirror for images that the catalog does not know."),
   "too-large": refuse("More data than Kubernetes can store in one object."),
-  "beyond-catalog": warn("A release newer than the catalog: names are not checked."),
+  "beyond-catalog": warn(
+    "A release newer than the catalog. A new patch is checked as its minor is, a new minor's names are not.",
+  ),
   "unknown-config-key": warn("A config key that this version does not document, or no longer does."),
   "autoscaled-replicas": warn("`replicas` on a workload whose count something else decides."),
   "budget-blocks-drain": warn("A disruption budget that lets no pod be evicted."),
@@ -55,11 +60,11 @@ export const PLAN_CHECKS = {
 /** The checks against the live cluster. */
 export const CLUSTER_CHECKS = {
   "cluster-unreadable": refuse(
-    "The cluster cannot be read. A warning in preview. Waived, `up` goes on with no other cluster check, no steps and no wait for pods.",
+    "The cluster cannot be read, or its kubeconfig is not known yet. A warning in preview. Waived, `up` goes on with no other cluster check, no steps and no wait for pods.",
   ),
   "kubernetes-version": refuse("Kubernetes is too old. Waiving it also sets `KUBERNETES_MIN_VERSION` on every pod."),
   prerequisite: refuse(
-    "Istio, Contour, Gateway API, cert-manager, a fitting ClusterIssuer, the Operator or a namespace is needed and absent.",
+    "Istio, Contour, Gateway API, cert-manager, a fitting ClusterIssuer, RabbitMQ's CRDs, Serving, the Operator or a namespace is needed and absent.",
   ),
   "duplicate-stack": refuse("Two components of one program install the same part on one cluster."),
   renamed: refuse("The component was renamed or moved without an alias."),
@@ -67,9 +72,15 @@ export const CLUSTER_CHECKS = {
   "namespace-exists": refuse("A namespace to be created exists and is not this component's."),
   "installed-elsewhere": refuse("The Operator or a custom resource exists under another name or namespace."),
   "installed-without-operator": refuse("Knative runs on the cluster from plain manifests."),
-  terminating: refuse("A custom resource or namespace is still being deleted."),
-  "operator-removal": refuse("Turning off the Operator would delete its CRDs, and Knative with them."),
-  "namespace-removal": refuse("Turning off `createNamespace` would delete a namespace that is in use."),
+  terminating: refuse("A custom resource, a namespace or an object of the Operator is still being deleted."),
+  missing: refuse("An object in the stack's state is gone from the cluster."),
+  "concurrent-install": refuse("Another stack installs Knative on the same cluster at the same time."),
+  "provider-change": refuse("Another provider for the same cluster, which would replace every object."),
+  "client-side-apply": refuse(
+    "The provider has `enableServerSideApply: false`. A warning until an update needs steps or `serviceAccounts`.",
+  ),
+  "operator-removal": refuse("Turning off the Operator, or replacing a CRD of it, would delete Knative."),
+  "namespace-removal": refuse("Turning off `createNamespace`, or replacing a namespace, would delete what runs in it."),
   "in-use": refuse("Turning off a component or source would strand objects that need it."),
   "implicit-upgrade": refuse("The default version differs from the installed minor, and no version is set."),
   "upgrade-path": refuse(
@@ -82,10 +93,13 @@ export const CLUSTER_CHECKS = {
     "A first install with `systemInternal` TLS under an Operator on which it never finishes.",
   ),
   "adopt-change": refuse("An adoption that also changes the version or the ingress, or drops settings."),
-  "adopt-provider": refuse("An adoption with a provider that does not take over existing objects."),
+  "adopt-provider": refuse(
+    "An adoption, or objects that the state has lost, with a provider that does not take over existing objects.",
+  ),
   adoption: warn("What an adoption changes, and what to do after it."),
   "rollback-leftovers": warn("A rollback of the Operator too, which then cannot remove the newer version's objects."),
   "stale-setting": warn("A setting on the custom resource that another tool wrote and the program lacks."),
+  drift: warn("A setting on the custom resource that someone changed or removed since the last update."),
   "tls-gap": warn("A change of `systemInternal` TLS on a running install, during which requests fail."),
   "not-ready": warn(
     "Knative is unhealthy, and this update did not change it. An earlier change that never rolled out fails instead, unless this is waived.",

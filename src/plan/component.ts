@@ -3,6 +3,7 @@ import type { ComponentSettings, Settings } from "../args/shape";
 import { isUnknown, UNKNOWN_OBJECT } from "../args/unknown";
 import { config as configShape } from "../args/values";
 import { factsFor, specFields } from "../catalog/bundles";
+import { nearestPatch } from "../catalog/releases";
 import type { AggregatedRole, FieldType, Part } from "../catalog/types";
 import { checkComponent } from "./check";
 import { checkSpellings } from "./check/config";
@@ -52,6 +53,7 @@ export function planComponent(
     own,
     raw,
     namespace: namespace.name,
+    operator: operator.version,
     version,
     facts: factsFor(operator.version, part, version),
     plugins: pluginsOf(part, own, raw),
@@ -64,8 +66,9 @@ export function planComponent(
     ...checkComponent(target, spec),
   );
 
-  // The facts of a neighbouring release are good enough to render with, but not to refuse by.
-  const guessing = operator.problems.some(({ id }) => id === "beyond-catalog");
+  // The facts of a neighbouring minor are good enough to render with, but not to refuse by.
+  const guessing =
+    operator.problems.some(({ id }) => id === "beyond-catalog") && !nearestPatch(String(operator.version));
   const trusted = problems.filter(({ id }) => !guessing || !(CHECKS[id].catalog || id === "unknown-config-key"));
   const roles = ownOperator ? bundlesOf({ ...target, localManifests: [] }).flatMap((bundle) => bundle.roles) : [];
   const name = own.name ?? `knative-${part}`;

@@ -4,7 +4,7 @@ import { loadAll, type YAMLException } from "js-yaml";
 import { extractBundle } from "../catalog/extract";
 import { minorOf } from "../catalog/releases";
 import type { Bundle, Manifest, Part } from "../catalog/types";
-import { isData } from "./data";
+import { type Data, isData } from "./data";
 import { problem, type Problem, quote } from "./problems";
 
 /** The most that a ConfigMap holds, less room for its metadata. */
@@ -26,6 +26,7 @@ export interface LocalManifest {
   bundle: Bundle;
   /** Whether an object has a version label, which ties the file to one minor. */
   versioned: boolean;
+  holdsSecret: boolean;
 }
 
 export function isUrl(entry: string): boolean {
@@ -81,7 +82,14 @@ export function planManifests(
       const objects = parseObjects(file.text);
       const id = createHash("sha256").update(file.text).digest("hex").slice(0, 12);
       const versioned = objects.some(({ metadata }) => metadata.labels?.[VERSION_LABEL]);
-      local.push({ entry, id, text: file.text, bundle: extractBundle(objects), versioned });
+      local.push({
+        entry,
+        id,
+        text: file.text,
+        bundle: extractBundle(objects),
+        versioned,
+        holdsSecret: objects.some(holdsSecret),
+      });
       return objects.flatMap((object) => checkObject(object, path, context.version));
     } catch (error) {
       const { reason, mark, message } = error as YAMLException;
@@ -104,6 +112,11 @@ function parseObjects(text: string): Manifest[] {
     if (isData(document) && document.kind && document.apiVersion && named) return document as Manifest;
     throw new Error(`document ${index + 1} lacks apiVersion, kind or metadata.name`);
   });
+}
+
+/** A `List` or a `SecretList` has its objects under `items`. */
+function holdsSecret({ kind, items }: Data): boolean {
+  return /^Secret(List)?$/.test(String(kind)) || (Array.isArray(items) && items.filter(isData).some(holdsSecret));
 }
 
 function checkObject({ kind, metadata: { name, labels } }: Manifest, path: string, version?: string): Problem[] {

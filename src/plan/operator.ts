@@ -1,7 +1,7 @@
 // Plans the Operator: its version, its namespace and the settings of its two Deployments.
 import type { ReleaseSettings, Settings } from "../args/shape";
 import { operatorBundle, specFields } from "../catalog/bundles";
-import { releaseRecord } from "../catalog/releases";
+import { nearestPatch } from "../catalog/releases";
 import type { Labels } from "../catalog/types";
 import { RESTLESS_SOURCES } from "./check";
 import { conformWorkloads } from "./check/fields";
@@ -70,7 +70,7 @@ export function planOperator(
     const cause = "the Operator's namespace is not created here, so its labels and annotations are not written";
     problems.push(problem("no-effect", "operator.createNamespace", cause, "Set them where the namespace is made."));
   }
-  if (mirrors(settings.registry) && !releaseRecord(version) && components.length === 0) {
+  if (mirrors(settings.registry) && !nearestPatch(version) && components.length === 0) {
     const cause = `the catalog lacks Operator ${version}, so the images that it installs are not known`;
     problems.push(
       problem("mirror-incomplete", "registry", cause, "Use a version that the catalog has, or update knative-stack."),

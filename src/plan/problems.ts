@@ -35,6 +35,11 @@ export function withoutWaived(problems: Problem[], skipChecks: readonly string[]
   );
 }
 
+/** For checks of which each makes the later ones pointless. One that is waived must not silence those. */
+export function firstUnwaived(skipChecks: readonly string[], ...checks: Problem[][]): Problem[] {
+  return checks.map((problems) => withoutWaived(problems, skipChecks)).find((problems) => problems.length > 0) ?? [];
+}
+
 export function isWaived(skipChecks: readonly string[], id: CheckId, path: string): boolean {
   return withoutWaived([problem(id, path, "", "")], skipChecks).length === 0;
 }

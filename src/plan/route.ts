@@ -1,5 +1,5 @@
 // The way between two versions of Knative. Small and free of dependencies: the command loads it alone.
-import { bundledVersions, minorNumber, newestMatch, OLDER_MINORS_BUNDLED } from "../catalog/releases";
+import { bundledVersions, minorNumber, nearestPatch, newestMatch, OLDER_MINORS_BUNDLED } from "../catalog/releases";
 import type { Part } from "../catalog/types";
 
 /** The minors strictly between two versions, in the order of travel. */
@@ -9,9 +9,11 @@ function minorsBetween(from: string, to: string): string[] {
   return Array.from({ length: count }, (_, index) => `1.${minorNumber(from) + Math.sign(distance) * (index + 1)}`);
 }
 
-/** The newest patch of each minor on the way, or the bare minor where the catalog lacks the Operator. */
+/** The newest patch of each minor on the way, or the bare minor where the catalog lacks the Operator's minor. */
 export function versionsBetween(operator: string | undefined, part: Part, from: string, to: string): string[] {
-  return minorsBetween(from, to).map((minor) => newestMatch(bundledVersions(operator ?? "", part), minor) ?? minor);
+  return minorsBetween(from, to).map(
+    (minor) => newestMatch(bundledVersions(nearestPatch(operator ?? "") ?? "", part), minor) ?? minor,
+  );
 }
 
 export function bundlesMinor(operator: string, version: string): boolean {

@@ -12,6 +12,8 @@ export interface Target {
   /** The checked `spec` arg. */
   raw: Spec;
   namespace: string;
+  /** The Operator's version, where it is known. */
+  operator: string | undefined;
   version: string | undefined;
   facts: Facts;
   /** The ingresses or sources that are on. */

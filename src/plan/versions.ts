@@ -5,6 +5,7 @@ import {
   isExact,
   minorNumber,
   minorOf,
+  nearestPatch,
   NEWEST_OPERATOR,
   newestMatch,
   OPERATOR_VERSIONS,
@@ -12,6 +13,7 @@ import {
 } from "../catalog/releases";
 import type { Part } from "../catalog/types";
 import { listed, problem, type Problem } from "./problems";
+import { mirrors } from "./render/registry";
 import { bundlesMinor } from "./route";
 import { TITLES } from "./spec";
 
@@ -41,8 +43,10 @@ export function pinOperator({ version: shared, operator = {} }: Settings): Pinne
     const fix = `Use ${oldest} to ${minorOf(NEWEST_OPERATOR)}. For an older Knative, also set operator.version: each Operator bundles the three minors before its own.`;
     return pinned(version, problem("version-not-bundled", path, `Operator ${wanted} is not supported`, fix, wanted));
   }
-  const cause = `Operator ${version} is newer than this package's catalog, so names and versions are not checked`;
-  return pinned(version, problem("beyond-catalog", path, cause, "Update knative-stack to have them checked."));
+  const patch = nearestPatch(version);
+  const consequence = patch ? `it is checked as ${patch} is` : "names and versions are not checked";
+  const cause = `Operator ${version} is newer than this package's catalog, so ${consequence}`;
+  return pinned(version, problem("beyond-catalog", path, cause, "Update knative-stack to have it in the catalog."));
 }
 
 export function pinComponent(settings: Settings, part: Part, operator: Pinned): Pinned {
@@ -52,7 +56,9 @@ export function pinComponent(settings: Settings, part: Part, operator: Pinned): 
   const implicit = ours && operator.implicit && (own ?? settings.version) === undefined;
   if (wanted === undefined || operator.version === undefined) return { version: wanted, implicit, problems: [] };
 
-  const bundled = bundledVersions(operator.version, part);
+  // A new patch of the Operator may pick a new patch of a minor, and a mirror must know which images that takes.
+  const source = mirrors(settings.registry) ? nearestPatch(operator.version) : undefined;
+  const bundled = bundledVersions(source ?? operator.version, part);
   const version = newestMatch(bundled, wanted);
   const plausible = !releaseRecord(operator.version) && bundlesMinor(operator.version, wanted);
   if (version || plausible) return { version: version ?? wanted, implicit, problems: [] };

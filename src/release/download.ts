@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { dispatcherFor, networkReason } from "../net/http";
+import { downloadProxy } from "../net/proxy";
 
 /** Thirty times the size of a real operator.yaml. */
 export const MAX_BYTES = 16 * 1024 * 1024;
@@ -48,7 +49,7 @@ async function attempt(start: URL, { silenceMs }: Patience): Promise<Buffer> {
   let url = start;
   for (let hops = 0; hops <= MOST_REDIRECTS; hops++) {
     // Each hop chooses its own proxy, and only the first host sees the credentials.
-    const dispatcher = await dispatcherFor(url);
+    const dispatcher = await dispatcherFor(downloadProxy(url));
     const signIn = start.username && url.origin === start.origin;
     try {
       const { statusCode, headers, body } = await dispatcher.request({

@@ -2,29 +2,30 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import type { Part } from "../catalog/types";
-import { componentOf } from "../plan";
+import { componentOf, type Plan } from "../plan";
 import { hasInternalTls } from "../plan/certificates";
-import { checkStaleSettings } from "../plan/live/adoption";
+import { checkDrift, checkStaleSettings } from "../plan/live/drift";
 import { type LiveResource, STAMPS } from "../plan/live/facts";
 import type { Goal } from "../plan/live/rollout";
-import { liveResource } from "../plan/live/situation";
+import { liveResource, resourceRef } from "../plan/live/situation";
 import { goalOf, isOffCourse, planSteps, type Step } from "../plan/live/steps";
+import type { Problem } from "../plan/problems";
 import { metadataOf, typeOf, waitFor } from "./custom-resource";
 import { type Drain, registerDrain } from "./drain";
 import { awaitRollout } from "./gate";
 import { registerDefaultIssuer } from "./issuer";
-import { type Namespace, registerNamespace } from "./objects";
+import type { Namespaces } from "./namespaces";
 import { awaitRevisions } from "./revisions";
+import { registerRoles, restoreRoles } from "./roles";
 import { componentRollout } from "./rollouts";
-import { settle, urnOf } from "./runtime";
+import { lateOptions, settle, urnOf } from "./runtime";
 import type { Cleared, Scope } from "./scope";
 import { registerStep } from "./steps";
-import { registerRoles, registerSupport } from "./support";
+import { registerSupport } from "./support";
 
 /** A component as far as it can be registered before the Operator. */
 export interface Groundwork {
   part: Part;
-  namespace: Namespace;
   laid: Promise<{
     cleared: Cleared;
     /** The custom resource before this update. */
@@ -44,33 +45,31 @@ export interface Outcome {
 }
 
 export interface Component {
-  namespace: Namespace;
   resource: k8s.apiextensions.CustomResource;
   /** Resolves when every workload runs with the new spec. */
   running: Promise<Outcome>;
 }
 
-export function layGroundwork(scope: Scope, part: Part): Groundwork {
-  const namespace = registerNamespace(scope, part, (plan) => componentOf(plan, part).namespace);
-  const laid = scope.cleared.then((cleared) => {
+export function layGroundwork(scope: Scope, part: Part, namespaces: Promise<Namespaces>): Groundwork {
+  const laid = Promise.all([scope.cleared, namespaces]).then(([cleared, { [part]: namespace }]) => {
     const { plan, cluster } = cleared;
     const component = componentOf(plan, part);
     const drain = registerDrain(scope, cleared, part, namespace);
     const resources = [...registerSupport(scope, cleared, part, namespace), ...drain.resources];
-    const live = cluster && liveResource(cluster.facts, component);
+    const live = cluster && liveResource(cluster.situation.facts, component);
     if (!live) return { cleared, live, resources, drain, early: [], steps: [] };
-    const all = planSteps(component, live, cluster.facts.workloads[part]);
+    const all = planSteps(component, live, cluster.situation.facts.workloads[part]);
     const early = all
       .filter(({ purpose }) => purpose === "jobs")
       .map((step) => registerStep(scope, cleared, live, step, resources).resource);
     return { cleared, live, resources, drain, early, steps: all.filter(({ purpose }) => purpose !== "jobs") };
   });
-  return { part, namespace, laid };
+  return { part, laid };
 }
 
 export function installComponent(
   scope: Scope,
-  { part, namespace, laid }: Groundwork,
+  { part, laid }: Groundwork,
   operator: Promise<pulumi.Resource[]>,
 ): Component {
   const outline = componentOf(scope.outline, part);
@@ -87,15 +86,21 @@ export function installComponent(
     return (await awaitRollout(scope, componentRollout(cluster, componentOf(plan, part), goal, written))).live;
   };
 
+  const ref = resourceRef(outline);
+  const late = lateOptions();
   const climb = async (): Promise<pulumi.Resource[]> => {
     const { cleared, live, resources, steps } = await laid;
+    const operatorResources = await operator;
     const before = [
       ...resources,
-      ...(await operator),
+      ...operatorResources,
       ...registerRoles(scope, cleared, part),
       ...(await registerDefaultIssuer(scope, cleared, part)),
     ];
     await Promise.all(before.map(urnOf));
+    await cleared.children.verify(before.filter((each) => !operatorResources.includes(each)));
+    const options = cleared.children.options(ref);
+    if (options) late.set(options);
     for (const step of steps) {
       const { resource, mark } = registerStep(scope, cleared, live as LiveResource, step, [...before]);
       before.push(resource);
@@ -110,28 +115,36 @@ export function installComponent(
     `${scope.name}-${part}`,
     {
       ...typeOf(outline),
-      metadata: scope.cleared.then(({ input, gated, stamp }) =>
-        input((plan) => metadataOf(componentOf(plan, part), { ...waitFor(version, gated), ...stamp })),
+      metadata: scope.cleared.then((cleared) =>
+        cleared.input((plan) => metadataOf(cleared, componentOf(plan, part), waitFor(version, cleared.gated))),
       ) as never,
       spec: scope.cleared.then(({ input }) => input((plan) => componentOf(plan, part).spec)),
       status: undefined,
     },
-    scope.options(climbed),
+    { ...scope.options(climbed), transforms: late.transforms },
   );
 
   const finish = async (): Promise<Outcome> => {
     const [{ cleared, live, steps, drain }] = await Promise.all([laid, climbed]);
     const component = componentOf(cleared.plan, part);
-    const closes = live && (steps.length > 0 || isOffCourse(component, live)) && (await sawNoChange(resource, live));
+    cleared.children.track(part, ref, resource);
+    await cleared.children.verify([resource]);
+    await Promise.all((await restoreRoles(scope, cleared, part, resource)).map(urnOf));
+    const untouched = live && (await sawNoChange(resource, live));
+    const closes = untouched && (steps.length > 0 || isOffCourse(component, live));
     const lastWrite = closes ? registerStep(scope, cleared, live, undefined, [resource]).resource : resource;
     const after = await rollOut(cleared, lastWrite, { version }, (now) => wasWritten(live, now));
-    drain.holdDeployments([resource], resource);
+    drain.holdDeployments(resource);
     if (cleared.cluster && live && after && hasInternalTls(live.spec) !== hasInternalTls(after.spec))
       await awaitRevisions(scope, cleared.cluster.client, hasInternalTls(after.spec));
-    if (after) scope.report.problems(checkStaleSettings(component, after, wasWritten(live, after)));
+    const differences = (plan: Plan): Problem[] => [
+      ...(untouched && !closes ? checkDrift(componentOf(plan, part), live) : []),
+      ...(after ? checkStaleSettings(componentOf(plan, part), after, wasWritten(live, after)) : []),
+    ];
+    scope.report.problems(differences(cleared.plan), differences(cleared.masked));
     return { before: live, after };
   };
-  return { namespace, resource, running: finish() };
+  return { resource, running: finish() };
 }
 
 /**

@@ -1,15 +1,13 @@
 // The inputs of a KnativeServing or KnativeEventing, for the resource itself and for its steps.
 import { isExact } from "../catalog/releases";
 import type { Labels } from "../catalog/types";
+import { componentOf } from "../plan";
 import type { ComponentPlan } from "../plan/component";
+import { unknownPaths } from "../plan/live/differences";
+import { STAMPS } from "../plan/live/facts";
 import { API_VERSION, KINDS } from "../plan/spec";
 import { MANAGED, NO_WAIT } from "./objects";
-
-/**
- * The resource and its steps all write the whole object as this one manager, so each write replaces the
- * one before and no field is left with an owner that is gone.
- */
-const FIELD_MANAGER = "pulumi-knative-stack";
+import type { Cleared } from "./scope";
 
 /** A true Ready has no message, so until then the provider shows the Operator's message as its progress. */
 const READY = "jsonpath={.status.conditions[?@.type=='Ready']['message','status']}=True";
@@ -28,14 +26,19 @@ export function waitFor(version: string | undefined, gated: boolean): Labels {
   return { "pulumi.com/waitFor": JSON.stringify(version ? [READY, atVersion(version)] : [READY]) };
 }
 
+/** Call it inside `input`, with the component of the plan that is passed there. */
 export function metadataOf(
-  { name, namespace, target: { own } }: ComponentPlan,
+  { plan, masked, stamp, providerStamp }: Cleared,
+  { part, name, namespace, target: { own } }: ComponentPlan,
   annotations: Labels,
 ): Record<string, unknown> {
+  const notSecret = unknownPaths(componentOf(plan, part).spec);
+  const secretPaths = unknownPaths(componentOf(masked, part).spec).filter((path) => !notSecret.includes(path));
+  const secrets = secretPaths.length > 0 && { [STAMPS.secret]: JSON.stringify(secretPaths) };
   return {
     name,
     namespace: namespace.name,
     labels: own.labels,
-    annotations: { ...own.annotations, ...MANAGED, "pulumi.com/patchFieldManager": FIELD_MANAGER, ...annotations },
+    annotations: { ...own.annotations, ...MANAGED, ...stamp, ...providerStamp, ...secrets, ...annotations },
   };
 }

@@ -6,8 +6,9 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import type { Part } from "../catalog/types";
-import { OPERATOR_WEBHOOK } from "../plan/operator";
-import { MANAGED, type Namespace, NO_WAIT } from "./objects";
+import { componentOf } from "../plan";
+import type { Namespace } from "./namespaces";
+import { type KubernetesResource, MANAGED, NO_WAIT, registerObject } from "./objects";
 import type { Cleared, Scope } from "./scope";
 
 /** An object that is deleted in the foreground stays until all that it owns is gone. */
@@ -17,45 +18,39 @@ const ANCHOR = "knative-stack-drain";
 
 /** The Deployments whose pods drain for 45 s. Those of an ingress or a source start earlier, and take no longer. */
 const SLOW_DEPLOYMENTS = {
-  operator: [OPERATOR_WEBHOOK],
   serving: ["activator", "webhook"],
   eventing: ["eventing-webhook"],
 };
 
-type KubernetesResource = pulumi.CustomResource &
-  Pick<k8s.apiextensions.CustomResource, "apiVersion" | "kind" | "metadata">;
-
 export interface Drain {
-  /** Whatever makes the Deployments must depend on these, so that it is deleted first. */
+  /** The custom resource must depend on these, so that it is deleted first. */
   resources: pulumi.Resource[];
-  /**
-   * Call it once the Deployments exist. `makers` are the resources that they come and go with.
-   *
-   * `owner` is the owner that they have already. The patch names it again, because the provider compares lists by
-   * position. Without one they get their namespace, so that they survive if the ConfigMap alone is deleted.
-   */
-  holdDeployments(makers: KubernetesResource[], owner?: KubernetesResource): void;
+  /** Call it once the custom resource's Deployments exist. */
+  holdDeployments(owner: KubernetesResource): void;
 }
 
-export function registerDrain(scope: Scope, cleared: Cleared, part: Part | "operator", namespace: Namespace): Drain {
-  const { plan, gated, stamp } = cleared;
-  const [own] = namespace.resources;
-  const replacesBundle = plan.components.some((component) => component.part === part && component.spec.manifests);
+export function registerDrain(scope: Scope, cleared: Cleared, part: Part, namespace: Namespace): Drain {
+  const { plan, gated, cluster, stamp } = cleared;
   // Without the gate nothing says that the Deployments exist, and a patch of an absent one fails.
-  if (!own || !gated || replacesBundle) return { resources: [], holdDeployments: () => undefined };
+  const patchable = gated && cluster?.situation.provider.serverSideApply !== false;
+  if (namespace.resources.length === 0 || !patchable || componentOf(plan, part).spec.manifests)
+    return { resources: [], holdDeployments: () => undefined };
 
-  const annotations = { ...MANAGED, ...FOREGROUND, ...stamp };
-  const anchor = new k8s.core.v1.ConfigMap(
-    `${scope.name}-${part}-drain`,
-    { metadata: { name: ANCHOR, namespace: namespace.name, annotations } },
-    { ...scope.options([own]), protect: false },
-  );
+  const metadata = { name: ANCHOR, namespace: namespace.name, annotations: { ...MANAGED, ...FOREGROUND, ...stamp } };
+  const anchor = registerObject(scope, cleared, {
+    part,
+    suffix: "drain",
+    object: { apiVersion: "v1", kind: "ConfigMap", metadata },
+    dependsOn: namespace.resources,
+    options: { protect: false },
+  });
 
-  const holdDeployments: Drain["holdDeployments"] = (makers, owner) => {
-    // A maker's uid is unknown in a preview that creates it, which keeps the provider from trying the patch.
+  const holdDeployments: Drain["holdDeployments"] = (owner) => {
+    // The patch names the owner that the Deployments have already, because the provider compares lists by position.
+    // That one's uid is unknown in a preview that creates it, which keeps the provider from trying the patch.
     const ownerReferences = pulumi
-      .all([referenceTo(owner ?? own), referenceTo(anchor), pulumi.all(makers.map(({ metadata }) => metadata.uid))])
-      .apply(([first, second]) => [{ ...first, controller: owner && true }, second]);
+      .all([referenceTo(owner), referenceTo(anchor)])
+      .apply(([first, second]) => [{ ...first, controller: true }, second]);
     for (const name of SLOW_DEPLOYMENTS[part]) {
       const metadata = {
         name,
@@ -69,7 +64,7 @@ export function registerDrain(scope: Scope, cleared: Cleared, part: Part | "oper
         `${scope.name}-${part}-drain-${name}`,
         { metadata },
         {
-          ...scope.options([anchor, ...makers]),
+          ...scope.options([anchor, owner]),
           // Deleting the patch would undo it just before it is needed.
           retainOnDelete: true,
           protect: false,

@@ -1,12 +1,11 @@
 // The ClusterIssuer that Knative uses by default and does not ship: a CA of our own, made through cert-manager.
-import * as k8s from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
 import type { Part } from "../catalog/types";
 import { readIssuers } from "../cluster/certificates";
 import { componentOf } from "../plan";
 import { CERT_MANAGER_API, DEFAULT_ISSUERS } from "../plan/certificates";
 import { makesDefaultIssuer } from "../plan/live/tls";
-import { MANAGED } from "./objects";
+import { MANAGED, registerObject } from "./objects";
 import type { Cleared, Scope } from "./scope";
 
 /** Where the cluster is not read: the namespace of a stock install of cert-manager. */
@@ -19,24 +18,23 @@ const READY = "jsonpath={.status.conditions[?@.type=='Ready'].status}=True";
 const CA_LIFETIME = "87600h";
 
 /** Call it as late as can be: the user's program may be making an issuer of that name meanwhile, which is then used. */
-export async function registerDefaultIssuer(
-  scope: Scope,
-  { plan, cluster, stamp }: Cleared,
-  part: Part,
-): Promise<pulumi.Resource[]> {
+export async function registerDefaultIssuer(scope: Scope, cleared: Cleared, part: Part): Promise<pulumi.Resource[]> {
+  const { plan, cluster, stamp } = cleared;
   const component = componentOf(plan, part);
-  if (!makesDefaultIssuer(component, cluster?.facts.issuers ?? [])) return [];
+  if (!makesDefaultIssuer(component, cluster?.situation.facts.issuers ?? [])) return [];
   // Where this read fails, preflight's answer stands.
   const now = await (cluster && readIssuers(cluster.client, [DEFAULT_ISSUERS[part]]).catch(() => undefined));
   if (now && !makesDefaultIssuer(component, now)) return [];
 
   const annotations = { ...MANAGED, ...stamp, "pulumi.com/waitFor": READY };
   const chain: pulumi.Resource[] = [];
-  const add = (role: string, kind: string, metadata: object, spec: object): void => {
-    const args = { apiVersion: CERT_MANAGER_API, kind, metadata: { ...metadata, annotations }, spec };
+  const add = (role: string, kind: string, metadata: { name: string; namespace?: string }, spec: object): void => {
+    const object = { apiVersion: CERT_MANAGER_API, kind, metadata: { ...metadata, annotations }, spec };
     // The chain comes and goes with a setting, so `protect` must not hold it.
-    const options = { ...scope.options([...chain]), protect: false };
-    chain.push(new k8s.apiextensions.CustomResource(`${scope.name}-${part}-issuer-${role}`, args, options));
+    const options = { protect: false };
+    chain.push(
+      registerObject(scope, cleared, { part, suffix: `issuer-${role}`, object, dependsOn: [...chain], options }),
+    );
   };
 
   const [root, ca] = [`knative-stack-${part}-root`, `knative-stack-${part}-ca`];
@@ -44,7 +42,7 @@ export async function registerDefaultIssuer(
   add(
     "ca",
     "Certificate",
-    { name: ca, namespace: cluster?.facts.certManagerNamespace ?? USUAL_NAMESPACE },
+    { name: ca, namespace: cluster?.situation.facts.certManagerNamespace ?? USUAL_NAMESPACE },
     {
       isCA: true,
       commonName: ca,

@@ -1,5 +1,4 @@
 // The Operator: one typed resource for each object of its release.
-import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import type { Labels, Manifest } from "../catalog/types";
 import type { Plan } from "../plan";
@@ -7,19 +6,11 @@ import { isData } from "../plan/data";
 import { MANIFEST_KEY, manifestConfigMap, manifestIdsIn } from "../plan/manifests";
 import { OPERATOR_WEBHOOK, type OperatorPlan } from "../plan/operator";
 import { configureDeployment } from "../plan/render/operator";
-import { FOREGROUND, registerDrain } from "./drain";
+import { FOREGROUND } from "./drain";
 import { awaitRollout } from "./gate";
-import {
-  annotated,
-  MANAGED,
-  type Namespace,
-  NO_WAIT,
-  registerNamespace,
-  registerObject,
-  registerPullSecret,
-} from "./objects";
+import type { Namespace, Namespaces } from "./namespaces";
+import { annotated, MANAGED, NO_WAIT, registerObject, registerPullSecret } from "./objects";
 import { operatorRollout } from "./rollouts";
-import { urnOf } from "./runtime";
 import type { Cleared, Scope } from "./scope";
 
 /**
@@ -35,66 +26,66 @@ const WAITS: Record<string, Labels> = {
   Service: NO_WAIT,
 };
 
-export interface Operator {
-  namespace: Namespace;
-  /** The objects that a custom resource needs, once the Operator runs. */
-  resources: Promise<pulumi.Resource[]>;
-}
+/** The rollout gate waits for the pods. Unlike `skipAwait`, this leaves the provider's wait for a deletion on. */
+const UNTIL_STORED = { "pulumi.com/waitFor": "jsonpath={.metadata.uid}" };
 
 function operatorOf(plan: Plan): OperatorPlan {
   return plan.operator as OperatorPlan;
 }
 
-/** `beforeRestart` holds the writes that the Operator must find in place when a new pod of it starts. */
-export function installOperator(scope: Scope, beforeRestart: Promise<pulumi.Resource[]>): Operator {
-  const namespace = registerNamespace(scope, "operator", (plan) => operatorOf(plan).namespace);
-  const register = async (): Promise<pulumi.Resource[]> => {
-    const cleared = await scope.cleared;
-    const { plan, operatorObjects, cluster, gated, stamp, input } = cleared;
-    const drain = registerDrain(scope, cleared, "operator", namespace);
-    // Its namespace, where that goes too, must wait for its pods to drain.
-    const forDeployments = { ...(gated && NO_WAIT), ...(operatorOf(plan).namespace.create && FOREGROUND) };
-    const child = (object: Manifest, dependsOn: pulumi.Resource[]): pulumi.Resource => {
-      const name = `${scope.name}-operator-${object.kind.toLowerCase()}-${object.metadata.name}`;
-      const marked = annotated(object, { ...MANAGED, ...WAITS[object.kind], ...stamp });
-      if (object.kind !== "Deployment") return registerObject(name, marked, scope.options(dependsOn));
-      const configured = input((each) =>
-        configureDeployment(
-          annotated(marked, forDeployments),
-          operatorOf(each),
-          each.settings.registry,
-          mountedManifests(cleared),
-        ),
-      );
-      return registerObject(name, configured, scope.options(dependsOn));
-    };
-    const tier = (objects: Manifest[], dependsOn: pulumi.Resource[]): pulumi.Resource[] =>
-      objects.map((object) => child(object, dependsOn));
-    const ofKind = (kinds: string[]): Manifest[] => operatorObjects.filter(({ kind }) => kinds.includes(kind));
-    const base = [
-      ...namespace.resources,
-      ...drain.resources,
-      ...operatorObjects
-        .filter(({ kind }) => ![...CRD_KINDS, ...RUNNING_KINDS].includes(kind))
-        .map((object) => child(object, object.metadata.namespace ? namespace.resources : [])),
-      ...registerPullSecret(scope, cleared, "operator", operatorOf(plan).namespace.name, namespace),
-      ...registerManifests(scope, cleared, namespace),
-    ];
-    const crds = tier(ofKind(CRD_KINDS), base);
-    // The webhook drains for 45 s. Placed like the custom resources, it does so while Knative's own pods do.
-    const idle = drain.resources.length > 0 ? idleWebhook(operatorObjects) : [];
-    const needed = ofKind(RUNNING_KINDS).filter((object) => !idle.includes(object));
-    const running = tier(needed, [...base, ...crds, ...(await beforeRestart)]);
-    const deployments = [...running, ...tier(idle, running)].filter((each) => k8s.apps.v1.Deployment.isInstance(each));
-    if (cluster && !pulumi.runtime.isDryRun()) {
-      await Promise.all(deployments.map(urnOf));
-      const names = ofKind(["Deployment"]).map(({ metadata }) => metadata.name);
-      await awaitRollout(scope, operatorRollout(cluster, operatorOf(plan), names));
-    }
-    drain.holdDeployments(deployments);
-    return [...base, ...crds, ...running];
+/**
+ * Gives the objects that a custom resource needs, once the Operator runs. `beforeRestart` holds the writes that the
+ * Operator must find in place when a new pod of it starts.
+ */
+export async function installOperator(
+  scope: Scope,
+  namespaces: Promise<Namespaces>,
+  beforeRestart: Promise<pulumi.Resource[]>,
+): Promise<pulumi.Resource[]> {
+  const [cleared, { operator: namespace }] = await Promise.all([scope.cleared, namespaces]);
+  const { plan, operatorObjects, cluster, gated, stamp, providerStamp, children, input } = cleared;
+  // Its namespace, where that goes too, must wait for its pods to drain.
+  const ownNamespace = namespace.resources.length > 0;
+  const forDeployments = { ...providerStamp, ...(gated && UNTIL_STORED), ...(ownNamespace && FOREGROUND) };
+  const configured = (deployment: Manifest): Manifest =>
+    input((each) =>
+      configureDeployment(
+        annotated(deployment, forDeployments),
+        operatorOf(each),
+        each.settings.registry,
+        mountedManifests(cleared),
+      ),
+    );
+  const child = (shipped: Manifest, dependsOn: pulumi.Resource[]): pulumi.Resource => {
+    const suffix = `${shipped.kind.toLowerCase()}-${shipped.metadata.name}`;
+    const marked = annotated(shipped, { ...MANAGED, ...WAITS[shipped.kind], ...stamp });
+    const object = shipped.kind === "Deployment" ? configured(marked) : marked;
+    return registerObject(scope, cleared, { part: "operator", suffix, object, dependsOn });
   };
-  return { namespace, resources: register() };
+  const tier = (objects: Manifest[], dependsOn: pulumi.Resource[]): pulumi.Resource[] =>
+    objects.map((object) => child(object, dependsOn));
+  const ofKind = (kinds: string[]): Manifest[] => operatorObjects.filter(({ kind }) => kinds.includes(kind));
+
+  const base = [
+    ...namespace.resources,
+    ...operatorObjects
+      .filter(({ kind }) => ![...CRD_KINDS, ...RUNNING_KINDS].includes(kind))
+      .map((object) => child(object, object.metadata.namespace ? namespace.resources : [])),
+    ...registerPullSecret(scope, cleared, "operator", namespace),
+    ...registerManifests(scope, cleared, namespace),
+  ];
+  const crds = tier(ofKind(CRD_KINDS), base);
+  await children.verify([...base, ...crds]);
+  // The webhook drains for 45 s. Placed like the custom resources, it does so while Knative's own pods do.
+  const idle = ownNamespace && gated ? idleWebhook(operatorObjects) : [];
+  const needed = ofKind(RUNNING_KINDS).filter((object) => !idle.includes(object));
+  const running = tier(needed, [...base, ...crds, ...(await beforeRestart)]);
+  await children.verify([...running, ...tier(idle, running)]);
+  if (cluster && !pulumi.runtime.isDryRun()) {
+    const names = ofKind(["Deployment"]).map(({ metadata }) => metadata.name);
+    await awaitRollout(scope, operatorRollout(cluster, operatorOf(plan), names));
+  }
+  return [...base, ...crds, ...running];
 }
 
 /** The Operator's webhook, where nothing calls it: with no admission to do, and no versions to convert between. */
@@ -114,21 +105,25 @@ function idleWebhook(objects: Manifest[]): Manifest[] {
  * once more to learn which objects to remove.
  */
 function mountedManifests({ plan, cluster }: Cleared): string[] {
-  const applied = manifestIdsIn(cluster?.facts.resources.flatMap(({ manifests }) => manifests) ?? []);
+  const applied = manifestIdsIn(cluster?.situation.facts.resources.flatMap(({ manifests }) => manifests) ?? []);
   return [...new Set([...operatorOf(plan).localManifests.map(({ id }) => id), ...applied])].sort();
 }
 
-function registerManifests(scope: Scope, { plan, stamp }: Cleared, namespace: Namespace): pulumi.Resource[] {
-  const operator = operatorOf(plan);
-  return operator.localManifests.map(({ id, text }) => {
-    const metadata = {
-      name: manifestConfigMap(id),
-      namespace: operator.namespace.name,
-      annotations: { ...MANAGED, ...stamp },
+function registerManifests(scope: Scope, cleared: Cleared, namespace: Namespace): pulumi.Resource[] {
+  return operatorOf(cleared.plan).localManifests.map(({ id, text, holdsSecret }) => {
+    const object = {
+      apiVersion: "v1",
+      kind: "ConfigMap",
+      metadata: {
+        name: manifestConfigMap(id),
+        namespace: namespace.name,
+        annotations: { ...MANAGED, ...cleared.stamp },
+      },
+      data: { [MANIFEST_KEY]: holdsSecret ? pulumi.secret(text) : text },
     };
-    // A manifest may hold a Secret. An edited file is a new ConfigMap, so `protect` must not hold the old one.
-    const data = { [MANIFEST_KEY]: /^\W*kind\W+Secret\b/m.test(text) ? pulumi.secret(text) : text };
-    const options = { ...scope.options(namespace.resources), protect: false };
-    return new k8s.core.v1.ConfigMap(`${scope.name}-operator-manifest-${id}`, { metadata, data }, options);
+    // An edited file is a new ConfigMap, so `protect` must not hold the old one.
+    const options = { protect: false };
+    const dependsOn = namespace.resources;
+    return registerObject(scope, cleared, { part: "operator", suffix: `manifest-${id}`, object, dependsOn, options });
   });
 }

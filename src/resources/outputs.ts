@@ -7,12 +7,12 @@ import { componentOf } from "../plan";
 import { effectiveIngressClass, type Spec } from "../plan/spec";
 import { findAddress } from "./address";
 import type { Component } from "./component";
-import type { Operator } from "./operator";
+import type { Namespaces } from "./namespaces";
 import { unknownOutput } from "./runtime";
 import type { Scope } from "./scope";
 
 /** The output of a part that is off. */
-export const ABSENT = pulumi.output(undefined) as unknown as pulumi.Output<string>;
+const ABSENT = pulumi.output(undefined) as unknown as pulumi.Output<string>;
 
 /** A value that depends on a resource, and is known in a preview all the same. */
 function after(resources: pulumi.Resource[], value: pulumi.Input<string | undefined>): pulumi.Output<string> {
@@ -21,9 +21,19 @@ function after(resources: pulumi.Resource[], value: pulumi.Input<string | undefi
     .apply(([text]) => text) as pulumi.Output<string>;
 }
 
-export function operatorVersion(scope: Scope, operator: Operator | undefined): pulumi.Output<string> {
+/** Resolves as soon as the namespace exists, long before Knative is ready. */
+export function namespaceName(
+  scope: Scope,
+  part: keyof Namespaces,
+  namespaces: Promise<Namespaces>,
+): pulumi.Output<string> {
+  if (!scope.outline.parts.some((planned) => planned.part === part)) return ABSENT;
+  return pulumi.output(namespaces.then(({ [part]: { resources, name } }) => after(resources, name)));
+}
+
+export function operatorVersion(scope: Scope, operator: Promise<pulumi.Resource[]> | undefined): pulumi.Output<string> {
   if (!operator) return ABSENT;
-  return pulumi.output(operator.resources.then((resources) => after(resources, scope.outline.operator?.version)));
+  return pulumi.output(operator.then((resources) => after(resources, scope.outline.operator?.version)));
 }
 
 export function componentVersion(scope: Scope, part: Part, component: Component | undefined): pulumi.Output<string> {

@@ -6,9 +6,10 @@ import { ClusterClient } from "../cluster/client";
 import { readFacts } from "../cluster/facts";
 import { ClusterError } from "../cluster/kubeconfig";
 import type { Plan } from "../plan";
-import type { ClusterFacts } from "../plan/live/facts";
+import { isSameObject, type ObjectRef } from "../plan/live/facts";
+import { claimedObjects, claimedRefs } from "../plan/live/ownership";
 import { preflight } from "../plan/live/preflight";
-import { onCluster } from "../plan/live/situation";
+import { onCluster, type Situation } from "../plan/live/situation";
 import { asWarning, isError, problem, type Problem } from "../plan/problems";
 import type { ProviderTarget } from "./provider";
 import type { Reporter } from "./report";
@@ -18,10 +19,15 @@ import { aliasesOf, engineAddress } from "./runtime";
 const PREREQUISITE_SECONDS = 30;
 const UP_RETRIES = 3;
 
+export const UNCHECKED_PREVIEW = "This preview is not checked against the cluster, and shows no upgrade steps.";
+export const CHECK_ACCESS = "Check the provider's kubeconfig and its rights.";
+
 export interface LiveCluster {
   client: ClusterClient;
-  /** As they were before this update wrote anything. */
-  facts: ClusterFacts;
+  /** With the facts as they were before this update wrote anything. */
+  situation: Situation;
+  /** The objects that preflight looked for, as the plan would write to them, and did not find. */
+  absent: ObjectRef[];
 }
 
 export interface PreflightRequest {
@@ -43,14 +49,19 @@ export async function runPreflight(request: PreflightRequest): Promise<LiveClust
   const { component, target, urn, plan, masked, report } = request;
   const preview = pulumi.runtime.isDryRun();
   try {
+    if (target.mappedVariable) {
+      const cause = `its envVarMappings set ${target.mappedVariable}, so its cluster is not known to the component`;
+      throw new ClusterError(`${cause}: pass the provider that kubeconfig as an arg`);
+    }
     const client = new ClusterClient(target.choice, preview ? 0 : UP_RETRIES);
     report.problems(claim(client.server, plan, urn));
-    const who = { urn, aliases: await aliasesOf(component), providerUpserts: target.upserts };
+    const who = { urn, aliases: await aliasesOf(component), provider: target.facts };
     const deadline = Date.now() + 1000 * Math.min(PREREQUISITE_SECONDS, plan.timeoutSeconds);
     for (;;) {
       const facts = await readFacts(client, plan, request.operatorObjects);
-      const check = (each: Plan): Problem[] => preflight({ ...who, plan: onCluster(each, facts), facts });
-      const found = check(plan);
+      const situationOf = (each: Plan): Situation => ({ ...who, plan: onCluster(each, facts), facts });
+      const situation = situationOf(plan);
+      const found = preflight(situation);
       const errors = found.filter(isError);
       const expected = (each: Problem): boolean => request.hasDependsOn && each.id === "prerequisite";
       if (!preview && errors.length > 0 && errors.every(expected) && Date.now() < deadline) {
@@ -59,23 +70,23 @@ export async function runPreflight(request: PreflightRequest): Promise<LiveClust
         continue;
       }
       const softened = found.map((each) => (preview && expected(each) ? asWarning(each) : each));
-      report.problems(softened, masked === plan ? softened : check(masked));
-      return { client, facts };
+      report.problems(softened, masked === plan ? softened : preflight(situationOf(masked)));
+      const present = claimedObjects(situation);
+      const isAbsent = (ref: ObjectRef): boolean => !present.some((live) => isSameObject(live, ref));
+      return { client, situation, absent: claimedRefs(plan, request.operatorObjects).filter(isAbsent) };
     }
   } catch (error) {
     if (!(error instanceof ClusterError)) throw error;
-    const consequence = preview
-      ? "This preview is not checked against the cluster, and shows no upgrade steps."
-      : "Nothing was changed.";
-    const unreadable = problem(
-      "cluster-unreadable",
-      "provider",
-      error.message,
-      `${consequence} Check the provider's kubeconfig and its rights.`,
-    );
-    report.problems([preview ? asWarning(unreadable) : unreadable]);
+    const consequence = preview ? UNCHECKED_PREVIEW : "Nothing was changed.";
+    report.problems([unreadable(error.message, `${consequence} ${CHECK_ACCESS}`)]);
     return undefined;
   }
+}
+
+/** A failed read warns in a preview, and fails `up`. */
+export function unreadable(cause: string, fix: string): Problem {
+  const found = problem("cluster-unreadable", "provider", cause, fix);
+  return pulumi.runtime.isDryRun() ? asWarning(found) : found;
 }
 
 function claim(server: string, plan: Plan, urn: string): Problem[] {

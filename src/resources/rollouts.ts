@@ -12,13 +12,17 @@ import { TITLES } from "../plan/spec";
 import type { Look, Rollout } from "./gate";
 import type { LiveCluster } from "./preflight";
 
+const STOPPED = "scaled to zero, which `pulumi up --refresh` undoes";
+
 export function operatorRollout(
-  { client, facts }: LiveCluster,
+  { client, situation: { facts } }: LiveCluster,
   operator: OperatorPlan,
   names: string[],
 ): Rollout<Look> {
   const generationBefore = (name: string): number | undefined =>
     facts.operatorObjects.find((live) => live.kind === "Deployment" && live.name === name)?.generation;
+  const isMeantToStop = (name: string): boolean =>
+    operator.overrides.some((override) => override.name === name && override.replicas === 0);
   return {
     title: `Operator ${operator.version}`,
     path: "operator",
@@ -27,7 +31,10 @@ export function operatorRollout(
         names.includes(metadata.name),
       );
       const written = workloads.some(({ name, generation }) => generation !== generationBefore(name));
-      return { pending: pendingWorkloads(workloads), written };
+      const stopped = workloads
+        .filter(({ name, replicas }) => replicas === 0 && !isMeantToStop(name))
+        .map(({ kind, name }) => ({ what: `${kind} ${name}`, detail: STOPPED, stuck: true, unfinished: false }));
+      return { pending: [...pendingWorkloads(workloads), ...stopped], written };
     },
   };
 }
@@ -43,7 +50,7 @@ export function componentRollout(
     path: part,
     async look() {
       const live = await readResource(client, part, namespace.name, name);
-      // Nothing is pending for a resource that does not exist: its write was skipped.
+      // Nothing is pending for a resource that does not exist: its write was skipped, or it is reported as missing.
       if (!live) return { pending: [], written: false };
       const written = wasWritten(live);
       // A step that was skipped, as under --target, asked for nothing.

@@ -1,5 +1,6 @@
 // Everything that leans on parts of Pulumi's SDK that its typings hide. The e2e suite exercises each.
 import * as pulumi from "@pulumi/pulumi";
+import * as sdkState from "@pulumi/pulumi/runtime/state";
 
 interface OutputInternals {
   promise(withUnknowns: boolean): Promise<unknown>;
@@ -14,6 +15,11 @@ interface ResourceInternals {
 }
 
 const sdk = pulumi as unknown as { unknown: unknown };
+
+const { getStore, getStackResource } = sdkState as unknown as {
+  getStore(): { supportsResourceHooks?: boolean; supportsTransforms?: boolean };
+  getStackResource(): pulumi.Resource | undefined;
+};
 
 export interface Settled {
   value: unknown;
@@ -89,4 +95,54 @@ function parseUrn(urn: string): { qualified: string; type: string; name: string 
 
 export function isSecretConfig(key: string): boolean {
   return (pulumi.runtime as unknown as { isConfigSecret(key: string): boolean }).isConfigSecret(key);
+}
+
+/**
+ * Whether the engine asks a provider about its config before it replaces a resource that has moved to another. It does
+ * from 3.152 on. A program is not told the version, and resource hooks are the next feature that it can see.
+ */
+export function engineComparesProviders(): boolean {
+  return getStore().supportsResourceHooks === true;
+}
+
+export interface StoredResource {
+  type: string;
+  outputs: Record<string, unknown>;
+}
+
+/** The resources in a stack's stored state, from the engine's own provider. */
+export async function readStackResources(stackName: string): Promise<StoredResource[]> {
+  const { outputs } = await pulumi.runtime.invoke("pulumi:pulumi:readStackResourceOutputs", { stackName });
+  return Object.values(pulumi.runtime.unwrapRpcSecret(outputs) ?? {});
+}
+
+/**
+ * Options for a resource that must be constructed before they are known. The SDK copies its options at once, but
+ * looks into the list of transforms only after `dependsOn`, so let that wait for `set`.
+ */
+export function lateOptions(): { transforms: pulumi.ResourceTransform[]; set(options: object): void } {
+  const transforms: pulumi.ResourceTransform[] = [];
+  return {
+    transforms,
+    set(options) {
+      if (getStore().supportsTransforms)
+        transforms.push(({ props, opts }) => ({ props, opts: pulumi.mergeOptions(opts, options) }));
+    },
+  };
+}
+
+const mappings = new WeakMap<pulumi.Resource, Record<string, string>>();
+
+// A provider does not keep this option, so it is noted as each one is constructed.
+if (getStackResource()) {
+  pulumi.runtime.registerStackTransformation(({ resource, opts }) => {
+    const { envVarMappings } = opts as { envVarMappings?: Record<string, string> };
+    if (envVarMappings) mappings.set(resource, envVarMappings);
+    return undefined;
+  });
+}
+
+/** The environment variables that a provider's `envVarMappings` fill from others. */
+export function mappedVariables(provider: pulumi.Resource): string[] {
+  return Object.values(mappings.get(provider) ?? {});
 }

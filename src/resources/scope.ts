@@ -8,9 +8,10 @@ import { isError, isWaived, UserError } from "../plan/problems";
 import { loadRelease } from "../release";
 import { readManifestFile } from "../release/files";
 import { relocate } from "../release/relocate";
+import { Children } from "./children";
 import { resolveArgs, splitArgs, toInput } from "./inputs";
-import { type LiveCluster, runPreflight } from "./preflight";
-import { providerTarget } from "./provider";
+import { type LiveCluster, runPreflight, UNCHECKED_PREVIEW, unreadable } from "./preflight";
+import { providerStamp, providerTarget } from "./provider";
 import { Reporter } from "./report";
 import { urnOf } from "./runtime";
 
@@ -27,6 +28,11 @@ export interface Cleared {
   gated: boolean;
   /** The annotations that say whose an object is. */
   stamp: Labels;
+  /** The annotation that names the provider. It may be unknown, so it must pass through `input`. */
+  providerStamp: Labels;
+  children: Children;
+  /** The plan with every secret unknown. */
+  masked: Plan;
   /** Derives an Input from the plan, with its unknown and its secret parts marked. */
   input<T>(derive: (plan: Plan, masking: boolean) => T): T;
 }
@@ -80,12 +86,19 @@ export function openScope(
     const hasDependsOn = Array.isArray(opts.dependsOn) ? opts.dependsOn.length > 0 : opts.dependsOn !== undefined;
     const request = { ...checked, component, urn, hasDependsOn, operatorObjects, report };
     const cluster = typeof target === "string" ? undefined : await runPreflight({ ...request, target });
-    const plan = cluster ? onCluster(checked.plan, cluster.facts) : checked.plan;
-    const masked = cluster ? onCluster(checked.masked, cluster.facts) : checked.masked;
+    if (target === "later") {
+      const fix = `${UNCHECKED_PREVIEW} The update runs those checks before it writes anything.`;
+      report.problems([unreadable("its kubeconfig is not known yet, so the cluster's checks were skipped", fix)]);
+    }
+    const plan = cluster?.situation.plan ?? checked.plan;
+    const masked = cluster ? onCluster(checked.masked, cluster.situation.facts) : checked.masked;
     return {
       plan,
+      masked,
       operatorObjects,
       cluster,
+      children: new Children(report, cluster),
+      providerStamp: target === "never" ? {} : { [STAMPS.provider]: await providerStamp(component) },
       gated: target !== "never" && !isWaived(plan.skipChecks, "cluster-unreadable", "provider"),
       stamp: { [STAMPS.owner]: urn, ...(retainOnDelete ? { [STAMPS.retained]: "true" } : {}) },
       input: <T>(derive: (plan: Plan, masking: boolean) => T) =>
@@ -107,6 +120,8 @@ export function openScope(
       parent: component,
       dependsOn: cleared.then(() => [sources, dependsOn]) as never,
       retainOnDelete,
+      // Under a fixed name, a replacement that is created first is the old object, which Pulumi then deletes.
+      deleteBeforeReplace: true,
       customTimeouts: { create: patience, update: patience, delete: patience },
     }),
   };

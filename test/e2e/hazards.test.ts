@@ -226,7 +226,9 @@ describe("on a live install", () => {
     const output = await project.stack(BASE).upFails();
 
     expect(output).toMatch(/KnativeServing default\/second exists.*\n\s+Delete the one that is not in use/);
-    expect(output).toMatch(/KnativeEventing knative-eventing\/knative-eventing is being deleted. \[terminating\]/);
+    expect(output).toMatch(
+      /KnativeEventing knative-eventing\/knative-eventing is being deleted, and is held by: the finalizer .*\[terminating\]/,
+    );
     expect(output).toContain("[stored-version]");
     expect(await resourceUids(sandbox)).toEqual(expect.arrayContaining(uids));
   });

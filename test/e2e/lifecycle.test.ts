@@ -43,7 +43,7 @@ describe("the repository's own project", () => {
     pristine = await inventory();
 
     const urns = JSON.parse(json).steps.map(({ urn }) => urn.replace(/^urn:pulumi:root::knative-stack::/, ""));
-    expect(urns.filter((urn) => urn.startsWith("knative-stack:index:KnativeStack"))).toHaveLength(46);
+    expect(urns.filter((urn) => urn.startsWith("knative-stack:index:KnativeStack"))).toHaveLength(44);
     expect(pristine.join()).not.toContain("knative");
   });
 
@@ -76,7 +76,7 @@ describe("the repository's own project", () => {
     const preceded = objects.filter(({ outputs: { metadata } }) =>
       (metadata.managedFields ?? []).some(({ manager }) => manager === "manifestival"),
     );
-    expect(objects).toHaveLength(41);
+    expect(objects).toHaveLength(40);
     expect(preceded.map(({ urn }) => urn)).toEqual([]);
   });
 
@@ -107,6 +107,8 @@ describe("the repository's own project", () => {
       "http://hunter2@zipkin",
     );
     expect(output + (await project.state())).not.toContain("hunter2");
+    const { metadata } = await sandbox.api.get("KnativeEventing", "knative-eventing/knative-eventing");
+    expect(metadata.annotations["knative-stack/secret"]).toContain("spec.config.tracing.zipkin-endpoint");
     expect([await knativePods(sandbox), await resourceUids(sandbox)]).toEqual([pods, uids]);
   });
 
@@ -148,9 +150,10 @@ describe("the Operator and the components in separate stacks", () => {
   it("installs the Operator alone, in default, from a release newer than the catalog", async () => {
     operator = await sandbox.project("operator");
     const off = { enabled: false };
-    const output = await operator
-      .stack({ operator: { namespace: "default", version: "1.24" }, serving: off, eventing: off })
-      .up();
+    operator.stack({ operator: { namespace: "default", version: "1.24" }, serving: off, eventing: off });
+    expect(await operator.fails("preview")).toContain("Knative 1.24 needs Kubernetes 1.35");
+    operator.env.KNATIVE_STACK_SKIP_CHECKS = "kubernetes-version";
+    const output = await operator.up();
 
     expect(output).toContain("[beyond-catalog]");
     expect(await operator.outputs()).toEqual({ operatorVersion: "1.24.0", operatorNamespace: "default" });

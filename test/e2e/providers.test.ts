@@ -1,7 +1,8 @@
 import { once } from "node:events";
-import { type AddressInfo, createServer } from "node:net";
+import { type AddressInfo, connect, createServer } from "node:net";
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, it } from "vitest";
+import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
+import { ClusterClient } from "../../src/cluster/client";
 import type { Project } from "../sandbox/project";
 import { useSandbox } from "./support";
 
@@ -45,10 +46,11 @@ it("previews every child while the kubeconfig is unknown, and an unknown value h
     const workloads = { activator: { resources: { requests: { cpu: pulumi.output("${cpu}"), memory: unknown } } } };
     new KnativeStack("knative", { serving: { domain: unknown, workloads } }, { providers: [provider] });`;
 
-  const { changes } = await project.program(program("400m")).preview();
+  const { changes, json } = await project.program(program("400m")).preview();
   const output = await project.program(program("lots")).fails("preview");
 
-  expect(changes.filter((change) => change.startsWith("create knative"))).toHaveLength(46);
+  expect(changes.filter((change) => change.startsWith("create knative"))).toHaveLength(44);
+  expect(json.match(/the cluster's checks were skipped/g)).toHaveLength(1);
   expect(output).toMatch(
     /found 1 problem:\n\s+serving.workloads.activator.resources.requests.cpu: "lots" is not a quantity/,
   );
@@ -87,6 +89,50 @@ it("takes the default provider's cluster from stack config before the ambient fi
 
   expect(await project.stack(OPERATOR_ONLY).fails("preview")).toContain("[already-installed]");
   expect(calls).toBe(0);
+});
+
+it("reads no cluster for a provider whose environment is mapped, and warns of client-side apply", async () => {
+  const { output } = await project
+    .program(
+      `
+      const args = ${JSON.stringify({ ...OPERATOR_ONLY, operator: { enabled: false } })};
+      const mapped = new k8s.Provider("mapped", { context: "sandbox" }, { envVarMappings: { OTHER: "KUBECONFIG" } });
+      new KnativeStack("a", args, { provider: mapped });
+      new KnativeStack("b", args, { provider: new k8s.Provider("plain", { context: "sandbox", enableServerSideApply: false }) });`,
+    )
+    .pulumi("preview");
+
+  expect(output).toMatch(/warning: provider: its envVarMappings set KUBECONFIG.*\[cluster-unreadable\]/);
+  expect(output).toMatch(/warning: provider: with enableServerSideApply false.*\[client-side-apply\]/);
+  expect(calls).toBe(0);
+});
+
+it("trusts a CA that is no root, and goes through a SOCKS proxy", async () => {
+  let tunnels = 0;
+  const socks = createServer(async (socket) => {
+    await once(
+      socket.on("error", () => undefined),
+      "data",
+    );
+    socket.write(Buffer.from([5, 0]));
+    const [request] = await once(socket, "data");
+    const upstream = connect(request.readUInt16BE(request.length - 2), "127.0.0.1").on("error", () => undefined);
+    tunnels++;
+    socket.write(Buffer.from([5, 0, 0, 1, 0, 0, 0, 0, 0, 0]));
+    socket.pipe(upstream).pipe(socket);
+  });
+  await once(socks.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void socks.close());
+  const config = JSON.parse(sandbox.api.kubeconfig());
+  // The file has the server's own certificate first, and then the root that signed it.
+  const [belowRoot] = sandbox.api.ca.split(/(?<=END CERTIFICATE-----)/);
+  Object.assign(config.clusters[0].cluster, {
+    "certificate-authority-data": Buffer.from(belowRoot).toString("base64"),
+    "proxy-url": `socks5://127.0.0.1:${(socks.address() as AddressInfo).port}`,
+  });
+
+  expect(await new ClusterClient({ kubeconfig: JSON.stringify(config) }).get("/version")).toMatchObject({ major: "1" });
+  expect(tunnels).toBe(1);
 });
 
 it("never takes a failed read for an empty cluster: a warning in preview, a failure in up", async () => {

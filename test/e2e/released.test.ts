@@ -14,12 +14,14 @@ const RELEASED = "305e5cd";
 const observability = { "metrics-protocol": "prometheus" };
 const ARGS = { serving: { namespace: "apps", config: { observability } }, eventing: { config: { observability } } };
 
+const REPORTED = "exports.reported = stack.serving.status.version;";
+
 const podUids = async () =>
   (await sandbox.api.list("Pod"))
     .filter(({ spec }) => spec.restartPolicy === "Always")
     .map(({ metadata }) => metadata.uid);
 
-it("has nothing replaced, deleted or restarted, and gives its program the same status", async () => {
+it("has nothing replaced, deleted or restarted, even by another provider, and gives its program the same status", async () => {
   const project = await sandbox.project("released");
   // TypeScript emits no JSON from under node_modules, so it is built beside that and linked in.
   const [old, link] = [join(project.folder, "released"), join(project.folder, "node_modules", "knative-stack")];
@@ -30,13 +32,17 @@ it("has nothing replaced, deleted or restarted, and gives its program the same s
   symlinkSync(join(CHECKOUT, "node_modules"), join(old, "node_modules"));
   await run(join(CHECKOUT, "node_modules/.bin/tsc"), ["--noCheck"], { cwd: old });
   symlinkSync(old, link);
-  project.stack(ARGS, "{}", "exports.reported = stack.serving.status.version;");
+  project.stack(ARGS, "{}", REPORTED);
   await project.up();
   const before = [await podUids(), await resourceUids(sandbox), await project.outputs()];
 
   unlinkSync(link);
   const { changes } = await project.preview();
-  await project.up();
+  // Its stamps name no provider, so it is the engine that shows the replacement in a preview, and refuses it in `up`.
+  project.stack(ARGS, `{ provider: new k8s.Provider("other", {}) }`);
+  expect(await project.fails("preview")).toContain("[provider-change]");
+  await project.upFails();
+  await project.stack(ARGS, "{}", REPORTED).up();
 
   expect(changes).toContain("create knative-serving-drain");
   expect(changes.filter((change) => !/^(create|update) /.test(change))).toEqual([]);

@@ -53,3 +53,27 @@ export const clusterIssuer = (name: string) => ({
 });
 
 export const namespace = (name: string) => ({ apiVersion: "v1", kind: "Namespace", metadata: { name } });
+
+/** What keeps Serving from running, by the cluster's own word and with none of the product's code. */
+export async function servingFaults({ api }: Sandbox): Promise<string[]> {
+  const resource = await api.get("KnativeServing", "knative-serving/knative-serving");
+  const ready = resource?.status?.conditions?.some(({ type, status }) => type === "Ready" && status === "True");
+  const ids = ["activator", "controller", "webhook", "3scale-kourier-gateway"].map((name) => `knative-serving/${name}`);
+  const faults = ready && !resource.metadata.deletionTimestamp ? [] : ["KnativeServing"];
+  for (const id of ["knative-operator/knative-operator", "knative-operator/operator-webhook", ...ids]) {
+    const deployment = await api.get("Deployment", id);
+    if (!deployment?.status.readyReplicas || deployment.metadata.deletionTimestamp) faults.push(id);
+  }
+  return faults;
+}
+
+/** Runs each line of a message that is a kubectl command, as a user would paste it. */
+export async function followKubectl({ env, folder }: Sandbox, message: string): Promise<string[]> {
+  const commands = [...new Set(message.match(/(?<=^\s+|Run: )kubectl .*$/gm) ?? [])];
+  const PATH = `${dirname(await tool("kubectl"))}:${env.PATH}`;
+  for (const command of commands) await run("sh", ["-c", command], { env: { ...env, PATH }, cwd: folder });
+  return commands;
+}
+
+/** Makes the component take the provider for one that does not create over an existing object, as from 4.29. */
+export const STRICT_PROVIDER = `require("@pulumi/kubernetes/package.json").version = "4.32.0";`;

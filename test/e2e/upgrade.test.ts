@@ -28,7 +28,10 @@ beforeAll(async () => {
       ),
     ),
     sandbox.api.watch("Job", (_, { metadata, status }) => status.succeeded && note(`done ${metadata.name}`)),
-    sandbox.api.watch("Deployment", (type, { metadata, status }) => {
+    sandbox.api.watch("Deployment", (type, { metadata, spec, status }) => {
+      const { image } = spec.template.spec.containers[0];
+      if (metadata.name === "activator")
+        note(`activator ${metadata.labels["app.kubernetes.io/version"]} from ${image}`);
       if (type === "DELETED") note(`gone ${metadata.name}`);
       else if (status.availableReplicas) note(`up ${metadata.name}`);
     }),
@@ -49,7 +52,15 @@ describe("versions", () => {
   let uids: string[];
 
   it("lists each step from 1.20 to 1.23 in the preview", async () => {
-    await project.stack({ ...at("1.20"), operator: { version: "1.22.3" } }, "{ protect: true }").up();
+    const registry = { rewrites: { "gcr.io/knative-releases/knative.dev/serving": "mirror.test/serving" } };
+    await project.stack({ ...at("1.20"), operator: { version: "1.22.3" }, registry }, "{ protect: true }").up();
+    // A provider from 4.29 on leaves the resource with this manager, whose fields a step cannot drop.
+    const managedFields = (await serving()).metadata.managedFields.map((entry) =>
+      entry.manager === "pulumi-knative-stack"
+        ? { ...entry, manager: "pulumi-kubernetes", operation: "Update" }
+        : entry,
+    );
+    await sandbox.api.patch("KnativeServing", "knative-serving/knative-serving", { metadata: { managedFields } });
     uids = await resourceUids(sandbox);
     await sandbox.api.patch("ConfigMap", "knative-serving/config-gc", { data: { "by-hand": "kept" } });
 
@@ -78,6 +89,9 @@ describe("versions", () => {
 
     expect(seen(/^KnativeServing runs (1\.2[1-3].*)/)).toEqual(["1.21.3", "1.22.1", "1.23.0"]);
     expect(seen(/^KnativeEventing runs (1\.2[1-3].*)/)).toEqual(["1.21.4", "1.22.2", "1.23.0"]);
+    expect(seen(/^activator (1\.2[1-3].* from [^/]*)/)).toEqual(
+      ["1.21.3", "1.22.1", "1.23.0"].map((version) => `${version} from gcr.io`),
+    );
     before("done storage-version-migration-serving-serving-1.21.3", "KnativeServing asks 1.22.1");
     before("done storage-version-migration-eventing-eventing-1.22.2", "KnativeEventing asks 1.23.0");
     expect(await project.outputs()).toMatchObject({

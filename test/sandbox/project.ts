@@ -62,8 +62,8 @@ export class Project {
     return (await this.pulumi(...UP, ...flags)).output;
   }
 
-  upFails(): Promise<string> {
-    return this.fails(...UP);
+  upFails(...flags: string[]): Promise<string> {
+    return this.fails(...UP, ...flags);
   }
 
   async destroy(): Promise<string> {
@@ -79,6 +79,17 @@ export class Project {
     const { stdout } = await this.pulumi("preview", "--json");
     const steps = (JSON.parse(stdout).steps ?? []).filter(({ op }) => op !== "same");
     return { changes: steps.map(({ op, urn }) => `${op} ${urn.split("::").at(-1)}`), json: stdout };
+  }
+
+  /** The URN of the resource of this name. */
+  async urn(name: string): Promise<string> {
+    return JSON.parse(await this.state()).deployment.resources.find(({ urn }) => urn.endsWith(`::${name}`)).urn;
+  }
+
+  /** Drops resources from the state and leaves their objects, as when an update is killed before it records them. */
+  async forget(...names: string[]): Promise<void> {
+    for (const name of names)
+      await this.pulumi("state", "delete", "--yes", "--target-dependents", await this.urn(name));
   }
 
   async state(): Promise<string> {

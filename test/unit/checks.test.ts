@@ -102,6 +102,9 @@ const MISTAKES: [args: object, message: string][] = [
   [serving({ tls: { external: { redirectHttp: true } } }), "error serving.tls.external: this needs exactly one of issuer and secret."],
   [serving({ tls: { external: { secret: "a", wildcardNamespaceSelector: {} } } }), "error serving.tls.external.wildcardNamespaceSelector: wildcard certificates come from an issuer."],
   [{ operator: { version: "1.16" }, ...serving({ version: "1.14", tls: { clusterLocal: {} } }) }, "error serving.tls: Serving 1.14.2 needs net-certmanager for this"],
+  [eventing({ namespace: "events", sources: { kafka: true } }), "error eventing.sources.kafka: Kafka's pod webhook selects knative-eventing by name, so it cannot work in events. [fixed-namespace]"],
+  [eventing({ namespace: "events", config: { features: { "transport-encryption": "permissive" } } }), "error eventing.config.features.transport-encryption: its certificates are for names in knative-eventing"],
+  [{ version: "1.23.1", skipChecks: ["beyond-catalog"], ...serving({ workloads: { activater: {} } }) }, "error serving.workloads.activater: "],
   [serving({ registryCa: {} }), "error serving.registryCa: this needs exactly one of configMap and secret."],
   [{ version: "1.24", skipChecks: ["beyond-catalog"], registry: { mirror: "m.test" }, eventing: { enabled: false } }, "error registry: the catalog lacks the images of this release of Serving 1.24, so only some would be mirrored. [mirror-incomplete]"],
   [serving({ config: { domain: { "a.test": "x".repeat(300_000) } } }), "error serving.config.domain: this section takes 293 KiB, and the Operator can apply 256 KiB to one ConfigMap. [too-large]"],
@@ -109,6 +112,7 @@ const MISTAKES: [args: object, message: string][] = [
   [activator({ env: [{ name: "A", value: "x".repeat(1_100_000) }] }), "error serving: this takes 1075 KiB, and Kubernetes stores 1024 KiB of it."],
 
   [{ version: "1.24", ...serving({ workloads: { "new-in-1-24": { replicas: 2 } } }) }, "warning version: Operator 1.24.0 is newer than this package's catalog, so names and versions are not checked. [beyond-catalog]"],
+  [{ version: "1.23.1", registry: { mirror: "m.test" } }, "warning version: Operator 1.23.1 is newer than this package's catalog, so it is checked as 1.23.0 is. [beyond-catalog]"],
   [serving({ config: { autoscaler: { "enable-scale-to-zeroo": false } } }), 'warning serving.config.autoscaler.enable-scale-to-zeroo: Serving 1.23 documents no such key in config-autoscaler. [unknown-config-key] Did you mean "enable-scale-to-zero"?'],
   [serving({ config: { tracing: { "zipkin-endpoint": "a" } } }), "warning serving.config.tracing.zipkin-endpoint: this key was retired from config-tracing after 1.18."],
   [activator({ replicas: 3 }), "warning serving.workloads.activator.replicas: activator has an autoscaler, so this only raises its minimum, and its maximum by as much. [autoscaled-replicas]"],

@@ -36,6 +36,8 @@ describe("the kubeconfig", () => {
   it.each([
     [{}, /there is no kubeconfig at/],
     [{ kubeconfig: kubeconfig("https://127.0.0.1:1"), context: "b" }, /has no context "b"/],
+    [{ kubeconfig: __dirname }, /is a folder/],
+    [{ file: __dirname }, /is a folder/],
     [{ kubeconfig: "./absent" }, /neither a kubeconfig nor the path of one/],
     [{ kubeconfig: "users:\n- token: s3cret\n bad: [" }, /^the provider's kubeconfig is not valid YAML at line 3$/],
   ])("never falls back to another cluster: %j", (choice, message) => {

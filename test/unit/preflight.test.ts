@@ -2,7 +2,8 @@ import { expect, it } from "vitest";
 import { UNKNOWN } from "../../src/args/unknown";
 import { plan } from "../../src/plan";
 import { preflight } from "../../src/plan/live/preflight";
-import { cluster, EMPTY, object, URN } from "./live";
+import { PLAIN_PROVIDER } from "../../src/plan/live/provider";
+import { cluster, EMPTY, installed, object, URN } from "./live";
 import { lines } from "./support";
 
 const V = { version: "1.23" };
@@ -13,6 +14,14 @@ const theirs = (args = V) => cluster(args, {});
 const retained = cluster(V, { "knative-stack/owner": URN, "knative-stack/retained": "true" });
 const shop = { dependents: [{ part: "serving", kind: "Service", namespace: "shop", name: "cart" }] };
 const withLive = (facts, change) => ({ ...facts, resources: [{ ...facts.resources[0], ...change }] });
+
+const CLIENT_SIDE = { provider: { ...PLAIN_PROVIDER, serverSideApply: false } };
+const EVENTING = { ...V, serving: { enabled: false }, eventing: {} };
+const withKafka = (objects) => ({
+  ...EMPTY,
+  resources: [installed({ eventing: { sources: { kafka: true } } }, "eventing").live],
+  dependents: objects.map((each) => ({ part: "eventing", namespace: "shop", ...each })),
+});
 
 const readFile = () => ({
   text: "{ apiVersion: v1, kind: Service, metadata: { name: a, labels: { app.kubernetes.io/version: 1.23.0 } } }",
@@ -25,7 +34,7 @@ const decide = (args, facts, who = {}) =>
       facts,
       urn: URN,
       aliases: [],
-      providerUpserts: true,
+      provider: PLAIN_PROVIDER,
       ...who,
     }),
   );
@@ -70,13 +79,26 @@ it.each<[string, object, object, (string | RegExp)[], object?]>([
   ["a mirror not known yet", { ...V, registry: { mirror: UNKNOWN } }, ours, []],
   ["another workload's image while the Jobs exist", { ...V, serving: { workloads: { controller: { image: "a" } } } }, ours, []],
   ["an adoption", ADOPT, theirs(), []],
-  ["an adoption with a strict provider", ADOPT, theirs(), ["Set upsertExistingObjects"], { providerUpserts: false }],
+  ["an adoption with a strict provider", ADOPT, theirs(), ["Set upsertExistingObjects"], { provider: { ...PLAIN_PROVIDER, upserts: false } }],
   ["an adoption of another version", ADOPT, theirs({ version: "1.22" }), ['Set operator.version to "1.22.3"', 'Set serving.version to "1.22.1"']],
   ["an adoption of an implied Istio", ADOPT, withLive(theirs(), { spec: {} }), ['Set serving.ingress to "istio"', /^warning .*ingress-class/]],
   ["an adoption of zero values", ADOPT, withLive(theirs(), { spec: { ...ours.resources[0].spec, "controller-custom-certs": { name: "", type: "" } } }), []],
   ["an adoption that drops a credential", ADOPT, theirs({ ...V, serving: { workloads: { webhook: { env: [{ name: "KEY", value: "s3cret" }] } } } } as any), [/envVars.KEY.value: \(hidden\) -> \(unset\)/]],
   ["an adoption that drops a pull Secret", ADOPT, { ...theirs({ ...V, registry: { pullSecrets: ["a"] } } as any), workloads: EMPTY.workloads }, ["spec.registry.imagePullSecrets.a: "]],
   ["an adoption that drops a signed URL", ADOPT, theirs({ ...V, serving: { additionalManifests: ["https://a:b@c.test/d?e"] } } as any), ['spec.additionalManifests["https://c.test/d"]: (hidden) -> (unset)']],
+  ["1.24 on Kubernetes 1.34", { version: "1.24" }, EMPTY, [/1.24 needs Kubernetes 1.35.*or use version "1.23"/]],
+  ["a later minor on it", { version: "1.26" }, EMPTY, ["[kubernetes-version]"]],
+  ["a waived default version that is too far", { skipChecks: ["implicit-upgrade:version"] }, cluster({ version: "1.16" }), ["[upgrade-path]"]],
+  ["a waived Operator elsewhere that is another tool's", { ...V, serving: { enabled: false }, operator: { namespace: "b" }, skipChecks: ["installed-elsewhere"] }, theirs(), ["[already-installed]"]],
+  ["RabbitMQ's source without its CRDs", { eventing: { sources: { rabbitmq: true } } }, EMPTY, ["no API group rabbitmq.com"]],
+  ["GitHub's source while Serving goes", { ...V, serving: { enabled: false }, eventing: { sources: { github: true } } }, ours, ["eventing.sources.github: this needs Serving"]],
+  ["GitLab's source beside another tool's Serving", { ...V, serving: { enabled: false }, eventing: { sources: { gitlab: true } } }, withLive(ours, { annotations: {} }), []],
+  ["turning off Kafka under its objects", EVENTING, withKafka([{ kind: "Broker", name: "a", brokerClass: "Kafka" }, { kind: "Trigger", name: "b", broker: "a" }, { kind: "KafkaSink", name: "c" }, { kind: "KafkaChannel", name: "d" }]), ["needed by Broker shop/a, Trigger shop/b, KafkaSink shop/c and KafkaChannel shop/d"]],
+  ["turning off Kafka under other objects", EVENTING, withKafka([{ kind: "Broker", name: "a", brokerClass: "MTChannelBasedBroker" }, { kind: "Trigger", name: "b", broker: "a" }]), []],
+  ["client-side apply", V, ours, [/^warning .*\[client-side-apply\]/], CLIENT_SIDE],
+  ["client-side apply in an upgrade with steps", V, cluster({ version: "1.21" }), [/^error .*\[client-side-apply\]/], CLIENT_SIDE],
+  ["a namespace that something holds", {}, { ...EMPTY, namespaces: [object("Namespace", "knative-serving", { terminating: true, heldBy: ["the finalizer a"] })] }, ["is held by: the finalizer a"]],
+  ["a deletion with no Operator to finish it", V, { ...withLive(ours, { terminating: true }), operators: [] }, ["kubectl patch knativeserving -n knative-serving knative-serving"]],
   ["adopt left on", ADOPT, ours, [/^warning adopt: there is nothing to adopt/]],
 ])("decides %s", (_, args, facts, expected, who) => {
   expect(decide(args, facts, who)).toEqual(expected.map((part) => (typeof part === "string" ? expect.stringContaining(part) : expect.stringMatching(part))));

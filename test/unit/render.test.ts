@@ -318,3 +318,36 @@ it("gives the same bytes for equal args, whatever their key order", () => {
     { seed: 6, numRuns: 150 },
   );
 });
+
+describe("newer than the catalog", () => {
+  const registry = { mirror: "m.test" };
+
+  it("mirrors a new patch by its tag, and never runs the images of the patch before", () => {
+    const { version, registry: rendered, config } = servingSpec({}, { version: "1.23.1", registry });
+
+    expect(version).toBe("1.23.1");
+    expect(rendered.override["activator/activator"]).toBe(
+      "m.test/knative-releases/knative.dev/serving/cmd/activator:v1.23.1",
+    );
+    expect(config.deployment["queue-sidecar-image"]).toMatch(/queue:v1\.23\.1$/);
+  });
+
+  it("pins a minor to the patch whose images it mirrors, and only with a mirror", () => {
+    const args = { version: "1.22", operator: { version: "1.23.1" } };
+
+    expect(servingSpec({}, { ...args, registry })).toEqual(
+      servingSpec({}, { version: "1.22", operator: { version: "1.23.0" }, registry }),
+    );
+    expect(servingSpec({}, args).version).toBe("1.22");
+  });
+
+  it("leaves Envoy's bootstrap to an Operator from 1.24 on, whichever Serving it runs", () => {
+    const sections = (operator) =>
+      Object.keys(
+        servingSpec({ namespace: "knative-serving-prod", version: "1.23" }, { operator: { version: operator } }).config,
+      );
+
+    expect(sections("1.23")).toContain("kourier-bootstrap");
+    expect(sections("1.24")).not.toContain("kourier-bootstrap");
+  });
+});

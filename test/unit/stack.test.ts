@@ -124,6 +124,28 @@ describe("KnativeStack", () => {
     expect(children["k-serving"].inputs.metadata.labels).toEqual({ n: "1" });
   });
 
+  it.each([
+    '{"apiVersion":"v1","kind":"Secret","metadata":{"name":"a"}}',
+    "{ apiVersion: v1, kind: Secret, metadata: { name: a } }",
+    "{ apiVersion: v1, kind: List, metadata: { name: a }, items: [{ kind: Secret }] }",
+  ])("keeps a manifest with a Secret secret: %s", async (text) => {
+    const file = join(scratch(), "manifest.yaml");
+    writeFileSync(file, text);
+
+    await install({ serving: { additionalManifests: [file] } });
+
+    const [{ inputs }] = Object.values(children).filter(({ name }) => name.includes("-manifest-"));
+    expect(isSecret(inputs.data)).toBe(true);
+  });
+
+  it("notes on the custom resource where its secrets are, and not what they are", async () => {
+    const config = { gc: { a: pulumi.secret("s3cret"), b: pulumi.output("open") } };
+    await install({ serving: { config, domain: pulumi.secret("s3cret.test") } });
+
+    const paths = children["k-serving"].inputs.metadata.annotations["knative-stack/secret"];
+    expect(JSON.parse(paths)).toEqual(["spec.config.domain", "spec.config.gc.a"]);
+  });
+
   it("keeps the credentials secret, although they were given as plain text", async () => {
     await install({ registry: { dockerConfigJson: '{"auths":{}}' } });
     const secrets = Object.values(children).filter(({ type }) => type.endsWith(":Secret"));

@@ -6,6 +6,7 @@ import { plan } from "../../plan";
 import { specDifferences } from "../../plan/live/differences";
 import { describeObject, type LiveResource, type ObjectRef, STAMPS } from "../../plan/live/facts";
 import { preflight } from "../../plan/live/preflight";
+import { PLAIN_PROVIDER } from "../../plan/live/provider";
 import { OPERATOR, OPERATOR_WEBHOOK } from "../../plan/operator";
 import { formatProblem, isError, UserError } from "../../plan/problems";
 import { API_VERSION, TITLES } from "../../plan/spec";
@@ -48,7 +49,7 @@ export async function importCluster(client: ClusterClient, notes: string[]): Pro
 
   const planned = plan(args);
   const facts = await readFacts(client, planned, []);
-  for (const found of preflight({ plan: planned, facts, urn: "", aliases: [], providerUpserts: true }).filter(
+  for (const found of preflight({ plan: planned, facts, urn: "", aliases: [], provider: PLAIN_PROVIDER }).filter(
     isError,
   )) {
     notes.push(`The preview will refuse this until it is mended: ${formatProblem(found)}`);

@@ -1,27 +1,31 @@
 // Looks at a cluster once, and judges what it finds.
-import type { Part } from "../../catalog/types";
+import { type Part, PARTS } from "../../catalog/types";
 import { readAddress } from "../../cluster/address";
-import { type ClusterClient, objectPath } from "../../cluster/client";
+import { type ClusterClient, type KubeObject, liveObject, objectPath } from "../../cluster/client";
 import { readKubernetesVersion } from "../../cluster/facts";
 import { readOperators, readResources, readUnmanaged } from "../../cluster/installs";
+import { ClusterError } from "../../cluster/kubeconfig";
 import { readOwnedWorkloads, readWorkloads } from "../../cluster/workloads";
 import { addressSource } from "../../plan/address";
 import { merge } from "../../plan/data";
-import { shownValue, specDifferences } from "../../plan/live/differences";
+import { mayBeCredential, specDifferences } from "../../plan/live/differences";
 import {
   describeObject,
   type LiveObject,
   type LiveOperator,
   type LiveResource,
+  NAMESPACE,
   STAMPS,
   type WorkloadHealth,
 } from "../../plan/live/facts";
 import { pendingFor } from "../../plan/live/rollout";
+import { describeTerminating, finalizingCommands } from "../../plan/live/terminating";
 import { OPERATOR, OPERATOR_WEBHOOK } from "../../plan/operator";
 import { listed } from "../../plan/problems";
 import {
   canonicalConfig,
   canonicalSpec,
+  configYaml,
   effectiveIngressClass,
   enabledPlugins,
   ingressClassOf,
@@ -76,10 +80,40 @@ export async function readStatus(client: ClusterClient): Promise<Status> {
     ),
     ...unmanaged.map((install) => lookAtUnmanaged(client, install)),
   ]);
-  const parts = findings.map((found) => ({ ...found, ready: found.problems.length === 0 }));
+  const parts = (await withLeavingNamespaces(client, findings)).map((found) => ({
+    ...found,
+    ready: found.problems.length === 0,
+  }));
   const installed = parts.some(({ part }) => part !== "operator");
   const state = parts.some(({ ready }) => !ready) ? "unhealthy" : installed ? "healthy" : "not-installed";
   return { state, server: client.server, kubernetesVersion, parts };
+}
+
+/** Adds each part's namespace where that is being deleted. With no install to name it, the usual one is looked at. */
+async function withLeavingNamespaces(client: ClusterClient, findings: Findings[]): Promise<Findings[]> {
+  const absent = (["operator", ...PARTS] as const)
+    .filter((part) => !findings.some((found) => found.part === part))
+    .map((part): Findings => ({
+      part,
+      namespace: `knative-${part}`,
+      managedBy: "",
+      workloads: [],
+      settings: {},
+      problems: [],
+    }));
+  const looks = [...findings, ...absent].map(async (found) => {
+    const object = await client
+      .get<KubeObject>(objectPath({ ...NAMESPACE, name: found.namespace }))
+      .catch((error: unknown) => {
+        // Reading namespaces is a right that `status` can do without.
+        if (!(error instanceof ClusterError)) throw error;
+      });
+    const namespace = object && liveObject(NAMESPACE.kind, object);
+    if (!namespace?.terminating) return findings.includes(found) ? [found] : [];
+    const problems = [describeTerminating(namespace), ...found.problems];
+    return [{ ...found, managedBy: found.managedBy || managerOf(namespace), problems }];
+  });
+  return (await Promise.all(looks)).flat();
 }
 
 function managerOf({ labels, annotations }: LiveObject): string {
@@ -107,7 +141,7 @@ async function lookAtOperator(client: ClusterClient, operator: LiveOperator): Pr
   const workloads = await readWorkloads(client, namespace, ({ metadata }) =>
     [OPERATOR, OPERATOR_WEBHOOK].includes(metadata.name),
   );
-  const stopped = workloads.filter(({ progress }) => progress.startsWith("0/0"));
+  const stopped = workloads.filter(({ replicas }) => replicas === 0);
   return {
     part: "operator",
     namespace,
@@ -122,8 +156,11 @@ async function lookAtOperator(client: ClusterClient, operator: LiveOperator): Pr
 function surroundingProblems(resource: LiveResource, all: LiveResource[], operated: boolean): string[] {
   const rivals = all.filter((other) => other !== resource && other.part === resource.part);
   return [
-    ...(resource.terminating ? [`${describeObject(resource)} is being deleted`] : []),
+    ...(resource.terminating ? [describeTerminating(resource)] : []),
     ...(operated ? [] : [`no Operator runs: the cluster has no Deployment ${OPERATOR}`]),
+    ...(resource.terminating && !operated
+      ? finalizingCommands(resource).map((command) => `to finish its deletion, run: ${command}`)
+      : []),
     ...rivals.map((rival) => `${describeObject(rival)} exists too, and the two fight over cluster-wide objects`),
   ];
 }
@@ -145,7 +182,7 @@ async function lookAtResource(client: ClusterClient, resource: LiveResource, pro
     ingress,
     sources: part === "eventing" ? enabledPlugins(part, spec) : undefined,
     workloads,
-    settings: settingsOf(spec),
+    settings: settingsOf(spec, secretPathsOf(resource)),
     problems: [
       ...problems,
       ...workloadProblems(workloads),
@@ -172,10 +209,17 @@ async function readIngress(client: ClusterClient, spec: Spec, namespace: string)
   };
 }
 
-function settingsOf(spec: Spec): Record<string, unknown> {
+function secretPathsOf({ annotations }: LiveResource): string[] {
+  const paths = configYaml(annotations[STAMPS.secret]);
+  return Array.isArray(paths) ? paths.map(String) : [];
+}
+
+function settingsOf(spec: Spec, secretPaths: string[]): Record<string, unknown> {
+  const isSecret = (path: string): boolean =>
+    secretPaths.some((secret) => path === secret || [".", "["].some((next) => path.startsWith(secret + next)));
   const settings = specDifferences({}, spec)
     .filter(({ path }) => !/^spec\.(version|(ingress|source)\.[\w-]+\.enabled)$/.test(path))
-    .map(({ path, to }) => [path.slice("spec.".length), shownValue(path, to) === "(hidden)" ? "(hidden)" : to]);
+    .map(({ path, to }) => [path.slice("spec.".length), isSecret(path) || mayBeCredential(path, to) ? "(hidden)" : to]);
   return Object.fromEntries(settings) as Record<string, unknown>;
 }
 

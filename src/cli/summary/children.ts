@@ -10,7 +10,7 @@ const ROLES = {
   step: /^Knative(Serving|Eventing)Patch -step-/,
   namespace: /^Namespace -namespace$/,
   pullSecret: /^Secret -pull-secret$/,
-  aggregatedRole: /^ClusterRole -role-/,
+  aggregatedRole: /^ClusterRole(Patch)? -role-/,
   account: /^ServiceAccountPatch -account-/,
   manifest: /^ConfigMap -manifest-/,
   drain: /^(ConfigMap|DeploymentPatch) -drain/,
@@ -40,7 +40,7 @@ export function groupChanges(changes: Change[]): { stacks: StackChanges[]; other
     const child = parent.types.at(-1) === STACK_TYPE ? asChild(change, parent.name) : undefined;
     if (!child) {
       if (change.type !== STACK_TYPE && !/^pulumi:(pulumi:Stack$|providers:)/.test(change.type)) others.push(change);
-    } else if (child.role !== "step" || child.action !== "forget") {
+    } else if (!(child.action === "forget" && /^(Knative\w+|ClusterRole)Patch$/.test(child.kind))) {
       const stack = stacks.get(change.parent) ?? { name: parent.name, children: [] };
       stack.children.push(child);
       stacks.set(change.parent, stack);

@@ -1,8 +1,8 @@
 // One line for each changed setting, with nothing in it that may be a credential.
 import { type Data, isData, mapValues, sameData } from "../../plan/data";
-import { type Difference, shownValue, specDifferences } from "../../plan/live/differences";
+import { type Difference, mayBeCredential, specDifferences } from "../../plan/live/differences";
 import { STAMPS } from "../../plan/live/facts";
-import { pathTo } from "../../plan/problems";
+import { pathTo, quote } from "../../plan/problems";
 import type { Spec } from "../../plan/spec";
 import type { Child } from "./children";
 import { code, counted, type Entry, item } from "./markdown";
@@ -56,8 +56,7 @@ function describeValues({ path, from, to }: Difference, fresh: boolean): string 
     if (value === undefined) return "unset";
     if (holds(value, COMPUTED)) return "unknown until the update";
     // The Operator's own Deployments say `env` where a custom resource says `envVars`.
-    const text = shownValue(path.replace(/\.env\b/, ".envVars"), value);
-    return text === "(hidden)" ? "hidden" : code(text);
+    return mayBeCredential(path.replace(/\.env\b/, ".envVars"), value) ? "hidden" : code(quote(value));
   };
   // Against a computed value, the old side may be a whole list with env values in it.
   return fresh || (typeof from === "object" && holds(to, COMPUTED)) ? shown(to) : `${shown(from)} → ${shown(to)}`;

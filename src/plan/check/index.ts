@@ -1,5 +1,6 @@
 // Every check of one component that needs no cluster.
 import { hasUnknown, isUnknown } from "../../args/unknown";
+import { certificateUses } from "../certificates";
 import { isUrl } from "../manifests";
 import { pathTo, problem, type Problem, quote } from "../problems";
 import { replicasOf } from "../render";
@@ -15,6 +16,8 @@ import { checkResources, checkWorkload } from "./workloads";
 const MAX_SPEC_BYTES = 1024 * 1024;
 const MAX_ANNOTATION_BYTES = 256 * 1024;
 
+const EVENTING_NAMESPACE = "knative-eventing";
+
 /** Each ships its own copy of a core ConfigMap, and the Operator applies the two in turn for ever. */
 export const RESTLESS_SOURCES = ["ceph", "github", "rabbitmq", "redis"];
 
@@ -23,6 +26,7 @@ export function checkComponent(target: Target, spec: Spec): Problem[] {
   const workloads = (spec.workloads ?? []).filter((override) => !isUnknown(override));
   return [
     ...checkPlugins(target),
+    ...checkFixedNamespace(target, spec),
     ...checkNames(target, spec),
     ...workloads.flatMap((override) =>
       checkWorkload({
@@ -55,6 +59,27 @@ function checkPlugins(target: Target): Problem[] {
     const fix = `Expect steady load on the API server. To accept it, add "endless-reconcile:${name}" to skipChecks.`;
     return [problem("endless-reconcile", path, cause, fix, name)];
   });
+}
+
+/** What the Operator does not move when it moves Eventing into another namespace. */
+function checkFixedNamespace({ part, namespace, plugins }: Target, spec: Spec): Problem[] {
+  if (part !== "eventing" || namespace === EVENTING_NAMESPACE) return [];
+  const refuse = (path: string, cause: string, subject: string): Problem[] => {
+    const fix = `Leave eventing.namespace at "${EVENTING_NAMESPACE}", or remove this setting.`;
+    return [problem("fixed-namespace", path, `${cause}, so it cannot work in ${namespace}`, fix, subject)];
+  };
+  return [
+    ...(plugins.includes("kafka")
+      ? refuse("eventing.sources.kafka", `Kafka's pod webhook selects ${EVENTING_NAMESPACE} by name`, "kafka")
+      : []),
+    ...(certificateUses(part, spec).length > 0
+      ? refuse(
+          "eventing.config.features.transport-encryption",
+          `its certificates are for names in ${EVENTING_NAMESPACE}`,
+          "transport-encryption",
+        )
+      : []),
+  ];
 }
 
 function checkBudgets(target: Target, spec: Spec): Problem[] {
@@ -113,7 +138,7 @@ function checkMirror(target: Target): Problem[] {
   const refuse = (cause: string, fix: string): Problem[] => [
     problem("mirror-incomplete", "registry", cause, fix, part),
   ];
-  if (!facts.exact) {
+  if (!facts.imagesKnown) {
     const fix =
       settings.operator?.enabled === false
         ? "Set version, and set operator.version to the exact release of the Operator that runs."

@@ -7,16 +7,15 @@ import { OPERATOR } from "../operator";
 import { listed, problem, type Problem } from "../problems";
 import { mirrored } from "../render/registry";
 import { effectiveIngressClass, enabledPlugins, ingressClassOf } from "../spec";
-import { describeDifference, type Difference, specDifferences } from "./differences";
+import { describeDifferences, specDifferences } from "./differences";
 import { describeObject, type LiveResource } from "./facts";
 import { claimedObjects } from "./ownership";
 import { liveResource, ownership, shellWord, type Situation } from "./situation";
 
-const MOST_DIFFERENCES = 30;
 const AFTERWARDS = "Adopt it as it is, and make the change in the next update.";
 
 export function checkAdoption(situation: Situation): Problem[] {
-  const { plan, facts, providerUpserts } = situation;
+  const { plan, facts, provider } = situation;
   if (!plan.settings.adopt) return [];
   const foreign = claimedObjects(situation).filter((object) => ownership(object, situation) === "foreign");
   const retained = "while this is set, destroy and removals leave everything on the cluster";
@@ -30,7 +29,7 @@ export function checkAdoption(situation: Situation): Problem[] {
       return live && foreign.includes(live) ? checkResource(component, live) : [];
     }),
   ];
-  if (!providerUpserts) {
+  if (!provider.upserts) {
     const cause = "from version 4.29 the Kubernetes provider refuses to create an object that exists";
     problems.push(
       problem("adopt-provider", "adopt", cause, "Set upsertExistingObjects to true on the provider for this update."),
@@ -115,43 +114,14 @@ function checkResource({ part, target, spec }: ComponentPlan, live: LiveResource
         "adopt-change",
         part,
         `adopting would drop settings of ${describeObject(live)}`,
-        `${lines(dropped)}\n${fix}`,
+        `${describeDifferences(dropped)}\n${fix}`,
       ),
     );
   }
   const changed = differences.filter(({ to }) => to !== undefined && to !== false);
   if (changed.length > 0) {
-    const fix = `${lines(changed)}\nA change under workloads or registry restarts those pods.`;
+    const fix = `${describeDifferences(changed)}\nA change under workloads or registry restarts those pods.`;
     problems.push(problem("adoption", part, `adopting also changes settings of ${describeObject(live)}`, fix));
   }
   return problems;
-}
-
-/**
- * Settings that stay on the custom resource because another tool owns them. Deleting such a line changes
- * nothing, so this looks even where nothing was written; another value counts only after a write.
- */
-export function checkStaleSettings({ part, spec }: ComponentPlan, live: LiveResource, written: boolean): Problem[] {
-  const stale = specDifferences(live.spec, spec).filter(
-    ({ path, from, to }) => from !== undefined && (written || to === undefined) && path !== "spec.version",
-  );
-  if (stale.length === 0) return [];
-  const command = `kubectl edit ${live.kind.toLowerCase()} -n ${live.namespace} ${live.name}`;
-  const cause = `${describeObject(live)} has settings that another tool wrote and the program does not`;
-  return [
-    problem(
-      "stale-setting",
-      part,
-      cause,
-      `${lines(stale)}\nAdd them to the program, or take them out with: ${command}`,
-    ),
-  ];
-}
-
-function lines(differences: Difference[]): string {
-  const more = differences.length - MOST_DIFFERENCES;
-  return [
-    ...differences.slice(0, MOST_DIFFERENCES).map(describeDifference),
-    ...(more > 0 ? [`and ${more} more`] : []),
-  ].join("\n");
 }

@@ -1,7 +1,9 @@
-import { hasUnknown, isUnknown } from "../../args/unknown";
+import { hasUnknown, isUnknown, UNKNOWN } from "../../args/unknown";
 import { type Data, entryName, isData, sameData } from "../data";
 import { pathTo, quote } from "../problems";
 import { canonicalSpec, type Spec } from "../spec";
+
+const MOST_DIFFERENCES = 30;
 
 export interface Difference {
   path: string;
@@ -51,12 +53,41 @@ function namedEntry(entry: Data): [string, unknown] {
   return [key.replace(/\/\/[^/]*@/, "//").replace(/\?.*/, ""), Object.keys(settings).length > 0 ? settings : key];
 }
 
-/** A live value may be a credential that no program marked as secret. */
-export function shownValue(path: string, value: unknown): string {
-  const sensitive = /envVars|secret|passw|token|credential|auth/i.test(path) || /\/\/([^/]*@|.*\?)/.test(String(value));
-  return value !== undefined && sensitive ? "(hidden)" : value === undefined ? "(unset)" : quote(value);
+/** Where a spec holds a value that is not known. An unknown key ends the path before it. */
+export function unknownPaths(spec: Spec): string[] {
+  const paths = specDifferences(spec, {})
+    .filter(({ path, from }) => hasUnknown([path, from]))
+    .map(({ path }) => path.replace(new RegExp(`(\\.|\\[")[^.[]*${UNKNOWN}.*`, "s"), ""));
+  return [...new Set(paths)];
 }
 
-export function describeDifference({ path, from, to }: Difference): string {
-  return `${path}: ${shownValue(path, from)} -> ${shownValue(path, to)}`;
+const CREDENTIAL_NAME = "secret|passw|token|credential|auth|api[-_.]?key|access[-_.]?key|private[-_.]?key";
+
+const CREDENTIAL_PATH = new RegExp(`envVars|headers|${CREDENTIAL_NAME}`, "i");
+
+const CREDENTIAL_TEXTS = [
+  // A setting in YAML, JSON or `key=value` pairs.
+  new RegExp(`(${CREDENTIAL_NAME})[\\w.-]{0,64}[\\\\"'\\s]{0,8}[:=]`, "i"),
+  /\b(bearer|basic)(\s|%20)/i,
+  // A URL's user, or its query. A password may hold any character, and a digest follows no scheme.
+  /\/\/\S{0,2048}[@?]/,
+  /PRIVATE KEY-/,
+];
+
+/** A live value may be a credential that no program marked as secret. */
+export function mayBeCredential(path: string, value: unknown): boolean {
+  const text = typeof value === "string" ? value : JSON.stringify(value);
+  return CREDENTIAL_PATH.test(path) || CREDENTIAL_TEXTS.some((pattern) => pattern.test(text));
+}
+
+function shownValue(path: string, value: unknown): string {
+  return value === undefined ? "(unset)" : mayBeCredential(path, value) ? "(hidden)" : quote(value);
+}
+
+export function describeDifferences(differences: Difference[]): string {
+  const more = differences.length - MOST_DIFFERENCES;
+  const lines = differences
+    .slice(0, MOST_DIFFERENCES)
+    .map(({ path, from, to }) => `${path}: ${shownValue(path, from)} -> ${shownValue(path, to)}`);
+  return [...lines, ...(more > 0 ? [`and ${more} more`] : [])].join("\n");
 }

@@ -1,5 +1,6 @@
 // What is known of a live cluster. `cluster/` reads it; the decisions here are pure.
-import type { Labels, Part } from "../../catalog/types";
+import type { Labels, Manifest, Part } from "../../catalog/types";
+import type { Data } from "../data";
 import type { Spec } from "../spec";
 
 /** The annotations that we write. They are stored on clusters, so their names are fixed. */
@@ -10,6 +11,10 @@ export const STAMPS = {
   retained: "knative-stack/retained",
   /** The name of the step that last wrote a custom resource. The resource's own write removes it. */
   step: "knative-stack/step",
+  /** The provider that wrote the object. It is on the custom resources and the Operator's Deployments. */
+  provider: "knative-stack/provider",
+  /** The paths in a custom resource's spec that the program gave as secrets, as a JSON list. */
+  secret: "knative-stack/secret",
 } as const;
 
 export interface ObjectRef {
@@ -19,13 +24,22 @@ export interface ObjectRef {
   namespace?: string;
 }
 
-export interface LiveObject {
-  kind: string;
-  name: string;
-  namespace?: string;
+export const NAMESPACE = { apiVersion: "v1", kind: "Namespace" };
+export const CLUSTER_ROLE = { apiVersion: "rbac.authorization.k8s.io/v1", kind: "ClusterRole" };
+
+export function refOf({ apiVersion, kind, metadata: { name, namespace } }: Manifest): ObjectRef {
+  return { apiVersion, kind, name, namespace };
+}
+
+/** Enough to tell one of our objects from the others. */
+export type ObjectName = Omit<ObjectRef, "apiVersion">;
+
+export interface LiveObject extends ObjectName {
   labels: Labels;
   annotations: Labels;
   terminating: boolean;
+  /** What keeps an object that is being deleted. */
+  heldBy?: string[];
   generation?: number;
 }
 
@@ -52,6 +66,8 @@ export interface LiveResource extends LiveObject {
   manifests: string[];
   /** The whole status, as the Operator wrote it. */
   status?: object;
+  /** The fields of the spec that a provider from 4.29 on wrote when it created the resource, as `fieldsV1` lists them. */
+  createdFields?: Data;
 }
 
 export interface LiveIssuer extends LiveObject {
@@ -78,6 +94,8 @@ export interface WorkloadHealth {
   /** Why it cannot get further, where Kubernetes says. */
   stuck?: string;
   generation?: number;
+  /** How many pods it is to have. */
+  replicas?: number;
   /** Whether its current template did roll out once, however its pods are now. */
   rolledOut?: boolean;
   /** Whether the API server refuses its pods. */
@@ -96,6 +114,10 @@ export interface Dependent {
   kind: string;
   namespace: string;
   name: string;
+  /** A Broker's class. */
+  brokerClass?: string;
+  /** The name of a Trigger's Broker. */
+  broker?: string;
 }
 
 export interface ClusterFacts {
@@ -113,7 +135,7 @@ export interface ClusterFacts {
   /** Those that exist of the Operator's objects. */
   operatorObjects: LiveObject[];
   /** Those that exist of Knative's aggregated roles. A ghost has lost its aggregation rule. */
-  roles: (LiveObject & { ghost: boolean })[];
+  roles: (LiveObject & { uid: string; ghost: boolean })[];
   /** The Operator's CRDs that still store v1alpha1. */
   alphaCrds: string[];
   /** Read only for what the plan turns off. */
@@ -124,8 +146,12 @@ export interface ClusterFacts {
   certManagerNamespace?: string;
 }
 
-export function describeObject({ kind, namespace, name }: Pick<LiveObject, "kind" | "namespace" | "name">): string {
+export function describeObject({ kind, namespace, name }: ObjectName): string {
   return `${kind} ${namespace ? `${namespace}/` : ""}${name}`;
+}
+
+export function isSameObject(a: ObjectName, b: ObjectName): boolean {
+  return describeObject(a) === describeObject(b);
 }
 
 /** The Jobs that the Operator made for one version: it appends the part and the version to their names. */

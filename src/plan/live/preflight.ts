@@ -2,8 +2,10 @@ import { type Problem, withoutWaived } from "../problems";
 import { checkAdoption } from "./adoption";
 import { checkOwnership } from "./ownership";
 import { checkKubernetesVersion, checkPrerequisites } from "./prerequisites";
+import { checkProviderChange, checkServerSideApply } from "./provider";
 import { checkRemovals } from "./removal";
 import type { Situation } from "./situation";
+import { checkTerminating } from "./terminating";
 import { checkTls } from "./tls";
 import { checkUpgrade } from "./upgrade";
 
@@ -11,13 +13,16 @@ import { checkUpgrade } from "./upgrade";
 export function preflight(situation: Situation): Problem[] {
   const { plan, facts } = situation;
   const problems = [
+    ...checkTerminating(situation),
     ...checkOwnership(situation),
     ...checkRemovals(situation),
     ...checkAdoption(situation),
     ...checkKubernetesVersion(plan, facts),
-    ...checkPrerequisites(plan, facts),
+    ...checkPrerequisites(situation),
     ...checkTls(plan, facts),
     ...checkUpgrade(situation),
+    ...checkProviderChange(situation),
+    ...checkServerSideApply(situation),
   ];
   return withoutWaived(problems, plan.skipChecks);
 }

@@ -2,13 +2,15 @@
 import { coerce, lt } from "semver";
 import type { Plan } from "..";
 import { isUnknown } from "../../args/unknown";
-import { minorNumber, minorOf, newestMatch, OPERATOR_VERSIONS, releaseRecord } from "../../catalog/releases";
+import { minimumKubernetes, minorNumber, minorOf, OPERATOR_VERSIONS } from "../../catalog/releases";
 import { certificateUses, DEFAULT_ISSUERS } from "../certificates";
 import type { ComponentPlan } from "../component";
 import { problem, type Problem } from "../problems";
 import { ISTIO_NAMESPACE, LOCAL_GATEWAY } from "../render/ingress";
 import { configList } from "../spec";
 import type { ClusterFacts } from "./facts";
+import { wouldBeDeleted } from "./removal";
+import type { Situation } from "./situation";
 
 interface Need {
   path: string;
@@ -26,6 +28,9 @@ const INGRESS_NEEDS: Record<string, { what: string; groups: string[] }> = {
   contour: { what: "Contour", groups: ["projectcontour.io"] },
   "gateway-api": { what: "Gateway API", groups: ["gateway.networking.k8s.io"] },
 };
+
+/** These sources receive their webhooks in a Knative Service. */
+const SOURCES_ON_SERVING = ["github", "gitlab"];
 
 function needsOf(plan: Plan): Need[] {
   const needs = plan.components.flatMap(componentNeeds);
@@ -50,6 +55,11 @@ function componentNeeds(component: ComponentPlan): Need[] {
     const ingress = INGRESS_NEEDS[subject];
     if (ingress)
       needs.push({ ...ingress, path: "serving.ingress", subject, otherwise: 'use "kourier", which needs nothing' });
+  }
+  if (target.plugins.includes("rabbitmq")) {
+    const what = "RabbitMQ's Messaging Topology Operator";
+    const path = "eventing.sources.rabbitmq";
+    needs.push({ path, subject: "rabbitmq", what, groups: ["rabbitmq.com"], otherwise: "turn this source off" });
   }
   const gateway = target.plugins.includes("istio") ? localGatewayNamespace(component) : undefined;
   if (gateway && gateway !== namespace.name && !isUnknown(gateway)) {
@@ -90,27 +100,49 @@ export function namespacesOf(plan: Plan): string[] {
   return [...new Set([...own, ...needsOf(plan).flatMap(({ namespace }) => namespace ?? [])])];
 }
 
-export function checkPrerequisites(plan: Plan, facts: ClusterFacts): Problem[] {
-  return needsOf(plan).flatMap(({ path, subject, what, groups = [], namespace, otherwise }) => {
-    const group = groups.find((name) => !facts.apiGroups.includes(name));
-    if (!group && (!namespace || facts.namespaces.some(({ name }) => name === namespace))) return [];
-    const cause = `this needs ${what}, which is not on the cluster${group ? ` (no API group ${group})` : ""}`;
-    const fix = `Set it up first, or ${otherwise}. If this program creates it, name that resource in the component's dependsOn.`;
-    return [problem("prerequisite", path, cause, fix, subject)];
+export function checkPrerequisites(situation: Situation): Problem[] {
+  const { plan, facts } = situation;
+  const unmet = needsOf(plan).flatMap((need) => {
+    const group = need.groups?.find((name) => !facts.apiGroups.includes(name));
+    if (!group && (!need.namespace || facts.namespaces.some(({ name }) => name === need.namespace))) return [];
+    return [refusal(need, `is not on the cluster${group ? ` (no API group ${group})` : ""}`)];
   });
+  return [...unmet, ...checkServingForSources(situation)];
+}
+
+function refusal({ path, subject, what, otherwise }: Need, lack: string): Problem {
+  const fix = `Set it up first, or ${otherwise}. If this program creates it, name that resource in the component's dependsOn.`;
+  return problem("prerequisite", path, `this needs ${what}, which ${lack}`, fix, subject);
+}
+
+/** Serving's API group says nothing here, as its CRDs stay after it is removed. */
+function checkServingForSources(situation: Situation): Problem[] {
+  const { plan, facts } = situation;
+  const staying = facts.resources.filter((live) => !wouldBeDeleted(live, situation));
+  if ([...plan.components, ...staying, ...facts.unmanaged].some(({ part }) => part === "serving")) return [];
+  const sources = plan.components.flatMap(({ target }) => target.plugins);
+  return sources
+    .filter((source) => SOURCES_ON_SERVING.includes(source))
+    .map((subject) => {
+      const need = {
+        path: `eventing.sources.${subject}`,
+        subject,
+        what: "Serving",
+        otherwise: "set serving.enabled to true",
+      };
+      return refusal(need, "would not run on the cluster after this update");
+    });
 }
 
 export function checkKubernetesVersion(plan: Plan, { kubernetesVersion }: ClusterFacts): Problem[] {
-  const minimumFor = (version = ""): string | undefined =>
-    releaseRecord(newestMatch(OPERATOR_VERSIONS, minorOf(version)) ?? "")?.minKubernetes;
   // Our Operator is never older than what it installs.
   const [newest] = (
     plan.operator ? [plan.operator.version] : plan.components.flatMap(({ target }) => target.version ?? [])
   ).sort((a, b) => minorNumber(b) - minorNumber(a));
-  const minimum = minimumFor(newest);
+  const minimum = newest && minimumKubernetes(newest);
   const actual = coerce(kubernetesVersion);
   if (!newest || !minimum || !actual || !lt(actual, minimum)) return [];
-  const fitting = OPERATOR_VERSIONS.findLast((version) => !lt(actual, minimumFor(version) ?? minimum));
+  const fitting = OPERATOR_VERSIONS.findLast((version) => !lt(actual, minimumKubernetes(version) ?? minimum));
   const cause = `Knative ${minorOf(newest)} needs Kubernetes ${minorOf(minimum)}, and its pods would exit on this cluster's ${actual.version}`;
   const older = fitting ? `, or use version "${minorOf(fitting)}"` : "";
   const fix = `Upgrade Kubernetes${older}. To run it unsupported, add "kubernetes-version" to skipChecks.`;

@@ -3,6 +3,7 @@ import type { Plan } from "..";
 import { PARTS, type Part } from "../../catalog/types";
 import { listed, problem, type Problem } from "../problems";
 import { enabledPlugins, TITLES } from "../spec";
+import { servedBySource } from "./dependents";
 import { type Dependent, describeObject, type LiveObject, type LiveResource, STAMPS } from "./facts";
 import { ownership, type Situation } from "./situation";
 
@@ -10,7 +11,7 @@ const LET_GO =
   "To let go of it and keep it running, first run one update with the resource option retainOnDelete: true (or with adopt: true), then make this edit.";
 
 /** Whether Pulumi deletes the object when the program drops it. */
-function wouldBeDeleted(object: LiveObject, situation: Situation): boolean {
+export function wouldBeDeleted(object: LiveObject, situation: Situation): boolean {
   return ownership(object, situation) === "ours" && !object.annotations[STAMPS.retained];
 }
 
@@ -72,9 +73,7 @@ export function checkRemovals(situation: Situation): Problem[] {
     );
   }
   for (const source of staying.flatMap((live) => droppedSources(plan, live))) {
-    const objects = facts.dependents.filter(
-      ({ kind }) => kind.toLowerCase().startsWith(source) && kind.endsWith("Source"),
-    );
+    const objects = servedBySource(source, facts.dependents);
     inUse(`eventing.sources.${source}`, `the ${source} source`, source, objects);
   }
   return problems;

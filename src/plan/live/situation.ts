@@ -1,6 +1,8 @@
 import type { Plan } from "..";
 import { type ComponentPlan, onRunning } from "../component";
-import { type ClusterFacts, type LiveObject, type LiveResource, STAMPS } from "./facts";
+import { API_VERSION, KINDS } from "../spec";
+import { type ClusterFacts, type LiveObject, type LiveResource, type ObjectRef, STAMPS } from "./facts";
+import type { ProviderFacts } from "./provider";
 
 /** Everything that preflight decides by. */
 export interface Situation {
@@ -10,8 +12,7 @@ export interface Situation {
   urn: string;
   /** The URNs that it was known by. */
   aliases: string[];
-  /** Whether the provider takes over an object that exists, as it does unasked up to 4.28. */
-  providerUpserts: boolean;
+  provider: ProviderFacts;
 }
 
 /** `sibling` is another URN in the same Pulumi stack; `foreign` is another stack or another tool. */
@@ -26,6 +27,10 @@ export function ownership(
   if (owner === urn || aliases.includes(owner)) return "ours";
   const stackOf = (text: string): string => text.split("::", 2).join("::");
   return stackOf(owner) === stackOf(urn) ? "sibling" : "foreign";
+}
+
+export function resourceRef({ part, name, namespace }: ComponentPlan): ObjectRef {
+  return { apiVersion: API_VERSION, kind: KINDS[part], name, namespace: namespace.name };
 }
 
 /** The custom resource that a component's plan would write to, if it exists. */

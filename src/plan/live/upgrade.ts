@@ -1,7 +1,7 @@
 // Whether the live install can be taken to the planned version and settings.
 import { bundledVersions, minorNumber, minorOf, newestMatch } from "../../catalog/releases";
 import type { ComponentPlan } from "../component";
-import { listed, problem, type Problem, quote } from "../problems";
+import { firstUnwaived, listed, problem, type Problem, quote } from "../problems";
 import { bundlesMinor, legsBetween } from "../route";
 import { TITLES } from "../spec";
 import { jobsOf, type LiveResource, type WorkloadHealth } from "./facts";
@@ -15,9 +15,12 @@ export function checkUpgrade(situation: Situation): Problem[] {
     const live = liveResource(facts, component);
     return live ? [{ component, live }] : [];
   });
-  const implicit = checkImplicitUpgrade(situation, ours);
   return [
-    ...(implicit.length > 0 ? implicit : ours.flatMap(({ component, live }) => checkPath(situation, component, live))),
+    ...firstUnwaived(
+      plan.skipChecks,
+      checkImplicitUpgrade(situation, ours),
+      ours.flatMap(({ component, live }) => checkPath(situation, component, live)),
+    ),
     ...ours.flatMap(({ component, live }) => {
       const workloads = facts.workloads[component.part];
       const steps = planSteps(component, live, workloads);
@@ -50,7 +53,7 @@ function checkImplicitUpgrade(
     ...(operator?.implicitVersion ? [{ arg: "operator.version", from: running?.version, to: operator.version }] : []),
   ];
   const move = moves.find(({ from, to }) => from && to && minorOf(from) !== minorOf(to));
-  if (!move || situation.plan.skipChecks.includes("implicit-upgrade")) return [];
+  if (!move) return [];
   const [from, to] = [minorOf(String(move.from)), minorOf(String(move.to))];
   const cause = `no version is set, and the default, ${to}, is not the installed ${from}`;
   return [problem("implicit-upgrade", move.arg, cause, `Set ${move.arg} to "${from}" to stay, or "${to}" to upgrade.`)];

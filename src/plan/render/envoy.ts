@@ -13,7 +13,7 @@ const STATS_PORT = 9000;
 
 /**
  * The start-up configuration of Kourier's gateway, for a controller in any namespace. The shipped one
- * names `knative-serving`, and the Operator does not rewrite it.
+ * names `knative-serving`, and an Operator before 1.24 does not rewrite it.
  */
 export function envoyBootstrap(namespace: string, { statsAddress, admin }: EnvoyFacts): Data {
   const adminAddress = typeof admin === "number" ? socket("127.0.0.1", admin) : { pipe: { path: admin } };

@@ -85,8 +85,11 @@ function switches({ part, plugins }: Target): Spec {
   };
 }
 
+/** From this minor on, the Operator rewrites the bootstrap after our config, and would rewrite our namespace in it too. */
+const FIRST_TO_MOVE_BOOTSTRAP = 24;
+
 /** Two shipped ConfigMaps name the default namespaces, and the Operator does not rewrite them. */
-function namespaceFixes({ part, namespace, facts, plugins, own, raw }: Target): Spec {
+function namespaceFixes({ part, namespace, operator, version, facts, plugins, own, raw }: Target): Spec {
   if (namespace === `knative-${part}`) return {};
   if (part === "eventing") {
     const clusterDefault = {
@@ -99,6 +102,7 @@ function namespaceFixes({ part, namespace, facts, plugins, own, raw }: Target): 
     };
     return { config: { "br-defaults": { "default-br-config": toYaml({ clusterDefault }) } } };
   }
+  if (minorNumber(operator ?? version ?? "") >= FIRST_TO_MOVE_BOOTSTRAP) return {};
   const envoy =
     plugins.includes("kourier") && !raw.ingress?.kourier?.["bootstrap-configmap"] && facts.plugins.kourier?.envoy;
   return envoy

@@ -37,6 +37,34 @@ it("describes a healthy install, and hides what may be a credential", async () =
   expect(stdout).not.toMatch(/s3cret|\[\d+m/);
 });
 
+it("hides what the program gave as a secret", async () => {
+  const annotations = { "knative-stack/secret": '["spec.config.gc.a","spec.config.defaults"]' };
+  const config = { gc: { a: "s3cret", ab: "open" }, defaults: { b: "s3cret" } };
+
+  const { stdout } = await status([operator("1.23.0"), serving(kourier({ config }), { annotations })]);
+
+  expect(stdout).toContain("open");
+  expect(stdout).not.toContain("s3cret");
+});
+
+it("says what holds a namespace in which nothing of Knative is left", async () => {
+  const conditions = [
+    { type: "NamespaceFinalizersRemaining", status: "True", message: "example.test/hold in 1 resource" },
+  ];
+  const namespace = {
+    kind: "Namespace",
+    metadata: { name: "knative-eventing", deletionTimestamp: "now" },
+    status: { conditions },
+  };
+
+  expect(await status([namespace])).toMatchObject({
+    code: 3,
+    stdout: expect.stringContaining(
+      "Namespace knative-eventing is being deleted, and is held by: example.test/hold in 1",
+    ),
+  });
+});
+
 describe("an unhealthy install", () => {
   const failed = {
     ...serving(),

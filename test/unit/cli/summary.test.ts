@@ -125,6 +125,17 @@ describe("versions, steps, ingress and sources", () => {
     ]);
   });
 
+  it.each([
+    ["api-key", "hunter2"],
+    ["otlp", "Authorization=Bearer hunter2"],
+    ["otlp", "x-api-key=hunter2,a=b"],
+    ["template", "kind: A\nspec:\n  password: hunter2"],
+    ["template", '{"sasl":{"password":"hunter2"}}'],
+    ["endpoint", "https://me:hunter2/x@zipkin.test/api"],
+  ])("hides a credential under %s: %s", (key, value) => {
+    expect(items(serving({}, { config: { a: { [key]: value } } }))).toContain(`\`config.a.${key}\`: unset → hidden`);
+  });
+
   it("counts the images that only get a new digest", () => {
     const image = (digest: string) => ({ registry: { override: { "queue-proxy": `mirror.test/q@sha256:${digest}` } } });
 
