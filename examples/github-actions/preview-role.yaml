@@ -26,7 +26,7 @@ rules:
 
   # Whether the issuers that TLS names exist, and can do the job.
   - apiGroups: [cert-manager.io]
-    resources: [clusterissuers]
+    resources: [clusterissuers, certificates]
     verbs: [get]
 
   # How far the workloads have rolled out, and why one is stuck.
@@ -42,12 +42,12 @@ rules:
 
   # The objects that turning off a component or a source would strand.
   - apiGroups: [serving.knative.dev]
-    resources: [services, routes, domainmappings]
+    resources: [services, routes, configurations, domainmappings]
     verbs: [list]
   - apiGroups: [eventing.knative.dev]
-    resources: [brokers, triggers]
+    resources: [brokers, triggers, kafkasinks, eventtransforms, eventpolicies, requestreplies]
     verbs: [list]
-  # Each channel and source brings a kind of its own.
-  - apiGroups: [messaging.knative.dev, sources.knative.dev]
+  # Each channel, source, binding, flow and sink brings a kind of its own.
+  - apiGroups: [messaging.knative.dev, sources.knative.dev, bindings.knative.dev, flows.knative.dev, sinks.knative.dev]
     resources: ["*"]
     verbs: [list]
