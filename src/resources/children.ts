@@ -1,13 +1,19 @@
 // The children that are whole objects, and the check that each is on the cluster once Pulumi says so.
 import * as pulumi from "@pulumi/pulumi";
 import { ClusterError } from "../cluster/kubeconfig";
-import { checkCreatedAgain, checkMissing, checkRivals, type Child, createdAgain } from "../plan/live/children";
-import { isSameObject, type LiveObject, type ObjectRef, STAMPS } from "../plan/live/facts";
+import {
+  checkCreatedAgain,
+  checkMissing,
+  checkRivals,
+  type Child,
+  createdAgain,
+  isPinned,
+  showsState,
+} from "../plan/live/children";
+import { isSameObject, type LiveObject, type ObjectRef } from "../plan/live/facts";
 import { claimedObjects } from "../plan/live/ownership";
-import { hasRunningInstall } from "../plan/live/provider";
-import { ownership, resourceRef, type Situation } from "../plan/live/situation";
+import { resourceRef, type Situation } from "../plan/live/situation";
 import { OPERATOR } from "../plan/operator";
-import { isWaived } from "../plan/problems";
 import { CHECK_ACCESS, type LiveCluster, unreadable } from "./preflight";
 import type { Reporter } from "./report";
 import { settle } from "./runtime";
@@ -21,26 +27,28 @@ const CONTENT = [
   ...["metadata.labels", "metadata.annotations"],
 ];
 
+/** For what this cluster lacks. If it comes from another cluster, it must run there until it runs here. */
+const MAY_BE_MOVING = { deleteBeforeReplace: false };
+
 export class Children {
   private readonly tracked: Tracked[] = [];
 
-  /** Without a cluster, nothing is known of the objects and nothing is checked. */
+  /** Without a cluster nothing is checked. `clusterToCome` is for a preview in which the kubeconfig is not known yet. */
   constructor(
     private readonly report: Reporter,
     private readonly cluster: LiveCluster | undefined,
+    private readonly clusterToCome: boolean,
   ) {}
 
-  /** What an object needs beside the options of every child, if anything. */
+  /** What an object needs beside the options of every child, if anything. An update plan holds a preview and its update to the same. */
   options(ref: ObjectRef): pulumi.CustomResourceOptions | undefined {
-    if (!this.cluster) return undefined;
+    if (!this.cluster) return this.clusterToCome ? MAY_BE_MOVING : undefined;
     const { situation, absent } = this.cluster;
     const present = claimedObjects(situation);
-    // This may be a move, and the install on the old cluster must run until the one on this cluster does.
-    if (present.length === 0) return { deleteBeforeReplace: false };
+    if (present.length === 0) return MAY_BE_MOVING;
     // The provider would fail to update a missing object and not name the cure, so an edit is held back for `verify` to
     // speak. An object that is created, or moved here, is written whole all the same.
-    if (absent.some((object) => isSameObject(object, ref)))
-      return { deleteBeforeReplace: false, ignoreChanges: CONTENT };
+    if (absent.some((object) => isSameObject(object, ref))) return { ...MAY_BE_MOVING, ignoreChanges: CONTENT };
     const live = present.find((object) => isSameObject(object, ref));
     return live && isPinned(live, situation) ? { import: live.name } : undefined;
   }
@@ -77,7 +85,7 @@ export class Children {
       const children = await Promise.all(tracked.filter(({ kind }) => kind !== "Secret").map(look));
       const objects = [...children.map(({ live }) => live), ...(await Promise.all(writtenLast(situation).map(read)))];
       const again = pulumi.runtime.isDryRun() && createdAgain(children, situation).length > 0;
-      const isInState = again && children.some(({ hasId }) => hasId) ? await readState() : undefined;
+      const isInState = again && showsState(children, situation) ? await readState() : undefined;
       this.report.problems([
         ...checkRivals(
           situation,
@@ -93,22 +101,6 @@ export class Children {
       ]);
     }
   }
-}
-
-/**
- * A preview shows whether a namespace would be replaced, and `up` does not until it is too late. But the engine refuses
- * to replace a resource that has the option `import`, which does nothing else to one that is in the state.
- */
-function isPinned(live: LiveObject, situation: Situation): boolean {
-  const { skipChecks } = situation.plan;
-  const waived =
-    isWaived(skipChecks, "provider-change", "provider") ||
-    isWaived(skipChecks, "namespace-removal", live.name) ||
-    isWaived(skipChecks, "namespace-exists", live.name);
-  const deletable = ownership(live, situation) === "ours" && !live.annotations[STAMPS.retained];
-  return (
-    live.kind === "Namespace" && deletable && hasRunningInstall(situation) && !waived && !pulumi.runtime.isDryRun()
-  );
 }
 
 /** A stack that has got ahead of this one shows on these, before this one writes over its stamps. */

@@ -97,7 +97,7 @@ export function openScope(
       masked,
       operatorObjects,
       cluster,
-      children: new Children(report, cluster),
+      children: new Children(report, cluster, target === "later"),
       providerStamp: target === "never" ? {} : { [STAMPS.provider]: await providerStamp(component) },
       gated: target !== "never" && !isWaived(plan.skipChecks, "cluster-unreadable", "provider"),
       stamp: { [STAMPS.owner]: urn, ...(retainOnDelete ? { [STAMPS.retained]: "true" } : {}) },

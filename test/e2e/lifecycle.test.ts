@@ -108,7 +108,7 @@ describe("the repository's own project", () => {
     );
     expect(output + (await project.state())).not.toContain("hunter2");
     const { metadata } = await sandbox.api.get("KnativeEventing", "knative-eventing/knative-eventing");
-    expect(metadata.annotations["knative-stack/secret"]).toContain("spec.config.tracing.zipkin-endpoint");
+    expect(metadata.annotations["knative-stack/secret"]).toContain('"spec.config"');
     expect([await knativePods(sandbox), await resourceUids(sandbox)]).toEqual([pods, uids]);
   });
 

@@ -49,7 +49,9 @@ it("lets at most one of two racing stacks succeed, and the one that stays adopts
 it("warns of a value that was edited on the cluster, which --refresh undoes", async () => {
   await sandbox.api.patch("KnativeServing", SERVING, { spec: { config: { autoscaler: { "max-scale": "99" } } } });
 
-  for (const output of [(await project.pulumi("preview")).output, await project.up()])
+  // With a plan, the engine also holds the update to the options that the children had in the preview.
+  const preview = await project.pulumi("preview", "--save-plan", "plan.json");
+  for (const output of [preview.output, await project.up("--plan", "plan.json")])
     expect(output).toMatch(/warning: serving: .*\[drift\][^]*max-scale: "99" -> "10"\n.*pulumi up --refresh/);
 
   expect(await project.up("--refresh")).not.toContain("[drift]");

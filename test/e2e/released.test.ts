@@ -29,6 +29,7 @@ it("has nothing replaced, deleted or restarted, even by another provider, and gi
   await run("sh", ["-c", `git archive ${RELEASED} src package.json tsconfig.json | tar -x -C "$0"`, old], {
     cwd: CHECKOUT,
   });
+  // What only that release depends on is among the devDependencies.
   symlinkSync(join(CHECKOUT, "node_modules"), join(old, "node_modules"));
   await run(join(CHECKOUT, "node_modules/.bin/tsc"), ["--noCheck"], { cwd: old });
   symlinkSync(old, link);

@@ -52,7 +52,7 @@ describe("versions", () => {
   let uids: string[];
 
   it("lists each step from 1.20 to 1.23 in the preview", async () => {
-    const registry = { rewrites: { "gcr.io/knative-releases/knative.dev/serving": "mirror.test/serving" } };
+    const registry = { rewrites: { "gcr.io/knative-releases/knative.dev/serving/cmd": "mirror.test" } };
     await project.stack({ ...at("1.20"), operator: { version: "1.22.3" }, registry }, "{ protect: true }").up();
     // A provider from 4.29 on leaves the resource with this manager, whose fields a step cannot drop.
     const managedFields = (await serving()).metadata.managedFields.map((entry) =>

@@ -1,5 +1,5 @@
 // Holds what Pulumi has recorded of the children against the cluster. Pulumi itself compares only with its state.
-import { firstUnwaived, listed, problem, type Problem } from "../problems";
+import { firstUnwaived, isWaived, listed, problem, type Problem } from "../problems";
 import {
   describeObject,
   isSameObject,
@@ -11,6 +11,7 @@ import {
 } from "./facts";
 import { claimedObjects } from "./ownership";
 import { hasRunningInstall, providerChange, runsUnderThisProvider } from "./provider";
+import { wouldBeDeleted } from "./removal";
 import { ownership, type Situation } from "./situation";
 
 const MOST_NAMED = 5;
@@ -53,6 +54,24 @@ export function checkRivals(situation: Situation, objects: LiveObject[]): Proble
   return [problem("concurrent-install", "provider", cause, fix.join("\n"))];
 }
 
+/**
+ * Whether an object gets the option `import`. A preview shows that a namespace would be replaced, and `up` does not until
+ * it is too late. But the engine refuses to replace a resource with that option, and ignores it on one that it knows.
+ */
+export function isPinned(live: LiveObject, situation: Situation): boolean {
+  const { skipChecks } = situation.plan;
+  const waived =
+    isWaived(skipChecks, "provider-change", "provider") ||
+    isWaived(skipChecks, "namespace-removal", live.name) ||
+    isWaived(skipChecks, "namespace-exists", live.name);
+  return live.kind === NAMESPACE.kind && wouldBeDeleted(live, situation) && hasRunningInstall(situation) && !waived;
+}
+
+/** Whether a preview shows that the state holds some child. A pinned one has an id either way. */
+export function showsState(children: Child[], situation: Situation): boolean {
+  return children.some(({ hasId, live }) => hasId && !(live && isPinned(live, situation)));
+}
+
 /** The children that a preview would create although they exist: they are replaced, or the state lacks them. */
 export function createdAgain(children: Child[], situation: Situation): Child[] {
   const isGhost = (live: LiveObject): boolean =>
@@ -62,7 +81,7 @@ export function createdAgain(children: Child[], situation: Situation): Child[] {
   );
 }
 
-/** `isInState` is undefined where no child has an id: the state then holds all of them or none. */
+/** `isInState` is undefined unless `showsState`: the state then holds all of the children or none. */
 export function checkCreatedAgain(
   children: Child[],
   situation: Situation,
@@ -80,7 +99,9 @@ export function checkCreatedAgain(
   const isKept = (child: Child): boolean => !replaced.includes(child);
   return [
     ...replaced.flatMap(checkReplaced),
-    ...deletable.filter(isKept).flatMap(checkLostNamespace),
+    ...children
+      .filter((child) => child.live && isPinned(child.live, situation) && !isInState(child))
+      .map(lostNamespace),
     ...checkOverwritten(again.filter(isKept), situation),
   ];
 }
@@ -98,12 +119,11 @@ function checkReplaced(child: Child): Problem[] {
   return id ? [problem(id, child.part, cause, fix, child.name)] : [];
 }
 
-/** `up` takes the namespace of a running install for one that is in the state, unless it is told otherwise. */
-function checkLostNamespace({ kind, name, part }: Child): Problem[] {
-  if (kind !== NAMESPACE.kind) return [];
+/** The engine would import it, which fails on the labels that others have added. The waiver takes the pin off. */
+function lostNamespace({ name, part }: Child): Problem {
   const cause = `the namespace ${name} is this component's, and the stack's state has lost it`;
   const fix = `To take it back as it is, waive "namespace-exists:${name}" for one update.`;
-  return [problem("namespace-exists", `${part}.namespace`, cause, fix, name)];
+  return problem("namespace-exists", `${part}.namespace`, cause, fix, name);
 }
 
 function isCustomResource({ apiVersion }: ObjectRef): boolean {
