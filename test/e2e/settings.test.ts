@@ -16,7 +16,12 @@ const nodeAffinity = {
   },
 };
 const spread = { maxSkew: 1, topologyKey: "zone", whenUnsatisfiable: "ScheduleAnyway" };
-const places = { serving: { namespace: "apps" }, eventing: { namespace: "events", sources: { kafka: true } } };
+// Kafka's pods are simulated, so they run in a namespace in which the real ones would not.
+const places = {
+  skipChecks: ["fixed-namespace"],
+  serving: { namespace: "apps" },
+  eventing: { namespace: "events", sources: { kafka: true } },
+};
 
 const everything = () => ({
   replicas: 2,
@@ -31,6 +36,7 @@ const everything = () => ({
       "knative-operator": { resources: { limits: { memory: "2Gi" } }, env: [{ name: "HTTPS_PROXY", value: "" }] },
     },
   },
+  skipChecks: places.skipChecks,
   serving: {
     ...places.serving,
     labels: { team: "platform" },

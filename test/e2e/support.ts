@@ -56,10 +56,12 @@ export const namespace = (name: string) => ({ apiVersion: "v1", kind: "Namespace
 
 /** What keeps Serving from running, by the cluster's own word and with none of the product's code. */
 export async function servingFaults({ api }: Sandbox): Promise<string[]> {
-  const resource = await api.get("KnativeServing", "knative-serving/knative-serving");
-  const ready = resource?.status?.conditions?.some(({ type, status }) => type === "Ready" && status === "True");
   const ids = ["activator", "controller", "webhook", "3scale-kourier-gateway"].map((name) => `knative-serving/${name}`);
-  const faults = ready && !resource.metadata.deletionTimestamp ? [] : ["KnativeServing"];
+  const resource = await api.get("KnativeServing", "knative-serving/knative-serving");
+  const ready = resource?.status?.conditions?.find(({ type }) => type === "Ready");
+  // A pass of the Operator that loses a write to another controller says so until its retry, while all runs on.
+  const runs = ready?.status === "True" || ready?.message?.includes("the object has been modified");
+  const faults = runs && !resource.metadata.deletionTimestamp ? [] : [`KnativeServing: ${ready?.message}`];
   for (const id of ["knative-operator/knative-operator", "knative-operator/operator-webhook", ...ids]) {
     const deployment = await api.get("Deployment", id);
     if (!deployment?.status.readyReplicas || deployment.metadata.deletionTimestamp) faults.push(id);
