@@ -1,4 +1,5 @@
 // Ties a sandbox to a test file, or to one `describe` of it.
+import { join } from "node:path";
 import { afterAll, beforeAll, beforeEach } from "vitest";
 import type { Sandbox } from "./base";
 
@@ -13,6 +14,7 @@ export function inOrderOn<Kind extends Sandbox>(start: () => Promise<Kind>, { ch
   let failed = false;
   beforeAll(async () => {
     Object.assign(sandbox, await start());
+    Object.assign(sandbox.env, { NODE_OPTIONS: `--require ${JSON.stringify(join(__dirname, "lazy-modules.js"))}` });
     if (!checkpoints) Object.assign(sandbox.env, { PULUMI_EXPERIMENTAL: "true", PULUMI_SKIP_CHECKPOINTS: "true" });
   });
   beforeEach(({ skip, onTestFailed }) => {

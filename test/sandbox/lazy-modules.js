@@ -1,0 +1,12 @@
+// Preloaded into the tests' programs. Pulumi's SDK takes a third of a small update to load two packages with which it
+// serializes functions, as no test has it do. This loads them when they are first used.
+const Module = require("node:module");
+
+const load = Module._load;
+const SLOW = ["@npmcli/arborist", "../../typescript-shim"];
+
+Module._load = function (request, parent, ...rest) {
+  const loadNow = () => load.call(this, request, parent, ...rest);
+  if (!SLOW.includes(request) || !parent.filename.includes("/runtime/closure/")) return loadNow();
+  return new Proxy({}, { get: (_, key) => key === "__esModule" || loadNow()[key] });
+};
