@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { load } from "js-yaml";
 import { compare, gte, valid } from "semver";
 import { extractBundle } from "../src/catalog/extract";
-import type { FieldType, Labels, Manifest, Part, ReleaseRecord } from "../src/catalog/types";
+import type { EnvoyAddresses, FieldType, Labels, Manifest, Part, ReleaseRecord } from "../src/catalog/types";
 
 const OLDEST = "1.16.0";
 const KODATA = "cmd/operator/kodata";
@@ -51,12 +51,25 @@ function manifests(blob: string): Manifest[] {
     .filter((object) => object?.kind);
 }
 
+function envoyAddresses(text: string): EnvoyAddresses | undefined {
+  interface Address {
+    address?: { socket_address?: { address: string; port_value: number }; pipe?: { path: string } };
+  }
+  const bootstrap = load(text) as { admin?: Address; static_resources?: { listeners?: Address[] } };
+  const statsAddress = bootstrap.static_resources?.listeners?.[0]?.address?.socket_address?.address;
+  const admin = bootstrap.admin?.address?.socket_address?.port_value ?? bootstrap.admin?.address?.pipe?.path;
+  return statsAddress && admin ? { statsAddress, admin } : undefined;
+}
+
 function bundle(blobs: string[]): string {
-  const { images, workloads, configMaps, ...rest } = extractBundle(blobs.flatMap(manifests));
+  const objects = blobs.flatMap(manifests);
+  const { images, workloads, configMaps, ...rest } = extractBundle(objects);
+  const bootstrap = objects.find(({ kind, metadata }) => kind === "ConfigMap" && metadata.name === "kourier-bootstrap");
   const shape = intern("shapes", {
     workloads: workloads.map((workload) => intern("pieces", workload)),
     configMaps: Object.fromEntries(Object.entries(configMaps).map(([name, keys]) => [name, intern("pieces", keys)])),
     ...rest,
+    envoy: bootstrap && envoyAddresses(String((bootstrap.data as Labels)["envoy-bootstrap.yaml"])),
   });
   return intern("bundles", { shape, images });
 }
@@ -107,10 +120,10 @@ function release(tag: string): ReleaseRecord {
   if (!minimum?.[1]) throw new Error(`${tag} states no minimum Kubernetes version`);
   const versions = (part: Part): Labels =>
     Object.fromEntries(bundlesIn(`${tag}:${KODATA}/knative-${part}`).sort(([a], [b]) => compare(a, b)));
-  const plugins: ReleaseRecord["plugins"] = {};
+  const addons: ReleaseRecord["addons"] = {};
   for (const folder of ["ingress", "eventing-source"]) {
     for (const [minor, tree] of entries(`${tag}:${KODATA}/${folder}`, "tree")) {
-      plugins[minor] = { ...plugins[minor], ...Object.fromEntries(bundlesIn(tree)) };
+      addons[minor] = { ...addons[minor], ...Object.fromEntries(bundlesIn(tree)) };
     }
   }
   return {
@@ -119,7 +132,7 @@ function release(tag: string): ReleaseRecord {
     operator: bundle([`${tag}:config/manager/operator.yaml`, `${tag}:config/webhook/webhook.yaml`]),
     serving: versions("serving"),
     eventing: versions("eventing"),
-    plugins,
+    addons,
   };
 }
 

@@ -4,7 +4,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { format, resolveConfig } from "prettier";
 import ts from "typescript";
-import { type Check, CLUSTER_CHECKS, PLAN_CHECKS } from "../src/plan/checks";
+import { type Check, CLUSTER_CHECKS, PLAN_CHECKS } from "../src/model/checks";
 
 const ROOT = join(__dirname, "..");
 const MARKER = "<!-- The rest of this page is written by `npm run reference`. -->";

@@ -1,4 +1,4 @@
-export type { ComponentArgs, DisruptionBudgetArgs, ServiceAccountArgs, ServiceArgs } from "./args/component";
+export type { ComponentArgs, DisruptionBudgetArgs, ServiceAccountArgs, ServiceArgs } from "./args/part";
 export type { EventingArgs, SourcesArgs } from "./args/eventing";
 export type {
   ExternalTlsArgs,

@@ -1,11 +1,12 @@
 import type * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import type { KnativeStackArgs } from "./args/stack";
-import { type Component, installComponent, layGroundwork, onceRunning } from "./resources/component";
+import { startUpdate } from "./resources/context";
+import { installOperator } from "./resources/install-operator";
+import { installPart, onceRunning } from "./resources/install-part";
 import { registerNamespaces } from "./resources/namespaces";
-import { installOperator } from "./resources/operator";
-import { componentVersion, ingressAddress, ingressClass, namespaceName, operatorVersion } from "./resources/outputs";
-import { openScope } from "./resources/scope";
+import { ingressAddress, ingressClass, namespaceName, operatorVersion, partVersion } from "./resources/outputs";
+import { registerSupport } from "./resources/support";
 
 interface Internals {
   serving?: k8s.apiextensions.CustomResource;
@@ -14,7 +15,7 @@ interface Internals {
   completion: Promise<unknown>;
 }
 
-/** Not fields: for other languages every field is an output, and a generic custom resource cannot be one. */
+/** These are kept off the class, because for other languages every field is an output, which these cannot be. */
 const internals = new WeakMap<object, Internals>();
 
 /**
@@ -46,38 +47,30 @@ export class KnativeStack extends pulumi.ComponentResource {
   constructor(name: string, args: KnativeStackArgs = {}, opts: pulumi.ComponentResourceOptions = {}) {
     // The args stay out of the component's own state: they may hold credentials.
     super("knative-stack:index:KnativeStack", name, {}, opts);
-    const scope = openScope(this, name, args, opts);
-
-    const namespaces = registerNamespaces(scope);
-    const groundwork = scope.outline.components.map(({ part }) => layGroundwork(scope, part, namespaces));
-    const earlySteps = Promise.all(groundwork.map(({ laid }) => laid)).then((all) => all.flatMap(({ early }) => early));
-    const operator = scope.outline.operator && installOperator(scope, namespaces, earlySteps);
-    const operatorResources = operator ?? earlySteps;
-    const { serving, eventing }: Partial<Record<string, Component>> = Object.fromEntries(
-      groundwork.map((laid) => [laid.part, installComponent(scope, laid, operatorResources)]),
-    );
-    const address = ingressAddress(scope, serving);
+    // Each stage starts now, and waits for the ones that it is given.
+    const context = startUpdate(this, name, args, opts);
+    const namespaces = context.update.then(registerNamespaces);
+    const support = registerSupport(context, namespaces);
+    const operator = installOperator(context, namespaces, support);
+    const serving = installPart(context, "serving", support, operator);
+    const eventing = installPart(context, "eventing", support, operator);
+    const address = ingressAddress(context, serving);
 
     const outputs = {
-      operatorVersion: (this.operatorVersion = operatorVersion(scope, operator)),
-      servingVersion: (this.servingVersion = componentVersion(scope, "serving", serving)),
-      eventingVersion: (this.eventingVersion = componentVersion(scope, "eventing", eventing)),
-      operatorNamespace: (this.operatorNamespace = namespaceName(scope, "operator", namespaces)),
-      servingNamespace: (this.servingNamespace = namespaceName(scope, "serving", namespaces)),
-      eventingNamespace: (this.eventingNamespace = namespaceName(scope, "eventing", namespaces)),
-      ingressClass: (this.ingressClass = ingressClass(scope, serving)),
+      operatorVersion: (this.operatorVersion = operatorVersion(context, operator)),
+      servingVersion: (this.servingVersion = partVersion(context, "serving", serving)),
+      eventingVersion: (this.eventingVersion = partVersion(context, "eventing", eventing)),
+      operatorNamespace: (this.operatorNamespace = namespaceName(context, "operator", namespaces)),
+      servingNamespace: (this.servingNamespace = namespaceName(context, "serving", namespaces)),
+      eventingNamespace: (this.eventingNamespace = namespaceName(context, "eventing", namespaces)),
+      ingressClass: (this.ingressClass = ingressClass(context, serving)),
       ingressIp: (this.ingressIp = address.ip),
       ingressHostname: (this.ingressHostname = address.hostname),
     };
-    // While these are pending, a program that runs out of work fails. Were it to succeed, Pulumi would delete the rest.
+    // Pending outputs make a program fail if it ends early. If it succeeded, Pulumi would delete the unregistered children.
     this.registerOutputs(outputs);
-    const completion = Promise.all([
-      scope.cleared,
-      operatorResources,
-      serving?.running,
-      eventing?.running,
-      address.found,
-    ]).then(([{ children }]) => children.verifyAll());
+    const stages = Promise.all([context.update, operator, serving?.running, eventing?.running, address.found]);
+    const completion = stages.then(([{ children }]) => children.verifyAll());
     internals.set(this, {
       serving: serving && onceRunning(serving),
       eventing: eventing && onceRunning(eventing),

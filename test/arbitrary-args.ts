@@ -103,3 +103,17 @@ export const anyArgs = fc
     operator: { version: "1.23.0" },
     serving: { ...serving, ...(network as object) },
   }));
+
+/** The path of every value in some args. */
+const places = (value, path: string[] = []): string[][] =>
+  typeof value === "object" && value !== null
+    ? Object.entries(value).flatMap(([key, inner]) => [[...path, key], ...places(inner, [...path, key])])
+    : [];
+
+/** A copy of the args with another value in one place, which `pick` chooses. */
+export function replaced(args, pick: number, value) {
+  const copy = structuredClone(args);
+  const path = places(copy)[pick % places(copy).length];
+  path.slice(0, -1).reduce((object, key) => object[key], copy)[path.at(-1)!] = value;
+  return { copy, path: path.join(".") };
+}

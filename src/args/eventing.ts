@@ -1,5 +1,5 @@
 import type * as pulumi from "@pulumi/pulumi";
-import type { ComponentArgs } from "./component";
+import type { ComponentArgs } from "./part";
 
 /** The event sources that the Operator bundles. Each is off unless set. */
 export interface SourcesArgs {

@@ -1,6 +1,6 @@
 import type * as k8s from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
-import type { ComponentArgs } from "./component";
+import type { ComponentArgs } from "./part";
 
 /** The network layer that carries requests to Knative Services. */
 export const Ingress = {

@@ -1,22 +1,28 @@
 // The run-time shape of the args: JavaScript and stack config have no compiler.
 import { z } from "zod";
-import type { ComponentArgs, DisruptionBudgetArgs, ServiceAccountArgs, ServiceArgs } from "./component";
-import type { EventingArgs, SourcesArgs } from "./eventing";
+import type { EventingArgs } from "./eventing";
+import type { ComponentArgs, DisruptionBudgetArgs, ServiceAccountArgs, ServiceArgs } from "./part";
 import { Ingress, ServiceType } from "./serving";
 import type * as serving from "./serving";
 import type { KnativeStackArgs, OperatorArgs, RegistryArgs, ReleaseArgs } from "./stack";
-import { UNKNOWN, UNKNOWN_OBJECT } from "./unknown";
+import { UNKNOWN } from "./unknown";
+import { byName, fields, input, inputObject, type InputShape, keysOf } from "./values";
 import * as is from "./values";
-import { byName, fields, input } from "./values";
 import type { ContainerArgs, ProbeArgs, ResourcesArgs, SchedulingArgs, WorkloadArgs } from "./workload";
 
-/** Makes the compiler insist that a shape has exactly the fields of its public interface. */
-type Of<Args> = Record<keyof Args, z.ZodType>;
+/**
+ * Makes the compiler insist that a shape has exactly the fields of its public interface, and that it takes an Output
+ * for exactly those that are typed as `Input`.
+ */
+type Of<Args> = {
+  [Key in keyof Args]-?: [Extract<Args[Key], Promise<unknown>>] extends [never] ? PlainShape : InputShape;
+};
+type PlainShape = z.ZodType & { takesOutput?: never };
 
 const count = input(is.whole(0));
 const positive = input(is.whole(1));
 
-const probe = input(
+const probe = inputObject(
   fields({
     initialDelaySeconds: count,
     periodSeconds: positive,
@@ -25,19 +31,14 @@ const probe = input(
     failureThreshold: positive,
     terminationGracePeriodSeconds: positive,
   } satisfies Of<ProbeArgs>),
-  UNKNOWN_OBJECT,
 );
 
 const containerFields = {
   image: input(is.matching("\\S+", "an image reference")),
-  resources: input(
+  resources: inputObject(
     fields({ requests: is.mapOf(is.anyText), limits: is.mapOf(is.anyText) } satisfies Of<ResourcesArgs>),
-    UNKNOWN_OBJECT,
   ),
-  env: is.listOf(
-    input(fields({ name: is.text, value: is.anyText, valueFrom: is.crdObject }), UNKNOWN_OBJECT),
-    UNKNOWN_OBJECT,
-  ),
+  env: is.listOf(inputObject(fields({ name: is.text, value: is.anyText, valueFrom: is.crdObject }))),
   readinessProbe: probe,
   livenessProbe: probe,
 } satisfies Of<ContainerArgs>;
@@ -49,19 +50,26 @@ const schedulingFields = {
   topologySpreadConstraints: is.crdObjects,
 } satisfies Of<SchedulingArgs>;
 
+const podFields = { ...schedulingFields, hostNetwork: input(is.flag) };
+const overrideFields = { replicas: count, labels: is.labels, annotations: is.annotations, ...podFields };
+
+// Rendering, checks and `import` go by these lists, so a new field of a workload needs only its type and its shape.
+export const CONTAINER_FIELDS = keysOf(containerFields);
+export const SCHEDULING_FIELDS = keysOf(schedulingFields);
+/** The fields that a pod's spec has under the same name. */
+export const POD_FIELDS = keysOf(podFields);
+/** The fields that an entry of `spec.workloads` has under the same name. */
+export const OVERRIDE_FIELDS = keysOf(overrideFields);
+
 const container = fields(containerFields);
 const scheduling = fields(schedulingFields);
 const workload = fields({
   ...containerFields,
-  ...schedulingFields,
-  replicas: count,
-  labels: is.labels,
-  annotations: is.annotations,
-  hostNetwork: input(is.flag),
+  ...overrideFields,
   containers: byName(container),
 } satisfies Of<WorkloadArgs>);
 
-const partFields = {
+const operatorAndPartFields = {
   enabled: is.flag,
   version: is.version,
   namespace: is.namespaceName,
@@ -71,8 +79,8 @@ const partFields = {
   workloads: byName(workload),
 };
 
-const componentFields = {
-  ...partFields,
+const partFields = {
+  ...operatorAndPartFields,
   name: is.objectName,
   labels: is.labels,
   annotations: is.annotations,
@@ -85,7 +93,7 @@ const componentFields = {
   disruptionBudgets: byName(
     fields({ minAvailable: is.intOrPercent, maxUnavailable: is.intOrPercent } satisfies Of<DisruptionBudgetArgs>),
   ),
-  additionalManifests: z.array(is.plainText, { error: "a list" }),
+  additionalManifests: is.plainTexts,
   spec: is.crdObject,
 } satisfies Of<ComponentArgs>;
 
@@ -100,9 +108,8 @@ const gateway = fields({
   servers: is.crdObjects,
 } satisfies Of<serving.IstioGatewayArgs>);
 
-const servingShape = fields({
-  ...componentFields,
-  ingress: z.enum(Ingress),
+const servingFields = {
+  ...partFields,
   ingressClass: is.text,
   kourier: fields({
     serviceType: input(z.enum(ServiceType)),
@@ -123,32 +130,14 @@ const servingShape = fields({
       issuer: name,
       secret: input(is.secretName),
       redirectHttp: input(is.flag),
-      wildcardNamespaceSelector: input(
-        fields({ matchLabels: is.labels, matchExpressions: is.crdObjects }),
-        UNKNOWN_OBJECT,
-      ),
+      wildcardNamespaceSelector: inputObject(fields({ matchLabels: is.labels, matchExpressions: is.crdObjects })),
     } satisfies Of<serving.ExternalTlsArgs>),
     clusterLocal: internalTls,
     systemInternal: internalTls,
   } satisfies Of<serving.TlsArgs>),
-} satisfies Of<serving.ServingArgs>);
+} satisfies Of<Omit<serving.ServingArgs, "ingress">>;
 
-const sourceFields = {
-  ceph: is.flag,
-  github: is.flag,
-  gitlab: is.flag,
-  kafka: is.flag,
-  rabbitmq: is.flag,
-  redis: is.flag,
-} satisfies Of<SourcesArgs>;
-
-export const SOURCES = Object.keys(sourceFields) as (keyof SourcesArgs)[];
-
-const eventingShape = fields({
-  ...componentFields,
-  sources: fields(sourceFields),
-  defaultBrokerClass: is.text,
-} satisfies Of<EventingArgs>);
+const eventingFields = { ...partFields, defaultBrokerClass: is.text } satisfies Of<Omit<EventingArgs, "sources">>;
 
 const release = fields({
   baseUrl: is.plainText,
@@ -165,25 +154,34 @@ const registry = fields({
   ),
 } satisfies Of<RegistryArgs>);
 
-export const stackShape = fields({
+const stackFields = {
   version: is.version,
   replicas: positive,
   scheduling,
   registry,
-  operator: fields({ ...partFields, release } satisfies Of<OperatorArgs>),
-  serving: servingShape,
-  eventing: eventingShape,
+  operator: fields({ ...operatorAndPartFields, release } satisfies Of<OperatorArgs>),
   adopt: is.flag,
-  skipChecks: z.array(is.plainText, { error: "a list" }),
+  skipChecks: is.plainTexts,
   timeoutSeconds: is.whole(1, 86_400),
-} satisfies Of<KnativeStackArgs>);
+} satisfies Of<Omit<KnativeStackArgs, "serving" | "eventing">>;
+
+/** The names of the ingresses and sources are passed in, so that a new add-on needs no line here. */
+export function stackShape(ingresses: string[], sources: string[]): z.ZodType<Settings> {
+  const switches = fields(Object.fromEntries(sources.map((source) => [source, is.flag])));
+  return fields({
+    ...stackFields,
+    serving: fields({ ...servingFields, ingress: z.enum([...ingresses, Ingress.External] as Ingress[]) }),
+    eventing: fields({ ...eventingFields, sources: switches }),
+  });
+}
+
+type Parsed<Fields> = { [Key in keyof Fields]?: z.output<Fields[Key]> };
 
 /** Args as plain, checked data. A value that is not known yet is a stand-in from `./unknown`. */
-export type Settings = z.output<typeof stackShape>;
-export type ServingSettings = z.output<typeof servingShape>;
-export type EventingSettings = z.output<typeof eventingShape>;
-/** The settings of either component: the fields of the other one are absent. */
-export type ComponentSettings = ServingSettings & EventingSettings;
+export type Settings = Parsed<typeof stackFields> & { serving?: PartSettings; eventing?: PartSettings };
+/** The settings of Serving or of Eventing: the fields of the other one are absent. */
+export type PartSettings = Parsed<typeof servingFields & typeof eventingFields> &
+  Pick<serving.ServingArgs & EventingArgs, "ingress" | "sources">;
 export type WorkloadSettings = z.output<typeof workload>;
 export type ContainerSettings = z.output<typeof container>;
 export type SchedulingSettings = z.output<typeof scheduling>;
@@ -194,10 +192,10 @@ export type ReleaseSettings = z.output<typeof release>;
 export function mapInputs(
   args: unknown,
   wrap: (value: unknown) => unknown,
-  shape: z.core.$ZodType = stackShape,
+  shape: z.core.$ZodType = stackShape([], []),
 ): unknown {
   if (shape instanceof z.ZodOptional) return mapInputs(args, wrap, shape.unwrap());
-  if (is.takesOutput(shape)) return wrap(args);
+  if ("takesOutput" in shape) return wrap(args);
   if (typeof args !== "object" || args === null || Array.isArray(args)) return args;
   const inner = (key: string): z.core.$ZodType =>
     (shape instanceof z.ZodRecord && shape.valueType) || (shape instanceof z.ZodObject && shape.shape[key]) || z.any();

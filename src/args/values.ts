@@ -1,29 +1,29 @@
 // Shape checks for single values. Each states, as its error, what it expects.
 import { dump } from "js-yaml";
 import { z } from "zod";
-import { isUnknown, UNKNOWN, UNKNOWN_OBJECT } from "./unknown";
+import { isUnknown, UNKNOWN, type Unknown, UNKNOWN_OBJECT } from "./unknown";
 
 const LABEL = "[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?";
 const SUBDOMAIN = `${LABEL}(\\.${LABEL})*`;
 const NAME_PART = "[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?";
 
-/** Marks the shapes that take an Output. */
-const inputs = new WeakSet<z.core.$ZodType>();
+/** The shape of an arg that takes an Output. */
+export type InputShape<T = unknown> = z.ZodType<T> & { takesOutput: true };
 
-export function takesOutput(shape: z.core.$ZodType): boolean {
-  return inputs.has(shape);
-}
-
-/** Lets a value be unknown, in which case `standIn` takes its place unchecked. */
-export function input<T>(shape: z.ZodType<T>, standIn: unknown = UNKNOWN): z.ZodType<T> {
+/** Lets an object or a list be unknown, in which case `standIn` takes its place unchecked. */
+export function inputObject<T>(shape: z.ZodType<T>, standIn: unknown = UNKNOWN_OBJECT): InputShape<T> {
   const wrapped = z.unknown().transform((value, context) => {
     if (value === UNKNOWN) return standIn as T;
     const result = shape.safeParse(value, { reportInput: true });
     context.issues.push(...((result.error?.issues ?? []) as z.core.$ZodRawIssue[]));
     return result.data as T;
   });
-  inputs.add(wrapped);
-  return wrapped;
+  return Object.assign(wrapped, { takesOutput: true as const });
+}
+
+/** Lets a text, a number or a boolean be unknown. */
+export function input<T>(shape: z.ZodType<T>): InputShape<T | Unknown> {
+  return inputObject(shape, UNKNOWN);
 }
 
 type Optional<Shape extends z.ZodRawShape> = { [Key in keyof Shape]: z.ZodOptional<Shape[Key]> };
@@ -39,12 +39,12 @@ export function byName<T>(shape: z.ZodType<T>): z.ZodType<Record<string, T>> {
   return z.record(z.string(), shape, { error: "an object, with names as its keys" });
 }
 
-export function mapOf<T>(shape: z.ZodType<T>, key: z.ZodString = z.string()): z.ZodType<Record<string, T>> {
-  return input(z.record(key, shape, { error: "an object" }), UNKNOWN_OBJECT);
+export function mapOf<T>(shape: z.ZodType<T>, key: z.ZodString = z.string()): InputShape<Record<string, T>> {
+  return inputObject(z.record(key, shape, { error: "an object" }));
 }
 
-export function listOf<T>(shape: z.ZodType<T>, standIn: unknown): z.ZodType<T[]> {
-  return input(z.array(shape, { error: "a list" }), [standIn]);
+export function listOf<T>(shape: z.ZodType<T>, standIn: unknown = UNKNOWN_OBJECT): InputShape<T[]> {
+  return inputObject(z.array(shape, { error: "a list" }), [standIn]);
 }
 
 /** The stand-in for an unknown value is text too, and only `input` may let it through. */
@@ -62,12 +62,13 @@ export function whole(min: number, max = 2 ** 31 - 1): z.ZodType<number> {
 }
 
 /** Stack config and YAML turn `"true"` and `"3"` into a boolean and a number; Kubernetes wants them as text. */
-function scalarText(shape: z.ZodString): z.ZodType<string> {
+function scalarText(shape: z.ZodString): InputShape<string> {
   return input(z.preprocess((value) => (["number", "boolean"].includes(typeof value) ? String(value) : value), shape));
 }
 
 export const flag = z.boolean({ error: "true or false" });
 export const plainText = plainString("text").min(1, { error: "text that is not empty" });
+export const plainTexts = z.array(plainText, { error: "a list" });
 export const text = input(plainText);
 export const anyText = scalarText(z.string({ error: "text" }));
 export const namespaceName = matching(LABEL, "a name of at most 63 lower-case letters, digits and dashes");
@@ -103,8 +104,8 @@ export const intOrPercent = input(
 );
 
 /** An object whose fields are checked against the Operator's CRD, which differs between releases. */
-export const crdObject = input(z.record(z.string(), z.unknown(), { error: "an object" }), UNKNOWN_OBJECT);
-export const crdObjects = listOf(crdObject, UNKNOWN_OBJECT);
+export const crdObject = mapOf(z.unknown());
+export const crdObjects = listOf(crdObject);
 
 export function toYaml(value: unknown): string {
   return isUnknown(value) ? UNKNOWN : dump(value, { sortKeys: true, noRefs: true, lineWidth: -1, skipInvalid: true });
@@ -114,3 +115,7 @@ const configValue = z
   .custom((value) => typeof value !== "function", { error: "text, a number, a boolean, a list or a plain object" })
   .transform((value) => (typeof value === "object" ? toYaml(value) : String(value)));
 export const config = mapOf(mapOf(configValue, matching("[-.\\w]{1,253}", "a key of letters, digits, - . and _")));
+
+export function keysOf<Key extends string>(object: Record<Key, unknown>): Key[] {
+  return Object.keys(object) as Key[];
+}

@@ -6,22 +6,13 @@ import {
   bundledVersions,
   isExact,
   minorOf,
-  NEWEST_OPERATOR,
   nearestPatch,
+  NEWEST_OPERATOR,
   newestMatch,
   OPERATOR_VERSIONS,
   releaseRecord,
 } from "./releases";
-import {
-  type Bundle,
-  type FieldType,
-  type Images,
-  INGRESSES,
-  type Labels,
-  type Part,
-  type Shape,
-  type WorkloadFacts,
-} from "./types";
+import type { Bundle, FieldType, Images, Labels, Part, Shape, ShippedWorkload } from "./types";
 
 interface ShapeRecord extends Omit<Shape, "workloads" | "configMaps"> {
   workloads: string[];
@@ -34,12 +25,12 @@ const pieces = pieceData as Record<string, unknown>;
 const fields = fieldData as unknown as Record<string, FieldType>;
 
 /** What the catalog knows of one version of a part under one Operator. */
-export interface Facts {
+export interface Shipped {
   /** False where the images are only those of the nearest release that the catalog has. */
   imagesKnown: boolean;
   core: Bundle;
-  /** The ingresses or sources that exist for this version, on or off. */
-  plugins: Record<string, Bundle>;
+  /** The ingresses and sources that the Operator has for this minor, on or off. */
+  addons: Record<string, Bundle>;
 }
 
 function bundleById(id: string | undefined): Bundle {
@@ -48,7 +39,7 @@ function bundleById(id: string | undefined): Bundle {
   if (!record || !shape) throw new Error(`The catalog lacks bundle ${id}. Reinstall knative-stack.`);
   return {
     ...shape,
-    workloads: shape.workloads.map((piece) => pieces[piece] as WorkloadFacts),
+    workloads: shape.workloads.map((piece) => pieces[piece] as ShippedWorkload),
     configMaps: Object.fromEntries(
       Object.entries(shape.configMaps).map(([name, piece]) => [name, pieces[piece] as string[]]),
     ),
@@ -56,17 +47,17 @@ function bundleById(id: string | undefined): Bundle {
   };
 }
 
-const looked = new Map<string, Facts>();
+const looked = new Map<string, Shipped>();
 
 /** The result is shared: do not change it. */
-export function factsFor(operator: string | undefined, part: Part, version: string | undefined): Facts {
+export function shippedFor(operator: string | undefined, part: Part, version: string | undefined): Shipped {
   const key = `${operator} ${part} ${version}`;
-  const facts = looked.get(key) ?? lookUp(operator, part, version);
-  looked.set(key, facts);
-  return facts;
+  const shipped = looked.get(key) ?? lookUp(operator, part, version);
+  looked.set(key, shipped);
+  return shipped;
 }
 
-function lookUp(operator: string | undefined, part: Part, version: string | undefined): Facts {
+function lookUp(operator: string | undefined, part: Part, version: string | undefined): Shipped {
   const match = (candidate: string, wanted = ""): string | undefined =>
     newestMatch(bundledVersions(candidate, part), wanted);
   const known = operator && nearestPatch(operator);
@@ -75,15 +66,13 @@ function lookUp(operator: string | undefined, part: Part, version: string | unde
   const source = exact ? known : (OPERATOR_VERSIONS.findLast((other) => match(other, minor)) ?? NEWEST_OPERATOR);
   const chosen = exact ? version : String(match(source, minor) ?? bundledVersions(source, part).at(-1));
   const release = releaseRecord(source);
-  const plugins = Object.entries(release?.plugins[minorOf(chosen)] ?? {}).filter(
-    ([name]) => INGRESSES.includes(name) === (part === "serving"),
-  );
+  const addons = Object.entries(release?.addons[minorOf(chosen)] ?? {});
   const core = bundleById(release?.[part][chosen]);
   const newerPatch = known && known !== operator && !exact && version && isExact(version) && minorOf(chosen) === minor;
   return {
     imagesKnown: exact || Boolean(newerPatch),
     core: newerPatch ? { ...core, images: retagged(core.images, version) } : core,
-    plugins: Object.fromEntries(plugins.map(([name, id]) => [name, bundleById(id)])),
+    addons: Object.fromEntries(addons.map(([name, id]) => [name, bundleById(id)])),
   };
 }
 
@@ -111,14 +100,4 @@ export function operatorBundle(operator: string): Bundle {
 export function specFields(operator: string | undefined, part: Part): FieldType {
   const release = releaseRecord(nearestPatch(operator ?? "") ?? NEWEST_OPERATOR);
   return fields[release?.fields[part] ?? ""] ?? "any";
-}
-
-/** The last minor before `version` in which a ConfigMap documented a key. */
-export function lastMinorWithKey(part: Part, version: string, configMap: string, key: string): string | undefined {
-  const versions = new Set(OPERATOR_VERSIONS.flatMap((operator) => bundledVersions(operator, part).map(minorOf)));
-  return [...versions].findLast((minor) => {
-    if (minor.localeCompare(minorOf(version), "en", { numeric: true }) >= 0) return false;
-    const { core, plugins } = factsFor(undefined, part, minor);
-    return [core, ...Object.values(plugins)].some((bundle) => bundle.configMaps[configMap]?.includes(key));
-  });
 }

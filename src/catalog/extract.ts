@@ -1,14 +1,4 @@
-import { load } from "js-yaml";
-import type {
-  AggregatedRole,
-  Bundle,
-  ContainerFacts,
-  EnvoyFacts,
-  Images,
-  Labels,
-  Manifest,
-  WorkloadFacts,
-} from "./types";
+import type { AggregatedRole, Bundle, Images, Labels, Manifest, ShippedContainer, ShippedWorkload } from "./types";
 
 interface Container {
   name: string;
@@ -24,7 +14,7 @@ interface Selector {
 }
 
 /** The fields that are read here, whichever kind has them. */
-interface Shipped extends Manifest {
+interface Fields extends Manifest {
   data?: Record<string, unknown>;
   aggregationRule?: { clusterRoleSelectors?: Selector[] };
   spec?: {
@@ -49,41 +39,41 @@ interface Shipped extends Manifest {
   };
 }
 
-const WORKLOAD_KINDS = ["Deployment", "StatefulSet", "Job"];
+export const WORKLOAD_KINDS = ["Deployment", "StatefulSet", "Job"];
 const IMAGE = /^[\w.-]+\.[a-z]+(:\d+)?\/[\w./-]+(:[\w.-]+|(:[\w.-]+)?@sha256:[0-9a-f]{64})$/;
 
-/** Reduces manifests to the facts that planning needs. Serves the catalog and users' own manifests alike. */
+/** Reduces manifests to the names and images that planning needs. Serves the catalog and users' own manifests alike. */
 export function extractBundle(manifests: Manifest[]): Bundle {
-  const objects = manifests as Shipped[];
-  const ofKind = (kind: string): Shipped[] => objects.filter((object) => object.kind === kind);
+  const objects = manifests as Fields[];
+  const ofKind = (kind: string): Fields[] => objects.filter((object) => object.kind === kind);
   const names = (kind: string): string[] => [...new Set(ofKind(kind).map((object) => object.metadata.name))];
   const workloads = objects.filter((object) => WORKLOAD_KINDS.includes(object.kind));
-  const bootstrap = ofKind("ConfigMap").find((map) => map.metadata.name === "kourier-bootstrap");
+
   return {
-    workloads: workloads.map((workload) => workloadFacts(workload, objects)),
+    workloads: workloads.map((workload) => shippedWorkload(workload, objects)),
     services: names("Service"),
     serviceAccounts: names("ServiceAccount"),
     configMaps: Object.fromEntries(ofKind("ConfigMap").map((map) => [map.metadata.name, documentedKeys(map)])),
     roles: ofKind("ClusterRole").flatMap(aggregatedRole),
-    envoy: bootstrap && envoyFacts(String(bootstrap.data?.["envoy-bootstrap.yaml"])),
+
     images: images(workloads, ofKind("Image"), ofKind("ConfigMap")),
   };
 }
 
-function workloadName({ metadata }: Shipped): string {
+function workloadName({ metadata }: Fields): string {
   return metadata.generateName ?? metadata.name;
 }
 
-function workloadFacts(workload: Shipped, all: Shipped[]): WorkloadFacts {
+function shippedWorkload(workload: Fields, all: Fields[]): ShippedWorkload {
   const name = workloadName(workload);
   const pod = workload.spec?.template;
-  const covers = ({ spec }: Shipped): boolean =>
+  const covers = ({ spec }: Fields): boolean =>
     Object.entries(spec?.selector?.matchLabels ?? {}).every(([key, value]) => pod?.metadata?.labels?.[key] === value);
   const apart = pod?.spec?.affinity?.podAntiAffinity?.preferredDuringSchedulingIgnoredDuringExecution ?? [];
   return {
-    kind: workload.kind as WorkloadFacts["kind"],
+    kind: workload.kind as ShippedWorkload["kind"],
     name,
-    containers: (pod?.spec?.containers ?? []).map(containerFacts),
+    containers: (pod?.spec?.containers ?? []).map(shippedContainer),
     selector: workload.spec?.selector?.matchLabels ?? {},
     serviceAccount: pod?.spec?.serviceAccountName ?? "default",
     keepApart: apart.map(({ weight, podAffinityTerm: { labelSelector, topologyKey } }) => ({
@@ -96,7 +86,7 @@ function workloadFacts(workload: Shipped, all: Shipped[]): WorkloadFacts {
   };
 }
 
-function containerFacts(container: Container): ContainerFacts {
+function shippedContainer(container: Container): ShippedContainer {
   const asText = (quantities: Record<string, unknown> = {}): Labels =>
     Object.fromEntries(Object.entries(quantities).map(([resource, amount]) => [resource, String(amount)]));
   return {
@@ -108,28 +98,18 @@ function containerFacts(container: Container): ContainerFacts {
 }
 
 /** The keys that a ConfigMap ships, and those that its `_example` shows, commented out or not. */
-function documentedKeys({ data }: Shipped): string[] {
+function documentedKeys({ data }: Fields): string[] {
   const { _example: example = "", ...shipped } = data ?? {};
   const shown = String(example).matchAll(/^(?:([\w.-]+)|# ([a-z]+[.-][\w.-]+)):(?= |$)/gm);
   return [...new Set([...Object.keys(shipped), ...[...shown].map((match) => String(match[1] ?? match[2]))])].sort();
 }
 
-function aggregatedRole({ metadata, aggregationRule }: Shipped): AggregatedRole[] {
+function aggregatedRole({ metadata, aggregationRule }: Fields): AggregatedRole[] {
   const selectors = aggregationRule?.clusterRoleSelectors?.map((selector) => selector.matchLabels ?? {});
   return selectors ? [{ name: metadata.name, selectors }] : [];
 }
 
-function envoyFacts(text: string): EnvoyFacts | undefined {
-  interface Address {
-    address?: { socket_address?: { address: string; port_value: number }; pipe?: { path: string } };
-  }
-  const bootstrap = load(text) as { admin?: Address; static_resources?: { listeners?: Address[] } };
-  const statsAddress = bootstrap.static_resources?.listeners?.[0]?.address?.socket_address?.address;
-  const admin = bootstrap.admin?.address?.socket_address?.port_value ?? bootstrap.admin?.address?.pipe?.path;
-  return statsAddress && admin ? { statsAddress, admin } : undefined;
-}
-
-function images(workloads: Shipped[], cached: Shipped[], configMaps: Shipped[]): Images {
+function images(workloads: Fields[], cached: Fields[], configMaps: Fields[]): Images {
   const found: Images = { overrides: {}, config: {} };
   for (const workload of workloads) {
     for (const { name, image, env } of workload.spec?.template?.spec?.containers ?? []) {

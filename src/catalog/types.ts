@@ -3,8 +3,6 @@ export type Part = "serving" | "eventing";
 
 export const PARTS: readonly Part[] = ["serving", "eventing"];
 
-export const INGRESSES: readonly string[] = ["kourier", "istio", "contour", "gateway-api"];
-
 export type Labels = Record<string, string>;
 
 /** A Kubernetes object, typed as far as every kind shares a shape. */
@@ -15,7 +13,7 @@ export interface Manifest {
   [field: string]: unknown;
 }
 
-export interface ContainerFacts {
+export interface ShippedContainer {
   name: string;
   requests: Labels;
   limits: Labels;
@@ -29,11 +27,11 @@ export interface KeepApart {
   weight: number;
 }
 
-export interface WorkloadFacts {
+export interface ShippedWorkload {
   kind: "Deployment" | "StatefulSet" | "Job";
   /** The object's name; for most Jobs its `generateName`, which ends in a dash. */
   name: string;
-  containers: ContainerFacts[];
+  containers: ShippedContainer[];
   selector: Labels;
   serviceAccount: string;
   keepApart: KeepApart[];
@@ -50,21 +48,21 @@ export interface AggregatedRole {
 }
 
 /** What differs between releases in Kourier's Envoy bootstrap. */
-export interface EnvoyFacts {
+export interface EnvoyAddresses {
   statsAddress: string;
   /** A loopback port, or the path of a Unix socket. */
   admin: number | string;
 }
 
-/** The names in one set of manifests: a component, an ingress, a source or a user's file. */
+/** The names in one set of manifests: a part, an ingress, a source or a user's file. */
 export interface Shape {
-  workloads: WorkloadFacts[];
+  workloads: ShippedWorkload[];
   services: string[];
   serviceAccounts: string[];
   /** The shipped and documented keys of each ConfigMap. */
   configMaps: Record<string, string[]>;
   roles: AggregatedRole[];
-  envoy?: EnvoyFacts;
+  envoy?: EnvoyAddresses;
 }
 
 /** Every image in a set of manifests, by the place where the Operator lets it be replaced. */
@@ -100,5 +98,5 @@ export interface ReleaseRecord {
   serving: Labels;
   eventing: Labels;
   /** Bundle ids of the ingresses and sources, by minor and then name. */
-  plugins: Record<string, Labels>;
+  addons: Record<string, Labels>;
 }

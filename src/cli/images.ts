@@ -1,15 +1,16 @@
 // `images`: what a registry mirror and a release mirror must hold for an install or an upgrade.
 import { extractBundle } from "../catalog/extract";
 import { bundledVersions, minorOf, nearestPatch, newestMatch } from "../catalog/releases";
+import { bundlesMinor, legsBetween, versionsBetween } from "../catalog/route";
 import type { Bundle } from "../catalog/types";
-import { plan, type Plan } from "../plan";
-import { type ComponentPlan, retarget } from "../plan/component";
-import type { OperatorPlan } from "../plan/operator";
-import { isError, quote, UserError } from "../plan/problems";
+import { isError } from "../model/judge";
+import { type Fault, UserError } from "../model/problems";
+import { TITLES } from "../model/spec";
+import { bundlesOf } from "../model/target";
+import { quote } from "../model/text";
+import { operatorOf, plan, type Plan } from "../plan";
+import { type PartPlan, retarget } from "../plan/part";
 import { mirrored, mirrors } from "../plan/render/registry";
-import { bundlesMinor, legsBetween, versionsBetween } from "../plan/route";
-import { TITLES } from "../plan/spec";
-import { bundlesOf } from "../plan/target";
 import { loadRelease } from "../release";
 import { readManifestFile } from "../release/files";
 import { CHECKSUMS, DEFAULT_BASE_URL, MANIFEST, releaseTag } from "../release/layout";
@@ -20,7 +21,7 @@ export interface ImagesOptions {
   output: Format | "pairs" | "files";
   from?: string;
   operatorVersion?: string;
-  ingress: string;
+  ingress?: string;
   source?: string[];
   serving: boolean;
   eventing: boolean;
@@ -85,19 +86,21 @@ export async function runImages(version: string | undefined, options: ImagesOpti
   ]);
 }
 
-function inOptionWords(message: string): UserError {
-  return new UserError(Object.entries(OPTION_NAMES).reduce((text, [arg, name]) => text.replaceAll(arg, name), message));
-}
-
-function operatorOf(planned: Plan): OperatorPlan {
-  return planned.operator as OperatorPlan;
+function inOptionWords(faults: Fault[]): UserError {
+  const reword = (text = ""): string =>
+    Object.entries(OPTION_NAMES).reduce((all, [arg, name]) => all.replaceAll(arg, name), text);
+  return new UserError(...faults.map(({ path, cause, fix }) => ({ path: reword(path), cause, fix: reword(fix) })));
 }
 
 function planFor(version: string | undefined, options: ImagesOptions): Plan {
   const { ingress, source = [], rewrite = [] } = options;
   const rewrites = rewrite.map((pair) => {
     if (/^[^=]+=[^=]+$/.test(pair)) return pair.split("=");
-    throw new UserError(`--rewrite: ${quote(pair)} is not a pair.\n  Write it like docker.io=registry.corp/hub.`);
+    throw new UserError({
+      path: "--rewrite",
+      cause: `${quote(pair)} is not a pair`,
+      fix: "Write it like docker.io=registry.corp/hub.",
+    });
   });
   const args = {
     version,
@@ -117,7 +120,7 @@ function planFor(version: string | undefined, options: ImagesOptions): Plan {
     (found) => isError(found) || found.id === "unmirrored-manifest" || (found.id === "beyond-catalog" && unknownMinor),
   );
   if (refusals.length === 0) return planned;
-  throw inOptionWords(refusals.map(({ path, cause, fix }) => `${path}: ${cause}.\n  ${fix}`).join("\n"));
+  throw inOptionWords(refusals);
 }
 
 function planUpdates(version: string | undefined, options: ImagesOptions): Update[] {
@@ -125,7 +128,7 @@ function planUpdates(version: string | undefined, options: ImagesOptions): Updat
   const from = options.from && knownKnative(options.from);
   const operator = operatorOf(planned).version;
   if (!from || bundlesMinor(operator, from)) return [{ planned, from }];
-  const legs = legsBetween(from, planned.components[0]?.target.version ?? operator);
+  const legs = legsBetween(from, planned.parts[0]?.version ?? operator);
   const earlier = legs.map((leg, index) => ({
     from: legs[index - 1]?.knative ?? from,
     to: leg.knative,
@@ -142,11 +145,11 @@ function planUpdates(version: string | undefined, options: ImagesOptions): Updat
   ];
 }
 
-/** The start counts too: a new Operator applies its own copy of the installed version before the first step. */
-function versionsOnTheWay({ operator = "", part, target }: ComponentPlan, from?: string): string[] {
+/** The installed version is among them: a new Operator applies its own copy of the installed version before the first step. */
+function versionsOnTheWay({ operator = "", part, version }: PartPlan, from?: string): string[] {
   const bundled = bundledVersions(nearestPatch(operator) ?? operator, part);
   // Under an Operator that is newer than the catalog, a plan without a mirror leaves the patch open.
-  const to = newestMatch(bundled, String(target.version)) ?? String(target.version);
+  const to = newestMatch(bundled, String(version)) ?? String(version);
   if (!from) return [to];
   const start = newestMatch(bundled, from) ?? newestMatch(bundled, minorOf(from)) ?? to;
   return [start, ...versionsBetween(operator, part, from, to), to];
@@ -162,14 +165,12 @@ async function imagesOf(updates: Update[]): Promise<Image[]> {
   for (const { planned, from } of updates) {
     const { version, release } = operatorOf(planned);
     const objects = await loadRelease(version, release).catch((error: unknown) => {
-      throw error instanceof UserError ? inOptionWords(error.message) : error;
+      throw error instanceof UserError ? inOptionWords(error.faults) : error;
     });
     add(`Operator ${version}`, extractBundle(objects));
-    for (const component of planned.components) {
-      for (const step of versionsOnTheWay(component, from)) {
-        const bundles = bundlesOf(retarget(component, step, component.target.plugins));
-        for (const bundle of bundles) add(`${TITLES[component.part]} ${step}`, bundle);
-      }
+    for (const each of planned.parts) {
+      for (const step of versionsOnTheWay(each, from))
+        for (const bundle of bundlesOf(retarget(each, step, each.addons))) add(`${TITLES[each.part]} ${step}`, bundle);
     }
   }
   const registry = updates[0]?.planned.settings.registry;

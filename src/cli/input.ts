@@ -1,10 +1,10 @@
 import { isUtf8 } from "node:buffer";
 import { createReadStream } from "node:fs";
-import { UserError } from "../plan/problems";
+import { UserError } from "../model/problems";
 
 /** The text of a file, or of standard input for `-`. Stops reading as soon as the limit is passed. */
 export async function readText(path: string, maxMiB: number): Promise<string> {
-  const name = path === "-" ? "standard input" : path;
+  const refuse = (cause: string, fix: string): UserError => new UserError({ path: sourceName(path), cause, fix });
   const chunks: Buffer[] = [];
   let size = 0;
   try {
@@ -14,11 +14,14 @@ export async function readText(path: string, maxMiB: number): Promise<string> {
       if (size > maxMiB * 1024 * 1024) break;
     }
   } catch (error) {
-    throw new UserError(`${name}: cannot be read (${(error as NodeJS.ErrnoException).code}).\n  Check the path.`);
+    throw refuse(`cannot be read (${(error as NodeJS.ErrnoException).code})`, "Check the path.");
   }
-  if (size > maxMiB * 1024 * 1024)
-    throw new UserError(`${name}: is larger than ${maxMiB} MiB.\n  Pass less at a time.`);
+  if (size > maxMiB * 1024 * 1024) throw refuse(`is larger than ${maxMiB} MiB`, "Pass less at a time.");
   const bytes = Buffer.concat(chunks);
-  if (!isUtf8(bytes)) throw new UserError(`${name}: is not UTF-8.\n  Save it as UTF-8.`);
+  if (!isUtf8(bytes)) throw refuse("is not UTF-8", "Save it as UTF-8.");
   return new TextDecoder().decode(bytes);
+}
+
+export function sourceName(path: string): string {
+  return path === "-" ? "standard input" : path;
 }

@@ -1,9 +1,9 @@
 // What `status` and `import` both read from a cluster.
 import type { Labels } from "../catalog/types";
-import { ClusterClient, collectionPath, type KubeObject } from "../cluster/client";
-import { isData } from "../plan/data";
-import type { LiveResource } from "../plan/live/facts";
-import { configYaml } from "../plan/spec";
+import { apiPath, ClusterClient, type KubeObject } from "../cluster/client";
+import { isData } from "../model/data";
+import type { LiveResource } from "../model/facts";
+import { configYaml } from "../model/spec";
 
 export const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 
@@ -23,7 +23,7 @@ export function connect({ kubeconfig, context }: ClusterOptions): ClusterClient 
  * Operator leaves alone what is not in its own record of what it applied.
  */
 export async function readAddedKeys(client: ClusterClient, resource: LiveResource): Promise<Record<string, Labels>> {
-  const configMaps = await client.list<ConfigMap>(collectionPath("v1", "ConfigMap", resource.namespace));
+  const configMaps = await client.list<ConfigMap>(apiPath("v1", "configmaps", resource.namespace));
   const added = configMaps.flatMap(({ metadata, data = {} }) => {
     if (!metadata.ownerReferences?.some(({ uid }) => uid === resource.uid)) return [];
     const applied = configYaml(metadata.annotations?.[LAST_APPLIED]);

@@ -3,6 +3,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
+import { Ingress } from "../args/serving";
 
 const FORMATS = ["table", "json", "yaml"];
 
@@ -74,7 +75,7 @@ function declareCommands(finish: (exitCode: number) => void): Command {
     .argument("[version]", "a minor of Knative; the newest in the catalog if left out")
     .option("--from <version>", "the installed version: adds the images of each step from there")
     .option("--operator-version <version>", "the Operator, where it is not of the same minor")
-    .option("--ingress <name>", "kourier, istio, contour, gateway-api or external", "kourier")
+    .option("--ingress <name>", `one of ${Object.values(Ingress).join(", ")}; as in serving.ingress if left out`)
     .option("--source <names>", "event sources, such as kafka,redis", repeated)
     .option("--no-serving", "leave out Serving")
     .option("--no-eventing", "leave out Eventing")
@@ -127,7 +128,7 @@ export async function main(args: string[]): Promise<number> {
     return exitCode;
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode;
-    const { UserError } = await import("../plan/problems.js");
+    const { UserError } = await import("../model/problems.js");
     const { ClusterError } = await import("../cluster/kubeconfig.js");
     const { explainUnreadable, tell } = await import("./output.js");
     if (error instanceof ClusterError) tell(`error: ${explainUnreadable(error.message)}`);

@@ -17,14 +17,14 @@ export function explainUnreadable(reason: string): string {
   return `the cluster cannot be read: ${reason}.\n  Check --kubeconfig and --context, and that user's rights.`;
 }
 
-export async function toYaml(result: unknown): Promise<string> {
+async function asYaml(result: unknown): Promise<string> {
   const { dump } = await import("js-yaml");
   return dump(result, { lineWidth: -1, noRefs: true, skipInvalid: true, quotingType: '"' });
 }
 
 /** Prints a result as data, or as the blocks of text that `blocks` makes of it. */
 export async function print(format: Format, result: unknown, blocks: () => string[]): Promise<void> {
-  if (format === "yaml") process.stdout.write(await toYaml(result));
+  if (format === "yaml") process.stdout.write(await asYaml(result));
   else if (format === "json") process.stdout.write(`${JSON.stringify(result, null, 2)}\n`);
   else process.stdout.write(`${blocks().filter(Boolean).join("\n\n")}\n`);
 }

@@ -7,9 +7,10 @@ import {
   OPERATOR_VERSIONS,
   releaseRecord,
 } from "../catalog/releases";
+import { legsBetween, versionsBetween } from "../catalog/route";
 import { PARTS } from "../catalog/types";
-import { quote, UserError } from "../plan/problems";
-import { legsBetween, versionsBetween } from "../plan/route";
+import { UserError } from "../model/problems";
+import { quote } from "../model/text";
 import { type Format, print, table } from "./output";
 
 interface Release {
@@ -51,7 +52,10 @@ function bare(version: string): string {
 function knownOperator(wanted: string): string {
   const operator = newestMatch(OPERATOR_VERSIONS, bare(wanted));
   if (operator) return operator;
-  throw new UserError(`the catalog has no Operator ${quote(wanted)}.\n  "knative-stack versions --all" lists them.`);
+  throw new UserError({
+    cause: `the catalog has no Operator ${quote(wanted)}`,
+    fix: '"knative-stack versions --all" lists them.',
+  });
 }
 
 /** A version as it was typed, without its prefix. Refused where no Operator bundles its minor. */
@@ -60,7 +64,7 @@ export function knownKnative(wanted: string): string {
   const bundled = OPERATOR_VERSIONS.flatMap((operator) => bundledVersions(operator, "serving"));
   if (/^1\.\d+(\.\d+)?$/.test(version) && newestMatch(bundled, minorOf(version))) return version;
   const range = `${minorOf(String(bundled[0]))} to ${minorOf(NEWEST_OPERATOR)}`;
-  throw new UserError(`the catalog has no Knative ${quote(wanted)}.\n  Use a version from ${range}.`);
+  throw new UserError({ cause: `the catalog has no Knative ${quote(wanted)}`, fix: `Use a version from ${range}.` });
 }
 
 function releaseOf(operator: string): Release {

@@ -1,5 +1,5 @@
-import type { ObjectRef } from "../plan/live/facts";
-import { type ClusterClient, type KubeObject, objectPath } from "./client";
+import type { ObjectRef } from "../model/objects";
+import { apiPath, type ClusterClient, type KubeObject } from "./client";
 
 export interface Address {
   ip?: string;
@@ -15,7 +15,10 @@ type Exposed = KubeObject<
 
 /** The public address of a Service or a Gateway. */
 export async function readAddress(client: ClusterClient, source: ObjectRef): Promise<Address> {
-  const object = await client.get<Exposed>(objectPath(source));
+  const { apiVersion, kind, namespace, name } = source;
+  const object = await client.get<Exposed>(
+    apiPath(apiVersion, kind === "Gateway" ? "gateways" : "services", namespace, name),
+  );
   const { loadBalancer, addresses = [] } = object?.status ?? {};
   const all = [
     ...(loadBalancer?.ingress ?? []),
@@ -23,7 +26,7 @@ export async function readAddress(client: ClusterClient, source: ObjectRef): Pro
       type === "Hostname" ? { hostname: value } : { ip: value },
     ),
   ];
-  const balanced = object !== undefined && (source.kind === "Gateway" || object.spec?.type === "LoadBalancer");
+  const balanced = object !== undefined && (kind === "Gateway" || object.spec?.type === "LoadBalancer");
   return {
     ip: all.find(({ ip }) => ip)?.ip,
     hostname: all.find(({ hostname }) => hostname)?.hostname,

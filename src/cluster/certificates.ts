@@ -1,16 +1,8 @@
 // cert-manager, its issuers, and the certificates that an install's own pods wait for.
 import type { Part } from "../catalog/types";
-import { CERT_MANAGER_API } from "../plan/certificates";
-import type { LiveCertificate, LiveIssuer, LiveResource } from "../plan/live/facts";
-import {
-  type ClusterClient,
-  collectionPath,
-  type Condition,
-  isOwnedBy,
-  type KubeObject,
-  liveObject,
-  objectPath,
-} from "./client";
+import { CERT_MANAGER_API } from "../model/certificates";
+import type { LiveCertificate, LiveIssuer, LiveResource } from "../model/facts";
+import { apiPath, type ClusterClient, type Condition, isOwnedBy, type KubeObject, liveObject } from "./client";
 
 type Controller = KubeObject<{ template: { spec: { containers: { args?: string[] }[] } } }>;
 type Certificate = KubeObject<unknown, { notAfter?: string; conditions?: Condition[] }>;
@@ -27,8 +19,7 @@ const CONTROLLER_LABELS = "app.kubernetes.io/name=cert-manager,app.kubernetes.io
 /** Those that exist of some ClusterIssuers. */
 export async function readIssuers(client: ClusterClient, names: string[]): Promise<LiveIssuer[]> {
   const reads = names.map(async (name) => {
-    const path = objectPath({ apiVersion: CERT_MANAGER_API, kind: "ClusterIssuer", name });
-    const issuer = await client.get<KubeObject<object>>(path);
+    const issuer = await client.get<KubeObject<object>>(apiPath(CERT_MANAGER_API, "clusterissuers", undefined, name));
     return issuer ? [{ ...liveObject("ClusterIssuer", issuer), type: Object.keys(issuer.spec ?? {}).join() }] : [];
   });
   return (await Promise.all(reads)).flat();
@@ -37,7 +28,7 @@ export async function readIssuers(client: ClusterClient, names: string[]): Promi
 /** The namespace in which cert-manager looks for the Secrets of ClusterIssuers. */
 export async function readCertManagerNamespace(client: ClusterClient): Promise<string | undefined> {
   const query = `?labelSelector=${encodeURIComponent(CONTROLLER_LABELS)}`;
-  const [controller] = await client.list<Controller>(collectionPath("apps/v1", "Deployment") + query);
+  const [controller] = await client.list<Controller>(apiPath("apps/v1", "deployments") + query);
   if (!controller) return undefined;
   const args = controller.spec?.template.spec.containers.flatMap(({ args: own = [] }) => own).join(" ") ?? "";
   // Of two such flags the last counts, and without one cert-manager uses kube-system.
@@ -47,14 +38,10 @@ export async function readCertManagerNamespace(client: ClusterClient): Promise<s
 
 /** The certificates that the Operator asked for on behalf of a custom resource. */
 export async function readOwnedCertificates(client: ClusterClient, resource: LiveResource): Promise<LiveCertificate[]> {
-  const path = collectionPath(CERTIFICATE_APIS[resource.part], "Certificate", resource.namespace);
+  const path = apiPath(CERTIFICATE_APIS[resource.part], "certificates", resource.namespace);
   return (await client.list<Certificate>(path)).filter(isOwnedBy(resource)).map(({ metadata, status = {} }) => {
     const ready = status.conditions?.find(({ type }) => type === "Ready");
-    return {
-      name: metadata.name,
-      ready: ready?.status === "True",
-      everIssued: status.notAfter !== undefined,
-      message: ready?.message,
-    };
+    const everIssued = status.notAfter !== undefined;
+    return { name: metadata.name, ready: ready?.status === "True", everIssued, message: ready?.message };
   });
 }

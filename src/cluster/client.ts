@@ -2,10 +2,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Dispatcher } from "undici";
 import type { Labels } from "../catalog/types";
+import type { Data } from "../model/data";
+import type { LiveObject } from "../model/facts";
+import type { ObjectRef } from "../model/objects";
 import { dispatcherFor, networkReason } from "../net/http";
 import { clusterProxy } from "../net/proxy";
-import type { Data } from "../plan/data";
-import type { LiveObject, ObjectRef } from "../plan/live/facts";
 import { chooseCluster, type ClusterChoice, ClusterError, type Entry } from "./kubeconfig";
 import { logIn, type Login } from "./login";
 
@@ -43,19 +44,11 @@ export interface Condition {
 export function liveObject(kind: string, object: KubeObject): LiveObject {
   const { name, namespace, labels = {}, annotations = {}, deletionTimestamp, generation } = object.metadata;
   const terminating = deletionTimestamp !== undefined;
-  return {
-    kind,
-    name,
-    namespace,
-    labels,
-    annotations,
-    generation,
-    terminating,
-    ...(terminating && { heldBy: holdsOn(object) }),
-  };
+  const heldBy = terminating ? holdsOn(object) : undefined;
+  return { kind, name, namespace, labels, annotations, generation, terminating, heldBy };
 }
 
-/** A namespace and a CRD tell in their conditions what is left in them. */
+/** What holds an object that is being deleted: its finalizers, and for a namespace or a CRD what is left in it. */
 function holdsOn({ metadata: { finalizers = [] }, status }: KubeObject): string[] {
   const { conditions = [] } = (status ?? {}) as { conditions?: Condition[] };
   return [
@@ -70,15 +63,10 @@ export function isOwnedBy({ uid }: { uid: string }): (object: KubeObject) => boo
   return ({ metadata }) => metadata.ownerReferences?.some((owner) => owner.uid === uid) ?? false;
 }
 
-/** The API path of a kind's objects, in one namespace or in all. */
-export function collectionPath(apiVersion: string, kind: string, namespace?: string): string {
-  const plural = `${kind.toLowerCase().replace(/y$/, (y) => (/[aeiou]y$/i.test(kind) ? y : "ie"))}s`;
-  const scope = namespace ? `/namespaces/${encodeURIComponent(namespace)}` : "";
-  return `/${apiVersion.includes("/") ? "apis" : "api"}/${apiVersion}${scope}/${plural}`;
-}
-
-export function objectPath({ apiVersion, kind, namespace, name }: ObjectRef): string {
-  return `${collectionPath(apiVersion, kind, namespace)}/${encodeURIComponent(name)}`;
+/** The API path of a resource's objects, such as `deployments`, in one namespace or in all, or of one of them. */
+export function apiPath(apiVersion: string, resource = "", namespace?: string, name?: string): string {
+  const segments = [namespace && "namespaces", namespace, resource, name].flatMap((each) => each || []);
+  return [apiVersion.includes("/") ? "/apis" : "/api", apiVersion, ...segments.map(encodeURIComponent)].join("/");
 }
 
 export class ClusterClient {
@@ -87,6 +75,7 @@ export class ClusterClient {
   private readonly url: URL;
   private readonly cluster: Entry;
   private readonly user: Entry;
+  private readonly discovered = new Map<string, Promise<{ name: string; kind: string }[]>>();
   private session: Promise<Login & { dispatcher: Dispatcher }> | undefined;
 
   /** Throws a `ClusterError` where the kubeconfig names no cluster. Nothing is contacted yet. */
@@ -117,10 +106,22 @@ export class ClusterClient {
     }
   }
 
-  /** An object without its content, which for a CRD is large. */
-  async getMetadata(ref: ObjectRef): Promise<LiveObject | undefined> {
-    const found = await this.get<KubeObject>(objectPath(ref), REQUEST_TIMEOUT_MS, METADATA_TYPE);
-    return found && liveObject(ref.kind, found);
+  /** The resources that an API version serves, without their subresources. */
+  async discover(apiVersion: string): Promise<{ name: string; kind: string }[]> {
+    const list = await this.get<{ resources: { name: string; kind: string }[] }>(apiPath(apiVersion));
+    return list?.resources.filter(({ name }) => !name.includes("/")) ?? [];
+  }
+
+  /** An object of any kind. `metadataOnly` leaves out its content, which for a CRD is large. */
+  async find<T extends KubeObject>(ref: ObjectRef, metadataOnly = false): Promise<T | undefined> {
+    const { apiVersion, kind, namespace, name } = ref;
+    // Only an answer that has the kind is kept, as a CRD may add the kind during this update.
+    const resources = this.discovered.get(apiVersion) ?? this.discover(apiVersion);
+    this.discovered.set(apiVersion, resources);
+    const resource = (await resources).find((each) => each.kind === kind)?.name;
+    if (!resource) return void this.discovered.delete(apiVersion);
+    const accept = metadataOnly ? METADATA_TYPE : JSON_TYPE;
+    return this.get<T>(apiPath(apiVersion, resource, namespace, name), REQUEST_TIMEOUT_MS, accept);
   }
 
   /** Empty where the kind does not exist. */
@@ -164,4 +165,8 @@ export class ClusterClient {
     });
     return { ...login, dispatcher };
   }
+}
+
+export function hasCondition(status: { conditions?: Condition[] } | undefined, type: string, value = "True"): boolean {
+  return status?.conditions?.some((condition) => condition.type === type && condition.status === value) ?? false;
 }

@@ -1,9 +1,9 @@
 // Why a workload has not rolled out, from its pods, its events and the log of a container that crashed.
-import { isData } from "../plan/data";
-import type { WorkloadHealth } from "../plan/live/facts";
+import { jsonObject } from "../model/data";
+import type { WorkloadHealth } from "../model/facts";
 import { isRefusal } from "../plan/live/faults";
-import { type ClusterClient, type Condition, type KubeObject, objectPath } from "./client";
-import { ClusterError } from "./kubeconfig";
+import { apiPath, type ClusterClient, type Condition, hasCondition, type KubeObject } from "./client";
+import { asClusterError } from "./kubeconfig";
 import type { Workload } from "./workloads";
 
 interface ContainerState {
@@ -54,9 +54,7 @@ export async function diagnose(
   const own = pods.filter(
     (pod) => !pod.metadata.deletionTimestamp && selector.every(([key, value]) => pod.metadata.labels?.[key] === value),
   );
-  const unready = own.filter(
-    (pod) => !pod.status?.conditions?.some(({ type, status: value }) => type === "Ready" && value === "True"),
-  );
+  const unready = own.filter((pod) => !hasCondition(pod.status, "Ready"));
   const containers = unready.flatMap((pod) => containersOf(pod).map((container) => ({ pod, ...container })));
   const starting = unready.some(
     (pod) =>
@@ -98,15 +96,10 @@ function isBetweenCrashes({ state = {}, restartCount = 0 }: ContainerStatus): bo
 
 async function describeCrash(client: ClusterClient, { metadata }: Pod, container: ContainerStatus): Promise<string> {
   const { exitCode, reason, message } = container.state?.terminated ?? container.lastState?.terminated ?? {};
-  const pod = objectPath({ apiVersion: "v1", kind: "Pod", namespace: metadata.namespace, name: metadata.name });
+  const pod = apiPath("v1", "pods", metadata.namespace, metadata.name);
   const query = `container=${container.name}&previous=true&tailLines=${LOG_LINES}`;
-  const log =
-    message ??
-    (await client.text(`${pod}/log?${query}`, LOG_TIMEOUT_MS).catch((error: unknown) => {
-      if (error instanceof ClusterError) return undefined;
-      throw error;
-    }));
-  const words = lastMessage(log ?? "");
+  const log = message ?? (await client.text(`${pod}/log?${query}`, LOG_TIMEOUT_MS).catch(asClusterError));
+  const words = typeof log === "string" ? lastMessage(log) : "";
   const ending = words ? `: ${words}` : `. See: kubectl logs -n ${metadata.namespace} ${metadata.name} --previous`;
   return `CrashLoopBackOff: ${container.name} exited with ${exitCode}${reason === "OOMKilled" ? " (OOMKilled)" : ""}${ending}`;
 }
@@ -115,17 +108,8 @@ async function describeCrash(client: ClusterClient, { metadata }: Pod, container
 export function lastMessage(log: string): string {
   const lines = log.split("\n").filter((line) => line.trim());
   const line = lines.findLast((each) => /^(panic|fatal error): /.test(each)) ?? lines.at(-1) ?? "";
-  const { message, msg, error } = recordIn(line);
+  const { message, msg, error } = jsonObject(line);
   const text = [message ?? msg, error].filter(Boolean).join(": ") || line;
   const plain = text.replace(/[\s\p{Cc}]+/gu, " ").trim();
   return plain.length > LONGEST_QUOTE ? `${plain.slice(0, LONGEST_QUOTE)}...` : plain;
-}
-
-function recordIn(line: string): Record<string, unknown> {
-  try {
-    const record: unknown = JSON.parse(line);
-    return isData(record) ? record : {};
-  } catch {
-    return {};
-  }
 }

@@ -1,15 +1,18 @@
 // Finds the Operator and its custom resources, whoever made them.
-import { PARTS, type Part } from "../catalog/types";
-import type { LiveOperator, LiveResource } from "../plan/live/facts";
-import { OPERATOR } from "../plan/operator";
-import { API_VERSION, KINDS, type Spec } from "../plan/spec";
-import { type ClusterClient, collectionPath, type Condition, type KubeObject, liveObject, objectPath } from "./client";
+import { type Part, PARTS } from "../catalog/types";
+import type { ClusterFacts, LiveOperator, LiveResource } from "../model/facts";
+import { OPERATOR, VERSION_LABEL } from "../model/objects";
+import { API_VERSION, KINDS, type Spec } from "../model/spec";
+import type { PartPlan } from "../plan/part";
+import { apiPath, type ClusterClient, type Condition, type KubeObject, liveObject } from "./client";
 
 type Resource = KubeObject<
   Spec,
   { version?: string; observedGeneration?: number; manifests?: string[]; conditions?: Condition[] }
 >;
 type Deployment = KubeObject<{ template: { spec: { containers: { image: string }[] } } }>;
+
+const RESOURCES = { serving: "knativeservings", eventing: "knativeeventings" };
 
 /** A Deployment that each part always has, under a name that little else uses. */
 const TELLTALES = { serving: "activator", eventing: "eventing-controller" } as const;
@@ -43,51 +46,45 @@ function liveResource(part: Part, resource: Resource): LiveResource {
 /** Every KnativeServing and KnativeEventing, in all namespaces. */
 export async function readResources(client: ClusterClient): Promise<LiveResource[]> {
   const lists = PARTS.map(async (part) =>
-    (await client.list<Resource>(collectionPath(API_VERSION, KINDS[part]))).map((item) => liveResource(part, item)),
+    (await client.list<Resource>(apiPath(API_VERSION, RESOURCES[part]))).map((item) => liveResource(part, item)),
   );
   return (await Promise.all(lists)).flat();
 }
 
-export async function readResource(
-  client: ClusterClient,
-  part: Part,
-  namespace: string,
-  name: string,
-): Promise<LiveResource | undefined> {
-  const resource = await client.get<Resource>(
-    objectPath({ apiVersion: API_VERSION, kind: KINDS[part], namespace, name }),
-  );
+export async function readResource(client: ClusterClient, planned: PartPlan): Promise<LiveResource | undefined> {
+  const { part, namespace, name } = planned;
+  const resource = await client.get<Resource>(apiPath(API_VERSION, RESOURCES[part], namespace, name));
   return resource && liveResource(part, resource);
 }
 
 function deploymentsNamed(client: ClusterClient, name: string): Promise<Deployment[]> {
-  return client.list(`${collectionPath("apps/v1", "Deployment")}?fieldSelector=metadata.name%3D${name}`);
+  return client.list(`${apiPath("apps/v1", "deployments")}?fieldSelector=metadata.name%3D${name}`);
 }
 
 export async function readOperators(client: ClusterClient): Promise<LiveOperator[]> {
   return (await deploymentsNamed(client, OPERATOR)).map((deployment) => ({
     ...liveObject("Deployment", deployment),
-    version: /^v?(1\.\d+\.\d+)/.exec(deployment.metadata.labels?.["app.kubernetes.io/version"] ?? "")?.[1],
+    version: /^v?(1\.\d+\.\d+)/.exec(deployment.metadata.labels?.[VERSION_LABEL] ?? "")?.[1],
     image: deployment.spec?.template.spec.containers[0]?.image,
   }));
 }
 
 /** Knative that was applied from plain manifests. */
-export async function readUnmanaged(
-  client: ClusterClient,
-): Promise<{ part: Part; namespace: string; version?: string }[]> {
+export async function readUnmanaged(client: ClusterClient): Promise<ClusterFacts["unmanaged"]> {
   const lists = PARTS.map(async (part) =>
     (await deploymentsNamed(client, TELLTALES[part]))
-      .filter(
-        ({ metadata: { labels = {} } }) =>
-          labels["app.kubernetes.io/name"] === `knative-${part}` || `${part}.knative.dev/release` in labels,
-      )
+      .filter(isLabelledAs(part))
       .filter(({ metadata }) => !metadata.ownerReferences?.some(({ kind }) => kind === KINDS[part]))
       .map(({ metadata }) => ({
         part,
         namespace: String(metadata.namespace),
-        version: metadata.labels?.["app.kubernetes.io/version"],
+        version: metadata.labels?.[VERSION_LABEL],
       })),
   );
   return (await Promise.all(lists)).flat();
+}
+
+export function isLabelledAs(part: Part): (object: KubeObject) => boolean {
+  return ({ metadata: { labels = {} } }) =>
+    labels["app.kubernetes.io/name"] === `knative-${part}` || `${part}.knative.dev/release` in labels;
 }

@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { load, type YAMLException } from "js-yaml";
-import { type Data, isData } from "../plan/data";
+import { type Data, isData } from "../model/data";
 
 export interface ClusterChoice {
   /** A path or the text of a kubeconfig, as the provider takes it. */
@@ -110,4 +110,10 @@ function inCluster(): Source {
     users: [{ name: "pod", user: { tokenFile: "token" } }],
   };
   return { config, folder: SERVICE_ACCOUNT };
+}
+
+/** For `catch`: hands on a failure to read the cluster as a value, and throws any other error again. */
+export function asClusterError(error: unknown): ClusterError {
+  if (error instanceof ClusterError) return error;
+  throw error;
 }

@@ -1,5 +1,5 @@
 // Whether Serving's controller has taken over from the pod before it. It reports ready well before that.
-import { type ClusterClient, collectionPath, type KubeObject } from "./client";
+import { apiPath, type ClusterClient, type KubeObject } from "./client";
 
 type Lease = KubeObject<{ holderIdentity?: string; renewTime?: string }>;
 
@@ -12,8 +12,8 @@ const ABANDONED_MS = 120_000;
 /** The names of those leases that no running pod holds. */
 export async function readVacantLeases(client: ClusterClient, namespace: string): Promise<string[]> {
   const [leases, pods] = await Promise.all([
-    client.list<Lease>(collectionPath("coordination.k8s.io/v1", "Lease", namespace)),
-    client.list<KubeObject>(collectionPath("v1", "Pod", namespace)),
+    client.list<Lease>(apiPath("coordination.k8s.io/v1", "leases", namespace)),
+    client.list<KubeObject>(apiPath("v1", "pods", namespace)),
   ]);
   const renewed = ({ spec }: Lease): number => Date.parse(spec?.renewTime ?? "") || 0;
   const newest = Math.max(...leases.map(renewed));

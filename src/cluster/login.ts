@@ -3,7 +3,7 @@ import { spawn, type SpawnOptions } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import type { ConnectionOptions } from "node:tls";
-import type { Data } from "../plan/data";
+import type { Data } from "../model/data";
 import { ClusterError, type Entry } from "./kubeconfig";
 
 const LOGIN_TIMEOUT_MS = 60_000;

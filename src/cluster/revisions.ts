@@ -1,5 +1,5 @@
 // The Deployments that Serving runs for users' revisions.
-import { type ClusterClient, collectionPath } from "./client";
+import { apiPath, type ClusterClient } from "./client";
 import { healthOf, type Workload } from "./workloads";
 
 type Revision = Workload & { spec?: { template: { spec: { volumes?: { secret?: { secretName?: string } }[] } } } };
@@ -9,7 +9,7 @@ const CERTIFICATE = "serving-certs";
 
 /** The revisions that run pods from before internal TLS was turned on, or off, as `namespace/name`. */
 export async function readRevisionsBehind(client: ClusterClient, tls: boolean): Promise<string[]> {
-  const path = `${collectionPath("apps/v1", "Deployment")}?labelSelector=serving.knative.dev%2Frevision`;
+  const path = `${apiPath("apps/v1", "deployments")}?labelSelector=serving.knative.dev%2Frevision`;
   const isBehind = (deployment: Revision): boolean => {
     const mounted = deployment.spec?.template.spec.volumes?.some(({ secret }) => secret?.secretName === CERTIFICATE);
     return Boolean(mounted) !== tls || !healthOf("Deployment", deployment).done;

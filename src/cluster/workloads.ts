@@ -1,7 +1,7 @@
 // How far each workload has rolled out.
 import type { Labels } from "../catalog/types";
-import type { LiveResource, WorkloadHealth } from "../plan/live/facts";
-import { type ClusterClient, collectionPath, type Condition, isOwnedBy, type KubeObject } from "./client";
+import type { LiveResource, WorkloadHealth } from "../model/facts";
+import { apiPath, type ClusterClient, type Condition, hasCondition, isOwnedBy, type KubeObject } from "./client";
 import { diagnose, type Event, type Pod } from "./diagnosis";
 
 export type Workload = KubeObject<
@@ -18,9 +18,9 @@ export type Workload = KubeObject<
 >;
 
 const KINDS = [
-  ["apps/v1", "Deployment"],
-  ["apps/v1", "StatefulSet"],
-  ["batch/v1", "Job"],
+  ["apps/v1", "deployments", "Deployment"],
+  ["apps/v1", "statefulsets", "StatefulSet"],
+  ["batch/v1", "jobs", "Job"],
 ] as const;
 
 /** The workloads that the Operator made for a custom resource. */
@@ -33,16 +33,16 @@ export async function readWorkloads(
   namespace: string,
   wanted: (workload: Workload) => boolean,
 ): Promise<WorkloadHealth[]> {
-  const lists = KINDS.map(async ([apiVersion, kind]) =>
-    (await client.list<Workload>(collectionPath(apiVersion, kind, namespace)))
+  const lists = KINDS.map(async ([apiVersion, resource, kind]) =>
+    (await client.list<Workload>(apiPath(apiVersion, resource, namespace)))
       .filter((workload) => wanted(workload) && !(kind === "Job" && workload.metadata.deletionTimestamp))
       .map((workload) => ({ workload, health: healthOf(kind, workload) })),
   );
   const all = (await Promise.all(lists)).flat();
   if (all.every(({ health }) => health.done)) return all.map(({ health }) => health);
   const [pods, events] = await Promise.all([
-    client.list<Pod>(collectionPath("v1", "Pod", namespace)),
-    client.list<Event>(`${collectionPath("v1", "Event", namespace)}?fieldSelector=type%3DWarning`),
+    client.list<Pod>(apiPath("v1", "pods", namespace)),
+    client.list<Event>(`${apiPath("v1", "events", namespace)}?fieldSelector=type%3DWarning`),
   ]);
   return Promise.all(
     all.map(async ({ workload, health }) =>
@@ -54,7 +54,7 @@ export async function readWorkloads(
 export function healthOf(kind: WorkloadHealth["kind"], { metadata, spec = {}, status = {} }: Workload): WorkloadHealth {
   const { name, generateName, generation = 0 } = metadata;
   if (kind === "Job") {
-    const done = status.conditions?.some(({ type, status: value }) => type === "Complete" && value === "True") ?? false;
+    const done = hasCondition(status, "Complete");
     return { kind, name, generateName, done, progress: done ? "succeeded" : "not finished" };
   }
   // It looks available for as long as its pods drain, and its successor cannot be created until then.
@@ -70,13 +70,6 @@ export function healthOf(kind: WorkloadHealth["kind"], { metadata, spec = {}, st
       ? status.conditions?.some(({ reason }) => reason === "NewReplicaSetAvailable")
       : status.currentRevision === status.updateRevision;
   const rolledOut = done || (observedGeneration >= generation && completed);
-  return {
-    kind,
-    name,
-    generation,
-    replicas: wanted,
-    done,
-    rolledOut,
-    progress: `${ready}/${wanted} ready${old > 0 ? `, ${old} old` : ""}`,
-  };
+  const progress = `${ready}/${wanted} ready${old > 0 ? `, ${old} old` : ""}`;
+  return { kind, name, generation, replicas: wanted, done, rolledOut, progress };
 }

@@ -1,129 +1,91 @@
-// Args and the catalog in; specs and problems out. No I/O and no Pulumi.
+// Turns args into specs and problems, by the catalog alone. It does no I/O and does not load Pulumi.
 import type { Settings } from "../args/shape";
 import { isUnknown } from "../args/unknown";
 import { specFields } from "../catalog/bundles";
 import { type Part, PARTS } from "../catalog/types";
-import { conformScheduling } from "./check/fields";
-import { type CheckId, CHECKS } from "./checks";
-import { type ComponentPlan, planComponent } from "./component";
-import { isData } from "./data";
-import type { FileContent } from "./manifests";
-import type { NamespacePlan } from "./namespace";
+import type { Circumstance } from "../model/checks";
+import { conformScheduling } from "../model/conform";
+import { isData, jsonObject } from "../model/data";
+import { checkWaivers, judge, type JudgeContext, type Verdict } from "../model/judge";
+import type { FileContent } from "../model/manifests";
+import { problem, type Problem, type Problems } from "../model/problems";
+import { checkNamespaces, type NamespacePlan, planNamespace } from "./namespaces";
 import { type OperatorPlan, planOperator } from "./operator";
-import { asWarning, problem, type Problem, withoutWaived } from "./problems";
+import { type PartPlan, planPart } from "./part";
 import { readSettings } from "./settings";
 import { pinOperator } from "./versions";
 
 const DEFAULT_TIMEOUT_SECONDS = 600;
 
-export interface PlannedPart {
-  part: Part | "operator";
-  namespace: NamespacePlan;
-}
-
-export interface Plan {
+export interface Plan extends JudgeContext {
   settings: Settings;
   /** Undefined where someone else runs the Operator. */
   operator: OperatorPlan | undefined;
   /** The enabled ones of Serving and Eventing. */
-  components: ComponentPlan[];
-  /** Each part that is installed, the Operator included, with its namespace. */
-  parts: PlannedPart[];
-  skipChecks: string[];
+  parts: PartPlan[];
+  /** The namespaces of the Operator and of those parts. */
+  namespaces: NamespacePlan[];
   timeoutSeconds: number;
-  /** Refusals and warnings that are not waived. */
-  problems: Problem[];
+  problems: Verdict[];
 }
 
 /** What planning needs from outside the args. */
 export interface Surroundings {
   readFile?: (path: string) => FileContent;
+  /** The waivers in KNATIVE_STACK_SKIP_CHECKS. */
   skipChecks?: string[];
 }
 
-/** A mistake in one of these args makes the default take its place, which these checks would then blame. */
+/** The args that turn something on or say where it runs. */
 const SWITCH_ARGS = /\.(ingress|sources(\.\w+)?|namespace|enabled)$/;
-const FOLLOW_ON: CheckId[] = ["not-enabled", "ingress-class", "tls-unsupported", "shared-namespace"];
 
-export function plan(
-  args: unknown,
-  { readFile = () => ({ error: "cannot be read" }), skipChecks: more = [] }: Surroundings = {},
-): Plan {
-  const read = readSettings(args);
-  const found: Problem[] = [];
-  const pinned = pinOperator(read.settings);
-  const skipChecks = [...(read.settings.skipChecks ?? []), ...more];
+export function plan(args: unknown, surroundings: Surroundings = {}): Plan {
+  const { readFile = () => ({ error: "cannot be read" }), skipChecks: fromEnvironment = [] } = surroundings;
+  const problems: Problem[] = [];
+  const given = readSettings(args, problems);
+  const circumstances: Circumstance[] = problems.some(({ path }) => SWITCH_ARGS.test(path)) ? ["misread-switch"] : [];
+  problems.push(...checkWaivers(given.skipChecks ?? [], (index) => `skipChecks[${index}]`));
+  problems.push(...checkWaivers(fromEnvironment, () => "KNATIVE_STACK_SKIP_CHECKS"));
+
+  const pinned = pinOperator(given, problems);
+  const waivers = [...(given.skipChecks ?? []), ...fromEnvironment];
   const scheduling = conformScheduling(
-    read.settings.scheduling ?? {},
+    given.scheduling ?? {},
     specFields(pinned.version, "serving"),
     "scheduling",
-    found,
+    problems,
   );
-  const settings = { ...read.settings, scheduling, skipChecks };
+  const settings = { ...given, scheduling, skipChecks: waivers };
+  const installed = (["operator", ...PARTS] as const).filter((part) => settings[part]?.enabled !== false);
+  const parts = installed.flatMap((part) =>
+    part === "operator" ? [] : planPart(settings, part, pinned, readFile, problems),
+  );
+  const operator = installed.includes("operator") ? planOperator(settings, pinned, parts, problems) : undefined;
+  const namespaces = installed.map((part) => planNamespace(settings, part));
+  problems.push(...checkNamespaces(namespaces), ...checkCredentials(settings));
 
-  const planned = PARTS.filter((part) => settings[part]?.enabled !== false).map((part) =>
-    planComponent(settings, part, pinned, readFile),
-  );
-  const components = planned.map((component) => component.plan);
-  const { version, implicit } = pinned;
-  const operator =
-    settings.operator?.enabled !== false && version
-      ? planOperator(settings, { version, implicit }, components)
-      : undefined;
-  const parts: PlannedPart[] = [
-    ...(operator ? [{ part: "operator" as const, namespace: operator.plan.namespace }] : []),
-    ...components,
-  ];
-  found.push(
-    ...pinned.problems,
-    ...(operator?.problems ?? []),
-    ...planned.flatMap((component) => component.problems),
-    ...checkNamespaces(parts),
-    ...checkCredentials(settings),
-  );
-
-  const misread = read.problems.some(({ path }) => SWITCH_ARGS.test(path));
-  const problems = found
-    .filter(({ id }) => !(misread && FOLLOW_ON.includes(id)))
-    .map((each) => (!operator && CHECKS[each.id].catalog ? asWarning(each) : each));
-  return {
-    settings,
-    operator: operator?.plan,
-    components,
-    parts,
-    skipChecks,
-    timeoutSeconds: settings.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS,
-    problems: withoutWaived([...read.problems, ...problems], skipChecks),
-  };
+  if (!operator) circumstances.push("foreign-operator");
+  const timeoutSeconds = settings.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS;
+  const verdicts = judge(problems, { waivers, circumstances });
+  return { settings, operator, parts, namespaces, timeoutSeconds, waivers, circumstances, problems: verdicts };
 }
 
-function checkNamespaces(parts: PlannedPart[]): Problem[] {
-  return parts.flatMap(({ part, namespace: { name } }, index) => {
-    const first = parts.slice(0, index).find((other) => other.namespace.name === name);
-    if (!first) return [];
-    const cause = `${first.part}.namespace is "${name}" too, and the two would overwrite each other's ConfigMaps`;
-    return [problem("shared-namespace", `${part}.namespace`, cause, "Give each part a namespace of its own.", name)];
-  });
-}
-
-function checkCredentials({ registry }: Settings): Problem[] {
+function* checkCredentials({ registry }: Settings): Problems {
   const text = registry?.dockerConfigJson;
-  if (text === undefined || isUnknown(text) || holdsAuths(text)) return [];
+  if (text === undefined || isUnknown(text) || isData(jsonObject(text).auths)) return;
+  const cause = "this is not JSON with an auths object";
   const fix = 'Pass the text of a Docker config.json, {"auths": {...}}, and not its path or its base64 form.';
-  return [problem("invalid-value", "registry.dockerConfigJson", "this is not JSON with an auths object", fix)];
-}
-
-function holdsAuths(text: string): boolean {
-  try {
-    return isData((JSON.parse(text) as { auths?: unknown }).auths);
-  } catch {
-    return false;
-  }
+  yield problem("invalid-value", { path: "registry.dockerConfigJson", cause, fix });
 }
 
 /** The plan of a part that is known to be enabled. */
-export function componentOf({ components }: Plan, part: Part): ComponentPlan {
-  const component = components.find((candidate) => candidate.part === part);
-  if (!component) throw new Error(`${part} is not enabled`);
-  return component;
+export function partOf({ parts }: Plan, part: Part): PartPlan {
+  const planned = parts.find((candidate) => candidate.part === part);
+  if (!planned) throw new Error(`${part} is not enabled`);
+  return planned;
+}
+
+/** The Operator's plan, where it is known to be ours to install. */
+export function operatorOf(planned: Plan): OperatorPlan {
+  return planned.operator as OperatorPlan;
 }

@@ -1,56 +1,26 @@
-// Additional manifests: URLs that the Operator downloads, and local files that are mounted into its pod.
+// Reads and checks the entries of `additionalManifests`.
 import { createHash } from "node:crypto";
-import { loadAll, type YAMLException } from "js-yaml";
-import { extractBundle } from "../catalog/extract";
+import { z } from "zod";
+import { extractBundle, WORKLOAD_KINDS } from "../catalog/extract";
 import { minorOf } from "../catalog/releases";
-import type { Bundle, Manifest, Part } from "../catalog/types";
-import { type Data, isData } from "./data";
-import { problem, type Problem, quote } from "./problems";
+import type { Manifest, Part } from "../catalog/types";
+import { type FileContent, isUrl, type LocalManifest } from "../model/manifests";
+import { VERSION_LABEL } from "../model/objects";
+import { problem, type Problem } from "../model/problems";
+import { pathTo, quote } from "../model/text";
+import { parseDocuments, unwrapLists, YamlError } from "../model/yaml";
 
-/** The most that a ConfigMap holds, less room for its metadata. */
-export const MAX_MANIFEST_BYTES = 1_000_000;
+const MEND = "Mend the file. It must hold Kubernetes objects, with no template syntax.";
 
-const VERSION_LABEL = "app.kubernetes.io/version";
-const MOUNT_ROOT = "/knative-stack";
-export const MANIFEST_KEY = "manifest.yaml";
+const object = (fields: z.ZodRawShape): z.ZodType => z.looseObject(fields).partial().nullish();
+const list = (fields: z.ZodRawShape): z.ZodType => z.array(z.looseObject(fields).partial()).nullish();
+const terms = z.array(z.looseObject({ podAffinityTerm: z.looseObject({}) })).nullish();
+const affinity = object({ podAntiAffinity: object({ preferredDuringSchedulingIgnoredDuringExecution: terms }) });
+const pod = object({ spec: object({ containers: list({ env: list({}) }), affinity }) });
 
-/** A local file's text, or why it could not be read. */
-export type FileContent = { text: string } | { error: string };
-
-export interface LocalManifest {
-  /** The entry of `additionalManifests`. */
-  entry: string;
-  /** A hash of the text. A changed file is a new path, so the Operator sees a change and can prune the old one. */
-  id: string;
-  text: string;
-  bundle: Bundle;
-  /** Whether an object has a version label, which ties the file to one minor. */
-  versioned: boolean;
-  holdsSecret: boolean;
-}
-
-export function isUrl(entry: string): boolean {
-  return /^https?:\/\//i.test(entry);
-}
-
-export function manifestConfigMap(id: string): string {
-  return `knative-stack-manifest-${id}`;
-}
-
-export function manifestFolder(id: string): string {
-  return `${MOUNT_ROOT}/${id}`;
-}
-
-export function manifestPath(id: string): string {
-  return `${manifestFolder(id)}/${MANIFEST_KEY}`;
-}
-
-/** The local manifests that paths from a custom resource refer to. */
-export function manifestIdsIn(paths: string[]): string[] {
-  return [...paths.join(",").matchAll(new RegExp(`(?:^|,)${MOUNT_ROOT}/(\\w+)/`, "g"))].map((match) =>
-    String(match[1]),
-  );
-}
+/** The lists that `extractBundle` reads. The API server checks the rest when the Operator applies it. */
+const WORKLOAD = object({ spec: object({ template: pod }) });
+const OTHER = object({ aggregationRule: object({ clusterRoleSelectors: list({}) }) });
 
 export interface ManifestContext {
   part: Part;
@@ -59,82 +29,65 @@ export interface ManifestContext {
   readFile: (path: string) => FileContent;
 }
 
-export function planManifests(
-  entries: string[],
-  context: ManifestContext,
-): { local: LocalManifest[]; problems: Problem[] } {
-  const local: LocalManifest[] = [];
-  const problems = entries.flatMap((entry, index): Problem[] => {
+/** Gives the local files, and adds what it finds to `problems`. */
+export function planManifests(entries: string[], context: ManifestContext, problems: Problem[]): LocalManifest[] {
+  return entries.flatMap((entry, index) => {
     const path = `${context.part}.additionalManifests[${index}]`;
-    const refuse = (cause: string, fix: string): Problem[] => [problem("additional-manifest", path, cause, fix)];
+    const refuse = (cause: string, fix: string): [] => {
+      problems.push(problem("additional-manifest", { path, cause, fix }));
+      return [];
+    };
     if (isUrl(entry))
       return entry.includes(",") ? refuse("the Operator splits a URL at a comma", "Write it as %2C.") : [];
     if (/^\w+:\/\//.test(entry))
       return refuse("the Operator downloads only http and https", "Use such a URL, or a local file.");
-    if (!context.ownOperator) {
+    if (!context.ownOperator)
       return refuse("a local file cannot reach an Operator that someone else runs", "Serve the file, and use its URL.");
-    }
     const file = context.readFile(entry);
-    if ("error" in file) {
+    if ("error" in file)
       return refuse(`${quote(entry)} ${file.error}`, "Name a YAML file, by a path from the project's folder.");
-    }
     try {
-      const objects = parseObjects(file.text);
-      const id = createHash("sha256").update(file.text).digest("hex").slice(0, 12);
+      const { objects, text } = readObjects(file.text);
+      problems.push(...objects.flatMap((each) => checkObject(each, path, context.version)));
+      const id = createHash("sha256").update(text).digest("hex").slice(0, 12);
       const versioned = objects.some(({ metadata }) => metadata.labels?.[VERSION_LABEL]);
-      local.push({
-        entry,
-        id,
-        text: file.text,
-        bundle: extractBundle(objects),
-        versioned,
-        holdsSecret: objects.some(holdsSecret),
-      });
-      return objects.flatMap((object) => checkObject(object, path, context.version));
+      const holdsSecret = objects.some(({ kind }) => kind === "Secret");
+      return [{ entry, id, text, bundle: extractBundle(objects), versioned, holdsSecret }];
     } catch (error) {
-      const { reason, mark, message } = error as YAMLException;
-      const cause = mark ? `is not valid YAML at line ${mark.line + 1}: ${reason}` : `is no manifest: ${message}`;
-      return refuse(
-        `${quote(entry)} ${cause}`,
-        "Mend the file. It must hold Kubernetes objects, with no template syntax.",
-      );
+      if (!(error instanceof YamlError)) throw error;
+      const { what, line, reason, fix } = error.fault;
+      return refuse(`${quote(entry)} ${what}${line ? ` at line ${line}` : ""}${reason ? `: ${reason}` : ""}`, fix);
     }
   });
-  return { local, problems };
 }
 
-function parseObjects(text: string): Manifest[] {
-  const documents = loadAll(text, null, { json: true }).filter((document) => document != null);
-  if (documents.length === 0) throw new Error("it is empty");
-  return documents.map((document, index) => {
-    const metadata = isData(document) && isData(document.metadata) ? document.metadata : {};
-    const named = typeof (metadata.name ?? metadata.generateName) === "string";
-    if (isData(document) && document.kind && document.apiVersion && named) return document as Manifest;
-    throw new Error(`document ${index + 1} lacks apiVersion, kind or metadata.name`);
-  });
+/** The Operator cannot apply a List, so a file that has one is mounted as its items. Any other is mounted as it is. */
+function readObjects(text: string): { objects: Manifest[]; text: string } {
+  const refuse = (reason: string, line?: number): YamlError =>
+    new YamlError({ what: "is no manifest", line, reason, fix: MEND });
+  const documents = parseDocuments(text);
+  const objects = unwrapLists(documents) as Manifest[];
+  if (objects.length === 0) throw refuse("it is empty");
+  for (const [index, each] of objects.entries()) {
+    if (!each.kind || !each.apiVersion || typeof (each.metadata?.name ?? each.metadata?.generateName) !== "string")
+      throw refuse(`object ${index + 1} lacks apiVersion, kind or metadata.name`);
+    const [issue] = (WORKLOAD_KINDS.includes(each.kind) ? WORKLOAD : OTHER).safeParse(each).error?.issues ?? [];
+    if (issue?.code !== "invalid_type") continue;
+    const expected = issue.expected === "array" ? "a list" : "an object";
+    throw refuse(`${pathTo("", ...issue.path)} of ${each.kind} ${quote(each.metadata.name)} must be ${expected}`);
+  }
+  const isPlain = objects.every((each) => documents.includes(each));
+  return { objects, text: isPlain ? text : objects.map((each) => `---\n${JSON.stringify(each)}\n`).join("") };
 }
 
-/** A `List` or a `SecretList` has its objects under `items`. */
-function holdsSecret({ kind, items }: Data): boolean {
-  return /^Secret(List)?$/.test(String(kind)) || (Array.isArray(items) && items.filter(isData).some(holdsSecret));
-}
-
-function checkObject({ kind, metadata: { name, labels } }: Manifest, path: string, version?: string): Problem[] {
+function checkObject({ kind, metadata: { name = "", labels } }: Manifest, path: string, version?: string): Problem[] {
   if (kind === "ConfigMap" && name.length < "config-".length) {
     const cause = `the ConfigMap ${quote(name)} has a name of under 7 characters, which crashes the Operator`;
-    return [problem("operator-crash", path, cause, "Give it a longer name.", name)];
+    return [problem("operator-crash", { path, cause, fix: "Give it a longer name.", subject: name })];
   }
   const label = labels?.[VERSION_LABEL];
-  if (label && version && minorOf(String(label).replace(/^v/, "")) !== minorOf(version)) {
-    const cause = `${kind} ${quote(name)} is labelled as version ${quote(label)}, which the Operator refuses under ${minorOf(version)}`;
-    return [
-      problem(
-        "additional-manifest",
-        path,
-        cause,
-        "Use the file for this minor, or remove its app.kubernetes.io/version label.",
-      ),
-    ];
-  }
-  return [];
+  if (!label || !version || minorOf(String(label).replace(/^v/, "")) === minorOf(version)) return [];
+  const cause = `${kind} ${quote(name)} is labelled as version ${quote(label)}, which the Operator refuses under ${minorOf(version)}`;
+  const fix = `Use the file for this minor, or remove its ${VERSION_LABEL} label.`;
+  return [problem("additional-manifest", { path, cause, fix })];
 }

@@ -1,10 +1,11 @@
 // Turns args of any shape into settings, and the rest into problems.
 import type { z } from "zod";
+import { ADDON_NAMES } from "../addons";
 import { type Settings, stackShape } from "../args/shape";
 import { isUnknown } from "../args/unknown";
-import { CHECKS, RETIRED_CHECKS } from "./checks";
-import { type Data, isData } from "./data";
-import { didYouMean, pathTo, problem, type Problem, quote } from "./problems";
+import { type Data, isData } from "../model/data";
+import { problem, type Problem } from "../model/problems";
+import { didYouMean, pathTo, quote } from "../model/text";
 
 /** Fields of the upstream custom resources, and the args that stand for them. */
 const UPSTREAM_NAMES: Record<string, string> = {
@@ -15,16 +16,18 @@ const UPSTREAM_NAMES: Record<string, string> = {
   source: "sources",
 };
 
+const SHAPE = stackShape(ADDON_NAMES.serving, ADDON_NAMES.eventing);
+
 /** Checks the shape of the args. What is wrong is left out of the settings, so that the rest can be checked too. */
-export function readSettings(args: unknown): { settings: Settings; problems: Problem[] } {
+export function readSettings(args: unknown, problems: Problem[]): Settings {
   const data = withoutNulls(args ?? {}, []);
-  const problems: Problem[] = [];
+
   for (;;) {
-    const result = stackShape.safeParse(data, { reportInput: true });
-    if (result.success) return { settings: result.data, problems: [...problems, ...unknownChecks(result.data)] };
+    const result = SHAPE.safeParse(data, { reportInput: true });
+    if (result.success) return result.data;
     const { issues } = result.error;
     problems.push(...issues.flatMap(describe));
-    if (!isData(data)) return { settings: {}, problems };
+    if (!isData(data)) return {};
     // Backwards, as removing from a list moves the entries after it.
     for (const path of issues.flatMap(offendingPaths).reverse()) remove(data, path);
   }
@@ -53,14 +56,19 @@ function remove(data: Data, path: PropertyKey[]): void {
 
 function describe(issue: z.core.$ZodIssue): Problem[] {
   const path = pathTo("", ...issue.path) || "args";
-  const invalid = (cause: string, fix: string): Problem[] => [problem("invalid-value", path, cause, fix)];
   const value = issue.input;
+  const invalid = (cause: string, fix: string): Problem[] => [problem("invalid-value", { path, cause, fix, value })];
   if (issue.code === "unrecognized_keys") {
     const known = issue.message.split(" ");
     return issue.keys.map((key) => {
       const ours = known.find((name) => name === UPSTREAM_NAMES[key]);
-      const fix = ours ? `Use "${ours}".` : didYouMean(key, known);
-      return problem("unknown-arg", pathTo("", ...issue.path, key), "there is no such arg", fix, key);
+      const fix = ours ? `Use "${ours}".` : didYouMean(key, known).fix;
+      return problem("unknown-arg", {
+        path: pathTo("", ...issue.path, key),
+        cause: "there is no such arg",
+        fix,
+        subject: key,
+      });
     });
   }
   if (isUnknown(value)) {
@@ -68,7 +76,10 @@ function describe(issue: z.core.$ZodIssue): Problem[] {
   }
   if (issue.code === "invalid_key") return invalid("the key is not valid", `Use ${issue.issues[0]?.message}.`);
   if (issue.code === "invalid_value") {
-    return invalid(`${quote(value)} is not one of the choices`, didYouMean(String(value), issue.values.map(String)));
+    return invalid(
+      `${quote(value)} is not one of the choices`,
+      didYouMean(String(value), issue.values.map(String)).fix,
+    );
   }
   if (issue.path.at(-1) === "version" && (typeof value === "number" || /^1\.[23]$/.test(String(value)))) {
     const meant = /^1\.\d$/.test(String(value)) ? `${value}0` : String(value);
@@ -82,13 +93,4 @@ function shown(value: unknown, path: string): string {
   if (Array.isArray(value)) return "a list";
   if (isData(value) || typeof value === "function") return "an object";
   return /dockerConfigJson|baseUrl|\.env\b/.test(path) || /\/\/.*@/.test(String(value)) ? "this value" : quote(value);
-}
-
-function unknownChecks({ skipChecks = [] }: Settings): Problem[] {
-  return skipChecks.flatMap((waiver, index) => {
-    const [id = ""] = waiver.split(":");
-    if (id in CHECKS || RETIRED_CHECKS.includes(id)) return [];
-    const fix = didYouMean(id, Object.keys(CHECKS));
-    return [problem("invalid-value", `skipChecks[${index}]`, `${quote(id)} is not the id of a check`, fix)];
-  });
 }

@@ -7,14 +7,14 @@ export const MAX_BYTES = 16 * 1024 * 1024;
 
 const MOST_REDIRECTS = 10;
 
-export interface Patience {
-  /** The longest silence from the server. */
+export interface Timing {
+  /** The longest silence from the server, and the longest `Retry-After` that is honoured. */
   silenceMs: number;
   /** The pause before each further attempt. */
   retryAfterMs: number[];
 }
 
-export const PATIENCE: Patience = { silenceMs: 20_000, retryAfterMs: [500, 2_000] };
+export const TIMING: Timing = { silenceMs: 20_000, retryAfterMs: [500, 2_000] };
 
 export class DownloadError extends Error {
   constructor(
@@ -22,6 +22,8 @@ export class DownloadError extends Error {
     /** Whether another attempt might succeed. */
     readonly passing = false,
     readonly status?: number,
+    /** How long the server asked us to wait. */
+    readonly retryAfterMs = 0,
   ) {
     super(message);
   }
@@ -32,19 +34,21 @@ export function publicUrl(url: URL): string {
   return url.origin + url.pathname;
 }
 
-export async function download(url: URL, patience: Patience): Promise<Buffer> {
-  for (const pause of patience.retryAfterMs) {
+/** The retry interceptor of undici resumes a cut-off body by range, which a simple mirror cannot serve. */
+export async function download(url: URL, timing: Timing): Promise<Buffer> {
+  for (const pause of timing.retryAfterMs) {
     try {
-      return await attempt(url, patience);
+      return await attempt(url, timing);
     } catch (error) {
-      if (!(error as DownloadError).passing) throw error;
-      await sleep(pause);
+      const { passing, retryAfterMs } = error as DownloadError;
+      if (!passing) throw error;
+      await sleep(Math.max(pause, Math.min(retryAfterMs, timing.silenceMs)));
     }
   }
-  return attempt(url, patience);
+  return attempt(url, timing);
 }
 
-async function attempt(start: URL, { silenceMs }: Patience): Promise<Buffer> {
+async function attempt(start: URL, { silenceMs }: Timing): Promise<Buffer> {
   const credentials = Buffer.from(`${decodeURIComponent(start.username)}:${decodeURIComponent(start.password)}`);
   let url = start;
   for (let hops = 0; hops <= MOST_REDIRECTS; hops++) {
@@ -73,7 +77,14 @@ async function attempt(start: URL, { silenceMs }: Patience): Promise<Buffer> {
         continue;
       }
       if (statusCode !== 200) {
-        throw new DownloadError(`HTTP ${statusCode}`, statusCode >= 500 || [408, 429].includes(statusCode), statusCode);
+        const asked = String(headers["retry-after"]);
+        const waitMs = 1000 * Number(asked) || Date.parse(asked) - Date.now() || 0;
+        throw new DownloadError(
+          `HTTP ${statusCode}`,
+          statusCode >= 500 || [408, 429].includes(statusCode),
+          statusCode,
+          waitMs,
+        );
       }
       return await readLimited(body, Number(headers["content-length"]));
     } catch (error) {

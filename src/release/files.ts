@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { readFileSync, statSync } from "node:fs";
-import { type FileContent, MAX_MANIFEST_BYTES } from "../plan/manifests";
+import { type FileContent, MAX_MANIFEST_BYTES } from "../model/manifests";
 
 /** A local file's bytes, or why they cannot be had, as words that follow its name. */
 export function readLimited(path: string, maxBytes: number, limit: string): Buffer | string {

@@ -3,11 +3,11 @@ import { basename, dirname, join, resolve } from "node:path";
 import { loadAll, type YAMLException } from "js-yaml";
 import type { ReleaseSettings } from "../args/shape";
 import type { Manifest } from "../catalog/types";
-import { isData } from "../plan/data";
-import { OPERATOR } from "../plan/operator";
-import { UserError } from "../plan/problems";
+import { isData } from "../model/data";
+import { OPERATOR, VERSION_LABEL } from "../model/objects";
+import { UserError } from "../model/problems";
 import { cacheFolder, readCached, sha256, writeCached } from "./cache";
-import { download, type DownloadError, MAX_BYTES, PATIENCE, type Patience, publicUrl } from "./download";
+import { download, type DownloadError, MAX_BYTES, publicUrl, TIMING, type Timing } from "./download";
 import { readLimited } from "./files";
 import { CHECKSUMS, DEFAULT_BASE_URL, MANIFEST, releaseTag } from "./layout";
 
@@ -16,7 +16,7 @@ const loading = new Map<string, Promise<Manifest[]>>();
 const parsed = new Map<string, unknown[]>();
 
 /** The objects of a release. They are shared: copy before changing one. */
-export function loadRelease(version: string, release: ReleaseSettings, patience = PATIENCE): Promise<Manifest[]> {
+export function loadRelease(version: string, release: ReleaseSettings, timing = TIMING): Promise<Manifest[]> {
   const checksum = release.sha256?.replace(/^sha256:/, "").toLowerCase();
   const baseUrl = release.baseUrl ?? (process.env.KNATIVE_STACK_RELEASE_URL || DEFAULT_BASE_URL);
   const key = JSON.stringify([version, release.file ?? baseUrl, checksum]);
@@ -26,22 +26,22 @@ export function loadRelease(version: string, release: ReleaseSettings, patience 
       release.baseUrl || baseUrl === DEFAULT_BASE_URL ? "operator.release.baseUrl" : "KNATIVE_STACK_RELEASE_URL";
     objects = release.file
       ? fromFile(version, release.file, checksum)
-      : fromUrl(version, baseUrl, arg, checksum, patience);
+      : fromUrl(version, baseUrl, arg, checksum, timing);
     objects = objects.finally(() => loading.delete(key));
     loading.set(key, objects);
   }
   return objects;
 }
 
-function fail(path: string, cause: string, fix: string): never {
-  throw new UserError(`${path}: ${cause}.\n  ${fix}`);
-}
-
 async function fromFile(version: string, file: string, checksum?: string): Promise<Manifest[]> {
   const path = "operator.release.file";
   const content = readLimited(resolve(file), MAX_BYTES, "16 MiB");
   if (typeof content === "string")
-    fail(path, `${file} ${content}`, `Name the ${MANIFEST} of release ${releaseTag(version)}.`);
+    throw new UserError({
+      path,
+      cause: `${file} ${content}`,
+      fix: `Name the ${MANIFEST} of release ${releaseTag(version)}.`,
+    });
   const beside = readLimited(join(dirname(file), CHECKSUMS), MAX_BYTES, "16 MiB");
   const expected = checksum ?? (typeof beside === "string" ? undefined : listedChecksum(beside, basename(file)));
   return verified(content, { version, checksum: expected, path, where: file });
@@ -52,10 +52,14 @@ async function fromUrl(
   baseUrl: string,
   path: string,
   pinned: string | undefined,
-  patience: Patience,
+  timing: Timing,
 ): Promise<Manifest[]> {
   if (!/^https?:\/\//i.test(baseUrl) || !URL.canParse(baseUrl)) {
-    fail(path, "this is not an http or https URL", "For a local file, use operator.release.file.");
+    throw new UserError({
+      path,
+      cause: "this is not an http or https URL",
+      fix: "For a local file, use operator.release.file.",
+    });
   }
   const urlOf = (name: string): URL => {
     const url = new URL(baseUrl);
@@ -63,17 +67,13 @@ async function fromUrl(
     return url;
   };
   const get = (name: string): Promise<Buffer> =>
-    download(urlOf(name), patience).catch(({ message, status }: DownloadError) => {
-      const absent =
-        name === CHECKSUMS
-          ? `Check that release ${releaseTag(version)} exists there. For a mirror without ${CHECKSUMS}, set operator.release.sha256.`
-          : `Check that release ${releaseTag(version)} exists there.`;
-      const unreachable = "Check the network and HTTPS_PROXY, or set operator.release to a mirror or a local file.";
-      return fail(
-        path,
-        `could not download ${publicUrl(urlOf(name))}: ${message}`,
-        status === 404 ? absent : unreachable,
-      );
+    download(urlOf(name), timing).catch(({ message, status }: DownloadError) => {
+      const pin = name === CHECKSUMS ? ` For a mirror without ${CHECKSUMS}, set operator.release.sha256.` : "";
+      const fix =
+        status === 404
+          ? `Check that release ${releaseTag(version)} exists there.${pin}`
+          : "Check the network and HTTPS_PROXY, or set operator.release to a mirror or a local file.";
+      throw new UserError({ path, cause: `could not download ${publicUrl(urlOf(name))}: ${message}`, fix });
     });
 
   const where = publicUrl(urlOf(MANIFEST));
@@ -95,19 +95,16 @@ function listedChecksum(list: Buffer, name: string): string | undefined {
 
 function checksumFrom(list: Buffer, path: string, where: string): string {
   refuseWebPage(list, path, where);
-  return (
-    listedChecksum(list, MANIFEST) ??
-    fail(path, `${where} does not list ${MANIFEST}`, "Mend it, or set operator.release.sha256.")
-  );
+  const checksum = listedChecksum(list, MANIFEST);
+  if (checksum) return checksum;
+  const fix = "Mend it, or set operator.release.sha256.";
+  throw new UserError({ path, cause: `${where} does not list ${MANIFEST}`, fix });
 }
 
 function refuseWebPage(content: Buffer, path: string, where: string): void {
   if (/^\s*<(!doctype|html|head|body|\?xml)/i.test(new TextDecoder().decode(content.subarray(0, 256)))) {
-    fail(
-      path,
-      `${where} is an HTML page`,
-      "A proxy or a sign-in page is probably in the way. Use a URL that serves the file itself.",
-    );
+    const fix = "A proxy or a sign-in page is probably in the way. Use a URL that serves the file itself.";
+    throw new UserError({ path, cause: `${where} is an HTML page`, fix });
   }
 }
 
@@ -121,36 +118,30 @@ interface Expected {
 function verified(content: Buffer, { version, checksum, path, where }: Expected): Manifest[] {
   refuseWebPage(content, path, where);
   const again = `Copy ${MANIFEST} from release ${releaseTag(version)} again.`;
+  const refuse = (what: string, fix = again): UserError => new UserError({ path, cause: `${where} ${what}`, fix });
   const actual = sha256(content);
-  if (checksum && actual !== checksum) {
-    fail(
-      path,
-      `${where} has the checksum ${actual}, not ${checksum}`,
+  if (checksum && actual !== checksum)
+    throw refuse(
+      `has the checksum ${actual}, not ${checksum}`,
       `It is damaged, altered or of another release. ${again}`,
     );
-  }
+
   let documents: unknown[];
   try {
     documents = parsed.get(actual) ?? loadAll(new TextDecoder().decode(content));
     parsed.set(actual, documents);
   } catch (error) {
     const { reason, mark } = error as YAMLException;
-    fail(path, `${where} is not valid YAML at line ${mark.line + 1}: ${reason}`, again);
+    throw refuse(`is not valid YAML at line ${mark.line + 1}: ${reason}`);
   }
   const objects = documents.filter(
     (document) => isData(document) && document.kind && isData(document.metadata),
   ) as Manifest[];
   const operator = objects.find(({ kind, metadata }) => kind === "Deployment" && metadata.name === OPERATOR);
-  // It is the last object of a release, so a file that was cut short lacks it or its end.
-  if (!/"image":/.test(JSON.stringify(operator ?? {})))
-    fail(path, `${where} holds no whole Deployment ${OPERATOR}`, again);
-  const found = String(operator?.metadata.labels?.["app.kubernetes.io/version"]).replace(/^v/, "");
-  if (found !== version) {
-    fail(
-      path,
-      `${where} is Operator ${found}, not ${version}`,
-      `Set operator.version to "${found}", or use the file of ${version}.`,
-    );
-  }
+  // This Deployment is the last object of a release, so a file that was cut short lacks it or its image.
+  if (!/"image":/.test(JSON.stringify(operator ?? {}))) throw refuse(`holds no whole Deployment ${OPERATOR}`);
+  const found = String(operator?.metadata.labels?.[VERSION_LABEL]).replace(/^v/, "");
+  const fix = `Set operator.version to "${found}", or use the file of ${version}.`;
+  if (found !== version) throw refuse(`is Operator ${found}, not ${version}`, fix);
   return objects;
 }

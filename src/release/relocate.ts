@@ -1,6 +1,6 @@
 // Turns a release's objects into those to install. It goes by structure, so an object that a later release adds moves too.
 import type { Manifest } from "../catalog/types";
-import { isData } from "../plan/data";
+import { isData } from "../model/data";
 
 interface Reference {
   namespace?: string;

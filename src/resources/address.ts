@@ -1,54 +1,56 @@
 // Reads the ingress's public address, and waits for it where a domain needs one.
 import { setTimeout as sleep } from "node:timers/promises";
 import * as pulumi from "@pulumi/pulumi";
+import { addressSource, servingIngress } from "../addons";
 import { type Address, readAddress } from "../cluster/address";
-import { ClusterError } from "../cluster/kubeconfig";
-import { componentOf } from "../plan";
-import { addressSource, hasDomain } from "../plan/address";
-import { sameData } from "../plan/data";
-import { describeObject } from "../plan/live/facts";
-import { problem } from "../plan/problems";
-import type { Spec } from "../plan/spec";
-import { type Component, wasWritten } from "./component";
-import type { Scope } from "./scope";
+import { asClusterError } from "../cluster/kubeconfig";
+import { sameData } from "../model/data";
+import { describeObject } from "../model/objects";
+import { problem } from "../model/problems";
+import { canonicalConfig, type Spec } from "../model/spec";
+import { partOf } from "../plan";
+import type { Context } from "./context";
+import { type InstalledPart, wasWritten } from "./install-part";
 
 /** Cloud load balancers take up to a few minutes. */
 const ADDRESS_SECONDS = 300;
 
 /** Undefined in a preview that cannot tell what the address will be. */
-export async function findAddress(scope: Scope, serving: Component): Promise<Partial<Address> | undefined> {
-  const [{ plan, cluster }, { before, after: now }] = await Promise.all([scope.cleared, serving.running]);
-  const { spec, namespace } = componentOf(plan, "serving");
-  const source = addressSource(spec, namespace.name);
+export async function findAddress(
+  { update, report }: Context,
+  serving: InstalledPart,
+): Promise<Partial<Address> | undefined> {
+  const [{ plan, cluster }, { before, after: now }] = await Promise.all([update, serving.running]);
+  const { spec, namespace } = partOf(plan, "serving");
+  const source = addressSource(spec, namespace);
   const preview = pulumi.runtime.isDryRun();
-  const exposure = (each: Spec): unknown => {
-    const { "service-type": type = "LoadBalancer", "service-load-balancer-ip": ip } = each.ingress?.kourier ?? {};
-    return [addressSource(each, namespace.name), type, ip];
-  };
+  const exposure = (each: Spec): unknown => [addressSource(each, namespace), servingIngress(each)?.exposure?.(each)];
   if (preview && !(before && sameData(exposure(before.spec), exposure(spec)))) return undefined;
   if (!cluster || !source) return {};
 
-  const patience =
-    now && wasWritten(before, now) && hasDomain(spec) ? Math.min(ADDRESS_SECONDS, plan.timeoutSeconds) : 0;
-  const deadline = Date.now() + 1000 * patience;
+  // With a domain, Knative Services get public names, and a DNS record for those needs the address.
+  const hasDomain = Object.keys(canonicalConfig(spec.config).domain ?? {}).some(
+    (name) => !name.endsWith("cluster.local"),
+  );
+  const seconds = now && wasWritten(before, now) && hasDomain ? Math.min(ADDRESS_SECONDS, plan.timeoutSeconds) : 0;
+  const deadline = Date.now() + 1000 * seconds;
   try {
     let address = await readAddress(cluster.client, source);
-    if (address.awaited && patience > 0) scope.report.progress(`Waiting for the address of ${describeObject(source)}`);
+    if (address.awaited && seconds > 0) report.progress(`Waiting for the address of ${describeObject(source)}`);
     while (address.awaited && Date.now() < deadline) {
       await sleep(1000);
       address = await readAddress(cluster.client, source);
     }
-    if (address.awaited && hasDomain(spec)) {
+    if (address.awaited && hasDomain) {
       const cause = `${describeObject(source)} has no address, so ingressIp and ingressHostname are undefined`;
       const fix = "Run the update again when it has one. On a cluster without load balancers, use a NodePort Service.";
-      scope.report.problems([problem("no-address", "serving.domain", cause, fix)]);
+      report.problems([problem("no-address", { path: "serving.domain", cause, fix })]);
     }
     return address;
   } catch (error) {
-    if (!(error instanceof ClusterError)) throw error;
-    const message = `The address of ${describeObject(source)} cannot be read: ${error.message}`;
-    if (!preview) throw scope.report.error(message);
-    scope.report.warn(message);
+    const message = `The address of ${describeObject(source)} cannot be read: ${asClusterError(error).message}`;
+    if (!preview) throw report.error(message);
+    report.warn(message);
     return undefined;
   }
 }

@@ -1,6 +1,9 @@
 // The children that are whole objects, and the check that each is on the cluster once Pulumi says so.
 import * as pulumi from "@pulumi/pulumi";
-import { ClusterError } from "../cluster/kubeconfig";
+import { liveObject } from "../cluster/client";
+import { asClusterError } from "../cluster/kubeconfig";
+import type { LiveObject } from "../model/facts";
+import { DEPLOYMENT, isSameObject, type ObjectRef, OPERATOR } from "../model/objects";
 import {
   checkCreatedAgain,
   checkMissing,
@@ -10,11 +13,8 @@ import {
   isPinned,
   showsState,
 } from "../plan/live/children";
-import { isSameObject, type LiveObject, type ObjectRef } from "../plan/live/facts";
-import { claimedObjects } from "../plan/live/ownership";
 import { resourceRef, type Situation } from "../plan/live/situation";
-import { OPERATOR } from "../plan/operator";
-import { CHECK_ACCESS, type LiveCluster, unreadable } from "./preflight";
+import { type LiveCluster, unreadable } from "./preflight";
 import type { Reporter } from "./report";
 import { settle } from "./runtime";
 import { readState } from "./state";
@@ -27,7 +27,7 @@ const CONTENT = [
   ...["metadata.labels", "metadata.annotations"],
 ];
 
-/** For what this cluster lacks. If it comes from another cluster, it must run there until it runs here. */
+/** For an object that this cluster lacks. It may be moving from another cluster, where it must run until it runs here. */
 const MAY_BE_MOVING = { deleteBeforeReplace: false };
 
 export class Children {
@@ -40,17 +40,16 @@ export class Children {
     private readonly clusterToCome: boolean,
   ) {}
 
-  /** What an object needs beside the options of every child, if anything. An update plan holds a preview and its update to the same. */
+  /** An object's options beside the common ones. They are the same in a preview, as an update plan requires. */
   options(ref: ObjectRef): pulumi.CustomResourceOptions | undefined {
     if (!this.cluster) return this.clusterToCome ? MAY_BE_MOVING : undefined;
-    const { situation, absent } = this.cluster;
-    const present = claimedObjects(situation);
-    if (present.length === 0) return MAY_BE_MOVING;
-    // The provider would fail to update a missing object and not name the cure, so an edit is held back for `verify` to
-    // speak. An object that is created, or moved here, is written whole all the same.
+    const { claimed, absent } = this.cluster;
+    if (claimed.length === 0) return MAY_BE_MOVING;
+    // The provider fails on an update of a missing object without naming the fix. So the edit is ignored, and `verify`
+    // reports the object. A create still writes the whole object.
     if (absent.some((object) => isSameObject(object, ref))) return { ...MAY_BE_MOVING, ignoreChanges: CONTENT };
-    const live = present.find((object) => isSameObject(object, ref));
-    return live && isPinned(live, situation) ? { import: live.name } : undefined;
+    const live = claimed.find((object) => isSameObject(object, ref));
+    return live && isPinned(live, this.cluster) ? { import: live.name } : undefined;
   }
 
   track(part: string, ref: ObjectRef, resource: pulumi.CustomResource): void {
@@ -67,15 +66,18 @@ export class Children {
     if (inDoubt.length > 0 || !pulumi.runtime.isDryRun()) await this.check(inDoubt);
   }
 
-  /** The last word of a preview and of an update. */
+  /** Checks every child once more, at the end of a preview or an update. */
   verifyAll(): Promise<void> {
     return this.check(this.tracked);
   }
 
   private async check(tracked: Tracked[]): Promise<void> {
     if (!this.cluster) return;
-    const { client, situation } = this.cluster;
-    const read = (ref: ObjectRef): Promise<LiveObject | undefined> => client.getMetadata(ref);
+    const { cluster } = this;
+    const read = async (ref: ObjectRef): Promise<LiveObject | undefined> => {
+      const found = await cluster.client.find(ref, true);
+      return found && liveObject(ref.kind, found);
+    };
     const look = async ({ resource, ...ref }: Tracked): Promise<Child> => {
       const { known, value } = await settle(resource.id);
       return { ...ref, hasId: known && Boolean(value), live: await read(ref) };
@@ -83,29 +85,26 @@ export class Children {
     try {
       // Reading a Secret would take a right that a preview should not have.
       const children = await Promise.all(tracked.filter(({ kind }) => kind !== "Secret").map(look));
-      const objects = [...children.map(({ live }) => live), ...(await Promise.all(writtenLast(situation).map(read)))];
-      const again = pulumi.runtime.isDryRun() && createdAgain(children, situation).length > 0;
-      const isInState = again && showsState(children, situation) ? await readState() : undefined;
+      const objects = [...children.map(({ live }) => live), ...(await Promise.all(writtenLast(cluster).map(read)))];
+      const again = pulumi.runtime.isDryRun() && createdAgain(children, cluster).length > 0;
+      const isInState = again && showsState(children, cluster) ? await readState() : undefined;
       this.report.problems([
         ...checkRivals(
-          situation,
-          objects.flatMap((live) => live ?? []),
+          cluster,
+          objects.filter((live) => live !== undefined),
         ),
         ...checkMissing(children),
-        ...(again ? checkCreatedAgain(children, situation, isInState) : []),
+        ...(again ? checkCreatedAgain(children, cluster, isInState) : []),
       ]);
     } catch (error) {
-      if (!(error instanceof ClusterError)) throw error;
-      this.report.problems([
-        unreadable(error.message, `Whether Knative's objects exist is not known. ${CHECK_ACCESS}`),
-      ]);
+      this.report.problems([unreadable(asClusterError(error), "Whether Knative's objects exist is not known.")]);
     }
   }
 }
 
-/** A stack that has got ahead of this one shows on these, before this one writes over its stamps. */
+/** The objects that an install writes last. Another stack that is further along has its stamps on them already. */
 function writtenLast({ plan }: Situation): ObjectRef[] {
-  const namespace = plan.operator?.namespace.name;
-  const operator = namespace ? [{ apiVersion: "apps/v1", kind: "Deployment", name: OPERATOR, namespace }] : [];
-  return [...operator, ...plan.components.map(resourceRef)];
+  const namespace = plan.operator?.namespace;
+  const operator = namespace ? [{ ...DEPLOYMENT, name: OPERATOR, namespace }] : [];
+  return [...operator, ...plan.parts.map(resourceRef)];
 }

@@ -6,10 +6,10 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import type { Part } from "../catalog/types";
-import { componentOf } from "../plan";
+import { partOf } from "../plan";
+import type { Update } from "./context";
 import type { Namespace } from "./namespaces";
 import { type KubernetesResource, MANAGED, NO_WAIT, registerObject } from "./objects";
-import type { Cleared, Scope } from "./scope";
 
 /** An object that is deleted in the foreground stays until all that it owns is gone. */
 export const FOREGROUND = { "pulumi.com/deletionPropagationPolicy": "foreground" };
@@ -22,67 +22,48 @@ const SLOW_DEPLOYMENTS = {
   eventing: ["eventing-webhook"],
 };
 
-export interface Drain {
-  /** The custom resource must depend on these, so that it is deleted first. */
-  resources: pulumi.Resource[];
-  /** Call it once the custom resource's Deployments exist. */
-  holdDeployments(owner: KubernetesResource): void;
-}
-
-export function registerDrain(scope: Scope, cleared: Cleared, part: Part, namespace: Namespace): Drain {
-  const { plan, gated, cluster, stamp } = cleared;
+/** The custom resource must depend on the anchor, so that it is deleted first. */
+export function registerDrainAnchor(update: Update, part: Part, namespace: Namespace): KubernetesResource | undefined {
+  const { plan, gated, cluster, stamp } = update;
   // Without the gate nothing says that the Deployments exist, and a patch of an absent one fails.
-  const patchable = gated && cluster?.situation.provider.serverSideApply !== false;
-  if (namespace.resources.length === 0 || !patchable || componentOf(plan, part).spec.manifests)
-    return { resources: [], holdDeployments: () => undefined };
-
+  const patchable = gated && cluster?.provider.serverSideApply !== false;
+  if (namespace.resources.length === 0 || !patchable || partOf(plan, part).spec.manifests) return undefined;
   const metadata = { name: ANCHOR, namespace: namespace.name, annotations: { ...MANAGED, ...FOREGROUND, ...stamp } };
-  const anchor = registerObject(scope, cleared, {
-    part,
-    suffix: "drain",
-    object: { apiVersion: "v1", kind: "ConfigMap", metadata },
-    dependsOn: namespace.resources,
-    options: { protect: false },
-  });
-
-  const holdDeployments: Drain["holdDeployments"] = (owner) => {
-    // The patch names the owner that the Deployments have already, because the provider compares lists by position.
-    // That one's uid is unknown in a preview that creates it, which keeps the provider from trying the patch.
-    const ownerReferences = pulumi
-      .all([referenceTo(owner), referenceTo(anchor)])
-      .apply(([first, second]) => [{ ...first, controller: true }, second]);
-    for (const name of SLOW_DEPLOYMENTS[part]) {
-      const metadata = {
-        name,
-        namespace: namespace.name,
-        ownerReferences,
-        // The Operator deletes without naming a policy. With this, the Deployment then outlives its pods.
-        finalizers: ["foregroundDeletion"],
-        annotations: NO_WAIT,
-      };
-      new k8s.apps.v1.DeploymentPatch(
-        `${scope.name}-${part}-drain-${name}`,
-        { metadata },
-        {
-          ...scope.options([anchor, owner]),
-          // Deleting the patch would undo it just before it is needed.
-          retainOnDelete: true,
-          protect: false,
-          // The Operator may drop annotations that it did not write, and a refresh would then report that.
-          ignoreChanges: ["metadata.annotations"],
-          // Its outputs are the whole Deployment, whose env may hold secrets.
-          additionalSecretOutputs: ["metadata", "spec"],
-        },
-      );
-    }
-  };
-  return { resources: [anchor], holdDeployments };
+  const object = { apiVersion: "v1", kind: "ConfigMap", metadata };
+  return registerObject(update, { part, suffix: "drain", object, dependsOn: namespace.resources, transient: true });
 }
 
-function referenceTo({
-  apiVersion,
-  kind,
-  metadata,
-}: KubernetesResource): pulumi.Output<k8s.types.input.meta.v1.OwnerReference> {
+/** Makes the anchor a second owner of the slow Deployments. */
+export function holdDeployments(
+  update: Update,
+  part: Part,
+  anchor: KubernetesResource,
+  owner: KubernetesResource,
+): void {
+  // The patch names the owner that the Deployments have already, because the provider compares lists by position.
+  // That one's uid is unknown in a preview that creates it, which keeps the provider from trying the patch.
+  const ownerReferences = pulumi
+    .all([referenceTo(owner), referenceTo(anchor)])
+    .apply(([first, second]) => [{ ...first, controller: true }, second]);
+  // The Operator deletes without naming a policy. With this finalizer, a Deployment then outlives its pods.
+  const fields = { ownerReferences, finalizers: ["foregroundDeletion"], annotations: NO_WAIT };
+  for (const name of SLOW_DEPLOYMENTS[part]) {
+    const metadata = { name, namespace: partOf(update.plan, part).namespace, ...fields };
+    const options = {
+      ...update.options([anchor, owner]),
+      // Deleting the patch would undo it just before it is needed.
+      retainOnDelete: true,
+      protect: false,
+      // The Operator may drop annotations that it did not write, and a refresh would then report that.
+      ignoreChanges: ["metadata.annotations"],
+      // Its outputs are the whole Deployment, whose env may hold secrets.
+      additionalSecretOutputs: ["metadata", "spec"],
+    };
+    new k8s.apps.v1.DeploymentPatch(`${update.name}-${part}-drain-${name}`, { metadata }, options);
+  }
+}
+
+function referenceTo(resource: KubernetesResource): pulumi.Output<k8s.types.input.meta.v1.OwnerReference> {
+  const { apiVersion, kind, metadata } = resource;
   return pulumi.output({ apiVersion, kind, name: metadata.name, uid: metadata.uid, blockOwnerDeletion: true });
 }

@@ -1,10 +1,12 @@
 // The rollout gate: waits until an install runs with its new spec, and says what it is waiting for.
 import { setTimeout as sleep } from "node:timers/promises";
-import { ClusterError } from "../cluster/kubeconfig";
+import { asClusterError, ClusterError } from "../cluster/kubeconfig";
+import { isWaived } from "../model/judge";
+import { problem } from "../model/problems";
 import { FaultWatch } from "../plan/live/faults";
 import type { Pending } from "../plan/live/rollout";
-import { isWaived, problem, type Problem } from "../plan/problems";
-import type { Scope } from "./scope";
+import type { Update } from "./context";
+import type { Reporter } from "./report";
 
 const FIRST_POLL_MS = 200;
 const SLOWEST_POLL_MS = 1_000;
@@ -12,64 +14,52 @@ const SLOWEST_POLL_MS = 1_000;
 /** How long an install that is unwell may take to recover, in an update that writes nothing. */
 const GRACE_MS = 20_000;
 
+/** The result of one poll. */
 export interface Look {
   pending: Pending[];
   /** Whether this update changed it. Under `--target` or in a `destroy --run-program` it may not have. */
   written: boolean;
-  /** Whether it was never asked for the version that the program names. */
-  elsewhere?: boolean;
-}
-
-/** The Operator's Deployments, or what the Operator runs for a custom resource. */
-export interface Rollout<Seen extends Look> {
-  /** Such as `Serving 1.23.0`. */
-  title: string;
-  /** The arg that configures it. */
-  path: string;
-  look(): Promise<Seen>;
+  /** Whether the write that asks for the awaited version was skipped, so that waiting is pointless. */
+  skipped?: boolean;
 }
 
 /**
  * Gives the last look once nothing is pending. It fails at the timeout, and before that on a fault that cannot heal.
  * An install that did roll out, and that this update did not change, is only warned of.
+ * `title` is such as `Serving 1.23.0`, and `path` is the arg that configures it.
  */
-export async function awaitRollout<Seen extends Look>(scope: Scope, rollout: Rollout<Seen>): Promise<Seen> {
-  const { report, outline } = scope;
-  const { title, path } = rollout;
+export async function awaitRollout<Seen extends Look>(
+  { report, plan }: Pick<Update, "report" | "plan">,
+  title: string,
+  path: string,
+  look: () => Promise<Seen>,
+): Promise<Seen> {
   const started = Date.now();
-  const deadline = started + 1000 * outline.timeoutSeconds;
+  const deadline = started + 1000 * plan.timeoutSeconds;
   const graceEnds = Math.min(deadline - SLOWEST_POLL_MS, started + GRACE_MS);
   const faults = new FaultWatch(started);
-  const show = progressOf(scope, title);
-  const notReady = (pending: Pending[]): Problem =>
-    problem(
-      "not-ready",
-      path,
-      `${title} is not running as the program says, and this update did not change it`,
-      diagnosis(pending),
-    );
-  const waived = isWaived(outline.skipChecks, "not-ready", path);
+  const show = progressOf(report, title);
+
+  const waived = isWaived(plan.waivers, "not-ready", path);
 
   for (let pause = FIRST_POLL_MS; ; pause = Math.min(1.3 * pause, SLOWEST_POLL_MS)) {
     // Where the other part has failed, the update is over, and should not last until this one's timeout.
     report.throwIfFailed();
-    const seen = await rollout.look().catch((error: unknown) => {
-      if (error instanceof ClusterError) return error;
-      throw error;
-    });
+    const seen = await look().catch(asClusterError);
     const unreadable = seen instanceof ClusterError;
     const { pending, written } = unreadable ? unreadableLook(seen) : seen;
     if (!unreadable) {
       if (pending.length === 0) return seen;
-      const owed = written || (!waived && !seen.elsewhere && pending.some(({ unfinished }) => unfinished));
-      if (!owed && (seen.elsewhere || pending.some(({ stuck }) => stuck) || Date.now() > graceEnds)) {
-        report.problems([notReady(pending)]);
+      const mustRollOut = written || (!waived && !seen.skipped && pending.some(({ unfinished }) => unfinished));
+      if (!mustRollOut && (seen.skipped || pending.some(({ stuck }) => stuck) || Date.now() > graceEnds)) {
+        const cause = `${title} is not running as the program says, and this update did not change it`;
+        report.problems([problem("not-ready", { path, cause, fix: diagnosis(pending) })]);
         return seen;
       }
     }
     const hopeless = faults.hopeless(pending, Date.now(), written);
     if (hopeless.length > 0 || Date.now() > deadline) {
-      const headline = hopeless.length > 0 ? "cannot roll out" : `did not roll out within ${outline.timeoutSeconds} s`;
+      const headline = hopeless.length > 0 ? "cannot roll out" : `did not roll out within ${plan.timeoutSeconds} s`;
       const causesFirst = [...hopeless, ...pending.filter((each) => !hopeless.includes(each))];
       const advice = [
         "Mend the cause and run the update again: it goes on from here.",
@@ -95,7 +85,7 @@ function unreadableLook({ message }: ClusterError): Look {
 }
 
 /** Keeps the status line current, and warns once of each reason why something is stuck. */
-function progressOf({ report }: Scope, title: string): (pending: Pending[]) => void {
+function progressOf(report: Reporter, title: string): (pending: Pending[]) => void {
   const warned = new Set<string>();
   let shown = "";
   return (pending) => {
@@ -112,8 +102,8 @@ function progressOf({ report }: Scope, title: string): (pending: Pending[]) => v
 }
 
 function diagnosis(pending: Pending[]): string {
-  const lines = pending.map(({ what, detail }) => `${what.replace(/^the/, "The")}: ${detail}`);
-  if (pending.some(({ what, stuck }) => stuck && what.startsWith("StatefulSet"))) {
+  const lines = pending.map(({ what, detail }) => `${what.charAt(0).toUpperCase()}${what.slice(1)}: ${detail}`);
+  if (pending.some(({ kind, stuck }) => stuck && kind === "StatefulSet")) {
     lines.push("A StatefulSet does not replace a stuck pod: delete that pod once the cause is mended.");
   }
   return lines.join("\n");

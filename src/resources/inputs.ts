@@ -1,8 +1,8 @@
 // The way between Pulumi's Outputs and the plain data that planning works on.
 import * as pulumi from "@pulumi/pulumi";
 import { isUnknown, UNKNOWN } from "../args/unknown";
-import { isData, mapValues } from "../plan/data";
-import { pathTo } from "../plan/problems";
+import { isData, mapValues } from "../model/data";
+import { pathTo } from "../model/text";
 import { settle, type Settled, unknownOutput } from "./runtime";
 
 export interface ResolvedArgs {

@@ -2,10 +2,10 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import type { Labels, Manifest } from "../catalog/types";
-import { refOf } from "../plan/live/facts";
+import { refOf } from "../model/objects";
 import { PULL_SECRET } from "../plan/render/registry";
+import type { Update } from "./context";
 import type { Namespace } from "./namespaces";
-import type { Cleared, Scope } from "./scope";
 
 export type KubernetesResource = pulumi.CustomResource &
   Pick<k8s.apiextensions.CustomResource, "apiVersion" | "kind" | "metadata">;
@@ -13,9 +13,8 @@ export type KubernetesResource = pulumi.CustomResource &
 type ResourceClass = new (name: string, args: unknown, opts: pulumi.CustomResourceOptions) => KubernetesResource;
 
 /**
- * How the provider treats our objects. Forcing takes fields back from whoever edited or first made them. Every write
- * is of the whole object and as one field manager, be it a step's or a replacement's, so no field is left with an owner
- * that is gone. Background deletion spares a wait for the garbage collector.
+ * How the provider treats our objects. Forcing takes fields back from whoever edited or first made them. With one field
+ * manager for every write, a field that a write leaves out is removed. Background deletion spares a wait.
  */
 export const MANAGED = {
   "pulumi.com/patchForce": "true",
@@ -33,47 +32,39 @@ export interface ChildObject {
   suffix: string;
   object: Manifest;
   dependsOn?: pulumi.Resource[];
+  /** Whether it comes and goes with a setting, so that the component's `protect` must not hold it. */
+  transient?: boolean;
   options?: pulumi.CustomResourceOptions;
 }
 
-export function registerObject(
-  scope: Scope,
-  { children }: Cleared,
-  { part, suffix, object, dependsOn, options }: ChildObject,
-): KubernetesResource {
+export function registerObject(update: Update, child: ChildObject): KubernetesResource {
+  const { part, suffix, object, dependsOn, transient, options } = child;
   const ref = refOf(object);
-  const all = { ...scope.options(dependsOn), ...pulumi.mergeOptions(children.options(ref), options) };
-  const resource = new (classOf(object))(`${scope.name}-${part}-${suffix}`, object, all);
-  children.track(part, ref, resource);
+  const own = pulumi.mergeOptions(update.children.options(ref), transient ? { ...options, protect: false } : options);
+  const resource = new (classOf(object))(`${update.name}-${part}-${suffix}`, object, {
+    ...update.options(dependsOn),
+    ...own,
+  });
+  update.children.track(part, ref, resource);
   return resource;
 }
 
 /** An object's own typed class, so that transforms and policies see what they expect. */
 function classOf(object: Manifest): ResourceClass {
   const [version = "", group = "core"] = object.apiVersion.split("/").reverse();
-  const classes = k8s as unknown as Record<
-    string,
-    Record<string, Record<string, ResourceClass> | undefined> | undefined
-  >;
+  const classes = k8s as unknown as Record<string, Record<string, Record<string, ResourceClass>>>;
   const typed = classes[group.replace(/(\.authorization)?\.k8s\.io$/, "")]?.[version]?.[object.kind];
   return typed ?? (k8s.apiextensions.CustomResource as ResourceClass);
 }
 
 export function annotated(object: Manifest, annotations: Labels): Manifest {
-  return {
-    ...object,
-    metadata: { ...object.metadata, annotations: { ...object.metadata.annotations, ...annotations } },
-  };
+  const { metadata } = object;
+  return { ...object, metadata: { ...metadata, annotations: { ...metadata.annotations, ...annotations } } };
 }
 
-export function registerPullSecret(
-  scope: Scope,
-  cleared: Cleared,
-  part: string,
-  namespace: Namespace,
-): pulumi.Resource[] {
-  if (cleared.plan.settings.registry?.dockerConfigJson === undefined) return [];
-  const text = cleared.input(({ settings }) => String(settings.registry?.dockerConfigJson));
+export function registerPullSecret(update: Update, part: string, namespace: Namespace): pulumi.Resource[] {
+  if (update.plan.settings.registry?.dockerConfigJson === undefined) return [];
+  const text = update.input(({ settings }) => String(settings.registry?.dockerConfigJson));
   const object = {
     apiVersion: "v1",
     kind: "Secret",
@@ -81,9 +72,6 @@ export function registerPullSecret(
     type: "kubernetes.io/dockerconfigjson",
     stringData: { ".dockerconfigjson": pulumi.secret(text) },
   };
-  // New credentials replace the Secret, which `protect` would prevent.
-  const options = { protect: false };
-  return [
-    registerObject(scope, cleared, { part, suffix: "pull-secret", object, dependsOn: namespace.resources, options }),
-  ];
+  const dependsOn = namespace.resources;
+  return [registerObject(update, { part, suffix: "pull-secret", object, dependsOn, transient: true })];
 }

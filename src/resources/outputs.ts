@@ -1,15 +1,16 @@
 // The component's outputs. Each resolves when what it names can be used.
 import * as pulumi from "@pulumi/pulumi";
-import { isUnknown, UNKNOWN } from "../args/unknown";
+import { effectiveIngressClass } from "../addons";
+import { UNKNOWN } from "../args/unknown";
 import { isExact } from "../catalog/releases";
 import type { Part } from "../catalog/types";
-import { componentOf } from "../plan";
-import { effectiveIngressClass, type Spec } from "../plan/spec";
+import { hasUnknownNetwork, type Spec } from "../model/spec";
+import { partOf } from "../plan";
 import { findAddress } from "./address";
-import type { Component } from "./component";
+import type { Context } from "./context";
+import type { InstalledPart } from "./install-part";
 import type { Namespaces } from "./namespaces";
 import { unknownOutput } from "./runtime";
-import type { Scope } from "./scope";
 
 /** The output of a part that is off. */
 const ABSENT = pulumi.output(undefined) as unknown as pulumi.Output<string>;
@@ -23,36 +24,35 @@ function after(resources: pulumi.Resource[], value: pulumi.Input<string | undefi
 
 /** Resolves as soon as the namespace exists, long before Knative is ready. */
 export function namespaceName(
-  scope: Scope,
+  context: Context,
   part: keyof Namespaces,
   namespaces: Promise<Namespaces>,
 ): pulumi.Output<string> {
-  if (!scope.outline.parts.some((planned) => planned.part === part)) return ABSENT;
+  if (!context.plainPlan.namespaces.some((planned) => planned.part === part)) return ABSENT;
   return pulumi.output(namespaces.then(({ [part]: { resources, name } }) => after(resources, name)));
 }
 
-export function operatorVersion(scope: Scope, operator: Promise<pulumi.Resource[]> | undefined): pulumi.Output<string> {
-  if (!operator) return ABSENT;
-  return pulumi.output(operator.then((resources) => after(resources, scope.outline.operator?.version)));
+export function operatorVersion(context: Context, operator: Promise<pulumi.Resource[]>): pulumi.Output<string> {
+  if (!context.plainPlan.operator) return ABSENT;
+  return pulumi.output(operator.then((resources) => after(resources, context.plainPlan.operator?.version)));
 }
 
-export function componentVersion(scope: Scope, part: Part, component: Component | undefined): pulumi.Output<string> {
-  if (!component) return ABSENT;
-  const { version } = componentOf(scope.outline, part).target;
-  const reported = component.running.then(({ before, after: now }): pulumi.Input<string | undefined> => {
+export function partVersion(context: Context, part: Part, installed: InstalledPart | undefined): pulumi.Output<string> {
+  if (!installed) return ABSENT;
+  const { version } = partOf(context.plainPlan, part);
+  const reported = installed.running.then(({ before, after: now }): pulumi.Input<string | undefined> => {
     if (version && isExact(version)) return version;
     const unchanged = before && before.spec.version === version ? before : undefined;
     return (now ?? unchanged)?.version ?? (pulumi.runtime.isDryRun() ? unknownOutput() : version);
   });
-  return after([component.resource], pulumi.output(reported) as pulumi.Output<string>);
+  return after([installed.resource], pulumi.output(reported) as pulumi.Output<string>);
 }
 
-export function ingressClass(scope: Scope, serving: Component | undefined): pulumi.Output<string> {
+export function ingressClass(context: Context, serving: InstalledPart | undefined): pulumi.Output<string> {
   if (!serving) return ABSENT;
-  const classOf = (spec: Spec): string =>
-    [spec, spec.config, spec.config?.network].some(isUnknown) ? UNKNOWN : effectiveIngressClass(spec);
+  const classOf = (spec: Spec): string => (hasUnknownNetwork(spec) ? UNKNOWN : effectiveIngressClass(spec));
   const value = serving.running.then(async () =>
-    (await scope.cleared).input((plan) => classOf(componentOf(plan, "serving").spec)),
+    (await context.update).input((plan) => classOf(partOf(plan, "serving").spec)),
   );
   return after([serving.resource], value);
 }
@@ -63,9 +63,9 @@ export interface IngressAddress {
   found: Promise<unknown>;
 }
 
-export function ingressAddress(scope: Scope, serving: Component | undefined): IngressAddress {
+export function ingressAddress(context: Context, serving: InstalledPart | undefined): IngressAddress {
   if (!serving) return { ip: ABSENT, hostname: ABSENT, found: Promise.resolve() };
-  const found = findAddress(scope, serving);
+  const found = findAddress(context, serving);
   const field = (name: "ip" | "hostname"): pulumi.Output<string> => {
     const value = found.then((address) => (address ? address[name] : unknownOutput<string>()));
     return after([serving.resource], pulumi.output(value) as pulumi.Output<string>);

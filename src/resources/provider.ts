@@ -4,7 +4,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { coerce, lt } from "semver";
 import { UNKNOWN } from "../args/unknown";
 import type { ClusterChoice } from "../cluster/kubeconfig";
-import { DEFAULT_PROVIDER, type ProviderFacts } from "../plan/live/provider";
+import { DEFAULT_PROVIDER, type ProviderTraits } from "../plan/live/provider";
 import {
   aliasesOf,
   engineAddress,
@@ -32,7 +32,7 @@ const AMBIENT_VARIABLES = ["KUBECONFIG", "HOME"];
 
 export interface ProviderTarget {
   choice: ClusterChoice;
-  facts: ProviderFacts;
+  traits: ProviderTraits;
   /** A variable that decides the provider's cluster, and that it sees with another value than the program does. */
   mappedVariable?: string;
 }
@@ -66,7 +66,7 @@ export async function providerTarget(component: pulumi.Resource): Promise<Provid
   return {
     choice: { kubeconfig, context, cluster },
     mappedVariable: mapped.find((name) => AMBIENT_VARIABLES.includes(name)),
-    facts: {
+    traits: {
       stamp: await providerStamp(component),
       wasDefault: aliases.some((urn) => /::default(_\w+)?$/.test(urn)),
       comparedByConfig: engineComparesProviders(),

@@ -1,7 +1,8 @@
 // Shows problems on the component, without a stack trace and without secrets.
 import * as pulumi from "@pulumi/pulumi";
-import { CHECKS } from "../plan/checks";
-import { formatProblem, formatProblems, isError, type Problem, withoutWaived } from "../plan/problems";
+import { CHECKS } from "../model/checks";
+import { isError, judge, type JudgeContext, type Verdict } from "../model/judge";
+import { formatProblem, formatProblems, type Problem, type Problems } from "../model/problems";
 
 /** Shorter secrets, such as "1", would be found in every message. */
 const SHORTEST_REDACTED = 4;
@@ -14,7 +15,7 @@ export class Reporter {
   constructor(
     private readonly component: pulumi.Resource,
     private readonly name: string,
-    private readonly skipChecks: string[],
+    private readonly context: JudgeContext,
   ) {}
 
   keepSecret({ secretPaths, secretTexts }: { secretPaths: string[]; secretTexts: string[] }): void {
@@ -23,11 +24,13 @@ export class Reporter {
   }
 
   /**
-   * Logs the warnings, and throws one error with all the refusals. `masked` holds what is found with
-   * the secrets unknown; the wording of any other problem may depend on a secret, and is not shown.
+   * Logs the warnings, and throws one error with all the refusals. `masked` holds what the same checks find with the
+   * secrets unknown. A problem that is not among those may quote a secret, so its wording is not shown.
    */
-  problems(found: Problem[], masked: Problem[] = found): void {
-    const shown = withoutWaived(found, this.skipChecks).map((problem) => this.concealed(problem, masked));
+  problems(found: Problems, masked?: Problem[]): void {
+    const circumstances = [...this.context.circumstances, ...(pulumi.runtime.isDryRun() ? ["preview" as const] : [])];
+    const verdicts = judge(found, { waivers: this.context.waivers, circumstances });
+    const shown = masked ? verdicts.map((verdict) => this.concealed(verdict, masked)) : verdicts;
     for (const warning of shown.filter((problem) => !isError(problem))) this.warn(formatProblem(warning));
     if (shown.some(isError)) throw this.error(formatProblems(shown.filter(isError)));
   }
@@ -60,19 +63,14 @@ export class Reporter {
     });
   }
 
-  private concealed(problem: Problem, masked: Problem[]): Problem {
-    if (masked.includes(problem)) return problem;
+  private concealed(problem: Verdict, masked: Problem[]): Verdict {
     const twin = masked.find(
       ({ id, path, subject }) => id === problem.id && path === problem.path && subject === problem.subject,
     );
     if (twin) return { ...twin, level: problem.level };
     const path = this.secretPaths.find((secret) => problem.path.startsWith(secret)) ?? problem.path;
-    return {
-      ...problem,
-      path,
-      cause: "a secret value fails this check, so the details are not shown",
-      fix: `The check is for: ${CHECKS[problem.id].about}`,
-    };
+    const cause = "a secret value fails this check, so the details are not shown";
+    return { ...problem, path, cause, fix: `The check is for: ${CHECKS[problem.id].about}` };
   }
 
   private redacted(message: string): string {

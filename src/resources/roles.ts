@@ -3,17 +3,17 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import type { AggregatedRole, Manifest, Part } from "../catalog/types";
-import { componentOf } from "../plan";
-import { CLUSTER_ROLE } from "../plan/live/facts";
-import { wouldBeDeleted } from "../plan/live/removal";
+import { CLUSTER_ROLE } from "../model/objects";
+import { partOf } from "../plan";
+import { wouldBeDeleted } from "../plan/live/situation";
+import type { Update } from "./context";
 import { type KubernetesResource, MANAGED, registerObject } from "./objects";
 import { settle } from "./runtime";
-import type { Cleared, Scope } from "./scope";
 
 /** The Operator fails on an aggregated role without rules, which a new one is until Kubernetes fills it. */
 const HARMLESS_RULE = { nonResourceURLs: ["/healthz"], verbs: ["get"] };
 
-function roleObject({ name, selectors }: AggregatedRole, { stamp }: Cleared): Manifest {
+function roleObject({ name, selectors }: AggregatedRole, { stamp }: Update): Manifest {
   return {
     ...CLUSTER_ROLE,
     metadata: { name, annotations: { ...MANAGED, ...stamp } },
@@ -26,43 +26,39 @@ function roleObject({ name, selectors }: AggregatedRole, { stamp }: Cleared): Ma
  * Call it only once the Operator runs. Until it has made the roles that they gather, Kubernetes writes them again at
  * every change of any ClusterRole, so a `destroy` after a failed install could leave a ghost too.
  */
-export function registerRoles(scope: Scope, cleared: Cleared, part: Part): pulumi.Resource[] {
-  return componentOf(cleared.plan, part).roles.map((role) => {
+export function registerRoles(update: Update, part: Part): pulumi.Resource[] {
+  return partOf(update.plan, part).roles.map((role) => {
     // Writing rules to a role in use would take its rights away for a moment.
-    const exists = cleared.cluster?.situation.facts.roles.some(({ name }) => name === role.name);
-    const object = { ...roleObject(role, cleared), ...(exists && { rules: undefined }) };
-    // A role comes and goes with a version or an ingress, so `protect` must not hold it.
-    const options = { ignoreChanges: ["rules"], protect: false };
-    return registerObject(scope, cleared, { part, suffix: `role-${role.name}`, object, options });
+    const exists = update.cluster?.facts.roles.some(({ name }) => name === role.name);
+    const object = { ...roleObject(role, update), ...(exists && { rules: undefined }) };
+    const options = { ignoreChanges: ["rules"] };
+    return registerObject(update, { part, suffix: `role-${role.name}`, object, options, transient: true });
   });
 }
 
 /**
  * Where a custom resource was deleted by hand, or by this update for `--replace`, the Operator has deleted the roles
- * behind Pulumi's back. These patches write them again. Like a step's, their records go with the next update.
+ * and Pulumi does not know. These patches write them again, and the next update drops their records.
  */
 export async function restoreRoles(
-  scope: Scope,
-  cleared: Cleared,
+  update: Update,
   part: Part,
   resource: KubernetesResource,
 ): Promise<pulumi.Resource[]> {
-  const situation = cleared.cluster?.situation;
-  if (!situation?.provider.serverSideApply) return [];
-  const { facts } = situation;
+  const { cluster } = update;
+  if (!cluster?.provider.serverSideApply) return [];
+  const { facts } = cluster;
   const before = facts.resources.find((live) => live.part === part);
   const [id, uid] = await Promise.all([settle(resource.id), settle(resource.metadata.uid)]);
   // A preview cannot tell a replacement from a resource that the state has lost, and shows the patches for both.
   const replaced =
     before &&
-    (pulumi.runtime.isDryRun()
-      ? !id.known && wouldBeDeleted(before, situation)
-      : uid.value && uid.value !== before.uid);
-  return componentOf(cleared.plan, part).roles.flatMap((role) => {
+    (pulumi.runtime.isDryRun() ? !id.known && wouldBeDeleted(before, cluster) : uid.value && uid.value !== before.uid);
+  return partOf(update.plan, part).roles.flatMap((role) => {
     const live = facts.roles.find(({ name }) => name === role.name);
     if (!live || !(live.ghost || replaced)) return [];
-    const name = `${scope.name}-${part}-role-${role.name}-restored-${live.uid.slice(0, 8)}`;
-    const options = { ...scope.options([resource]), retainOnDelete: true, protect: false };
-    return [new k8s.rbac.v1.ClusterRolePatch(name, roleObject(role, cleared) as object, options)];
+    const name = `${update.name}-${part}-role-${role.name}-restored-${live.uid.slice(0, 8)}`;
+    const options = { ...update.options([resource]), retainOnDelete: true, protect: false };
+    return [new k8s.rbac.v1.ClusterRolePatch(name, roleObject(role, update) as object, options)];
   });
 }

@@ -1,71 +1,67 @@
 // What the rollout gate looks at: the Operator's own Deployments, and each custom resource with its workloads.
+import * as pulumi from "@pulumi/pulumi";
 import { readOwnedCertificates } from "../cluster/certificates";
 import { readResource } from "../cluster/installs";
 import { readVacantLeases } from "../cluster/leases";
 import { readOwnedWorkloads, readWorkloads } from "../cluster/workloads";
-import { servesTls } from "../plan/certificates";
-import type { ComponentPlan } from "../plan/component";
-import type { LiveResource } from "../plan/live/facts";
+import { servesTls } from "../model/certificates";
+import type { LiveResource } from "../model/facts";
+import { TITLES } from "../model/spec";
 import { type Goal, pendingFor, pendingWorkloads } from "../plan/live/rollout";
 import type { OperatorPlan } from "../plan/operator";
-import { TITLES } from "../plan/spec";
-import type { Look, Rollout } from "./gate";
-import type { LiveCluster } from "./preflight";
+import type { PartPlan } from "../plan/part";
+import type { Update } from "./context";
+import { awaitRollout, type Look } from "./gate";
+import { urnOf } from "./runtime";
 
 const STOPPED = "scaled to zero, which `pulumi up --refresh` undoes";
 
-export function operatorRollout(
-  { client, situation: { facts } }: LiveCluster,
-  operator: OperatorPlan,
-  names: string[],
-): Rollout<Look> {
+export async function awaitOperator(update: Update, operator: OperatorPlan): Promise<void> {
+  const { cluster, operatorObjects } = update;
+  if (!cluster || pulumi.runtime.isDryRun()) return;
+  const names = operatorObjects.filter(({ kind }) => kind === "Deployment").map(({ metadata }) => metadata.name);
   const generationBefore = (name: string): number | undefined =>
-    facts.operatorObjects.find((live) => live.kind === "Deployment" && live.name === name)?.generation;
+    cluster.facts.operatorObjects.find((live) => live.kind === "Deployment" && live.name === name)?.generation;
   const isMeantToStop = (name: string): boolean =>
     operator.overrides.some((override) => override.name === name && override.replicas === 0);
-  return {
-    title: `Operator ${operator.version}`,
-    path: "operator",
-    async look() {
-      const workloads = await readWorkloads(client, operator.namespace.name, ({ metadata }) =>
-        names.includes(metadata.name),
-      );
-      const written = workloads.some(({ name, generation }) => generation !== generationBefore(name));
-      const stopped = workloads
-        .filter(({ name, replicas }) => replicas === 0 && !isMeantToStop(name))
-        .map(({ kind, name }) => ({ what: `${kind} ${name}`, detail: STOPPED, stuck: true, unfinished: false }));
-      return { pending: [...pendingWorkloads(workloads), ...stopped], written };
-    },
-  };
+  await awaitRollout(update, `Operator ${operator.version}`, "operator", async () => {
+    const workloads = await readWorkloads(cluster.client, operator.namespace, ({ metadata }) =>
+      names.includes(metadata.name),
+    );
+    const written = workloads.some(({ name, generation }) => generation !== generationBefore(name));
+    const stopped = workloads
+      .filter(({ name, replicas }) => replicas === 0 && !isMeantToStop(name))
+      .map(({ kind, name }) => ({ what: `${kind} ${name}`, detail: STOPPED, stuck: true, unfinished: false }));
+    return { pending: [...pendingWorkloads(workloads), ...stopped], written };
+  });
 }
 
-export function componentRollout(
-  { client }: LiveCluster,
-  { part, namespace, name }: ComponentPlan,
+/** Waits for a write to a custom resource, and then for its rollout. Undefined in a preview, and without a cluster. */
+export async function awaitPart(
+  update: Update,
+  planned: PartPlan,
+  write: pulumi.Resource,
   goal: Goal,
-  wasWritten: (live: LiveResource) => boolean,
-): Rollout<Look & { live?: LiveResource }> {
-  return {
-    title: [TITLES[part], goal.version].filter(Boolean).join(" "),
-    path: part,
-    async look() {
-      const live = await readResource(client, part, namespace.name, name);
-      // Nothing is pending for a resource that does not exist: its write was skipped, or it is reported as missing.
-      if (!live) return { pending: [], written: false };
-      const written = wasWritten(live);
-      // A step that was skipped, as under --target, asked for nothing.
-      const preparing = written && goal.readyForTls;
-      const [workloads, certificates, vacantLeases] = await Promise.all([
-        readOwnedWorkloads(client, live),
-        preparing || servesTls(part, live.spec) ? readOwnedCertificates(client, live) : [],
-        preparing ? readVacantLeases(client, live.namespace) : [],
-      ]);
-      return {
-        live,
-        pending: pendingFor({ resource: live, workloads, certificates, vacantLeases }, goal),
-        written,
-        elsewhere: goal.version !== undefined && live.spec.version !== goal.version,
-      };
-    },
-  };
+  isWritten: (live: LiveResource) => boolean,
+): Promise<LiveResource | undefined> {
+  const client = update.cluster?.client;
+  if (!client || pulumi.runtime.isDryRun()) return undefined;
+  await urnOf(write);
+  const title = [TITLES[planned.part], goal.version].filter(Boolean).join(" ");
+  const last = await awaitRollout(update, title, planned.part, async (): Promise<Look & { live?: LiveResource }> => {
+    const live = await readResource(client, planned);
+    // Nothing is pending for a resource that does not exist: its write was skipped, or it is reported as missing.
+    if (!live) return { pending: [], written: false };
+    const written = isWritten(live);
+    // A step that was skipped, as under --target, asked for no certificate.
+    const preparing = written && goal.readyForTls;
+    const [workloads, certificates, vacantLeases] = await Promise.all([
+      readOwnedWorkloads(client, live),
+      preparing || servesTls(live.part, live.spec) ? readOwnedCertificates(client, live) : [],
+      preparing ? readVacantLeases(client, live.namespace) : [],
+    ]);
+    const pending = pendingFor({ resource: live, workloads, certificates, vacantLeases }, goal);
+    return { live, pending, written, skipped: goal.version !== undefined && live.spec.version !== goal.version };
+  });
+  return last.live;
 }

@@ -1,6 +1,7 @@
-// Everything that leans on parts of Pulumi's SDK that its typings hide. The e2e suite exercises each.
+// Every use of the parts of Pulumi's SDK that its typings hide. The e2e suite exercises each.
 import * as pulumi from "@pulumi/pulumi";
 import * as sdkState from "@pulumi/pulumi/runtime/state";
+import { parseUrn } from "../model/objects";
 
 interface OutputInternals {
   promise(withUnknowns: boolean): Promise<unknown>;
@@ -64,12 +65,8 @@ export function engineAddress(): string | undefined {
 
 /** The URNs that a resource was known by, through its own aliases and those of its ancestors. */
 export async function aliasesOf(resource: pulumi.Resource): Promise<string[]> {
-  const {
-    __name: name,
-    __pulumiType: type,
-    __aliases: own = [],
-    __parentResource: parent,
-  } = resource as unknown as ResourceInternals;
+  const internals = resource as unknown as ResourceInternals;
+  const { __name: name, __pulumiType: type, __aliases: own = [], __parentResource: parent } = internals;
   const aliases = await Promise.all(own.map(async (alias) => String((await settle(pulumi.output(alias))).value)));
   if (!parent) return aliases;
   const parentName = (parent as unknown as ResourceInternals).__name;
@@ -82,15 +79,6 @@ export async function aliasesOf(resource: pulumi.Resource): Promise<string[]> {
     });
   });
   return [...aliases, ...inherited];
-}
-
-function parseUrn(urn: string): { qualified: string; type: string; name: string } {
-  const [stack, project, types = "", ...name] = urn.split("::");
-  return {
-    qualified: [stack, project, types].join("::"),
-    type: String(types.split("$").at(-1)),
-    name: name.join("::"),
-  };
 }
 
 export function isSecretConfig(key: string): boolean {
@@ -120,12 +108,12 @@ export async function readStackResources(stackName: string): Promise<StoredResou
  * Options for a resource that must be constructed before they are known. The SDK copies its options at once, but
  * looks into the list of transforms only after `dependsOn`, so let that wait for `set`.
  */
-export function lateOptions(): { transforms: pulumi.ResourceTransform[]; set(options: object): void } {
+export function lateOptions(): { transforms: pulumi.ResourceTransform[]; set(options?: object): void } {
   const transforms: pulumi.ResourceTransform[] = [];
   return {
     transforms,
     set(options) {
-      if (getStore().supportsTransforms)
+      if (options && getStore().supportsTransforms)
         transforms.push(({ props, opts }) => ({ props, opts: pulumi.mergeOptions(opts, options) }));
     },
   };

@@ -1,6 +1,6 @@
 // Which Kubernetes objects the stack's stored state holds. It may be large, so it is read only to settle a doubt.
 import * as pulumi from "@pulumi/pulumi";
-import { isSameObject, type ObjectName } from "../plan/live/facts";
+import { isSameObject, type ObjectName } from "../model/objects";
 import { readStackResources } from "./runtime";
 
 /**

@@ -1,52 +1,56 @@
-// Steps: earlier writes to a custom resource. Their records are dropped by the next update, which touches nothing.
+// Steps are retained Patch resources. The next update drops their records from the state and touches no object.
 import * as k8s from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
-import { componentOf } from "../plan";
-import { type ComponentPlan, retarget } from "../plan/component";
+import { STAMPS } from "../model/objects";
+import { partOf } from "../plan";
 import { withCreatedFieldsUnset } from "../plan/live/created-fields";
-import { type LiveResource, STAMPS } from "../plan/live/facts";
-import { type Step, stepSpec, withCarriedHidden } from "../plan/live/steps";
-import type { Spec } from "../plan/spec";
-import { metadataOf, typeOf, waitFor } from "./custom-resource";
+import { goalOf, type Schedule, type Step, stepSpec, withCarriedHidden } from "../plan/live/steps";
+import { retarget } from "../plan/part";
+import type { Update } from "./context";
+import { headOf, waitFor } from "./custom-resource";
 import { NO_WAIT } from "./objects";
-import type { Cleared, Scope } from "./scope";
+import { awaitPart } from "./rollouts";
 
-export interface RegisteredStep {
-  resource: pulumi.Resource;
-  /** What it leaves in the step annotation. */
-  mark: string;
+/** What a step leaves in the step annotation. With the uid and generation, no earlier update's step has the same. */
+function markOf({ live }: Schedule, purpose: string, version: string | undefined): string {
+  return [purpose, version, live.uid.slice(0, 8), live.generation].filter(Boolean).join("-");
 }
 
-/** Without a `step`, the closing one: it writes exactly what the resource itself would. */
+/** Without a `step` it registers the closing one, which writes exactly what the custom resource itself would. */
 export function registerStep(
-  scope: Scope,
-  cleared: Cleared,
-  live: LiveResource,
+  update: Update,
+  schedule: Schedule,
   step: Step | undefined,
   dependsOn: pulumi.Resource[],
-): RegisteredStep {
-  const { plan, gated, input } = cleared;
-  const { part } = live;
-  const version = step ? step.version : componentOf(plan, part).target.version;
-  // With the uid and generation in it, the record of an earlier update never passes for this step.
-  const mark = [step?.purpose ?? "closing", version, live.uid.slice(0, 8), live.generation].filter(Boolean).join("-");
-  const wait =
-    step?.purpose === "jobs" ? NO_WAIT : waitFor(plan.operator || step?.purpose === "hop" ? version : undefined, gated);
-  const args = input((each, masking) => {
-    const component = componentOf(each, part);
-    return {
-      ...typeOf(component),
-      metadata: metadataOf(cleared, component, { ...wait, ...(step && { [STAMPS.step]: mark }) }),
-      spec: step ? specOf(component, masking ? withCarriedHidden(step) : step, live) : component.spec,
-    };
+): pulumi.Resource {
+  const { part } = schedule.live;
+  const { version } = step ?? schedule.planned;
+  const mark = markOf(schedule, step?.purpose ?? "closing", version);
+  const awaitedVersion = update.plan.operator || step?.purpose === "hop" ? version : undefined;
+  const wait = step?.purpose === "jobs" ? NO_WAIT : waitFor(awaitedVersion, update.gated);
+  const args = update.input((plan, masking) => {
+    const planned = partOf(plan, part);
+    if (!step) return { ...headOf(update, planned, wait), spec: planned.spec };
+    const spec = stepSpec(planned, masking ? withCarriedHidden(step) : step);
+    const written = withCreatedFieldsUnset(spec, retarget(planned, step.version, step.addons), schedule.live);
+    return { ...headOf(update, planned, { ...wait, [STAMPS.step]: mark }), spec: written };
   });
-  const options = { ...scope.options(dependsOn), retainOnDelete: true, protect: false };
-  return {
-    resource: new k8s.apiextensions.CustomResourcePatch(`${scope.name}-${part}-step-${mark}`, args, options),
-    mark,
-  };
+  const options = { ...update.options(dependsOn), retainOnDelete: true, protect: false };
+  return new k8s.apiextensions.CustomResourcePatch(`${update.name}-${part}-step-${mark}`, args, options);
 }
 
-function specOf(component: ComponentPlan, step: Step, live: LiveResource): Spec {
-  return withCreatedFieldsUnset(stepSpec(component, step), retarget(component, step.version, step.plugins), live);
+/** Registers each step only after the one before it has rolled out, so that a failure leaves the rest unwritten. */
+export async function applySteps(
+  update: Update,
+  schedule: Schedule,
+  dependsOn: pulumi.Resource[],
+): Promise<pulumi.Resource[]> {
+  const written: pulumi.Resource[] = [];
+  for (const step of schedule.steps) {
+    const resource = registerStep(update, schedule, step, [...dependsOn, ...written]);
+    const mark = markOf(schedule, step.purpose, step.version);
+    written.push(resource);
+    await awaitPart(update, schedule.planned, resource, goalOf(step), (now) => now.annotations[STAMPS.step] === mark);
+  }
+  return written;
 }

@@ -73,10 +73,12 @@ describe("the repository's own project", () => {
     );
 
     // The answer to a create names every manager of the object. Had it existed, another would be older than ours.
-    const preceded = objects.filter(({ outputs: { metadata } }) =>
-      (metadata.managedFields ?? []).some(({ manager }) => manager === "manifestival"),
-    );
+    const managers = ({ outputs }) => (outputs.metadata.managedFields ?? []).map(({ manager }) => manager);
+    const preceded = objects.filter((object) => managers(object).includes("manifestival"));
     expect(objects).toHaveLength(40);
+    expect(
+      objects.filter((object) => !managers(object).some((name) => name.startsWith("pulumi-"))).map(({ urn }) => urn),
+    ).toEqual([]);
     expect(preceded.map(({ urn }) => urn)).toEqual([]);
   });
 

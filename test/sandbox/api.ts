@@ -3,7 +3,7 @@ import { Agent, request } from "node:https";
 import type { IncomingMessage } from "node:http";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
-import { collectionPath } from "../../src/cluster/client";
+import { apiPath } from "../../src/cluster/client";
 
 const VERSIONS: Record<string, string> = {
   Deployment: "apps/v1",
@@ -22,10 +22,18 @@ const VERSIONS: Record<string, string> = {
   KnativeEventing: "operator.knative.dev/v1beta1",
 };
 
+const IRREGULAR_PLURALS = {
+  HTTPProxy: "httpproxies",
+  Ingress: "ingresses",
+  IngressClass: "ingressclasses",
+  Endpoints: "endpoints",
+};
+
 /** `id` is `name`, `namespace/name`, or `namespace/` for all in one namespace. */
 export function pathOf(kind: string, id = "", apiVersion = VERSIONS[kind] ?? "v1"): string {
   const [name, namespace] = id.split("/").reverse();
-  return collectionPath(apiVersion, kind, namespace) + (name ? `/${name}` : "");
+  const resource = IRREGULAR_PLURALS[kind] ?? `${kind.toLowerCase()}s`;
+  return apiPath(apiVersion, resource, namespace) + (name ? `/${name}` : "");
 }
 
 type Listener = (type: string, object: any) => unknown;

@@ -2,7 +2,7 @@
 import { writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { parseArgs } from "node:util";
-import { shellWord } from "../../src/plan/live/situation";
+import { shellWord } from "../../src/model/text";
 import type { Sandbox } from "./base";
 import { succeeded, until } from "./processes";
 import { type Project, UP } from "./project";

@@ -25,7 +25,7 @@ it("renders only specs that the Operator's CRD accepts, with no field pruned", a
 
   fc.assert(
     fc.property(anyArgs, (args) => {
-      for (const { part, spec } of plan(args).components)
+      for (const { part, spec } of plan(args).parts)
         expect(validators[part](spec) || validators[part].errors).toBe(true);
     }),
     { seed: 4, numRuns: 300 },

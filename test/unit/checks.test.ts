@@ -1,10 +1,11 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { UNKNOWN } from "../../src/args/unknown";
+import { PLAN_CHECKS } from "../../src/model/checks";
+import { isError } from "../../src/model/judge";
+import { formatProblems } from "../../src/model/problems";
 import { plan } from "../../src/plan";
-import { PLAN_CHECKS } from "../../src/plan/checks";
-import { formatProblems, isError } from "../../src/plan/problems";
-import { anyArgs } from "../arbitrary-args";
+import { anyArgs, replaced } from "../arbitrary-args";
 import { lines } from "./support";
 
 const FILES = {
@@ -192,19 +193,8 @@ describe("what is no mistake", () => {
 });
 
 describe("args of any shape", () => {
-  /** Every way to put a value in the place of one part of the args. */
-  const places = (value, path: string[] = []): string[][] =>
-    typeof value === "object" && value !== null
-      ? Object.entries(value).flatMap(([key, inner]) => [[...path, key], ...places(inner, [...path, key])])
-      : [];
-  const replaced = (args, pick: number, value) => {
-    const copy = structuredClone(args);
-    const path = places(copy)[pick % places(copy).length];
-    path.slice(0, -1).reduce((object, key) => object[key], copy)[path.at(-1)!] = value;
-    return { copy, path: path.join(".") };
-  };
   const withRaw = anyArgs.map((args) => {
-    const { version, ...spec } = plan(args).components[0].spec;
+    const { version, ...spec } = plan(args).parts[0].spec;
     return { ...args, serving: { ...args.serving, spec } };
   });
 
@@ -218,11 +208,28 @@ describe("args of any shape", () => {
     );
   });
 
-  it("are refused for an unknown value only where it must be plain", () => {
+  /** The args that decide which resources exist, and the objects that hold args. */
+  const PLAIN = new RegExp(
+    [
+      "^(version|operator.*|scheduling|registry|serving|eventing)",
+      "^(serving|eventing)\\.(namespace|additionalManifests.*|sources.*|ingress|kourier|registryCa)",
+      "^(serving|eventing)\\.(workloads|services|disruptionBudgets)(\\.[^.]+)?",
+      "^serving\\.(tls(\\.\\w+)?|istio(\\.externalGateway)?|spec\\.ingress\\.[^.]+\\.enabled)",
+    ]
+      .map((pattern) => `${pattern}$`)
+      .join("|"),
+  );
+
+  it("are refused for an unknown value exactly where it must be plain", () => {
     fc.assert(
       fc.property(fc.oneof(anyArgs, withRaw), fc.nat(), (args, pick) => {
-        const errors = lines(plan(replaced(args, pick, UNKNOWN).copy).problems.filter(isError));
-        if (!errors.some((line) => line.includes("cannot be an Output"))) expect(errors).toEqual([]);
+        const { copy, path } = replaced(args, pick, UNKNOWN);
+        const errors = plan(copy).problems.filter(isError);
+        const refusal = `${path.replace(/\.(\d+)$/, "[$1]")} cannot be an Output`;
+        const found = errors.map((each) => `${each.path} ${/cannot be an Output/.exec(each.cause) ?? each.cause}`);
+        // The default that takes the refused value's place may not fit the other args.
+        if (PLAIN.test(path)) expect(found).toContain(refusal);
+        else expect(found, path).toEqual([]);
       }),
       { seed: 3, numRuns: 600 },
     );

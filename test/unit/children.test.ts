@@ -3,6 +3,7 @@ import { UNKNOWN } from "../../src/args/unknown";
 import { plan } from "../../src/plan";
 import { checkCreatedAgain, checkMissing, checkRivals } from "../../src/plan/live/children";
 import { checkProviderChange, PLAIN_PROVIDER } from "../../src/plan/live/provider";
+import { situationOf } from "../../src/plan/live/situation";
 import { cluster, EMPTY, object, URN } from "./live";
 import { lines } from "./support";
 
@@ -11,14 +12,9 @@ const OURS = { "knative-stack/owner": URN };
 const RETAINED = { ...OURS, "knative-stack/retained": "true" };
 const THEIRS = { "knative-stack/owner": URN.replace("prod", "other") };
 
-const situation = (facts, provider = {}) => ({
-  plan: plan(ARGS),
-  facts,
-  urn: URN,
-  aliases: [],
-  provider: { ...PLAIN_PROVIDER, ...provider },
-});
-const ids = (problems) => problems.map(({ id }) => id);
+const situation = (facts, provider = {}) =>
+  situationOf(plan(ARGS), facts, { urn: URN, aliases: [], provider: { ...PLAIN_PROVIDER, ...provider } });
+const ids = (problems) => [...problems].map(({ id }) => id);
 const child = (kind, hasId, annotations: object = OURS) => ({
   apiVersion: kind.startsWith("Knative") ? "operator.knative.dev/v1beta1" : "v1",
   ...{ kind, name: "a", part: "serving", hasId },
@@ -40,10 +36,10 @@ it("takes another stack's stamp for a rival's, unless preflight saw that stack",
   const taken = [object("Namespace", "a", { annotations: THEIRS })];
 
   expect(ids(checkRivals(situation(EMPTY), taken))).toEqual(["concurrent-install"]);
-  expect(checkRivals(situation(cluster(ARGS, THEIRS)), taken)).toEqual([]);
-  expect(checkRivals(situation(EMPTY), [object("Namespace", "a"), object("Role", "a", { annotations: {} })])).toEqual(
-    [],
-  );
+  expect(ids(checkRivals(situation(cluster(ARGS, THEIRS)), taken))).toEqual([]);
+  expect(
+    ids(checkRivals(situation(EMPTY), [object("Namespace", "a"), object("Role", "a", { annotations: {} })])),
+  ).toEqual([]);
 });
 
 it.each<[string, string | undefined, object, boolean, object?]>([

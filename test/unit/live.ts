@@ -1,8 +1,11 @@
 // Live clusters, as the pure decisions see them.
-import { componentOf, plan } from "../../src/plan";
-import { workloadsOf } from "../../src/plan/target";
+import { workloadsOf } from "../../src/model/target";
+import { partOf, plan } from "../../src/plan";
+import { PLAIN_PROVIDER } from "../../src/plan/live/provider";
 
 export const URN = "urn:pulumi:prod::infra::knative-stack:index:KnativeStack::knative";
+
+export const WE = { urn: URN, aliases: [], provider: PLAIN_PROVIDER };
 
 export const object = (kind, name, more = {}): any => ({
   kind,
@@ -15,11 +18,12 @@ export const object = (kind, name, more = {}): any => ({
 
 /** What a healthy install of these args looks like. */
 export function installed(args, part: "serving" | "eventing" = "serving") {
-  const { name, namespace, spec, target } = componentOf(plan(args), part);
+  const planned = partOf(plan(args), part);
+  const { name, namespace, spec } = planned;
   const kind = part === "serving" ? "KnativeServing" : "KnativeEventing";
   const status = { version: spec.version, observed: true, ready: true, manifests: [] };
-  const live = object(kind, name, { part, namespace: namespace.name, uid: "uid", generation: 1, spec, ...status });
-  const workloads: any[] = workloadsOf(target).map((workload) => ({
+  const live = object(kind, name, { part, namespace, uid: "uid", generation: 1, spec, ...status });
+  const workloads: any[] = workloadsOf(planned).map((workload) => ({
     kind: workload.kind,
     name: workload.kind === "Job" ? `${workload.name.replace(/-$/, "")}-${part}-${spec.version}` : workload.name,
     generateName: workload.name.endsWith("-") ? workload.name : undefined,

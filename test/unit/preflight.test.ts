@@ -3,7 +3,7 @@ import { UNKNOWN } from "../../src/args/unknown";
 import { plan } from "../../src/plan";
 import { preflight } from "../../src/plan/live/preflight";
 import { PLAIN_PROVIDER } from "../../src/plan/live/provider";
-import { cluster, EMPTY, installed, object, URN } from "./live";
+import { cluster, EMPTY, installed, object, URN, WE } from "./live";
 import { lines } from "./support";
 
 const V = { version: "1.23" };
@@ -27,17 +27,7 @@ const readFile = () => ({
   text: "{ apiVersion: v1, kind: Service, metadata: { name: a, labels: { app.kubernetes.io/version: 1.23.0 } } }",
 });
 
-const decide = (args, facts, who = {}) =>
-  lines(
-    preflight({
-      plan: plan({ eventing: { enabled: false }, ...args }, { readFile }),
-      facts,
-      urn: URN,
-      aliases: [],
-      provider: PLAIN_PROVIDER,
-      ...who,
-    }),
-  );
+const decide = (args, facts, who = {}) => lines(preflight(plan(args, { readFile }), facts, { ...WE, ...who }).problems);
 
 // prettier-ignore
 it.each<[string, object, object, (string | RegExp)[], object?]>([

@@ -2,13 +2,16 @@ import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { afterEach, beforeEach, describe, expect, it, vi } from "vitest";
-import { manifestIdsIn, manifestPath } from "../../src/plan/manifests";
+import { manifestIdsIn, manifestPath } from "../../src/model/manifests";
 import { loadRelease } from "../../src/release";
 import { readManifestFile } from "../../src/release/files";
 import { relocate } from "../../src/release/relocate";
 import { releaseYaml, scratch, serve, sha256 } from "./support";
 
 const YAML = releaseYaml();
+const pauses = vi.hoisted((): number[] => []);
+vi.mock("node:timers/promises", () => ({ setTimeout: async (ms) => void pauses.push(ms) }));
+
 const QUICK = { silenceMs: 1000, retryAfterMs: [1, 1] };
 let cache: string;
 
@@ -129,6 +132,20 @@ describe("a download", () => {
   ])("is tried again after %s", async (_, fault) => {
     const { url } = await mirror(YAML, (response, attempt) => (attempt === 1 ? fault(response) : response.end(YAML)));
     expect(await get({ baseUrl: url })).toHaveLength(8);
+  });
+
+  it.each([
+    ["1", 1000],
+    ["3600", 1000],
+    [undefined, 1],
+  ])("waits for Retry-After (%s), up to a limit", async (seconds, pause) => {
+    const busy = (response) => response.writeHead(429, seconds && { "retry-after": seconds }).end();
+    const { url } = await mirror(YAML, (response, attempt) => (attempt === 1 ? busy(response) : response.end(YAML)));
+    pauses.length = 0;
+
+    await get({ baseUrl: url });
+
+    expect(pauses).toEqual([pause]);
   });
 
   // prettier-ignore

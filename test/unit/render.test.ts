@@ -1,12 +1,11 @@
 import fc from "fast-check";
 import { load } from "js-yaml";
 import { describe, expect, it } from "vitest";
-import { SOURCES } from "../../src/args/shape";
-import { factsFor } from "../../src/catalog/bundles";
+import { ADDON_NAMES, addressSource } from "../../src/addons";
+import { shippedFor } from "../../src/catalog/bundles";
 import { bundledVersions, OPERATOR_VERSIONS } from "../../src/catalog/releases";
 import { PARTS } from "../../src/catalog/types";
 import { plan } from "../../src/plan";
-import { addressSource } from "../../src/plan/address";
 import { mirrored } from "../../src/plan/render/registry";
 import { anyArgs } from "../arbitrary-args";
 import { eventingSpec, servingSpec } from "./support";
@@ -25,7 +24,7 @@ describe("with no args", () => {
   it("is Eventing with all six sources written as off, and the ping adapter's variable left to its controller", () => {
     expect(eventingSpec()).toEqual({
       version: "1.23.0",
-      source: Object.fromEntries(SOURCES.map((name) => [name, { enabled: false }])),
+      source: Object.fromEntries(ADDON_NAMES.eventing.map((name) => [name, { enabled: false }])),
       workloads: [
         {
           name: "pingsource-mt-adapter",
@@ -50,11 +49,11 @@ describe("versions", () => {
     [{ version: "1.22", operator: { enabled: false } }, [undefined, "1.22", "1.22"]],
   ])("%j pins %j", (args, versions) => {
     const { operator, components } = plan(args);
-    expect([operator?.version, ...components.map(({ spec }) => spec.version)]).toEqual(versions);
+    expect([operator?.version, ...parts.map(({ spec }) => spec.version)]).toEqual(versions);
   });
 
   it("keeps the seven aggregated roles beyond the catalog, or an upgrade would delete them", () => {
-    const roles = (args) => plan(args).components.flatMap((component) => component.roles);
+    const roles = (args) => plan(args).parts.flatMap((component) => component.roles);
     expect(roles({})).toHaveLength(7);
     expect(roles({ version: "1.24" })).toEqual(roles({}));
   });
@@ -191,7 +190,7 @@ describe("workloads", () => {
 
   it("set KUBERNETES_MIN_VERSION everywhere when that check is waived", () => {
     const { operator, components } = plan({ skipChecks: ["kubernetes-version"] });
-    const all = [...operator!.overrides, ...components.flatMap(({ spec }) => spec.workloads!)];
+    const all = [...operator!.overrides, ...parts.flatMap(({ spec }) => spec.workloads!)];
     expect(all).toHaveLength(22);
     for (const { env } of all)
       expect(env![0].envVars).toContainEqual({ name: "KUBERNETES_MIN_VERSION", value: "1.0.0" });
@@ -267,8 +266,10 @@ describe("a mirror", () => {
       for (const [part, version] of PARTS.flatMap((each) =>
         bundledVersions(operator, each).map((bundled) => [each, bundled] as const),
       )) {
-        const { core, plugins } = factsFor(operator, part, version);
-        const names = Object.keys(plugins).filter((name) => SOURCES.includes(name as never) === (part === "eventing"));
+        const { core, addons } = shippedFor(operator, part, version);
+        const names = Object.keys(addons).filter(
+          (name) => ADDON_NAMES.eventing.includes(name as never) === (part === "eventing"),
+        );
         const switches = {
           [part === "serving" ? "ingress" : "source"]: Object.fromEntries(
             names.map((name) => [name, { enabled: true }]),
@@ -281,9 +282,9 @@ describe("a mirror", () => {
           ...off,
           [part]: { version, spec: switches },
         };
-        const spec: any = plan(args).components[0].spec;
+        const spec: any = plan(args).parts[0].spec;
 
-        const pairs = [core, ...names.map((name) => plugins[name])].flatMap(({ images, workloads }) => [
+        const pairs = [core, ...names.map((name) => addons[name])].flatMap(({ images, workloads }) => [
           ...workloads
             .flatMap(({ name, containers }) => containers.map((container) => `${name}/${container.name}`))
             .map((key) => [images.overrides[key], spec.registry.override[key]]),
@@ -312,7 +313,7 @@ it("gives the same bytes for equal args, whatever their key order", () => {
               .map(([key, inner]) => [key, reversed(inner)]),
           )
         : value;
-  const bytes = (args) => JSON.stringify(plan(args).components.map(({ spec }) => spec));
+  const bytes = (args) => JSON.stringify(plan(args).parts.map(({ spec }) => spec));
   fc.assert(
     fc.property(anyArgs, (args) => void expect(bytes(reversed(args))).toBe(bytes(args))),
     { seed: 6, numRuns: 150 },

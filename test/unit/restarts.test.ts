@@ -1,13 +1,13 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { UNKNOWN } from "../../src/args/unknown";
-import { componentOf, plan } from "../../src/plan";
-import { onRunning } from "../../src/plan/component";
+import { partOf, plan } from "../../src/plan";
+import { onRunning } from "../../src/plan/part";
 import { anyArgs } from "../arbitrary-args";
 
 type Part = "serving" | "eventing";
 
-const planned = (part: Part, config, more = {}) => componentOf(plan({ [part]: { config }, ...more }), part);
+const planned = (part: Part, config, more = {}) => partOf(plan({ [part]: { config }, ...more }), part);
 const annotationsOf = (spec) =>
   Object.fromEntries(
     (spec.workloads ?? []).flatMap(({ name, annotations }) => (annotations ? [[name, annotations]] : [])),
@@ -69,8 +69,7 @@ it("leaves the restart unknown while the value is", () => {
 
 it("renders the same spec again on an install that runs with it", () => {
   const property = fc.property(anyArgs, (args) => {
-    for (const component of plan(args).components)
-      expect(onRunning(component, component.spec).spec).toEqual(component.spec);
+    for (const component of plan(args).parts) expect(onRunning(component, component.spec).spec).toEqual(component.spec);
   });
   fc.assert(property, { seed: 11, numRuns: 100 });
 });

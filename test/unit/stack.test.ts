@@ -6,11 +6,11 @@ import * as pulumi from "@pulumi/pulumi";
 import { afterEach, beforeEach, describe, expect, it } from "vitest";
 import { KnativeStack } from "../../src";
 import { UNKNOWN } from "../../src/args/unknown";
+import { plan } from "../../src/plan";
 import { argsFromConfig } from "../../src/resources/config";
 import { toInput } from "../../src/resources/inputs";
 import { Reporter } from "../../src/resources/report";
 import { aliasesOf, settle } from "../../src/resources/runtime";
-import { plan } from "../../src/plan";
 import { releaseYaml, scratch } from "./support";
 
 let children: Record<string, pulumi.runtime.MockResourceArgs>;
@@ -175,14 +175,14 @@ describe("secrets", () => {
     ],
     [(value) => ({ spec: value }), { config: { gc: { a: "s" } } }, [""]],
   ])("mark just what is made from them: %#", async (serving, value, paths) => {
-    const spec = (given) => plan({ serving: serving(given) }).components[0].spec;
+    const spec = (given) => plan({ serving: serving(given) }).parts[0].spec;
     expect(await secretsIn(toInput(spec(value), spec(UNKNOWN)))).toEqual(paths);
   });
 
   it("are checked, and left out of the message", () => {
     const problems = (memory) =>
       plan({ serving: { workloads: { webhook: { resources: { limits: { memory } } }, typo: {} } } }).problems;
-    const report = new Reporter(new pulumi.ComponentResource("a:b:C", "c"), "c", []);
+    const report = new Reporter(new pulumi.ComponentResource("a:b:C", "c"), "c", plan({}));
 
     expect(() => report.problems(problems('hun"ter2'), problems(UNKNOWN))).toThrow(
       /^(?![^]*ter2)[^]*"typo"[^]*limits.memory: a secret value fails this check/,

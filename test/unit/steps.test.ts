@@ -1,15 +1,15 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { bundledVersions, minorNumber, minorOf, OPERATOR_VERSIONS } from "../../src/catalog/releases";
+import { bundlesMinor, legsBetween } from "../../src/catalog/route";
 import { PARTS } from "../../src/catalog/types";
-import { componentOf, plan } from "../../src/plan";
+import { partOf, plan } from "../../src/plan";
 import { pendingFor } from "../../src/plan/live/rollout";
-import { isOffCourse, planSteps, stepSpec } from "../../src/plan/live/steps";
-import { bundlesMinor, legsBetween } from "../../src/plan/route";
+import { planSteps, scheduleFor, stepSpec } from "../../src/plan/live/steps";
 import { installed } from "./live";
 
 const at = (version, more = {}) => ({ version, operator: { version: "1.23" }, ...more });
-const serving = (args) => componentOf(plan(args), "serving");
+const serving = (args) => partOf(plan(args), "serving");
 const undone = (name) => (workload) => ({ ...workload, done: !workload.name.startsWith(name) });
 const asking = (version) => (live) => ({
   ...live,
@@ -41,7 +41,7 @@ describe("the steps", () => {
   ])("for %s", (_, from, to, expected, changeLive = same, changeWorkload = same) => {
     const { live, workloads } = installed(from);
     const steps = planSteps(serving(to), changeLive(live), workloads.map(changeWorkload));
-    expect(steps.map(({ purpose, version, plugins }) => `${purpose} ${version} ${plugins}`)).toEqual(expected);
+    expect(steps.map(({ purpose, version, addons }) => `${purpose} ${version} ${addons}`)).toEqual(expected);
   });
 
   it("keep the old ingress's settings and class until the new one is up", () => {
@@ -75,7 +75,7 @@ describe("the steps", () => {
     expect(specs[0].registry).not.toEqual(specs[1].registry);
   });
 
-  it("never move more than one minor, use only the newest bundled patches, and end at the target", () => {
+  it("never move more than one minor, use only the newest bundled patches, and pass each minor on the way once", () => {
     const journeys = fc
       .tuple(fc.constantFrom(...OPERATOR_VERSIONS), fc.constantFrom(...PARTS))
       .chain(([operator, part]) => {
@@ -92,7 +92,7 @@ describe("the steps", () => {
       fc.property(journeys, ({ operator, part, from, asked, to }) => {
         const args = (version) => ({ operator: { version: operator }, [part]: { version } });
         const { live, workloads } = installed(args(from), part);
-        const component = componentOf(plan(args(to)), part);
+        const component = partOf(plan(args(to)), part);
         const bundled = bundledVersions(operator, part);
 
         const way = [
@@ -107,7 +107,11 @@ describe("the steps", () => {
             (a, b) => (expect(Math.abs(minorNumber(a) - minorNumber(b))).toBeLessThanOrEqual(1), b),
           );
         }
-        expect(way.at(-1)).toBe(to);
+        // The steps alone pass each minor between the two once, and no other but the installed one.
+        const steps = way.slice(0, -1).map(minorNumber);
+        const between = (minor) => (minor - minorNumber(from)) * (minorNumber(to) - minor) > 0;
+        expect(steps.filter(between)).toHaveLength(Math.max(0, Math.abs(minorNumber(to) - minorNumber(from)) - 1));
+        expect(steps.filter((minor) => !between(minor) && minor !== minorNumber(from))).toEqual([]);
         for (const version of way.slice(0, -1)) {
           expect([...starts, bundled.findLast((other) => minorOf(other) === minorOf(version))]).toContain(version);
         }
@@ -132,7 +136,7 @@ it("plans legs whose Operator bundles both their ends", () => {
 });
 
 it("finds an install off course when its version or ingress is not the program's", () => {
-  const offCourse = (live) => isOffCourse(serving(at("1.22")), installed(live).live);
+  const offCourse = (live) => scheduleFor(serving(at("1.22")), installed(live).live, []).offCourse;
   expect([at("1.22"), at("1.21"), at("1.22", { serving: { ingress: "istio" } })].map(offCourse)).toEqual([
     false,
     true,

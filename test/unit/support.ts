@@ -7,16 +7,18 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { dump } from "js-yaml";
 import { onTestFinished } from "vitest";
-import { componentOf, plan } from "../../src/plan";
-import { formatProblem, isError } from "../../src/plan/problems";
+import { isError, judge } from "../../src/model/judge";
+import { formatProblem } from "../../src/model/problems";
+import { partOf, plan } from "../../src/plan";
 
-export const servingSpec = (serving = {}, more = {}): any => componentOf(plan({ serving, ...more }), "serving").spec;
-export const eventingSpec = (eventing = {}, more = {}): any =>
-  componentOf(plan({ eventing, ...more }), "eventing").spec;
+export const servingSpec = (serving = {}, more = {}): any => partOf(plan({ serving, ...more }), "serving").spec;
+export const eventingSpec = (eventing = {}, more = {}): any => partOf(plan({ eventing, ...more }), "eventing").spec;
 
 /** Each problem on one line, led by its level. */
 export const lines = (problems) =>
-  problems.map((found) => `${isError(found) ? "error" : "warning"} ${formatProblem(found).replace(/\n\s*/g, " ")}`);
+  [...problems]
+    .map((found) => (found.level ? found : judge([found], { waivers: [], circumstances: [] })[0]))
+    .map((found) => `${isError(found) ? "error" : "warning"} ${formatProblem(found).replace(/\n\s*/g, " ")}`);
 
 export const sha256 = (text) => createHash("sha256").update(text).digest("hex");
 

@@ -1,9 +1,10 @@
 import { describe, expect, it } from "vitest";
 import { UNKNOWN } from "../../src/args/unknown";
-import { componentOf, plan } from "../../src/plan";
+import { partOf, plan } from "../../src/plan";
+import { situationOf } from "../../src/plan/live/situation";
 import { planSteps, stepSpec } from "../../src/plan/live/steps";
 import { checkTls, makesDefaultIssuer } from "../../src/plan/live/tls";
-import { cluster, EMPTY, installed, object } from "./live";
+import { cluster, EMPTY, installed, object, WE } from "./live";
 import { lines } from "./support";
 
 const tls = (settings, more = {}) => ({ serving: { tls: settings }, ...more });
@@ -38,13 +39,13 @@ it.each<[string, object, object, RegExp[]]>([
   ["leaving it on", internal(), certManager(cluster(internal())), []],
   ["turning it on under an old Operator", internal(undefined, { version: "1.19" }), certManager(cluster({ version: "1.19" })), [/\[tls-gap\]/]],
 ])("decides %s", (_, args, facts, expected) => {
-  expect(lines(checkTls(plan(args), facts as any))).toEqual(expected.map((pattern) => expect.stringMatching(pattern)));
+  expect(lines(checkTls(situationOf(plan(args), facts as any, WE)))).toEqual(expected.map((pattern) => expect.stringMatching(pattern)));
 });
 
 it("refuses a first install with internal TLS under exactly the Operators on which it deadlocks", () => {
   const versions = ["1.16.3", "1.16.4", "1.16.6", "1.17.4", "1.17.5", "1.18.0", "1.19.6", "1.20.0"];
   const refused = versions.filter((version) =>
-    checkTls(plan(internal(undefined, { operator: { version } })), certManager(EMPTY)).some(
+    [...checkTls(situationOf(plan(internal(undefined, { operator: { version } })), certManager(EMPTY), WE))].some(
       ({ id }) => id === "tls-first-install",
     ),
   );
@@ -52,7 +53,7 @@ it("refuses a first install with internal TLS under exactly the Operators on whi
 });
 
 it("makes the default issuer only where it is used, and is not someone else's", () => {
-  const makes = (args, ...issuers) => makesDefaultIssuer(componentOf(plan(args), "serving"), issuers);
+  const makes = (args, ...issuers) => makesDefaultIssuer(partOf(plan(args), "serving"), issuers);
 
   expect([
     makes(internal()),
@@ -65,7 +66,7 @@ it("makes the default issuer only where it is used, and is not someone else's", 
 describe("the steps to TLS", () => {
   const stepsOf = (from, to, part: "serving" | "eventing" = "serving") => {
     const { live, workloads } = installed(from, part);
-    const component = componentOf(plan(to), part);
+    const component = partOf(plan(to), part);
     return planSteps(component, live, workloads).map((step) => ({
       purpose: step.purpose,
       spec: stepSpec(component, step) as any,

@@ -1,15 +1,25 @@
 // Imports a running install, and tries the result against the adoption's own preflight.
-import { type ClusterClient, type KubeObject, objectPath } from "../../cluster/client";
-import { readFacts, readKubernetesVersion } from "../../cluster/facts";
+import { apiPath, type ClusterClient, type KubeObject } from "../../cluster/client";
 import { readOperators, readResources, readUnmanaged } from "../../cluster/installs";
+import { readFacts, readKubernetesVersion } from "../../cluster/read-facts";
+import { specDifferences } from "../../model/differences";
+import type { LiveResource } from "../../model/facts";
+import { isError } from "../../model/judge";
+import {
+  DEPLOYMENT,
+  describeObject,
+  NAMESPACE,
+  type ObjectRef,
+  OPERATOR,
+  OPERATOR_WEBHOOK,
+  STAMPS,
+} from "../../model/objects";
+import { formatProblem, UserError } from "../../model/problems";
+import { API_VERSION, TITLES } from "../../model/spec";
 import { plan } from "../../plan";
-import { specDifferences } from "../../plan/live/differences";
-import { describeObject, type LiveResource, type ObjectRef, STAMPS } from "../../plan/live/facts";
+import { isDrop } from "../../plan/live/adoption";
 import { preflight } from "../../plan/live/preflight";
 import { PLAIN_PROVIDER } from "../../plan/live/provider";
-import { OPERATOR, OPERATOR_WEBHOOK } from "../../plan/operator";
-import { formatProblem, isError, UserError } from "../../plan/problems";
-import { API_VERSION, TITLES } from "../../plan/spec";
 import { readAddedKeys } from "../live";
 import { convert } from "./convert";
 import type { Draft } from "./draft";
@@ -25,21 +35,18 @@ export async function importCluster(client: ClusterClient, notes: string[]): Pro
   const plain = unmanaged.map(({ part, namespace }) => `${TITLES[part]} runs in ${namespace} without the Operator`);
   if (operators.length + resources.length === 0) {
     const fix = plain[0] ? "Only an install that the Operator made can be adopted." : "Check --context, or name files.";
-    throw new UserError(`${client.server}: ${plain[0] ?? "Knative is not installed"}.\n  ${fix}`);
+    throw new UserError({ path: client.server, cause: plain[0] ?? "Knative is not installed", fix });
   }
   notes.push(...plain.map((cause) => `${cause}, so it cannot be adopted. Skipped.`));
   const owner = [...resources, ...operators].map(({ annotations }) => annotations[STAMPS.owner]).find(Boolean);
   if (owner) notes.push(`This install is managed by ${owner} already. Let only one stack manage it.`);
 
   const namespaces = new Set([...operators, ...resources].map(({ namespace }) => String(namespace)));
-  const refs = [
-    ...[...namespaces].map((name) => ({ apiVersion: "v1", kind: "Namespace", name })),
-    ...operators.flatMap(({ namespace }) =>
-      [OPERATOR, OPERATOR_WEBHOOK].map((name) => ({ apiVersion: "apps/v1", kind: "Deployment", namespace, name })),
-    ),
-  ];
   const objects = await Promise.all([
-    ...refs.map((ref) => readObject(client, ref)),
+    ...[...namespaces].map((name) => readObject(client, { ...NAMESPACE, name }, "namespaces")),
+    ...operators.flatMap(({ namespace }) =>
+      [OPERATOR, OPERATOR_WEBHOOK].map((name) => readObject(client, { ...DEPLOYMENT, namespace, name }, "deployments")),
+    ),
     ...resources.map((resource) => objectsOf(client, resource)),
   ]);
   const args = withDropsWaived(
@@ -49,17 +56,15 @@ export async function importCluster(client: ClusterClient, notes: string[]): Pro
 
   const planned = plan(args);
   const facts = await readFacts(client, planned, []);
-  for (const found of preflight({ plan: planned, facts, urn: "", aliases: [], provider: PLAIN_PROVIDER }).filter(
-    isError,
-  )) {
+  const { problems } = preflight(planned, facts, { urn: "", aliases: [], provider: PLAIN_PROVIDER });
+  for (const found of problems.filter(isError))
     notes.push(`The preview will refuse this until it is mended: ${formatProblem(found)}`);
-  }
   notes.push('After the first successful "pulumi up", remove adopt and any "adopt-change" waivers.');
   return args;
 }
 
-async function readObject(client: ClusterClient, ref: ObjectRef): Promise<Found[]> {
-  const object = await client.get<KubeObject>(objectPath(ref));
+async function readObject(client: ClusterClient, ref: ObjectRef, resource: string): Promise<Found[]> {
+  const object = await client.get<KubeObject>(apiPath(ref.apiVersion, resource, ref.namespace, ref.name));
   return object ? [new Found({ ...object, kind: ref.kind }, describeObject(ref))] : [];
 }
 
@@ -70,20 +75,16 @@ async function objectsOf(client: ClusterClient, resource: LiveResource): Promise
     const ref = { kind: "ConfigMap", name: configMap, namespace };
     return new Found({ kind: ref.kind, metadata: { name: configMap, namespace }, data }, describeObject(ref));
   });
-  const data = {
-    apiVersion: API_VERSION,
-    kind,
-    metadata: { name, namespace, labels, annotations },
-    spec: { ...spec, version },
-  };
+  const metadata = { name, namespace, labels, annotations };
+  const data = { apiVersion: API_VERSION, kind, metadata, spec: { ...spec, version } };
   return [new Found(data, describeObject(resource)), ...configMaps];
 }
 
 /** An adoption refuses to drop a setting, even one that was left out because it has no effect. */
 function withDropsWaived(args: Draft, resources: LiveResource[]): Draft {
-  const waivers = plan(args).components.flatMap(({ part, spec }) =>
+  const waivers = plan(args).parts.flatMap(({ part, spec }) =>
     specDifferences(resources.find((resource) => resource.part === part)?.spec ?? {}, spec)
-      .filter(({ path, to }) => (to === undefined || to === false) && path !== "spec.version")
+      .filter((difference) => isDrop(difference) && difference.path !== "spec.version")
       .map(({ path }) => `adopt-change:${path}`),
   );
   const skipChecks = [...new Set([...((args.skipChecks ?? []) as string[]), ...waivers])];

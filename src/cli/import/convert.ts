@@ -1,16 +1,15 @@
 // From an install's objects to args that mean the same and pass their own checks.
-import { factsFor } from "../../catalog/bundles";
+import { shippedFor } from "../../catalog/bundles";
 import { NEWEST_OPERATOR, newestMatch, OPERATOR_VERSIONS } from "../../catalog/releases";
 import { PARTS } from "../../catalog/types";
-import { type Data, tidy } from "../../plan/data";
-import { STAMPS } from "../../plan/live/facts";
-import { OPERATOR } from "../../plan/operator";
-import { pathTo } from "../../plan/problems";
+import { type Data, tidy } from "../../model/data";
+import { OPERATOR, STAMPS } from "../../model/objects";
+import { pathTo } from "../../model/text";
 import type { Draft } from "./draft";
 import type { Found } from "./found";
 import { describe, nothingToImport, Objects, type Resource, takeResources } from "./install";
 import { namespaceSettings, withNeighbours } from "./neighbours";
-import { chooseOperator, type OperatorChoice, withOperatorPullSecrets } from "./operator";
+import { chooseOperator, type OperatorChoice, withOperatorPullSecrets } from "./operator-args";
 import { refuseFaults, withoutInertSettings, withStockBudgets, withWaivers } from "./review";
 import { readSpec } from "./spec";
 import { withSwitches } from "./switches";
@@ -104,9 +103,9 @@ interface Context {
 function settingsOf(resource: Resource, { objects, operator: choice, live, alone, notes }: Context): Data {
   const { part, version, found } = resource;
   const operator = newestMatch(OPERATOR_VERSIONS, choice.version ?? NEWEST_OPERATOR);
-  const facts = factsFor(operator, part, version);
-  const own = readSpec(resource, { operator, facts, keepUnknown: live || operator === undefined, notes });
-  const spec = withNeighbours(resource, own, { objects, facts, alone, notes });
+  const shipped = shippedFor(operator, part, version);
+  const own = readSpec(resource, { operator, shipped, keepUnknown: live || operator === undefined, notes });
+  const spec = withNeighbours(resource, own, { objects, shipped, alone, notes });
   if (spec.additionalManifests?.some(({ URL }) => URL.startsWith("/"))) {
     const fix = `Name your copy of the file in ${part}.additionalManifests, and take the path out of ${part}.spec.`;
     notes.push(found.remark("spec.additionalManifests", `a path here is a file in the Operator's pod. ${fix}`));

@@ -1,8 +1,8 @@
 // Args in the making, and edits to them by the paths that the checks use.
 import type { Part } from "../../catalog/types";
-import { type Data, entryName, isData } from "../../plan/data";
-import { pathTo } from "../../plan/problems";
-import type { Spec } from "../../plan/spec";
+import { type Data, entryName, isData } from "../../model/data";
+import type { Spec } from "../../model/spec";
+import { pathTo } from "../../model/text";
 
 export type Draft = Data & Partial<Record<Part, Data & { spec?: Spec }>>;
 

@@ -1,13 +1,17 @@
 // From files, folders and standard input to the Kubernetes objects in them.
 import { readdirSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
-import type { Data } from "../../plan/data";
-import { UserError } from "../../plan/problems";
-import { KINDS } from "../../plan/spec";
-import { readText } from "../input";
+import type { Data } from "../../model/data";
+import { UserError } from "../../model/problems";
+import { KINDS } from "../../model/spec";
+import { isMapping, parseDocuments, UNRENDERED, unwrapLists, YamlError } from "../../model/yaml";
+import { readText, sourceName } from "../input";
 import { Found } from "./found";
-import { refuseYtt } from "./templates";
-import { isMapping, MAX_MIB, parseDocuments } from "./yaml";
+
+const MAX_MIB = 16;
+
+/** The directives of ytt are comments, so its templates are valid YAML with the values missing. */
+const DIRECTIVE = /(^|\s)#@(overlay\/|data\/values| (load\(|if |for |def |data\.values))/;
 
 const RESOURCE_KINDS = /Knative(Serving|Eventing)/;
 
@@ -16,18 +20,22 @@ export async function readObjects(paths: string[], notes: string[]): Promise<Fou
   const found: Found[][] = [];
   let size = 0;
   for (const file of new Map(files.map((path) => [resolve(path), path])).values()) {
-    const name = file === "-" ? "standard input" : file;
+    const name = sourceName(file);
     const text = await readText(file, MAX_MIB);
     size += Buffer.byteLength(text);
     if (size > MAX_MIB * 1024 * 1024) {
-      throw new UserError(`${name}: with this the input is larger than ${MAX_MIB} MiB.\n  Name only Knative's files.`);
+      throw new UserError({
+        path: name,
+        cause: `with this the input is larger than ${MAX_MIB} MiB`,
+        fix: "Name only Knative's files.",
+      });
     }
     try {
       found.push(objectsInText(text, name, notes));
     } catch (error) {
       // A folder may hold anything. A file that was named, or that may hold the install, must be sound.
       if (!(error instanceof UserError) || paths.includes(file) || RESOURCE_KINDS.test(text)) throw error;
-      notes.push(`${error.message.split("\n")[0]} Skipped.`);
+      notes.push(...error.faults.map(({ path, cause }) => `${path}: ${cause}. Skipped.`));
     }
   }
   return found.flat();
@@ -53,27 +61,46 @@ function filesIn(folder: string): string[] {
       });
   } catch (error) {
     if (error instanceof UserError) throw error;
-    throw new UserError(`${folder}: cannot be read (${(error as NodeJS.ErrnoException).code}).\n  Check its rights.`);
+    throw new UserError({
+      path: folder,
+      cause: `cannot be read (${(error as NodeJS.ErrnoException).code})`,
+      fix: "Check its rights.",
+    });
   }
 }
 
 export function objectsInText(text: string, name: string, notes: string[]): Found[] {
-  if (RESOURCE_KINDS.test(text)) refuseYtt(text, name);
-  const unwrap = (value: unknown, index: number): Found[] => {
-    if (value === null || value === undefined) return [];
-    if (Array.isArray(value)) return value.flatMap((item) => unwrap(item, index));
-    const kind = isMapping(value) ? value.kind : undefined;
-    if (isMapping(value) && typeof kind === "string") {
-      // An OpenShift Template wraps its objects as a List does.
-      const items = kind.endsWith("List") ? value.items : kind === "Template" ? value.objects : undefined;
-      if (Array.isArray(items)) return unwrap(items, index);
-      return [value, ...(RESOURCE_KINDS.test(kind) ? [] : nestedResources(value))].map((data) => new Found(data, name));
-    }
-    const nested = nestedResources(value);
-    if (nested.length === 0) notes.push(`${name}: document ${index + 1} is no Kubernetes object. Skipped.`);
-    return nested.map((data) => new Found(data, name));
-  };
-  return parseDocuments(text, name).flatMap(unwrap);
+  return documentsIn(text, name).flatMap((document, index) =>
+    unwrapLists(document)
+      .flatMap(unwrapTemplate)
+      .flatMap((value) => {
+        const kind = isMapping(value) && typeof value.kind === "string" ? value.kind : undefined;
+        const objects = [
+          ...(kind ? [value as Data] : []),
+          ...(RESOURCE_KINDS.test(kind ?? "") ? [] : nestedResources(value)),
+        ];
+        if (objects.length === 0) notes.push(`${name}: document ${index + 1} is no Kubernetes object. Skipped.`);
+        return objects.map((data) => new Found(data, name));
+      }),
+  );
+}
+
+/** An OpenShift Template wraps its objects as a List does. */
+function unwrapTemplate(value: unknown): unknown[] {
+  return isMapping(value) && value.kind === "Template" && value.objects ? unwrapLists(value.objects) : [value];
+}
+
+function documentsIn(text: string, name: string): unknown[] {
+  try {
+    const directive = RESOURCE_KINDS.test(text) ? text.split("\n").findIndex((line) => DIRECTIVE.test(line)) : -1;
+    if (directive >= 0) throw new YamlError({ ...UNRENDERED, line: directive + 1 });
+    return parseDocuments(text, { numerals: true });
+  } catch (error) {
+    if (!(error instanceof YamlError)) throw error;
+    const { what, line, reason, fix } = error.fault;
+    const cause = `this ${what}${reason ? `: ${reason}` : ""}`;
+    throw new UserError({ path: line ? `${name}:${line}` : name, cause, fix });
+  }
 }
 
 /** Policies, playbooks and Helm values carry whole resources inside them. A mere reference has no `metadata`. */

@@ -1,10 +1,11 @@
 // An object of the input, and the way back from a setting to its line.
 import type { Labels } from "../../catalog/types";
-import { type Data, entryName } from "../../plan/data";
-import { pathTo, UserError } from "../../plan/problems";
-import { sectionName } from "../../plan/spec";
+import { type Data, entryName } from "../../model/data";
+import { UserError } from "../../model/problems";
+import { sectionName } from "../../model/spec";
+import { pathTo } from "../../model/text";
+import { isMapping, writtenKeys } from "../../model/yaml";
 import { LAST_APPLIED } from "../live";
-import { isMapping, writtenKeys } from "./yaml";
 
 /** What other tools and Kubernetes write on an object for their own use. */
 const BOOKKEEPING = [
@@ -64,12 +65,16 @@ export class Found {
     return line ? `${this.source}:${line}` : this.source;
   }
 
+  place(path: string): string {
+    return `${this.where(path)}: ${path}`;
+  }
+
   remark(path: string, text: string): string {
-    return `${this.where(path)}: ${path}: ${text}`;
+    return `${this.place(path)}: ${text}`;
   }
 
   refuse(path: string, cause: string, fix: string): never {
-    throw new UserError(this.remark(path, `${cause}.\n  ${fix}`));
+    throw new UserError({ path: this.place(path), cause, fix });
   }
 }
 

@@ -1,5 +1,6 @@
 // `import`: the result on standard output, and what did not carry over on standard error.
-import { UserError } from "../../plan/problems";
+import { UserError } from "../../model/problems";
+import { sourceName } from "../input";
 import { type ClusterOptions, connect } from "../live";
 import { print, tell } from "../output";
 import { importCluster } from "./cluster";
@@ -23,8 +24,11 @@ export async function runImport(paths: string[], options: ImportOptions): Promis
 
 async function importFiles(paths: string[], { kubeconfig, context }: ClusterOptions, notes: string[]): Promise<Draft> {
   if (kubeconfig ?? context) {
-    throw new UserError("both files and a cluster are named.\n  Pass paths, or --kubeconfig and --context, not both.");
+    throw new UserError({
+      cause: "both files and a cluster are named",
+      fix: "Pass paths, or --kubeconfig and --context, not both.",
+    });
   }
-  const sources = paths.map((path) => (path === "-" ? "standard input" : path));
+  const sources = paths.map((path) => sourceName(path));
   return convert({ objects: await readObjects(paths, notes), live: false, sources }, notes);
 }

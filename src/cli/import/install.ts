@@ -1,11 +1,11 @@
 // Sorts the input's objects into the install and what is beside the point.
 import { type Part, PARTS } from "../../catalog/types";
-import { OPERATOR, OPERATOR_WEBHOOK } from "../../plan/operator";
-import { listed, pathTo, quote, UserError } from "../../plan/problems";
-import { KINDS } from "../../plan/spec";
+import { OPERATOR, OPERATOR_WEBHOOK } from "../../model/objects";
+import { UserError } from "../../model/problems";
+import { KINDS } from "../../model/spec";
+import { listed, pathTo, quote } from "../../model/text";
+import { isMapping, UNRENDERED, writtenKeys } from "../../model/yaml";
 import type { Found } from "./found";
-import { refuseTemplateValue } from "./templates";
-import { isMapping, writtenKeys } from "./yaml";
 
 export interface Resource {
   part: Part;
@@ -19,6 +19,11 @@ export interface Resource {
 const OBJECT_FIELDS = ["apiVersion", "kind", "metadata", "spec", "status"];
 const METADATA_FIELDS =
   /^(name|namespace|labels|annotations|uid|generation|finalizers|selfLink|clusterName|\w+(Name|Version|Timestamp|Seconds|References|Fields))$/;
+
+/** Knative's own templates are under keys that say so, and other programs read annotations and variables. */
+const MAY_HOLD_TEMPLATES = /template|annotations|envVars/i;
+const TAG = /(?<!\$)\{\{-?\s*[.\w]|\{%[-+]?\s*\w[^%]{0,200}%\}/;
+const CHART_VALUE = /\{\{[^}]{0,200}\.(Values|Release|Chart)\b/;
 
 /** The input's objects. Whatever no one takes is reported as skipped. */
 export class Objects {
@@ -52,9 +57,11 @@ export function describe(found: Found): string {
 export function refuseRepeat([first, second]: Found[]): void {
   if (!first || !second) return;
   const fix = "Keep one. If one is a patch, import what kustomize builds from them.";
-  throw new UserError(
-    `${second.where()}: ${describe(second)} is there twice: the first is at ${first.where()}.\n  ${fix}`,
-  );
+  throw new UserError({
+    path: second.where(),
+    cause: `${describe(second)} is there twice: the first is at ${first.where()}`,
+    fix,
+  });
 }
 
 export function takeResources(objects: Objects, notes: string[]): Resource[] {
@@ -63,7 +70,7 @@ export function takeResources(objects: Objects, notes: string[]): Resource[] {
     const [first, second] = all;
     if (first && second && (first.name !== second.name || first.namespace !== second.namespace)) {
       const cause = `this is a second ${KINDS[part]}, after the one at ${first.found.where()}, and a cluster can run only one`;
-      throw new UserError(`${second.found.where()}: ${cause}.\n  Import one of them.`);
+      throw new UserError({ path: second.found.where(), cause, fix: "Import one of them." });
     }
     refuseRepeat(all.map(({ found }) => found));
     return all;
@@ -83,7 +90,11 @@ export function nothingToImport(objects: Objects, sources: string[]): UserError 
   const kinds = [...new Set(objects.skipped().map(({ data }) => String(data.kind)))];
   const held = kinds.length > 0 ? `only ${listed(kinds, 6)}` : "nor any other Kubernetes object";
   const fix = "Name the files that hold those resources, rendered if they come from Helm or kustomize.";
-  return new UserError(`${listed(sources, 3)}: there is no KnativeServing or KnativeEventing, ${held}.\n  ${fix}`);
+  return new UserError({
+    path: listed(sources, 3),
+    cause: `there is no KnativeServing or KnativeEventing, ${held}`,
+    fix,
+  });
 }
 
 function readResource(part: Part, found: Found, notes: string[]): Resource {
@@ -133,7 +144,13 @@ function readVersion(found: Found): string | undefined {
 /** Looks through the settings for what a template, a shell or a slip of the hand left there. */
 export function inspect(found: Found, value: unknown, path: string, notes: string[]): void {
   if (typeof value === "string") {
-    if (found.written && !path.includes("last-applied")) refuseTemplateValue(value, path, () => found.where(path));
+    const tag = MAY_HOLD_TEMPLATES.test(path) ? CHART_VALUE : TAG;
+    if (found.written && !path.includes("last-applied") && tag.test(value))
+      throw new UserError({
+        path: found.where(path),
+        cause: `this ${UNRENDERED.what}`,
+        fix: "Render it first, or import from the cluster.",
+      });
   } else if (Array.isArray(value)) {
     value.forEach((entry, index) => inspect(found, entry, pathTo(path, index), notes));
   } else if (isMapping(value) && path !== "metadata.managedFields") {
@@ -147,7 +164,7 @@ export function inspect(found: Found, value: unknown, path: string, notes: strin
 function noteRepeatedKeys(found: Found, mapping: object, path: string, notes: string[]): void {
   const keys = writtenKeys(mapping);
   const last = new Map(keys.map((entry) => [entry.key, entry]));
-  for (const { key, line } of keys.filter((entry) => entry.key !== "<<" && last.get(entry.key) !== entry)) {
+  for (const { key, line } of keys.filter((entry) => last.get(entry.key) !== entry)) {
     const cause = `this key is there again on line ${last.get(key)?.line}, and only the last one has an effect`;
     notes.push(`${found.source}:${line}: ${pathTo(path, key)}: ${cause}. Left out.`);
   }

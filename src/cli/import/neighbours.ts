@@ -1,9 +1,11 @@
 // The objects beside a resource that are settings of it: Knative's ConfigMaps, and its Namespace.
-import type { Facts } from "../../catalog/bundles";
+import { enabledAddons } from "../../addons";
+import type { Shipped } from "../../catalog/bundles";
 import type { Labels } from "../../catalog/types";
-import { merge, tidy } from "../../plan/data";
-import { pathTo } from "../../plan/problems";
-import { enabledPlugins, sectionName, type Spec } from "../../plan/spec";
+import { merge, tidy } from "../../model/data";
+import { sectionName, type Spec } from "../../model/spec";
+import { bundlesOf } from "../../model/target";
+import { pathTo } from "../../model/text";
 import { inspect, type Objects, refuseRepeat, type Resource } from "./install";
 
 /** The Operator writes these on its namespaces by itself. */
@@ -20,15 +22,19 @@ export function namespaceSettings(objects: Objects, namespace: string): { labels
 
 export interface Neighbourhood {
   objects: Objects;
-  facts: Facts;
+  shipped: Shipped;
   /** Whether a ConfigMap that names no namespace can only be this resource's. */
   alone: boolean;
   notes: string[];
 }
 
 /** The spec with its neighbours folded in. The spec wins, as the Operator writes it over them. */
-export function withNeighbours(resource: Resource, spec: Spec, { objects, facts, alone, notes }: Neighbourhood): Spec {
-  const bundles = [facts.core, ...enabledPlugins(resource.part, spec).flatMap((name) => facts.plugins[name] ?? [])];
+export function withNeighbours(
+  resource: Resource,
+  spec: Spec,
+  { objects, shipped, alone, notes }: Neighbourhood,
+): Spec {
+  const bundles = bundlesOf({ shipped, addons: enabledAddons(resource.part, spec) });
   const names = new Set(bundles.flatMap(({ configMaps }) => Object.keys(configMaps)));
   const unplaced = alone || resource.found.get("metadata", "namespace") === undefined;
   const sections = [...names].flatMap((configMap) => {

@@ -1,7 +1,8 @@
 // Args as a TypeScript program, or as stack config. Every value comes out as text, never as code.
 import { PARTS } from "../../catalog/types";
-import { type Data, isData } from "../../plan/data";
-import { pathTo, UserError } from "../../plan/problems";
+import { type Data, isData } from "../../model/data";
+import { UserError } from "../../model/problems";
+import { pathTo } from "../../model/text";
 import type { Draft } from "./draft";
 
 /** The name of the package, and of the Pulumi project at its root. */
@@ -90,7 +91,11 @@ export function asStackConfig(args: Data): Data {
 function refuseSecureKey(value: unknown, path: string): void {
   if (typeof value !== "object" || value === null) return;
   if (isData(value) && String(Object.keys(value)) === "secure") {
-    throw new UserError(`${path}: stack config takes a lone key "secure" for a secret.\n  Import it as TypeScript.`);
+    throw new UserError({
+      path,
+      cause: 'stack config takes a lone key "secure" for a secret',
+      fix: "Import it as TypeScript.",
+    });
   }
   for (const [key, inner] of Object.entries(value)) refuseSecureKey(inner, pathTo(path, key));
 }

@@ -1,11 +1,13 @@
 // Puts a draft through the component's own checks, and settles each finding.
+import { CHECKS } from "../../model/checks";
+import { specDifferences } from "../../model/differences";
+import { isError } from "../../model/judge";
+import { type Problem, UserError } from "../../model/problems";
+import { CONTAINER_LISTS } from "../../model/spec";
+import { listed, pathTo } from "../../model/text";
 import { plan } from "../../plan";
-import type { CheckId } from "../../plan/checks";
-import { specDifferences } from "../../plan/live/differences";
-import { isError, listed, pathTo, type Problem, UserError } from "../../plan/problems";
 import { type Draft, setAt, without } from "./draft";
 import type { Resource } from "./install";
-import { CONTAINER_LISTS } from "./spec";
 
 export interface Review {
   resources: Resource[];
@@ -13,41 +15,29 @@ export interface Review {
   notes: string[];
 }
 
-/** As refusals, these name a setting that the Operator passes over in silence. */
-const INERT: CheckId[] = [
-  "unknown-workload",
-  "unknown-container",
-  "unknown-service",
-  "unknown-budget",
-  "unknown-config-section",
-  "unknown-image-key",
-  "not-enabled",
-  "config-example",
-];
-
-/** With one of these, the input cannot have worked. */
-const FAULTS: CheckId[] = ["invalid-value", "invalid-quantity", "kourier-service", "operator-crash", "too-large"];
-
 /** The bound that Knative ships on each of its disruption budgets. */
 const STOCK_BUDGET = { minAvailable: "80%" };
 
-/** A finding's text, under the place in the input that it is about. */
-function located({ path }: Problem, text: string, { resources }: Review): string {
+/** The place in the input that a problem is about. */
+function placeOf({ path }: Problem, { resources }: Review): string {
   const found = resources.find(({ part }) => path.startsWith(`${part}.`))?.found;
   const inner = path.replace(/^\w+\./, "").replace(/^(name|namespace|labels|annotations)\b/, "metadata.$1");
-  return found && /^(spec|metadata)\b/.test(inner) ? found.remark(inner, text) : `${path}: ${text}`;
+  return found && /^(spec|metadata)\b/.test(inner) ? found.place(inner) : path;
 }
 
 export function withoutInertSettings(draft: Draft, review: Review): Draft {
   const inert = plan(draft).problems.filter(
     (found) =>
-      found.path.includes(".spec.") && (found.id === "no-effect" || (isError(found) && INERT.includes(found.id))),
+      found.path.includes(".spec.") &&
+      (found.id === "no-effect" || (isError(found) && CHECKS[found.id].onImport === "inert")),
   );
   const paths = inert.flatMap((found) => {
-    const { id, path, cause, fix, subject = "" } = found;
-    const guess = /^Did you mean "[^"]*"\?/.exec(fix)?.[0];
-    review.notes.push(located(found, `${cause}. Left out, as it has no effect.${guess ? ` ${guess}` : ""}`, review));
-    return id === "unknown-container" ? CONTAINER_LISTS.map((list) => pathTo(path, list, subject)) : [path];
+    const { id, path, cause, guess, subject = "" } = found;
+    const hint = guess ? ` Did you mean "${guess}"?` : "";
+    review.notes.push(`${placeOf(found, review)}: ${cause}. Left out, as it has no effect.${hint}`);
+    return id === "unknown-container"
+      ? Object.values(CONTAINER_LISTS).map((list) => pathTo(path, list, subject))
+      : [path];
   });
   return without(draft, paths);
 }
@@ -55,7 +45,7 @@ export function withoutInertSettings(draft: Draft, review: Review): Draft {
 /** The component loosens the budgets of replicated workloads, which the input did not ask for. */
 export function withStockBudgets(draft: Draft, { notes }: Review): Draft {
   const kept = without(draft, []);
-  for (const { part, spec } of plan(draft).components) {
+  for (const { part, spec } of plan(draft).parts) {
     const given = draft[part]?.spec ?? {};
     const own = new Set(given.podDisruptionBudgets?.map(({ name }) => name));
     const loosened = (spec.podDisruptionBudgets ?? []).map(({ name }) => name).filter((name) => !own.has(name));
@@ -76,12 +66,12 @@ export function withStockBudgets(draft: Draft, { notes }: Review): Draft {
 
 /** A running install is taken as it is, faults and all. */
 export function refuseFaults(draft: Draft, review: Review): void {
-  const faults = review.live ? [] : plan(draft).problems.filter(({ id }) => FAULTS.includes(id));
-  const lines = faults.slice(0, 20).map((found) => {
-    const fix = found.cause.includes("${") ? "Fill in the placeholder first, as with envsubst." : found.fix;
-    return located(found, `${found.cause}.\n  ${fix}`, review);
+  const faults = review.live ? [] : plan(draft).problems.filter(({ id }) => CHECKS[id].onImport === "fault");
+  const shown = faults.slice(0, 20).map((found) => {
+    const fix = String(found.value).includes("${") ? "Fill in the placeholder first, as with envsubst." : found.fix;
+    return { path: placeOf(found, review), cause: found.cause, fix };
   });
-  if (lines.length > 0) throw new UserError(lines.join("\n"));
+  if (shown.length > 0) throw new UserError(...shown);
 }
 
 /** What the checks still refuse has an effect, so it stays and the check is waived. */
@@ -93,7 +83,7 @@ export function withWaivers(draft: Draft, { notes }: Review): Draft {
     if (isError(found)) {
       waivers.add(`${id}:${path}`);
       notes.push(`${path}: ${cause}. Kept, with the check "${id}" waived in skipChecks.`);
-    } else if (INERT.includes(id)) {
+    } else if (CHECKS[id].onImport === "inert") {
       notes.push(`${path}: ${cause}. Kept, as the Operator may install more than the catalog knows of.`);
     } else if (id !== "budget-blocks-drain") notes.push(`${path}: ${cause}. Kept. ${fix}`);
   }

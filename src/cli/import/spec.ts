@@ -1,20 +1,19 @@
 // A resource's `spec` as the API server and the Operator would read it, in today's spelling.
-import { type Facts, specFields } from "../../catalog/bundles";
+import { ALL_ADDONS, enabledAddons } from "../../addons";
+import { type Shipped, specFields } from "../../catalog/bundles";
 import type { FieldType } from "../../catalog/types";
-import { conform, fieldAt } from "../../plan/check/fields";
-import { type Data, mapValues, merge, tidy } from "../../plan/data";
-import { nearest, pathTo, type Problem, UserError } from "../../plan/problems";
-import { EXTERNAL_GATEWAY, LOCAL_GATEWAY } from "../../plan/render/ingress";
-import { canonicalConfig, enabledPlugins, type Spec, type WorkloadOverride } from "../../plan/spec";
+import { conform, fieldAt } from "../../model/conform";
+import { type Data, mapValues, merge, tidy } from "../../model/data";
+import { type Problem, UserError } from "../../model/problems";
+import { canonicalConfig, CONTAINER_LISTS, type Spec, type WorkloadOverride } from "../../model/spec";
+import { bundlesOf } from "../../model/target";
+import { nearest, pathTo } from "../../model/text";
+import { isMapping, Numeral } from "../../model/yaml";
 import type { Resource } from "./install";
-import { isMapping, Numeral } from "./yaml";
-
-/** The fields of a workload that hold one entry for each container. */
-export const CONTAINER_LISTS = ["resources", "env", "readinessProbes", "livenessProbes"] as const;
 
 export interface Reading {
   operator: string | undefined;
-  facts: Facts;
+  shipped: Shipped;
   /** Whether a field that the catalog lacks may be real: a cluster took it, or its Operator is newer. */
   keepUnknown: boolean;
   notes: string[];
@@ -22,11 +21,14 @@ export interface Reading {
 
 type Note = (path: string, text: string) => void;
 
-export function readSpec({ part, found }: Resource, { operator, facts, keepUnknown, notes }: Reading): Spec {
+export function readSpec({ part, found }: Resource, { operator, shipped, keepUnknown, notes }: Reading): Spec {
   const note: Note = (path, text) => void notes.push(found.remark(path, text));
   const alpha = found.text("apiVersion")?.endsWith("alpha1");
   const { version, ...given } = (found.get("spec") ?? {}) as Data;
-  const { resources: byContainer, ...rest } = alpha ? withGatewaysMoved(given) : { ...given };
+  const { resources: byContainer, ...rest } = ALL_ADDONS.reduce(
+    (fields, addon) => (alpha && addon.fromAlpha?.(fields)) || fields,
+    given,
+  );
   const problems: Problem[] = [];
   const read = (value: Data, type: FieldType): Spec =>
     conform(withoutZeroValues(tidy(typed(value, type, "spec", keepUnknown, note)) as Spec), type, "spec", problems);
@@ -34,18 +36,19 @@ export function readSpec({ part, found }: Resource, { operator, facts, keepUnkno
   // v1alpha1 set resources by container alone. Only the newest CRD can still say what that may hold.
   const { resources } = alpha ? read(tidy({ resources: byContainer }), specFields(undefined, part)) : { resources: [] };
   const { deployments = [], workloads = [], ...spec } = read(alpha ? rest : given, specFields(operator, part));
-  const wrong = problems.filter(({ id }) => id === "invalid-value");
-  if (wrong.length > 0) {
-    const lines = wrong.slice(0, 20).map(({ path, cause, fix }) => {
-      const block = path.startsWith("spec.config.") && fix === "Use text." ? " For YAML, start the value with |." : "";
-      return found.remark(path, `${cause}.\n  ${fix}${block}`);
+  const wrong = problems
+    .filter(({ id }) => id === "invalid-value")
+    .slice(0, 20)
+    .map(({ path, cause, fix, expected }) => {
+      const block =
+        path.startsWith("spec.config.") && expected === "string" ? " For YAML, start the value with |." : "";
+      return { path: found.place(path), cause, fix: fix + block };
     });
-    throw new UserError(lines.join("\n"));
-  }
+  if (wrong.length > 0) throw new UserError(...wrong);
 
-  const shipped = [facts.core, ...enabledPlugins(part, spec).flatMap((name) => facts.plugins[name] ?? [])];
+  const bundles = bundlesOf({ shipped, addons: enabledAddons(part, spec) });
   const converted = (resources ?? []).flatMap((entry, index) => {
-    const owners = shipped
+    const owners = bundles
       .flatMap((bundle) => bundle.workloads)
       .filter(
         ({ kind, containers }) => kind === "Deployment" && containers.some(({ name }) => name === entry.container),
@@ -64,13 +67,6 @@ export function readSpec({ part, found }: Resource, { operator, facts, keepUnkno
     config: canonicalConfig(spec.config),
     workloads: foldWorkloads([...converted, ...deployments, ...workloads], note),
   });
-}
-
-/** v1alpha1 had Istio's two gateways at the top. */
-function withGatewaysMoved({ [EXTERNAL_GATEWAY]: external, "cluster-local-gateway": local, ...spec }: Data): Data {
-  if (!external && !local) return spec;
-  const istio = { enabled: !spec.ingress, [EXTERNAL_GATEWAY]: external, [LOCAL_GATEWAY]: local };
-  return { ...spec, ingress: merge({ istio }, spec.ingress ?? undefined) };
 }
 
 /** Gives each scalar the type of its field, and drops what the API server drops: nulls and unknown fields. */
@@ -135,7 +131,7 @@ function withoutInert(spec: Spec, note: Note): Spec {
 function foldWorkloads(entries: WorkloadOverride[], note: Note): WorkloadOverride[] {
   const byName = new Map<string, WorkloadOverride>();
   for (const entry of entries) {
-    const lists = CONTAINER_LISTS.map((list) => {
+    const lists = Object.values(CONTAINER_LISTS).map((list) => {
       const seen = new Set<string>();
       const first = entry[list]?.filter(({ container }) => !seen.has(container) && seen.add(container));
       if (first?.length !== entry[list]?.length) {

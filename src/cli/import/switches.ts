@@ -1,15 +1,10 @@
 // The args that choose the ingress and the sources, and the spec that is left without them.
+import { ADDONS, effectiveIngressClass, enabledAddons } from "../../addons";
+import { IMPLIED_INGRESS, SOURCES } from "../../addons/registry";
 import type { Part } from "../../catalog/types";
-import { type Data, mapValues, tidy } from "../../plan/data";
-import { listed, quote } from "../../plan/problems";
-import {
-  effectiveIngressClass,
-  enabledPlugins,
-  ingressClassOf,
-  PLUGINS,
-  type Spec,
-  type Switches,
-} from "../../plan/spec";
+import { type Data, mapValues, tidy } from "../../model/data";
+import { ingressClassOf, type Spec, type Switches } from "../../model/spec";
+import { listed, quote } from "../../model/text";
 
 type Note = (path: string, text: string) => void;
 
@@ -18,8 +13,8 @@ export function withSwitches(part: Part, spec: Spec, note: Note): Data & { spec:
 }
 
 function withSources(spec: Spec): Data & { spec: Spec } {
-  const enabled = enabledPlugins("eventing", spec);
-  const unknown = Object.entries(spec.source ?? {}).filter(([name]) => !PLUGINS.eventing.includes(name));
+  const enabled = enabledAddons("eventing", spec);
+  const unknown = Object.entries(spec.source ?? {}).filter(([name]) => !(name in SOURCES));
   return {
     ...tidy({ sources: Object.fromEntries(enabled.map((name) => [name, true])) }),
     spec: tidy({ ...spec, source: Object.fromEntries(unknown) }),
@@ -27,13 +22,14 @@ function withSources(spec: Spec): Data & { spec: Spec } {
 }
 
 function withIngress(spec: Spec, note: Note): Data & { spec: Spec } {
-  const enabled = enabledPlugins("serving", spec);
+  const enabled = enabledAddons("serving", spec);
   const { "ingress-class": modern, "ingress.class": legacy, ...network } = spec.config?.network ?? {};
   const inForce = effectiveIngressClass(spec);
   const answering = enabled.find((name) => ingressClassOf(name) === inForce);
   const ingress = answering ?? ((modern ?? legacy) === undefined ? enabled[0] : undefined) ?? "external";
 
-  if (!spec.ingress) note("spec.ingress", "none is given, which to the Operator means Istio.");
+  if (!spec.ingress)
+    note("spec.ingress", `none is given, which to the Operator means ${ADDONS[IMPLIED_INGRESS].title}.`);
   if (ingress === "external") {
     const on = enabled.length > 0 ? `only ${listed(enabled)} is on` : "no ingress is on";
     note(
@@ -52,9 +48,9 @@ function withIngress(spec: Spec, note: Note): Data & { spec: Spec } {
   }
 
   // Only a second ingress needs its switch in the spec.
-  const settings: Switches = mapValues(spec.ingress ?? { istio: {} }, (fields, name) => ({
+  const settings: Switches = mapValues(spec.ingress ?? {}, (fields, name) => ({
     ...fields,
-    enabled: (name !== ingress && (enabled.includes(name) || fields?.enabled)) || undefined,
+    enabled: (name !== ingress && fields?.enabled) || undefined,
   }));
   const left = Object.keys(tidy(settings)).length > 0 ? settings : undefined;
   return {

@@ -1,17 +1,18 @@
 // Moves settings from `spec` to typed args, wherever the rendered spec stays the same.
+import { specDifferences } from "../../model/differences";
+import { isError } from "../../model/judge";
+import type { Move } from "../../model/moves";
 import { plan, type Plan } from "../../plan";
-import { specDifferences } from "../../plan/live/differences";
-import { isError } from "../../plan/problems";
 import { type Draft, setAt, without } from "./draft";
-import { impliedMoves, mirrorMoves, type Move, plainMoves, pullSecretMoves, shorthandMoves } from "./moves";
+import { impliedMoves, mirrorMoves, plainMoves, pullSecretMoves, shorthandMoves } from "./moves";
 
 /** `operatorMayChange` allows the args that reach the Operator's own pods too. */
 export function withTypedArgs(start: Draft, operatorMayChange: boolean): Draft {
   const goal = plan(start);
-  const stackWide = operatorMayChange ? [...mirrorMoves(goal.components), ...pullSecretMoves(goal.components)] : [];
+  const stackWide = operatorMayChange ? [...mirrorMoves(goal.parts), ...pullSecretMoves(goal.parts)] : [];
   let draft = withSoundMoves(start, stackWide, goal);
   for (const movesOf of [impliedMoves, shorthandMoves, plainMoves]) {
-    const moves = goal.components.flatMap((component) => movesOf(draft[component.part]?.spec ?? {}, component));
+    const moves = goal.parts.flatMap((planned) => movesOf(draft[planned.part]?.spec ?? {}, planned));
     draft = withSoundMoves(draft, moves, goal);
   }
   return draft;
@@ -41,8 +42,6 @@ function meansTheSame(planned: Plan, goal: Plan): boolean {
     );
   return (
     refusals(planned) === refusals(goal) &&
-    goal.components.every(
-      ({ spec }, index) => specDifferences(spec, planned.components[index]?.spec ?? {}).length === 0,
-    )
+    goal.parts.every(({ spec }, index) => specDifferences(spec, planned.parts[index]?.spec ?? {}).length === 0)
   );
 }

@@ -1,10 +1,13 @@
 // A status as text for people. The verdict and its reasons come last, where the eye is.
-import { quote } from "../../plan/problems";
-import { TITLES } from "../../plan/spec";
+import type { Data } from "../../model/data";
+import { TITLES } from "../../model/spec";
+import { quote } from "../../model/text";
 import { coloured, table } from "../output";
 import type { PartStatus, Status } from "./read";
 
 const NAMES = { ...TITLES, operator: "Operator" };
+
+const HIDDEN = "(hidden)";
 
 const VERDICTS = {
   healthy: "Knative is healthy",
@@ -15,6 +18,7 @@ const VERDICTS = {
 export function statusBlocks({ state, server, kubernetesVersion, parts }: Status): string[] {
   const rows = (of: (part: PartStatus) => (string | undefined)[][]): (string | undefined)[][] =>
     parts.flatMap((each) => of(each).map((row) => [NAMES[each.part], ...row]));
+  const ingresses = parts.flatMap(({ ingress }) => ingress ?? []);
   return [
     table(
       ["PART", "NAMESPACE", "VERSION", "READY", "MANAGED BY"],
@@ -22,17 +26,11 @@ export function statusBlocks({ state, server, kubernetesVersion, parts }: Status
     ),
     table(
       ["INGRESS", "CLASS", "ADDRESS"],
-      parts.flatMap(({ ingress }) =>
-        ingress
-          ? [
-              [
-                ingress.enabled.join(", ") || "external",
-                ingress.class,
-                ingress.addressPending ? "pending" : ingress.address,
-              ],
-            ]
-          : [],
-      ),
+      ingresses.map((each) => [
+        each.enabled.join(", ") || "external",
+        each.class,
+        each.addressPending ? "pending" : each.address,
+      ]),
     ),
     table(
       ["SOURCES"],
@@ -44,9 +42,7 @@ export function statusBlocks({ state, server, kubernetesVersion, parts }: Status
     ),
     table(
       ["PART", "SETTING", "VALUE"],
-      rows(({ settings }) =>
-        Object.entries(settings).map(([path, value]) => [path, value === "(hidden)" ? value : quote(value)]),
-      ),
+      rows(({ settings }) => settings.map(({ path, value }) => [path, value === undefined ? HIDDEN : quote(value)])),
     ),
     table(
       ["PART", "PROBLEM"],
@@ -60,4 +56,11 @@ export function statusBlocks({ state, server, kubernetesVersion, parts }: Status
 export function progressOf({ state, parts }: Status): string {
   const [first, ...more] = parts.flatMap(({ part, problems }) => problems.map((each) => `${NAMES[part]}: ${each}`));
   return first ? `${first}${more.length > 0 ? ` (and ${more.length} more)` : ""}` : VERDICTS[state];
+}
+
+/** The status for `-o json` and `-o yaml`, with the settings as a map. */
+export function statusData(status: Status): unknown {
+  const asMap = ({ settings }: PartStatus): Data =>
+    Object.fromEntries(settings.map(({ path, value = HIDDEN }) => [path, value]));
+  return { ...status, parts: status.parts.map((part) => ({ ...part, settings: asMap(part) })) };
 }

@@ -4,7 +4,7 @@ import type { ClusterClient } from "../../cluster/client";
 import { ClusterError } from "../../cluster/kubeconfig";
 import { type ClusterOptions, connect } from "../live";
 import { explainUnreadable, type Format, print, tell } from "../output";
-import { progressOf, statusBlocks } from "./format";
+import { progressOf, statusBlocks, statusData } from "./format";
 import { readStatus, type Status } from "./read";
 
 const EXIT_CODES = { healthy: 0, unhealthy: 3, "not-installed": 4, unreachable: 5 };
@@ -20,7 +20,7 @@ export interface StatusOptions extends ClusterOptions {
 export async function runStatus(options: StatusOptions): Promise<number> {
   try {
     const status = await watch(connect(options), options.wait ? options.timeout : 0);
-    await print(options.output, status, () => statusBlocks(status));
+    await print(options.output, statusData(status), () => statusBlocks(status));
     return EXIT_CODES[status.state];
   } catch (error) {
     if (!(error instanceof ClusterError)) throw error;

@@ -1,37 +1,37 @@
 // Looks at a cluster once, and judges what it finds.
+import {
+  ADDON_NAMES,
+  ADDONS,
+  addressSource,
+  effectiveIngressClass,
+  enabledAddons,
+  hasForgottenClass,
+  ingressNamed,
+} from "../../addons";
+import { IMPLIED_INGRESS } from "../../addons/registry";
 import { type Part, PARTS } from "../../catalog/types";
 import { readAddress } from "../../cluster/address";
-import { type ClusterClient, type KubeObject, liveObject, objectPath } from "../../cluster/client";
-import { readKubernetesVersion } from "../../cluster/facts";
-import { readOperators, readResources, readUnmanaged } from "../../cluster/installs";
-import { ClusterError } from "../../cluster/kubeconfig";
+import { apiPath, type ClusterClient, type KubeObject, liveObject } from "../../cluster/client";
+import { isLabelledAs, readOperators, readResources, readUnmanaged } from "../../cluster/installs";
+import { asClusterError, ClusterError } from "../../cluster/kubeconfig";
+import { readKubernetesVersion } from "../../cluster/read-facts";
 import { readOwnedWorkloads, readWorkloads } from "../../cluster/workloads";
-import { addressSource } from "../../plan/address";
-import { merge } from "../../plan/data";
-import { mayBeCredential, specDifferences } from "../../plan/live/differences";
+import { mayBeCredential } from "../../model/credentials";
+import { merge } from "../../model/data";
+import { specDifferences } from "../../model/differences";
+import type { ClusterFacts, LiveObject, LiveOperator, LiveResource, WorkloadHealth } from "../../model/facts";
+import { describeObject, NAMESPACE, OPERATOR, OPERATOR_WEBHOOK, STAMPS } from "../../model/objects";
 import {
-  describeObject,
-  type LiveObject,
-  type LiveOperator,
-  type LiveResource,
-  NAMESPACE,
-  STAMPS,
-  type WorkloadHealth,
-} from "../../plan/live/facts";
-import { pendingFor } from "../../plan/live/rollout";
-import { describeTerminating, finalizingCommands } from "../../plan/live/terminating";
-import { OPERATOR, OPERATOR_WEBHOOK } from "../../plan/operator";
-import { listed } from "../../plan/problems";
-import {
+  type AddonName,
   canonicalConfig,
   canonicalSpec,
   configYaml,
-  effectiveIngressClass,
-  enabledPlugins,
   ingressClassOf,
-  PLUGINS,
   type Spec,
-} from "../../plan/spec";
+} from "../../model/spec";
+import { listed } from "../../model/text";
+import { pendingFor } from "../../plan/live/rollout";
+import { describeTerminating, finalizingCommands } from "../../plan/live/terminating";
 import { type ConfigMap, LAST_APPLIED, readAddedKeys } from "../live";
 
 export interface PartStatus {
@@ -41,11 +41,11 @@ export interface PartStatus {
   version?: string;
   ready: boolean;
   managedBy: string;
-  ingress?: { enabled: string[]; class: string; address?: string; addressPending: boolean };
+  ingress?: { enabled: AddonName[]; class: string; address?: string; addressPending: boolean };
   sources?: string[];
   workloads: WorkloadHealth[];
-  /** By path in the spec. What may be a credential is hidden. */
-  settings: Record<string, unknown>;
+  /** By path in the spec. The value of what may be a credential is left out. */
+  settings: { path: string; value?: unknown }[];
   /** Why it is not ready. */
   problems: string[];
 }
@@ -61,9 +61,6 @@ type Findings = Omit<PartStatus, "ready">;
 
 /** OpenShift Serverless runs the Operator's code under other names, and serves this API. */
 const OPENSHIFT_SERVERLESS = "/apis/operator.serverless.openshift.io";
-
-/** Where Kourier's own manifests put its gateway. */
-const KOURIER_NAMESPACE = "kourier-system";
 
 export async function readStatus(client: ClusterClient): Promise<Status> {
   const kubernetesVersion = await readKubernetesVersion(client);
@@ -93,22 +90,13 @@ export async function readStatus(client: ClusterClient): Promise<Status> {
 async function withLeavingNamespaces(client: ClusterClient, findings: Findings[]): Promise<Findings[]> {
   const absent = (["operator", ...PARTS] as const)
     .filter((part) => !findings.some((found) => found.part === part))
-    .map((part): Findings => ({
-      part,
-      namespace: `knative-${part}`,
-      managedBy: "",
-      workloads: [],
-      settings: {},
-      problems: [],
-    }));
+    .map((part) => ({ part, namespace: `knative-${part}`, managedBy: "", workloads: [], settings: [], problems: [] }));
   const looks = [...findings, ...absent].map(async (found) => {
+    // Reading namespaces is a right that `status` can do without.
     const object = await client
-      .get<KubeObject>(objectPath({ ...NAMESPACE, name: found.namespace }))
-      .catch((error: unknown) => {
-        // Reading namespaces is a right that `status` can do without.
-        if (!(error instanceof ClusterError)) throw error;
-      });
-    const namespace = object && liveObject(NAMESPACE.kind, object);
+      .get<KubeObject>(apiPath("v1", "namespaces", undefined, found.namespace))
+      .catch(asClusterError);
+    const namespace = object instanceof ClusterError ? undefined : object && liveObject(NAMESPACE.kind, object);
     if (!namespace?.terminating) return findings.includes(found) ? [found] : [];
     const problems = [describeTerminating(namespace), ...found.problems];
     return [{ ...found, managedBy: found.managedBy || managerOf(namespace), problems }];
@@ -148,7 +136,7 @@ async function lookAtOperator(client: ClusterClient, operator: LiveOperator): Pr
     version: operator.version,
     managedBy: managerOf(operator),
     workloads,
-    settings: {},
+    settings: [],
     problems: [...workloadProblems(workloads), ...stopped.map(({ name }) => `Deployment ${name}: scaled to zero`)],
   };
 }
@@ -180,7 +168,7 @@ async function lookAtResource(client: ClusterClient, resource: LiveResource, pro
     version,
     managedBy: managerOf(resource),
     ingress,
-    sources: part === "eventing" ? enabledPlugins(part, spec) : undefined,
+    sources: part === "eventing" ? enabledAddons(part, spec) : undefined,
     workloads,
     settings: settingsOf(spec, secretPathsOf(resource)),
     problems: [
@@ -192,17 +180,17 @@ async function lookAtResource(client: ClusterClient, resource: LiveResource, pro
   };
 }
 
-/** Any other class may belong to an ingress that was installed apart, but Istio's is what a forgotten one is. */
+/** Any other class may belong to an ingress that was installed apart. */
 function classProblems({ enabled, class: inForce }: NonNullable<PartStatus["ingress"]>): string[] {
-  if (inForce !== ingressClassOf("istio") || enabled.length === 0 || enabled.includes("istio")) return [];
-  return [`the ingress class is Istio's and only ${listed(enabled)} is on: set config.network.ingress-class`];
+  const cause = `the ingress class is ${ADDONS[IMPLIED_INGRESS].title}'s and only ${listed(enabled)} is on`;
+  return hasForgottenClass(inForce, enabled) ? [`${cause}: set config.network.ingress-class`] : [];
 }
 
 async function readIngress(client: ClusterClient, spec: Spec, namespace: string): Promise<PartStatus["ingress"]> {
   const source = addressSource(spec, namespace);
   const address = source && (await readAddress(client, source));
   return {
-    enabled: enabledPlugins("serving", spec),
+    enabled: enabledAddons("serving", spec),
     class: effectiveIngressClass(spec),
     address: address?.ip ?? address?.hostname,
     addressPending: address?.awaited ?? false,
@@ -214,45 +202,29 @@ function secretPathsOf({ annotations }: LiveResource): string[] {
   return Array.isArray(paths) ? paths.map(String) : [];
 }
 
-function settingsOf(spec: Spec, secretPaths: string[]): Record<string, unknown> {
+function settingsOf(spec: Spec, secretPaths: string[]): PartStatus["settings"] {
   const isSecret = (path: string): boolean =>
     secretPaths.some((secret) => path === secret || [".", "["].some((next) => path.startsWith(secret + next)));
-  const settings = specDifferences({}, spec)
+  return specDifferences({}, spec)
     .filter(({ path }) => !/^spec\.(version|(ingress|source)\.[\w-]+\.enabled)$/.test(path))
-    .map(({ path, to }) => [path.slice("spec.".length), isSecret(path) || mayBeCredential(path, to) ? "(hidden)" : to]);
-  return Object.fromEntries(settings) as Record<string, unknown>;
+    .map(({ path, to }) => ({
+      path: path.slice("spec.".length),
+      value: isSecret(path) || mayBeCredential(path, to) ? undefined : to,
+    }));
 }
 
-async function lookAtUnmanaged(
-  client: ClusterClient,
-  { part, namespace, version }: { part: Part; namespace: string; version?: string },
-): Promise<Findings> {
-  const workloads = await readWorkloads(
-    client,
-    namespace,
-    ({ metadata: { labels = {} } }) =>
-      labels["app.kubernetes.io/name"] === `knative-${part}` || `${part}.knative.dev/release` in labels,
-  );
+async function lookAtUnmanaged(client: ClusterClient, install: ClusterFacts["unmanaged"][number]): Promise<Findings> {
+  const { part, namespace } = install;
+  const workloads = await readWorkloads(client, namespace, isLabelledAs(part));
   const ingress = part === "serving" ? await readUnmanagedIngress(client, namespace) : undefined;
   const managedBy = "plain manifests, no Operator";
-  return {
-    part,
-    namespace,
-    version,
-    managedBy,
-    ingress,
-    workloads,
-    settings: {},
-    problems: workloadProblems(workloads),
-  };
+  return { ...install, managedBy, ingress, workloads, settings: [], problems: workloadProblems(workloads) };
 }
 
 async function readUnmanagedIngress(client: ClusterClient, namespace: string): Promise<PartStatus["ingress"]> {
-  const path = objectPath({ apiVersion: "v1", kind: "ConfigMap", namespace, name: "config-network" });
+  const path = apiPath("v1", "configmaps", namespace, "config-network");
   const config = { network: (await client.get<ConfigMap>(path))?.data ?? {} };
-  const switches = PLUGINS.serving.map((name) => [
-    name,
-    { enabled: ingressClassOf(name) === effectiveIngressClass({ config }) },
-  ]);
-  return readIngress(client, { config, ingress: Object.fromEntries(switches) as Spec["ingress"] }, KOURIER_NAMESPACE);
+  const name = ADDON_NAMES.serving.find((each) => ingressClassOf(each) === effectiveIngressClass({ config }));
+  const ingress = name ? { [name]: { enabled: true } } : {};
+  return readIngress(client, { config, ingress }, ingressNamed(name)?.standaloneNamespace ?? namespace);
 }

@@ -1,6 +1,7 @@
 // Sorts a preview's changes by KnativeStack, and tells what each child is for.
 import type { Part } from "../../catalog/types";
-import { type Change, parseUrn } from "./preview";
+import { parseUrn } from "../../model/objects";
+import type { Change } from "./preview";
 
 export const STACK_TYPE = "knative-stack:index:KnativeStack";
 
@@ -37,7 +38,7 @@ export function groupChanges(changes: Change[]): { stacks: StackChanges[]; other
   const others: Change[] = [];
   for (const change of changes) {
     const parent = parseUrn(change.parent);
-    const child = parent.types.at(-1) === STACK_TYPE ? asChild(change, parent.name) : undefined;
+    const child = parent.type === STACK_TYPE ? asChild(change, parent.name) : undefined;
     if (!child) {
       if (change.type !== STACK_TYPE && !/^pulumi:(pulumi:Stack$|providers:)/.test(change.type)) others.push(change);
     } else if (!(child.action === "forget" && /^(Knative\w+|ClusterRole)Patch$/.test(child.kind))) {

@@ -1,8 +1,8 @@
 // The changes that take something from the cluster which a revert does not bring back as it was.
-import { listed } from "../../plan/problems";
-import { TITLES } from "../../plan/spec";
+import { TITLES } from "../../model/spec";
+import { counted, listed } from "../../model/text";
 import type { Child, StackChanges } from "./children";
-import { code, counted } from "./markdown";
+import { code } from "./markdown";
 import { at } from "./preview";
 
 const LOSSES = {

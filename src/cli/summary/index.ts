@@ -1,13 +1,14 @@
 // `knative-stack summary`: the JSON of a preview in, a pull-request comment out.
 import { PARTS } from "../../catalog/types";
-import { TITLES } from "../../plan/spec";
-import { readText } from "../input";
+import { TITLES } from "../../model/spec";
+import { counted } from "../../model/text";
+import { readText, sourceName } from "../input";
 import { groupChanges } from "./children";
-import { componentLines } from "./component";
 import { destructiveLines } from "./destructive";
 import { errorEntries, isRefusal, warningEntries } from "./diagnostics";
-import { code, counted, fit, item, type Section } from "./markdown";
-import { operatorLines } from "./operator";
+import { code, fit, item, type Section } from "./markdown";
+import { operatorLines } from "./operator-lines";
+import { partLines } from "./part-lines";
 import { ACTIONS, type Change, parsePreview, type Preview } from "./preview";
 
 /** The preview of one KnativeStack is at most about 7 MiB. */
@@ -16,7 +17,7 @@ const MAX_MIB = 200;
 const DESTRUCTIVE_EXIT_CODE = 2;
 
 export async function runSummary(file: string, options: { failOnDestructive?: boolean }): Promise<number> {
-  const preview = parsePreview(await readText(file, MAX_MIB), file === "-" ? "standard input" : file);
+  const preview = parsePreview(await readText(file, MAX_MIB), sourceName(file));
   const { markdown, destructive } = summarize(preview);
   process.stdout.write(markdown);
   return destructive && options.failOnDestructive ? DESTRUCTIVE_EXIT_CODE : 0;
@@ -30,7 +31,7 @@ export function summarize(preview: Preview): { markdown: string; destructive: bo
   );
   const parts = stacks
     .flatMap((stack): Section[] => [
-      ...PARTS.map((part) => ({ heading: TITLES[part] + of(stack.name), entries: componentLines(stack, part) })),
+      ...PARTS.map((part) => ({ heading: TITLES[part] + of(stack.name), entries: partLines(stack, part) })),
       { heading: `Operator${of(stack.name)}`, entries: operatorLines(stack) },
     ])
     .filter(({ entries }) => entries.length > 0);

@@ -1,4 +1,5 @@
 // Markdown in which users' text stays text, at a length that GitHub takes.
+import { counted } from "../../model/text";
 import { COMPUTED } from "./preview";
 
 /** A comment holds 65,536 characters. The rest is for a workflow's own marker or footer. */
@@ -59,10 +60,6 @@ export function version(value: unknown): string {
   if (value === undefined) return "the Operator's default";
   if (value === COMPUTED) return "an unknown version";
   return /^[\d.]{1,20}$/.test(String(value)) ? String(value) : code(String(value));
-}
-
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 export function item(rank: Entry["rank"], text: string): Entry {

@@ -1,7 +1,9 @@
 // Reads the output of `pulumi preview --json`.
 import { z } from "zod";
-import { type Data, isData, mapValues } from "../../plan/data";
-import { pathTo, UserError } from "../../plan/problems";
+import { type Data, isData, mapValues } from "../../model/data";
+import { parseUrn } from "../../model/objects";
+import { UserError } from "../../model/problems";
+import { pathTo } from "../../model/text";
 
 /** What the engine writes in the place of a secret. */
 export const SECRET = "[secret]";
@@ -75,7 +77,11 @@ export interface Preview {
 /** `source` names the input in errors. They never quote it: it may be another file, full of credentials. */
 export function parsePreview(text: string, source: string): Preview {
   const refuse = (cause: string): never => {
-    throw new UserError(`${source}: ${cause}.\n  Pass the standard output of "pulumi preview --json", and only that.`);
+    throw new UserError({
+      path: source,
+      cause,
+      fix: 'Pass the standard output of "pulumi preview --json", and only that.',
+    });
   };
   if (text.trim() === "") refuse("is empty, as when Pulumi fails before it starts the preview");
   let json: unknown;
@@ -103,25 +109,19 @@ export function parsePreview(text: string, source: string): Preview {
   return { changes: [...changes.values()], diagnostics, failed };
 }
 
-/** `types` runs from the outermost parent's to the resource's own. */
-export function parseUrn(urn: string): { types: string[]; name: string } {
-  const [, , types = "", ...name] = urn.split("::");
-  return { types: types.split("$"), name: name.join("::") };
-}
-
 function isDeeperThan(value: unknown, levels: number): boolean {
   if (typeof value !== "object" || value === null) return false;
   return levels === 0 || Object.values(value).some((inner) => isDeeperThan(inner, levels - 1));
 }
 
 function changeOf({ urn, oldState, newState, detailedDiff }: z.infer<typeof step>, action: Action): Change {
-  const { types, name } = parseUrn(urn);
+  const { type, name } = parseUrn(urn);
   const retained = (oldState ?? newState)?.retainOnDelete === true;
   const after = mapValues(newState?.inputs, masked);
   for (const path of Object.keys(detailedDiff ?? {})) markNewSecret(after, keysOf(path));
   return {
     action: action === "delete" && retained ? "forget" : action,
-    type: String(types.at(-1)),
+    type,
     name,
     parent: (newState ?? oldState)?.parent ?? "",
     retained,

@@ -1,10 +1,12 @@
 // Which workloads get new pods: those whose pod template the Operator renders differently from the new spec.
-import { factsFor } from "../../catalog/bundles";
-import type { Bundle, Part, WorkloadFacts } from "../../catalog/types";
-import { type Data, isData, sameData } from "../../plan/data";
-import { pathTo } from "../../plan/problems";
-import { enabledPlugins, PLUGIN_FIELD } from "../../plan/spec";
-import { START_SETTINGS } from "../../plan/start-settings";
+import { ALL_ADDONS, enabledAddons } from "../../addons";
+import { shippedFor } from "../../catalog/bundles";
+import type { Bundle, Part, ShippedWorkload } from "../../catalog/types";
+import { type Data, isData, merge, sameData } from "../../model/data";
+import { ADDON_FIELD } from "../../model/spec";
+import { bundlesOf } from "../../model/target";
+import { pathTo } from "../../model/text";
+import { START_SETTINGS } from "../../plan/render/start-settings";
 import { at, isHidden } from "./preview";
 
 /** A part on one side of the update. */
@@ -23,10 +25,11 @@ export interface Restarts {
 }
 
 /** The fields outside `workloads` and `registry` that the Operator writes into one workload's pods. */
-const POD_FIELDS: Record<string, string[]> = {
+const SPEC_FIELDS_IN_PODS: Record<string, string[]> = {
   controller: ["controller-custom-certs"],
-  "3scale-kourier-gateway": ["ingress", "kourier", "bootstrap-configmap"],
+
   "eventing-webhook": ["sinkBindingSelectionMode"],
+  ...merge({}, ...ALL_ADDONS.map(({ podFields }) => podFields)),
 };
 
 export function restartsOf(part: Part, before: Side, after: Side): Restarts {
@@ -36,7 +39,7 @@ export function restartsOf(part: Part, before: Side, after: Side): Restarts {
   const certain = (template: Data | undefined): Data =>
     Object.fromEntries(Object.entries(template ?? {}).filter(([field]) => !unclear.includes(field)));
   const absentFrom = (other: Map<string, Data>, names: Iterable<string>): string[] =>
-    unclear.includes(PLUGIN_FIELD[part]) ? [] : [...names].filter((name) => !other.has(name)).sort();
+    unclear.includes(ADDON_FIELD[part]) ? [] : [...names].filter((name) => !other.has(name)).sort();
   return {
     restarted: [...next.keys()]
       .filter((name) => old.has(name) && !sameData(certain(old.get(name)), certain(next.get(name))))
@@ -63,14 +66,15 @@ export function changedStartSettings(before: Data, after: Data): string[] {
 /** For each workload, all that decides its pod template, by the field of the spec that it comes from. */
 function templatesOf(part: Part, { spec, operator }: Side): Map<string, Data> {
   const version = typeof spec.version === "string" ? spec.version : undefined;
-  const { core, plugins } = factsFor(operator, part, version);
-  const bundles = [core, ...enabledPlugins(part, spec).flatMap((name) => plugins[name] ?? [])];
-  const template = (bundle: Bundle, { name, containers }: WorkloadFacts): Data => {
+  const shipped = shippedFor(operator, part, version);
+  const bundles = bundlesOf({ shipped, addons: enabledAddons(part, spec) });
+  const template = (bundle: Bundle, { name, containers }: ShippedWorkload): Data => {
     const override: Data = entriesOf(spec.workloads).find((entry) => entry.name === name) ?? {};
     const { name: matched, replicas, ...pod } = override;
     return {
-      // An ingress or source is released apart from its component, so only its images tell that it is new.
-      version: bundle === core ? version : containers.map((container) => shippedImage(bundle, name, container.name)),
+      // An ingress or source is released apart from Serving and Eventing, so only its images tell that it is new.
+      version:
+        bundle === shipped.core ? version : containers.map((container) => shippedImage(bundle, name, container.name)),
       workloads: pod,
       resources: entriesOf(pod.resources ? [] : spec.resources).filter((entry) =>
         containers.some((container) => container.name === entry.container),
@@ -84,12 +88,12 @@ function templatesOf(part: Part, { spec, operator }: Side): Map<string, Data> {
             at(spec.registry, "default"),
         ),
       },
-      own: POD_FIELDS[name] && at(spec, ...POD_FIELDS[name]),
+      own: SPEC_FIELDS_IN_PODS[name] && at(spec, ...SPEC_FIELDS_IN_PODS[name]),
     };
   };
   return new Map(
     bundles.flatMap((bundle) =>
-      bundle.workloads.filter(({ kind }) => kind !== "Job").map((facts) => [facts.name, template(bundle, facts)]),
+      bundle.workloads.filter(({ kind }) => kind !== "Job").map((each) => [each.name, template(bundle, each)]),
     ),
   );
 }
@@ -104,7 +108,7 @@ function entriesOf(list: unknown): Data[] {
 
 /** Whether a secret or a computed value stands where the spec says which ingresses or sources are on. */
 export function hidesSwitches(part: Part, spec: Data): boolean {
-  const switches = spec[PLUGIN_FIELD[part]];
+  const switches = spec[ADDON_FIELD[part]];
   return isHidden(switches) || Object.values(switches ?? {}).some((each) => isHidden(at(each, "enabled")));
 }
 
@@ -116,7 +120,7 @@ function unclearFields(part: Part, before: Data, after: Data): string[] {
     Object.entries(at(registry, "override") ?? {}).filter(([key]) => /^[A-Z][A-Z_]+$/.test(key));
   return [
     ...["workloads", "resources", "registry"].filter((field) => changed(field) && hidden(field)),
-    ...[PLUGIN_FIELD[part]].filter(
+    ...[ADDON_FIELD[part]].filter(
       (field) => changed(field) && [before, after].some((spec) => hidesSwitches(part, spec)),
     ),
     ...["additionalManifests", "manifests", "security"].filter(changed),

@@ -1,11 +1,12 @@
 // One line for each changed setting, with nothing in it that may be a credential.
-import { type Data, isData, mapValues, sameData } from "../../plan/data";
-import { type Difference, mayBeCredential, specDifferences } from "../../plan/live/differences";
-import { STAMPS } from "../../plan/live/facts";
-import { pathTo, quote } from "../../plan/problems";
-import type { Spec } from "../../plan/spec";
+import { mayBeCredential } from "../../model/credentials";
+import { type Data, isData, mapValues, sameData } from "../../model/data";
+import { type Difference, specDifferences } from "../../model/differences";
+import { STAMPS } from "../../model/objects";
+import type { Spec } from "../../model/spec";
+import { counted, pathTo, quote } from "../../model/text";
 import type { Child } from "./children";
-import { code, counted, type Entry, item } from "./markdown";
+import { code, type Entry, item } from "./markdown";
 import { at, COMPUTED, holds, isHidden, isSecret, NEW_SECRET, SECRET } from "./preview";
 
 /** The paths start at the data's own keys. Either side may be a secret or a computed value, in part or whole. */

@@ -1,6 +1,7 @@
 // The children that any part may have beside its main objects.
+import { counted } from "../../model/text";
 import type { Child } from "./children";
-import { code, counted, type Entry, item } from "./markdown";
+import { code, type Entry, item } from "./markdown";
 import { type Action, at } from "./preview";
 
 const PULL_SECRET: Partial<Record<Action, string>> = {

@@ -1,184 +1,155 @@
-// Every check of one component that needs no cluster.
+// Every check of Serving or Eventing that needs no cluster.
+import { ADDONS, switchPath } from "../../addons";
 import { hasUnknown, isUnknown } from "../../args/unknown";
-import { certificateUses } from "../certificates";
-import { isUrl } from "../manifests";
-import { pathTo, problem, type Problem, quote } from "../problems";
+import { ENCRYPTION_PATH, servesTls } from "../../model/certificates";
+import { isUrl } from "../../model/manifests";
+import { problem, type Problems } from "../../model/problems";
+import type { Spec } from "../../model/spec";
+import { overrideName, productName, type Target, whereSet, workloadsOf } from "../../model/target";
+import { pathTo, quote } from "../../model/text";
 import { replicasOf } from "../render";
 import { mirrors } from "../render/registry";
-import type { Spec } from "../spec";
-import { overrideName, type Target, workloadsOf } from "../target";
 import { checkConfig } from "./config";
-import { checkNames, productName, whereSet } from "./names";
+import { checkNames } from "./names";
 import { checkServing } from "./serving";
-import { checkResources, checkWorkload } from "./workloads";
+import { checkResources, checkUnread, checkWorkload } from "./workloads";
 
 /** etcd stores 1.5 MiB an object, and the API server adds a record of every field's owner. */
 const MAX_SPEC_BYTES = 1024 * 1024;
 const MAX_ANNOTATION_BYTES = 256 * 1024;
 
-const EVENTING_NAMESPACE = "knative-eventing";
-
-/** Each ships its own copy of a core ConfigMap, and the Operator applies the two in turn for ever. */
-export const RESTLESS_SOURCES = ["ceph", "github", "rabbitmq", "redis"];
-
-export function checkComponent(target: Target, spec: Spec): Problem[] {
-  const shipped = workloadsOf(target);
-  const workloads = (spec.workloads ?? []).filter((override) => !isUnknown(override));
-  return [
-    ...checkPlugins(target),
-    ...checkFixedNamespace(target, spec),
-    ...checkNames(target, spec),
-    ...workloads.flatMap((override) =>
-      checkWorkload({
-        override,
-        facts: shipped.find((workload) => overrideName(workload) === override.name),
-        typed: target.own.workloads?.[override.name],
-        path: whereSet(target, "workloads", override.name),
-      }),
-    ),
-    ...checkBudgets(target, spec),
-    ...checkConfig(target, spec),
-    ...(target.part === "serving" ? checkServing(target, spec) : []),
-    ...checkRaw(target),
-    ...checkMirror(target),
-    ...checkSize(target, spec),
-  ];
+export function* checkPart(target: Target, spec: Spec): Problems {
+  yield* checkAddons(target, spec);
+  yield* checkFixedNamespace(target, spec);
+  yield* checkNames(target, spec);
+  for (const override of (spec.workloads ?? []).filter((each) => !isUnknown(each))) {
+    const shipped = workloadsOf(target).find((workload) => overrideName(workload) === override.name);
+    const path = whereSet(target, "workloads", override.name);
+    yield* checkWorkload({ override, shipped, typed: target.own.workloads?.[override.name], path });
+  }
+  yield* checkBudgets(target, spec);
+  yield* checkConfig(target, spec);
+  if (target.part === "serving") yield* checkServing(target, spec);
+  yield* checkRaw(target);
+  yield* checkMirror(target);
+  yield* checkSize(target, spec);
 }
 
-function checkPlugins(target: Target): Problem[] {
-  const { part, plugins, facts } = target;
-  return plugins.flatMap((name) => {
-    const path = part === "serving" ? "serving.ingress" : `eventing.sources.${name}`;
-    if (!facts.plugins[name]) {
-      const cause = `this Operator does not bundle ${name} for ${productName(target)}`;
-      return [problem("version-not-bundled", path, cause, "Set operator.version to 1.22 or later.", name)];
+function* checkAddons(target: Target, spec: Spec): Problems {
+  for (const subject of target.addons) {
+    const path = switchPath(subject);
+    if (!target.shipped.addons[subject]) {
+      const cause = `this Operator does not bundle ${subject} for ${productName(target)}`;
+      yield problem("version-not-bundled", { path, cause, fix: "Set operator.version to 1.22 or later.", subject });
+    } else if (ADDONS[subject].reconcilesForEver) {
+      const cause =
+        "this source ships a second copy of Eventing's config-logging, so the Operator reconciles without end";
+      const fix = `Expect steady load on the API server. To accept it, add "endless-reconcile:${subject}" to skipChecks.`;
+      yield problem("endless-reconcile", { path, cause, fix, subject });
     }
-    if (!RESTLESS_SOURCES.includes(name)) return [];
-    const cause =
-      "this source ships a second copy of Eventing's config-logging, so the Operator reconciles without end";
-    const fix = `Expect steady load on the API server. To accept it, add "endless-reconcile:${name}" to skipChecks.`;
-    return [problem("endless-reconcile", path, cause, fix, name)];
-  });
+    yield* ADDONS[subject].check?.(target, spec) ?? [];
+  }
 }
 
-/** What the Operator does not move when it moves Eventing into another namespace. */
-function checkFixedNamespace({ part, namespace, plugins }: Target, spec: Spec): Problem[] {
-  if (part !== "eventing" || namespace === EVENTING_NAMESPACE) return [];
-  const refuse = (path: string, cause: string, subject: string): Problem[] => {
-    const fix = `Leave eventing.namespace at "${EVENTING_NAMESPACE}", or remove this setting.`;
-    return [problem("fixed-namespace", path, `${cause}, so it cannot work in ${namespace}`, fix, subject)];
-  };
-  return [
-    ...(plugins.includes("kafka")
-      ? refuse("eventing.sources.kafka", `Kafka's pod webhook selects ${EVENTING_NAMESPACE} by name`, "kafka")
-      : []),
-    ...(certificateUses(part, spec).length > 0
-      ? refuse(
-          "eventing.config.features.transport-encryption",
-          `its certificates are for names in ${EVENTING_NAMESPACE}`,
-          "transport-encryption",
-        )
-      : []),
-  ];
+/** Some objects name the default namespace, and the Operator does not rewrite that when it moves them. */
+function* checkFixedNamespace({ part, namespace, addons }: Target, spec: Spec): Problems {
+  const usual = `knative-${part}`;
+  if (namespace === usual) return;
+  const fixed = addons.map((name) => ({
+    subject: String(name),
+    path: switchPath(name),
+    why: ADDONS[name].fixedNamespace,
+  }));
+  if (part === "eventing" && servesTls(part, spec))
+    fixed.push({
+      subject: "transport-encryption",
+      path: ENCRYPTION_PATH,
+      why: `its certificates are for names in ${usual}`,
+    });
+  const fix = `Leave ${part}.namespace at "${usual}", or remove this setting.`;
+  for (const { subject, path, why } of fixed)
+    if (why)
+      yield problem("fixed-namespace", { path, cause: `${why}, so it cannot work in ${namespace}`, fix, subject });
 }
 
-function checkBudgets(target: Target, spec: Spec): Problem[] {
-  return (spec.podDisruptionBudgets ?? []).flatMap((budget) => {
-    if (isUnknown(budget)) return [];
+function* checkBudgets(target: Target, spec: Spec): Problems {
+  for (const budget of (spec.podDisruptionBudgets ?? []).filter((each) => !isUnknown(each))) {
     const { name, minAvailable, maxUnavailable } = budget;
     const path = whereSet(target, "disruptionBudgets", name);
     if ((minAvailable === undefined) === (maxUnavailable === undefined)) {
-      return [
-        problem("invalid-value", path, "this needs exactly one of minAvailable and maxUnavailable", "Keep or add one."),
-      ];
+      const cause = "this needs exactly one of minAvailable and maxUnavailable";
+      yield problem("invalid-value", { path, cause, fix: "Keep or add one." });
+      continue;
     }
-    const inert = ["selector", "unhealthyPodEvictionPolicy"]
-      .filter((field) => field in budget)
-      .map((field) => problem("no-effect", pathTo(path, field), "the Operator never reads this field", "Remove it."));
-    const workload = workloadsOf(target).find((facts) => facts.budget === name);
+    yield* checkUnread(budget, ["selector", "unhealthyPodEvictionPolicy"], path);
+    const workload = workloadsOf(target).find((each) => each.budget === name);
     const replicas = replicasOf(spec, workload?.name ?? "");
-    if (!workload || hasUnknown([budget, replicas])) return inert;
+    if (!workload || hasUnknown(budget) || isUnknown(replicas)) continue;
     const pods = (bound: number | string): number =>
       String(bound).endsWith("%") ? Math.ceil((parseInt(String(bound)) * replicas) / 100) : Number(bound);
-    const evictable = maxUnavailable === undefined ? replicas - pods(minAvailable ?? 0) : pods(maxUnavailable);
-    if (evictable > 0) return inert;
+    if ((maxUnavailable === undefined ? replicas - pods(minAvailable ?? 0) : pods(maxUnavailable)) > 0) continue;
     const cause = `with ${replicas} of ${workload.name} running this lets no pod be evicted, which blocks node drains`;
-    return [...inert, problem("budget-blocks-drain", path, cause, "Use maxUnavailable: 1, or more replicas.", name)];
-  });
+    const fix = "Use maxUnavailable: 1, or more replicas.";
+    yield problem("budget-blocks-drain", { path, cause, fix, subject: name });
+  }
 }
 
-function checkRaw({ part, raw }: Target): Problem[] {
+function* checkRaw({ part, raw }: Target): Problems {
   const at = (...keys: PropertyKey[]): string => pathTo(part, "spec", ...keys);
-  const problems = (raw.resources ?? []).flatMap((entry, index) =>
-    checkResources(entry, undefined, at("resources", index)),
-  );
+  for (const [index, entry] of (raw.resources ?? []).entries())
+    yield* checkResources(entry, undefined, at("resources", index));
   if (raw.manifests) {
+    const cause = "this replaces the whole of the bundled Knative";
     const fix =
       'Use additionalManifests to add to it. If you mean to replace it, add "custom-manifests" to skipChecks.';
-    problems.push(problem("custom-manifests", at("manifests"), "this replaces the whole of the bundled Knative", fix));
+    yield problem("custom-manifests", { path: at("manifests"), cause, fix });
   }
   if (raw.security?.securityGuard?.enabled === true) {
     const cause =
       "the guard ships a second config-deployment, so the Operator reconciles without end, and turning it off removes nothing";
-    problems.push(
-      problem("endless-reconcile", at("security"), cause, "Expect steady load on the API server.", "security-guard"),
-    );
+    const fix = "Expect steady load on the API server.";
+    yield problem("endless-reconcile", { path: at("security"), cause, fix, subject: "security-guard" });
   }
-  const mode = raw.sinkBindingSelectionMode;
-  if (mode && !["inclusion", "exclusion"].includes(mode) && !isUnknown(mode)) {
-    const cause = `${quote(mode)} would act as "exclusion"`;
-    problems.push(problem("invalid-value", at("sinkBindingSelectionMode"), cause, 'Use "inclusion" or "exclusion".'));
+  const value = raw.sinkBindingSelectionMode;
+  if (value && !["inclusion", "exclusion"].includes(value) && !isUnknown(value)) {
+    const [cause, fix] = [`${quote(value)} would act as "exclusion"`, 'Use "inclusion" or "exclusion".'];
+    yield problem("invalid-value", { path: at("sinkBindingSelectionMode"), cause, fix, value });
   }
-  return problems;
 }
 
-function checkMirror(target: Target): Problem[] {
-  const { part, settings, facts, own, raw } = target;
-  if (!mirrors(settings.registry)) return [];
-  const refuse = (cause: string, fix: string): Problem[] => [
-    problem("mirror-incomplete", "registry", cause, fix, part),
-  ];
-  if (!facts.imagesKnown) {
+function* checkMirror(target: Target): Problems {
+  const { part, settings, shipped, own, raw } = target;
+  if (!mirrors(settings.registry)) return;
+  if (!shipped.imagesKnown) {
+    const cause = `the catalog lacks the images of this release of ${productName(target)}, so only some would be mirrored`;
     const fix =
       settings.operator?.enabled === false
         ? "Set version, and set operator.version to the exact release of the Operator that runs."
         : "Use a version that the catalog has, or update knative-stack.";
-    return refuse(
-      `the catalog lacks the images of this release of ${productName(target)}, so only some would be mirrored`,
-      fix,
-    );
-  }
-  if (raw.manifests || raw.security?.securityGuard?.enabled === true || raw.registry?.default) {
+    yield problem("mirror-incomplete", { path: "registry", cause, fix, subject: part });
+  } else if (raw.manifests || raw.security?.securityGuard?.enabled === true || raw.registry?.default) {
     const cause = `${part}.spec brings or renames images that the catalog does not know`;
-    return refuse(cause, "Remove its manifests, security guard and registry.default, or the mirror.");
-  }
-  return (own.additionalManifests ?? []).flatMap((entry, index) => {
+    const fix = "Remove its manifests, security guard and registry.default, or the mirror.";
+    yield problem("mirror-incomplete", { path: "registry", cause, fix, subject: part });
+  } else {
+    const cause = "the images in this manifest are not mirrored";
     const fix = "Download it and name the local file, whose images are mirrored.";
-    const path = `${part}.additionalManifests[${index}]`;
-    return isUrl(entry)
-      ? [problem("unmirrored-manifest", path, "the images in this manifest are not mirrored", fix)]
-      : [];
-  });
+    for (const [index, entry] of (own.additionalManifests ?? []).entries())
+      if (isUrl(entry))
+        yield problem("unmirrored-manifest", { path: `${part}.additionalManifests[${index}]`, cause, fix });
+  }
 }
 
-function checkSize({ part, own }: Target, spec: Spec): Problem[] {
-  const annotations: [string, unknown][] = [
-    [`${part}.annotations`, own.annotations],
-    [`${part}.namespaceAnnotations`, own.namespaceAnnotations],
-    ...(["workloads", "services", "serviceAccounts"] as const).flatMap((arg) =>
-      Object.entries(own[arg] ?? {}).map(([name, entry]): [string, unknown] => [
-        pathTo(part, arg, name, "annotations"),
-        entry.annotations,
-      ]),
-    ),
-  ];
-  const sized = [
-    ...annotations.map(([path, value]) => ({ path, value, most: MAX_ANNOTATION_BYTES })),
-    { path: part, value: spec, most: MAX_SPEC_BYTES },
-  ];
-  return sized.flatMap(({ path, value, most }) => {
+function* checkSize({ part, own }: Target, spec: Spec): Problems {
+  function* limit(path: string, value: unknown, most = MAX_ANNOTATION_BYTES): Problems {
     const bytes = Buffer.byteLength(JSON.stringify(value ?? {}));
     const cause = `this takes ${Math.ceil(bytes / 1024)} KiB, and Kubernetes stores ${most / 1024} KiB of it`;
-    return bytes > most ? [problem("too-large", path, cause, "Make it smaller.")] : [];
-  });
+    if (bytes > most) yield problem("too-large", { path, cause, fix: "Make it smaller." });
+  }
+  yield* limit(`${part}.annotations`, own.annotations);
+  yield* limit(`${part}.namespaceAnnotations`, own.namespaceAnnotations);
+  for (const arg of ["workloads", "services", "serviceAccounts"] as const)
+    for (const [name, entry] of Object.entries(own[arg] ?? {}))
+      yield* limit(pathTo(part, arg, name, "annotations"), entry.annotations);
+  yield* limit(part, spec, MAX_SPEC_BYTES);
 }

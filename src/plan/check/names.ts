@@ -1,115 +1,73 @@
 // Names that match nothing: the Operator accepts them, does nothing and reports Ready.
+import { ADDON_NAMES, switchPath } from "../../addons";
+import { SOURCES } from "../../addons/registry";
 import { isUnknown } from "../../args/unknown";
-import { minorOf } from "../../catalog/releases";
 import type { Bundle } from "../../catalog/types";
-import type { CheckId } from "../checks";
-import { knownEntries } from "../data";
-import { isUrl } from "../manifests";
-import { asWarning, didYouMean, pathTo, problem, type Problem, quote } from "../problems";
-import { sectionName, type Spec, TITLES } from "../spec";
-import { bundlesOf, overrideName, type Target } from "../target";
+import type { CheckId } from "../../model/checks";
+import { pick } from "../../model/data";
+import { under } from "../../model/judge";
+import { isUrl } from "../../model/manifests";
+import { problem, type Problem, type Problems } from "../../model/problems";
+import { sectionName, type Spec } from "../../model/spec";
+import { bundlesOf, type Listed, overrideName, productName, type Target, whereSet } from "../../model/target";
+import { didYouMean, pathTo, quote } from "../../model/text";
 
-type Listed = "workloads" | "services" | "disruptionBudgets" | "serviceAccounts" | "config";
-
-const RAW_FIELDS: Partial<Record<Listed, string>> = { disruptionBudgets: "podDisruptionBudgets" };
-
-/** Where the user set something of a name: in the typed arg, or else in the raw spec. */
-export function whereSet({ part, own }: Target, arg: Listed, name: string): string {
-  const spellings = arg === "config" ? [`config-${name}`, name] : [name];
-  const typed = spellings.find((spelling) => Object.hasOwn(own[arg] ?? {}, spelling));
-  return typed === undefined ? pathTo(part, "spec", RAW_FIELDS[arg] ?? arg, name) : pathTo(part, arg, typed);
-}
-
-export function productName({ part, version }: Target): string {
-  return version ? `${TITLES[part]} ${minorOf(version)}` : TITLES[part];
-}
-
-/** Whether the Operator applies objects that cannot be seen from here, so that any name could be right. */
-function hasHiddenObjects({ own, raw }: Target): boolean {
-  const guard = raw.security?.securityGuard?.enabled;
-  return Boolean(
-    own.additionalManifests?.some(isUrl) || raw.additionalManifests || raw.manifests || guard || isUnknown(raw),
-  );
-}
-
-export function howToEnable({ part }: Target, plugin: string): string {
-  return part === "serving" ? `serving.ingress to "${plugin}"` : `eventing.sources.${plugin} to true`;
-}
-
-interface NameKind {
-  id: CheckId;
-  noun: string;
-  inBundle: (bundle: Bundle) => string[];
-  used: string[];
-  path: (name: string) => string;
-}
-
-export function checkNames(target: Target, spec: Spec): Problem[] {
-  const { own, raw, part } = target;
+export function checkNames(target: Target, spec: Spec): Problems {
+  const { own, raw, part, settings } = target;
   const names = (entries: { name: string }[] = []): string[] => entries.map(({ name }) => name);
-  const keys = (object: object = {}): string[] => knownEntries(object as Record<string, unknown>).map(([key]) => key);
-  const at = (arg: Listed) => (name: string) => whereSet(target, arg, name);
-  const kinds: NameKind[] = [
-    {
-      id: "unknown-workload",
-      noun: "workload",
-      inBundle: ({ workloads }) => workloads.map(overrideName),
-      used: names(spec.workloads),
-      path: at("workloads"),
-    },
-    {
-      id: "unknown-service",
-      noun: "Service",
-      inBundle: (b) => b.services,
-      used: names(spec.services),
-      path: at("services"),
-    },
-    {
-      id: "unknown-budget",
-      noun: "disruption budget",
-      inBundle: ({ workloads }) => workloads.flatMap(({ budget }) => budget ?? []),
-      used: names(spec.podDisruptionBudgets),
-      path: at("disruptionBudgets"),
-    },
-    {
-      id: "unknown-service-account",
-      noun: "ServiceAccount",
-      inBundle: (bundle) => bundle.serviceAccounts,
-      used: keys(own.serviceAccounts),
-      path: at("serviceAccounts"),
-    },
-    {
-      id: "unknown-config-section",
-      noun: "config section",
-      inBundle: ({ configMaps }) => Object.keys(configMaps).map(sectionName),
-      used: [...new Set([...keys(own.config), ...keys(raw.config)].map(sectionName))],
-      path: at("config"),
-    },
-    {
-      id: "unknown-image-key",
-      noun: "container or image variable",
-      // A bare container name matches in every workload.
-      inBundle: ({ images }) => Object.keys(images.overrides).flatMap((key) => [key, ...key.split("/").slice(1)]),
-      used: keys(raw.registry?.override),
-      path: (key) => pathTo(part, "spec", "registry", "override", key),
-    },
-  ];
-  const problems = kinds.flatMap((kind) => checkKind(target, kind));
-  return hasHiddenObjects(target) ? problems.map(asWarning) : problems;
+  const keys = (object: object = {}): string[] => Object.keys(object);
+
+  function* check(
+    id: CheckId,
+    noun: string,
+    arg: Listed | undefined,
+    used: string[],
+    namesIn: (bundle: Bundle) => string[],
+  ): Problems {
+    const known = new Set(bundlesOf(target).flatMap(namesIn));
+    for (const subject of new Set(used)) {
+      if (subject === undefined || known.has(subject) || isUnknown(subject)) continue;
+      const path = arg ? whereSet(target, arg, subject) : pathTo(part, "spec", "registry", "override", subject);
+      const [owner] =
+        Object.entries(pick(target.shipped.addons, ADDON_NAMES[part])).find(([, bundle]) =>
+          namesIn(bundle).includes(subject),
+        ) ?? [];
+      const cause = `${productName(target)} has no ${noun} ${quote(subject)}`;
+      yield owner
+        ? notEnabled(owner, { path, subject, cause: `this ${noun} belongs to ${owner}, which is off` })
+        : problem(id, { path, subject, cause, ...didYouMean(subject, [...known].filter(Boolean)) });
+    }
+  }
+
+  const sections = [...keys(own.config), ...keys(raw.config)].map(sectionName);
+  const budgets = ({ workloads }: Bundle): string[] => workloads.flatMap(({ budget }) => budget ?? []);
+  // A bare container name matches in every workload.
+  const images = (bundle: Bundle): string[] =>
+    keys(bundle.images.overrides).flatMap((key) => [key, ...key.split("/").slice(1)]);
+  const unseen =
+    own.additionalManifests?.some(isUrl) ||
+    raw.additionalManifests ||
+    raw.manifests ||
+    raw.security?.securityGuard?.enabled;
+  return under("unseen-objects", Boolean(unseen) || isUnknown(raw) || settings.operator?.enabled === false, [
+    ...check("unknown-workload", "workload", "workloads", names(spec.workloads), (b) => b.workloads.map(overrideName)),
+    ...check("unknown-service", "Service", "services", names(spec.services), (b) => b.services),
+    ...check("unknown-budget", "disruption budget", "disruptionBudgets", names(spec.podDisruptionBudgets), budgets),
+    ...check(
+      "unknown-service-account",
+      "ServiceAccount",
+      "serviceAccounts",
+      keys(own.serviceAccounts),
+      (b) => b.serviceAccounts,
+    ),
+    ...check("unknown-config-section", "config section", "config", sections, (b) =>
+      keys(b.configMaps).map(sectionName),
+    ),
+    ...check("unknown-image-key", "container or image variable", undefined, keys(raw.registry?.override), images),
+  ]);
 }
 
-function checkKind(target: Target, { id, noun, inBundle, used, path }: NameKind): Problem[] {
-  const known = new Set(bundlesOf(target).flatMap(inBundle));
-  return used
-    .filter((name) => name !== undefined && !known.has(name) && !isUnknown(name))
-    .map((name) => {
-      const owner = Object.entries(target.facts.plugins).find(([, bundle]) => inBundle(bundle).includes(name))?.[0];
-      if (owner) {
-        const fix = `Remove it, or set ${howToEnable(target, owner)}.`;
-        const off = problem("not-enabled", path(name), `this ${noun} belongs to ${owner}, which is off`, fix, name);
-        return target.settings.operator?.enabled === false ? asWarning(off) : off;
-      }
-      const fix = didYouMean(name, [...known].filter(Boolean));
-      return problem(id, path(name), `${productName(target)} has no ${noun} ${quote(name)}`, fix, name);
-    });
+export function notEnabled(addon: string, fields: Pick<Problem, "path" | "cause" | "subject">): Problem {
+  const fix = `Remove it, or set ${switchPath(addon)} to ${addon in SOURCES ? "true" : `"${addon}"`}.`;
+  return problem("not-enabled", { ...fields, fix });
 }

@@ -1,102 +1,87 @@
 // Mistakes inside a workload's settings, for Knative's workloads and the Operator's alike.
+import { ALL_ADDONS } from "../../addons";
 import type { WorkloadSettings } from "../../args/shape";
 import { isUnknown } from "../../args/unknown";
-import type { ContainerFacts, WorkloadFacts } from "../../catalog/types";
-import { knownEntries } from "../data";
-import { didYouMean, listed, pathTo, problem, type Problem, quote } from "../problems";
-import type { ResourcesOverride, WorkloadOverride } from "../spec";
-import { setsMainContainer } from "../target";
+import type { ShippedContainer, ShippedWorkload } from "../../catalog/types";
+import { knownEntries } from "../../model/data";
+import { problem, type Problems } from "../../model/problems";
+import { CONTAINER_LISTS, type ResourcesOverride, type WorkloadOverride } from "../../model/spec";
+import { setsMainContainer } from "../../model/target";
+import { didYouMean, listed, pathTo, quote } from "../../model/text";
 
 const QUANTITY = /^\+?(\d+\.?\d*|\.\d+)(?:([KMGTPE]i|[numkMGTPE])|[eE]([+-]?\d+))?$/;
 const RESOURCES = ["cpu", "memory", "ephemeral-storage"];
 
-/** The Operator never writes the replica count of these; something else scales them. */
-const SCALED_ELSEWHERE = /^kafka-.*-dispatcher$/;
-
 export interface WorkloadInUse {
   override: WorkloadOverride;
   /** Undefined for a workload that the catalog does not have. */
-  facts: WorkloadFacts | undefined;
+  shipped: ShippedWorkload | undefined;
   /** Undefined for a workload that only the raw spec sets. */
   typed: WorkloadSettings | undefined;
   path: string;
 }
 
-export function checkWorkload(workload: WorkloadInUse): Problem[] {
-  const { override, facts, typed, path } = workload;
-  const containerPath = (name: string): string => (typed?.containers?.[name] ? pathTo(path, "containers", name) : path);
-  const shipped = (name: string): ContainerFacts | undefined =>
-    facts?.containers.find((container) => container.name === name);
-  return [
-    ...checkContainers(workload),
-    ...(override.resources ?? []).flatMap((entry) =>
-      checkResources(entry, shipped(entry.container), pathTo(containerPath(entry.container), "resources")),
-    ),
-    ...(["readinessProbe", "livenessProbe"] as const).flatMap((probe) =>
-      (override[`${probe}s`] ?? []).flatMap(({ container, ...timing }) => {
-        const at = pathTo(containerPath(container), probe);
-        if (!Object.values(timing).some(Boolean)) {
-          const deletes = problem(
-            "probe-override",
-            at,
-            "with no timing above zero the Operator deletes the probe",
-            "Set a timing, or remove this.",
-          );
-          // In the raw spec, that is how upstream asks for it.
-          return typed ? [deletes] : [];
-        }
-        if (shipped(container)?.probes.includes(probe) !== false) return [];
-        return [
-          problem(
-            "probe-override",
-            at,
-            `the container has no ${probe} to change`,
-            "Remove this: the Operator cannot add one.",
-          ),
-        ];
-      }),
-    ),
-    ...(override.env ?? []).flatMap(({ container, envVars = [] }) =>
-      envVars
-        .filter(({ value, valueFrom }) => value && valueFrom)
-        .map(({ name }) =>
-          problem(
-            "invalid-value",
-            pathTo(containerPath(container), "env"),
-            `${quote(name)} has both value and valueFrom`,
-            "Keep one.",
-          ),
-        ),
-    ),
-    ...checkLabels(workload),
-    ...checkReplicas(workload),
-    ...["version", "volumeMounts"]
-      .filter((field) => field in override)
-      .map((field) => problem("no-effect", pathTo(path, field), "the Operator never reads this field", "Remove it.")),
-  ];
+export function* checkWorkload(workload: WorkloadInUse): Problems {
+  const { override, shipped, typed } = workload;
+  const shippedContainer = (name: string): ShippedContainer | undefined =>
+    shipped?.containers.find((container) => container.name === name);
+  yield* checkContainers(workload);
+  for (const entry of override.resources ?? [])
+    yield* checkResources(
+      entry,
+      shippedContainer(entry.container),
+      containerPath(workload, entry.container, "resources"),
+    );
+  for (const probe of ["readinessProbe", "livenessProbe"] as const) {
+    for (const { container, ...timing } of override[CONTAINER_LISTS[probe]] ?? []) {
+      const path = containerPath(workload, container, probe);
+      if (!Object.values(timing).some(Boolean)) {
+        // In the raw spec this is upstream's way to delete a probe, so only the typed arg is refused.
+        const cause = "with no timing above zero the Operator deletes the probe";
+        if (typed) yield problem("probe-override", { path, cause, fix: "Set a timing, or remove this." });
+      } else if (shippedContainer(container)?.probes.includes(probe) === false) {
+        const cause = `the container has no ${probe} to change`;
+        yield problem("probe-override", { path, cause, fix: "Remove this: the Operator cannot add one." });
+      }
+    }
+  }
+  for (const { container, envVars = [] } of override.env ?? []) {
+    const path = containerPath(workload, container, "env");
+    for (const { name } of envVars.filter(({ value, valueFrom }) => value && valueFrom))
+      yield problem("invalid-value", { path, cause: `${quote(name)} has both value and valueFrom`, fix: "Keep one." });
+  }
+  yield* checkLabels(workload);
+  yield* checkReplicas(workload);
+  yield* checkUnread(override, ["version", "volumeMounts"], workload.path);
 }
 
-function checkContainers({ override, facts, typed, path }: WorkloadInUse): Problem[] {
-  if (!facts || override.name === "") return [];
-  const known = facts.containers.map(({ name }) => name);
+function containerPath({ typed, path }: WorkloadInUse, name: string, ...keys: string[]): string {
+  return pathTo(path, ...(typed?.containers?.[name] ? ["containers", name] : []), ...keys);
+}
+
+/** For fields that the CRD has and the Operator's code does not use. */
+export function* checkUnread(entry: object, fields: string[], path: string): Problems {
+  const [cause, fix] = ["the Operator never reads this field", "Remove it."];
+  for (const field of fields) if (field in entry) yield problem("no-effect", { path: pathTo(path, field), cause, fix });
+}
+
+function* checkContainers(workload: WorkloadInUse): Problems {
+  const { override, shipped, typed, path } = workload;
+  if (!shipped || override.name === "") return;
+  const known = shipped.containers.map(({ name }) => name);
   if (typed && setsMainContainer(typed) && known.length > 1) {
     const fix = `Put its container settings under containers, by name: ${listed(known)}.`;
-    return [problem("unknown-container", path, "this workload has several containers", fix)];
+    yield problem("unknown-container", { path, cause: "this workload has several containers", fix });
+    return;
   }
-  const { resources = [], env = [], readinessProbes = [], livenessProbes = [] } = override;
-  const used = [...resources, ...env, ...readinessProbes, ...livenessProbes].map(({ container }) => container);
-  return [...new Set([...Object.keys(typed?.containers ?? {}), ...used])]
-    .filter((name) => name !== undefined && !known.includes(name) && !isUnknown(name))
-    .map((name) => {
-      const at = typed?.containers?.[name] ? pathTo(path, "containers", name) : path;
-      return problem(
-        "unknown-container",
-        at,
-        `${facts.name} has no container ${quote(name)}`,
-        didYouMean(name, known),
-        name,
-      );
-    });
+  const used = Object.values(CONTAINER_LISTS).flatMap(
+    (list) => override[list]?.map(({ container }) => container) ?? [],
+  );
+  for (const subject of new Set([...Object.keys(typed?.containers ?? {}), ...used])) {
+    if (subject === undefined || known.includes(subject) || isUnknown(subject)) continue;
+    const [at, cause] = [containerPath(workload, subject), `${shipped.name} has no container ${quote(subject)}`];
+    yield problem("unknown-container", { path: at, cause, subject, ...didYouMean(subject, known) });
+  }
 }
 
 /** A Kubernetes quantity as a number, or undefined where it is none. */
@@ -109,64 +94,62 @@ function amountOf(quantity: string | undefined): number | undefined {
   return Number(`${digits}e${power}`) * scale;
 }
 
-export function checkResources(
+export function* checkResources(
   override: ResourcesOverride,
-  shipped: ContainerFacts | undefined,
-  path: string,
-): Problem[] {
-  const problems: Problem[] = [];
+  shipped: ShippedContainer | undefined,
+  base: string,
+): Problems {
   for (const side of ["requests", "limits"] as const) {
-    for (const [resource, quantity] of knownEntries(override[side])) {
-      const at = pathTo(path, side, resource);
+    for (const [resource, value] of knownEntries(override[side])) {
+      const path = pathTo(base, side, resource);
       if (!RESOURCES.includes(resource) && !/^hugepages-|\//.test(resource)) {
-        problems.push(problem("invalid-value", at, "there is no such resource", didYouMean(resource, RESOURCES)));
-      } else if (!isUnknown(quantity) && amountOf(quantity) === undefined) {
+        yield problem("invalid-value", {
+          path,
+          cause: "there is no such resource",
+          ...didYouMean(resource, RESOURCES),
+        });
+      } else if (!isUnknown(value) && amountOf(value) === undefined) {
         const fix = resource === "cpu" ? 'Write it like "500m" or "2".' : 'Write it like "256Mi" or "1Gi".';
-        problems.push(problem("invalid-quantity", at, `${quote(quantity)} is not a quantity`, fix));
+        yield problem("invalid-quantity", { path, cause: `${quote(value)} is not a quantity`, fix, value });
       }
     }
   }
-  if ([override, override.requests, override.limits].some(isUnknown)) return problems;
+  if ([override, override.requests, override.limits].some(isUnknown)) return;
   const limits = { ...shipped?.limits, ...override.limits };
   for (const [resource, request] of Object.entries({ ...shipped?.requests, ...override.requests })) {
-    if (Number(amountOf(request)) > Number(amountOf(limits[resource]))) {
-      const whose = (side: "requests" | "limits"): string => (override[side]?.[resource] ? "" : "shipped ");
-      const cause = `the ${whose("requests")}${resource} request ${request} is above the ${whose("limits")}limit ${limits[resource]}`;
-      const at = pathTo(path, override.requests?.[resource] ? "requests" : "limits", resource);
-      problems.push(
-        problem(
-          "request-above-limit",
-          at,
-          cause,
-          `Set both requests.${resource} and limits.${resource}, with the limit no lower.`,
-        ),
-      );
-    }
+    if (!(Number(amountOf(request)) > Number(amountOf(limits[resource])))) continue;
+    const whose = (side: "requests" | "limits"): string => (override[side]?.[resource] ? "" : "shipped ");
+    const path = pathTo(base, override.requests?.[resource] ? "requests" : "limits", resource);
+    const cause = `the ${whose("requests")}${resource} request ${request} is above the ${whose("limits")}limit ${limits[resource]}`;
+    const fix = `Set both requests.${resource} and limits.${resource}, with the limit no lower.`;
+    yield problem("request-above-limit", { path, cause, fix });
   }
-  return problems;
 }
 
-function checkLabels({ override, facts, path }: WorkloadInUse): Problem[] {
-  return Object.entries(facts?.selector ?? {}).flatMap(([key, selected]) => {
-    const value = override.labels?.[key];
-    if (value === undefined || value === selected || isUnknown(value)) return [];
+function* checkLabels({ override, shipped, path }: WorkloadInUse): Problems {
+  for (const [subject, selected] of Object.entries(shipped?.selector ?? {})) {
+    const value = override.labels?.[subject] ?? selected;
+    if (value === selected || isUnknown(value)) continue;
     const cause = `${override.name} selects its pods by this label, so Kubernetes refuses another value than "${selected}"`;
-    return [problem("selector-label", pathTo(path, "labels", key), cause, "Use another key.", key)];
-  });
+    yield problem("selector-label", { path: pathTo(path, "labels", subject), cause, fix: "Use another key.", subject });
+  }
 }
 
-function checkReplicas({ override: { name, replicas }, facts, path }: WorkloadInUse): Problem[] {
-  if (replicas === undefined || !facts) return [];
-  const at = pathTo(path, "replicas");
-  const warn = (cause: string, fix: string): Problem[] => [problem("autoscaled-replicas", at, cause, fix, name)];
-  if (facts.kind === "Job") return [problem("no-effect", at, "a Job has no replicas", "Remove it.")];
-  if (SCALED_ELSEWHERE.test(name))
-    return warn(`Kafka's controller scales ${name}, so this has no effect`, "Remove it.");
-  if (name === "pingsource-mt-adapter") {
-    return warn(`Eventing scales ${name}, so this counts only when it is first created`, "Remove it.");
-  }
-  if (!facts.autoscaled) return [];
-  if (replicas <= 1) return warn(`${name} has an autoscaler, whose minimum of 1 cannot be lowered`, "Remove it.");
+function checkReplicas({ override: { name, replicas }, shipped, path: base }: WorkloadInUse): Problems {
+  if (replicas === undefined || !shipped) return [];
+  const path = pathTo(base, "replicas");
+  const warn = (cause: string, fix = "Remove it."): Problems => [
+    problem("autoscaled-replicas", { path, cause, fix, subject: name }),
+  ];
+  const scaler = ALL_ADDONS.find(({ scales }) => scales?.test(name));
+  if (shipped.kind === "Job")
+    return [problem("no-effect", { path, cause: "a Job has no replicas", fix: "Remove it." })];
+  if (scaler) return warn(`${scaler.title}'s controller scales ${name}, so this has no effect`);
+  if (name === "pingsource-mt-adapter")
+    return warn(`Eventing scales ${name}, so this counts only when it is first created`);
+  if (!shipped.autoscaled) return [];
+  if (!isUnknown(replicas) && replicas <= 1)
+    return warn(`${name} has an autoscaler, whose minimum of 1 cannot be lowered`);
   const fix = `If that is what you want, add "autoscaled-replicas:${name}" to skipChecks.`;
   return warn(`${name} has an autoscaler, so this only raises its minimum, and its maximum by as much`, fix);
 }

@@ -1,12 +1,12 @@
 // From 4.29 on, the provider creates a custom resource under a field manager of its own. Only the resource's first
 // update takes those fields over, so until then a step cannot remove one by leaving it out. It overwrites it instead.
 import { isUnknown } from "../../args/unknown";
-import { type Data, isData, merge } from "../data";
-import { canonicalConfig, type Spec } from "../spec";
-import { bundlesOf, type Target } from "../target";
-import type { LiveResource } from "./facts";
+import { type Data, isData, merge } from "../../model/data";
+import type { LiveResource } from "../../model/facts";
+import { canonicalConfig, type Spec } from "../../model/spec";
+import { bundlesOf, type Target } from "../../model/target";
 
-/** A step's spec, with the value that stands for "not set" in each such field that it leaves out and that has one. */
+/** Fills in each such field that a step leaves out: a list as empty, a switch as off, and an image as the shipped one. */
 export function withCreatedFieldsUnset(spec: Spec, target: Target, live: LiveResource): Spec {
   if (!live.createdFields) return spec;
   const shipped = merge<Spec>(

@@ -17,7 +17,7 @@ export function isRefusal(message = ""): boolean {
   return REFUSALS.test(message) && !PASSING.test(message);
 }
 
-/** Follows one wait, look by look. */
+/** Remembers, across the polls of one wait, how long each fault has lasted. */
 export class FaultWatch {
   private readonly refusedSince = new Map<string, number>();
   /** Each workload's restarts at the last moment when something happened that might heal it. */
@@ -47,7 +47,7 @@ export class FaultWatch {
     });
   }
 
-  /** Only the first time counts: a container without a probe is ready for a moment before each crash. */
+  /** Whether something became ready for the first time. Later times do not count, as a container without a probe is ready before each crash. */
   private sawRecovery(pending: Pending[]): boolean {
     const done = this.previous.filter(({ what }) => !pending.some((each) => each.what === what));
     const news = done.filter(({ what }) => !this.recovered.has(what));

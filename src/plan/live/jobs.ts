@@ -1,8 +1,8 @@
 // What a spec does to the Operator's migration Jobs, whose pods cannot be changed once they exist.
 import { hasUnknown, isUnknown } from "../../args/unknown";
-import { sameData } from "../data";
-import { canonicalSpec, type Spec } from "../spec";
-import type { WorkloadHealth } from "./facts";
+import { sameData } from "../../model/data";
+import type { WorkloadHealth } from "../../model/facts";
+import { canonicalSpec, type Spec } from "../../model/spec";
 
 type Job = Pick<WorkloadHealth, "name" | "generateName">;
 
@@ -19,11 +19,8 @@ function effectOn({ name, generateName = "" }: Job, spec: Spec, sameVersion: boo
     .filter(([key]) => reaches(key))
     // Each version has its own digests.
     .map(([key, image]) => [key, sameVersion ? image : image.replace(/@.*/, "")]);
-  const {
-    name: matched,
-    replicas,
-    ...pod
-  } = workloads.find((workload) => workload.name === generateName || isUnknown(workload)) ?? {};
+  const override = workloads.find((workload) => workload.name === generateName || isUnknown(workload));
+  const { name: matched, replicas, ...pod } = override ?? {};
   return { images, pod, fallback: registry.default, pullSecrets: registry.imagePullSecrets };
 }
 

@@ -1,15 +1,14 @@
 // What the Kubernetes provider's identity and settings mean for an install.
 import { isUnknown } from "../../args/unknown";
-import { asWarning, problem, type Problem } from "../problems";
-import { type LiveObject, STAMPS } from "./facts";
-import { claimedObjects } from "./ownership";
-import { liveResource, ownership, type Situation } from "./situation";
-import { isOffCourse, planSteps } from "./steps";
+import { under } from "../../model/judge";
+import { STAMPS } from "../../model/objects";
+import { problem, type Problem, type Problems } from "../../model/problems";
+import { ownership, type Situation } from "./situation";
 
 /** The stamp of the default provider, whose URN and id a program cannot see. */
 export const DEFAULT_PROVIDER = "default";
 
-export interface ProviderFacts {
+export interface ProviderTraits {
   /** `<URN>::<id>`, or `default`. The id is unknown in a preview that creates or replaces the provider. */
   stamp: string;
   /** Whether an alias makes it the default provider's successor, with that one's id. */
@@ -23,7 +22,7 @@ export interface ProviderFacts {
 }
 
 /** A provider with which nothing is in the way. */
-export const PLAIN_PROVIDER: ProviderFacts = {
+export const PLAIN_PROVIDER: ProviderTraits = {
   stamp: DEFAULT_PROVIDER,
   wasDefault: false,
   comparedByConfig: false,
@@ -31,30 +30,26 @@ export const PLAIN_PROVIDER: ProviderFacts = {
   serverSideApply: true,
 };
 
-function stampOf({ annotations }: LiveObject): string | undefined {
-  return annotations[STAMPS.provider];
-}
-
 function parse(stamp: string): { urn: string; id: string } {
   const end = stamp.lastIndexOf("::");
   return end < 0 ? { urn: stamp, id: stamp } : { urn: stamp.slice(0, end), id: stamp.slice(end + 2) };
 }
 
-/** The stamped objects are the last to be created, so before them there is nothing to harm. */
+/** The Operator's Deployments and the custom resources are created last, so before them there is nothing to harm. */
 export function hasRunningInstall(situation: Situation): boolean {
-  return claimedObjects(situation).some(({ kind }) => kind === "Deployment" || kind.startsWith("Knative"));
+  return situation.claimed.some(({ kind }) => kind === "Deployment" || kind.startsWith("Knative"));
 }
 
 export function runsUnderThisProvider(situation: Situation): boolean {
-  return claimedObjects(situation).some((object) => stampOf(object) === situation.provider.stamp);
+  return situation.claimed.some((object) => object.annotations[STAMPS.provider] === situation.provider.stamp);
 }
 
 /** Refuses where the stamps alone show that the engine will replace the objects. `children.ts` catches the rest. */
 export function checkProviderChange(situation: Situation): Problem[] {
   const { stamp, wasDefault, comparedByConfig } = situation.provider;
   const now = parse(stamp);
-  const replaced = claimedObjects(situation).some((object) => {
-    const written = stampOf(object);
+  const replaced = situation.claimed.some((object) => {
+    const written = object.annotations[STAMPS.provider];
     if (!written || ownership(object, situation) !== "ours" || object.annotations[STAMPS.retained]) return false;
     const before = parse(written);
     const same = before.id === DEFAULT_PROVIDER && wasDefault ? !isUnknown(now.id) : before.id === now.id;
@@ -74,23 +69,19 @@ export function providerChange({ provider }: Situation): Problem {
     "A provider that is only renamed needs an alias instead, and one with a clusterIdentifier is not replaced by an edit.",
     'If the provider is the same and the stack has lost its state, nothing is replaced: waive "provider-change" for one update.',
   ];
-  return problem("provider-change", "provider", cause, fix.join("\n"));
+  return problem("provider-change", { path: "provider", cause, fix: fix.join("\n") });
 }
 
 /** The steps of an update and the annotations of ServiceAccounts are Patch resources. */
-export function checkServerSideApply({ plan, facts, provider }: Situation): Problem[] {
+export function checkServerSideApply({ plan, schedules, provider }: Situation): Problems {
   if (provider.serverSideApply) return [];
-  const cause = "with enableServerSideApply false, the provider refuses to patch an object";
+  const hasPatches =
+    schedules.some(({ beforeOperator, steps, offCourse }) => offCourse || beforeOperator.length + steps.length > 0) ||
+    plan.parts.some(({ own }) => Object.keys(own.serviceAccounts ?? {}).length > 0);
+  const consequence = hasPatches
+    ? "which this update needs for its steps or for serviceAccounts"
+    : "so upgrades in steps will be refused, and a destroy may take five minutes longer";
+  const cause = `with enableServerSideApply false, the provider refuses to patch an object, ${consequence}`;
   const fix = "Remove that setting from the provider.";
-  const needsPatches = plan.components.some((component) => {
-    const live = liveResource(facts, component);
-    const hasSteps =
-      live && (isOffCourse(component, live) || planSteps(component, live, facts.workloads[live.part])[0]);
-    return hasSteps || Object.keys(component.target.own.serviceAccounts ?? {}).length > 0;
-  });
-  const found = (consequence: string): Problem =>
-    problem("client-side-apply", "provider", `${cause}, ${consequence}`, fix);
-  return needsPatches
-    ? [found("which this update needs for its steps or for serviceAccounts")]
-    : [asWarning(found("so upgrades in steps will be refused, and a destroy may take five minutes longer"))];
+  return under("no-patches", !hasPatches, [problem("client-side-apply", { path: "provider", cause, fix })]);
 }

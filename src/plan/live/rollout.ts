@@ -1,7 +1,8 @@
 // Whether an install is running with its current spec. The Operator's Ready says less: it stays True
 // while old pods serve and new ones cannot start.
 import { minorOf } from "../../catalog/releases";
-import { jobsOf, type LiveCertificate, type LiveResource, type WorkloadHealth } from "./facts";
+import { pick } from "../../model/data";
+import { jobsOf, type LiveCertificate, type LiveResource, type WorkloadHealth } from "../../model/facts";
 import { isRefusal } from "./faults";
 
 export interface Health {
@@ -25,12 +26,14 @@ export interface Goal {
 
 /** Something that an install waits for. The fields that it takes from a workload mean the same here. */
 export interface Pending extends Pick<WorkloadHealth, "refused" | "starting" | "restarts" | "crashing"> {
+  /** Undefined where it is no workload. */
+  kind?: WorkloadHealth["kind"];
   /** What is awaited, such as `Deployment activator`. */
   what: string;
   detail: string;
   /** Whether a reason is known why it cannot get further. */
   stuck: boolean;
-  /** False where its latest change did take effect, and it fell ill afterwards. */
+  /** Whether its latest change has never rolled out. False for one that did, and became unhealthy later. */
   unfinished: boolean;
 }
 
@@ -60,12 +63,12 @@ export function pendingFor(
 export function pendingWorkloads(workloads: WorkloadHealth[]): Pending[] {
   return workloads
     .filter(({ done }) => !done)
-    .map(({ kind, name, progress, stuck, rolledOut, refused, starting, restarts, crashing }) => ({
-      what: `${kind} ${name}`,
+    .map(({ name, progress, stuck, rolledOut, ...state }) => ({
+      ...pick(state, ["kind", "refused", "starting", "restarts", "crashing"]),
+      what: `${state.kind} ${name}`,
       detail: stuck ?? progress,
       stuck: stuck !== undefined,
       unfinished: !rolledOut,
-      ...{ refused, starting, restarts, crashing },
     }));
 }
 

@@ -1,23 +1,17 @@
-// The writes that must come before a custom resource's own, each finished before the next.
+// Schedules the steps of an update: writes to a custom resource that come before its own, each finished before the next.
+import { ADDONS, effectiveIngressClass, enabledAddons } from "../../addons";
 import { isUnknown, UNKNOWN_OBJECT } from "../../args/unknown";
-import { factsFor } from "../../catalog/bundles";
+import { shippedFor } from "../../catalog/bundles";
 import { bundledVersions, minorNumber, minorOf, newestMatch } from "../../catalog/releases";
-import { untilCertified } from "../certificates";
-import { type ComponentPlan, retarget } from "../component";
-import { mapValues, merge, sameData, tidy } from "../data";
+import { versionsBetween } from "../../catalog/route";
+import { untilCertified } from "../../model/certificates";
+import { mapValues, merge, pick, sameData, tidy } from "../../model/data";
+import { jobsOf, type LiveResource, type WorkloadHealth } from "../../model/facts";
+import { STAMPS } from "../../model/objects";
+import { ADDON_FIELD, type AddonName, canonicalConfig, canonicalSpec, sectionName, type Spec } from "../../model/spec";
+import { overrideName, workloadsOf } from "../../model/target";
+import { type PartPlan, retarget } from "../part";
 import { renderSpec } from "../render";
-import { versionsBetween } from "../route";
-import {
-  canonicalConfig,
-  canonicalSpec,
-  effectiveIngressClass,
-  enabledPlugins,
-  PLUGIN_FIELD,
-  sectionName,
-  type Spec,
-} from "../spec";
-import { overrideName, workloadsOf } from "../target";
-import { jobsOf, type LiveResource, STAMPS, type WorkloadHealth } from "./facts";
 import { changesJob } from "./jobs";
 import type { Goal } from "./rollout";
 
@@ -29,29 +23,52 @@ export interface Step {
    * - `hop`: one minor on the way.
    * - `overlap`: old and new ingress or source together. The Operator removes the old one only in a
    *   pass that finds every Deployment available.
-   * - `prune`: Istio off, with its config still there. The Operator learns only from that config in
-   *   which namespace it has a Service to remove.
+   * - `prune`: the old ingress off, with its config still there. The Operator learns only from that config in
+   *   which namespace it has objects to remove.
    * - `certificates`: has the certificates of the part's own pods issued, while traffic does not yet need them.
    */
   purpose: "jobs" | "drop" | "hop" | "overlap" | "prune" | "certificates";
   version: string | undefined;
-  plugins: string[];
-  /** The live settings of what is on its way out, which the program no longer has. */
+  addons: AddonName[];
+  /** The live settings of the add-ons that are being turned off. The program no longer has them. */
   carried: Spec;
-  /** The settings that must not yet be as the program says. */
+  /** Settings that win over the program's in this step, because it is too early for those. */
   held: Spec;
 }
 
-export function planSteps(component: ComponentPlan, live: LiveResource, workloads: WorkloadHealth[]): Step[] {
-  const { part, target, spec } = component;
-  const running = enabledPlugins(part, live.spec);
-  const incoming = target.plugins.filter((name) => !running.includes(name));
-  const { plugins: shipped } = factsFor(component.operator, part, live.version);
+/** How a custom resource that exists gets to its planned spec. */
+export interface Schedule {
+  planned: PartPlan;
+  live: LiveResource;
+  /** The steps that are written before the Operator is updated. */
+  beforeOperator: Step[];
+  /** The steps that are written after that, in order. */
+  steps: Step[];
+  /** Whether the cluster is not where Pulumi's state may say, as after an interrupted upgrade that was then reverted. */
+  offCourse: boolean;
+}
+
+export function scheduleFor(planned: PartPlan, live: LiveResource, workloads: WorkloadHealth[]): Schedule {
+  const { part, spec, addons } = planned;
+  const all = planSteps(planned, live, workloads);
+  const beforeOperator = all.filter(({ purpose }) => purpose === "jobs");
+  const moved =
+    (spec.version !== undefined && live.spec.version !== spec.version) ||
+    !sameData(enabledAddons(part, live.spec), addons);
+  const offCourse = !isUnknown(spec) && (moved || STAMPS.step in live.annotations);
+  return { planned, live, beforeOperator, steps: all.slice(beforeOperator.length), offCourse };
+}
+
+export function planSteps(planned: PartPlan, live: LiveResource, workloads: WorkloadHealth[]): Step[] {
+  const { part, spec } = planned;
+  const running = enabledAddons(part, live.spec);
+  const incoming = planned.addons.filter((name) => !running.includes(name));
+  const { addons: shipped } = shippedFor(planned.operator, part, live.version);
   const broken = (name: string): boolean =>
     (shipped[name]?.workloads ?? []).some(
-      (facts) => facts.kind !== "Job" && !workloads.some((health) => health.name === facts.name && health.done),
+      (each) => each.kind !== "Job" && !workloads.some((health) => health.name === each.name && health.done),
     );
-  const dropped = running.filter((name) => !target.plugins.includes(name));
+  const dropped = running.filter((name) => !planned.addons.includes(name));
   const outgoing = dropped.filter((name) => !broken(name));
   const liveClass = effectiveIngressClass(live.spec);
   // Routes stay with the old ingress until the new one is up.
@@ -60,94 +77,79 @@ export function planSteps(component: ComponentPlan, live: LiveResource, workload
     outgoing.length === dropped.length &&
     incoming.length > 0 &&
     liveClass !== effectiveIngressClass(spec);
-  const istio = dropped.includes("istio") ? canonicalConfig(live.spec.config).istio : undefined;
-  const istioPlace: Spec = istio ? { config: { istio } } : {};
-  const carried = merge<Spec>(istioPlace, settingsOf(outgoing, component, live));
+  const toPrune = pick(
+    canonicalConfig(live.spec.config),
+    dropped.filter((name) => ADDONS[name].removedByConfig),
+  );
+  const pruneConfig: Spec = { config: toPrune };
+  const carried = merge<Spec>(pruneConfig, settingsOf(outgoing, planned, live));
   const uncertified = live.version === undefined ? undefined : untilCertified(part, live.spec, spec);
   const held = merge<Spec>(keepClass ? { config: { network: { "ingress-class": liveClass } } } : {}, uncertified);
-  const step = (
-    purpose: Step["purpose"],
-    version: string | undefined,
-    plugins = [...outgoing, ...target.plugins],
-  ): Step => ({
-    purpose,
-    version,
-    plugins,
-    carried,
-    held,
-  });
+  const overlapping = [...outgoing, ...planned.addons];
+  const step = (purpose: Step["purpose"], version: string | undefined, addons = overlapping): Step => {
+    return { purpose, version, addons, carried, held };
+  };
 
   const steps: Step[] = [];
   const staying = running.filter((name) => !dropped.includes(name) || outgoing.includes(name));
-  const jobs = workloadsOf(retarget(component, target.version, staying)).filter(({ kind }) => kind === "Job");
+  const jobs = workloadsOf(retarget(planned, planned.version, staying)).filter(({ kind }) => kind === "Job");
   const jobsChange = jobs.some((job) =>
     changesJob({ name: `${job.name}-`, generateName: overrideName(job) }, live.spec, spec),
   );
-  if (jobsChange && target.settings.operator?.enabled !== false && live.spec.version === spec.version) {
+  if (jobsChange && planned.settings.operator?.enabled !== false && live.spec.version === spec.version) {
     steps.push(step("jobs", spec.version, staying));
   }
   if (live.version === undefined || isUnknown(spec)) return steps;
 
-  const hops = target.version ? hopVersions(component, live, live.version, target.version, workloads) : [];
   if (outgoing.length < dropped.length && incoming.length > 0) {
-    steps.push(step("drop", target.version && newestOf(component, live.version), staying));
+    steps.push(step("drop", planned.version && newestOf(planned, live.version), staying));
   }
-  steps.push(...hops.map((version) => step("hop", version)));
-  if (outgoing.length > 0 || keepClass) steps.push(step("overlap", target.version));
-  const afterSwap = { version: target.version, plugins: target.plugins, held: uncertified ?? {} };
-  if (istio) steps.push({ ...afterSwap, purpose: "prune", carried: istioPlace });
+  steps.push(...hopVersions(planned, live, workloads).map((version) => step("hop", version)));
+  if (outgoing.length > 0 || keepClass) steps.push(step("overlap", planned.version));
+  const afterSwap = { version: planned.version, addons: planned.addons, held: uncertified ?? {} };
+  if (Object.keys(toPrune).length > 0) steps.push({ ...afterSwap, purpose: "prune", carried: pruneConfig });
   if (uncertified) steps.push({ ...afterSwap, purpose: "certificates", carried: {} });
   return steps;
 }
 
 /** The same patch where this Operator has it, else the newest of that minor. */
-function newestOf({ operator = "", part }: ComponentPlan, version: string): string {
+function newestOf({ operator = "", part }: PartPlan, version: string): string {
   const bundled = bundledVersions(operator, part);
   return newestMatch(bundled, version) ?? newestMatch(bundled, minorOf(version)) ?? minorOf(version);
 }
 
-function hopVersions(
-  component: ComponentPlan,
-  live: LiveResource,
-  from: string,
-  to: string,
-  workloads: WorkloadHealth[],
-): string[] {
+function hopVersions(planned: PartPlan, live: LiveResource, workloads: WorkloadHealth[]): string[] {
+  const [from, to] = [live.version, planned.version];
+  if (!from || !to) return [];
   const direction = Math.sign(minorNumber(to) - minorNumber(from));
-  const through = (start: string): string[] => versionsBetween(component.operator, component.part, start, to);
+  const through = (start: string): string[] => versionsBetween(planned.operator, planned.part, start, to);
   const asked = live.spec.version ?? from;
   const underway = minorNumber(asked) - minorNumber(from);
-  // An interrupted write may still finish at any moment. Settle on one side of it before going on.
+  // The Operator may still finish an interrupted write at any moment, so the first step pins one end of that write.
   if (Math.abs(underway) === 1) {
     const start = underway === direction ? asked : from;
-    return minorOf(start) === minorOf(to) ? [] : [newestOf(component, start), ...through(start)];
+    return minorOf(start) === minorOf(to) ? [] : [newestOf(planned, start), ...through(start)];
   }
   const rolling = STAMPS.step in live.annotations && workloads.some(({ kind, done }) => kind !== "Job" && !done);
   const migrating = jobsOf(workloads, live.part, from).some(({ done }) => !done);
-  // A rollback does not wait for the version that it flees.
-  return direction > 0 && (rolling || migrating) ? [newestOf(component, from), ...through(from)] : through(from);
+  // An upgrade first lets the installed version finish. A rollback does not, because that version may be what is broken.
+  return direction > 0 && (rolling || migrating) ? [newestOf(planned, from), ...through(from)] : through(from);
 }
 
 /** The part of the live spec that concerns some ingresses or sources. */
-function settingsOf(plugins: string[], { operator, part }: ComponentPlan, live: LiveResource): Spec {
-  const facts = factsFor(operator, part, live.version);
-  const bundles = plugins.flatMap((name) => facts.plugins[name] ?? []);
+function settingsOf(addons: AddonName[], { operator, part }: PartPlan, live: LiveResource): Spec {
+  const shipped = shippedFor(operator, part, live.version);
+  const bundles = addons.flatMap((name) => shipped.addons[name] ?? []);
   const workloads = bundles.flatMap((bundle) => bundle.workloads);
   const spec = canonicalSpec(live.spec);
-  const only = <T>(keys: string[], map: Record<string, T> = {}): Record<string, T> =>
-    Object.fromEntries(Object.entries(map).filter(([key]) => keys.includes(key)));
+  const images = bundles.flatMap((bundle) => Object.keys(bundle.images.overrides));
   const sections = bundles
     .flatMap(({ configMaps }) => Object.keys(configMaps))
-    .filter((name) => !(name in facts.core.configMaps));
+    .filter((name) => !(name in shipped.core.configMaps));
   return tidy({
-    [PLUGIN_FIELD[part]]: only(plugins, spec[PLUGIN_FIELD[part]]),
-    config: only(sections.map(sectionName), spec.config),
-    registry: {
-      override: only(
-        bundles.flatMap(({ images }) => Object.keys(images.overrides)),
-        spec.registry?.override,
-      ),
-    },
+    [ADDON_FIELD[part]]: pick(spec[ADDON_FIELD[part]] ?? {}, addons),
+    config: pick(spec.config ?? {}, sections.map(sectionName)),
+    registry: { override: pick(spec.registry?.override ?? {}, images) },
     workloads: spec.workloads?.filter(({ name }) => workloads.some((workload) => workload.name === name)),
     services: spec.services?.filter(({ name }) => bundles.some(({ services }) => services.includes(name))),
     podDisruptionBudgets: spec.podDisruptionBudgets?.filter(({ name }) =>
@@ -156,33 +158,21 @@ function settingsOf(plugins: string[], { operator, part }: ComponentPlan, live: 
   });
 }
 
-/** What must be so before the next write. */
+/** What the rollout gate waits for after a step. */
 export function goalOf({ purpose, version }: Step): Goal {
   return { version, jobs: purpose === "hop", readyForTls: purpose === "certificates" };
 }
 
 /** The whole spec that a step writes: the program's settings, at the step's version and with its ingresses or sources. */
-export function stepSpec(component: ComponentPlan, { version, plugins, carried, held }: Step): Spec {
-  return tidy(merge<Spec>(carried, renderSpec(retarget(component, version, plugins), held)));
+export function stepSpec(planned: PartPlan, { version, addons, carried, held }: Step): Spec {
+  return tidy(merge<Spec>(carried, renderSpec(retarget(planned, version, addons), held)));
 }
 
-/** Carried values were read from the cluster, and may once have been secrets. This hides them as unknown. */
+/** Carried values were read from the cluster and may have been secrets. With them unknown, `input` marks them as secret. */
 export function withCarriedHidden(step: Step): Step {
   const { config, workloads, services, ...rest } = step.carried;
   const hidden = [UNKNOWN_OBJECT] as never[];
   const sections = mapValues(config, () => UNKNOWN_OBJECT);
-  return {
-    ...step,
-    carried: { ...rest, config: sections, workloads: workloads && hidden, services: services && hidden },
-  };
-}
-
-/**
- * Whether the cluster would be left somewhere else than the plan says, if Pulumi saw no difference in
- * the custom resource: as after an interrupted upgrade whose edit was then reverted.
- */
-export function isOffCourse({ part, target, spec }: ComponentPlan, live: LiveResource): boolean {
-  if (isUnknown(spec)) return false;
-  const moved = spec.version !== undefined && live.spec.version !== spec.version;
-  return moved || STAMPS.step in live.annotations || !sameData(enabledPlugins(part, live.spec), target.plugins);
+  const carried = { ...rest, config: sections, workloads: workloads && hidden, services: services && hidden };
+  return { ...step, carried };
 }

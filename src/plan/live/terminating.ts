@@ -1,7 +1,9 @@
 // Objects that are being deleted: what holds them, and the way out where nothing will ever let go.
-import { problem, type Problem } from "../problems";
-import { describeObject, type LiveObject, type LiveResource } from "./facts";
-import { shellWord, type Situation } from "./situation";
+import type { LiveObject, LiveResource } from "../../model/facts";
+import { describeObject } from "../../model/objects";
+import { problem, type Problems } from "../../model/problems";
+import { shellWord } from "../../model/text";
+import type { Situation } from "./situation";
 
 const CLUSTER_WIDE_KINDS = "mutatingwebhookconfiguration,validatingwebhookconfiguration,clusterrolebinding,clusterrole";
 
@@ -20,29 +22,21 @@ export function finalizingCommands({ part, kind, namespace, name }: LiveResource
   ];
 }
 
-export function checkTerminating({ plan, facts }: Situation): Problem[] {
-  const operated = facts.operators.some(({ terminating }) => !terminating);
-  const resources = facts.resources.filter(
-    ({ part, terminating }) => terminating && plan.components.some((component) => component.part === part),
-  );
-  const ofResources = resources.map((resource) => {
-    const commands = finalizingCommands(resource);
-    const fix = operated
+export function* checkTerminating({ plan, facts }: Situation): Problems {
+  for (const live of facts.resources) {
+    if (!live.terminating || !plan.parts.some(({ part }) => part === live.part)) continue;
+    const fix = facts.operators.some(({ terminating }) => !terminating)
       ? ['Wait until it is gone. If it stays, "knative-stack status" says whether the Operator runs.', AFTERWARDS]
-      : ["No Operator is there to clear its finalizer. Do its work by hand:", ...commands, AFTERWARDS];
-    return problem("terminating", resource.part, describeTerminating(resource), fix.join("\n"));
-  });
-
-  const wait = `Wait until it is gone. If it stays, remove what holds it. ${AFTERWARDS}`;
-  const ofNamespaces = plan.parts.flatMap(({ part, namespace: { name } }) => {
-    const live = facts.namespaces.find((namespace) => namespace.name === name);
-    return live?.terminating
-      ? [problem("terminating", `${part}.namespace`, describeTerminating(live), wait, name)]
-      : [];
-  });
-  // What a namespace holds goes with it, and needs no line of its own.
-  const ofOperator = facts.operatorObjects
-    .filter(({ terminating, namespace }) => terminating && !ofNamespaces.some(({ subject }) => subject === namespace))
-    .map((live) => problem("terminating", "operator", describeTerminating(live), wait, live.name));
-  return [...ofResources, ...ofNamespaces, ...ofOperator];
+      : ["No Operator is there to clear its finalizer. Do its work by hand:", ...finalizingCommands(live), AFTERWARDS];
+    yield problem("terminating", { path: live.part, cause: describeTerminating(live), fix: fix.join("\n") });
+  }
+  const fix = `Wait until it is gone. If it stays, remove what holds it. ${AFTERWARDS}`;
+  const leaving = facts.namespaces.filter(({ terminating }) => terminating);
+  for (const { part, name: subject } of plan.namespaces)
+    for (const live of leaving.filter(({ name }) => name === subject))
+      yield problem("terminating", { path: `${part}.namespace`, cause: describeTerminating(live), fix, subject });
+  // An object in a namespace that is being deleted is covered by that namespace's problem.
+  for (const live of facts.operatorObjects)
+    if (live.terminating && !leaving.some(({ name }) => name === live.namespace))
+      yield problem("terminating", { path: "operator", cause: describeTerminating(live), fix, subject: live.name });
 }

@@ -1,14 +1,22 @@
 // Whether TLS can work on this cluster, and what turning it on or off does to a running install.
 import { satisfies } from "semver";
 import type { Plan } from "..";
-import { isUnknown } from "../../args/unknown";
 import { isExact } from "../../catalog/releases";
-import { type CertificateUse, certificateUses, DEFAULT_ISSUERS, hasInternalTls, type Purpose } from "../certificates";
-import type { ComponentPlan } from "../component";
-import { problem, type Problem, quote } from "../problems";
-import type { Spec } from "../spec";
-import { type ClusterFacts, type LiveIssuer, type LiveResource, STAMPS } from "./facts";
-import { liveResource } from "./situation";
+import {
+  type CertificateUse,
+  certificateUses,
+  DEFAULT_ISSUERS,
+  ENCRYPTION_PATH,
+  hasInternalTls,
+  type Purpose,
+} from "../../model/certificates";
+import type { ClusterFacts, LiveIssuer, LiveResource } from "../../model/facts";
+import { STAMPS } from "../../model/objects";
+import { problem, type Problem, type Problems } from "../../model/problems";
+import { hasUnknownNetwork, type Spec } from "../../model/spec";
+import { quote } from "../../model/text";
+import type { PartPlan } from "../part";
+import { scheduleOf, type Situation } from "./situation";
 
 /** These make the activator's certificate only once the activator, which cannot start without it, is ready. */
 const DEADLOCKING_OPERATORS = ">=1.16.4 <1.17.0 || >=1.17.5 <1.20.0";
@@ -23,42 +31,43 @@ const UNFIT: Partial<Record<Purpose, Record<string, string>>> = {
 };
 
 /** The ClusterIssuers that preflight needs to see. */
-export function issuersOf({ components }: Plan): string[] {
-  const uses = components.flatMap(({ part, spec }) => certificateUses(part, spec));
+export function issuersOf({ parts }: Plan): string[] {
+  const uses = parts.flatMap(({ part, spec }) => certificateUses(part, spec));
   return [...new Set(uses.flatMap(({ issuer }) => issuer ?? []))];
 }
 
 /** Whether the component makes the part's default issuer: where that is used, and is not someone else's. */
-export function makesDefaultIssuer({ part, spec }: ComponentPlan, issuers: LiveIssuer[]): boolean {
+export function makesDefaultIssuer({ part, spec }: PartPlan, issuers: LiveIssuer[]): boolean {
   const name = DEFAULT_ISSUERS[part];
   const foreign = issuers.some((live) => live.name === name && !(STAMPS.owner in live.annotations));
   return !foreign && certificateUses(part, spec).some(({ issuer }) => issuer === name);
 }
 
-export function checkTls(plan: Plan, facts: ClusterFacts): Problem[] {
-  return plan.components.flatMap((component) => {
-    const live = liveResource(facts, component);
+export function* checkTls(situation: Situation): Problems {
+  const { plan, facts } = situation;
+  for (const planned of plan.parts) {
     // Without cert-manager every issuer is absent, and the missing prerequisite says enough.
-    const uses = facts.apiGroups.includes("cert-manager.io") ? certificateUses(component.part, component.spec) : [];
-    return [
-      ...uses.flatMap((use) => checkIssuer(component, use, facts)),
-      ...(component.part === "serving" ? [...checkFirstInstall(component, live), ...checkGap(component, live)] : []),
-    ];
-  });
+    if (facts.apiGroups.includes("cert-manager.io"))
+      for (const use of certificateUses(planned.part, planned.spec)) yield* checkIssuer(planned, use, facts);
+    const live = scheduleOf(situation, planned.part)?.live;
+    if (planned.part === "serving") yield* [...checkFirstInstall(planned, live), ...checkGap(planned, live)];
+  }
 }
 
-function pathOf({ target }: ComponentPlan, purpose: Purpose): string {
-  if (purpose === "transportEncryption") return "eventing.config.features.transport-encryption";
-  return target.own.tls?.[purpose] ? `serving.tls.${purpose}` : "serving.config.network";
+function pathOf({ own }: PartPlan, purpose: Purpose): string {
+  if (purpose === "transportEncryption") return ENCRYPTION_PATH;
+  return own.tls?.[purpose] ? `serving.tls.${purpose}` : "serving.config.network";
 }
 
-function checkIssuer(component: ComponentPlan, { purpose, issuer }: CertificateUse, facts: ClusterFacts): Problem[] {
+function checkIssuer(planned: PartPlan, { purpose, issuer }: CertificateUse, facts: ClusterFacts): Problem[] {
   if (issuer === undefined) return [];
   const refuse = (cause: string, fix: string): Problem[] => {
     const ordering = "If this program sets that up, name the resource in the component's dependsOn.";
-    return [problem("prerequisite", pathOf(component, purpose), cause, `${fix} ${ordering}`, issuer)];
+    return [
+      problem("prerequisite", { path: pathOf(planned, purpose), cause, fix: `${fix} ${ordering}`, subject: issuer }),
+    ];
   };
-  if (issuer === DEFAULT_ISSUERS[component.part] && makesDefaultIssuer(component, facts.issuers)) {
+  if (issuer === DEFAULT_ISSUERS[planned.part] && makesDefaultIssuer(planned, facts.issuers)) {
     if (facts.certManagerNamespace !== undefined) return [];
     const cause = `the ClusterIssuer ${quote(issuer)} must exist, and cert-manager's controller was not found, in whose namespace its CA would be made`;
     return refuse(cause, "Install cert-manager, or create that issuer yourself.");
@@ -72,25 +81,25 @@ function checkIssuer(component: ComponentPlan, { purpose, issuer }: CertificateU
   return refuse(`the ClusterIssuer ${quote(issuer)} ${unfit}`, `Name an issuer that has a CA${otherwise}.`);
 }
 
-function checkFirstInstall(component: ComponentPlan, live: LiveResource | undefined): Problem[] {
-  const { operator = "", spec } = component;
+function checkFirstInstall(planned: PartPlan, live: LiveResource | undefined): Problem[] {
+  const { operator = "", spec } = planned;
   const exact = isExact(operator) ? operator : `${operator}.99`;
   if (live?.version !== undefined || !hasInternalTls(spec) || !satisfies(exact, DEADLOCKING_OPERATORS)) return [];
   const cause = `Operator ${operator} asks for the activator's certificate only once the activator is ready, which needs it, so a first install never finishes`;
   const fix = 'Set operator.version to "1.20" or later, or install without this and add it in a second update.';
-  return [problem("tls-first-install", pathOf(component, "systemInternal"), cause, fix)];
+  return [problem("tls-first-install", { path: pathOf(planned, "systemInternal"), cause, fix })];
 }
 
 /** The ingress, the activator and each revision's pods all switch on the same key, and none waits for the others. */
-function checkGap(component: ComponentPlan, live: LiveResource | undefined): Problem[] {
-  const { spec } = component;
-  if (live?.version === undefined || [spec, spec.config, spec.config?.network].some(isUnknown)) return [];
+function checkGap(planned: PartPlan, live: LiveResource | undefined): Problem[] {
+  const { spec } = planned;
+  if (live?.version === undefined || hasUnknownNetwork(spec)) return [];
   const issuerIn = (each: Spec): string | undefined =>
     certificateUses("serving", each).find(({ purpose }) => purpose === "systemInternal")?.issuer;
   const [from, to] = [issuerIn(live.spec), issuerIn(spec)];
   const warn = (cause: string): Problem[] => {
     const fix = "Knative has no way to make this change without a gap. Run it when a short outage is acceptable.";
-    return [problem("tls-gap", pathOf(component, "systemInternal"), cause, fix)];
+    return [problem("tls-gap", { path: pathOf(planned, "systemInternal"), cause, fix })];
   };
   if (hasInternalTls(live.spec) !== hasInternalTls(spec)) {
     return warn(

@@ -1,118 +1,86 @@
 // Whether the live install can be taken to the planned version and settings.
 import { bundledVersions, minorNumber, minorOf, newestMatch } from "../../catalog/releases";
-import type { ComponentPlan } from "../component";
-import { firstUnwaived, listed, problem, type Problem, quote } from "../problems";
-import { bundlesMinor, legsBetween } from "../route";
-import { TITLES } from "../spec";
-import { jobsOf, type LiveResource, type WorkloadHealth } from "./facts";
+import { bundlesMinor, legsBetween } from "../../catalog/route";
+import { jobsOf, type WorkloadHealth } from "../../model/facts";
+import { firstUnwaived } from "../../model/judge";
+import { problem, type Problem, type Problems } from "../../model/problems";
+import { TITLES } from "../../model/spec";
+import { listed, quote } from "../../model/text";
 import { changesJob } from "./jobs";
-import { liveResource, ownership, type Situation } from "./situation";
-import { planSteps, type Step, stepSpec } from "./steps";
+import { ownership, type Situation } from "./situation";
+import { type Schedule, stepSpec } from "./steps";
 
-export function checkUpgrade(situation: Situation): Problem[] {
-  const { plan, facts } = situation;
-  const ours = plan.components.flatMap((component) => {
-    const live = liveResource(facts, component);
-    return live ? [{ component, live }] : [];
-  });
-  return [
-    ...firstUnwaived(
-      plan.skipChecks,
-      checkImplicitUpgrade(situation, ours),
-      ours.flatMap(({ component, live }) => checkPath(situation, component, live)),
-    ),
-    ...ours.flatMap(({ component, live }) => {
-      const workloads = facts.workloads[component.part];
-      const steps = planSteps(component, live, workloads);
-      return [...checkJobs(component, live, workloads, steps), ...checkVersionedFiles(component, steps)];
-    }),
-    ...(plan.operator ? facts.alphaCrds : []).map((name) => {
-      const fix =
-        "Run the storage migration in operator-post-install.yaml of Operator 1.5.1 first, which takes v1alpha1 out of status.storedVersions.";
-      return problem(
-        "stored-version",
-        "operator",
-        `the CRD ${name} still stores v1alpha1, which this Operator drops`,
-        fix,
-        name,
-      );
-    }),
-  ];
+export function* checkUpgrade(situation: Situation): Problems {
+  const { plan, facts, schedules } = situation;
+  yield* firstUnwaived(plan, checkImplicitUpgrade(situation), schedules.flatMap(checkPath));
+  for (const schedule of schedules) {
+    yield* checkJobs(schedule, facts.workloads[schedule.live.part]);
+    yield* checkVersionedFiles(schedule);
+  }
+  for (const subject of plan.operator ? facts.alphaCrds : []) {
+    const cause = `the CRD ${subject} still stores v1alpha1, which this Operator drops`;
+    const fix =
+      "Run the storage migration in operator-post-install.yaml of Operator 1.5.1 first, which takes v1alpha1 out of status.storedVersions.";
+    yield problem("stored-version", { path: "operator", cause, fix, subject });
+  }
 }
 
-function checkImplicitUpgrade(
-  situation: Situation,
-  ours: { component: ComponentPlan; live: LiveResource }[],
-): Problem[] {
+function* checkImplicitUpgrade(situation: Situation): Problems {
   const { operator } = situation.plan;
   const running = situation.facts.operators.find((live) => ownership(live, situation) === "ours");
-  const moves = [
-    ...ours
-      .filter(({ component, live }) => component.implicitVersion && ownership(live, situation) === "ours")
-      .map(({ component, live }) => ({ arg: "version", from: live.version, to: component.target.version })),
-    ...(operator?.implicitVersion ? [{ arg: "operator.version", from: running?.version, to: operator.version }] : []),
-  ];
+  const moves = situation.schedules
+    .filter(({ planned, live }) => planned.implicitVersion && ownership(live, situation) === "ours")
+    .map(({ planned, live }) => ({ path: "version", from: live.version, to: planned.version }));
+  if (operator?.implicitVersion) moves.push({ path: "operator.version", from: running?.version, to: operator.version });
   const move = moves.find(({ from, to }) => from && to && minorOf(from) !== minorOf(to));
-  if (!move) return [];
+  if (!move) return;
   const [from, to] = [minorOf(String(move.from)), minorOf(String(move.to))];
   const cause = `no version is set, and the default, ${to}, is not the installed ${from}`;
-  return [problem("implicit-upgrade", move.arg, cause, `Set ${move.arg} to "${from}" to stay, or "${to}" to upgrade.`)];
+  const fix = `Set ${move.path} to "${from}" to stay, or "${to}" to upgrade.`;
+  yield problem("implicit-upgrade", { path: move.path, cause, fix });
 }
 
-function checkPath({ plan }: Situation, { part, operator, target }: ComponentPlan, live: LiveResource): Problem[] {
-  const [from, to] = [live.version, target.version];
+function checkPath({ planned: { part, operator, own, version: to }, live: { version: from } }: Schedule): Problem[] {
   if (!operator || !from || !to || bundlesMinor(operator, from)) return [];
-  const path = target.own.version ? `${part}.version` : "version";
+  const path = own.version ? `${part}.version` : "version";
   const lacks = `Operator ${operator} does not bundle the installed ${TITLES[part]} ${minorOf(from)}`;
-  const rollback = minorNumber(to) < minorNumber(from);
   if (minorNumber(from) - minorNumber(to) === 1) {
+    const cause = `${lacks}, so it cannot remove the objects that only that version has`;
     const fix = `For a clean rollback, first run one update with operator.version "${minorOf(from)}".`;
-    return [
-      problem("rollback-leftovers", path, `${lacks}, so it cannot remove the objects that only that version has`, fix),
-    ];
+    return [problem("rollback-leftovers", { path, cause, fix })];
   }
-  const updates = legsBetween(from, to).map((leg) =>
-    leg.operator === leg.knative
-      ? `version: "${leg.knative}"`
-      : `version: "${leg.knative}", operator.version: "${leg.operator}"`,
+  const updates = legsBetween(from, to).map(
+    (leg) => `version: "${leg.knative}"${leg.operator === leg.knative ? "" : `, operator.version: "${leg.operator}"`}`,
   );
-  const steps = [...updates, ...(rollback ? [`version: "${minorOf(to)}", without operator.version`] : [])];
-  const fix = [
-    "Run one update with each of these in turn:",
-    ...steps.map((step, index) => `${index + 1}. ${step}`),
-  ].join("\n");
-  const refusal = problem("upgrade-path", path, `${lacks}, so it cannot carry it to ${minorOf(to)}`, fix, part);
-  return [plan.operator ? refusal : { ...refusal, level: "warning" }];
+  if (minorNumber(to) < minorNumber(from)) updates.push(`version: "${minorOf(to)}", without operator.version`);
+  const cause = `${lacks}, so it cannot carry it to ${minorOf(to)}`;
+  const fix = ["Run one update with each of these in turn:", ...updates.map((each, index) => `${index + 1}. ${each}`)];
+  return [problem("upgrade-path", { path, cause, fix: fix.join("\n"), subject: part })];
 }
 
-function checkVersionedFiles({ part, target }: ComponentPlan, steps: Step[]): Problem[] {
-  const file = target.localManifests.find(({ versioned }) => versioned);
-  const step = steps.find(({ version = "" }) => minorOf(version) !== minorOf(target.version ?? ""));
-  if (!file || !step) return [];
+function* checkVersionedFiles({ planned: { part, version, localManifests }, steps }: Schedule): Problems {
+  const file = localManifests.find(({ versioned }) => versioned);
+  const step = steps.find((each) => minorOf(each.version ?? "") !== minorOf(version ?? ""));
+  if (!file || !step) return;
   const cause = `${quote(file.entry)} is labelled with one version, so the Operator would refuse it at the step to ${step.version}`;
   const fix = "Go one minor an update, each with its own file, or use a URL with ${VERSION} in it.";
-  return [problem("upgrade-path", `${part}.additionalManifests`, cause, fix, part)];
+  yield problem("upgrade-path", { path: `${part}.additionalManifests`, cause, fix, subject: part });
 }
 
-function checkJobs(
-  component: ComponentPlan,
-  live: LiveResource,
-  workloads: WorkloadHealth[],
-  steps: Step[],
-): Problem[] {
-  const stops = [...steps.map((step) => stepSpec(component, step)), component.spec];
-  const blocked = stops.flatMap((spec) => {
+function* checkJobs({ planned, live, beforeOperator, steps }: Schedule, workloads: WorkloadHealth[]): Problems {
+  const versions = [...bundledVersions(planned.operator ?? "", live.part), live.version ?? ""];
+  const specs = [...beforeOperator, ...steps].map((step) => stepSpec(planned, step));
+  const blocked = [...specs, planned.spec].flatMap((spec) => {
     const wanted = spec.version ?? live.version ?? "";
-    const version =
-      newestMatch([...bundledVersions(component.operator ?? "", live.part), live.version ?? ""], wanted) ?? wanted;
-    return jobsOf(workloads, live.part, version).filter((job) => changesJob(job, live.spec, spec));
+    const jobs = jobsOf(workloads, live.part, newestMatch(versions, wanted) ?? wanted);
+    return jobs.filter((job) => changesJob(job, live.spec, spec));
   });
   const names = [...new Set(blocked.map(({ name }) => name))];
-  if (names.length === 0) return [];
+  if (names.length === 0) return;
   const cause = `this changes the pods of the Jobs ${listed(names)}, and Kubernetes refuses any change to a Job that exists`;
   const fix = [
     `They are safe to run again. Delete them, then repeat this update: kubectl delete job -n ${live.namespace} ${names.join(" ")}`,
     'If a busy Operator brings them back first, waive "immutable-job" and delete them while the update waits.',
-  ].join("\n");
-  return [problem("immutable-job", component.part, cause, fix)];
+  ];
+  yield problem("immutable-job", { path: live.part, cause, fix: fix.join("\n") });
 }

@@ -1,55 +1,55 @@
 // Renders a custom resource's spec. Only its restart annotations depend on more than the args and the catalog.
-import { isUnknown, UNKNOWN } from "../../args/unknown";
+import { ADDON_NAMES, ADDONS, addonsOf, chosenIngress } from "../../addons";
+import { isUnknown, UNKNOWN, type Unknown } from "../../args/unknown";
 import { toYaml } from "../../args/values";
 import { minorNumber } from "../../catalog/releases";
-import { merge, tidy } from "../data";
-import { isUrl, manifestPath } from "../manifests";
-import { type BudgetOverride, canonicalConfig, PLUGIN_FIELD, PLUGINS, type Spec } from "../spec";
-import { FIRST_WITH_OPENTELEMETRY } from "../start-settings";
-import { bundlesOf, type Target, workloadsOf } from "../target";
-import { envoyBootstrap } from "./envoy";
-import { ingressSpec } from "./ingress";
+import type { Labels } from "../../catalog/types";
+import { merge, sortedEntries, tidy } from "../../model/data";
+import { isUrl, manifestPath } from "../../model/manifests";
+import { ADDON_FIELD, type BudgetOverride, canonicalConfig, ingressClassOf, type Spec } from "../../model/spec";
+import { FIRST_WITH_OPENTELEMETRY } from "../../model/start-settings";
+import { bundlesOf, type Target, workloadsOf } from "../../model/target";
 import { registrySpec } from "./registry";
 import { restartOverrides } from "./restarts";
 import { tlsSpec } from "./tls";
 import { imageOverrides, workloadOverrides } from "./workloads";
 
-/**
- * Later layers win: what we fill in, the args that stand for config keys, the other args, the raw spec, and
- * what a step holds back.
- */
+/** Later layers win. The last, `held`, is what a step must keep as it is on the cluster for now. */
 export function renderSpec(target: Target, held: Spec = {}): Spec {
   const spec = merge<Spec>(
     { version: target.version },
-    namespaceFixes(target),
-    pingAdapterFix(target),
+    defaultsSpec(target),
     registrySpec(bundlesOf(target), target.settings.registry),
-    featureSpec(target),
+    shorthandSpec(target),
     typedSpec(target),
     target.raw,
     switches(target),
     held,
   );
-  return tidy(
-    merge<Spec>({ podDisruptionBudgets: drainableBudgets(target, spec) }, spec, {
-      workloads: restartOverrides(target, spec),
-    }),
-  );
+  const budgets = { podDisruptionBudgets: drainableBudgets(target, spec) };
+  return tidy(merge<Spec>(budgets, spec, { workloads: restartOverrides(target, spec) }));
+}
+
+/** What we write unasked, where the shipped manifests would not work as they are. */
+export function defaultsSpec(target: Target): Spec {
+  const ofAddons = addonsOf(target).map((addon) => addon.defaults?.(target));
+  return merge<Spec>(brokerDefaults(target), pingAdapterFix(target), ...ofAddons);
 }
 
 /** The args that are shorthand for config keys and overrides. */
-export function featureSpec(target: Target): Spec {
+export function shorthandSpec(target: Target): Spec {
   const { domain, domainTemplate, registryCa: ca, defaultBrokerClass } = target.own;
-  if (target.part === "eventing") return { defaultBrokerClass };
+  const ofAddons = addonsOf(target).map((addon) => addon.render?.(target));
+  if (target.part === "eventing") return merge<Spec>({ defaultBrokerClass }, ...ofAddons);
+  const ingress = chosenIngress(target.own);
+  const ingressClass = target.own.ingressClass ?? (ingress === "external" ? undefined : ingressClassOf(ingress));
+  const network = { "ingress-class": ingressClass, "domain-template": domainTemplate } as Labels;
   const caName = ca?.configMap ?? ca?.secret;
   return merge<Spec>(
-    ingressSpec(target),
+    { config: { network, domain: domain === undefined ? {} : { [domain]: "" } } },
+    ...ofAddons,
     tlsSpec(target),
-    domain === undefined ? {} : { config: { domain: { [domain]: "" } } },
-    domainTemplate === undefined ? {} : { config: { network: { "domain-template": domainTemplate } } },
-    caName === undefined
-      ? {}
-      : { "controller-custom-certs": { type: ca?.configMap ? "ConfigMap" : "Secret", name: caName } },
+    caName ? { "controller-custom-certs": { type: ca?.configMap ? "ConfigMap" : "Secret", name: caName } } : {},
   );
 }
 
@@ -57,7 +57,7 @@ function typedSpec(target: Target): Spec {
   const { own, settings, localManifests } = target;
   const shipped = workloadsOf(target);
   const named = <T>(entries: Record<string, T> = {}): ({ name: string } & T)[] =>
-    Object.entries(sortedByKey(entries)).map(([name, entry]) => ({ name, ...entry }));
+    sortedEntries(entries).map(([name, entry]) => ({ name, ...entry }));
   return {
     config: canonicalConfig(own.config),
     "high-availability": { replicas: own.replicas ?? settings.replicas },
@@ -73,41 +73,24 @@ function typedSpec(target: Target): Spec {
   };
 }
 
-function sortedByKey<T>(entries: Record<string, T>): Record<string, T> {
-  return Object.fromEntries(Object.entries(entries).sort(([a], [b]) => (a < b ? -1 : 1)));
+/** Add-ons that are off are written too, because the CRD of Operator 1.22 requires all six sources. */
+function switches({ part, addons }: Target): Spec {
+  const written = ADDON_NAMES[part].filter((name) => !ADDONS[name].omittedWhenOff || addons.includes(name));
+  return { [ADDON_FIELD[part]]: Object.fromEntries(written.map((name) => [name, { enabled: addons.includes(name) }])) };
 }
 
-/** The CRD of Operator 1.22 wants all six sources, and older ones do not know Gateway API. */
-function switches({ part, plugins }: Target): Spec {
-  const written = PLUGINS[part].filter((name) => name !== "gateway-api" || plugins.includes(name));
-  return {
-    [PLUGIN_FIELD[part]]: Object.fromEntries(written.map((name) => [name, { enabled: plugins.includes(name) }])),
+/** The shipped defaults of Brokers name `knative-eventing`, and the Operator does not rewrite that. */
+function brokerDefaults({ part, namespace, own, raw }: Target): Spec {
+  if (part !== "eventing" || namespace === "knative-eventing") return {};
+  const clusterDefault = {
+    brokerClass: raw.defaultBrokerClass ?? own.defaultBrokerClass ?? "MTChannelBasedBroker",
+    apiVersion: "v1",
+    kind: "ConfigMap",
+    name: "config-br-default-channel",
+    namespace,
+    delivery: { retry: 10, backoffPolicy: "exponential", backoffDelay: "PT0.2S" },
   };
-}
-
-/** From this minor on, the Operator rewrites the bootstrap after our config, and would rewrite our namespace in it too. */
-const FIRST_TO_MOVE_BOOTSTRAP = 24;
-
-/** Two shipped ConfigMaps name the default namespaces, and the Operator does not rewrite them. */
-function namespaceFixes({ part, namespace, operator, version, facts, plugins, own, raw }: Target): Spec {
-  if (namespace === `knative-${part}`) return {};
-  if (part === "eventing") {
-    const clusterDefault = {
-      brokerClass: raw.defaultBrokerClass ?? own.defaultBrokerClass ?? "MTChannelBasedBroker",
-      apiVersion: "v1",
-      kind: "ConfigMap",
-      name: "config-br-default-channel",
-      namespace,
-      delivery: { retry: 10, backoffPolicy: "exponential", backoffDelay: "PT0.2S" },
-    };
-    return { config: { "br-defaults": { "default-br-config": toYaml({ clusterDefault }) } } };
-  }
-  if (minorNumber(operator ?? version ?? "") >= FIRST_TO_MOVE_BOOTSTRAP) return {};
-  const envoy =
-    plugins.includes("kourier") && !raw.ingress?.kourier?.["bootstrap-configmap"] && facts.plugins.kourier?.envoy;
-  return envoy
-    ? { config: { "kourier-bootstrap": { "envoy-bootstrap.yaml": toYaml(envoyBootstrap(namespace, envoy)) } } }
-    : {};
+  return { config: { "br-defaults": { "default-br-config": toYaml({ clusterDefault }) } } };
 }
 
 export const PING_ADAPTER_VARIABLE = "K_OBSERVABILITY_CONFIG";
@@ -123,15 +106,16 @@ function pingAdapterFix({ part, version }: Target): Spec {
 }
 
 /** The fewest pods that a workload has under a spec. */
-export function replicasOf(spec: Spec, workload: string): number {
+export function replicasOf(spec: Spec, workload: string): number | Unknown {
   return spec.workloads?.find(({ name }) => name === workload)?.replicas ?? spec["high-availability"]?.replicas ?? 1;
 }
 
-/** The shipped budgets ask for 80% of the pods, which is all of them up to four replicas. */
+/** The shipped budgets keep 80% of the pods up, which blocks every node drain with four replicas or fewer. */
 function drainableBudgets(target: Target, spec: Spec): BudgetOverride[] {
   return workloadsOf(target).flatMap(({ name, budget }): BudgetOverride[] => {
     const replicas = replicasOf(spec, name);
-    if (budget && isUnknown(replicas)) return [{ name: budget, maxUnavailable: UNKNOWN }];
-    return budget && replicas >= 2 ? [{ name: budget, maxUnavailable: 1 }] : [];
+    if (!budget) return [];
+    if (isUnknown(replicas)) return [{ name: budget, maxUnavailable: UNKNOWN }];
+    return replicas >= 2 ? [{ name: budget, maxUnavailable: 1 }] : [];
   });
 }

@@ -2,8 +2,8 @@
 import type { RegistrySettings } from "../../args/shape";
 import { isUnknown, UNKNOWN } from "../../args/unknown";
 import type { Bundle } from "../../catalog/types";
-import { mapValues, merge } from "../data";
-import { canonicalConfig, type Spec } from "../spec";
+import { mapValues, merge } from "../../model/data";
+import { canonicalConfig, type Spec } from "../../model/spec";
 
 /** The Secret that `registry.dockerConfigJson` becomes in each namespace. */
 export const PULL_SECRET = "knative-stack-registry";

@@ -1,15 +1,16 @@
-// Annotations on pods whose only purpose is to change, and so restart them, with what they read only at start.
+// Some settings are read only when a pod starts. Each pod gets an annotation that changes with those, which restarts it.
 import { createHash } from "node:crypto";
 import { hasUnknown, isUnknown, UNKNOWN } from "../../args/unknown";
 import { minorNumber } from "../../catalog/releases";
 import type { Labels } from "../../catalog/types";
-import { hasInternalTls, runsCertManager, TLS_KEYS } from "../certificates";
-import { knownEntries, sameData, tidy } from "../data";
-import { canonicalSpec, type Config, type Spec, type WorkloadOverride } from "../spec";
-import { START_SETTINGS, type StartSetting } from "../start-settings";
-import { bundlesOf, type Target, workloadsOf } from "../target";
+import { hasInternalTls, runsCertManager, TLS_KEYS } from "../../model/certificates";
+import { knownEntries, sameData, tidy } from "../../model/data";
+import { canonicalSpec, type Config, type Spec, type WorkloadOverride } from "../../model/spec";
+import type { StartSetting } from "../../model/start-settings";
+import { bundlesOf, type Target, workloadsOf } from "../../model/target";
+import { isReadBy, START_SETTINGS } from "./start-settings";
 
-/** They are on users' pods: under another name each would restart them. */
+/** These are on users' pods already, so renaming one would restart them. */
 export const RESTART_ANNOTATIONS = {
   config: "knative-stack/config",
   certManager: "knative-stack/cert-manager",
@@ -17,7 +18,7 @@ export const RESTART_ANNOTATIONS = {
   serviceAccount: "knative-stack/service-account",
 } as const;
 
-/** The value where a setting went back to Knative's default, and the pods have no annotation that could go. */
+/** Restarts pods whose setting went back to Knative's default, where they have no annotation to remove. */
 const DEFAULT = "default";
 
 interface Trigger {
@@ -36,7 +37,7 @@ export function restartOverrides(target: Target, spec: Spec): WorkloadOverride[]
   return [...forConfig, ...accountRestarts(target)];
 }
 
-/** Pods whose settings stay keep the annotation that they have, or lack: an adopted or older install has none. */
+/** While its settings do not change, a pod keeps what it has. An adopted install has no annotation, and gets none. */
 function valueOnRunning({ workload, annotation, valueFor }: Trigger, spec: Spec, running: Spec): string | undefined {
   const present = running.workloads?.find(({ name }) => name === workload)?.annotations?.[annotation];
   const wanted = valueFor(spec);
@@ -45,14 +46,14 @@ function valueOnRunning({ workload, annotation, valueFor }: Trigger, spec: Spec,
 }
 
 function triggersOf(target: Target): Trigger[] {
-  // What a user's own manifest runs is not known.
+  // Workloads from a user's own manifest are left out, because what their programs read is not known.
   const bundled = bundlesOf({ ...target, localManifests: [] }).flatMap(({ workloads }) => workloads);
   const minor = target.version ? minorNumber(target.version) : Infinity;
   const settings = START_SETTINGS.filter(({ from = 0 }) => from <= minor);
   const forConfig = bundled
     .filter(({ kind }) => kind !== "Job")
     .map(({ name }): Trigger => {
-      const own = settings.filter(({ readers }) => readers(name));
+      const own = settings.filter((setting) => isReadBy(name, setting));
       return {
         workload: name,
         annotation: RESTART_ANNOTATIONS.config,

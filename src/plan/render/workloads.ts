@@ -1,25 +1,35 @@
 // Workload overrides: the stack's scheduling, under each workload's own settings.
-import type { ContainerSettings, SchedulingSettings, Settings, WorkloadSettings } from "../../args/shape";
+import {
+  CONTAINER_FIELDS,
+  type ContainerSettings,
+  OVERRIDE_FIELDS,
+  SCHEDULING_FIELDS,
+  type SchedulingSettings,
+  type Settings,
+  type WorkloadSettings,
+} from "../../args/shape";
 import { isUnknown, UNKNOWN_OBJECT } from "../../args/unknown";
-import type { Labels, WorkloadFacts } from "../../catalog/types";
-import { type Data, isData, merge, tidy } from "../data";
-import type { WorkloadOverride } from "../spec";
-import { mainContainer, overrideName, setsMainContainer } from "../target";
+import { keysOf } from "../../args/values";
+import type { Labels, ShippedWorkload } from "../../catalog/types";
+import { type Data, isData, merge, pick, sortedEntries, tidy } from "../../model/data";
+import { isWaived } from "../../model/judge";
+import { CONTAINER_LISTS, type WorkloadOverride } from "../../model/spec";
+import { overrideName, setsMainContainer } from "../../model/target";
 
-/** Low enough for every cluster. Knative's processes exit at start on a Kubernetes below their minimum. */
+/** Knative's programs exit on a Kubernetes below their minimum, so a waiver of that check must lower it too. */
 const ANY_KUBERNETES = { name: "KUBERNETES_MIN_VERSION", value: "1.0.0" };
 
 export function workloadOverrides(
-  shipped: WorkloadFacts[],
+  shipped: ShippedWorkload[],
   own: Record<string, WorkloadSettings> = {},
   { scheduling = {}, skipChecks = [] }: Settings,
 ): WorkloadOverride[] {
   const byName = new Map(shipped.map((workload) => [overrideName(workload), workload]));
   const overrides = [...new Set([...byName.keys(), ...Object.keys(own)])].sort().map((name) => ({
-    ...placement(scheduling, own[name] ?? {}, byName.get(name)),
     ...ownOverride(name, own[name] ?? {}, shipped),
+    ...placement(scheduling, own[name] ?? {}, byName.get(name)),
   }));
-  const waived = skipChecks.some((waiver) => waiver.split(":")[0] === "kubernetes-version");
+  const waived = isWaived(skipChecks, "kubernetes-version");
   const minimum = (waived ? shipped : []).map((workload) => ({
     name: overrideName(workload),
     env: workload.containers.map(({ name }) => ({ container: name, envVars: [ANY_KUBERNETES] })),
@@ -31,7 +41,7 @@ export function workloadOverrides(
 }
 
 /** The keys of `spec.registry.override` for the images that workloads set. */
-export function imageOverrides(shipped: WorkloadFacts[], own: Record<string, WorkloadSettings> = {}): Labels {
+export function imageOverrides(shipped: ShippedWorkload[], own: Record<string, WorkloadSettings> = {}): Labels {
   const pairs = Object.entries(own).flatMap(([name, workload]) =>
     containersOf(name, workload, shipped).flatMap(([container, { image }]) =>
       image ? [[`${name}/${container}`, image]] : [],
@@ -40,56 +50,44 @@ export function imageOverrides(shipped: WorkloadFacts[], own: Record<string, Wor
   return Object.fromEntries(pairs) as Labels;
 }
 
-function containersOf(
-  name: string,
-  workload: WorkloadSettings,
-  shipped: WorkloadFacts[],
-): [string, ContainerSettings][] {
-  const { image, resources, env, readinessProbe, livenessProbe, containers } = workload;
-  const main = { [mainContainer(name, shipped)]: { image, resources, env, readinessProbe, livenessProbe } };
-  const all = merge<Record<string, ContainerSettings>>({}, setsMainContainer(workload) ? main : {}, containers);
-  return Object.entries(all).sort(([a], [b]) => (a < b ? -1 : 1));
+/** A workload's own `image`, `env`, `resources` and probes are those of its first container. */
+function containersOf(name: string, own: WorkloadSettings, shipped: ShippedWorkload[]): [string, ContainerSettings][] {
+  const first = shipped.find((workload) => workload.name === name)?.containers[0]?.name ?? name;
+  const main = setsMainContainer(own) ? { [first]: pick(own, CONTAINER_FIELDS) } : {};
+  return sortedEntries(merge<Record<string, ContainerSettings>>(main, own.containers));
 }
 
-function ownOverride(name: string, workload: WorkloadSettings, shipped: WorkloadFacts[]): WorkloadOverride {
-  const { replicas, labels, annotations, hostNetwork } = workload;
-  const containers = containersOf(name, workload, shipped);
-  const each = <T>(pick: (container: ContainerSettings) => T | undefined): ({ container: string } & T)[] =>
-    containers.flatMap(([container, settings]) => {
-      const value = pick(settings);
-      return value ? [{ container, ...value }] : [];
-    });
-  return {
-    name,
-    replicas,
-    labels,
-    annotations,
-    hostNetwork,
-    resources: each(({ resources }) => resources),
-    env: each(({ env }) => env && { envVars: env }),
-    readinessProbes: each(({ readinessProbe }) => readinessProbe),
-    livenessProbes: each(({ livenessProbe }) => livenessProbe),
-  };
+function ownOverride(name: string, workload: WorkloadSettings, shipped: ShippedWorkload[]): WorkloadOverride {
+  const lists = keysOf(CONTAINER_LISTS).map((arg) => {
+    const entries = containersOf(name, workload, shipped).flatMap(([container, { [arg]: value }]) =>
+      value ? [{ container, ...(arg === "env" ? { envVars: value } : value) }] : [],
+    );
+    return [CONTAINER_LISTS[arg], entries];
+  });
+  return { name, ...pick(workload, OVERRIDE_FIELDS), ...Object.fromEntries(lists) } as WorkloadOverride;
 }
 
-function placement(shared: SchedulingSettings, own: SchedulingSettings, facts?: WorkloadFacts): SchedulingSettings {
-  // A Job's one pod has nothing to be spread from.
-  const spread = own.topologySpreadConstraints ?? (facts?.kind === "Job" ? [] : shared.topologySpreadConstraints);
-  const labelSelector = facts && facts.kind !== "Job" ? { matchLabels: facts.selector } : undefined;
+function placement(
+  shared: SchedulingSettings,
+  own: SchedulingSettings,
+  workload?: ShippedWorkload,
+): SchedulingSettings {
+  // A Job has only one pod, so the stack's spread constraints are not given to it.
+  const spread = own.topologySpreadConstraints ?? (workload?.kind === "Job" ? [] : shared.topologySpreadConstraints);
+  const labelSelector = workload && workload.kind !== "Job" ? { matchLabels: workload.selector } : undefined;
   return {
-    nodeSelector: own.nodeSelector ?? shared.nodeSelector,
-    tolerations: own.tolerations ?? shared.tolerations,
-    affinity: own.affinity ?? (shared.affinity && withShippedAntiAffinity(shared.affinity, facts)),
+    ...Object.fromEntries(SCHEDULING_FIELDS.map((field) => [field, own[field] ?? shared[field]])),
+    affinity: own.affinity ?? (shared.affinity && withShippedAntiAffinity(shared.affinity, workload)),
     topologySpreadConstraints: spread?.map((constraint) => ({ labelSelector, ...constraint })),
   };
 }
 
 /** The Operator replaces a workload's affinity whole, so the shipped terms are written again. */
-function withShippedAntiAffinity(affinity: Data, facts?: WorkloadFacts): Data {
+function withShippedAntiAffinity(affinity: Data, workload?: ShippedWorkload): Data {
   const anti = affinity.podAntiAffinity;
   const given = isData(anti) ? anti.preferredDuringSchedulingIgnoredDuringExecution : undefined;
   if (isUnknown(anti) || isUnknown(given)) return UNKNOWN_OBJECT;
-  const shipped = (facts?.keepApart ?? []).map(({ labels, topologyKey, weight }) => ({
+  const shipped = (workload?.keepApart ?? []).map(({ labels, topologyKey, weight }) => ({
     weight,
     podAffinityTerm: { labelSelector: { matchLabels: labels }, topologyKey },
   }));

@@ -110,7 +110,7 @@ workloads: [{name: webhook, resources: [{container: webhook, requests: {cpu: 0.2
       serving: { version: "1.22" },
       eventing: { defaultBrokerClass: "Kafka" },
     });
-    expect(stderr).toMatch(/app\.yaml:1: this is a Helm template, not plain YAML\. Skipped/);
+    expect(stderr).toMatch(/app\.yaml:1: this is a template that has not been rendered\. Skipped/);
   });
 });
 
@@ -118,14 +118,20 @@ describe("a refusal gives the file, the line and the cause", () => {
   const bomb = Array.from({ length: 12 }, (_, n) => `a${n + 1}: &a${n + 1} [${Array(9).fill(`*a${n}`)}]`).join("\n");
 
   it.each([
-    [`{{- if .Values.on }}\n${HEAD}{{- end }}`, "in.yaml:1: this is a Helm template"],
-    [withSpec('version: "{{ .Values.version }}"'), "in.yaml:6: this is a Helm template"],
-    [withSpec("version: {{ version }}"), "in.yaml:6: this is a Jinja template"],
-    [withSpec('config:\n  domain:\n    "{{ domain }}": ""'), "in.yaml:8: this is a Jinja template"],
-    [withSpec("{% if ha %}\nversion: 1.23\n{% endif %}"), "in.yaml:6: this is a Jinja template"],
-    [withSpec('registry: {default: "{{ .Registry }}/x"}'), "in.yaml:6: this is a Helm or Jinja template"],
-    [withSpec("version: #@ data.values.version"), "in.yaml:6: this is a ytt template"],
-    [withSpec("config:\n  network:\n    domain-template: {{.Name}}.{{.Domain}}"), "in.yaml:8: YAML takes a value"],
+    [`{{- if .Values.on }}\n${HEAD}{{- end }}`, "in.yaml:1: this is a template that has not been rendered"],
+    [withSpec('version: "{{ .Values.version }}"'), "in.yaml:6: this is a template that has not been rendered"],
+    [withSpec("version: {{ version }}"), "in.yaml:6: this is a template that has not been rendered"],
+    [
+      withSpec('config:\n  domain:\n    "{{ domain }}": ""'),
+      "in.yaml:8: this is a template that has not been rendered",
+    ],
+    [withSpec("{% if ha %}\nversion: 1.23\n{% endif %}"), "in.yaml:6: this is a template that has not been rendered"],
+    [withSpec('registry: {default: "{{ .Registry }}/x"}'), "in.yaml:6: this is a template that has not been rendered"],
+    [withSpec("version: #@ data.values.version"), "in.yaml:6: this is a template that has not been rendered"],
+    [
+      withSpec("config:\n  network:\n    domain-template: {{.Name}}.{{.Domain}}"),
+      "in.yaml:8: this is a template that has not been rendered",
+    ],
     [withSpec('a: "{{.Name}}"\nb: 1\nc: 2\n d: 3'), "in.yaml:9: this is not valid YAML: bad indentation"],
     [withSpec("ingress:\n  - istio"), "in.yaml:6: spec.ingress: the value has the wrong type.\n  Use an object."],
     [withSpec("config:\n  gc:\n    a:\n      b: c"), "in.yaml:8: spec.config.gc.a: the value has the wrong type"],
@@ -147,9 +153,9 @@ describe("a refusal gives the file, the line and the cause", () => {
     [HEAD.replace("v1beta1", "v2"), 'in.yaml:1: apiVersion: "operator.knative.dev/v2" is no API'],
     ["kind: Secret", "in.yaml: there is no KnativeServing or KnativeEventing, only Secret"],
     ["", "in.yaml: there is no KnativeServing or KnativeEventing"],
-    [`a0: &a0 x\n${bomb}`, "in.yaml: its aliases expand to more than 16 MiB"],
-    [Array.from({ length: 300 }, (_, n) => `- &a${n} [${n && `*a${n - 1}`}]`).join("\n"), "more than 200 levels"],
-    ["a: &a [*a]", "in.yaml: its aliases expand to more than 16 MiB"],
+    [`a0: &a0 x\n${bomb}`, "in.yaml: this has aliases that"],
+    [Array.from({ length: 3000 }, (_, n) => `- &a${n} [${n && `*a${n - 1}`}]`).join("\n"), "more than 1000 copies"],
+    ["a: &a [*a]", "in.yaml: this has aliases that"],
     ["#".repeat(16 * 1024 * 1024 + 1), "in.yaml: is larger than 16 MiB"],
   ])("%#", async (text, message) => {
     const { code, stdout, stderr } = await importText(text);

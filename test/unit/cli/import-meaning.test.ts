@@ -2,9 +2,9 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { convert } from "../../../src/cli/import/convert";
 import { objectsInText } from "../../../src/cli/import/files";
+import { specDifferences } from "../../../src/model/differences";
+import { isError } from "../../../src/model/judge";
 import { plan } from "../../../src/plan";
-import { specDifferences } from "../../../src/plan/live/differences";
-import { isError } from "../../../src/plan/problems";
 import { anyArgs } from "../../arbitrary-args";
 import { importText, kourier, KOURIER_CLASS, operator, resource, yaml } from "./command";
 
@@ -14,7 +14,7 @@ async function imported(...objects: object[]) {
   expect(args, stderr).toBeDefined();
   const planned = plan(args);
   expect(planned.problems.filter(isError)).toEqual([]);
-  return { args, stderr, serving: args.serving, spec: planned.components[0].spec as any };
+  return { args, stderr, serving: args.serving, spec: planned.parts[0].spec as any };
 }
 
 const serving = (spec?: object, metadata?: object) => imported(resource("serving", spec, metadata));
@@ -23,21 +23,19 @@ it("gives the same spec again after a render", () => {
   const property = fc.property(anyArgs, (args) => {
     const { components, problems } = plan(args);
     fc.pre(!problems.some(isError));
-    const text = yaml(
-      ...components.map(({ part, spec, namespace }) => resource(part, spec, { namespace: namespace.name })),
-    );
+    const text = yaml(...parts.map(({ part, spec, namespace }) => resource(part, spec, { namespace })));
 
     const again = plan(convert({ objects: objectsInText(text, "in", []), live: false, sources: [] }, []));
 
     expect(again.problems.filter(isError)).toEqual([]);
-    expect(again.components.map(({ spec }, index) => specDifferences(components[index].spec, spec))).toEqual([[], []]);
+    expect(again.parts.map(({ spec }, index) => specDifferences(components[index].spec, spec))).toEqual([[], []]);
   });
   fc.assert(property, { seed: 7, numRuns: 20 });
 });
 
 it("leaves out what the component writes by itself to restart pods and to calm the ping adapter", async () => {
   const config = { observability: { "metrics-protocol": "prometheus" } };
-  const [, { spec }] = plan({ eventing: { config } }).components;
+  const [, { spec }] = plan({ eventing: { config } }).parts;
 
   expect((await imported(resource("eventing", spec))).args.eventing).toEqual({ version: "1.23.0", config });
 });
@@ -104,7 +102,7 @@ describe("typed args", () => {
 
   it("take a mirror of every image", async () => {
     const registry = { mirror: "corp.test/knative" };
-    const [{ spec }] = plan({ registry }).components;
+    const [{ spec }] = plan({ registry }).parts;
 
     const { args } = await serving(spec);
 
@@ -113,7 +111,7 @@ describe("typed args", () => {
 
   it("take Istio's namespace and gateways", async () => {
     const istio = { namespace: "mesh", externalGateway: { service: "edge" } };
-    const [{ spec }] = plan({ serving: { ingress: "istio", istio } }).components;
+    const [{ spec }] = plan({ serving: { ingress: "istio", istio } }).parts;
 
     expect((await serving(spec)).serving.istio).toEqual(istio);
   });

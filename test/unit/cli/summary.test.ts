@@ -2,12 +2,12 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
-import { parsers } from "prettier/plugins/markdown";
+import { parsers } from "prettier/addons/markdown";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { runSummary, summarize } from "../../../src/cli/summary";
 import { COMPUTED, parsePreview } from "../../../src/cli/summary/preview";
-import { componentOf, plan } from "../../../src/plan";
-import { formatProblems, problem, UserError } from "../../../src/plan/problems";
+import { formatProblems, problem, UserError } from "../../../src/model/problems";
+import { partOf, plan } from "../../../src/plan";
 
 const STACK = "knative-stack:index:KnativeStack";
 const urnOf = (type: string, name: string) => `urn:pulumi:dev::project::${type}::${name}`;
@@ -74,7 +74,7 @@ describe("versions, steps, ingress and sources", () => {
 
   it("names the keys that are read only at start, and not the annotations that restart their workloads", () => {
     const [from, to] = [{}, { "mesh-compatibility-mode": "enabled" }].map(
-      (network) => componentOf(plan({ serving: { config: { network } } }), "serving").spec,
+      (network) => partOf(plan({ serving: { config: { network } } }), "serving").spec,
     );
 
     expect(items(serving(from, to))).toEqual([
@@ -313,8 +313,8 @@ describe("secret and unknown values", () => {
 
 describe("failed previews", () => {
   const refusal = formatProblems([
-    problem("unknown-arg", "foo", "there is no such arg", "Remove it."),
-    problem("in-use", "eventing.enabled", "it is needed", "Delete\nthose."),
+    problem("unknown-arg", { path: "foo", cause: "there is no such arg", fix: "Remove it." }),
+    problem("in-use", { path: "eventing.enabled", cause: "it is needed", fix: "Delete\nthose." }),
   ]);
 
   it("shows each problem of a refusal", () => {
@@ -381,7 +381,7 @@ describe("the Markdown", () => {
       ],
       [
         ...many.map(([key]) => said("warning", key.repeat(20))),
-        said("error", formatProblems([problem("in-use", "last", "x".repeat(100_000), "")])),
+        said("error", formatProblems([problem("in-use", { path: "last", cause: "x".repeat(100_000), fix: "" })])),
       ],
     );
 

@@ -1,0 +1,67 @@
+// Which add-ons a spec or a program has on. The rest of the package reaches them through here.
+import type { Ingress } from "../args/serving";
+import type { PartSettings } from "../args/shape";
+import { keysOf } from "../args/values";
+import type { Part } from "../catalog/types";
+import type { ObjectRef } from "../model/objects";
+import {
+  ADDON_FIELD,
+  type AddonName,
+  canonicalConfig,
+  ingressClassOf,
+  type IngressName,
+  type Spec,
+} from "../model/spec";
+import type { Target } from "../model/target";
+import type { Addon, IngressAddon } from "./addon";
+import { DEFAULT_INGRESS, IMPLIED_INGRESS, INGRESSES, SOURCES } from "./registry";
+
+export const ADDONS: Record<AddonName, Addon> = { ...INGRESSES, ...SOURCES };
+export const ALL_ADDONS = Object.values(ADDONS);
+export const ADDON_NAMES: Record<Part, AddonName[]> = { serving: keysOf(INGRESSES), eventing: keysOf(SOURCES) };
+
+export function addonsOf({ addons }: Target): Addon[] {
+  return addons.map((name) => ADDONS[name]);
+}
+
+export function enabledAddons(part: Part, spec: Spec): AddonName[] {
+  const switches = spec[ADDON_FIELD[part]];
+  if (!switches) return part === "serving" ? [IMPLIED_INGRESS] : [];
+  return ADDON_NAMES[part].filter((name) => switches[name]?.enabled === true);
+}
+
+/** The arg that turns an add-on on. */
+export function switchPath(name: string): string {
+  return name in SOURCES ? `eventing.sources.${name}` : "serving.ingress";
+}
+
+export function chosenIngress({ ingress = DEFAULT_INGRESS }: PartSettings): Ingress {
+  return ingress;
+}
+
+/** Undefined for an ingress that the user runs. */
+export function ingressNamed(name: string | undefined): IngressAddon | undefined {
+  return INGRESSES[name as IngressName];
+}
+
+/** The class that Serving gives new routes. The legacy key still counts. */
+export function effectiveIngressClass(spec: Spec): string {
+  const network = canonicalConfig(spec.config).network;
+  return network?.["ingress-class"] ?? network?.["ingress.class"] ?? ingressClassOf(IMPLIED_INGRESS);
+}
+
+/** Whether the class is the one that Serving assumes while only other ingresses are on, so that it was left out by mistake. */
+export function hasForgottenClass(ingressClass: string, enabled: AddonName[]): boolean {
+  return ingressClass === ingressClassOf(IMPLIED_INGRESS) && enabled.length > 0 && !enabled.includes(IMPLIED_INGRESS);
+}
+
+/** The enabled ingress that answers to the class, or else the first. */
+export function servingIngress(spec: Spec): IngressAddon | undefined {
+  const enabled = enabledAddons("serving", spec);
+  return ingressNamed(enabled.find((name) => ingressClassOf(name) === effectiveIngressClass(spec)) ?? enabled[0]);
+}
+
+/** The object whose status holds the public address of a Serving install. Undefined for an external ingress. */
+export function addressSource(spec: Spec, servingNamespace: string): ObjectRef | undefined {
+  return servingIngress(spec)?.address(canonicalConfig(spec.config), servingNamespace);
+}

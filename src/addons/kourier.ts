@@ -1,0 +1,97 @@
+import { ServiceType } from "../args/serving";
+import { isUnknown } from "../args/unknown";
+import { toYaml } from "../args/values";
+import { minorNumber } from "../catalog/releases";
+import { moverFor } from "../model/moves";
+import { serviceRef } from "../model/objects";
+import { problem } from "../model/problems";
+import { ANY_KEY } from "../model/start-settings";
+import { quote } from "../model/text";
+import type { IngressAddon } from "./addon";
+import { envoyBootstrap } from "./kourier-bootstrap";
+
+const GATEWAY = "3scale-kourier-gateway";
+const CONTROLLER = "net-kourier-controller";
+
+/** For each arg, its field in the spec, and the type of Service that it needs. */
+const FIELDS = [
+  { arg: "serviceType", field: "service-type", needs: undefined },
+  { arg: "loadBalancerIp", field: "service-load-balancer-ip", needs: "LoadBalancer" },
+  { arg: "httpNodePort", field: "http-port", needs: "NodePort" },
+  { arg: "httpsNodePort", field: "https-port", needs: "NodePort" },
+] as const;
+
+/** From this minor on, the Operator rewrites the bootstrap after our config, and would rewrite our namespace in it too. */
+const FIRST_TO_MOVE_BOOTSTRAP = 24;
+
+export const kourier: IngressAddon = {
+  title: "Kourier",
+  internalTls: ["clusterLocal", "systemInternal"],
+  standaloneNamespace: "kourier-system",
+  foreignProgram: GATEWAY,
+  podFields: { [GATEWAY]: ["ingress", "kourier", "bootstrap-configmap"] },
+  startSettings: [
+    { section: "kourier", keys: /^extauthz-(host|protocol)$/, readers: [CONTROLLER], from: 19 },
+    { section: "kourier-bootstrap", keys: ANY_KEY, readers: [GATEWAY] },
+  ],
+
+  render({ own }) {
+    return { ingress: { kourier: Object.fromEntries(FIELDS.map(({ arg, field }) => [field, own.kourier?.[arg]])) } };
+  },
+
+  fromSpec(spec, target) {
+    return FIELDS.flatMap(({ arg, field }) =>
+      moverFor(target)([["ingress", "kourier", field]], ["kourier", arg], spec.ingress?.kourier?.[field]),
+    );
+  },
+
+  defaults({ namespace, operator, version, shipped, raw }) {
+    const envoy = shipped.addons.kourier?.envoy;
+    const isMoved =
+      namespace === "knative-serving" || minorNumber(operator ?? version ?? "") >= FIRST_TO_MOVE_BOOTSTRAP;
+    if (!envoy || isMoved || raw.ingress?.kourier?.["bootstrap-configmap"]) return {};
+    return { config: { "kourier-bootstrap": { "envoy-bootstrap.yaml": toYaml(envoyBootstrap(namespace, envoy)) } } };
+  },
+
+  renderCertificate({ shipped }, { namespace, name }) {
+    if (shipped.addons.kourier?.configMaps["config-kourier"]?.includes("certs-secret-name"))
+      return { config: { kourier: { "certs-secret-name": name, "certs-secret-namespace": namespace } } };
+    const envVars = [
+      { name: "CERTS_SECRET_NAME", value: name },
+      { name: "CERTS_SECRET_NAMESPACE", value: namespace },
+    ];
+    return { workloads: [{ name: CONTROLLER, env: [{ container: "controller", envVars }] }] };
+  },
+
+  *check({ own }, spec) {
+    const fields = spec.ingress?.kourier ?? {};
+    const type = String(fields["service-type"] ?? "LoadBalancer");
+    if (isUnknown(type) || isUnknown(fields)) return;
+    if (!Object.hasOwn(ServiceType, type)) {
+      const [path, fix] = ["serving.spec.ingress.kourier.service-type", "Use LoadBalancer, NodePort or ClusterIP."];
+      yield problem("kourier-service", {
+        path,
+        cause: `the Operator does not support ${quote(type)}`,
+        fix,
+        value: type,
+      });
+      return;
+    }
+    for (const { arg, field, needs } of FIELDS) {
+      if (!needs || !fields[field] || type === needs) continue;
+      const path = own.kourier?.[arg] ? `serving.kourier.${arg}` : `serving.spec.ingress.kourier.${field}`;
+      const fix = `Set serving.kourier.serviceType to "${needs}", or remove this.`;
+      yield problem("kourier-service", {
+        path,
+        cause: `this needs a ${needs} Service, and Kourier's is a ${type}`,
+        fix,
+      });
+    }
+  },
+
+  address: (_config, servingNamespace) => serviceRef(servingNamespace, "kourier"),
+
+  exposure({ ingress }) {
+    return [ingress?.kourier?.["service-type"] ?? "LoadBalancer", ingress?.kourier?.["service-load-balancer-ip"]];
+  },
+};

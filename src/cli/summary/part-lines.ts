@@ -1,0 +1,131 @@
+// What an update does to Serving or Eventing.
+import { coerce, lt } from "semver";
+import { ALL_ADDONS, enabledAddons } from "../../addons";
+import type { Part } from "../../catalog/types";
+import { type Data, isData } from "../../model/data";
+import type { Difference } from "../../model/differences";
+import { STAMPS } from "../../model/objects";
+import { ADDON_FIELD, ingressClassOf } from "../../model/spec";
+import { listed, pathTo } from "../../model/text";
+import { PING_ADAPTER_VARIABLE } from "../../plan/render";
+import { RESTART_ANNOTATIONS } from "../../plan/render/restarts";
+import type { Child, StackChanges } from "./children";
+import { code, type Entry, item, version } from "./markdown";
+import { operatorVersions } from "./operator-lines";
+import { at, isHidden } from "./preview";
+import { changedStartSettings, hidesSwitches, restartsOf } from "./restarts";
+import { differencesOf, metadataDifferences, settingEntries } from "./settings";
+import { supportLines, unexplained } from "./support";
+
+const ADDON_TITLES = { serving: "Ingress", eventing: "Sources" };
+
+export function partLines(stack: StackChanges, part: Part): Entry[] {
+  const children = stack.children.filter((child) => child.part === part);
+  const resource = children.find(({ role }) => role === "resource");
+  const running = version(at(resource?.before, "spec", "version"));
+  if (resource?.action === "delete") return [item("change", `Removes ${running}`)];
+  if (resource?.action === "forget") return [item("change", `Leaves ${running} running, no longer managed by Pulumi`)];
+
+  const fresh = resource?.action === "create";
+  const steps = children.filter(({ role, action }) => role === "step" && action !== "delete");
+  const restarts =
+    resource && !fresh && resource.action !== "replace" ? restartLines(stack, part, resource) : undefined;
+  const changes = [
+    ...(resource ? [...versionLines(resource), ...addonLines(part, resource)] : []),
+    ...stepLines(part, steps),
+    ...(restarts ?? []),
+    ...(fresh ? [] : supportLines(children)),
+  ];
+  const accounts = children
+    .filter(({ role, action }) => role === "account" && action !== "forget")
+    .flatMap((account) => {
+      const name = at(account.after, "metadata", "name") ?? at(account.before, "metadata", "name");
+      return metadataDifferences(account, pathTo("serviceAccounts", String(name)));
+    });
+  const settings = settingEntries([...(resource ? resourceDifferences(part, resource) : []), ...accounts], fresh);
+  if (changes.length + settings.length === 0) return unexplained(children);
+  if (restarts?.length === 0) changes.push("No workload restarts");
+  return [...changes.map((line) => item("change", line)), ...settings];
+}
+
+function versionLines({ action, before, after, retained }: Child): string[] {
+  const [from, to] = [at(before, "spec", "version"), at(after, "spec", "version")];
+  if (action === "create") {
+    // A preview shows an adoption as the creation of a retained resource.
+    const verb = retained ? "Installs or adopts" : "Installs";
+    return [`${verb} ${version(to)} in ${code(String(at(after, "metadata", "namespace")))}`];
+  }
+  if (from === to) return action === "replace" ? [`Installs ${version(to)} anew`] : [];
+  const [old, next] = [from, to].map((each) => (isHidden(each) ? null : coerce(String(each))));
+  const word = !old || !next ? "Version" : lt(next, old) ? "Rollback" : "Upgrade";
+  return [`${word}: ${version(from)} → ${version(to)}`];
+}
+
+/** Undefined where the spec or its switches are hidden. */
+function addonNames(part: Part, { spec }: Data): string | undefined {
+  if (!isData(spec) || hidesSwitches(part, spec)) return undefined;
+  return listed(enabledAddons(part, spec)) || (part === "serving" ? "external" : "none");
+}
+
+function addonLines(part: Part, { action, before, after }: Child): string[] {
+  const [from, to] = [addonNames(part, before), addonNames(part, after)];
+  if (action === "create") return to && to !== "none" ? [`${ADDON_TITLES[part]}: ${to}`] : [];
+  return from && to && from !== to ? [`${ADDON_TITLES[part]}: ${from} → ${to}`] : [];
+}
+
+function stepLines(part: Part, steps: Child[]): string[] {
+  const described = steps.map(({ after }) => {
+    const addons = addonNames(part, after) ?? "the old and the new";
+    // The closing step leaves no mark.
+    switch (String(at(after, "metadata", "annotations", STAMPS.step)).split("-")[0]) {
+      case "hop":
+        return `through ${version(at(after, "spec", "version"))}`;
+      case "jobs":
+        return "new settings for the migration Jobs";
+      case "drop":
+        return `turn off the broken ${ADDON_FIELD[part]}`;
+      case "overlap":
+        return `run with ${addons} until all is ready`;
+      case "prune":
+        return `remove ${listed(ALL_ADDONS.flatMap(({ title, removedByConfig }) => (removedByConfig ? title : [])))}'s objects`;
+      case "certificates":
+        return "issue the certificates before traffic needs them";
+      default:
+        return "bring the cluster back to the program's spec, which may restart workloads";
+    }
+  });
+  return described.length > 0 ? [`Steps: ${described.join(", then ")}`] : [];
+}
+
+function restartLines(stack: StackChanges, part: Part, { before, after }: Child): string[] {
+  const [from, to] = operatorVersions(stack);
+  if (!isData(before.spec) || !isData(after.spec)) return ["May restart any workload: the spec is hidden"];
+  const found = restartsOf(part, { spec: before.spec, operator: from }, { spec: after.spec, operator: to });
+  const line = (title: string, names: string[]): string[] =>
+    names.length > 0 ? [`${title} ${listed(names.map(code))}`] : [];
+  return [
+    ...line("Restarts", found.restarted),
+    ...line(
+      "These need a restart, as Knative reads them only at start:",
+      found.restarted.length > 0 ? changedStartSettings(before.spec, after.spec) : [],
+    ),
+    ...line("Starts", found.started),
+    ...line("Stops", found.stopped),
+    ...line(`May restart ${found.restarted.length > 0 ? "other " : ""}workloads, for the change to`, found.unclear),
+  ];
+}
+
+/** Without what the lines on the version, on the ingress or sources and on restarts say already. */
+function resourceDifferences(part: Part, resource: Child): Difference[] {
+  const { before, after } = resource;
+  const ownClass = addonLines(part, resource).length > 0 && ingressClassOf(String(addonNames(part, after)));
+  const isTold = ({ path, to }: Difference): boolean =>
+    (/^(version|(ingress|source)\.[\w-]+\.enabled)$/.test(path) && !isHidden(to)) ||
+    Object.values(RESTART_ANNOTATIONS).some((name) => path.endsWith(pathTo(".annotations", name))) ||
+    path.endsWith(`.envVars.${PING_ADAPTER_VARIABLE}`) ||
+    (path === "config.network.ingress-class" && to === ownClass);
+  return [
+    ...differencesOf(before.spec, after.spec).filter((difference) => !isTold(difference)),
+    ...metadataDifferences(resource, "metadata"),
+  ];
+}

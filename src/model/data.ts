@@ -1,0 +1,99 @@
+// Operations on plain JSON data.
+import { hasUnknown, isUnknown, UNKNOWN_OBJECT } from "../args/unknown";
+
+export type Data = Record<string, unknown>;
+
+export function isData(value: unknown): value is Data {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+export function mapValues<From, To>(
+  object: Record<string, From> | undefined,
+  convert: (value: From, key: string) => To,
+): Record<string, To> {
+  return Object.fromEntries(Object.entries(object ?? {}).map(([key, value]) => [key, convert(value, key)]));
+}
+
+/** The entries of a map whose keys are known. */
+export function knownEntries<T>(object: Record<string, T> | undefined): [string, T][] {
+  return Object.entries(object ?? {}).filter(([key]) => !isUnknown(key));
+}
+
+/** What identifies an entry of a list that merges by name. */
+export function entryName(entry: unknown): string | undefined {
+  const name = isData(entry) ? (entry.name ?? entry.container ?? entry.URL) : undefined;
+  return typeof name === "string" ? name : undefined;
+}
+
+/** Lists that the Operator applies whole, although their entries may have names. */
+const REPLACED_LISTS = ["servers"];
+
+/** Lists whose entries have fields that exclude each other, so that one entry replaces its namesake. */
+const REPLACED_ENTRIES = ["envVars", "podDisruptionBudgets"];
+
+/**
+ * Merges deeply; later values win, and `undefined` changes nothing. Lists of named entries merge by
+ * name, and other lists are replaced.
+ */
+export function merge<T>(...layers: (T | undefined)[]): T {
+  return layers.reduce<unknown>((base, over) => mergeTwo(base, over, ""), undefined) as T;
+}
+
+function mergeTwo(base: unknown, over: unknown, key: string): unknown {
+  if (over === undefined) return base;
+  if (isData(base) && isData(over)) {
+    const merged = new Map(Object.entries(base));
+    for (const [name, value] of Object.entries(over)) merged.set(name, mergeTwo(merged.get(name), value, name));
+    return Object.fromEntries(merged);
+  }
+  if (!Array.isArray(over) || REPLACED_LISTS.includes(key)) return over;
+  const entries: unknown[] = [...(Array.isArray(base) ? base : []), ...over];
+  if (entries.some((entry) => entryName(entry) === undefined && !isUnknown(entry))) return over;
+  const byName = new Map<unknown, unknown>();
+  for (const entry of entries) {
+    const name = hasUnknown(entryName(entry)) ? entry : (entryName(entry) ?? UNKNOWN_OBJECT);
+    byName.set(name, REPLACED_ENTRIES.includes(key) ? entry : mergeTwo(byName.get(name), entry, key));
+  }
+  return [...byName.values()];
+}
+
+/** Sorts keys and drops what is absent or empty, so that equal settings give equal bytes. */
+export function tidy<T>(value: T): T {
+  if (Array.isArray(value)) return value.map(tidy) as T;
+  if (!isData(value)) return value;
+  const entries = Object.keys(value)
+    .sort()
+    .map((key): [string, unknown] => [key, tidy(value[key])])
+    .filter(([key, inner]) => inner !== undefined && (!isEmpty(inner) || MEANINGFUL_WHEN_EMPTY.includes(key)));
+  return Object.fromEntries(entries) as T;
+}
+
+/** An empty selector selects everything; an empty affinity removes the shipped one; an empty ingress is none. */
+const MEANINGFUL_WHEN_EMPTY = ["labelSelector", "namespaceSelector", "affinity", "ingress"];
+
+function isEmpty(value: unknown): boolean {
+  return typeof value === "object" && value !== null && Object.keys(value).length === 0;
+}
+
+export function sameData(a: unknown, b: unknown): boolean {
+  return JSON.stringify(tidy({ value: a })) === JSON.stringify(tidy({ value: b }));
+}
+
+export function pick<T extends object, Key extends keyof T>(object: T, keys: readonly Key[]): Pick<T, Key> {
+  return Object.fromEntries(Object.entries(object).filter(([key]) => keys.includes(key as Key))) as Pick<T, Key>;
+}
+
+/** A map's entries, sorted so that the order in which the user wrote them changes no rendered byte. */
+export function sortedEntries<T>(object: Record<string, T> = {}): [string, T][] {
+  return Object.entries(object).sort(([a], [b]) => (a < b ? -1 : 1));
+}
+
+/** Empty for a text that is no JSON object. */
+export function jsonObject(text: string): Data {
+  try {
+    const record: unknown = JSON.parse(text);
+    return isData(record) ? record : {};
+  } catch {
+    return {};
+  }
+}

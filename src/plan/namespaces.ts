@@ -1,0 +1,37 @@
+import type { Settings } from "../args/shape";
+import type { Labels, Part } from "../catalog/types";
+import { problem, type Problems } from "../model/problems";
+
+/** The namespace of the Operator, of Serving or of Eventing. */
+export interface NamespacePlan {
+  part: Part | "operator";
+  name: string;
+  create: boolean;
+  labels: Labels | undefined;
+  annotations: Labels | undefined;
+}
+
+export function planNamespace(settings: Settings, part: NamespacePlan["part"]): NamespacePlan {
+  const { namespace: name = `knative-${part}`, ...own } = settings[part] ?? {};
+  const create = own.createNamespace !== false && name !== "default" && !name.startsWith("kube-");
+  return { part, name, create, labels: own.namespaceLabels, annotations: own.namespaceAnnotations };
+}
+
+export function* checkNamespaces(namespaces: NamespacePlan[]): Problems {
+  for (const { part, name, create, labels, annotations } of namespaces) {
+    const first = namespaces.find((other) => other.name === name)?.part;
+    if (first !== part) {
+      const cause = `${first}.namespace is "${name}" too, and the two would overwrite each other's ConfigMaps`;
+      const fix = "Give each part a namespace of its own.";
+      yield problem("shared-namespace", { path: `${part}.namespace`, cause, fix, subject: name });
+    }
+    if (part === "operator" && !create && (labels ?? annotations)) {
+      const cause = "the Operator's namespace is not created here, so its labels and annotations are not written";
+      yield problem("no-effect", {
+        path: "operator.createNamespace",
+        cause,
+        fix: "Set them where the namespace is made.",
+      });
+    }
+  }
+}

@@ -1,0 +1,120 @@
+// The checks that come before any write, and what every child is then registered with.
+import * as pulumi from "@pulumi/pulumi";
+import type { Labels, Manifest } from "../catalog/types";
+import { isError, isWaived } from "../model/judge";
+import { STAMPS } from "../model/objects";
+import { UserError } from "../model/problems";
+import { plan, type Plan } from "../plan";
+import { loadRelease } from "../release";
+import { readManifestFile } from "../release/files";
+import { relocate } from "../release/relocate";
+import { Children } from "./children";
+import { resolveArgs, splitArgs, toInput } from "./inputs";
+import { type LiveCluster, runPreflight } from "./preflight";
+import { providerStamp, providerTarget } from "./provider";
+import { Reporter } from "./report";
+import { urnOf } from "./runtime";
+
+interface Common {
+  /** The component's name, with which each child's name starts. */
+  name: string;
+  report: Reporter;
+  /** A child's options. It waits for preflight, and depends on the resources behind the args. */
+  options(dependsOn?: pulumi.Input<pulumi.Resource[]>): pulumi.CustomResourceOptions;
+}
+
+/** What is known at once, in the component's constructor. */
+export interface Context extends Common {
+  /** The plan of the plain args, with every Output unknown. It decides which children exist. */
+  plainPlan: Plan;
+  /** Rejects with the one error that holds every refusal. */
+  update: Promise<Update>;
+}
+
+/** A preview or an update that has passed every check. */
+export interface Update extends Common {
+  plan: Plan;
+  /** The plan with every secret unknown. */
+  masked: Plan;
+  /** The Operator's objects, in its namespace. */
+  operatorObjects: Manifest[];
+  /** Undefined where the cluster is not read. */
+  cluster: LiveCluster | undefined;
+  /**
+   * Whether `up` will wait in the rollout gate. The provider must then not wait too, because nothing ends its wait
+   * before the timeout. The value is the same in a preview, as the children's inputs depend on it.
+   */
+  gated: boolean;
+  /** The annotations that say whose an object is. */
+  stamp: Labels;
+  /** The annotation that names the provider. It may be unknown, so it must pass through `input`. */
+  providerStamp: Labels;
+  children: Children;
+  /** Derives an Input from the plan, with its unknown and its secret parts marked. */
+  input<T>(derive: (plan: Plan, masking: boolean) => T): T;
+}
+
+/** Checks the plain args at once. Then it resolves the Outputs, loads the release and runs preflight. */
+export function startUpdate(
+  component: pulumi.Resource,
+  name: string,
+  args: unknown,
+  opts: pulumi.ComponentResourceOptions,
+): Context {
+  const skipChecks = (process.env.KNATIVE_STACK_SKIP_CHECKS ?? "").split(/[\s,]+/).filter(Boolean);
+  const planOf = (values: unknown): Plan => plan(values, { readFile: readManifestFile, skipChecks });
+  const { plain, outputs } = splitArgs(args);
+  const plainPlan = planOf(plain);
+  const report = new Reporter(component, name, plainPlan);
+  report.problems(plainPlan.problems.filter(isError));
+
+  const retainOnDelete = plainPlan.settings.adopt ? true : opts.retainOnDelete;
+  const sources = pulumi.all([...outputs.values()]).apply((): pulumi.Resource[] => []);
+  const timeout = `${plainPlan.timeoutSeconds}s`;
+  const options: Common["options"] = (dependsOn = []) => ({
+    parent: component,
+    dependsOn: update.then(() => [sources, dependsOn]) as never,
+    retainOnDelete,
+    // Names are fixed, so a replacement that was created first would be the old object, which Pulumi then deletes.
+    deleteBeforeReplace: true,
+    customTimeouts: { create: timeout, update: timeout, delete: timeout },
+  });
+
+  const checkArgs = async (): Promise<Pick<Update, "plan" | "masked">> => {
+    const resolved = await resolveArgs(args, outputs);
+    report.keepSecret(resolved);
+    const full = outputs.size > 0 ? planOf(resolved.values) : plainPlan;
+    const masked = resolved.secretPaths.length > 0 ? planOf(resolved.masked) : full;
+    report.problems(full.problems, masked === full ? undefined : masked.problems);
+    return { plan: full, masked };
+  };
+
+  const loadOperator = async ({ operator }: Plan): Promise<Manifest[]> =>
+    operator ? relocate(await loadRelease(operator.version, operator.release), operator.namespace) : [];
+
+  const check = async (): Promise<Update> => {
+    // The URN is known only after the component's own `dependsOn`, so preflight sees what that made.
+    const [checked, operatorObjects, urn, target] = await Promise.all([
+      checkArgs(),
+      loadOperator(plainPlan),
+      urnOf(component),
+      providerTarget(component),
+    ]);
+    const hasDependsOn = Array.isArray(opts.dependsOn) ? opts.dependsOn.length > 0 : opts.dependsOn !== undefined;
+    const cluster = await runPreflight({ ...checked, component, urn, hasDependsOn, operatorObjects, report, target });
+    const plans = cluster ? { plan: cluster.plan, masked: cluster.masked } : checked;
+    return {
+      ...{ name, report, options, operatorObjects, cluster, ...plans },
+      gated: target !== "never" && !isWaived(plainPlan.waivers, "cluster-unreadable", "provider"),
+      stamp: { [STAMPS.owner]: urn, ...(retainOnDelete ? { [STAMPS.retained]: "true" } : {}) },
+      providerStamp: target === "never" ? {} : { [STAMPS.provider]: await providerStamp(component) },
+      children: new Children(report, cluster, target === "later"),
+      input: <T>(derive: (plan: Plan, masking: boolean) => T) =>
+        toInput(derive(plans.plan, false), derive(plans.masked, true)) as T,
+    };
+  };
+  const update: Promise<Update> = check().catch((error: unknown) => {
+    throw error instanceof UserError ? report.error(error.message) : error;
+  });
+  return { name, report, options, plainPlan, update };
+}

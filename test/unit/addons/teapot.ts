@@ -1,0 +1,23 @@
+// A made-up ingress. This file and its line in the registry are all that the package needs to know of it.
+import type { IngressAddon } from "../../../src/addons/addon";
+import { moverFor } from "../../../src/model/moves";
+import { serviceRef } from "../../../src/model/objects";
+import { problem } from "../../../src/model/problems";
+
+export const teapot: IngressAddon = {
+  title: "Teapot",
+  internalTls: ["clusterLocal"],
+  omittedWhenOff: true,
+  render: ({ namespace }) => ({ config: { teapot: { home: namespace } } }),
+  renderCertificate: (_target, { name }) => ({ config: { teapot: { lid: name } } }),
+  needs: () => [{ what: "a kettle", groups: ["kettle.example.test"] }],
+  address: (config, namespace) => serviceRef(namespace, config.teapot?.spout ?? "spout"),
+  startSettings: [{ section: "teapot", keys: /^brew$/, readers: ["controller"] }],
+  fromSpec: (spec, target) =>
+    moverFor(target)([["config", "teapot", "lid"]], ["tls", "external", "secret"], spec.config?.teapot?.lid),
+  *check(_target, spec) {
+    const path = "serving.config.teapot.brew";
+    if (spec.config?.teapot?.brew === "coffee")
+      yield problem("invalid-value", { path, cause: "it is a teapot", fix: "Brew tea." });
+  },
+};

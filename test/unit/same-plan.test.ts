@@ -1,0 +1,165 @@
+// The planner against itself as it was before `model/` and `addons/` existed, from this repository's history.
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, rmSync, symlinkSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import fc from "fast-check";
+import { loadAll } from "js-yaml";
+import { afterAll, beforeAll, expect, it } from "vitest";
+import { addressSource } from "../../src/addons";
+import { UNKNOWN } from "../../src/args/unknown";
+import { PARTS } from "../../src/catalog/types";
+import { merge } from "../../src/model/data";
+import { isError } from "../../src/model/judge";
+import { plan } from "../../src/plan";
+import { preflight } from "../../src/plan/live/preflight";
+import { stepSpec } from "../../src/plan/live/steps";
+import { configureDeployment } from "../../src/plan/render/operator-deployments";
+import { anyArgs, replaced } from "../arbitrary-args";
+import { cluster, installed, WE } from "./live";
+import { releaseYaml } from "./support";
+
+const CHECKOUT = join(__dirname, "../..");
+const folder = mkdtempSync(join(tmpdir(), "knative-stack-before-"));
+const before: any = {};
+
+beforeAll(async () => {
+  const move = "git log -1 --format=%H --diff-filter=D --no-renames -- src/plan/problems.ts";
+  execFileSync("sh", ["-c", `git archive "$(${move})^" src | tar -x -C "$0"`, folder], { cwd: CHECKOUT });
+  symlinkSync(join(CHECKOUT, "node_modules"), join(folder, "node_modules"));
+  for (const name of [
+    "index",
+    "problems",
+    "address",
+    "render/operator",
+    "live/preflight",
+    "live/situation",
+    "live/steps",
+  ])
+    Object.assign(before, await import(join(folder, "src/plan", `${name}.ts`)));
+});
+afterAll(() => rmSync(folder, { recursive: true }));
+
+const of = fc.constantFrom;
+const some = (fields) => fc.record(fields, { requiredKeys: [], noNullPrototype: true });
+const flag = fc.boolean();
+const buckets = { buckets: 2 };
+
+/** What `anyArgs` leaves out: the other add-ons, settings that restart pods, waivers and mistakes. */
+const more = some({
+  skipChecks: of(["kubernetes-version"], ["kubernetes-version:any"], ["unknown-workload:a", "not-enabled"]),
+  operator: of(
+    { enabled: false },
+    { version: "1.22" },
+    { version: "1.40" },
+    { workloads: { "knative-operator": { hostNetwork: true, env: [{ name: "A", value: "b" }] } } },
+  ),
+  serving: some({
+    ingress: of("gateway-api", "contour", "kourier"),
+    tls: of({ systemInternal: {} }),
+    workloads: of({ a: {} }, { "net-istio-webhook": { replicas: 2 } }),
+    config: of(
+      { observability: { "metrics-protocol": "grpc" }, "leader-election": buckets },
+      { kourier: { "extauthz-host": "a", b: 1 } },
+    ),
+  }),
+  eventing: some({
+    sources: some({ ceph: flag, github: flag, kafka: flag, rabbitmq: flag, redis: flag }),
+    workloads: of({ "kafka-source-dispatcher": { replicas: 2 } }),
+    config: of(
+      {
+        observability: { "metrics-protocol": "grpc" },
+        logging: { "zap-logger-config": "{}" },
+        features: { "transport-encryption": "strict" },
+      },
+      {
+        "leader-election": buckets,
+        "kafka-leader-election": buckets,
+        "leader-election-github": buckets,
+        "leader-election-redis": buckets,
+      },
+    ),
+  }),
+});
+const varied = fc.tuple(anyArgs, more).map(([args, extra]) => ({ version: "1.23", ...merge<any>(args, extra) }));
+const withUnknown = fc.tuple(varied, fc.nat()).map(([args, pick]) => replaced(args, pick, UNKNOWN).copy);
+
+const verdicts = (problems, isRefusal) =>
+  problems.map((each) => [isRefusal(each), each.id, each.path, each.subject, each.cause, each.fix].join(" ")).sort();
+
+/** An add-on's own checks run only while it is on. While it is off, `not-enabled` says all there is to say. */
+const withoutSettingsOfWhatIsOff = (args) =>
+  !plan(args).problems.some(({ id, path }) => id === "not-enabled" && /^serving\.\w+$/.test(path)) &&
+  !(args.skipChecks?.includes("not-enabled") && args.serving?.ingress);
+
+it("renders the same bytes, and finds the same problems", () => {
+  const deployments = loadAll(releaseYaml()).filter(({ kind }: any) => kind === "Deployment") as any[];
+  fc.assert(
+    fc.property(fc.oneof(varied, withUnknown), (args) => {
+      const [old, now] = [before.plan(args), plan(args)];
+
+      expect(
+        now.parts.map(({ name, namespace, roles, spec }) => [
+          name,
+          namespace,
+          roles,
+          JSON.stringify(spec),
+          addressSource(spec, namespace),
+        ]),
+      ).toEqual(
+        old.components.map(({ name, namespace, roles, spec }) => [
+          name,
+          namespace.name,
+          roles,
+          JSON.stringify(spec),
+          before.addressSource(spec, namespace.name),
+        ]),
+      );
+      expect(now.namespaces).toEqual(old.parts.map(({ part, namespace }) => ({ part, ...namespace })));
+      const configured = (configure, { operator, settings }) =>
+        operator && deployments.map((each) => configure(each, operator, settings.registry, ["abc"]));
+      expect(configured(configureDeployment, now)).toEqual(configured(before.configureDeployment, old));
+      if (withoutSettingsOfWhatIsOff(args))
+        expect(verdicts(now.problems, isError)).toEqual(verdicts(old.problems, before.isError));
+    }),
+    { seed: 13, numRuns: 400 },
+  );
+});
+
+it("takes the same steps from one install to another, and refuses the same", () => {
+  fc.assert(
+    fc.property(varied, varied, flag, flag, (from, to, adopt, sameNamespaces) => {
+      if (sameNamespaces) for (const part of PARTS) to[part] = { ...to[part], namespace: from[part]?.namespace };
+      const [facts, eventing] = [cluster(from, adopt ? {} : undefined), installed(from, "eventing")];
+      facts.resources.push(eventing.live);
+      facts.workloads.eventing = eventing.workloads;
+
+      const old = before.onCluster(before.plan({ ...to, adopt }), facts);
+      const now = preflight(plan({ ...to, adopt }), facts, WE);
+
+      const oldWrites = old.components.flatMap((planned) => {
+        const live = before.liveResource(facts, planned);
+        const steps = live ? before.planSteps(planned, live, facts.workloads[planned.part]) : [];
+        return live
+          ? [
+              [
+                steps.map((step) => [step.purpose, before.stepSpec(planned, step)]),
+                planned.spec,
+                before.isOffCourse(planned, live),
+              ],
+            ]
+          : [];
+      });
+      const writes = now.schedules.map(({ planned, beforeOperator, steps, offCourse }) => [
+        [...beforeOperator, ...steps].map((step) => [step.purpose, stepSpec(planned, step)]),
+        planned.spec,
+        offCourse,
+      ]);
+      expect(JSON.stringify(writes)).toBe(JSON.stringify(oldWrites));
+      expect(verdicts(now.problems, isError)).toEqual(
+        verdicts(before.preflight({ ...WE, plan: old, facts }), before.isError),
+      );
+    }),
+    { seed: 14, numRuns: 200 },
+  );
+});
