@@ -70,7 +70,12 @@ export function parseDocuments(source: string, { numerals = false } = {}): unkno
   const options = { version: "1.1", uniqueKeys: false, prettyErrors: false, customTags, lineCounter } as const;
   return parseAllDocuments(text, options).map((document) => {
     const [error] = document.errors;
-    if (error) throw syntaxError(text.split("\n"), lineAt(error.pos[0]), error.message);
+    // A line that is indented too far makes a key of two lines, and that key's end is the place to look.
+    const longKey = document.errors.find(
+      ({ code, pos }) => code === "MULTILINE_IMPLICIT_KEY" && pos[0] === error?.pos[0],
+    );
+    const reason = longKey ? "bad indentation, or a missing colon" : error?.message;
+    if (reason) throw syntaxError(text.split("\n"), lineAt(longKey?.pos[1] ?? error?.pos[0]), reason);
     const value = toValue(document, numerals, (node) => lineAt(node.range?.[0]));
     rememberKeys(document.contents, value, lineAt);
     return value;
@@ -80,7 +85,7 @@ export function parseDocuments(source: string, { numerals = false } = {}): unkno
 function syntaxError(lines: string[], line: number, message: string): YamlError {
   const tag = lines.findIndex((each, index) => Math.abs(index + 1 - line) <= 1 && BARE_TAG.test(each));
   if (tag >= 0) return new YamlError({ ...UNRENDERED, line: tag + 1 });
-  const [fix = "Mend that line or one next to it."] = PASTED.flatMap(([pattern, advice]) => {
+  const [fix = "Mend that line or the one before it."] = PASTED.flatMap(([pattern, advice]) => {
     const index = lines.findIndex((each) => pattern.test(each));
     return index < 0 ? [] : `${advice} on line ${index + 1}.`;
   });

@@ -48,7 +48,7 @@ describe("versions", () => {
     [{ operator: { enabled: false } }, [undefined, undefined, undefined]],
     [{ version: "1.22", operator: { enabled: false } }, [undefined, "1.22", "1.22"]],
   ])("%j pins %j", (args, versions) => {
-    const { operator, components } = plan(args);
+    const { operator, parts } = plan(args);
     expect([operator?.version, ...parts.map(({ spec }) => spec.version)]).toEqual(versions);
   });
 
@@ -189,7 +189,7 @@ describe("workloads", () => {
   });
 
   it("set KUBERNETES_MIN_VERSION everywhere when that check is waived", () => {
-    const { operator, components } = plan({ skipChecks: ["kubernetes-version"] });
+    const { operator, parts } = plan({ skipChecks: ["kubernetes-version"] });
     const all = [...operator!.overrides, ...parts.flatMap(({ spec }) => spec.workloads!)];
     expect(all).toHaveLength(22);
     for (const { env } of all)

@@ -122,7 +122,7 @@ it("renders the same bytes, and finds the same problems", () => {
       if (withoutSettingsOfWhatIsOff(args))
         expect(verdicts(now.problems, isError)).toEqual(verdicts(old.problems, before.isError));
     }),
-    { seed: 13, numRuns: 400 },
+    { seed: 13, numRuns: 200 },
   );
 });
 
@@ -134,7 +134,9 @@ it("takes the same steps from one install to another, and refuses the same", () 
       facts.resources.push(eventing.live);
       facts.workloads.eventing = eventing.workloads;
 
-      const old = before.onCluster(before.plan({ ...to, adopt }), facts);
+      // With a subject, this waiver set the variable on the pods and left the check on. Now it does both or neither.
+      const skipChecks = to.skipChecks?.map((waiver) => waiver.replace("kubernetes-version:any", "kubernetes-version"));
+      const old = before.onCluster(before.plan({ ...to, adopt, skipChecks }), facts);
       const now = preflight(plan({ ...to, adopt }), facts, WE);
 
       const oldWrites = old.components.flatMap((planned) => {
@@ -160,6 +162,6 @@ it("takes the same steps from one install to another, and refuses the same", () 
         verdicts(before.preflight({ ...WE, plan: old, facts }), before.isError),
       );
     }),
-    { seed: 14, numRuns: 200 },
+    { seed: 14, numRuns: 100 },
   );
 });

@@ -127,7 +127,7 @@ describe("KnativeStack", () => {
   it.each([
     '{"apiVersion":"v1","kind":"Secret","metadata":{"name":"a"}}',
     "{ apiVersion: v1, kind: Secret, metadata: { name: a } }",
-    "{ apiVersion: v1, kind: List, metadata: { name: a }, items: [{ kind: Secret }] }",
+    "{ apiVersion: v1, kind: List, metadata: { name: a }, items: [{ apiVersion: v1, kind: Secret, metadata: { name: b } }] }",
   ])("keeps a manifest with a Secret secret: %s", async (text) => {
     const file = join(scratch(), "manifest.yaml");
     writeFileSync(file, text);

@@ -48,7 +48,7 @@ function withIngress(spec: Spec, note: Note): Data & { spec: Spec } {
   }
 
   // Only a second ingress needs its switch in the spec.
-  const settings: Switches = mapValues(spec.ingress ?? {}, (fields, name) => ({
+  const settings: Switches = mapValues(spec.ingress ?? { [IMPLIED_INGRESS]: { enabled: true } }, (fields, name) => ({
     ...fields,
     enabled: (name !== ingress && fields?.enabled) || undefined,
   }));

@@ -47,8 +47,8 @@ describe("images", () => {
 
   it("pairs the Operator's images, and all that an install pulls, with their place on the mirror", async () => {
     const registry = { mirror: "corp.test/k", rewrites: { "docker.io": "corp.test/hub" } };
-    const { components } = plan({ version: "1.22", registry, eventing: { sources: { kafka: true } } });
-    const pulled = JSON.stringify(components.map(({ spec }) => spec)).match(/corp\.test[^"]+/g) ?? [];
+    const { parts } = plan({ version: "1.22", registry, eventing: { sources: { kafka: true } } });
+    const pulled = JSON.stringify(parts.map(({ spec }) => spec)).match(/corp\.test[^"]+/g) ?? [];
     const options = ["--source", "kafka", "--mirror", "corp.test/k", "--rewrite", "docker.io=corp.test/hub"];
 
     const { images, files } = await json("images", "1.22", ...options);

@@ -21,14 +21,14 @@ const serving = (spec?: object, metadata?: object) => imported(resource("serving
 
 it("gives the same spec again after a render", () => {
   const property = fc.property(anyArgs, (args) => {
-    const { components, problems } = plan(args);
+    const { parts, problems } = plan(args);
     fc.pre(!problems.some(isError));
     const text = yaml(...parts.map(({ part, spec, namespace }) => resource(part, spec, { namespace })));
 
     const again = plan(convert({ objects: objectsInText(text, "in", []), live: false, sources: [] }, []));
 
     expect(again.problems.filter(isError)).toEqual([]);
-    expect(again.parts.map(({ spec }, index) => specDifferences(components[index].spec, spec))).toEqual([[], []]);
+    expect(again.parts.map(({ spec }, index) => specDifferences(parts[index].spec, spec))).toEqual([[], []]);
   });
   fc.assert(property, { seed: 7, numRuns: 20 });
 });

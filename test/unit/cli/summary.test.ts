@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
-import { parsers } from "prettier/addons/markdown";
+import { parsers } from "prettier/plugins/markdown";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { runSummary, summarize } from "../../../src/cli/summary";
 import { COMPUTED, parsePreview } from "../../../src/cli/summary/preview";
