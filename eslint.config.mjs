@@ -3,29 +3,43 @@ import { defineConfig } from "eslint/config";
 import ts from "typescript-eslint";
 
 /** Imports point one way: a folder of src/ may import only the folders listed for it. */
+const shared = ["args", "catalog", "model"];
 const layers = {
   args: [],
   catalog: [],
   net: [],
-  plan: ["args", "catalog"],
-  release: ["args", "catalog", "plan", "net"],
-  cluster: ["args", "catalog", "plan", "net"],
-  cli: ["args", "catalog", "plan", "release", "cluster"],
-  resources: ["args", "catalog", "plan", "release", "cluster"],
+  model: ["args", "catalog"],
+  addons: shared,
+  plan: [...shared, "addons"],
+  release: [...shared, "net"],
+  cluster: [...shared, "plan", "net"],
+  cli: [...shared, "addons", "plan", "release", "cluster"],
+  resources: [...shared, "addons", "plan", "release", "cluster"],
 };
 
-function importRules(layer, allowed) {
+/** The same holds inside plan/, from the bottom up: render, check, the files of its root, and live. */
+const insidePlan = {
+  "src/plan/render/**": "^\\.\\.($|/(?!\\.\\./))",
+  "src/plan/check/**": "^\\.\\.($|/(?!\\.\\./|render))",
+  "src/plan/*.ts": "^\\./live",
+};
+
+function importRules(layer, files = `src/${layer}/**`) {
   const forbidden = [...Object.keys(layers), "stack", "index", "project"].filter(
-    (name) => name !== layer && !allowed.includes(name),
+    (name) => name !== layer && !layers[layer].includes(name),
   );
   const patterns = [{ regex: `^(\\.\\./)+(${forbidden.join("|")})(/|$)`, message: "Imports point one way." }];
+  if (files in insidePlan) patterns.push({ regex: insidePlan[files], message: "Imports point one way inside plan/." });
+  if (layer !== "addons") {
+    patterns.push({ regex: "/addons/(?!addon$|registry$)", message: "Reach an add-on through the registry." });
+  }
   if (layer !== "resources") {
     patterns.push({ regex: "^@pulumi/", allowTypeImports: true, message: "Only resources/ loads Pulumi." });
   }
-  if (["args", "catalog", "plan"].includes(layer)) {
+  if ([...shared, "addons", "plan"].includes(layer)) {
     patterns.push({ regex: "^node:(?!crypto|util)", message: "This layer does no I/O." });
   }
-  return { files: [`src/${layer}/**`], rules: { "@typescript-eslint/no-restricted-imports": ["error", { patterns }] } };
+  return { files: [files], rules: { "@typescript-eslint/no-restricted-imports": ["error", { patterns }] } };
 }
 
 export default defineConfig(
@@ -48,5 +62,6 @@ export default defineConfig(
     languageOptions: { sourceType: "commonjs", globals: { process: "readonly" } },
     rules: { "@typescript-eslint/no-require-imports": "off" },
   },
-  Object.entries(layers).map(([layer, allowed]) => importRules(layer, allowed)),
+  Object.keys(layers).map((layer) => importRules(layer)),
+  Object.keys(insidePlan).map((files) => importRules("plan", files)),
 );

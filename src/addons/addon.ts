@@ -21,7 +21,7 @@ export interface Addon {
   fromSpec?(spec: Spec, target: Target): Move[];
   /** For `import`: moves its fields from where v1alpha1 had them. */
   fromAlpha?(spec: Data): Data;
-  /** Holds those of its args that are free in form to the fields of the CRD. */
+  /** Checks those of its args that are free in form against the fields of the CRD. */
   conform?(own: PartSettings, fields: FieldType, problems: Problem[]): PartSettings;
   /** Users' objects of these kinds, and Brokers of these classes with their Triggers, block its removal. */
   userKinds?: string[];

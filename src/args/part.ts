@@ -96,7 +96,8 @@ export interface ComponentArgs {
   readonly disruptionBudgets?: Record<string, DisruptionBudgetArgs>;
   /**
    * More manifests for the Operator to apply in this part's namespace: URLs, in which the Operator
-   * fills in `${VERSION}`, or paths of local files. A change to a local file restarts the Operator.
+   * fills in `${VERSION}`, or paths of local files. A `List` in a local file is applied as its
+   * items. A change to a local file restarts the Operator.
    */
   readonly additionalManifests?: string[];
   /**

@@ -21,7 +21,7 @@ export function bundlesMinor(operator: string, version: string): boolean {
   return behind >= 0 && behind <= OLDER_MINORS_BUNDLED;
 }
 
-/** One `pulumi up` of a longer journey: the minors to ask for. */
+/** One `pulumi up` of an upgrade or rollback that needs several: the minors to ask for. */
 export interface Leg {
   operator: string;
   knative: string;

@@ -114,7 +114,7 @@ function planFor(version: string | undefined, options: ImagesOptions): Plan {
     },
   };
   const planned = plan(args, { readFile: readManifestFile, skipChecks: ["ingress-class"] });
-  // A list that may lack an image is worse than none.
+  // These two warnings are refusals here, because a list that lacks an image would break an air-gapped install.
   const unknownMinor = !nearestPatch(planned.operator?.version ?? "");
   const refusals = planned.problems.filter(
     (found) => isError(found) || found.id === "unmirrored-manifest" || (found.id === "beyond-catalog" && unknownMinor),

@@ -4,7 +4,7 @@ export type Format = "table" | "json" | "yaml";
 
 const COLOURS = { green: 32, red: 31 };
 
-/** Text from a file or a cluster must not steer the terminal. */
+/** Removes control characters, with which text from a file or a cluster could send commands to the terminal. */
 function harmless(text: string): string {
   return text.replace(/(?!\n)\p{Cc}/gu, " ");
 }

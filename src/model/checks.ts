@@ -91,9 +91,12 @@ export const CLUSTER_CHECKS = {
     "The cluster cannot be read, or its kubeconfig is not known yet. A warning in preview. Waived, `up` goes on with no other cluster check, no steps and no wait for pods.",
     warnsUnder("preview"),
   ),
-  "kubernetes-version": refuse("Kubernetes is too old. Waiving it also sets `KUBERNETES_MIN_VERSION` on every pod.", {
-    waivedWhole: true,
-  }),
+  "kubernetes-version": refuse(
+    "Kubernetes is too old. Waiving it, with any subject, also sets `KUBERNETES_MIN_VERSION` on every pod.",
+    {
+      waivedWhole: true,
+    },
+  ),
   prerequisite: refuse(
     "What an ingress or source needs, cert-manager, a fitting ClusterIssuer, the Operator or a namespace is absent.",
     warnsUnder("depends-on"),

@@ -1,4 +1,4 @@
-// Holds free-form args to the fields of the Operator's CRD, which the API server would prune or refuse later.
+// Checks free-form args against the fields of the Operator's CRD, which the API server would prune or refuse later.
 import {
   type ContainerSettings,
   SCHEDULING_FIELDS,

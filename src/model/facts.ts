@@ -1,4 +1,4 @@
-// What is known of a live cluster. `cluster/` reads it; the decisions here are pure.
+// The facts about a live cluster. `cluster/` reads them, and `plan/live` decides by them.
 import type { Labels, Part } from "../catalog/types";
 import type { Data } from "./data";
 import type { ObjectName } from "./objects";

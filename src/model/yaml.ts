@@ -14,6 +14,7 @@ import { type Data, isData } from "./data";
 
 /** Real files use an anchor a few dozen times at most. */
 const MAX_ALIASES = 1000;
+const MAX_EXPANDED_BYTES = 64 * 1024 * 1024;
 
 /** A template's tag outside quotes and comments. */
 const BARE_TAG = /^[^#"']*?(\{\{|\{%)/;
@@ -94,7 +95,7 @@ function syntaxError(lines: string[], line: number, message: string): YamlError 
 }
 
 function toValue(document: Document, numerals: boolean, lineOf: (node: Node) => number): unknown {
-  const what = `has aliases that are undefined, contain themselves or expand to more than ${MAX_ALIASES} copies`;
+  const what = `has aliases that are undefined, contain themselves or expand to more than ${MAX_ALIASES} copies or 64 MiB`;
   const aliasError = new YamlError({ what, fix: "Write the settings out." });
   let aliases = 0;
   visit(document, {
@@ -113,7 +114,8 @@ function toValue(document: Document, numerals: boolean, lineOf: (node: Node) => 
     },
   });
   try {
-    return document.toJS({ maxAliasCount: MAX_ALIASES });
+    const [start = 0, end = 0] = document.range ?? [];
+    return document.toJS({ maxAliasCount: Math.min(MAX_ALIASES, MAX_EXPANDED_BYTES / (end - start)) });
   } catch {
     throw aliasError;
   }

@@ -22,7 +22,7 @@ export async function registerDefaultIssuer(update: Update, part: Part): Promise
   const { plan, cluster, stamp } = update;
   const planned = partOf(plan, part);
   if (!makesDefaultIssuer(planned, cluster?.facts.issuers ?? [])) return [];
-  // Where this read fails, preflight's answer stands.
+  // If this second read fails, what preflight found is used.
   const now = await (cluster && readIssuers(cluster.client, [DEFAULT_ISSUERS[part]]).catch(() => undefined));
   if (now && !makesDefaultIssuer(planned, now)) return [];
 

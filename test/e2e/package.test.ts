@@ -5,17 +5,23 @@ import type { Project } from "../sandbox/project";
 import { useSandbox } from "./support";
 
 const sandbox = useSandbox();
-let tarball: string;
+let oldest: Project;
+let newest: Project;
 
+// The two installs mostly wait for the registry and the disk, so they run side by side.
 beforeAll(async () => {
-  tarball = await pack(sandbox);
+  const tarball = await pack(sandbox);
+  [oldest, newest] = await Promise.all([
+    consumer(sandbox, "oldest", tarball, OLDEST_KUBERNETES),
+    consumer(sandbox, "newest", tarball, NEWEST_KUBERNETES, { type: "module", main: "index.js" }),
+  ]);
 });
 
 describe("with the oldest supported @pulumi/kubernetes", () => {
   let project: Project;
 
   it("installs from CommonJS", async () => {
-    project = await consumer(sandbox, "oldest", tarball, OLDEST_KUBERNETES);
+    project = oldest;
 
     await project.stack({ serving: { enabled: false }, eventing: { enabled: false } }).up();
 
@@ -44,10 +50,7 @@ describe("with the oldest supported @pulumi/kubernetes", () => {
 
 describe("with the newest @pulumi/kubernetes", () => {
   it("installs from an ES module", async () => {
-    const project = await consumer(sandbox, "newest", tarball, NEWEST_KUBERNETES, {
-      type: "module",
-      main: "index.js",
-    });
+    const project = newest;
     const program = (args) => `import { KnativeStack } from "knative-stack";
       export const version = new KnativeStack("knative", ${JSON.stringify(args)}).eventingVersion;`;
     const eventingOnly = { operator: { enabled: false }, serving: { enabled: false } };

@@ -61,7 +61,7 @@ export function convert({ objects: all, live, sources }: Input, notes: string[])
   refuseFaults(effective, review);
   const args = withWaivers(withTypedArgs(effective, !live), review);
   for (const part of PARTS) {
-    // The typed arg takes every section but these.
+    // A section is left in the raw spec only if the typed arg refuses one of its keys.
     for (const section of Object.keys(args[part]?.spec?.config ?? {})) {
       const cause = "a ConfigMap's keys may hold only letters, digits, - . and _, so the Operator cannot apply this";
       notes.push(`${pathTo(part, "spec", "config", section)}: ${cause}. Kept. Mend the key.`);

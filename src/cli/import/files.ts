@@ -45,7 +45,7 @@ function isFolder(path: string): boolean {
   try {
     return path !== "-" && statSync(path).isDirectory();
   } catch {
-    // Reading it says what is wrong.
+    // It is then read as a file, which gives the error with its cause.
     return false;
   }
 }

@@ -1,4 +1,4 @@
-// Sorts the input's objects into the install and what is beside the point.
+// Sorts the input's objects into the install and those that are skipped.
 import { type Part, PARTS } from "../../catalog/types";
 import { OPERATOR, OPERATOR_WEBHOOK } from "../../model/objects";
 import { UserError } from "../../model/problems";
@@ -141,7 +141,7 @@ function readVersion(found: Found): string | undefined {
   return found.refuse("spec.version", `${quote(version)} is not a version`, 'Write it like "1.23" or "1.23.0".');
 }
 
-/** Looks through the settings for what a template, a shell or a slip of the hand left there. */
+/** Looks through the settings for unrendered templates and repeated keys. */
 export function inspect(found: Found, value: unknown, path: string, notes: string[]): void {
   if (typeof value === "string") {
     const tag = MAY_HOLD_TEMPLATES.test(path) ? CHART_VALUE : TAG;

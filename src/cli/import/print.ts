@@ -10,7 +10,7 @@ const PACKAGE = "knative-stack";
 const WIDTH = 80;
 const JOIN = '.join("\\n")';
 
-/** What decides most comes first, and the way out last. Other args keep their order, in between. */
+/** The args that choose what is installed are printed first, and the raw spec last. The others keep their order. */
 const FIRST = ["enabled", "version", "name", "namespace", "createNamespace", "ingress", "ingressClass", "sources"];
 const LAST = ["config", "workloads", "services", "disruptionBudgets", "additionalManifests", "spec"];
 
@@ -87,7 +87,7 @@ export function asStackConfig(args: Data): Data {
   return { config: Object.fromEntries(Object.entries(args).map(([key, value]) => [`${PACKAGE}:${key}`, value])) };
 }
 
-/** Pulumi would try to decrypt it. */
+/** Pulumi takes an object whose only key is `secure` for an encrypted value, and would fail to decrypt it. */
 function refuseSecureKey(value: unknown, path: string): void {
   if (typeof value !== "object" || value === null) return;
   if (isData(value) && String(Object.keys(value)) === "secure") {

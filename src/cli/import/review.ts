@@ -64,7 +64,7 @@ export function withStockBudgets(draft: Draft, { notes }: Review): Draft {
   return kept;
 }
 
-/** A running install is taken as it is, faults and all. */
+/** Refuses files that cannot have worked. A running install is never refused, as it must be adopted as it is. */
 export function refuseFaults(draft: Draft, review: Review): void {
   const faults = review.live ? [] : plan(draft).problems.filter(({ id }) => CHECKS[id].onImport === "fault");
   const shown = faults.slice(0, 20).map((found) => {

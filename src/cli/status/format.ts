@@ -1,4 +1,4 @@
-// A status as text for people. The verdict and its reasons come last, where the eye is.
+// A status as text for people. The verdict and its reasons come last, so that they stay on the screen.
 import type { Data } from "../../model/data";
 import { TITLES } from "../../model/spec";
 import { quote } from "../../model/text";

@@ -14,7 +14,7 @@ const MOST_NAMED = 3;
 
 function isDestructive({ action, role, retained }: Child): boolean {
   if (retained || !["delete", "replace"].includes(action)) return false;
-  // New credentials replace a pull Secret.
+  // New credentials replace a pull Secret, so only its deletion counts.
   return role === "pullSecret" ? action === "delete" : ["resource", "namespace", "released"].includes(role);
 }
 

@@ -11,7 +11,7 @@ const NOTE_CHARACTERS = 100;
 const LONGEST_SPAN = 200;
 const LONGEST_BLOCK = 4_000;
 
-/** What is kept longest comes first. */
+/** When a comment is too long, entries are dropped from the end of this list first. */
 const RANKS = ["destructive", "error", "change", "warning", "setting"] as const;
 
 export interface Entry {
@@ -55,7 +55,7 @@ export function codeBlock(text: string): string {
   return `${fence}text\n${shown}\n${fence}`;
 }
 
-/** A version reads better bare, but may be any text. */
+/** A real version is shown without a code span. Any other text gets one, as it could hold markup. */
 export function version(value: unknown): string {
   if (value === undefined) return "the Operator's default";
   if (value === COMPUTED) return "an unknown version";

@@ -76,7 +76,7 @@ function addonLines(part: Part, { action, before, after }: Child): string[] {
 function stepLines(part: Part, steps: Child[]): string[] {
   const described = steps.map(({ after }) => {
     const addons = addonNames(part, after) ?? "the old and the new";
-    // The closing step leaves no mark.
+    // The closing step has no step annotation, so it falls to the default.
     switch (String(at(after, "metadata", "annotations", STAMPS.step)).split("-")[0]) {
       case "hop":
         return `through ${version(at(after, "spec", "version"))}`;

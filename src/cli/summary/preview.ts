@@ -22,7 +22,7 @@ const MAX_DEPTH = 100;
 export const ACTIONS = ["create", "import", "update", "replace", "delete", "forget"] as const;
 export type Action = (typeof ACTIONS)[number];
 
-/** The other operations change nothing. */
+/** The engine's operations that change something, with the action that each stands for. */
 const OPERATIONS = new Map<string, Action>([
   ["create", "create"],
   ["import", "import"],
@@ -143,7 +143,7 @@ function keysOf(path: string): string[] {
   );
 }
 
-/** Two masked secrets look alike. The path of a difference may go on inside one, and that part is never shown. */
+/** Two masked secrets look alike, so the engine's diff tells which changed. Its path is followed only as far as the secret. */
 function markNewSecret(holder: unknown, [key, ...rest]: string[]): void {
   if (key === undefined || typeof holder !== "object" || holder === null || !Object.hasOwn(holder, key)) return;
   const fields = holder as Data;

@@ -40,14 +40,14 @@ export function settingEntries(differences: Difference[], fresh: boolean): Entry
   return lines.map((line) => item("setting", line));
 }
 
-/** With a mirror, every upgrade rewrites a dozen of these. */
+/** With a mirror, every upgrade changes a dozen digests, so they are counted and not listed. */
 function isNewDigest({ from, to }: Difference): boolean {
   const [before, after] = [from, to].map((image) => /^(\S+)@sha256:\w+$/.exec(String(image))?.[1]);
   return before !== undefined && before === after;
 }
 
 function describeValues({ path, from, to }: Difference, fresh: boolean): string {
-  // What becomes a secret was probably one before, and what stops being marked as one may still be.
+  // Neither side is shown if one is marked as a secret, because the unmarked side may be the same secret.
   if ([from, to].some((value) => holds(value, SECRET) || holds(value, NEW_SECRET))) {
     if (to === undefined) return "secret, removed";
     if (from === undefined) return "secret";
@@ -59,7 +59,7 @@ function describeValues({ path, from, to }: Difference, fresh: boolean): string 
     // The Operator's own Deployments say `env` where a custom resource says `envVars`.
     return mayBeCredential(path.replace(/\.env\b/, ".envVars"), value) ? "hidden" : code(quote(value));
   };
-  // Against a computed value, the old side may be a whole list with env values in it.
+  // Where the new side is not known yet, the old one may be a whole list with env values in it, so it is left out.
   return fresh || (typeof from === "object" && holds(to, COMPUTED)) ? shown(to) : `${shown(from)} → ${shown(to)}`;
 }
 

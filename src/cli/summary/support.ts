@@ -18,7 +18,7 @@ const ISSUER: Partial<Record<Action, string>> = {
 
 export function supportLines(children: Child[]): string[] {
   return children.flatMap(({ role, kind, action, before }) => {
-    // The chain has two issuers and one Certificate, which stands for it.
+    // Our CA is two issuers and a Certificate. Only the Certificate gets a line, so that the CA is named once.
     if (role === "issuer" && kind === "Certificate") return ISSUER[action] ?? [];
     if (role === "pullSecret") return PULL_SECRET[action] ?? [];
     if (role !== "namespace" || action !== "forget") return [];

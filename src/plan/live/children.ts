@@ -1,4 +1,4 @@
-// Holds what Pulumi has recorded of the children against the cluster. Pulumi itself compares only with its state.
+// Compares what Pulumi has recorded of the children with the cluster. Pulumi itself compares only with its state.
 import type { CheckId } from "../../model/checks";
 import type { LiveObject } from "../../model/facts";
 import { firstUnwaived, isWaived } from "../../model/judge";
