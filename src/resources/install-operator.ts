@@ -9,7 +9,7 @@ import { configureDeployment } from "../plan/render/operator-deployments";
 import type { Context, Update } from "./context";
 import { FOREGROUND } from "./drain";
 import type { Namespace, Namespaces } from "./namespaces";
-import { annotated, MANAGED, NO_WAIT, registerObject, registerPullSecret } from "./objects";
+import { annotated, FORCED, MANAGED, NO_WAIT, registerObject, registerPullSecret } from "./objects";
 import { awaitOperator } from "./rollouts";
 import type { Supports } from "./support";
 
@@ -53,7 +53,8 @@ export async function installOperator(
     );
   const child = (shipped: Manifest, dependsOn: pulumi.Resource[]): pulumi.Resource => {
     const suffix = `${shipped.kind.toLowerCase()}-${shipped.metadata.name}`;
-    const marked = annotated(shipped, { ...MANAGED, ...WAITS[shipped.kind], ...stamp });
+    const managed = CRD_KINDS.includes(shipped.kind) ? FORCED : MANAGED;
+    const marked = annotated(shipped, { ...managed, ...WAITS[shipped.kind], ...stamp });
     const object = shipped.kind === "Deployment" ? configured(marked) : marked;
     return registerObject(update, { part: "operator", suffix, object, dependsOn });
   };

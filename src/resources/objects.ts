@@ -12,15 +12,14 @@ export type KubernetesResource = pulumi.CustomResource &
 
 type ResourceClass = new (name: string, args: unknown, opts: pulumi.CustomResourceOptions) => KubernetesResource;
 
+/** Forcing takes fields back from whoever edited or first made them. Background deletion spares a wait. */
+export const FORCED = { "pulumi.com/patchForce": "true", "pulumi.com/deletionPropagationPolicy": "background" };
+
 /**
- * How the provider treats our objects. Forcing takes fields back from whoever edited or first made them. With one field
- * manager for every write, a field that a write leaves out is removed. Background deletion spares a wait.
+ * With one field manager for every write, a field that a write leaves out is removed. A CRD must not get this: the
+ * provider updates it by a PUT, which moves no field to the new manager, and then removes all that the old one owns.
  */
-export const MANAGED = {
-  "pulumi.com/patchForce": "true",
-  "pulumi.com/patchFieldManager": "pulumi-knative-stack",
-  "pulumi.com/deletionPropagationPolicy": "background",
-};
+export const MANAGED = { ...FORCED, "pulumi.com/patchFieldManager": "pulumi-knative-stack" };
 
 /** For what the provider need not wait for, or the rollout gate waits for in its place. */
 export const NO_WAIT = { "pulumi.com/skipAwait": "true" };
