@@ -1,7 +1,7 @@
 // Gathers what preflight decides by. It never reads a Secret.
 import type { Manifest, Part } from "../catalog/types";
 import type { ClusterFacts, Dependent, LiveObject, WorkloadHealth } from "../model/facts";
-import { CLUSTER_ROLE, NAMESPACE, refOf } from "../model/objects";
+import { CLUSTER_ROLE, NAMESPACE, type ObjectRef, refOf } from "../model/objects";
 import type { Plan } from "../plan";
 import { namespacesOf } from "../plan/live/prerequisites";
 import { isServed, partsLosingControllers, SERVED_KINDS } from "../plan/live/removal";
@@ -33,31 +33,24 @@ export async function readKubernetesVersion(client: ClusterClient): Promise<stri
 
 export async function readFacts(client: ClusterClient, plan: Plan, operatorObjects: Manifest[]): Promise<ClusterFacts> {
   const kubernetesVersion = await readKubernetesVersion(client);
-  const existing = async (
-    kind: string,
-    read: Promise<Found | undefined>,
-  ): Promise<(LiveObject & { found: Found })[]> => {
-    const found = await read;
-    return found ? [{ ...liveObject(kind, found), found }] : [];
+  const existing = async (refs: ObjectRef[], resource?: string): Promise<(LiveObject & { found: Found })[]> => {
+    const reads = refs.map(async (ref) => {
+      const path = resource && apiPath(ref.apiVersion, resource, ref.namespace, ref.name);
+      const found = await (path ? client.get<Found>(path) : client.find<Found>(ref));
+      return found ? [{ ...liveObject(ref.kind, found), found }] : [];
+    });
+    return (await Promise.all(reads)).flat();
   };
-  const named = async (
-    { apiVersion, kind }: typeof NAMESPACE,
-    resource: string,
-    names: string[],
-  ): ReturnType<typeof existing> =>
-    (
-      await Promise.all(names.map((name) => existing(kind, client.get(apiPath(apiVersion, resource, undefined, name)))))
-    ).flat();
-  const released = operatorObjects.filter(({ kind }) => kind !== "Secret").map(refOf);
-  const roleNames = plan.parts.flatMap(({ roles }) => roles.map(({ name }) => name));
+  const namespaceRefs = namespacesOf(plan).map((name) => ({ ...NAMESPACE, name }));
+  const roleRefs = plan.parts.flatMap(({ roles }) => roles.map(({ name }) => ({ ...CLUSTER_ROLE, name })));
   const [groups, operators, resources, unmanaged, namespaces, objects, roles] = await Promise.all([
     client.get<{ groups: ApiGroup[] }>("/apis").then((list) => list?.groups ?? []),
     readOperators(client),
     readResources(client),
     readUnmanaged(client),
-    named(NAMESPACE, "namespaces", namespacesOf(plan)),
-    Promise.all(released.map((ref) => existing(ref.kind, client.find(ref)))).then((all) => all.flat()),
-    named(CLUSTER_ROLE, "clusterroles", roleNames),
+    existing(namespaceRefs, "namespaces"),
+    existing(operatorObjects.filter(({ kind }) => kind !== "Secret").map(refOf)),
+    existing(roleRefs, "clusterroles"),
   ]);
   const workloadsOf = async (part: Part): Promise<WorkloadHealth[]> => {
     const resource = resources.find((live) => live.part === part);

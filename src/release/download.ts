@@ -34,7 +34,10 @@ export function publicUrl(url: URL): string {
   return url.origin + url.pathname;
 }
 
-/** The retry interceptor of undici resumes a cut-off body by range, which a simple mirror cannot serve. */
+/**
+ * The interceptors of undici do not fit: one fails a cut-off body unless the server serves ranges, and the other
+ * follows a redirect from HTTPS to HTTP.
+ */
 export async function download(url: URL, timing: Timing): Promise<Buffer> {
   for (const pause of timing.retryAfterMs) {
     try {
