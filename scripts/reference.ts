@@ -122,7 +122,8 @@ function configuration(): string {
 function checks(): string {
   const table = (title: string, all: Record<string, Check>): string => {
     const rows = Object.entries(all).map(
-      ([id, { level, about, catalog }]) => `| \`${id}\` | ${level}${catalog ? " ‡" : ""} | ${about} |`,
+      ([id, { level, about, under }]) =>
+        `| \`${id}\` | ${level}${under?.["foreign-operator"] ? " ‡" : ""} | ${about} |`,
     );
     return [`## ${title}`, "", "| Id | Level | Tripped by |", "|-|-|-|", ...rows].join("\n");
   };

@@ -140,12 +140,19 @@ it("is still at rest with the PingSource, at the new version and with the new ob
 });
 
 it("loses no request in a change of replicas and scheduling", async () => {
-  // The refusal asks for this: the migration Jobs' pods cannot be changed.
-  await kubectl(sandbox, "delete", "job", "--all", "-A");
   args.serving.replicas = 2;
   args.scheduling = { nodeSelector: { pool: "system" } };
 
-  const { sent, lost } = await underRequests(() => call(url), up);
+  // The migration Jobs' pods cannot be changed, so the refusal asks to delete them. A busy Operator may bring one back.
+  const deleteJobsAndUp = async () => {
+    await kubectl(sandbox, "delete", "job", "--all", "-A");
+    return up().catch((error) => (error.message.includes("[immutable-job]") ? undefined : Promise.reject(error)));
+  };
+
+  const { sent, lost } = await underRequests(
+    () => call(url),
+    () => until("the update", deleteJobsAndUp),
+  );
 
   const pods = await livePods(sandbox, "knative-serving");
   expect(pods.map(({ spec }) => spec.nodeSelector)).toEqual(Array(2 * 5).fill({ pool: "system" }));

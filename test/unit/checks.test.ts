@@ -6,7 +6,7 @@ import { isError } from "../../src/model/judge";
 import { formatProblems } from "../../src/model/problems";
 import { plan } from "../../src/plan";
 import { anyArgs, replaced } from "../arbitrary-args";
-import { lines } from "./support";
+import { lines, NEXT_MINOR, pinned } from "./support";
 
 const FILES = {
   "short.yaml": "{ apiVersion: v1, kind: ConfigMap, metadata: { name: tiny } }",
@@ -16,7 +16,7 @@ const FILES = {
     "{ apiVersion: apps/v1, kind: Deployment, metadata: { name: pair }, spec: { template: { spec: { containers: [{ name: a }, { name: b }] } } } }",
 };
 const readFile = (path) => (FILES[path] ? { text: FILES[path] } : { error: "does not exist" });
-const problemsOf = (args) => lines(plan(args, { readFile }).problems);
+const problemsOf = (args) => lines(plan(pinned(args), { readFile }).problems);
 
 const serving = (settings) => ({ serving: settings });
 const eventing = (settings) => ({ eventing: settings });
@@ -66,7 +66,7 @@ const MISTAKES: [args: object, message: string][] = [
   [serving({ version: "1.19" }), "error serving.version: Operator 1.23.0 does not bundle Serving 1.19. [version-not-bundled] It bundles 1.20.0, 1.20.1, 1.20.2, 1.20.3, 1.21.0,"],
   [{ operator: { version: "1.21.0" }, ...serving({ version: "1.20.3" }) }, "error serving.version: Operator 1.21.0 does not bundle Serving 1.20.3"],
   [{ version: "1.21", ...serving({ ingress: "gateway-api" }) }, "error serving.ingress: this Operator does not bundle gateway-api for Serving 1.21. [version-not-bundled]"],
-  [{ version: "1.12" }, "error version: Operator 1.12 is not supported. [version-not-bundled] Use 1.16 to 1.23."],
+  [{ version: "1.12" }, "error version: Operator 1.12 is not supported. [version-not-bundled] Use 1.16 to "],
   [serving({ config: { network: { "ingress-class": "istio.ingress.networking.knative.dev" } } }), 'error serving.config.network.ingress-class: no enabled ingress answers to the class "istio.ingress.networking.knative.dev"'],
   [serving({ spec: { ingress: { kourier: { enabled: false } } } }), 'error serving.ingressClass: no enabled ingress answers to the class "kourier.'],
   [serving({ ingress: "external" }), "error serving.ingressClass: an external ingress needs its class. [ingress-class]"],
@@ -107,12 +107,12 @@ const MISTAKES: [args: object, message: string][] = [
   [eventing({ namespace: "events", config: { features: { "transport-encryption": "permissive" } } }), "error eventing.config.features.transport-encryption: its certificates are for names in knative-eventing"],
   [{ version: "1.23.1", skipChecks: ["beyond-catalog"], ...serving({ workloads: { activater: {} } }) }, "error serving.workloads.activater: "],
   [serving({ registryCa: {} }), "error serving.registryCa: this needs exactly one of configMap and secret."],
-  [{ version: "1.24", skipChecks: ["beyond-catalog"], registry: { mirror: "m.test" }, eventing: { enabled: false } }, "error registry: the catalog lacks the images of this release of Serving 1.24, so only some would be mirrored. [mirror-incomplete]"],
+  [{ version: NEXT_MINOR, skipChecks: ["beyond-catalog"], registry: { mirror: "m.test" }, eventing: { enabled: false } }, `error registry: the catalog lacks the images of this release of Serving ${NEXT_MINOR}, so only some would be mirrored. [mirror-incomplete]`],
   [serving({ config: { domain: { "a.test": "x".repeat(300_000) } } }), "error serving.config.domain: this section takes 293 KiB, and the Operator can apply 256 KiB to one ConfigMap. [too-large]"],
   [activator({ annotations: { a: "x".repeat(300_000) } }), "error serving.workloads.activator.annotations: this takes 293 KiB, and Kubernetes stores 256 KiB of it."],
   [activator({ env: [{ name: "A", value: "x".repeat(1_100_000) }] }), "error serving: this takes 1075 KiB, and Kubernetes stores 1024 KiB of it."],
 
-  [{ version: "1.24", ...serving({ workloads: { "new-in-1-24": { replicas: 2 } } }) }, "warning version: Operator 1.24.0 is newer than this package's catalog, so names and versions are not checked. [beyond-catalog]"],
+  [{ version: NEXT_MINOR, ...serving({ workloads: { "brand-new": { replicas: 2 } } }) }, `warning version: Operator ${NEXT_MINOR}.0 is newer than this package's catalog, so names and versions are not checked. [beyond-catalog]`],
   [{ version: "1.23.1", registry: { mirror: "m.test" } }, "warning version: Operator 1.23.1 is newer than this package's catalog, so it is checked as 1.23.0 is. [beyond-catalog]"],
   [serving({ config: { autoscaler: { "enable-scale-to-zeroo": false } } }), 'warning serving.config.autoscaler.enable-scale-to-zeroo: Serving 1.23 documents no such key in config-autoscaler. [unknown-config-key] Did you mean "enable-scale-to-zero"?'],
   [serving({ config: { tracing: { "zipkin-endpoint": "a" } } }), "warning serving.config.tracing.zipkin-endpoint: this key was retired from config-tracing after 1.18."],
@@ -133,14 +133,14 @@ describe("a mistake", () => {
   });
 
   it("is in this table for every check", () => {
-    const seen = MISTAKES.flatMap(([args]) => plan(args, { readFile }).problems.map(({ id }) => id));
+    const seen = MISTAKES.flatMap(([args]) => plan(pinned(args), { readFile }).problems.map(({ id }) => id));
     expect(Object.keys(PLAN_CHECKS).filter((id) => !seen.includes(id as never))).toEqual([]);
   });
 
   it("is waived by its id, whatever the check", () => {
     for (const [args] of MISTAKES) {
-      const [{ id }] = plan(args, { readFile }).problems;
-      expect(plan(args, { readFile, skipChecks: [id] }).problems).toEqual([]);
+      const [{ id }] = plan(pinned(args), { readFile }).problems;
+      expect(plan(pinned(args), { readFile, skipChecks: [id] }).problems).toEqual([]);
     }
   });
 

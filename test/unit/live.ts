@@ -3,6 +3,8 @@ import { workloadsOf } from "../../src/model/target";
 import { partOf, plan } from "../../src/plan";
 import { PLAIN_PROVIDER } from "../../src/plan/live/provider";
 
+import { pinned } from "./support";
+
 export const URN = "urn:pulumi:prod::infra::knative-stack:index:KnativeStack::knative";
 
 export const WE = { urn: URN, aliases: [], provider: PLAIN_PROVIDER };
@@ -18,7 +20,7 @@ export const object = (kind, name, more = {}): any => ({
 
 /** What a healthy install of these args looks like. */
 export function installed(args, part: "serving" | "eventing" = "serving") {
-  const planned = partOf(plan(args), part);
+  const planned = partOf(plan(pinned(args)), part);
   const { name, namespace, spec } = planned;
   const kind = part === "serving" ? "KnativeServing" : "KnativeEventing";
   const status = { version: spec.version, observed: true, ready: true, manifests: [] };
@@ -51,7 +53,7 @@ export const EMPTY: any = {
 /** A cluster with the Operator and Serving of these args. `annotations` says whose they are. */
 export function cluster(args, annotations: object = { "knative-stack/owner": URN }) {
   const { live, workloads } = installed(args);
-  const version = plan(args).operator?.version;
+  const version = plan(pinned(args)).operator?.version;
   const operator = object("Deployment", "knative-operator", {
     namespace: "knative-operator",
     version,

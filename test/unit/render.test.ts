@@ -8,7 +8,7 @@ import { PARTS } from "../../src/catalog/types";
 import { plan } from "../../src/plan";
 import { mirrored } from "../../src/plan/render/registry";
 import { anyArgs } from "../arbitrary-args";
-import { eventingSpec, servingSpec } from "./support";
+import { eventingSpec, NEXT_MINOR, servingSpec } from "./support";
 
 const workload = (spec, name) => spec.workloads?.find((entry) => entry.name === name);
 
@@ -44,7 +44,7 @@ describe("versions", () => {
       { version: "1.20", operator: { version: "1.23" }, eventing: { version: "1.21.1" } },
       ["1.23.0", "1.20.3", "1.21.1"],
     ],
-    [{ version: "1.24" }, ["1.24.0", "1.24", "1.24"]],
+    [{ version: NEXT_MINOR }, [`${NEXT_MINOR}.0`, NEXT_MINOR, NEXT_MINOR]],
     [{ operator: { enabled: false } }, [undefined, undefined, undefined]],
     [{ version: "1.22", operator: { enabled: false } }, [undefined, "1.22", "1.22"]],
   ])("%j pins %j", (args, versions) => {
@@ -55,7 +55,7 @@ describe("versions", () => {
   it("keeps the seven aggregated roles beyond the catalog, or an upgrade would delete them", () => {
     const roles = (args) => plan(args).parts.flatMap((component) => component.roles);
     expect(roles({})).toHaveLength(7);
-    expect(roles({ version: "1.24" })).toEqual(roles({}));
+    expect(roles({ version: NEXT_MINOR })).toEqual(roles({}));
   });
 });
 

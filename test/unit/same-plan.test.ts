@@ -1,6 +1,6 @@
 // The planner against itself as it was before `model/` and `addons/` existed, from this repository's history.
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync, symlinkSync } from "node:fs";
+import { cpSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
@@ -26,6 +26,11 @@ const before: any = {};
 beforeAll(async () => {
   const move = "git log -1 --format=%H --diff-filter=D --no-renames -- src/plan/problems.ts";
   execFileSync("sh", ["-c", `git archive "$(${move})^" src | tar -x -C "$0"`, folder], { cwd: CHECKOUT });
+  // Both planners get today's catalog, so that a new release changes neither. Its key for add-ons was `plugins`.
+  const data = "src/catalog/data";
+  cpSync(join(CHECKOUT, data), join(folder, data), { recursive: true });
+  const releases = join(folder, data, "releases.json");
+  writeFileSync(releases, readFileSync(releases, "utf8").replaceAll('"addons":', '"plugins":'));
   symlinkSync(join(CHECKOUT, "node_modules"), join(folder, "node_modules"));
   for (const name of [
     "index",

@@ -7,12 +7,21 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { dump } from "js-yaml";
 import { onTestFinished } from "vitest";
+import { minorNumber, NEWEST_OPERATOR } from "../../src/catalog/releases";
 import { isError, judge } from "../../src/model/judge";
 import { formatProblem } from "../../src/model/problems";
 import { partOf, plan } from "../../src/plan";
 
-export const servingSpec = (serving = {}, more = {}): any => partOf(plan({ serving, ...more }), "serving").spec;
-export const eventingSpec = (eventing = {}, more = {}): any => partOf(plan({ eventing, ...more }), "eventing").spec;
+/** The args at the minor that the tests assume, so that a new release in the catalog changes no result. */
+export const pinned = (args: any = {}) =>
+  args.operator?.version || args.operator?.enabled === false ? args : { version: "1.23", ...args };
+
+/** A minor that the catalog does not have yet. */
+export const NEXT_MINOR = `1.${minorNumber(NEWEST_OPERATOR) + 1}`;
+
+export const servingSpec = (serving = {}, more = {}): any => partOf(plan(pinned({ serving, ...more })), "serving").spec;
+export const eventingSpec = (eventing = {}, more = {}): any =>
+  partOf(plan(pinned({ eventing, ...more })), "eventing").spec;
 
 /** Each problem on one line, led by its level. */
 export const lines = (problems) =>

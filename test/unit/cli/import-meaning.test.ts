@@ -35,7 +35,7 @@ it("gives the same spec again after a render", () => {
 
 it("leaves out what the component writes by itself to restart pods and to calm the ping adapter", async () => {
   const config = { observability: { "metrics-protocol": "prometheus" } };
-  const [, { spec }] = plan({ eventing: { config } }).parts;
+  const [, { spec }] = plan({ version: "1.23", eventing: { config } }).parts;
 
   expect((await imported(resource("eventing", spec))).args.eventing).toEqual({ version: "1.23.0", config });
 });
