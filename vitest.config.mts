@@ -2,12 +2,11 @@ import { defineConfig } from "vitest/config";
 
 const MINUTE = 60_000;
 
+/** Hooks install and delete whole projects, while a build may have both cores. */
+const patient = { testTimeout: 6 * MINUTE, hookTimeout: 4 * MINUTE };
+
 /** A suite whose files each start a cluster. They take turns, as one cluster keeps two cores busy. */
-const withCluster = {
-  poolOptions: { forks: { singleFork: true } },
-  testTimeout: 6 * MINUTE,
-  hookTimeout: 4 * MINUTE,
-};
+const withCluster = { poolOptions: { forks: { singleFork: true } }, ...patient };
 
 const globalSetup = "test/install-tools.ts";
 
@@ -15,8 +14,8 @@ export default defineConfig({
   test: {
     maxWorkers: "100%",
     projects: [
-      { test: { name: "unit", include: ["test/unit/**/*.test.ts"], testTimeout: MINUTE } },
-      { test: { name: "tools", include: ["test/tools/**/*.test.ts"], globalSetup, testTimeout: 6 * MINUTE } },
+      { test: { name: "unit", include: ["test/unit/**/*.test.ts"], testTimeout: MINUTE, hookTimeout: MINUTE } },
+      { test: { name: "tools", include: ["test/tools/**/*.test.ts"], globalSetup, ...patient } },
       { test: { name: "e2e", include: ["test/e2e/**/*.test.ts"], globalSetup, ...withCluster } },
       // Its tools are installed before it is cut off from the network.
       { test: { name: "real", include: ["test/real/**/*.test.ts"], ...withCluster } },
