@@ -3,6 +3,7 @@ import type { AggregatedRole, Bundle, Images, Labels, Manifest, ShippedContainer
 interface Container {
   name: string;
   image?: string;
+  ports?: { containerPort: number }[];
   env?: { name: string; value?: unknown }[];
   resources?: { requests?: Record<string, unknown>; limits?: Record<string, unknown> };
   readinessProbe?: unknown;
@@ -74,6 +75,7 @@ function shippedWorkload(workload: Fields, all: Fields[]): ShippedWorkload {
     kind: workload.kind as ShippedWorkload["kind"],
     name,
     containers: (pod?.spec?.containers ?? []).map(shippedContainer),
+    ports: (pod?.spec?.containers ?? []).flatMap(({ ports }) => ports ?? []).map(({ containerPort }) => containerPort),
     selector: workload.spec?.selector?.matchLabels ?? {},
     serviceAccount: pod?.spec?.serviceAccountName ?? "default",
     keepApart: apart.map(({ weight, podAffinityTerm: { labelSelector, topologyKey } }) => ({

@@ -8,6 +8,11 @@ export const OPERATOR_VERSIONS: readonly string[] = Object.keys(releases);
 
 export const NEWEST_OPERATOR = String(OPERATOR_VERSIONS.at(-1));
 
+/** Every minor of Knative that one of those bundles, oldest first. */
+export const CATALOG_MINORS = [
+  ...new Set(OPERATOR_VERSIONS.flatMap((each) => bundledVersions(each, "serving").map(minorOf))),
+];
+
 /** An Operator bundles its own minor and this many before it. */
 export const OLDER_MINORS_BUNDLED = 3;
 

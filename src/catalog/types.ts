@@ -32,6 +32,8 @@ export interface ShippedWorkload {
   /** The object's name; for most Jobs its `generateName`, which ends in a dash. */
   name: string;
   containers: ShippedContainer[];
+  /** The ports that its containers declare. */
+  ports: number[];
   selector: Labels;
   serviceAccount: string;
   keepApart: KeepApart[];
