@@ -9,8 +9,9 @@ const layers = {
   catalog: [],
   net: [],
   model: ["args", "catalog"],
-  addons: shared,
-  plan: [...shared, "addons"],
+  config: shared,
+  addons: [...shared, "config"],
+  plan: [...shared, "config", "addons"],
   release: [...shared, "net"],
   cluster: [...shared, "plan", "net"],
   cli: [...shared, "addons", "plan", "release", "cluster"],
@@ -36,7 +37,7 @@ function importRules(layer, files = `src/${layer}/**`) {
   if (layer !== "resources") {
     patterns.push({ regex: "^@pulumi/", allowTypeImports: true, message: "Only resources/ loads Pulumi." });
   }
-  if ([...shared, "addons", "plan"].includes(layer)) {
+  if ([...shared, "config", "addons", "plan"].includes(layer)) {
     patterns.push({ regex: "^node:(?!crypto|util)", message: "This layer does no I/O." });
   }
   return { files: [files], rules: { "@typescript-eslint/no-restricted-imports": ["error", { patterns }] } };

@@ -1,10 +1,11 @@
-// Writes what is generated from the source: the API report, and the reference pages of the args and the checks.
+// Writes what is generated from the source: the API report, the names that editors complete, and the reference pages of the args and the checks.
 // With --check it writes nothing, and fails where a file is out of date.
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { format, resolveConfig } from "prettier";
 import ts from "typescript";
 import { type Check, CLUSTER_CHECKS, PLAN_CHECKS } from "../src/model/checks";
+import { completionsSource } from "./completions";
 
 const ROOT = join(__dirname, "..");
 const MARKER = "<!-- The rest of this page is written by `npm run reference`. -->";
@@ -39,7 +40,7 @@ function membersOf({ members }: Owner): Member[] {
 }
 
 function basesOf(owner: Owner): string[] {
-  return (owner.heritageClauses ?? []).flatMap(({ types }) => types.map((type) => type.getText()));
+  return (owner.heritageClauses ?? []).flatMap(({ types }) => types.map(({ expression }) => expression.getText()));
 }
 
 /** The public surface without its comments, so that any change to it shows in review. */
@@ -77,7 +78,10 @@ function docsOf(name: ts.Node | undefined): { text: string; fallback?: string } 
 const link = (name: string): string => `[${name}](#${name.toLowerCase()})`;
 
 function typeCell(member: Member): string {
-  const written = String(member.type?.getText());
+  // To a reader, a map whose keys complete is a map.
+  const written = String(member.type?.getText())
+    .replace("ConfigSection", "pulumi.Input<Record<string, any>>")
+    .replace(/Completing<\w+/, "Record<string");
   let type = written.replace(" | undefined", "").replace(/k8s\.(types\.input\.)?(\w+\.)+/g, "");
   while (/pulumi\.(In|Out)put</.test(type))
     type = type.replace(/pulumi\.(?:In|Out)put<((?:[^<>]|<(?:[^<>]|<[^<>]*>)*>)*)>/, "$1");
@@ -130,17 +134,19 @@ function checks(): string {
   return `${table("Without a cluster", PLAN_CHECKS)}\n\n${table("Against the cluster", CLUSTER_CHECKS)}`;
 }
 
+async function formatted(path: string, text: string): Promise<string> {
+  return format(text, { ...(await resolveConfig(join(ROOT, path))), filepath: path });
+}
+
 async function page(path: string, generated: string): Promise<string> {
   const [introduction] = readFileSync(join(ROOT, path), "utf8").split(MARKER);
-  return format(`${introduction}${MARKER}\n\n${generated}\n`, {
-    ...(await resolveConfig(join(ROOT, path))),
-    parser: "markdown",
-  });
+  return formatted(path, `${introduction}${MARKER}\n\n${generated}\n`);
 }
 
 async function main(): Promise<void> {
   const files = {
     "api/report.txt": apiReport(),
+    "src/args/completions.ts": await formatted("src/args/completions.ts", completionsSource()),
     "docs/configuration.md": await page("docs/configuration.md", configuration()),
     "docs/checks.md": await page("docs/checks.md", checks()),
   };

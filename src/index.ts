@@ -1,5 +1,7 @@
 export type { ComponentArgs, DisruptionBudgetArgs, ServiceAccountArgs, ServiceArgs } from "./args/part";
 export type { EventingArgs, SourcesArgs } from "./args/eventing";
+export type { MetricsArgs, ObservabilityArgs, TracesArgs } from "./args/observability";
+export { MetricsProtocol, TracesProtocol } from "./args/observability";
 export type {
   ExternalTlsArgs,
   InternalTlsArgs,

@@ -51,6 +51,11 @@ const component = (name, section, service, budget) => ({
   config: some({
     logging: fc.dictionary(
       word.map((key) => `loglevel.${key}`),
+      of("debug", "WARN"),
+      { maxKeys: 2, noNullPrototype: true },
+    ),
+    "leader-election": fc.dictionary(
+      word.map((key) => `map-lease-prefix.${key}`),
       fc.oneof(text, fc.nat(), fc.boolean(), fc.array(word)),
       { maxKeys: 3, noNullPrototype: true },
     ),

@@ -1,5 +1,6 @@
 import type { PartSettings } from "../args/shape";
 import type { FieldType, Part } from "../catalog/types";
+import type { Sections } from "../config/section";
 import type { Data } from "../model/data";
 import type { Move } from "../model/moves";
 import type { ObjectRef } from "../model/objects";
@@ -26,8 +27,8 @@ export interface Addon {
   /** Users' objects of these kinds, and Brokers of these classes with their Triggers, block its removal. */
   userKinds?: string[];
   brokerClasses?: string[];
-  /** The keys that users make up in the config section of its name. */
-  freeKeys?: RegExp;
+  /** How it reads its own ConfigMaps. */
+  config?: Sections;
   startSettings?: StartSetting[];
   /** Its workloads that have a leader-election ConfigMap of their own. */
   ownElection?: { section: string; readers: string[] };

@@ -1,10 +1,83 @@
-import { isData } from "../model/data";
+import { parseDuration } from "../config/go-values";
+import { duration, exactly, or } from "../config/kinds";
+import { namespacedName } from "../config/kubernetes";
+import { key, refused, type Section, UNSET } from "../config/section";
+import { fields, listOf, mapOf, yaml } from "../config/yaml";
+import { type Data, isData, sameData } from "../model/data";
 import { serviceRef } from "../model/objects";
 import { configYaml } from "../model/spec";
+import { quote } from "../model/text";
 import type { IngressAddon } from "./addon";
+
+const timeout = or(duration(), exactly("infinity"), Infinity);
+
+const ENVOY = fields({ class: "text", service: "text" });
+
+/** Unlike the names of fields, these two keys must be in their exact case. */
+const visibility = yaml<Data | undefined>(
+  "an object with a class and a service for each of ExternalIP and ClusterLocal",
+  mapOf(ENVOY),
+  (given = {}) =>
+    sameData(Object.keys(given).sort(), ["ClusterLocal", "ExternalIP"])
+      ? undefined
+      : refused("it needs ExternalIP and ClusterLocal, and nothing else"),
+);
+
+interface CorsPolicy {
+  allowOrigin?: string[];
+  allowMethods?: string[];
+  allowHeaders?: string[];
+  exposeHeaders?: string[];
+  maxAge?: string;
+}
+
+const TEXTS = listOf("text");
+
+const corsPolicy = yaml<CorsPolicy | undefined>(
+  "an object with at least allowOrigin and allowMethods",
+  fields({
+    allowOrigin: TEXTS,
+    allowMethods: TEXTS,
+    allowHeaders: TEXTS,
+    exposeHeaders: TEXTS,
+    maxAge: "text",
+    allowCredentials: "boolean",
+    allowPrivateNetwork: "boolean",
+  }),
+  ({ allowOrigin = [], allowMethods = [], allowHeaders = [], exposeHeaders = [], maxAge } = {}) => {
+    if (allowOrigin.length === 0 || allowMethods.length === 0) return refused("it needs an origin and a method");
+    const wrong = [...allowMethods, ...allowHeaders, ...exposeHeaders].find(
+      (name) => !/^[\w!#$%&'*+.^`|~-]+$/.test(name),
+    );
+    if (wrong !== undefined) return refused(`${quote(wrong)} is not the name of one method or header`);
+    return maxAge && parseDuration(maxAge) === undefined
+      ? refused('maxAge must be a duration such as "10m"')
+      : undefined;
+  },
+);
+
+const section: Section = {
+  about: "Which Contour serves routes, and how.",
+  keys: {
+    visibility: key(
+      visibility,
+      UNSET,
+      "The class and Service of the public and of the internal Contour. Left out, they are contour-external and contour-internal.",
+    ),
+    "default-tls-secret": key(
+      namespacedName,
+      UNSET,
+      "One certificate for all public addresses. `serving.tls.external.secret` sets it.",
+    ),
+    "timeout-policy-idle": key(timeout, "infinity", "How long a request may go without a byte."),
+    "timeout-policy-response": key(timeout, "infinity", "How long an answer may take."),
+    "cors-policy": key(corsPolicy, UNSET, "The CORS policy of every public route."),
+  },
+};
 
 export const contour: IngressAddon = {
   title: "Contour",
+  config: { contour: section },
   internalTls: ["clusterLocal", "systemInternal"],
   needs: () => [{ what: "Contour", groups: ["projectcontour.io"] }],
 
@@ -13,8 +86,8 @@ export const contour: IngressAddon = {
   },
 
   address(config) {
-    const visibility = configYaml(config.contour?.visibility);
-    const external = isData(visibility) && isData(visibility.ExternalIP) ? visibility.ExternalIP.service : undefined;
+    const given = configYaml(config.contour?.visibility);
+    const external = isData(given) && isData(given.ExternalIP) ? given.ExternalIP.service : undefined;
     return serviceRef(...String(external ?? "contour-external/envoy").split("/"));
   },
 };

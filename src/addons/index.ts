@@ -3,6 +3,9 @@ import type { Ingress } from "../args/serving";
 import type { PartSettings } from "../args/shape";
 import { keysOf } from "../args/values";
 import type { Part } from "../catalog/types";
+import type { Section, Sections } from "../config/section";
+import { EVENTING_SECTIONS } from "../config/tables/eventing";
+import { SERVING_SECTIONS } from "../config/tables/serving";
 import type { ObjectRef } from "../model/objects";
 import {
   ADDON_FIELD,
@@ -19,6 +22,16 @@ import { DEFAULT_INGRESS, IMPLIED_INGRESS, INGRESSES, SOURCES } from "./registry
 export const ADDONS: Record<AddonName, Addon> = { ...INGRESSES, ...SOURCES };
 export const ALL_ADDONS = Object.values(ADDONS);
 export const ADDON_NAMES: Record<Part, AddonName[]> = { serving: keysOf(INGRESSES), eventing: keysOf(SOURCES) };
+
+/** How each part and its add-ons read their config, by section. */
+export const CONFIG_SECTIONS: Record<Part, Map<string, Section>> = {
+  serving: sectionsOf(SERVING_SECTIONS, Object.values(INGRESSES)),
+  eventing: sectionsOf(EVENTING_SECTIONS, Object.values(SOURCES)),
+};
+
+function sectionsOf(own: Sections, addons: Addon[]): Map<string, Section> {
+  return new Map([own, ...addons.map(({ config = {} }) => config)].flatMap((sections) => Object.entries(sections)));
+}
 
 export function addonsOf({ addons }: Target): Addon[] {
   return addons.map((name) => ADDONS[name]);

@@ -1,4 +1,5 @@
 import { hasUnknown, isUnknown } from "../args/unknown";
+import { minorNumber } from "../catalog/releases";
 import type { Labels } from "../catalog/types";
 import { conform, fieldAt } from "../model/conform";
 import { type Data, mapValues, merge, pick } from "../model/data";
@@ -6,8 +7,10 @@ import { type Move, moverFor, together } from "../model/moves";
 import { serviceRef } from "../model/objects";
 import { problem } from "../model/problems";
 import { type Config, configList, type Spec } from "../model/spec";
-import { whereSet } from "../model/target";
+import { type Target, whereSet } from "../model/target";
+import { quote } from "../model/text";
 import type { IngressAddon } from "./addon";
+import { GATEWAY_KEY, ISTIO_SECTIONS } from "./istio-config";
 
 const USUAL_NAMESPACE = "istio-system";
 
@@ -25,7 +28,9 @@ const LOCAL = {
   service: "knative-local-gateway",
 } as const;
 const GATEWAYS = [EXTERNAL, LOCAL];
-const GATEWAY_KEY = /^(local-)?gateway\./;
+
+/** Older Operators place the local gateway's Service by the `local-gateway.` key alone. */
+const FIRST_TO_READ_LIST = 21;
 
 /** The Service of a stock Istio's public gateway. */
 export const STOCK_GATEWAY_SERVICE = [USUAL_NAMESPACE, EXTERNAL.service];
@@ -35,7 +40,7 @@ export const istio: IngressAddon = {
   internalTls: ["clusterLocal"],
   redirectsItself: true,
   removedByConfig: true,
-  freeKeys: GATEWAY_KEY,
+  config: ISTIO_SECTIONS,
 
   render({ own: { istio: args = {} }, namespace: servingNamespace }) {
     const { namespace, externalGateway: external = {}, localGateway: local = {} } = args;
@@ -120,6 +125,15 @@ export const istio: IngressAddon = {
       const path = whereSet(target, "config", "istio");
       yield problem("invalid-value", { path, cause, fix: "Keep one of the two forms." });
     }
+    const listedIn = listedNamespace(spec);
+    if (!readsList(target) && listedIn !== undefined && listedIn !== USUAL_NAMESPACE && !hasUnknown(listedIn)) {
+      yield problem("ignored-value", {
+        path: `${whereSet(target, "config", "istio")}.local-gateways`,
+        cause: `Operators before 1.${FIRST_TO_READ_LIST} ignore the namespace ${quote(listedIn)} here, and put the Service ${LOCAL.name} into ${USUAL_NAMESPACE}`,
+        fix: "If Istio runs elsewhere, set serving.istio.namespace in place of this list.",
+        subject: "local-gateways",
+      });
+    }
     const [path, secret] = ["serving.tls.external.secret", target.own.tls?.external?.secret];
     if (target.own.ingress === "istio" && secret?.includes("/")) {
       const cause = "Istio reads the Secret from its own namespace only";
@@ -133,7 +147,7 @@ export const istio: IngressAddon = {
 
   needs(target, spec) {
     const api = { what: "Istio", groups: ["networking.istio.io", "security.istio.io"] };
-    const namespace = localServiceNamespace(spec, target.namespace);
+    const namespace = localServiceNamespace(target, spec);
     if (!namespace || namespace === target.namespace) return [api];
     const otherwise = "name the one that Istio runs in";
     return [api, { what: `Istio's namespace ${namespace}`, namespace, path: "serving.istio.namespace", otherwise }];
@@ -150,12 +164,18 @@ function keyedGateway(config: Config | undefined, { prefix }: { prefix: string }
   return Object.entries(config?.istio ?? {}).find(([key]) => key.startsWith(prefix));
 }
 
+function readsList({ operator }: Target): boolean {
+  return operator === undefined || minorNumber(operator) >= FIRST_TO_READ_LIST;
+}
+
+function listedNamespace(spec: Spec): unknown {
+  return configList(spec.config?.istio?.["local-gateways"]).find(({ name }) => name === LOCAL.name)?.namespace;
+}
+
 /** Where the Operator puts the Service of the local gateway. Undefined while that is not known. */
-function localServiceNamespace(spec: Spec, servingNamespace: string): string | undefined {
+function localServiceNamespace(target: Target, spec: Spec): string | undefined {
   const config = spec.config?.istio ?? {};
   if ([spec, spec.config].some(isUnknown) || hasUnknown(config)) return undefined;
-  const listedIn = configList(config["local-gateways"]).find(({ name }) => name === LOCAL.name)?.namespace;
-  return String(
-    listedIn ?? config[`${LOCAL.prefix}${servingNamespace}.${LOCAL.name}`]?.split(".")[1] ?? USUAL_NAMESPACE,
-  );
+  const keyed = config[`${LOCAL.prefix}${target.namespace}.${LOCAL.name}`]?.split(".")[1];
+  return String((readsList(target) ? listedNamespace(spec) : undefined) ?? keyed ?? USUAL_NAMESPACE);
 }

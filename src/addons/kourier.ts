@@ -4,11 +4,12 @@ import { toYaml } from "../args/values";
 import { minorNumber } from "../catalog/releases";
 import { moverFor } from "../model/moves";
 import { serviceRef } from "../model/objects";
-import { problem } from "../model/problems";
+import { problem, type Problems } from "../model/problems";
 import { ANY_KEY } from "../model/start-settings";
 import { quote } from "../model/text";
 import type { IngressAddon } from "./addon";
 import { envoyBootstrap } from "./kourier-bootstrap";
+import { isIpAddress, KOURIER_SECTIONS } from "./kourier-config";
 
 const GATEWAY = "3scale-kourier-gateway";
 const CONTROLLER = "net-kourier-controller";
@@ -21,12 +22,15 @@ const FIELDS = [
   { arg: "httpsNodePort", field: "https-port", needs: "NodePort" },
 ] as const;
 
+const USUAL_NODE_PORTS = { from: 30000, to: 32767 };
+
 /** From this minor on, the Operator rewrites the bootstrap after our config, and would rewrite our namespace in it too. */
 const FIRST_TO_MOVE_BOOTSTRAP = 24;
 
 export const kourier: IngressAddon = {
   title: "Kourier",
   internalTls: ["clusterLocal", "systemInternal"],
+  config: KOURIER_SECTIONS,
   standaloneNamespace: "kourier-system",
   foreignProgram: GATEWAY,
   podFields: { [GATEWAY]: ["ingress", "kourier", "bootstrap-configmap"] },
@@ -78,14 +82,10 @@ export const kourier: IngressAddon = {
       return;
     }
     for (const { arg, field, needs } of FIELDS) {
-      if (!needs || !fields[field] || type === needs) continue;
+      const value = fields[field];
+      if (!needs || !value) continue;
       const path = own.kourier?.[arg] ? `serving.kourier.${arg}` : `serving.spec.ingress.kourier.${field}`;
-      const fix = `Set serving.kourier.serviceType to "${needs}", or remove this.`;
-      yield problem("kourier-service", {
-        path,
-        cause: `this needs a ${needs} Service, and Kourier's is a ${type}`,
-        fix,
-      });
+      yield* checkServiceField({ path, value, needs, type });
     }
   },
 
@@ -95,3 +95,34 @@ export const kourier: IngressAddon = {
     return [ingress?.kourier?.["service-type"] ?? "LoadBalancer", ingress?.kourier?.["service-load-balancer-ip"]];
   },
 };
+
+function* checkServiceField({
+  path,
+  value,
+  needs,
+  type,
+}: {
+  path: string;
+  value: unknown;
+  needs: string;
+  type: string;
+}): Problems {
+  const { from, to } = USUAL_NODE_PORTS;
+  if (type !== needs) {
+    const fix = `Set serving.kourier.serviceType to "${needs}", or remove this.`;
+    yield problem("kourier-service", { path, cause: `this needs a ${needs} Service, and Kourier's is a ${type}`, fix });
+  } else if (needs === "LoadBalancer" && !isIpAddress(value) && !isUnknown(value)) {
+    const [cause, fix] = [
+      `${quote(value)} is not an IP address`,
+      "Use the address that you reserved for the load balancer.",
+    ];
+    yield problem("invalid-value", { path, cause, fix, value });
+  } else if (needs === "NodePort" && (Number(value) < from || Number(value) > to)) {
+    const cause = `${value} is outside the node ports that a cluster has by default, ${from} to ${to}`;
+    yield problem("node-port", {
+      path,
+      cause,
+      fix: "Use a port in that range. If your cluster has another range, waive this check.",
+    });
+  }
+}

@@ -1,6 +1,7 @@
 // The event sources. The kinds of each are those of the CRDs that the Operator bundles for it.
 import { ANY_KEY, OBSERVABILITY, TELEMETRY } from "../model/start-settings";
 import type { Addon, Need } from "./addon";
+import { KAFKA_SECTIONS } from "./kafka-config";
 
 /** For a source that receives its webhooks in a Knative Service. */
 const needsServing = (): Need[] => [{ what: "Serving", part: "serving", otherwise: "set serving.enabled to true" }];
@@ -19,6 +20,7 @@ export const gitlab: Addon = { title: "GitLab", userKinds: ["GitLabSource", "Git
 
 export const kafka: Addon = {
   title: "Kafka",
+  config: KAFKA_SECTIONS,
   userKinds: ["KafkaSource", "KafkaSink", "KafkaChannel"],
   brokerClasses: ["Kafka", "KafkaNamespaced"],
   fixedNamespace: "Kafka's pod webhook selects knative-eventing by name",

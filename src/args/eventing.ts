@@ -1,4 +1,5 @@
 import type * as pulumi from "@pulumi/pulumi";
+import type { EventingSections, EventingWorkloads } from "./completions";
 import type { ComponentArgs } from "./part";
 
 /** The event sources that the Operator bundles. Each is off unless set. */
@@ -18,7 +19,7 @@ export interface SourcesArgs {
 }
 
 /** Knative Eventing: brokers, triggers and event sources. */
-export interface EventingArgs extends ComponentArgs {
+export interface EventingArgs extends ComponentArgs<EventingSections, EventingWorkloads> {
   /** The extra sources to install. On a swap the new one is up before the old one goes. */
   readonly sources?: SourcesArgs;
   /**

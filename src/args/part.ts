@@ -1,4 +1,5 @@
 import type * as pulumi from "@pulumi/pulumi";
+import type { Completing, ConfigSection } from "./completing";
 import type { WorkloadArgs } from "./workload";
 
 /** Additions to a Service that Knative ships. Each map is merged by key. */
@@ -29,7 +30,7 @@ export interface DisruptionBudgetArgs {
 }
 
 /** The settings that Serving and Eventing share. */
-export interface ComponentArgs {
+export interface ComponentArgs<Sections = object, Workloads = object> {
   /**
    * Whether to install this part. Turning it off uninstalls it, and is refused while your own
    * Knative objects still need it.
@@ -77,13 +78,15 @@ export interface ComponentArgs {
    */
   readonly replicas?: pulumi.Input<number>;
   /**
-   * Keys of Knative's ConfigMaps, by ConfigMap name with or without `config-`. Numbers and booleans
-   * become text; objects and lists become YAML. A key that Knative reads only at start, such as
-   * `metrics-protocol`, restarts the workloads that read it. The others update in place.
+   * Keys of Knative's ConfigMaps, by ConfigMap name with or without `config-`. Each value is
+   * checked as Knative reads it. A boolean for a flag becomes `enabled` or `disabled`, and a list for a
+   * comma-separated key is joined; other numbers and booleans become text, and other objects and lists
+   * YAML. A key that Knative reads only at start, such as `metrics-protocol`, restarts the workloads that
+   * read it. The others update in place.
    */
-  readonly config?: pulumi.Input<Record<string, pulumi.Input<Record<string, any>>>>;
+  readonly config?: pulumi.Input<Completing<Sections, ConfigSection>>;
   /** Settings by workload name, such as `activator`. */
-  readonly workloads?: Record<string, WorkloadArgs>;
+  readonly workloads?: Completing<Workloads, WorkloadArgs>;
   /** Settings by Service name, such as `kourier`. */
   readonly services?: Record<string, ServiceArgs>;
   /** Settings by ServiceAccount name, such as `controller`. */

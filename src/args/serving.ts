@@ -1,5 +1,6 @@
 import type * as k8s from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
+import type { ServingSections, ServingWorkloads } from "./completions";
 import type { ComponentArgs } from "./part";
 
 /** The network layer that carries requests to Knative Services. */
@@ -128,7 +129,7 @@ export interface RegistryCaArgs {
 }
 
 /** Knative Serving: request-driven services that scale to zero. */
-export interface ServingArgs extends ComponentArgs {
+export interface ServingArgs extends ComponentArgs<ServingSections, ServingWorkloads> {
   /**
    * The network layer. Kourier is installed for you. Istio, Contour and a Gateway API implementation must
    * be on the cluster already. `external` installs none. On a change the new one is up before the old one goes.

@@ -1,6 +1,13 @@
 // The run-time shape of the args: JavaScript and stack config have no compiler.
 import { z } from "zod";
 import type { EventingArgs } from "./eventing";
+import {
+  type MetricsArgs,
+  MetricsProtocol,
+  type ObservabilityArgs,
+  type TracesArgs,
+  TracesProtocol,
+} from "./observability";
 import type { ComponentArgs, DisruptionBudgetArgs, ServiceAccountArgs, ServiceArgs } from "./part";
 import { Ingress, ServiceType } from "./serving";
 import type * as serving from "./serving";
@@ -113,7 +120,7 @@ const servingFields = {
   ingressClass: is.text,
   kourier: fields({
     serviceType: input(z.enum(ServiceType)),
-    loadBalancerIp: input(is.matching("(\\d{1,3}\\.){3}\\d{1,3}|[\\da-fA-F]*:[\\da-fA-F:.]+", "an IP address")),
+    loadBalancerIp: is.text,
     httpNodePort: nodePort,
     httpsNodePort: nodePort,
   } satisfies Of<serving.KourierArgs>),
@@ -154,11 +161,21 @@ const registry = fields({
   ),
 } satisfies Of<RegistryArgs>);
 
+const observability = fields({
+  metrics: fields({ protocol: input(z.enum(MetricsProtocol)), endpoint: is.text } satisfies Of<MetricsArgs>),
+  traces: fields({
+    protocol: input(z.enum(TracesProtocol)),
+    endpoint: is.text,
+    samplingRate: input(is.share),
+  } satisfies Of<TracesArgs>),
+} satisfies Of<ObservabilityArgs>);
+
 const stackFields = {
   version: is.version,
   replicas: positive,
   scheduling,
   registry,
+  observability,
   operator: fields({ ...operatorAndPartFields, release } satisfies Of<OperatorArgs>),
   adopt: is.flag,
   skipChecks: is.plainTexts,

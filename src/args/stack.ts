@@ -1,5 +1,7 @@
 import type * as pulumi from "@pulumi/pulumi";
+import type { Completing } from "./completing";
 import type { EventingArgs } from "./eventing";
+import type { ObservabilityArgs } from "./observability";
 import type { ServingArgs } from "./serving";
 import type { SchedulingArgs, WorkloadArgs } from "./workload";
 
@@ -15,6 +17,13 @@ export interface ReleaseArgs {
   readonly file?: string;
   /** The SHA-256 that `operator.yaml` must have, used in place of `checksums.txt`. */
   readonly sha256?: string;
+}
+
+interface OperatorWorkloads {
+  /** Installs Serving and Eventing from their custom resources. A Deployment. */
+  "knative-operator"?: WorkloadArgs;
+  /** Converts those custom resources between their API versions. A Deployment. */
+  "operator-webhook"?: WorkloadArgs;
 }
 
 /** The Knative Operator, which installs the other two parts. */
@@ -51,7 +60,7 @@ export interface OperatorArgs {
   /** Where `operator.yaml` comes from. */
   readonly release?: ReleaseArgs;
   /** Settings for the Deployments `knative-operator` and `operator-webhook`. */
-  readonly workloads?: Record<string, WorkloadArgs>;
+  readonly workloads?: Completing<OperatorWorkloads, WorkloadArgs>;
 }
 
 /** Where images are pulled from, and with which credentials. A change restarts the pods. */
@@ -85,6 +94,8 @@ export interface KnativeStackArgs {
   readonly scheduling?: SchedulingArgs;
   /** Where images are pulled from. */
   readonly registry?: RegistryArgs;
+  /** Metrics and traces, for both Serving and Eventing. */
+  readonly observability?: ObservabilityArgs;
   /** The Knative Operator. */
   readonly operator?: OperatorArgs;
   /** Knative Serving. */

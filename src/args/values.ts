@@ -3,9 +3,9 @@ import { dump } from "js-yaml";
 import { z } from "zod";
 import { isUnknown, UNKNOWN, type Unknown, UNKNOWN_OBJECT } from "./unknown";
 
-const LABEL = "[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?";
+export const LABEL = "[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?";
 const SUBDOMAIN = `${LABEL}(\\.${LABEL})*`;
-const NAME_PART = "[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?";
+export const NAME_PART = "[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?";
 
 /** The shape of an arg that takes an Output. */
 export type InputShape<T = unknown> = z.ZodType<T> & { takesOutput: true };
@@ -67,6 +67,7 @@ function scalarText(shape: z.ZodString): InputShape<string> {
 }
 
 export const flag = z.boolean({ error: "true or false" });
+export const share = z.number({ error: "a number from 0 to 1" }).min(0).max(1);
 export const plainText = plainString("text").min(1, { error: "text that is not empty" });
 export const plainTexts = z.array(plainText, { error: "a list" });
 export const text = input(plainText);

@@ -5,7 +5,7 @@ export type Level = "error" | "warning";
 
 export type Circumstance =
   | "foreign-operator" // Someone else runs the Operator, so it may bundle what the catalog does not know.
-  | "unknown-minor" // The Operator's minor is newer than the catalog, so names come from an older one.
+  | "unknown-minor" // The catalog lacks the minor of the Operator or of the part, so names come from another one.
   | "unseen-objects" // The Operator applies objects that cannot be seen from here, so any name could be right.
   | "misread-switch" // An arg that turns something on is invalid, so its default took its place.
   | "no-patches" // This update registers no Patch resource.
@@ -67,6 +67,11 @@ export const PLAN_CHECKS = {
   ),
   "kourier-service": refuse("Fields of the ingress's Service that do not fit its type.", FAULT),
   "config-example": refuse("The key `_example`, which Knative ignores and its webhook protects.", INERT),
+  "config-value": refuse(
+    "A config value, or a pair of them, that Knative refuses or cannot start or route with.",
+    KNOWN_MINOR,
+    FAULT,
+  ),
   "config-spelling": refuse("One config section under both its spellings."),
   "custom-manifests": refuse("`spec.manifests`, which replaces the bundled Knative."),
   "operator-crash": refuse("A setting that makes the Operator crash.", FAULT),
@@ -78,6 +83,20 @@ export const PLAN_CHECKS = {
     "A release newer than the catalog. A new patch is checked as its minor is, a new minor's names are not.",
   ),
   "unknown-config-key": warn("A config key that this version does not document, or no longer does.", KNOWN_MINOR),
+  "ignored-value": warn(
+    "A config value, or a part of one, that Knative or the Operator silently ignores.",
+    KNOWN_MINOR,
+  ),
+  "risky-value": warn(
+    "A config value that Knative accepts, and with which some of your objects then fail.",
+    KNOWN_MINOR,
+  ),
+  "broker-class": warn("A default class of Brokers that nothing in the stack answers to."),
+  "unmatched-container": warn("An entry of `spec.resources` whose container no Deployment has.", KNOWN_MINOR, {
+    under: { "unseen-objects": "off" },
+  }),
+  "host-port": warn("Two workloads on the host's network that declare the same port.", KNOWN_MINOR),
+  "node-port": warn("A node port outside the range that Kubernetes has by default."),
   "autoscaled-replicas": warn("`replicas` on a workload whose count something else decides."),
   "budget-blocks-drain": warn("A disruption budget that lets no pod be evicted."),
   "endless-reconcile": warn("A source or security guard that makes the Operator reconcile without end."),

@@ -62,6 +62,6 @@ export function whereSet({ part, own }: Target, arg: Listed, name: string): stri
   return typed === undefined ? pathTo(part, "spec", RAW_FIELDS[arg] ?? arg, name) : pathTo(part, arg, typed);
 }
 
-export function productName({ part, version }: Target): string {
+export function productName({ part, version }: Pick<Target, "part" | "version">): string {
   return version ? `${TITLES[part]} ${minorOf(version)}` : TITLES[part];
 }

@@ -1,14 +1,19 @@
 // Turns args into specs and problems, by the catalog alone. It does no I/O and does not load Pulumi.
 import type { Settings } from "../args/shape";
 import { isUnknown } from "../args/unknown";
-import { specFields } from "../catalog/bundles";
-import { type Part, PARTS } from "../catalog/types";
+import { operatorBundle, specFields } from "../catalog/bundles";
+import { type Part, PARTS, type ShippedWorkload } from "../catalog/types";
 import type { Circumstance } from "../model/checks";
 import { conformScheduling } from "../model/conform";
 import { isData, jsonObject } from "../model/data";
 import { checkWaivers, judge, type JudgeContext, type Verdict } from "../model/judge";
 import type { FileContent } from "../model/manifests";
 import { problem, type Problem, type Problems } from "../model/problems";
+import type { WorkloadOverride } from "../model/spec";
+import { whereSet, workloadsOf } from "../model/target";
+import { pathTo } from "../model/text";
+import { checkObservability } from "./check/observability";
+import { checkChoices, checkHostPorts, type HostNetworkUser } from "./check/scheduling";
 import { checkNamespaces, type NamespacePlan, planNamespace } from "./namespaces";
 import { type OperatorPlan, planOperator } from "./operator";
 import { type PartPlan, planPart } from "./part";
@@ -63,11 +68,35 @@ export function plan(args: unknown, surroundings: Surroundings = {}): Plan {
   const operator = installed.includes("operator") ? planOperator(settings, pinned, parts, problems) : undefined;
   const namespaces = installed.map((part) => planNamespace(settings, part));
   problems.push(...checkNamespaces(namespaces), ...checkCredentials(settings));
+  // An arg that was left out for being wrong is not also missing.
+  problems.push(...[...checkObservability(parts)].filter(({ path }) => !problems.some((other) => other.path === path)));
+  problems.push(...checkChoices(given, ""), ...checkHostPorts(hostNetworkUsers(operator, parts)));
 
   if (!operator) circumstances.push("foreign-operator");
   const timeoutSeconds = settings.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS;
   const verdicts = judge(problems, { waivers, circumstances });
   return { settings, operator, parts, namespaces, timeoutSeconds, waivers, circumstances, problems: verdicts };
+}
+
+function hostNetworkUsers(operator: OperatorPlan | undefined, parts: PartPlan[]): HostNetworkUser[] {
+  const users = (
+    shipped: ShippedWorkload[],
+    overrides: WorkloadOverride[] = [],
+    pathOf: (name: string) => string,
+  ): HostNetworkUser[] =>
+    shipped
+      .filter((workload) => overrides.some(({ name, hostNetwork }) => name === workload.name && hostNetwork === true))
+      .map((workload) => ({ workload, path: pathOf(workload.name) }));
+  return [
+    ...(operator
+      ? users(operatorBundle(operator.version).workloads, operator.overrides, (name) =>
+          pathTo("operator.workloads", name),
+        )
+      : []),
+    ...parts.flatMap((part) =>
+      users(workloadsOf(part), part.spec.workloads, (name) => whereSet(part, "workloads", name)),
+    ),
+  ];
 }
 
 function* checkCredentials({ registry }: Settings): Problems {

@@ -4,6 +4,7 @@ import type { PartSettings, Settings } from "../args/shape";
 import { isUnknown, UNKNOWN_OBJECT } from "../args/unknown";
 import { config } from "../args/values";
 import { shippedFor, specFields } from "../catalog/bundles";
+import { CATALOG_MINORS, minorOf } from "../catalog/releases";
 import type { AggregatedRole, FieldType, Part } from "../catalog/types";
 import { conform, conformWorkloads } from "../model/conform";
 import { type Data, mapValues, merge } from "../model/data";
@@ -52,8 +53,9 @@ export function planPart(
   const target: Target = { part, settings, own, raw, namespace, operator, version, shipped, addons, localManifests };
   const spec = renderSpec(target);
   found.push(...checkSpellings(own.config, `${part}.config`), ...checkPart(target, spec));
-  // The names of an older minor are good enough to render with, but not to refuse by.
-  problems.push(...under("unknown-minor", pinned.unknownMinor === true, found));
+  // The names of another minor are good enough to render with, but not to judge by.
+  const unknownMinor = pinned.unknownMinor || (version !== undefined && !CATALOG_MINORS.includes(minorOf(version)));
+  problems.push(...under("unknown-minor", unknownMinor, found));
 
   const roles = ownOperator ? bundlesOf({ shipped, addons }).flatMap((bundle) => bundle.roles) : [];
   return { ...target, name: own.name ?? `knative-${part}`, implicitVersion: implicit, spec, roles };

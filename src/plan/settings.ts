@@ -1,10 +1,13 @@
 // Turns args of any shape into settings, and the rest into problems.
 import type { z } from "zod";
-import { ADDON_NAMES } from "../addons";
+import { ADDON_NAMES, CONFIG_SECTIONS } from "../addons";
 import { type Settings, stackShape } from "../args/shape";
 import { isUnknown } from "../args/unknown";
+import type { Part } from "../catalog/types";
+import { findKey } from "../config/section";
 import { type Data, isData } from "../model/data";
 import { problem, type Problem } from "../model/problems";
+import { sectionName } from "../model/spec";
 import { didYouMean, pathTo, quote } from "../model/text";
 
 /** Fields of the upstream custom resources, and the args that stand for them. */
@@ -20,7 +23,7 @@ const SHAPE = stackShape(ADDON_NAMES.serving, ADDON_NAMES.eventing);
 
 /** Checks the shape of the args. What is wrong is left out of the settings, so that the rest can be checked too. */
 export function readSettings(args: unknown, problems: Problem[]): Settings {
-  const data = withoutNulls(args ?? {}, []);
+  const data = normalized(args ?? {}, []);
 
   for (;;) {
     const result = SHAPE.safeParse(data, { reportInput: true });
@@ -33,15 +36,22 @@ export function readSettings(args: unknown, problems: Problem[]): Settings {
   }
 }
 
-/** Copies the args. In YAML a key with nothing after it is null: an absent arg, or an empty config value. */
-function withoutNulls(value: unknown, path: string[]): unknown {
+/** Copies the args. In YAML a key with nothing after it is null, which is taken as an absent arg. */
+function normalized(value: unknown, path: string[]): unknown {
   const configAt = path.indexOf("config");
-  if (configAt > 0 && path.length === configAt + 3) return value === null ? "" : value;
-  if (Array.isArray(value))
-    return value.filter((item) => item != null).map((item) => withoutNulls(item, [...path, ""]));
+  if (configAt > 0 && path.length === configAt + 3) return configValue(value, String(path[0]), path.slice(-2));
+  if (Array.isArray(value)) return value.filter((item) => item != null).map((item) => normalized(item, [...path, ""]));
   if (!isData(value)) return value ?? undefined;
-  const entries = Object.entries(value).map(([key, inner]) => [key, withoutNulls(inner, [...path, key])]);
+  const entries = Object.entries(value).map(([key, inner]) => [key, normalized(inner, [...path, key])]);
   return Object.fromEntries(entries.filter(([, inner]) => inner !== undefined));
+}
+
+/** Writes what was plainly meant, such as `enabled` for a flag that is `true`. The shape turns the rest into text. */
+function configValue(value: unknown, part: string, [section = "", name = ""]: string[]): unknown {
+  if (value === null) return "";
+  if (typeof value === "string" || !Object.hasOwn(CONFIG_SECTIONS, part)) return value;
+  const [, key] = findKey(CONFIG_SECTIONS[part as Part].get(sectionName(section)), name) ?? [];
+  return key?.kind.spell?.(value) ?? value;
 }
 
 function offendingPaths(issue: z.core.$ZodIssue): PropertyKey[][] {

@@ -9,7 +9,7 @@ const USUAL = {
   serving: {
     domain: "apps.example.com",
     tls: { external: { issuer: "acme" } },
-    config: { autoscaler: { "max-scale": 20 } },
+    config: { autoscaler: { "max-scale": 20 }, features: { "kubernetes.podspec-affinity": true } },
     workloads: { activator: { resources: { limits: { memory: "1Gi" } } } },
   },
   eventing: { sources: { kafka: true } },
@@ -31,6 +31,10 @@ export function planningTable(): string[] {
       config: { gc: Object.fromEntries(Array.from({ length: count }, (_, index) => [`key-${index}`, index])) },
     },
   });
+  const withValues = (count: number) => {
+    const domains = Array.from({ length: count }, (_, index) => [`d${index}.io`, "selector: {}"]);
+    return { serving: { config: { domain: Object.fromEntries(domains) } } };
+  };
   return [
     "| Planning | Time |",
     "|-|-|",
@@ -39,5 +43,6 @@ export function planningTable(): string[] {
     ...[100, 1000, 10_000].map((count) =>
       row(`${count.toLocaleString("en")} undocumented config keys`, repeated(withKeys(count))),
     ),
+    row("10,000 config values in YAML", repeated(withValues(10_000))),
   ];
 }

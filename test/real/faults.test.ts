@@ -7,8 +7,10 @@ const sandbox = useRealSandbox();
 let project: Project;
 
 const dependent = `new k8s.core.v1.ConfigMap("app", { metadata: { name: "app" } }, { dependsOn: [stack.serving] });`;
+// The preview would refuse the bad value, and these tests are about what gets past it.
+const skipChecks = ["config-value"];
 const withServing = (serving: object, more = {}) =>
-  project.stack({ serving, eventing: { enabled: false }, timeoutSeconds: 300, ...more }, "{}", dependent);
+  project.stack({ serving, eventing: { enabled: false }, timeoutSeconds: 300, skipChecks, ...more }, "{}", dependent);
 const BAD_VALUE = { config: { autoscaler: { "stable-window": "soon" } } };
 
 beforeAll(async () => {

@@ -112,9 +112,8 @@ it("serves metrics after `up` alone, and puts a new domain into a Service's URL"
     );
   };
   expect(await metrics()).toEqual([]);
-  const observability = { "metrics-protocol": "prometheus" };
-  Object.assign(args.serving, { domain: "new.test", config: { ...args.serving.config, observability } });
-  args.eventing.config = { observability };
+  Object.assign(args, { observability: { metrics: { protocol: "prometheus" } } });
+  args.serving.domain = "new.test";
 
   const restarted = await restartedBy(sandbox, "knative-eventing", up);
 

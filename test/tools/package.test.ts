@@ -41,9 +41,15 @@ it.concurrent(
     expect(Object.keys(properties)).toHaveLength(9);
     expect(inputProperties.version).toMatchObject({ type: "string", plain: true });
     expect(schema.types["knative-stack:index:ServingArgs"].properties).toMatchObject({
-      workloads: {},
+      workloads: { type: "object", additionalProperties: { $ref: "#/types/knative-stack:index:WorkloadArgs" } },
+      config: {
+        type: "object",
+        additionalProperties: { type: "object", additionalProperties: { $ref: "pulumi.json#/Any" } },
+      },
       domain: { type: "string" },
     });
+    // The names that an editor completes are for TypeScript alone.
+    expect(Object.keys(schema.types).filter((name) => /(Keys|Sections|Workloads)$/.test(name))).toEqual([]);
   },
 );
 

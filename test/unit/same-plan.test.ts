@@ -89,8 +89,15 @@ const more = some({
 const varied = fc.tuple(anyArgs, more).map(([args, extra]) => ({ version: "1.23", ...merge<any>(args, extra) }));
 const withUnknown = fc.tuple(varied, fc.nat()).map(([args, pick]) => replaced(args, pick, UNKNOWN).copy);
 
+/** The checks that the old planner lacks, and the one whose advice has been put right since. */
+const NEWER_CHECKS =
+  /^(config-value|ignored-value|risky-value|broker-class|unmatched-container|host-port|node-port|unknown-config-key)$/;
+
 const verdicts = (problems, isRefusal) =>
-  problems.map((each) => [isRefusal(each), each.id, each.path, each.subject, each.cause, each.fix].join(" ")).sort();
+  problems
+    .filter(({ id }) => !NEWER_CHECKS.test(id))
+    .map((each) => [isRefusal(each), each.id, each.path, each.subject, each.cause, each.fix].join(" "))
+    .sort();
 
 /** An add-on's own checks run only while it is on. While it is off, `not-enabled` says all there is to say. */
 const withoutSettingsOfWhatIsOff = (args) =>

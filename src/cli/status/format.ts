@@ -45,6 +45,10 @@ export function statusBlocks({ state, server, kubernetesVersion, parts }: Status
       rows(({ settings }) => settings.map(({ path, value }) => [path, value === undefined ? HIDDEN : quote(value)])),
     ),
     table(
+      ["PART", "WARNING"],
+      rows(({ warnings = [] }) => warnings.map((warning) => [warning])),
+    ),
+    table(
       ["PART", "PROBLEM"],
       rows(({ problems }) => problems.map((problem) => [problem])),
     ),

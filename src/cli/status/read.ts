@@ -33,6 +33,7 @@ import { listed } from "../../model/text";
 import { pendingFor } from "../../plan/live/rollout";
 import { describeTerminating, finalizingCommands } from "../../plan/live/terminating";
 import { type ConfigMap, LAST_APPLIED, readAddedKeys } from "../live";
+import { judgeConfig } from "./config";
 
 export interface PartStatus {
   part: Part | "operator";
@@ -48,6 +49,8 @@ export interface PartStatus {
   settings: { path: string; value?: unknown }[];
   /** Why it is not ready. */
   problems: string[];
+  /** Config values that Knative ignores, or that make some objects fail. They leave it ready. */
+  warnings?: string[];
 }
 
 export interface Status {
@@ -159,6 +162,7 @@ async function lookAtResource(client: ClusterClient, resource: LiveResource, pro
   const spec = merge<Spec>({ config: canonicalConfig(added) }, canonicalSpec(resource.spec));
   const ingress = part === "serving" ? await readIngress(client, spec, namespace) : undefined;
   const asked = /^1\.\d+(\.\d+)?$/.exec(spec.version ?? "")?.[0];
+  const config = judgeConfig(resource, spec, isSecretIn(resource));
   // OpenShift and `manifests` may report a version in a scheme of their own.
   const goal = { version: spec.manifests ? undefined : asked };
   return {
@@ -170,13 +174,15 @@ async function lookAtResource(client: ClusterClient, resource: LiveResource, pro
     ingress,
     sources: part === "eventing" ? enabledAddons(part, spec) : undefined,
     workloads,
-    settings: settingsOf(spec, secretPathsOf(resource)),
+    settings: settingsOf(spec, isSecretIn(resource)),
     problems: [
       ...problems,
       ...workloadProblems(workloads),
       ...pendingFor({ resource, workloads: [] }, goal).map(({ what, detail }) => `${what}: ${detail}`),
       ...(ingress ? classProblems(ingress) : []),
+      ...config.problems,
     ],
+    warnings: config.warnings,
   };
 }
 
@@ -197,14 +203,15 @@ async function readIngress(client: ClusterClient, spec: Spec, namespace: string)
   };
 }
 
-function secretPathsOf({ annotations }: LiveResource): string[] {
-  const paths = configYaml(annotations[STAMPS.secret]);
-  return Array.isArray(paths) ? paths.map(String) : [];
+/** Tells for a path in the spec whether the program gave its value as a secret. */
+function isSecretIn({ annotations }: LiveResource): (path: string) => boolean {
+  const stamp = configYaml(annotations[STAMPS.secret]);
+  const secrets = Array.isArray(stamp) ? stamp.map(String) : [];
+  return (path) =>
+    secrets.some((secret) => path === secret || [".", "["].some((next) => path.startsWith(secret + next)));
 }
 
-function settingsOf(spec: Spec, secretPaths: string[]): PartStatus["settings"] {
-  const isSecret = (path: string): boolean =>
-    secretPaths.some((secret) => path === secret || [".", "["].some((next) => path.startsWith(secret + next)));
+function settingsOf(spec: Spec, isSecret: (path: string) => boolean): PartStatus["settings"] {
   return specDifferences({}, spec)
     .filter(({ path }) => !/^spec\.(version|(ingress|source)\.[\w-]+\.enabled)$/.test(path))
     .map(({ path, to }) => ({

@@ -9,7 +9,15 @@ import { under } from "../../model/judge";
 import { isUrl } from "../../model/manifests";
 import { problem, type Problem, type Problems } from "../../model/problems";
 import { sectionName, type Spec } from "../../model/spec";
-import { bundlesOf, type Listed, overrideName, productName, type Target, whereSet } from "../../model/target";
+import {
+  bundlesOf,
+  type Listed,
+  overrideName,
+  productName,
+  type Target,
+  whereSet,
+  workloadsOf,
+} from "../../model/target";
 import { didYouMean, pathTo, quote } from "../../model/text";
 
 export function checkNames(target: Target, spec: Spec): Problems {
@@ -64,7 +72,22 @@ export function checkNames(target: Target, spec: Spec): Problems {
       keys(b.configMaps).map(sectionName),
     ),
     ...check("unknown-image-key", "container or image variable", undefined, keys(raw.registry?.override), images),
+    ...checkResourceContainers(target),
   ]);
+}
+
+/** `spec.resources` goes by the container's name alone, which is often not its Deployment's. */
+function* checkResourceContainers(target: Target): Problems {
+  const deployments = workloadsOf(target).filter(({ kind }) => kind === "Deployment");
+  const known = [...new Set(deployments.flatMap(({ containers }) => containers.map(({ name }) => name)))];
+  for (const [index, { container: subject }] of (target.raw.resources ?? []).entries()) {
+    if (subject === undefined || known.includes(subject) || isUnknown(subject)) continue;
+    const fix = deployments.some(({ name }) => name === subject)
+      ? `That is the name of a Deployment: set ${pathTo(target.part, "workloads", subject, "resources")}.`
+      : didYouMean(subject, known).fix;
+    const path = pathTo(target.part, "spec", "resources", index, "container");
+    yield problem("unmatched-container", { path, cause: `no container is called ${quote(subject)}`, fix, subject });
+  }
 }
 
 export function notEnabled(addon: string, fields: Pick<Problem, "path" | "cause" | "subject">): Problem {

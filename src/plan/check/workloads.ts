@@ -3,13 +3,13 @@ import { ALL_ADDONS } from "../../addons";
 import type { WorkloadSettings } from "../../args/shape";
 import { isUnknown } from "../../args/unknown";
 import type { ShippedContainer, ShippedWorkload } from "../../catalog/types";
+import { parseQuantity } from "../../config/go-values";
 import { knownEntries } from "../../model/data";
 import { problem, type Problems } from "../../model/problems";
 import { CONTAINER_LISTS, type ResourcesOverride, type WorkloadOverride } from "../../model/spec";
 import { setsMainContainer } from "../../model/target";
 import { didYouMean, listed, pathTo, quote } from "../../model/text";
 
-const QUANTITY = /^\+?(\d+\.?\d*|\.\d+)(?:([KMGTPE]i|[numkMGTPE])|[eE]([+-]?\d+))?$/;
 const RESOURCES = ["cpu", "memory", "ephemeral-storage"];
 
 export interface WorkloadInUse {
@@ -84,14 +84,9 @@ function* checkContainers(workload: WorkloadInUse): Problems {
   }
 }
 
-/** A Kubernetes quantity as a number, or undefined where it is none. */
+/** Kubernetes also parses a quantity below zero or without digits, but no container is meant to have one. */
 function amountOf(quantity: string | undefined): number | undefined {
-  const [, digits, suffix = "", exponent = "0"] = QUANTITY.exec(String(quantity)) ?? [];
-  if (digits === undefined) return undefined;
-  const binary = suffix.length === 2;
-  const scale = binary ? 1024 ** ("KMGTPE".indexOf(suffix.charAt(0)) + 1) : 1;
-  const power = binary || !suffix ? Number(exponent) : 3 * ("num kMGTPE".indexOf(suffix) - 3);
-  return Number(`${digits}e${power}`) * scale;
+  return /^\+?\.?\d/.test(String(quantity)) ? parseQuantity(String(quantity)) : undefined;
 }
 
 export function* checkResources(

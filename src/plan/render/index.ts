@@ -2,13 +2,14 @@
 import { ADDON_NAMES, ADDONS, addonsOf, chosenIngress } from "../../addons";
 import { isUnknown, UNKNOWN, type Unknown } from "../../args/unknown";
 import { toYaml } from "../../args/values";
-import { minorNumber } from "../../catalog/releases";
+
 import type { Labels } from "../../catalog/types";
 import { merge, sortedEntries, tidy } from "../../model/data";
 import { isUrl, manifestPath } from "../../model/manifests";
 import { ADDON_FIELD, type BudgetOverride, canonicalConfig, ingressClassOf, type Spec } from "../../model/spec";
-import { FIRST_WITH_OPENTELEMETRY } from "../../model/start-settings";
+
 import { bundlesOf, type Target, workloadsOf } from "../../model/target";
+import { hasOpenTelemetry, observabilitySpec } from "./observability";
 import { registrySpec } from "./registry";
 import { restartOverrides } from "./restarts";
 import { tlsSpec } from "./tls";
@@ -19,6 +20,7 @@ export function renderSpec(target: Target, held: Spec = {}): Spec {
   const spec = merge<Spec>(
     { version: target.version },
     defaultsSpec(target),
+    observabilitySpec(target),
     registrySpec(bundlesOf(target), target.settings.registry),
     shorthandSpec(target),
     typedSpec(target),
@@ -79,11 +81,13 @@ function switches({ part, addons }: Target): Spec {
   return { [ADDON_FIELD[part]]: Object.fromEntries(written.map((name) => [name, { enabled: addons.includes(name) }])) };
 }
 
+export const BUILT_IN_BROKER_CLASS = "MTChannelBasedBroker";
+
 /** The shipped defaults of Brokers name `knative-eventing`, and the Operator does not rewrite that. */
 function brokerDefaults({ part, namespace, own, raw }: Target): Spec {
   if (part !== "eventing" || namespace === "knative-eventing") return {};
   const clusterDefault = {
-    brokerClass: raw.defaultBrokerClass ?? own.defaultBrokerClass ?? "MTChannelBasedBroker",
+    brokerClass: raw.defaultBrokerClass ?? own.defaultBrokerClass ?? BUILT_IN_BROKER_CLASS,
     apiVersion: "v1",
     kind: "ConfigMap",
     name: "config-br-default-channel",
@@ -99,8 +103,8 @@ export const PING_ADAPTER_VARIABLE = "K_OBSERVABILITY_CONFIG";
  * eventing-controller fills this variable in once a PingSource exists. The Operator would put the shipped `{}` back,
  * and the two would take turns for ever. Given a name and no value, the Operator leaves the value alone.
  */
-function pingAdapterFix({ part, version }: Target): Spec {
-  if (part !== "eventing" || (version && minorNumber(version) < FIRST_WITH_OPENTELEMETRY)) return {};
+function pingAdapterFix(target: Target): Spec {
+  if (target.part !== "eventing" || !hasOpenTelemetry(target)) return {};
   const env = [{ container: "dispatcher", envVars: [{ name: PING_ADAPTER_VARIABLE }] }];
   return { workloads: [{ name: "pingsource-mt-adapter", env }] };
 }

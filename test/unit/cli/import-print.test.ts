@@ -28,7 +28,10 @@ const INSTALL = yaml(
     "serving",
     kourier({
       version: "1.20",
-      config: { logging: { "zap-logger-config": `{\n  "level": "info"\n}\n${HOSTILE}`, "loglevel.webhook": "on" } },
+      config: {
+        logging: { "zap-logger-config": `{\n  "level": "info"\n}\n${HOSTILE}` },
+        "leader-election": { "map-lease-prefix.a": "on" },
+      },
       workloads: [
         {
           name: "controller",
@@ -86,7 +89,7 @@ it("prints stack config for the root project", async () => {
   const { stdout } = await importText(INSTALL, "yaml");
 
   expect(load(stdout)).toEqual({ config: { "knative-stack:serving": serving, "knative-stack:eventing": eventing } });
-  expect(stdout).toContain('loglevel.webhook: "on"');
+  expect(stdout).toContain('map-lease-prefix.a: "on"');
 });
 
 it("refuses stack config that Pulumi would take for a secret", async () => {

@@ -47,6 +47,24 @@ it("hides what the program gave as a secret", async () => {
   expect(stdout).not.toContain("s3cret");
 });
 
+it("checks config as the preview does, and quotes no secret", async () => {
+  const annotations = { "knative-stack/secret": '["spec.config.gc"]' };
+  const ignored = { features: { "multi-container": "true" }, gc: { "min-non-active-revisions": "s3cret" } };
+  const look = (config) => status([operator("1.23.0"), serving(kourier({ config }), { annotations })]);
+
+  const [well, unwell] = [await look(ignored), await look({ autoscaler: { "stable-window": "soon" } })];
+
+  expect(well).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/WARNING\n.*multi-container: Serving 1.23 ignores "true"/),
+  });
+  expect(well.stdout).not.toContain("s3cret");
+  expect(unwell).toMatchObject({
+    code: 3,
+    stdout: expect.stringMatching(/PROBLEM\n.*stable-window: Serving 1.23 cannot use "soon"/),
+  });
+});
+
 it("says what holds a namespace in which nothing of Knative is left", async () => {
   const conditions = [
     { type: "NamespaceFinalizersRemaining", status: "True", message: "example.test/hold in 1 resource" },

@@ -1,0 +1,33 @@
+// Puts a running install's config through the checks of the preview.
+import { enabledAddons } from "../../addons";
+import { UNKNOWN } from "../../args/unknown";
+import { shippedFor } from "../../catalog/bundles";
+import { CATALOG_MINORS, minorOf } from "../../catalog/releases";
+import { mapValues } from "../../model/data";
+import type { LiveResource } from "../../model/facts";
+import { isError, judge, type Verdict } from "../../model/judge";
+import type { Spec } from "../../model/spec";
+import { pathTo } from "../../model/text";
+import { checkValues } from "../../plan/check/config-values";
+
+/** A value that Knative refuses is a problem even while every pod runs, as the next one to start may not. */
+export function judgeConfig(
+  { part, version: running }: LiveResource,
+  spec: Spec,
+  isSecret: (path: string) => boolean,
+): { problems: string[]; warnings: string[] } {
+  const version = spec.version ?? running;
+  if (version === undefined || !CATALOG_MINORS.includes(minorOf(version))) return { problems: [], warnings: [] };
+  // A message quotes values, so a secret one is not looked at.
+  const config = mapValues(spec.config, (keys, section) =>
+    mapValues(keys, (value, key) => (isSecret(pathTo("spec.config", section, key)) ? UNKNOWN : value)),
+  );
+  const reader = { part, version, shipped: shippedFor(undefined, part, version), addons: enabledAddons(part, spec) };
+  const found = checkValues(reader, { config }, (section, key) => pathTo("config", section, key));
+  const verdicts = judge(found, { waivers: [], circumstances: [] });
+  const line = ({ path, cause, fix }: Verdict): string => `${path}: ${cause}. ${fix}`;
+  return {
+    problems: verdicts.filter(isError).map(line),
+    warnings: verdicts.filter((each) => !isError(each)).map(line),
+  };
+}

@@ -1,0 +1,128 @@
+// Knative's own parsers as the judge of our tables. KNATIVE_STACK_CONFIGS sets how many configs are generated.
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import fc from "fast-check";
+import { loadAll } from "js-yaml";
+import { beforeAll, expect, it } from "vitest";
+import { CONFIG_SECTIONS } from "../../src/addons";
+import { minorNumber } from "../../src/catalog/releases";
+import { type Part, PARTS } from "../../src/catalog/types";
+import { sectionName } from "../../src/model/spec";
+import { partOf, plan } from "../../src/plan";
+import { isRead, shippedSection } from "../../src/plan/check/config-sections";
+import { anyConfig } from "../arbitrary-config";
+import { run } from "../sandbox/processes";
+import { tool } from "../sandbox/tools";
+import { scratch } from "../unit/support";
+
+/** The release whose modules the parsers are built from. */
+const VERSION = "1.23.0";
+const CONFIGS = Number(process.env.KNATIVE_STACK_CONFIGS ?? 1000);
+const SEED = Number(process.env.KNATIVE_STACK_CONFIG_SEED ?? 14);
+
+const JUDGED = {
+  serving:
+    "autoscaler certmanager defaults deployment domain features gc leader-election logging network observability",
+  eventing:
+    "br-default-channel br-defaults default-ch-webhook features imc-event-dispatcher leader-election logging observability ping-defaults sugar",
+};
+const MADE_UP = { domain: ["a.com", "b.com"], logging: ["loglevel.mine"] };
+
+interface Case {
+  part: Part;
+  section: string;
+  keys: Record<string, unknown>;
+}
+
+const sections = PARTS.flatMap((part) =>
+  JUDGED[part].split(" ").map((section) => {
+    const shipped = shippedSection(partOf(plan({ version: VERSION }), part), section)!;
+    const reads = (name: string) => isRead(shipped, name, minorNumber(VERSION));
+    const table = CONFIG_SECTIONS[part].get(section)!;
+    return { part, section, table, reads, rows: Object.entries(table.keys).filter(([name]) => reads(name)) };
+  }),
+);
+
+const shippedData: Record<string, object> = {};
+
+beforeAll(async () => {
+  for (const part of PARTS) {
+    const folder = join(dirname(await tool("knative-operator")), "kodata", `knative-${part}`, VERSION);
+    const objects = readdirSync(folder).flatMap((file) =>
+      loadAll(readFileSync(join(folder, file), "utf8"), undefined, { json: true }),
+    ) as any[];
+    for (const { metadata, data } of objects.filter((object) => object?.kind === "ConfigMap"))
+      shippedData[`${part}/${sectionName(metadata.name)}`] = data;
+  }
+});
+
+/** For each case, what we find, and what Knative makes of the ConfigMap that the Operator would write. */
+async function judged(cases: Case[]) {
+  const planned = cases.map(({ part, section, keys }) => {
+    const others = { [part === "serving" ? "eventing" : "serving"]: { enabled: false } };
+    const { parts, problems } = plan({ version: VERSION, ...others, [part]: { config: { [section]: keys } } });
+    const data = { ...shippedData[`${part}/${section}`], ...parts[0].spec.config?.[section] };
+    return { section: `${part}/${section}`, data, problems };
+  });
+  const file = join(scratch(), "cases.json");
+  writeFileSync(file, JSON.stringify(planned.map(({ section, data }) => ({ section, data }))));
+  const { stdout } = await run(join(await tool("knative-programs"), "dev.local/parse-config"), [file]);
+  return (JSON.parse(stdout) as { error?: string; parsed?: string }[]).map((knative, index) => {
+    const found = (id: string) => planned[index].problems.find((each) => each.id === id)?.cause;
+    return { ...cases[index], ...knative, refusal: found("config-value"), ignored: found("ignored-value") };
+  });
+}
+
+/** The same, with whether Knative reads each as it reads a section with nothing set. */
+async function judgedAgainstNothing(cases: Case[]) {
+  const results = await judged([...cases, ...cases.map((each) => ({ ...each, keys: {} }))]);
+  return results
+    .slice(0, cases.length)
+    .map(({ parsed, ...result }, index) => ({ ...result, changes: parsed !== results[cases.length + index].parsed }));
+}
+
+it(`refuses exactly what Knative rejects, in ${CONFIGS} configs`, async () => {
+  const anyCase = fc.oneof(
+    ...sections.map(({ part, section, table, reads, rows }) => ({
+      weight: Math.min(rows.length, 10) + 4,
+      arbitrary: anyConfig(table, reads, MADE_UP[section]).map((keys): Case => ({ part, section, keys })),
+    })),
+  );
+
+  const results = await judged(fc.sample(anyCase, { seed: SEED, numRuns: CONFIGS, unbiased: true }));
+
+  const disagreements = results.filter(({ error, refusal }) => Boolean(error) !== Boolean(refusal));
+  expect(disagreements.map(({ parsed, ...rest }) => JSON.stringify(rest))).toEqual([]);
+  const rejected = results.filter(({ error }) => error).length;
+  console.log(`Knative rejected ${rejected} of ${CONFIGS}.`);
+  expect(Math.min(rejected, CONFIGS - rejected)).toBeGreaterThan(CONFIGS / 4);
+});
+
+it("has the defaults that Knative has", async () => {
+  const cases = sections.flatMap(({ part, section, rows }) =>
+    rows
+      .filter(([, key]) => key.default !== undefined)
+      .map(([name, key]) => ({ part, section, keys: { [name]: key.default } })),
+  );
+
+  const results = await judgedAgainstNothing(cases);
+
+  expect(results.length).toBeGreaterThan(100);
+  expect(results.filter(({ error, refusal, ignored, changes }) => error || refusal || ignored || changes)).toEqual([]);
+});
+
+it("writes a boolean so that Serving acts on it, and warns of the same word as text, which Serving ignores", async () => {
+  const { rows } = sections.find(({ part, section }) => part === "serving" && section === "features")!;
+  const flipped = (spell: (on: boolean) => unknown) =>
+    rows.map(([name, key]): Case => ({
+      part: "serving",
+      section: "features",
+      keys: { [name]: spell(key.default !== "enabled") },
+    }));
+
+  const [booleans, texts] = [await judgedAgainstNothing(flipped(Boolean)), await judgedAgainstNothing(flipped(String))];
+
+  expect(rows.length).toBeGreaterThan(30);
+  expect(booleans.filter(({ changes, ignored }) => !changes || ignored)).toEqual([]);
+  expect(texts.filter(({ changes, ignored }) => changes || !ignored)).toEqual([]);
+});

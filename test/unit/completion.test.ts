@@ -1,0 +1,74 @@
+// What an editor offers, from TypeScript's own language service.
+import { join } from "node:path";
+import ts from "typescript";
+import { expect, it } from "vitest";
+
+const FILE = join(__dirname, "program.ts");
+const PROGRAM = `
+import type * as pulumi from "@pulumi/pulumi";
+import type { ComponentArgs } from "../../src/args/part";
+import type { KnativeStackArgs } from "../../src/args/stack";
+import type { WorkloadArgs } from "../../src/args/workload";
+
+export const args: KnativeStackArgs = {
+  operator: { workloads: { /*operator*/ } },
+  serving: {
+    workloads: { /*workloads*/ mine: { replicas: 2 }, webhook: { /*fields*/ } },
+    config: { /*sections*/ mine: { a: 1 }, "config-gc": { /*keys*/ }, autoscaler: { "stable-window": "90s", mine: [] } },
+  },
+  eventing: { workloads: { /*eventing*/ }, config: { "kafka-broker-config": { /*kafka*/ } } },
+};
+
+interface Keys { a: string }
+declare const maps: { workloads: Record<string, WorkloadArgs>; config: pulumi.Output<Record<string, Record<string, string>>> };
+declare const [shared, keys]: [ComponentArgs, Keys];
+export const older: KnativeStackArgs[] = [{ serving: maps, eventing: shared }, { serving: { config: { gc: keys } } }];
+export const read: [ComponentArgs | undefined, Record<string, WorkloadArgs> | undefined] = [args.serving, args.serving?.workloads];
+export const each: WorkloadArgs[] = Object.values(args.serving?.workloads ?? {});
+// @ts-expect-error A workload of any name is still checked.
+export const wrong: KnativeStackArgs = { serving: { workloads: { mine: { replica: 2 } } } };
+`;
+
+const service = ts.createLanguageService({
+  ...ts.sys,
+  useCaseSensitiveFileNames: () => true,
+  getScriptFileNames: () => [FILE],
+  getScriptVersion: () => "1",
+  getScriptSnapshot: (name) => ts.ScriptSnapshot.fromString(name === FILE ? PROGRAM : (ts.sys.readFile(name) ?? "")),
+  getCompilationSettings: () => ({
+    strict: true,
+    module: ts.ModuleKind.Node16,
+    target: ts.ScriptTarget.ES2022,
+    types: [],
+  }),
+  getDefaultLibFileName: ts.getDefaultLibFilePath,
+});
+
+it.each([
+  ["operator", "operator-webhook", "activator"],
+  ["workloads", "activator", "imc-dispatcher"],
+  ["fields", "replicas", "activator"],
+  ["eventing", "imc-dispatcher", "activator"],
+  ["sections", "kourier", "br-defaults"],
+  ["keys", "min-non-active-revisions", "max-scale"],
+  ["kafka", "auth.secret.ref.name", "max-scale"],
+])("completes at %s with %s, and not %s", (marker, offered, absent) => {
+  const { entries } = service.getCompletionsAtPosition(FILE, PROGRAM.indexOf(`/*${marker}*/`), {})!;
+
+  const names = entries.map(({ name }) => name.replaceAll('"', ""));
+  expect(names).toContain(offered);
+  expect(names).not.toContain(absent);
+});
+
+it("shows a key's meaning, kind and default on hover", () => {
+  const { documentation, tags } = service.getQuickInfoAtPosition(FILE, PROGRAM.indexOf("stable-window"))!;
+
+  expect(ts.displayPartsToString(documentation)).toMatch(/load is averaged\.\s+Takes a duration.* at least 6s/);
+  expect(tags!.map(({ name, text }) => [name, ts.displayPartsToString(text)])).toEqual([["default", '"60s"']]);
+});
+
+it("still compiles any other name, and maps of any names", () => {
+  expect(
+    service.getSemanticDiagnostics(FILE).map(({ messageText }) => ts.flattenDiagnosticMessageText(messageText, "\n")),
+  ).toEqual([]);
+});
