@@ -111,6 +111,7 @@ const FINDINGS: [where: string, keys: object, message: string, version?: string]
   ["serving/deployment", { queueSidecarImage: "a.test/b" }, 'warning .queueSidecarImage: Serving 1.23 ignores "a.test/b": queue-sidecar-image is set too, and wins.'],
   ["serving/domain", { "a.test": { selecter: { app: "b" } } }, 'warning ["a.test"]: Serving 1.23 ignores a part of this value: it has no field "selecter". [ignored-value] Did you mean "selector"?'],
   ["serving/domain", { "Apps.test": "" }, 'warning ["Apps.test"]: Serving 1.23 accepts "", but its key "Apps.test" then ends the host names of routes. [risky-value]'],
+  ["serving/domain", { "config-domain": { "a.test": "" } }, 'warning .config-domain: Serving 1.23 accepts "a.test: \'\'\\n", but its key "config-domain" then ends the host names of routes.'],
   ["serving/kourier", { "extauthz-timeout": "5s" }, 'warning .extauthz-timeout: Serving 1.23 ignores "5s": it reads this key only with extauthz-host.'],
   ["eventing/features", { "transport-encryption": true }, 'warning .transport-encryption: Eventing 1.23 ignores "true": the feature is then off. [ignored-value] Use "strict", "permissive" or "disabled".'],
   ["eventing/sugar", { "trigger-selector": { matchExpressions: [{ key: "a", operator: "in", values: ["b"] }] } }, 'warning .trigger-selector: Eventing 1.23 accepts this value, but "in" is no operator. [risky-value]'],

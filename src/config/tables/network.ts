@@ -1,9 +1,9 @@
 // Serving's config-network, config-domain and config-certmanager: the addresses of routes, and their TLS.
 import type { Data } from "../../model/data";
 import { quote } from "../../model/text";
-import { boolean, checked, exactly, oneOf, orEmpty, text, tolerated, trimmed, whole } from "../kinds";
+import { boolean, exactly, oneOf, orEmpty, text, tolerated, trimmed, whole } from "../kinds";
 import { isDnsLabel, isHostName, isServiceHost, labelSelector } from "../kubernetes";
-import { type Key, key, type Kind, refused, risky, type Section, UNSET } from "../section";
+import { Flaw, type Key, key, type Kind, refused, risky, type Section, UNSET } from "../section";
 import { EVERY_ENTRY, NO_ENTRIES, template } from "../template";
 import { fields, mapOf, yaml } from "../yaml";
 
@@ -126,14 +126,19 @@ const domainValue = yaml(
   fields({ selector: mapOf("text"), type: "text" }),
 );
 
-const domainEntry: Kind = checked(domainValue, (_, { key: name }) =>
-  isServiceHost(name)
-    ? undefined
-    : risky(
-        `its key ${quote(name)} then ends the host names of routes`,
-        "Make the key a domain, such as apps.example.com.",
-      ),
-);
+/** The name of a ConfigMap is a valid domain too, and gets here when its keys are nested one level too deep. */
+const domainEntry: Kind = {
+  ...domainValue,
+  read(text, reading) {
+    const [value, name] = [domainValue.read(text, reading), reading.key];
+    const isDomain = isServiceHost(name) && !/^config-[^.]*$/.test(name);
+    if (isDomain || (value instanceof Flaw && value.effect === "refused")) return value;
+    return risky(
+      `its key ${quote(name)} then ends the host names of routes`,
+      "Make the key a domain, such as apps.example.com.",
+    );
+  },
+};
 
 export const domain: Section = {
   about: "The domains of routes. Each key is a domain, and its value says which routes get it.",
