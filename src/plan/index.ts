@@ -2,18 +2,18 @@
 import type { Settings } from "../args/shape";
 import { isUnknown } from "../args/unknown";
 import { operatorBundle, specFields } from "../catalog/bundles";
-import { type Part, PARTS, type ShippedWorkload } from "../catalog/types";
+import { type Part, PARTS } from "../catalog/types";
 import type { Circumstance } from "../model/checks";
 import { conformScheduling } from "../model/conform";
-import { isData, jsonObject } from "../model/data";
+import { isData, jsonObject, pick } from "../model/data";
 import { checkWaivers, judge, type JudgeContext, type Verdict } from "../model/judge";
 import type { FileContent } from "../model/manifests";
 import { problem, type Problem, type Problems } from "../model/problems";
-import type { WorkloadOverride } from "../model/spec";
+
 import { whereSet, workloadsOf } from "../model/target";
 import { pathTo } from "../model/text";
 import { checkObservability } from "./check/observability";
-import { checkChoices, checkHostPorts, type HostNetworkUser } from "./check/scheduling";
+import { checkChoices, checkHostPorts, onHostNetwork } from "./check/scheduling";
 import { checkNamespaces, type NamespacePlan, planNamespace } from "./namespaces";
 import { type OperatorPlan, planOperator } from "./operator";
 import { type PartPlan, planPart } from "./part";
@@ -70,7 +70,7 @@ export function plan(args: unknown, surroundings: Surroundings = {}): Plan {
   problems.push(...checkNamespaces(namespaces), ...checkCredentials(settings));
   // An arg that was left out for being wrong is not also missing.
   problems.push(...[...checkObservability(parts)].filter(({ path }) => !problems.some((other) => other.path === path)));
-  problems.push(...checkChoices(given, ""), ...checkHostPorts(hostNetworkUsers(operator, parts)));
+  problems.push(...checkChoices(pick(given, ["scheduling", ...installed]), ""), ...checkHostNetwork(operator, parts));
 
   if (!operator) circumstances.push("foreign-operator");
   const timeoutSeconds = settings.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS;
@@ -78,25 +78,17 @@ export function plan(args: unknown, surroundings: Surroundings = {}): Plan {
   return { settings, operator, parts, namespaces, timeoutSeconds, waivers, circumstances, problems: verdicts };
 }
 
-function hostNetworkUsers(operator: OperatorPlan | undefined, parts: PartPlan[]): HostNetworkUser[] {
-  const users = (
-    shipped: ShippedWorkload[],
-    overrides: WorkloadOverride[] = [],
-    pathOf: (name: string) => string,
-  ): HostNetworkUser[] =>
-    shipped
-      .filter((workload) => overrides.some(({ name, hostNetwork }) => name === workload.name && hostNetwork === true))
-      .map((workload) => ({ workload, path: pathOf(workload.name) }));
-  return [
-    ...(operator
-      ? users(operatorBundle(operator.version).workloads, operator.overrides, (name) =>
-          pathTo("operator.workloads", name),
-        )
-      : []),
+function checkHostNetwork(operator: OperatorPlan | undefined, parts: PartPlan[]): Problems {
+  const ofOperator = operator && onHostNetwork(operatorBundle(operator.version).workloads, operator.overrides);
+  return checkHostPorts([
+    ...(ofOperator ?? []).map((workload) => ({ workload, path: pathTo("operator.workloads", workload.name) })),
     ...parts.flatMap((part) =>
-      users(workloadsOf(part), part.spec.workloads, (name) => whereSet(part, "workloads", name)),
+      onHostNetwork(workloadsOf(part), part.spec.workloads).map((workload) => ({
+        workload,
+        path: whereSet(part, "workloads", workload.name),
+      })),
     ),
-  ];
+  ]);
 }
 
 function* checkCredentials({ registry }: Settings): Problems {

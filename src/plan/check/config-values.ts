@@ -13,8 +13,8 @@ import { type ConfigReader, isRead, type ShippedSection, shippedSection } from "
 
 const CHECK_OF: Record<Effect, CheckId> = { refused: "config-value", ignored: "ignored-value", risky: "risky-value" };
 
-/** A section's made-up keys can be thousands, and one mistake is often in all of them. */
-const MOST_PER_SECTION = 20;
+/** A section's made-up keys can be thousands, and each warning is a message of its own. Refusals share one. */
+const MOST_WARNINGS = 20;
 
 /** Where the user set a key. `arg` is the typed arg that may have set it. */
 export type PathOf = (section: string, key: string, arg?: string) => string;
@@ -30,7 +30,8 @@ export function* checkValues(reader: ConfigReader, spec: Spec, pathOf: PathOf): 
       ...knownEntries(values).flatMap(([key, text]) => section.checkValue(key, text) ?? []),
       ...rules.flatMap((rule) => section.checkRule(rule) ?? []),
     ];
-    for (const id of Object.values(CHECK_OF)) yield* found.filter((each) => each.id === id).slice(0, MOST_PER_SECTION);
+    yield* found.filter(({ id }) => id === CHECK_OF.refused);
+    yield* found.filter(({ id }) => id !== CHECK_OF.refused).slice(0, MOST_WARNINGS);
   }
 }
 

@@ -3,6 +3,7 @@ import { isUnknown } from "../../args/unknown";
 import type { ShippedWorkload } from "../../catalog/types";
 import { SELECTOR_OPERATORS } from "../../config/kubernetes";
 import { problem, type Problems } from "../../model/problems";
+import type { WorkloadOverride } from "../../model/spec";
 import { didYouMean, listed, pathTo, quote } from "../../model/text";
 
 const NODE_POLICIES = ["Honor", "Ignore"];
@@ -31,7 +32,13 @@ export function* checkChoices(value: unknown, path: string): Problems {
   yield problem("invalid-value", { path, cause, value, ...didYouMean(String(value), choices) });
 }
 
-export interface HostNetworkUser {
+export function onHostNetwork(shipped: ShippedWorkload[], overrides: WorkloadOverride[] = []): ShippedWorkload[] {
+  return shipped.filter((workload) =>
+    overrides.some(({ name, hostNetwork }) => name === workload.name && hostNetwork === true),
+  );
+}
+
+interface HostNetworkUser {
   workload: ShippedWorkload;
   path: string;
 }
