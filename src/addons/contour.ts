@@ -3,7 +3,7 @@ import { duration, exactly, or } from "../config/kinds";
 import { namespacedName } from "../config/kubernetes";
 import { key, refused, type Section, UNSET } from "../config/section";
 import { fields, listOf, mapOf, yaml } from "../config/yaml";
-import { type Data, isData, sameData } from "../model/data";
+import { isData, sameData } from "../model/data";
 import { serviceRef } from "../model/objects";
 import { configYaml } from "../model/spec";
 import { quote } from "../model/text";
@@ -14,13 +14,16 @@ const timeout = or(duration(), exactly("infinity"), Infinity);
 const ENVOY = fields({ class: "text", service: "text" });
 
 /** Unlike the names of fields, these two keys must be in their exact case. */
-const visibility = yaml<Data | undefined>(
+const visibility = yaml<Record<string, { service?: string } | undefined> | undefined>(
   "an object with a class and a service for each of ExternalIP and ClusterLocal",
   mapOf(ENVOY),
-  (given = {}) =>
-    sameData(Object.keys(given).sort(), ["ClusterLocal", "ExternalIP"])
-      ? undefined
-      : refused("it needs ExternalIP and ClusterLocal, and nothing else"),
+  (given = {}) => {
+    if (!sameData(Object.keys(given).sort(), ["ClusterLocal", "ExternalIP"]))
+      return refused("it needs ExternalIP and ClusterLocal, and nothing else");
+    return Object.values(given).some((envoy) => /\/.*\//.test(envoy?.service ?? ""))
+      ? refused('a service must be "namespace/name"')
+      : undefined;
+  },
 );
 
 interface CorsPolicy {

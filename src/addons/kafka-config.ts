@@ -2,7 +2,7 @@
 import { commaSeparated, exactly, featureFlag, matching, orEmpty, text, tolerated, whole, word } from "../config/kinds";
 import { Flaw, type Key, key, type Kind, notAbove, type Section, type Sections, UNSET } from "../config/section";
 import { leaderElection } from "../config/tables/common";
-import { EVERY_ENTRY, metadata, template } from "../config/template";
+import { EVERY_ENTRY, metadata, parsedTemplate, template } from "../config/template";
 import { listOf, mapOf, yaml } from "../config/yaml";
 
 const KEDA = "keda.autoscaling.knative.dev";
@@ -36,13 +36,13 @@ const topicSettings: Section["patterns"] = [
 ];
 
 /** The controller parses these when it starts, and runs them only for an object. */
-const nameTemplate = template(
-  "a Go template over the object's metadata, such as {{.Namespace}}-{{.Name}}",
-  (render) => {
+const nameTemplate: Kind = {
+  ...template("a Go template over the object's metadata, such as {{.Namespace}}-{{.Name}}", (render) => {
     const name = render(metadata("name", "namespace", EVERY_ENTRY));
     return name instanceof Flaw && name.as("risky");
-  },
-);
+  }),
+  parse: parsedTemplate,
+};
 
 const autoscaled = { onlyWith: "class" };
 const forSources = { ...READ, onlyWith: "autoscalingClass" };

@@ -103,6 +103,8 @@ const FINDINGS: [where: string, keys: object, message: string, version?: string]
   ["eventing/default-ch-webhook", { "default-ch-config": "clusterDefault: InMemoryChannel" }, 'error .default-ch-config: Eventing 1.23 cannot use "clusterDefault: InMemoryChannel": clusterDefault must be an object.'],
   ["eventing/features", { "kreference-group": "on" }, 'error .kreference-group: Eventing 1.13 cannot use "on".', "1.13"],
   ["eventing/kafka-features", { "brokers-topic-template": "{{.Name" }, 'error .brokers-topic-template: Eventing 1.23 cannot use "{{.Name": it has a {{ that no }} closes.'],
+  ["eventing/kafka-features", { "brokers.topic.template": "{{end}}" }, 'error ["brokers.topic.template"]: Eventing 1.23 cannot use "{{end}}": it has an {{end}} that belongs to nothing.'],
+  ["serving/contour", { visibility: { ExternalIP: { service: "a/b/c" }, ClusterLocal: {} } }, 'error .visibility: Serving 1.23 cannot use this value: a service must be "namespace/name".'],
   ["eventing/kafka-leader-election", { leaseDuration: "5s" }, 'error .leaseDuration: no controller starts unless the lease lasts longer than the deadline to renew it, and here leaseDuration is "5s" and renew-deadline is 10s by default.'],
 
   ["serving/features", { "kubernetes.podspec-affinity": "true" }, 'warning ["kubernetes.podspec-affinity"]: Serving 1.23 ignores "true". [ignored-value]'],

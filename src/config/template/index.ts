@@ -28,6 +28,12 @@ export function template(takes: string, find?: (render: Render) => Flaw | false 
   });
 }
 
+/** Undefined for a text that is no template. */
+export function parsedTemplate(text: string): unknown {
+  const nodes = orRefusal(() => parseTemplate(text));
+  return nodes instanceof Flaw ? undefined : nodes;
+}
+
 function orRefusal<Result>(work: () => Result): Result | Flaw {
   try {
     return work();
