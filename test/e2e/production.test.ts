@@ -24,7 +24,8 @@ const program = (serving = {}, more = {}, opts = "{}", before = "") =>
       eventing: { sources: { kafka: true } },
       ...more,
     })};
-    args.serving.config = { observability: { "tracing-endpoint": pulumi.secret("http://token-abc@otel") } };
+    const endpoint = pulumi.secret("http://token-abc@otel");
+    args.serving.config = { observability: { "tracing-protocol": "http/protobuf", "tracing-endpoint": endpoint } };
     const stack = new KnativeStack("knative", args, ${opts});
     new k8s.core.v1.Secret("users-own", { metadata: { name: "users-own", namespace: stack.servingNamespace } });
     new k8s.core.v1.ConfigMap("dns", { metadata: { name: "dns" }, data: { cname: stack.ingressHostname.apply(String) } });`);

@@ -26,10 +26,11 @@ function write(opts = "") {
 async function up(...flags: string[]): Promise<string | undefined> {
   const { code, output } = await project.start([...UP, ...flags]).ended;
   if (code !== 0) return output;
-  const resource = await sandbox.api.get("KnativeServing", "knative-serving/knative-serving");
-  const config = await sandbox.api.get("ConfigMap", "knative-serving/config-autoscaler");
   expect(await servingFaults(sandbox), output).toEqual([]);
-  expect(resource.status.version.startsWith(program.version), output).toBe(true);
+  // The version is read from a Deployment, as a pass of the Operator that loses a write can put back an older status.
+  const { metadata } = await sandbox.api.get("Deployment", "knative-serving/controller");
+  const config = await sandbox.api.get("ConfigMap", "knative-serving/config-autoscaler");
+  expect(metadata.labels["app.kubernetes.io/version"], output).toContain(`${program.version}.`);
   if (!output.includes("[drift]")) expect(config.data["max-scale"], output).toBe(String(program.maxScale));
 }
 
