@@ -32,6 +32,8 @@ describe("with the oldest supported @pulumi/kubernetes", () => {
     addPlugin(project);
     // What a generated SDK does, in any language.
     const remote = (args) => `
+      // Node's SDK would be busy for a minute before it ends a program whose remote component has failed.
+      process.prependListener("unhandledRejection", () => process.exit(1));
       const provider = new k8s.Provider("cluster", {});
       const props = { ...${args}, servingVersion: undefined };
       const stack = new pulumi.ComponentResource("knative-stack:index:KnativeStack", "knative", props, { providers: [provider] }, true);
