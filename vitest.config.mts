@@ -15,7 +15,16 @@ export default defineConfig({
     maxWorkers: "100%",
     projects: [
       { test: { name: "unit", include: ["test/unit/**/*.test.ts"], testTimeout: MINUTE, hookTimeout: MINUTE } },
-      { test: { name: "tools", include: ["test/tools/**/*.test.ts"], globalSetup, ...patient } },
+      // In CI it gets only the time that the e2e suite leaves.
+      {
+        test: {
+          name: "tools",
+          include: ["test/tools/**/*.test.ts"],
+          globalSetup,
+          ...patient,
+          testTimeout: 15 * MINUTE,
+        },
+      },
       { test: { name: "e2e", include: ["test/e2e/**/*.test.ts"], globalSetup, ...withCluster } },
       // Its tools are installed before it is cut off from the network.
       { test: { name: "real", include: ["test/real/**/*.test.ts"], ...withCluster } },

@@ -2,11 +2,14 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { type AddressInfo, createServer, type Socket } from "node:net";
+import { getPriority } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 
 // Each child leads its own session, beside a watcher that reads a pipe from us. However we end, even by
 // SIGKILL, the pipe closes and the watcher kills the session: Pulumi's plugins leave the process group.
 const TETHER = 'exec 3<&0; (read _ <&3; pkill -9 -s 0; kill -9 0) >/dev/null 2>&1 & exec "$@" 3<&- </dev/null';
+// Linux gives each session an equal share of the cores, whatever its processes' nice value, unless it is told this.
+const AS_NICE_AS_WE_ARE = getPriority() > 0 ? "nice 2>/dev/null >/proc/self/autogroup; " : "";
 const KEPT_CHARACTERS = 64 * 1024 * 1024;
 
 export interface Options {
@@ -31,7 +34,11 @@ export interface Child {
 }
 
 export function start(command: string, args: string[], { cwd, env, onOutput }: Options = {}): Child {
-  const child = spawn("/bin/sh", ["-c", TETHER, "sh", command, ...args], { cwd, env, detached: true });
+  const child = spawn("/bin/sh", ["-c", AS_NICE_AS_WE_ARE + TETHER, "sh", command, ...args], {
+    cwd,
+    env,
+    detached: true,
+  });
   let [stdout, output] = ["", ""];
   for (const stream of [child.stdout, child.stderr]) {
     stream.setEncoding("utf8").on("data", (text: string) => {
