@@ -38,7 +38,7 @@ export const GO_TOOLS = {
     folder: "provider",
     main: ".",
     ldflags: `-X ${PROVIDER}/pkg/version.Version=4.25.0`,
-    minutes: 6,
+    minutes: 3,
     data: { "pulumi-resource-kubernetes.schema.json": [PROVIDER, "cmd/pulumi-resource-kubernetes/schema.json"] },
   },
   "knative-operator": {
