@@ -46,6 +46,8 @@ export interface Addon {
   omittedWhenOff?: boolean;
   /** Whether the Operator learns from its config section what to remove, so that this must outlast the switch. */
   removedByConfig?: boolean;
+  /** Those of its objects that the Operator may delete only by the rights in the add-on's own ClusterRole. */
+  removalRights?: { apiGroups: string[]; resources: string[] };
 }
 
 export interface IngressAddon extends Addon {

@@ -40,6 +40,7 @@ export const istio: IngressAddon = {
   internalTls: ["clusterLocal"],
   redirectsItself: true,
   removedByConfig: true,
+  removalRights: { apiGroups: ["networking.istio.io"], resources: ["gateways"] },
   config: ISTIO_SECTIONS,
 
   render({ own: { istio: args = {} }, namespace: servingNamespace }) {

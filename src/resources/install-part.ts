@@ -14,6 +14,7 @@ import type { PartPlan } from "../plan/part";
 import type { Context, Update } from "./context";
 import { headOf, waitFor } from "./custom-resource";
 import { registerDefaultIssuer } from "./issuer";
+import { registerRemovalRoles } from "./removal-roles";
 import { awaitRevisions } from "./revisions";
 import { registerRoles, restoreRoles } from "./roles";
 import { awaitPart } from "./rollouts";
@@ -40,7 +41,8 @@ export function installPart(
   const version = context.plainPlan.operator ? plain.version : undefined;
   const late = lateOptions();
   const dependencies = Promise.all([context.update, support, operator]).then(async ([update, supports, ofOperator]) => {
-    const own = [...registerRoles(update, part), ...(await registerDefaultIssuer(update, part))];
+    const roles = [...registerRoles(update, part), ...registerRemovalRoles(update, part)];
+    const own = [...roles, ...(await registerDefaultIssuer(update, part))];
     const resources = [...supports[part].resources, ...ofOperator, ...own];
     await Promise.all(resources.map(urnOf));
     await update.children.verify([...supports[part].resources, ...own]);

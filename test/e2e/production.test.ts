@@ -185,13 +185,22 @@ describe("other ingresses", () => {
     await api.apply(namespace("contour-external"));
     await api.apply(balancer("envoy", "contour-external"));
 
+    const operatorsRights: string[] = [];
+    const stop = api.watch("ClusterRole", (_, { metadata, rules }) => {
+      if (metadata.name === "knative-serving-operator-aggregated-stable") operatorsRights.push(JSON.stringify(rules));
+    });
+
     const output = await program({ ingress: "contour" }, { ...servingOnly, timeoutSeconds: 20 }).up();
+    stop();
 
     expect(output).toMatch(/Service contour-external\/envoy has no address.*\[no-address\]/);
     expect((await api.names("Deployment", "knative-serving")).filter((name) => name.startsWith("net-"))).toEqual([
       "net-contour-controller",
     ]);
     expect(await api.names("Service", "mesh")).toEqual(["edge"]);
+    // The Operator usually wins the race with the loss of Istio's role, so this shows that there is no race.
+    expect(operatorsRights.find((rights) => !rights.includes("virtualservices"))).toContain('"gateways"');
+    expect((await api.names("ClusterRole")).filter((name) => name.includes("istio"))).toEqual([]);
   });
 
   it("removes all of it", async () => {
