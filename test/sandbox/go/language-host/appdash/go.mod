@@ -1,0 +1,3 @@
+module sourcegraph.com/sourcegraph/appdash
+
+go 1.25.0

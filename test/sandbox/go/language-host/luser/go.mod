@@ -1,0 +1,3 @@
+module github.com/tweekmonster/luser
+
+go 1.25.0
