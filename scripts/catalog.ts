@@ -1,5 +1,5 @@
-// Rewrites src/catalog/data from the release tags of a checkout of knative/operator.
-// Usage: npm run catalog -- <checkout> [output folder]
+// Rewrites src/catalog/data from the release tags of knative/operator and knative-extensions/eventing-kafka-broker.
+// Usage: npm run catalog -- <checkout of the Operator> <checkout of Kafka's> [output folder]
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { writeFileSync } from "node:fs";
@@ -12,9 +12,9 @@ import type { EnvoyAddresses, FieldType, Labels, Manifest, Part, ReleaseRecord }
 const OLDEST = "1.16.0";
 const KODATA = "cmd/operator/kodata";
 
-const [checkout, output = join(__dirname, "../src/catalog/data")] = process.argv.slice(2);
-if (!checkout) {
-  console.error("Usage: npm run catalog -- <checkout of knative/operator> [output folder]");
+const [checkout, kafkaCheckout, output = join(__dirname, "../src/catalog/data")] = process.argv.slice(2);
+if (!checkout || !kafkaCheckout) {
+  console.error("Usage: npm run catalog -- <checkout of knative/operator> <of eventing-kafka-broker> [output folder]");
   process.exit(2);
 }
 
@@ -27,9 +27,13 @@ const tables: Record<"bundles" | "shapes" | "pieces" | "fields", Record<string, 
 };
 const bundleOfTree = new Map<string, string>();
 
-function git(...args: string[]): string {
-  return execFileSync("git", ["-C", String(checkout), ...args], { encoding: "utf8", maxBuffer: 2 ** 28 });
+type Git = (...args: string[]) => string;
+
+function gitIn(folder: string): Git {
+  return (...args) => execFileSync("git", ["-C", folder, ...args], { encoding: "utf8", maxBuffer: 2 ** 28 });
 }
+
+const [git, kafkaGit] = [gitIn(checkout), gitIn(kafkaCheckout)];
 
 function intern(table: keyof typeof tables, value: unknown): string {
   const id = createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 8);
@@ -38,13 +42,13 @@ function intern(table: keyof typeof tables, value: unknown): string {
 }
 
 /** The entries of a git tree of one type, as [name, object id]. */
-function entries(tree: string, type: "tree" | "blob"): [string, string][] {
-  const rows = [...git("ls-tree", tree).matchAll(/^\d+ (\w+) (\w+)\t(.+)$/gm)];
+function entries(tree: string, type: "tree" | "blob", from = git): [string, string][] {
+  const rows = [...from("ls-tree", tree).matchAll(/^\d+ (\w+) (\w+)\t(.+)$/gm)];
   return rows.filter((row) => row[1] === type).map((row) => [String(row[3]), String(row[2])]);
 }
 
-function manifests(blob: string): Manifest[] {
-  return git("cat-file", "blob", blob)
+function manifests(blob: string, from = git): Manifest[] {
+  return from("cat-file", "blob", blob)
     .split(/^---.*$/m)
     .filter((text) => !/^kind: CustomResourceDefinition$/m.test(text)) // most of the bytes, and none of the facts
     .map((text) => load(text, { json: true }) as Manifest)
@@ -61,8 +65,8 @@ function envoyAddresses(text: string): EnvoyAddresses | undefined {
   return statsAddress && admin ? { statsAddress, admin } : undefined;
 }
 
-function bundle(blobs: string[]): string {
-  const objects = blobs.flatMap(manifests);
+function bundle(blobs: string[], from = git, release?: string): string {
+  const objects = blobs.flatMap((blob) => manifests(blob, from));
   const { images, workloads, configMaps, ...rest } = extractBundle(objects);
   const bootstrap = objects.find(({ kind, metadata }) => kind === "ConfigMap" && metadata.name === "kourier-bootstrap");
   const shape = intern("shapes", {
@@ -71,7 +75,29 @@ function bundle(blobs: string[]): string {
     ...rest,
     envoy: bootstrap && envoyAddresses(String((bootstrap.data as Labels)["envoy-bootstrap.yaml"])),
   });
-  return intern("bundles", { shape, images });
+  // Kafka's repository has placeholders for its images.
+  return intern("bundles", { shape, images: release ? { overrides: {}, config: {} } : images, release });
+}
+
+/** Kafka's data planes, from the release of the controller that is bundled in a folder. */
+function dataPlanes(folder: string): Labels {
+  const controller = entries(folder, "blob")
+    .flatMap(([, blob]) => manifests(blob))
+    .find(({ kind, metadata }) => kind === "Deployment" && metadata.name === "kafka-controller");
+  const label = String(controller?.metadata.labels?.["app.kubernetes.io/version"]);
+  // Up to 1.19 the label is the commit that the release was made from.
+  const firstTag = (): string =>
+    String(kafkaGit("tag", "--contains", label, "--sort=version:refname", "knative-v*").split("\n")[0]);
+  const release = valid(label) ?? firstTag().slice("knative-v".length);
+  const bundleOf = (plane: string): string => {
+    const files = entries(`knative-v${release}:data-plane/config/${plane}`, "blob", kafkaGit);
+    return bundle(
+      files.map(([, blob]) => blob),
+      kafkaGit,
+      release,
+    );
+  };
+  return Object.fromEntries(["broker", "channel", "sink"].map((plane) => [`kafka-${plane}`, bundleOf(plane)]));
 }
 
 /** One bundle for each folder of a tree. Most folders recur unchanged in many releases. */
@@ -124,6 +150,8 @@ function release(tag: string): ReleaseRecord {
   for (const folder of ["ingress", "eventing-source"]) {
     for (const [minor, tree] of entries(`${tag}:${KODATA}/${folder}`, "tree")) {
       addons[minor] = { ...addons[minor], ...Object.fromEntries(bundlesIn(tree)) };
+      const kafka = entries(tree, "tree").find(([name]) => name === "kafka");
+      if (kafka) Object.assign(addons[minor], dataPlanes(kafka[1]));
     }
   }
   return {

@@ -26,6 +26,12 @@ const WORKLOADS: [RegExp, string][] = [
   [/^job-sink$/, "Starts a Job for each event that is sent to a JobSink."],
   [/^request-reply$/, "Pairs the events of a RequestReply with their answers."],
   [/^kafka-source-dispatcher$/, "Reads the topics of KafkaSources, and delivers their events."],
+  [
+    /^kafka-broker-dispatcher$/,
+    "Reads the topics of Kafka Brokers, and delivers their events to Triggers' subscribers.",
+  ],
+  [/^kafka-channel-dispatcher$/, "Reads the topics of KafkaChannels, and delivers their events."],
+  [/^kafka-.*-receiver$/, "Takes events over HTTP, and writes them to Kafka."],
   [/webhook/, "Validates objects and fills in their defaults."],
   [/^storage-version-migration-/, "Rewrites stored objects in their newest API version, after an install or upgrade."],
   [/^cleanup-/, "Deletes what older versions left behind."],
@@ -104,13 +110,13 @@ function workloadType(part: Part): string {
   );
   const members = [...new Map(found.map((workload) => [workload.name, workload])).values()]
     .sort((a, b) => (a.name < b.name ? -1 : 1))
-    .map(({ name, kind, autoscaled }) => {
+    .map(({ name, kind, autoscaler }) => {
       const [, does = ""] = WORKLOADS.find(([pattern]) => pattern.test(name)) ?? [];
       const readers = found.filter((each) => each.name === name).map(({ reader }) => reader);
       return member(
         name,
         "WorkloadArgs",
-        `${does} A ${kind}${autoscaled ? " with an autoscaler" : ""}. ${minors(readers)}`,
+        `${does} A ${kind}${autoscaler ? " with an autoscaler" : ""}. ${minors(readers)}`,
       );
     });
   return `export interface ${TITLES[part]}Workloads {\n${members.join("\n")}\n}`;

@@ -1,9 +1,11 @@
 export type { ComponentArgs, DisruptionBudgetArgs, ServiceAccountArgs, ServiceArgs } from "./args/part";
-export type { EventingArgs, SourcesArgs } from "./args/eventing";
+export type { EventingArgs, KafkaArgs, KafkaReleaseArgs, SourcesArgs } from "./args/eventing";
 export type { MetricsArgs, ObservabilityArgs, TracesArgs } from "./args/observability";
 export { MetricsProtocol, TracesProtocol } from "./args/observability";
 export type {
   ExternalTlsArgs,
+  GatewayApiArgs,
+  GatewayArgs,
   InternalTlsArgs,
   IstioArgs,
   IstioGatewayArgs,
@@ -12,7 +14,15 @@ export type {
   ServingArgs,
   TlsArgs,
 } from "./args/serving";
-export { Ingress, ServiceType } from "./args/serving";
+export { ExternalTrafficPolicy, Ingress, ServiceType } from "./args/serving";
 export type { KnativeStackArgs, OperatorArgs, RegistryArgs, ReleaseArgs } from "./args/stack";
-export type { ContainerArgs, ProbeArgs, ResourcesArgs, SchedulingArgs, WorkloadArgs } from "./args/workload";
+export { PodSecurity } from "./args/stack";
+export type {
+  ContainerArgs,
+  ProbeArgs,
+  ResourcesArgs,
+  SchedulingArgs,
+  SecurityContextArgs,
+  WorkloadArgs,
+} from "./args/workload";
 export { KnativeStack } from "./stack";

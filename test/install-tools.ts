@@ -5,7 +5,7 @@ import { tools } from "./sandbox/tools";
 
 const BY_SUITE: Record<string, Tool[]> = {
   tools: [...CORE_TOOLS, "actionlint", "knative-programs"],
-  e2e: [...CORE_TOOLS, "kubectl", "helm", "bwrap"],
+  e2e: [...CORE_TOOLS, "kubectl", "helm", "bwrap", "gateway-api-crds"],
 };
 
 export default async function installTools({ name }: TestProject) {

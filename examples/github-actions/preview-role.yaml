@@ -29,13 +29,21 @@ rules:
     resources: [clusterissuers, certificates]
     verbs: [get]
 
+  # Whether a PriorityClass exists, and whether a workload has a disruption budget of yours.
+  - apiGroups: [scheduling.k8s.io]
+    resources: [priorityclasses]
+    verbs: [get]
+  - apiGroups: [policy]
+    resources: [poddisruptionbudgets]
+    verbs: [get, list]
+
   # How far the workloads have rolled out, and why one is stuck.
   - apiGroups: [apps]
     resources: [deployments, statefulsets]
     verbs: [get, list]
   - apiGroups: [batch]
     resources: [jobs]
-    verbs: [list]
+    verbs: [get, list]
   - apiGroups: [""]
     resources: [pods, events]
     verbs: [list]

@@ -2,20 +2,23 @@ import type { PartSettings } from "../args/shape";
 import type { FieldType, Part } from "../catalog/types";
 import type { Sections } from "../config/section";
 import type { Data } from "../model/data";
+import type { DataPlaneFile } from "../model/manifests";
 import type { Move } from "../model/moves";
-import type { ObjectRef } from "../model/objects";
+import type { ObjectRef, Patch } from "../model/objects";
 import type { Problem, Problems } from "../model/problems";
 import type { Config, Spec } from "../model/spec";
 import type { StartSetting } from "../model/start-settings";
 import type { Target } from "../model/target";
 
-/** All that is known of one ingress or source, beside its args and its entry in the catalog. */
+/** All that is known of one ingress, source or data plane, beside its args and its entry in the catalog. */
 export interface Addon {
   title: string;
-  /** The spec for its args. It is called only while the add-on is on, as are the next four. */
+  /** The spec for its args. It is called only while the add-on is on, as are the next five. */
   render?(target: Target): Spec;
   /** The settings that it needs and that the user's own config may replace. */
   defaults?(target: Target): Spec;
+  /** The fields of its objects that the spec has no place for. An empty one takes back what an earlier update wrote. */
+  patches?(target: Target): Patch[];
   check?(target: Target, spec: Spec): Problems;
   needs?(target: Target, spec: Spec): Need[];
   /** For `import`: the inverse of `render`. */
@@ -27,13 +30,17 @@ export interface Addon {
   /** Users' objects of these kinds, and Brokers of these classes with their Triggers, block its removal. */
   userKinds?: string[];
   brokerClasses?: string[];
+  /** By class, the ConfigMap in Eventing's namespace that a Broker of it needs as its config. */
+  brokerConfig?: Record<string, string>;
   /** How it reads its own ConfigMaps. */
   config?: Sections;
   startSettings?: StartSetting[];
   /** Its workloads that have a leader-election ConfigMap of their own. */
   ownElection?: { section: string; readers: string[] };
-  /** Its workload that is not built on knative.dev/pkg, and so reads none of the common config. */
-  foreignProgram?: string;
+  /** Its workloads that are not built on knative.dev/pkg, and so read none of the common config. */
+  foreignPrograms?: string[];
+  /** Its workloads that take events, and ship without a disruption budget. */
+  unbudgeted?: string[];
   /** Its workloads that its own controller scales, so that the Operator never writes their replicas. */
   scales?: RegExp;
   /** By workload, the keys of a field of the spec that the Operator writes into that workload's pods. */
@@ -50,7 +57,24 @@ export interface Addon {
   removalRights?: { apiGroups: string[]; resources: string[] };
 }
 
+export interface DataPlaneAddon extends Addon {
+  /** Its switch under `eventing.kafka`. */
+  arg: "broker" | "channel" | "sink";
+  file: Omit<DataPlaneFile, "id" | "release" | "baseUrl">;
+}
+
+/** A Gateway of the Gateway API that routes attach to. */
+export interface GatewayInUse extends ObjectRef {
+  /** The arg that names it. */
+  arg: string;
+  /** Whether Knative reaches it by the address in its status, as no Service is named. */
+  needsAddress: boolean;
+}
+
 export interface IngressAddon extends Addon {
+  /** The arg under `serving` with its settings. It defaults to its name. */
+  arg?: string;
+  gateways?(config: Config): GatewayInUse[];
   /** The object whose status holds its public address. */
   address(config: Config, servingNamespace: string): ObjectRef | undefined;
   /** The other settings whose change gives it a new address. */
@@ -71,6 +95,7 @@ export interface Need {
   groups?: string[];
   namespace?: string;
   part?: Part;
+  object?: ObjectRef;
   /** The arg that asks for it, and the way to do without it. For an add-on both default to its switch. */
   path?: string;
   otherwise?: string;

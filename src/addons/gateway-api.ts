@@ -1,9 +1,14 @@
+import { hasUnknown, isUnknown } from "../args/unknown";
+import { toYaml } from "../args/values";
 import { isNamespacedName } from "../config/kubernetes";
 import { key, refused, type Section, UNSET } from "../config/section";
 import { fields, listOf, yaml } from "../config/yaml";
+import { tidy } from "../model/data";
+import { moverFor } from "../model/moves";
 import { serviceRef } from "../model/objects";
-import { configList } from "../model/spec";
-import type { IngressAddon } from "./addon";
+import { problem } from "../model/problems";
+import { type Config, configList } from "../model/spec";
+import type { GatewayInUse, IngressAddon } from "./addon";
 import { STOCK_GATEWAY_SERVICE } from "./istio";
 
 const gateways = yaml<({ class?: string; gateway?: string; service?: string } | undefined)[] | undefined>(
@@ -42,17 +47,68 @@ const section: Section = {
   },
 };
 
+/** The two Gateways: the arg, the key in `config-gateway`, and what net-gateway-api uses without that key. */
+const GATEWAYS = [
+  { arg: "externalGateway", key: "external-gateways", stock: "istio-system/knative-gateway" },
+  { arg: "localGateway", key: "local-gateways", stock: "istio-system/knative-local-gateway" },
+] as const;
+
+const GATEWAY = { apiVersion: "gateway.networking.k8s.io/v1", kind: "Gateway" };
+const REQUIRED = ["name", "namespace", "className"] as const;
+
 export const gatewayApi: IngressAddon = {
   title: "Gateway API",
+  arg: "gatewayApi",
   config: { gateway: section },
   internalTls: [],
   omittedWhenOff: true,
   needs: () => [{ what: "Gateway API", groups: ["gateway.networking.k8s.io"] }],
 
+  render({ own }) {
+    const keys = GATEWAYS.flatMap(({ arg, key }) => {
+      const { name, namespace, className, service } = own.gatewayApi?.[arg] ?? {};
+      if (!name || !namespace || !className) return [];
+      const qualified = service && (service.includes("/") ? service : `${namespace}/${service}`);
+      return [[key, toYaml([{ class: className, gateway: `${namespace}/${name}`, service: qualified }])]];
+    });
+    return { config: { gateway: Object.fromEntries(keys) } };
+  },
+
+  fromSpec({ config }, target) {
+    return GATEWAYS.flatMap(({ arg, key }) => {
+      const [entry] = configList(config?.gateway?.[key]);
+      const [namespace, name] = String(entry?.gateway).split("/");
+      const args = entry && tidy({ name, namespace, className: entry.class, service: entry.service });
+      return moverFor(target)([["config", "gateway", key]], ["gatewayApi", arg], args);
+    });
+  },
+
+  *check({ own }) {
+    for (const { arg } of GATEWAYS) {
+      const given = own.gatewayApi?.[arg];
+      for (const field of REQUIRED.filter((each) => given && given[each] === undefined)) {
+        const cause = "Knative needs the name, the namespace and the class of a Gateway";
+        yield problem("invalid-value", { path: `serving.gatewayApi.${arg}.${field}`, cause, fix: "Add it." });
+      }
+    }
+  },
+
+  gateways: gatewaysIn,
+
   address(config) {
     const [entry] = configList(config.gateway?.["external-gateways"]);
     if (!entry) return serviceRef(...STOCK_GATEWAY_SERVICE);
     const found = serviceRef(...String(entry.service ?? entry.gateway).split("/"));
-    return found && !entry.service ? { ...found, apiVersion: "gateway.networking.k8s.io/v1", kind: "Gateway" } : found;
+    return found && !entry.service ? { ...found, ...GATEWAY } : found;
   },
 };
+
+function gatewaysIn(config: Config): GatewayInUse[] {
+  if (hasUnknown(config.gateway) || isUnknown(config)) return [];
+  return GATEWAYS.map(({ arg, key, stock }) => {
+    const [entry] = configList(config.gateway?.[key]);
+    const [namespace, name = ""] = String(entry?.gateway ?? stock).split("/");
+    const needsAddress = entry !== undefined && !entry.service;
+    return { ...GATEWAY, namespace, name, arg: `serving.gatewayApi.${arg}`, needsAddress };
+  });
+}

@@ -50,6 +50,19 @@ const anyBase = matching("a whole number", /^[+-]?(0[xob])?[\da-f_]+$/i);
 const properties = (about: string): Key =>
   key(text("Java properties"), UNSET, `${about} A value replaces the whole shipped file.`);
 
+export function dataPlaneSection(plane: string, dispatches: boolean): Section {
+  const clients = {
+    producer: "Kafka producer",
+    httpserver: "HTTP server",
+    ...(dispatches && { consumer: "Kafka consumer", webclient: "HTTP client" }),
+  };
+  const keys = Object.entries(clients).map(([client, title]): [string, Key] => [
+    `config-kafka-${plane}-${client}.properties`,
+    properties(`The settings of its ${title}.`),
+  ]);
+  return { about: `How Kafka's ${plane} talks to Kafka and over HTTP.`, keys: Object.fromEntries(keys) };
+}
+
 export const KAFKA_SECTIONS: Sections = {
   "kafka-broker-config": {
     about: "The Kafka cluster and the topics of Kafka Brokers.",

@@ -2,6 +2,7 @@ import { ServiceType } from "../args/serving";
 import { isUnknown } from "../args/unknown";
 import { toYaml } from "../args/values";
 import { minorNumber } from "../catalog/releases";
+import { tidy } from "../model/data";
 import { moverFor } from "../model/moves";
 import { serviceRef } from "../model/objects";
 import { problem, type Problems } from "../model/problems";
@@ -22,6 +23,12 @@ const FIELDS = [
   { arg: "httpsNodePort", field: "https-port", needs: "NodePort" },
 ] as const;
 
+/** The args that the spec has no field for, and the types of Service that each needs. */
+const PATCHED = [
+  { arg: "externalTrafficPolicy", needs: ["LoadBalancer", "NodePort"] },
+  { arg: "loadBalancerSourceRanges", needs: ["LoadBalancer"] },
+] as const;
+
 const USUAL_NODE_PORTS = { from: 30000, to: 32767 };
 
 /** From this minor on, the Operator rewrites the bootstrap after our config, and would rewrite our namespace in it too. */
@@ -32,7 +39,7 @@ export const kourier: IngressAddon = {
   internalTls: ["clusterLocal", "systemInternal"],
   config: KOURIER_SECTIONS,
   standaloneNamespace: "kourier-system",
-  foreignProgram: GATEWAY,
+  foreignPrograms: [GATEWAY],
   podFields: { [GATEWAY]: ["ingress", "kourier", "bootstrap-configmap"] },
   startSettings: [
     { section: "kourier", keys: /^extauthz-(host|protocol)$/, readers: [CONTROLLER], from: 19 },
@@ -41,6 +48,11 @@ export const kourier: IngressAddon = {
 
   render({ own }) {
     return { ingress: { kourier: Object.fromEntries(FIELDS.map(({ arg, field }) => [field, own.kourier?.[arg]])) } };
+  },
+
+  patches({ own, namespace }) {
+    const spec = tidy(Object.fromEntries(PATCHED.map(({ arg }) => [arg, own.kourier?.[arg]])));
+    return [{ apiVersion: "v1", kind: "Service", namespace, name: "kourier", spec }];
   },
 
   fromSpec(spec, target) {
@@ -86,6 +98,11 @@ export const kourier: IngressAddon = {
       if (!needs || !value) continue;
       const path = own.kourier?.[arg] ? `serving.kourier.${arg}` : `serving.spec.ingress.kourier.${field}`;
       yield* checkServiceField({ path, value, needs, type });
+    }
+    for (const { arg, needs } of PATCHED) {
+      const value = own.kourier?.[arg];
+      if (value?.length && !needs.some((each) => each === type))
+        yield* checkServiceField({ path: `serving.kourier.${arg}`, value, needs: needs[0], type });
     }
   },
 

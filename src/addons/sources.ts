@@ -1,7 +1,5 @@
-// The event sources. The kinds of each are those of the CRDs that the Operator bundles for it.
-import { ANY_KEY, OBSERVABILITY, TELEMETRY } from "../model/start-settings";
+// The event sources beside Kafka. The kinds of each are those of the CRDs that the Operator bundles for it.
 import type { Addon, Need } from "./addon";
-import { KAFKA_SECTIONS } from "./kafka-config";
 
 /** For a source that receives its webhooks in a Knative Service. */
 const needsServing = (): Need[] => [{ what: "Serving", part: "serving", otherwise: "set serving.enabled to true" }];
@@ -17,22 +15,6 @@ export const github: Addon = {
 };
 
 export const gitlab: Addon = { title: "GitLab", userKinds: ["GitLabSource", "GitLabBinding"], needs: needsServing };
-
-export const kafka: Addon = {
-  title: "Kafka",
-  config: KAFKA_SECTIONS,
-  userKinds: ["KafkaSource", "KafkaSink", "KafkaChannel"],
-  brokerClasses: ["Kafka", "KafkaNamespaced"],
-  fixedNamespace: "Kafka's pod webhook selects knative-eventing by name",
-  scales: /^kafka-.*-dispatcher$/,
-  foreignProgram: "kafka-source-dispatcher",
-  ownElection: { section: "kafka-leader-election", readers: ["kafka-controller", "kafka-webhook-eventing"] },
-  startSettings: [
-    { ...OBSERVABILITY, keys: TELEMETRY, readers: ["kafka-source-dispatcher"] },
-    { section: "kafka-source-data-plane", keys: ANY_KEY, readers: ["kafka-source-dispatcher"] },
-    { section: "kafka-config-logging", keys: ANY_KEY, readers: ["kafka-source-dispatcher"] },
-  ],
-};
 
 export const rabbitmq: Addon = {
   title: "RabbitMQ",

@@ -1586,8 +1586,18 @@ export interface EventingWorkloads {
   "imc-dispatcher"?: WorkloadArgs;
   /** Starts a Job for each event that is sent to a JobSink. A Deployment. From 1.15 on. */
   "job-sink"?: WorkloadArgs;
+  /** Reads the topics of Kafka Brokers, and delivers their events to Triggers' subscribers. A StatefulSet. */
+  "kafka-broker-dispatcher"?: WorkloadArgs;
+  /** Takes events over HTTP, and writes them to Kafka. A Deployment. */
+  "kafka-broker-receiver"?: WorkloadArgs;
+  /** Reads the topics of KafkaChannels, and delivers their events. A StatefulSet. */
+  "kafka-channel-dispatcher"?: WorkloadArgs;
+  /** Takes events over HTTP, and writes them to Kafka. A Deployment. */
+  "kafka-channel-receiver"?: WorkloadArgs;
   /** Manages the objects of this source. A Deployment. */
   "kafka-controller"?: WorkloadArgs;
+  /** Takes events over HTTP, and writes them to Kafka. A Deployment. */
+  "kafka-sink-receiver"?: WorkloadArgs;
   /** Reads the topics of KafkaSources, and delivers their events. A StatefulSet. */
   "kafka-source-dispatcher"?: WorkloadArgs;
   /** Validates objects and fills in their defaults. A Deployment. */
@@ -1641,8 +1651,16 @@ export interface EventingSections {
   "config-kafka-autoscaler"?: ConfigSection<EventingKafkaAutoscalerKeys>;
   /** The Kafka cluster and the topics of Kafka Brokers. */
   "kafka-broker-config"?: ConfigSection<EventingKafkaBrokerConfigKeys>;
+  /** How Kafka's broker talks to Kafka and over HTTP. */
+  "kafka-broker-data-plane"?: ConfigSection<EventingKafkaBrokerDataPlaneKeys>;
+  /** How Kafka's broker talks to Kafka and over HTTP. */
+  "config-kafka-broker-data-plane"?: ConfigSection<EventingKafkaBrokerDataPlaneKeys>;
   /** The Kafka cluster of KafkaChannels. */
   "kafka-channel-config"?: ConfigSection<EventingKafkaChannelConfigKeys>;
+  /** How Kafka's channel talks to Kafka and over HTTP. */
+  "kafka-channel-data-plane"?: ConfigSection<EventingKafkaChannelDataPlaneKeys>;
+  /** How Kafka's channel talks to Kafka and over HTTP. */
+  "config-kafka-channel-data-plane"?: ConfigSection<EventingKafkaChannelDataPlaneKeys>;
   /** What Kafka's dispatchers and receivers log. */
   "kafka-config-logging"?: ConfigSection<EventingKafkaConfigLoggingKeys>;
   /** The descheduler of consumers, up to 1.15. Up to 1.15. */
@@ -1661,6 +1679,10 @@ export interface EventingSections {
   "kafka-scheduler"?: ConfigSection<EventingKafkaSchedulerKeys>;
   /** The scheduler of consumers, up to 1.15. Up to 1.15. */
   "config-kafka-scheduler"?: ConfigSection<EventingKafkaSchedulerKeys>;
+  /** How Kafka's sink talks to Kafka and over HTTP. */
+  "kafka-sink-data-plane"?: ConfigSection<EventingKafkaSinkDataPlaneKeys>;
+  /** How Kafka's sink talks to Kafka and over HTTP. */
+  "config-kafka-sink-data-plane"?: ConfigSection<EventingKafkaSinkDataPlaneKeys>;
   /** The Kafka and HTTP clients of the source's dispatcher. */
   "kafka-source-data-plane"?: ConfigSection<EventingKafkaSourceDataPlaneKeys>;
   /** The Kafka and HTTP clients of the source's dispatcher. */
@@ -2019,6 +2041,33 @@ export interface EventingKafkaBrokerConfigKeys {
   "default.topic.replication.factor"?: any;
 }
 
+export interface EventingKafkaBrokerDataPlaneKeys {
+  /**
+   * The settings of its Kafka producer. A value replaces the whole shipped file.
+   *
+   * Takes Java properties.
+   */
+  "config-kafka-broker-producer.properties"?: any;
+  /**
+   * The settings of its HTTP server. A value replaces the whole shipped file.
+   *
+   * Takes Java properties.
+   */
+  "config-kafka-broker-httpserver.properties"?: any;
+  /**
+   * The settings of its Kafka consumer. A value replaces the whole shipped file.
+   *
+   * Takes Java properties.
+   */
+  "config-kafka-broker-consumer.properties"?: any;
+  /**
+   * The settings of its HTTP client. A value replaces the whole shipped file.
+   *
+   * Takes Java properties.
+   */
+  "config-kafka-broker-webclient.properties"?: any;
+}
+
 export interface EventingKafkaChannelConfigKeys {
   /**
    * The Kafka brokers to connect to first.
@@ -2040,6 +2089,33 @@ export interface EventingKafkaChannelConfigKeys {
    * Takes the name of a namespace.
    */
   "auth.secret.ref.namespace"?: any;
+}
+
+export interface EventingKafkaChannelDataPlaneKeys {
+  /**
+   * The settings of its Kafka producer. A value replaces the whole shipped file.
+   *
+   * Takes Java properties.
+   */
+  "config-kafka-channel-producer.properties"?: any;
+  /**
+   * The settings of its HTTP server. A value replaces the whole shipped file.
+   *
+   * Takes Java properties.
+   */
+  "config-kafka-channel-httpserver.properties"?: any;
+  /**
+   * The settings of its Kafka consumer. A value replaces the whole shipped file.
+   *
+   * Takes Java properties.
+   */
+  "config-kafka-channel-consumer.properties"?: any;
+  /**
+   * The settings of its HTTP client. A value replaces the whole shipped file.
+   *
+   * Takes Java properties.
+   */
+  "config-kafka-channel-webclient.properties"?: any;
 }
 
 export interface EventingKafkaConfigLoggingKeys {
@@ -2165,6 +2241,21 @@ export interface EventingKafkaSchedulerKeys {
    * Takes a list of policies.
    */
   priorities?: any;
+}
+
+export interface EventingKafkaSinkDataPlaneKeys {
+  /**
+   * The settings of its Kafka producer. A value replaces the whole shipped file.
+   *
+   * Takes Java properties.
+   */
+  "config-kafka-sink-producer.properties"?: any;
+  /**
+   * The settings of its HTTP server. A value replaces the whole shipped file.
+   *
+   * Takes Java properties.
+   */
+  "config-kafka-sink-httpserver.properties"?: any;
 }
 
 export interface EventingKafkaSourceDataPlaneKeys {

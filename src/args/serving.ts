@@ -17,6 +17,10 @@ export type Ingress = (typeof Ingress)[keyof typeof Ingress];
 export const ServiceType = { LoadBalancer: "LoadBalancer", NodePort: "NodePort", ClusterIP: "ClusterIP" } as const;
 export type ServiceType = (typeof ServiceType)[keyof typeof ServiceType];
 
+/** Which nodes take a load balancer's traffic. */
+export const ExternalTrafficPolicy = { Cluster: "Cluster", Local: "Local" } as const;
+export type ExternalTrafficPolicy = (typeof ExternalTrafficPolicy)[keyof typeof ExternalTrafficPolicy];
+
 /** How Kourier's gateway is reached from outside the cluster. */
 export interface KourierArgs {
   /**
@@ -31,6 +35,50 @@ export interface KourierArgs {
   readonly httpNodePort?: pulumi.Input<number>;
   /** The node port for HTTPS. Needs `NodePort`. */
   readonly httpsNodePort?: pulumi.Input<number>;
+  /**
+   * With `Local`, only nodes that run the gateway take traffic, and it sees each client's own address. Needs
+   * `LoadBalancer` or `NodePort`.
+   *
+   * @default "Cluster"
+   */
+  readonly externalTrafficPolicy?: pulumi.Input<ExternalTrafficPolicy>;
+  /**
+   * The only networks that the load balancer lets in, such as `["203.0.113.0/24"]`. Needs `LoadBalancer`. The Operator
+   * creates the Service without them, and they follow within seconds.
+   */
+  readonly loadBalancerSourceRanges?: pulumi.Input<pulumi.Input<string>[]>;
+}
+
+/** A Gateway of your own, which Knative attaches its routes to. */
+export interface GatewayArgs {
+  /** The Gateway's name. Required. */
+  readonly name?: pulumi.Input<string>;
+  /** The Gateway's namespace. Required. */
+  readonly namespace?: pulumi.Input<string>;
+  /** The name of its GatewayClass. Required. */
+  readonly className?: pulumi.Input<string>;
+  /**
+   * The Service in front of the gateway's pods: its name in the Gateway's namespace, or `namespace/name`.
+   *
+   * @default none, so that Knative uses the address in the Gateway's status
+   */
+  readonly service?: pulumi.Input<string>;
+}
+
+/** The Gateways that Knative uses. One that is missing or has no address is reported. */
+export interface GatewayApiArgs {
+  /**
+   * The Gateway for traffic from outside the cluster.
+   *
+   * @default `istio-system/knative-gateway`
+   */
+  readonly externalGateway?: GatewayArgs;
+  /**
+   * The Gateway for traffic inside the cluster.
+   *
+   * @default `istio-system/knative-local-gateway`
+   */
+  readonly localGateway?: GatewayArgs;
 }
 
 /** One of the two Istio Gateways that Knative routes through. */
@@ -147,6 +195,8 @@ export interface ServingArgs extends ComponentArgs<ServingSections, ServingWorkl
   readonly kourier?: KourierArgs;
   /** Settings for `ingress: "istio"`. */
   readonly istio?: IstioArgs;
+  /** Settings for `ingress: "gateway-api"`. */
+  readonly gatewayApi?: GatewayApiArgs;
   /**
    * The suffix of public addresses, such as `apps.example.com`. With it, `up` waits for the load
    * balancer's address. Without it, Knative Services are reachable only inside the cluster.

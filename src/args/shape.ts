@@ -1,6 +1,6 @@
 // The run-time shape of the args: JavaScript and stack config have no compiler.
 import { z } from "zod";
-import type { EventingArgs } from "./eventing";
+import type { EventingArgs, KafkaArgs, KafkaReleaseArgs } from "./eventing";
 import {
   type MetricsArgs,
   MetricsProtocol,
@@ -9,13 +9,20 @@ import {
   TracesProtocol,
 } from "./observability";
 import type { ComponentArgs, DisruptionBudgetArgs, ServiceAccountArgs, ServiceArgs } from "./part";
-import { Ingress, ServiceType } from "./serving";
+import { ExternalTrafficPolicy, Ingress, ServiceType } from "./serving";
 import type * as serving from "./serving";
-import type { KnativeStackArgs, OperatorArgs, RegistryArgs, ReleaseArgs } from "./stack";
+import { type KnativeStackArgs, type OperatorArgs, PodSecurity, type RegistryArgs, type ReleaseArgs } from "./stack";
 import { UNKNOWN } from "./unknown";
 import { byName, fields, input, inputObject, type InputShape, keysOf } from "./values";
 import * as is from "./values";
-import type { ContainerArgs, ProbeArgs, ResourcesArgs, SchedulingArgs, WorkloadArgs } from "./workload";
+import type {
+  ContainerArgs,
+  ProbeArgs,
+  ResourcesArgs,
+  SchedulingArgs,
+  SecurityContextArgs,
+  WorkloadArgs,
+} from "./workload";
 
 /**
  * Makes the compiler insist that a shape has exactly the fields of its public interface, and that it takes an Output
@@ -28,6 +35,7 @@ type PlainShape = z.ZodType & { takesOutput?: never };
 
 const count = input(is.whole(0));
 const positive = input(is.whole(1));
+const name = input(is.objectName);
 
 const probe = inputObject(
   fields({
@@ -55,7 +63,24 @@ const schedulingFields = {
   tolerations: is.crdObjects,
   affinity: is.crdObject,
   topologySpreadConstraints: is.crdObjects,
-} satisfies Of<SchedulingArgs>;
+};
+
+const profile = inputObject(
+  fields({ type: input(z.enum(["RuntimeDefault", "Localhost", "Unconfined"])), localhostProfile: is.text }),
+);
+const securityContext = fields({
+  runAsUser: count,
+  runAsGroup: count,
+  runAsNonRoot: input(is.flag),
+  readOnlyRootFilesystem: input(is.flag),
+  allowPrivilegeEscalation: input(is.flag),
+  capabilities: inputObject(fields({ add: is.listOf(is.text, UNKNOWN), drop: is.listOf(is.text, UNKNOWN) })),
+  seccompProfile: profile,
+  appArmorProfile: profile,
+  seLinuxOptions: inputObject(fields({ user: is.text, role: is.text, type: is.text, level: is.text })),
+  fsGroup: count,
+  supplementalGroups: is.listOf(count, UNKNOWN),
+} satisfies Of<SecurityContextArgs>);
 
 const podFields = { ...schedulingFields, hostNetwork: input(is.flag) };
 const overrideFields = { replicas: count, labels: is.labels, annotations: is.annotations, ...podFields };
@@ -69,10 +94,13 @@ export const POD_FIELDS = keysOf(podFields);
 export const OVERRIDE_FIELDS = keysOf(overrideFields);
 
 const container = fields(containerFields);
-const scheduling = fields(schedulingFields);
+const scheduling = fields({ ...schedulingFields, priorityClassName: name } satisfies Of<SchedulingArgs>);
 const workload = fields({
   ...containerFields,
   ...overrideFields,
+  priorityClassName: name,
+  maxReplicas: positive,
+  securityContext: inputObject(securityContext),
   containers: byName(container),
 } satisfies Of<WorkloadArgs>);
 
@@ -104,7 +132,6 @@ const partFields = {
   spec: is.crdObject,
 } satisfies Of<ComponentArgs>;
 
-const name = input(is.objectName);
 const nodePort = input(is.whole(1, 65535));
 const internalTls = fields({ issuer: name } satisfies Of<serving.InternalTlsArgs>);
 const gateway = fields({
@@ -114,6 +141,12 @@ const gateway = fields({
   selector: is.labels,
   servers: is.crdObjects,
 } satisfies Of<serving.IstioGatewayArgs>);
+const apiGateway = fields({
+  name,
+  namespace: input(is.namespaceName),
+  className: name,
+  service: input(is.serviceName),
+} satisfies Of<serving.GatewayArgs>);
 
 const servingFields = {
   ...partFields,
@@ -123,12 +156,15 @@ const servingFields = {
     loadBalancerIp: is.text,
     httpNodePort: nodePort,
     httpsNodePort: nodePort,
+    externalTrafficPolicy: input(z.enum(ExternalTrafficPolicy)),
+    loadBalancerSourceRanges: is.listOf(input(is.network), UNKNOWN),
   } satisfies Of<serving.KourierArgs>),
   istio: fields({
     namespace: input(is.namespaceName),
     externalGateway: gateway,
     localGateway: gateway,
   } satisfies Of<serving.IstioArgs>),
+  gatewayApi: fields({ externalGateway: apiGateway, localGateway: apiGateway } satisfies Of<serving.GatewayApiArgs>),
   domain: input(is.domainName),
   domainTemplate: is.text,
   registryCa: fields({ configMap: name, secret: name } satisfies Of<serving.RegistryCaArgs>),
@@ -144,7 +180,20 @@ const servingFields = {
   } satisfies Of<serving.TlsArgs>),
 } satisfies Of<Omit<serving.ServingArgs, "ingress">>;
 
-const eventingFields = { ...partFields, defaultBrokerClass: is.text } satisfies Of<Omit<EventingArgs, "sources">>;
+const kafka = fields({
+  broker: is.flag,
+  channel: is.flag,
+  sink: is.flag,
+  bootstrapServers: is.servers,
+  authSecret: name,
+  partitions: positive,
+  replicationFactor: input(is.whole(1, 32_767)),
+  release: fields({ baseUrl: is.plainText } satisfies Of<KafkaReleaseArgs>),
+} satisfies Of<KafkaArgs>);
+
+const eventingFields = { ...partFields, kafka, defaultBrokerClass: is.text } satisfies Of<
+  Omit<EventingArgs, "sources">
+>;
 
 const release = fields({
   baseUrl: is.plainText,
@@ -174,6 +223,7 @@ const stackFields = {
   version: is.version,
   replicas: positive,
   scheduling,
+  podSecurity: z.enum(PodSecurity),
   registry,
   observability,
   operator: fields({ ...operatorAndPartFields, release } satisfies Of<OperatorArgs>),

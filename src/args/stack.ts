@@ -75,6 +75,10 @@ export interface RegistryArgs {
   readonly dockerConfigJson?: pulumi.Input<string>;
 }
 
+/** A level of Kubernetes' Pod Security Standards. */
+export const PodSecurity = { Restricted: "restricted" } as const;
+export type PodSecurity = (typeof PodSecurity)[keyof typeof PodSecurity];
+
 /** What to install. With no args: the Operator, Serving with Kourier, and Eventing. */
 export interface KnativeStackArgs {
   /**
@@ -90,8 +94,13 @@ export interface KnativeStackArgs {
    * @default 1
    */
   readonly replicas?: pulumi.Input<number>;
-  /** Where every pod runs, those of Jobs and of the Operator included. */
+  /** Where the pods of Knative, of its Jobs and of the Operator run. It does not reach a manifest URL's workloads, or your Knative Services. */
   readonly scheduling?: SchedulingArgs;
+  /**
+   * Enforces this level on the namespaces that are created here, and gives each pod the settings that it lacks for it.
+   * A change restarts those pods. A part's own `pod-security.kubernetes.io/enforce` in `namespaceLabels` wins.
+   */
+  readonly podSecurity?: PodSecurity;
   /** Where images are pulled from. */
   readonly registry?: RegistryArgs;
   /** Metrics and traces, for both Serving and Eventing. */

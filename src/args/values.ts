@@ -76,6 +76,25 @@ export const namespaceName = matching(LABEL, "a name of at most 63 lower-case le
 export const objectName = matching(SUBDOMAIN, "a name of lower-case letters, digits, dashes and dots");
 export const domainName = matching(SUBDOMAIN, "a lower-case domain such as apps.example.com, with no scheme or *.");
 export const secretName = matching(`(${LABEL}/)?${SUBDOMAIN}`, "the name of a Secret, or namespace/name");
+export const serviceName = matching(`(${LABEL}/)?${LABEL}`, "the name of a Service, or namespace/name");
+
+export const network = plainString("text").refine(
+  (value) => z.cidrv4().safeParse(value).success || z.cidrv6().safeParse(value).success,
+  { error: 'a network such as "203.0.113.0/24", or "203.0.113.7/32" for one address' },
+);
+
+/** Kafka's clients and its hosted services write these as one text with commas, so that is taken too. */
+export const servers = inputObject(
+  z.preprocess(
+    (value) => [value].flat().flatMap((each) => (typeof each === "string" ? each.trim().split(/\s*,\s*/) : each)),
+    z.array(
+      input(
+        matching("([\\w.-]+|\\[[\\da-fA-F:]+\\]):\\d{1,5}", 'a host and a port such as "kafka:9092", with no scheme'),
+      ),
+    ),
+  ),
+  [UNKNOWN],
+);
 
 const metadataKey = matching(`(${SUBDOMAIN}/)?${NAME_PART}`, "a key such as team or example.com/team");
 export const annotations = mapOf(anyText, metadataKey);

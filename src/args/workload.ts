@@ -52,6 +52,34 @@ export interface SchedulingArgs {
   readonly affinity?: pulumi.Input<k8s.types.input.core.v1.Affinity>;
   /** Spread constraints. One without a `labelSelector` gets each workload's own. */
   readonly topologySpreadConstraints?: pulumi.Input<pulumi.Input<k8s.types.input.core.v1.TopologySpreadConstraint>[]>;
+  /** The name of a PriorityClass on the cluster. The migration Jobs keep the default priority, as a Job cannot be changed. */
+  readonly priorityClassName?: pulumi.Input<string>;
+}
+
+/** Additions to the security context of each container of a workload. A field that it ships with cannot be changed. */
+export interface SecurityContextArgs {
+  /** The user id of the process. */
+  readonly runAsUser?: pulumi.Input<number>;
+  /** The group id of the process. */
+  readonly runAsGroup?: pulumi.Input<number>;
+  /** Whether the kubelet refuses to run the process as root. */
+  readonly runAsNonRoot?: pulumi.Input<boolean>;
+  /** Whether the image's files are read-only. */
+  readonly readOnlyRootFilesystem?: pulumi.Input<boolean>;
+  /** Whether the process can gain privileges. */
+  readonly allowPrivilegeEscalation?: pulumi.Input<boolean>;
+  /** The Linux capabilities to add and to drop. */
+  readonly capabilities?: pulumi.Input<k8s.types.input.core.v1.Capabilities>;
+  /** The seccomp profile. */
+  readonly seccompProfile?: pulumi.Input<k8s.types.input.core.v1.SeccompProfile>;
+  /** The AppArmor profile. */
+  readonly appArmorProfile?: pulumi.Input<k8s.types.input.core.v1.AppArmorProfile>;
+  /** The SELinux context. */
+  readonly seLinuxOptions?: pulumi.Input<k8s.types.input.core.v1.SELinuxOptions>;
+  /** The group that owns the volumes. It is set on the pod. */
+  readonly fsGroup?: pulumi.Input<number>;
+  /** More groups for the process. They are set on the pod. */
+  readonly supplementalGroups?: pulumi.Input<pulumi.Input<number>[]>;
 }
 
 /**
@@ -61,6 +89,10 @@ export interface SchedulingArgs {
 export interface WorkloadArgs extends ContainerArgs, SchedulingArgs {
   /** The number of pods. For an autoscaled workload, such as `activator`, the autoscaler's minimum. */
   readonly replicas?: pulumi.Input<number>;
+  /** The most pods of an autoscaled workload. A change restarts the Operator, and none of Knative's pods. */
+  readonly maxReplicas?: pulumi.Input<number>;
+  /** Additions to the pods' security settings. A change restarts them. */
+  readonly securityContext?: pulumi.Input<SecurityContextArgs>;
   /** Labels for the workload and its pods. */
   readonly labels?: pulumi.Input<Record<string, pulumi.Input<string>>>;
   /** Annotations for the workload and its pods. */

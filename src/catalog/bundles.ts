@@ -19,7 +19,7 @@ interface ShapeRecord extends Omit<Shape, "workloads" | "configMaps"> {
   configMaps: Labels;
 }
 
-const bundles = bundleData as unknown as Record<string, { shape: string; images: Images }>;
+const bundles = bundleData as unknown as Record<string, { shape: string; images: Images; release?: string }>;
 const shapes = shapeData as unknown as Record<string, ShapeRecord>;
 const pieces = pieceData as Record<string, unknown>;
 const fields = fieldData as unknown as Record<string, FieldType>;
@@ -29,7 +29,7 @@ export interface Shipped {
   /** False where the images are only those of the nearest release that the catalog has. */
   imagesKnown: boolean;
   core: Bundle;
-  /** The ingresses and sources that the Operator has for this minor, on or off. */
+  /** The add-ons that there are for this minor, on or off. */
   addons: Record<string, Bundle>;
 }
 
@@ -44,6 +44,7 @@ function bundleById(id: string | undefined): Bundle {
       Object.entries(shape.configMaps).map(([name, piece]) => [name, pieces[piece] as string[]]),
     ),
     images: record.images,
+    release: record.release,
   };
 }
 
@@ -68,11 +69,14 @@ function lookUp(operator: string | undefined, part: Part, version: string | unde
   const release = releaseRecord(source);
   const addons = Object.entries(release?.addons[minorOf(chosen)] ?? {});
   const core = bundleById(release?.[part][chosen]);
+  // The Operator refuses a file of another minor, so for a minor that the catalog lacks its first release is taken.
+  const forMinor = (bundle: Bundle): Bundle =>
+    bundle.release && minorOf(bundle.release) !== minor ? { ...bundle, release: `${minor}.0` } : bundle;
   const newerPatch = known && known !== operator && !exact && version && isExact(version) && minorOf(chosen) === minor;
   return {
     imagesKnown: exact || Boolean(newerPatch),
     core: newerPatch ? { ...core, images: retagged(core.images, version) } : core,
-    addons: Object.fromEntries(addons.map(([name, id]) => [name, bundleById(id)])),
+    addons: Object.fromEntries(addons.map(([name, id]) => [name, forMinor(bundleById(id))])),
   };
 }
 

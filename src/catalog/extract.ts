@@ -1,4 +1,13 @@
-import type { AggregatedRole, Bundle, Images, Labels, Manifest, ShippedContainer, ShippedWorkload } from "./types";
+import type {
+  AggregatedRole,
+  Bundle,
+  Images,
+  Labels,
+  Manifest,
+  ShippedAutoscaler,
+  ShippedContainer,
+  ShippedWorkload,
+} from "./types";
 
 interface Container {
   name: string;
@@ -8,6 +17,7 @@ interface Container {
   resources?: { requests?: Record<string, unknown>; limits?: Record<string, unknown> };
   readinessProbe?: unknown;
   livenessProbe?: unknown;
+  securityContext?: Record<string, unknown>;
 }
 
 interface Selector {
@@ -22,10 +32,12 @@ interface Fields extends Manifest {
     image?: string;
     selector?: Selector;
     scaleTargetRef?: { name: string };
+    metrics?: { resource?: { target?: { averageUtilization?: number } } }[];
     template?: {
       metadata?: { labels?: Labels };
       spec?: {
         serviceAccountName?: string;
+        securityContext?: Record<string, unknown>;
         containers?: Container[];
         affinity?: {
           podAntiAffinity?: {
@@ -83,9 +95,18 @@ function shippedWorkload(workload: Fields, all: Fields[]): ShippedWorkload {
       topologyKey,
       weight,
     })),
-    autoscaled: all.some(({ kind, spec }) => kind === "HorizontalPodAutoscaler" && spec?.scaleTargetRef?.name === name),
+    securityContext: pod?.spec?.securityContext,
+    autoscaler: autoscalerOf(name, all),
     budget: all.find((object) => object.kind === "PodDisruptionBudget" && covers(object))?.metadata.name,
   };
+}
+
+function autoscalerOf(workload: string, all: Fields[]): ShippedAutoscaler | undefined {
+  const found = all.find(
+    ({ kind, spec }) => kind === "HorizontalPodAutoscaler" && spec?.scaleTargetRef?.name === workload,
+  );
+  const cpuPercent = found?.spec?.metrics?.[0]?.resource?.target?.averageUtilization;
+  return found && { name: found.metadata.name, namespace: found.metadata.namespace, cpuPercent };
 }
 
 function shippedContainer(container: Container): ShippedContainer {
@@ -96,6 +117,7 @@ function shippedContainer(container: Container): ShippedContainer {
     requests: asText(container.resources?.requests),
     limits: asText(container.resources?.limits),
     probes: (["readinessProbe", "livenessProbe"] as const).filter((probe) => container[probe]),
+    securityContext: container.securityContext,
   };
 }
 

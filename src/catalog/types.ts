@@ -18,6 +18,7 @@ export interface ShippedContainer {
   requests: Labels;
   limits: Labels;
   probes: ("readinessProbe" | "livenessProbe")[];
+  securityContext?: Record<string, unknown>;
 }
 
 /** A shipped preference to keep a workload's pods apart. */
@@ -25,6 +26,14 @@ export interface KeepApart {
   labels: Labels;
   topologyKey: string;
   weight: number;
+}
+
+/** A HorizontalPodAutoscaler. Each that Knative ships has a minimum of one pod, and goes by CPU alone. */
+export interface ShippedAutoscaler {
+  name: string;
+  /** As its manifest has it, before the Operator moves it. */
+  namespace?: string;
+  cpuPercent?: number;
 }
 
 export interface ShippedWorkload {
@@ -37,8 +46,10 @@ export interface ShippedWorkload {
   selector: Labels;
   serviceAccount: string;
   keepApart: KeepApart[];
-  /** Whether a HorizontalPodAutoscaler owns its replica count. */
-  autoscaled: boolean;
+  /** That of the pod as a whole. */
+  securityContext?: Record<string, unknown>;
+  /** What owns its replica count. */
+  autoscaler?: ShippedAutoscaler;
   /** The name of the PodDisruptionBudget that covers it. */
   budget?: string;
 }
@@ -77,6 +88,8 @@ export interface Images {
 
 export interface Bundle extends Shape {
   images: Images;
+  /** For a data plane of Kafka: the release to download it from. Its images are known only from that file. */
+  release?: string;
 }
 
 /** The fields that a CRD accepts. A string is a scalar type, or `any`. */
@@ -99,6 +112,6 @@ export interface ReleaseRecord {
   /** Bundle ids by exact version, oldest first. */
   serving: Labels;
   eventing: Labels;
-  /** Bundle ids of the ingresses and sources, by minor and then name. */
+  /** Bundle ids of the add-ons, by minor and then name. */
   addons: Record<string, Labels>;
 }

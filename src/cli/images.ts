@@ -1,4 +1,5 @@
 // `images`: what a registry mirror and a release mirror must hold for an install or an upgrade.
+import { dataPlaneFilesOf } from "../addons";
 import { extractBundle } from "../catalog/extract";
 import { bundledVersions, minorOf, nearestPatch, newestMatch } from "../catalog/releases";
 import { bundlesMinor, legsBetween, versionsBetween } from "../catalog/route";
@@ -6,13 +7,14 @@ import type { Bundle } from "../catalog/types";
 import { isError } from "../model/judge";
 import { type Fault, UserError } from "../model/problems";
 import { TITLES } from "../model/spec";
-import { bundlesOf } from "../model/target";
+import { bundlesOf, type Target } from "../model/target";
 import { quote } from "../model/text";
 import { operatorOf, plan, type Plan } from "../plan";
 import { type PartPlan, retarget } from "../plan/part";
 import { mirrored, mirrors } from "../plan/render/registry";
 import { loadRelease } from "../release";
 import { readManifestFile } from "../release/files";
+import { DataPlaneFiles } from "../release/data-planes";
 import { CHECKSUMS, DEFAULT_BASE_URL, MANIFEST, releaseTag } from "../release/layout";
 import { type Format, print, table } from "./output";
 import { knownKnative, operatorOfMinor } from "./versions";
@@ -23,6 +25,8 @@ export interface ImagesOptions {
   operatorVersion?: string;
   ingress?: string;
   source?: string[];
+  kafka?: string[];
+  kafkaReleaseUrl?: string;
   serving: boolean;
   eventing: boolean;
   servingManifest?: string[];
@@ -55,6 +59,8 @@ const OPTION_NAMES = {
   "serving.additionalManifests": "--serving-manifest",
   "eventing.additionalManifests": "--eventing-manifest",
   "eventing.sources": "--source",
+  "eventing.kafka.release.baseUrl": "--kafka-release-url",
+  "eventing.kafka": "--kafka",
   "registry.mirror": "--mirror",
   "registry.rewrites": "--rewrite",
 };
@@ -62,12 +68,7 @@ const OPTION_NAMES = {
 export async function runImages(version: string | undefined, options: ImagesOptions): Promise<void> {
   const updates = planUpdates(version, options);
   const images = await imagesOf(updates);
-  const files = [...new Set(updates.map(({ planned }) => operatorOf(planned).version))].flatMap((operator) =>
-    [MANIFEST, CHECKSUMS].map((name) => {
-      const path = `${releaseTag(operator)}/${name}`;
-      return { url: `${DEFAULT_BASE_URL}/${path}`, path };
-    }),
-  );
+  const files = filesOf(updates);
   const lines = (rows: (string | undefined)[][]): string[] => [rows.map((row) => row.join(" ").trim()).join("\n")];
   const [imageRows, fileRows] = [
     images.map(({ image, target }) => (target ? [image, target] : [image])),
@@ -84,6 +85,25 @@ export async function runImages(version: string | undefined, options: ImagesOpti
     ),
     table(["RELEASE FILE", "PATH ON A MIRROR"], fileRows),
   ]);
+}
+
+function filesOf(updates: Update[]): { url: string; path: string }[] {
+  const withChecksums = (baseUrl: string, folder: string, version: string, name: string): [string, string][] =>
+    [name, CHECKSUMS].map((each) => [
+      `${baseUrl}/${releaseTag(version)}/${each}`,
+      `${folder}${releaseTag(version)}/${each}`,
+    ]);
+  const files = updates.flatMap((update) => [
+    ...withChecksums(DEFAULT_BASE_URL, "", operatorOf(update.planned).version, MANIFEST),
+    ...targetsOf(update)
+      .flatMap(dataPlaneFilesOf)
+      .flatMap(({ origin, release, name }) => withChecksums(origin.baseUrl, origin.folder, release, name)),
+  ]);
+  return [...new Map(files)].map(([url, path]) => ({ url, path }));
+}
+
+function switchesIn(options: string[]): Record<string, boolean> {
+  return Object.fromEntries(options.flatMap((names) => names.split(",")).map((name) => [name.trim(), true]));
 }
 
 function inOptionWords(faults: Fault[]): UserError {
@@ -109,7 +129,8 @@ function planFor(version: string | undefined, options: ImagesOptions): Plan {
     serving: { enabled: options.serving, ingress, additionalManifests: options.servingManifest },
     eventing: {
       enabled: options.eventing,
-      sources: Object.fromEntries(source.flatMap((names) => names.split(",")).map((name) => [name.trim(), true])),
+      sources: switchesIn(source),
+      kafka: options.kafka && { ...switchesIn(options.kafka), release: { baseUrl: options.kafkaReleaseUrl } },
       additionalManifests: options.eventingManifest,
     },
   };
@@ -155,6 +176,10 @@ function versionsOnTheWay({ operator = "", part, version }: PartPlan, from?: str
   return [start, ...versionsBetween(operator, part, from, to), to];
 }
 
+function targetsOf({ planned, from }: Update): Target[] {
+  return planned.parts.flatMap((each) => versionsOnTheWay(each, from).map((step) => retarget(each, step, each.addons)));
+}
+
 async function imagesOf(updates: Update[]): Promise<Image[]> {
   const users = new Map<string, Set<string>>();
   const add = (user: string, { images }: Bundle): void => {
@@ -162,16 +187,20 @@ async function imagesOf(updates: Update[]): Promise<Image[]> {
       users.set(image, (users.get(image) ?? new Set<string>()).add(user));
     }
   };
-  for (const { planned, from } of updates) {
-    const { version, release } = operatorOf(planned);
-    const objects = await loadRelease(version, release).catch((error: unknown) => {
+  const dataPlanes = new DataPlaneFiles();
+  for (const update of updates) {
+    const { version, release } = operatorOf(update.planned);
+    const targets = targetsOf(update);
+    const [objects] = await Promise.all([
+      loadRelease(version, release),
+      dataPlanes.load(targets.flatMap(dataPlaneFilesOf)),
+    ]).catch((error: unknown) => {
       throw error instanceof UserError ? inOptionWords(error.faults) : error;
     });
     add(`Operator ${version}`, extractBundle(objects));
-    for (const each of planned.parts) {
-      for (const step of versionsOnTheWay(each, from))
-        for (const bundle of bundlesOf(retarget(each, step, each.addons))) add(`${TITLES[each.part]} ${step}`, bundle);
-    }
+    for (const target of targets)
+      for (const bundle of bundlesOf({ ...target, imagesIn: dataPlanes.imagesIn }))
+        add(`${TITLES[target.part]} ${target.version}`, bundle);
   }
   const registry = updates[0]?.planned.settings.registry;
   return [...users].map(([image, usedBy]) => ({

@@ -3,9 +3,8 @@ import type { Labels } from "../catalog/types";
 import { apiPath, ClusterClient, type KubeObject } from "../cluster/client";
 import { isData } from "../model/data";
 import type { LiveResource } from "../model/facts";
+import { LAST_APPLIED } from "../model/objects";
 import { configYaml } from "../model/spec";
-
-export const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 
 export interface ClusterOptions {
   kubeconfig?: string;

@@ -77,6 +77,8 @@ function declareCommands(finish: (exitCode: number) => void): Command {
     .option("--operator-version <version>", "the Operator, where it is not of the same minor")
     .option("--ingress <name>", `one of ${Object.values(Ingress).join(", ")}; as in serving.ingress if left out`)
     .option("--source <names>", "event sources, such as kafka,redis", repeated)
+    .option("--kafka <names>", "as eventing.kafka: any of broker,channel,sink", repeated)
+    .option("--kafka-release-url <url>", "as eventing.kafka.release.baseUrl")
     .option("--no-serving", "leave out Serving")
     .option("--no-eventing", "leave out Eventing")
     .option("--serving-manifest <file>", "a local additional manifest of Serving", repeated)

@@ -1,4 +1,4 @@
-import type { ObjectRef } from "../model/objects";
+import { describeObject, type ObjectRef } from "../model/objects";
 import { apiPath, type ClusterClient, type KubeObject } from "./client";
 
 export interface Address {
@@ -6,6 +6,7 @@ export interface Address {
   hostname?: string;
   /** Whether a load balancer is expected to give it one, and has not yet. */
   awaited: boolean;
+  exists: boolean;
 }
 
 type Exposed = KubeObject<
@@ -22,7 +23,7 @@ export async function readAddress(client: ClusterClient, source: ObjectRef): Pro
   const { loadBalancer, addresses = [] } = object?.status ?? {};
   const all = [
     ...(loadBalancer?.ingress ?? []),
-    ...addresses.map(({ type, value }): Omit<Address, "awaited"> =>
+    ...addresses.map(({ type, value }): Pick<Address, "ip" | "hostname"> =>
       type === "Hostname" ? { hostname: value } : { ip: value },
     ),
   ];
@@ -31,5 +32,19 @@ export async function readAddress(client: ClusterClient, source: ObjectRef): Pro
     ip: all.find(({ ip }) => ip)?.ip,
     hostname: all.find(({ hostname }) => hostname)?.hostname,
     awaited: balanced && all.length === 0,
+    exists: object !== undefined,
   };
+}
+
+/** What is wrong with each of some Gateways. Those that exist and have an address are left out. */
+export async function readGatewayFaults<Gateway extends ObjectRef>(
+  client: ClusterClient,
+  gateways: Gateway[],
+): Promise<{ gateway: Gateway; missing: boolean; fault: string }[]> {
+  const looks = gateways.map(async (gateway) => {
+    const { exists, awaited } = await readAddress(client, gateway);
+    const fault = `${describeObject(gateway)} ${exists ? "has no address" : "is not on the cluster"}`;
+    return exists && !awaited ? [] : [{ gateway, missing: !exists, fault }];
+  });
+  return (await Promise.all(looks)).flat();
 }

@@ -3,7 +3,7 @@ import type { Manifest, Part } from "../catalog/types";
 import type { ClusterFacts, Dependent, LiveObject, WorkloadHealth } from "../model/facts";
 import { CLUSTER_ROLE, NAMESPACE, type ObjectRef, refOf } from "../model/objects";
 import type { Plan } from "../plan";
-import { namespacesOf } from "../plan/live/prerequisites";
+import { namespacesOf, neededObjectsOf } from "../plan/live/prerequisites";
 import { isServed, partsLosingControllers, SERVED_KINDS } from "../plan/live/removal";
 import { issuersOf } from "../plan/live/tls";
 import { readCertManagerNamespace, readIssuers } from "./certificates";
@@ -43,7 +43,7 @@ export async function readFacts(client: ClusterClient, plan: Plan, operatorObjec
   };
   const namespaceRefs = namespacesOf(plan).map((name) => ({ ...NAMESPACE, name }));
   const roleRefs = plan.parts.flatMap(({ roles }) => roles.map(({ name }) => ({ ...CLUSTER_ROLE, name })));
-  const [groups, operators, resources, unmanaged, namespaces, objects, roles] = await Promise.all([
+  const [groups, operators, resources, unmanaged, namespaces, objects, roles, needed] = await Promise.all([
     client.get<{ groups: ApiGroup[] }>("/apis").then((list) => list?.groups ?? []),
     readOperators(client),
     readResources(client),
@@ -51,6 +51,7 @@ export async function readFacts(client: ClusterClient, plan: Plan, operatorObjec
     existing(namespaceRefs, "namespaces"),
     existing(operatorObjects.filter(({ kind }) => kind !== "Secret").map(refOf)),
     existing(roleRefs, "clusterroles"),
+    existing(neededObjectsOf(plan)),
   ]);
   const workloadsOf = async (part: Part): Promise<WorkloadHealth[]> => {
     const resource = resources.find((live) => live.part === part);
@@ -77,6 +78,7 @@ export async function readFacts(client: ClusterClient, plan: Plan, operatorObjec
     alphaCrds: objects
       .filter(({ found }) => found.status?.storedVersions?.includes("v1alpha1"))
       .map(({ name }) => name),
+    needed,
     dependents: dependents.flat(),
     issuers,
     certManagerNamespace,

@@ -52,10 +52,10 @@ export async function readWorkloads(
 }
 
 export function healthOf(kind: WorkloadHealth["kind"], { metadata, spec = {}, status = {} }: Workload): WorkloadHealth {
-  const { name, generateName, generation = 0 } = metadata;
+  const { name, generateName, uid, generation = 0 } = metadata;
   if (kind === "Job") {
     const done = hasCondition(status, "Complete");
-    return { kind, name, generateName, done, progress: done ? "succeeded" : "not finished" };
+    return { kind, name, generateName, uid, done, progress: done ? "succeeded" : "not finished" };
   }
   // It looks available for as long as its pods drain, and its successor cannot be created until then.
   if (metadata.deletionTimestamp) return { kind, name, generation, done: false, progress: "being deleted" };

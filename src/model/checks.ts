@@ -78,6 +78,8 @@ export const PLAN_CHECKS = {
   "additional-manifest": refuse("An additional manifest that the Operator cannot load."),
   "tls-unsupported": refuse("A TLS setting that the ingress or the version does not support.", FOLLOW_ON),
   "mirror-incomplete": refuse("A registry mirror for images that the catalog does not know."),
+  "shipped-field": refuse("A field of `securityContext` that the workload ships with another value.", CATALOG),
+  "pod-security": refuse("A pod that restricted Pod Security would refuse, whatever is added to it.", CATALOG),
   "too-large": refuse("More data than Kubernetes can store in one object.", FAULT),
   "beyond-catalog": warn(
     "A release newer than the catalog. A new patch is checked as its minor is, a new minor's names are not.",
@@ -102,6 +104,9 @@ export const PLAN_CHECKS = {
   "endless-reconcile": warn("A source or security guard that makes the Operator reconcile without end."),
   "no-effect": warn("A field that the Operator accepts and never reads."),
   "unmirrored-manifest": warn("A manifest URL beside a registry mirror: its images cannot be seen."),
+  "unreached-manifest": warn(
+    "A manifest URL beside `scheduling`, `replicas` or `podSecurity`: its workloads cannot be seen.",
+  ),
 } satisfies Record<string, Check>;
 
 /** The checks against the live cluster. */
@@ -117,7 +122,7 @@ export const CLUSTER_CHECKS = {
     },
   ),
   prerequisite: refuse(
-    "What an ingress or source needs, cert-manager, a fitting ClusterIssuer, the Operator or a namespace is absent.",
+    "What an ingress or source needs, cert-manager, a fitting ClusterIssuer, a PriorityClass, the Operator or a namespace is absent.",
     warnsUnder("depends-on"),
   ),
   "duplicate-stack": refuse("Two components of one program install the same part on one cluster."),
@@ -131,12 +136,12 @@ export const CLUSTER_CHECKS = {
   "concurrent-install": refuse("Another stack installs Knative on the same cluster at the same time."),
   "provider-change": refuse("Another provider for the same cluster, which would replace every object."),
   "client-side-apply": refuse(
-    "The provider has `enableServerSideApply: false`. A warning until an update needs steps or `serviceAccounts`.",
+    "The provider has `enableServerSideApply: false`. A warning until an update needs a patch: a step, `serviceAccounts`, or a field that the Operator lacks.",
     warnsUnder("no-patches"),
   ),
   "operator-removal": refuse("Turning off the Operator, or replacing a CRD of it, would delete Knative."),
   "namespace-removal": refuse("Turning off `createNamespace`, or replacing a namespace, would delete what runs in it."),
-  "in-use": refuse("Turning off a part or a source would strand objects that need it."),
+  "in-use": refuse("Turning off a part, a source or a data plane would strand objects that need it."),
   "implicit-upgrade": refuse("The default version differs from the installed minor, and no version is set."),
   "upgrade-path": refuse(
     "The Operator does not bundle every minor on the way, or a local manifest fits only the last.",
@@ -144,7 +149,6 @@ export const CLUSTER_CHECKS = {
   ),
   "stored-version": refuse("An Operator CRD still stores v1alpha1."),
   "ghost-role": refuse("A ClusterRole was left by an earlier uninstall."),
-  "immutable-job": refuse("A change to a migration Job that exists and cannot be changed."),
   "tls-first-install": refuse(
     "A first install with `systemInternal` TLS under an Operator on which it never finishes.",
   ),
@@ -160,6 +164,7 @@ export const CLUSTER_CHECKS = {
   "not-ready": warn(
     "Knative is unhealthy, and this update did not change it. An earlier change that never rolled out fails instead, unless this is waived.",
   ),
+  gateway: warn("A Gateway that Serving's routes need is missing, or has no address."),
   "no-address": warn("The ingress's load balancer has no address."),
 } satisfies Record<string, Check>;
 
@@ -168,4 +173,4 @@ export const CHECKS: Record<CheckId, Check> = { ...PLAN_CHECKS, ...CLUSTER_CHECK
 export type CheckId = keyof typeof PLAN_CHECKS | keyof typeof CLUSTER_CHECKS;
 
 /** Checks whose cause is gone. A program may still waive them. */
-export const RETIRED_CHECKS = ["tls-restart"];
+export const RETIRED_CHECKS = ["tls-restart", "immutable-job"];

@@ -57,6 +57,8 @@ export interface WorkloadHealth {
   name: string;
   /** The name that `spec.workloads` and `spec.registry` know a Job by. */
   generateName?: string;
+  /** Set for a Job. */
+  uid?: string;
   /** Every pod runs the current template and is ready; for a Job, it has succeeded. */
   done: boolean;
   /** How far it is, such as `1/2 updated, 1 ready`. */
@@ -108,6 +110,8 @@ export interface ClusterFacts {
   roles: (LiveObject & { uid: string; ghost: boolean })[];
   /** The Operator's CRDs that still store v1alpha1. */
   alphaCrds: string[];
+  /** Those that exist of the single objects that the plan needs, such as a PriorityClass. */
+  needed: LiveObject[];
   /** Read only for what the plan turns off. */
   dependents: Dependent[];
   /** Those that exist of the ClusterIssuers that the plan uses. */

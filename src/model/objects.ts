@@ -23,6 +23,11 @@ export interface ObjectRef {
   namespace?: string;
 }
 
+/** Fields that the Operator does not write, for an object that it makes. */
+export interface Patch extends ObjectRef {
+  spec: Record<string, unknown>;
+}
+
 export const NAMESPACE = { apiVersion: "v1", kind: "Namespace" };
 
 export const DEPLOYMENT = { apiVersion: "apps/v1", kind: "Deployment" };
@@ -54,6 +59,8 @@ export function serviceRef(namespace?: string, name?: string): ObjectRef | undef
   const known = namespace && name && !isUnknown(namespace + name);
   return known ? { apiVersion: "v1", kind: "Service", namespace, name } : undefined;
 }
+
+export const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 
 export const VERSION_LABEL = "app.kubernetes.io/version";
 

@@ -1,6 +1,6 @@
 // The `spec` of KnativeServing and KnativeEventing, and how the Operator reads it.
 import { load } from "js-yaml";
-import type { SourcesArgs } from "../args/eventing";
+import type { DataPlaneName, SourcesArgs } from "../args/eventing";
 import type { Ingress } from "../args/serving";
 import type { ContainerSettings, OVERRIDE_FIELDS, WorkloadSettings } from "../args/shape";
 import { isUnknown, type Unknown } from "../args/unknown";
@@ -16,8 +16,8 @@ export const ADDON_FIELD = { serving: "ingress", eventing: "source" } as const;
 
 export type IngressName = Exclude<Ingress, "external">;
 export type SourceName = keyof SourcesArgs;
-/** An add-on is an ingress of Serving or a source of Eventing. */
-export type AddonName = IngressName | SourceName;
+/** An add-on is an ingress of Serving, or a source or a data plane of Eventing. */
+export type AddonName = IngressName | SourceName | DataPlaneName;
 
 export type Config = Record<string, Labels>;
 

@@ -1,8 +1,8 @@
 import { CONTAINER_FIELDS, type PartSettings, type Settings, type WorkloadSettings } from "../args/shape";
 import type { Shipped } from "../catalog/bundles";
 import { minorOf } from "../catalog/releases";
-import type { Bundle, Part, ShippedWorkload } from "../catalog/types";
-import type { LocalManifest } from "./manifests";
+import type { Bundle, Images, Part, ShippedWorkload } from "../catalog/types";
+import { dataPlaneId, type LocalManifest } from "./manifests";
 import { type AddonName, type Spec, TITLES } from "./spec";
 import { pathTo } from "./text";
 
@@ -22,14 +22,20 @@ export interface Target {
   /** The add-ons that are on. */
   addons: AddonName[];
   localManifests: LocalManifest[];
+  /** By its id, the images in a data plane's file, once that has been loaded. */
+  imagesIn?: (id: string) => Images | undefined;
   /** The spec on the cluster, where it has been read. */
   running?: Spec;
 }
 
 /** Everything that the Operator will apply for a target, as far as it can be seen. */
 export function bundlesOf(target: Pick<Target, "shipped" | "addons"> & Partial<Target>): Bundle[] {
-  const { shipped, addons, localManifests = [] } = target;
-  const enabled = addons.flatMap((name) => shipped.addons[name] ?? []);
+  const { shipped, addons, imagesIn, localManifests = [] } = target;
+  const enabled = addons.flatMap((addon) => {
+    const bundle = shipped.addons[addon];
+    const images = bundle?.release && imagesIn?.(dataPlaneId(addon, bundle.release));
+    return images ? { ...bundle, images } : (bundle ?? []);
+  });
   return [shipped.core, ...enabled, ...localManifests.map(({ bundle }) => bundle)];
 }
 

@@ -1,4 +1,5 @@
 // Turns args into specs and problems, by the catalog alone. It does no I/O and does not load Pulumi.
+import { DATA_PLANES_SOURCE } from "../addons/registry";
 import type { Settings } from "../args/shape";
 import { isUnknown } from "../args/unknown";
 import { operatorBundle, specFields } from "../catalog/bundles";
@@ -10,7 +11,7 @@ import { checkWaivers, judge, type JudgeContext, type Verdict } from "../model/j
 import type { FileContent } from "../model/manifests";
 import { problem, type Problem, type Problems } from "../model/problems";
 
-import { whereSet, workloadsOf } from "../model/target";
+import { type Target, whereSet, workloadsOf } from "../model/target";
 import { pathTo } from "../model/text";
 import { checkObservability } from "./check/observability";
 import { checkChoices, checkHostPorts, onHostNetwork } from "./check/scheduling";
@@ -37,15 +38,16 @@ export interface Plan extends JudgeContext {
 /** What planning needs from outside the args. */
 export interface Surroundings {
   readFile?: (path: string) => FileContent;
+  imagesIn?: Target["imagesIn"];
   /** The waivers in KNATIVE_STACK_SKIP_CHECKS. */
   skipChecks?: string[];
 }
 
 /** The args that turn something on or say where it runs. */
-const SWITCH_ARGS = /\.(ingress|sources(\.\w+)?|namespace|enabled)$/;
+const SWITCH_ARGS = new RegExp(`\\.(ingress|(sources|${DATA_PLANES_SOURCE})(\\.\\w+)?|namespace|enabled)$`);
 
 export function plan(args: unknown, surroundings: Surroundings = {}): Plan {
-  const { readFile = () => ({ error: "cannot be read" }), skipChecks: fromEnvironment = [] } = surroundings;
+  const { readFile = () => ({ error: "cannot be read" }), skipChecks: fromEnvironment = [], imagesIn } = surroundings;
   const problems: Problem[] = [];
   const given = readSettings(args, problems);
   const circumstances: Circumstance[] = problems.some(({ path }) => SWITCH_ARGS.test(path)) ? ["misread-switch"] : [];
@@ -63,7 +65,7 @@ export function plan(args: unknown, surroundings: Surroundings = {}): Plan {
   const settings = { ...given, scheduling, skipChecks: waivers };
   const installed = (["operator", ...PARTS] as const).filter((part) => settings[part]?.enabled !== false);
   const parts = installed.flatMap((part) =>
-    part === "operator" ? [] : planPart(settings, part, pinned, readFile, problems),
+    part === "operator" ? [] : planPart(settings, part, pinned, { readFile, imagesIn }, problems),
   );
   const operator = installed.includes("operator") ? planOperator(settings, pinned, parts, problems) : undefined;
   const namespaces = installed.map((part) => planNamespace(settings, part));

@@ -1,10 +1,9 @@
 // Reads and checks the entries of `additionalManifests`.
-import { createHash } from "node:crypto";
 import { z } from "zod";
 import { extractBundle, WORKLOAD_KINDS } from "../catalog/extract";
 import { minorOf } from "../catalog/releases";
 import type { Manifest, Part } from "../catalog/types";
-import { type FileContent, isUrl, type LocalManifest } from "../model/manifests";
+import { contentId, type FileContent, isUrl, type LocalManifest, manifestText } from "../model/manifests";
 import { VERSION_LABEL } from "../model/objects";
 import { problem, type Problem } from "../model/problems";
 import { pathTo, quote } from "../model/text";
@@ -49,10 +48,9 @@ export function planManifests(entries: string[], context: ManifestContext, probl
     try {
       const { objects, text } = readObjects(file.text);
       problems.push(...objects.flatMap((each) => checkObject(each, path, context.version)));
-      const id = createHash("sha256").update(text).digest("hex").slice(0, 12);
       const versioned = objects.some(({ metadata }) => metadata.labels?.[VERSION_LABEL]);
       const holdsSecret = objects.some(({ kind }) => kind === "Secret");
-      return [{ entry, id, text, bundle: extractBundle(objects), versioned, holdsSecret }];
+      return [{ entry, id: contentId(text), text, bundle: extractBundle(objects), versioned, holdsSecret }];
     } catch (error) {
       if (!(error instanceof YamlError)) throw error;
       const { what, line, reason, fix } = error.fault;
@@ -77,7 +75,7 @@ function readObjects(text: string): { objects: Manifest[]; text: string } {
     throw refuse(`${pathTo("", ...issue.path)} of ${each.kind} ${quote(each.metadata.name)} must be ${expected}`);
   }
   const isPlain = objects.every((each) => documents.includes(each));
-  return { objects, text: isPlain ? text : objects.map((each) => `---\n${JSON.stringify(each)}\n`).join("") };
+  return { objects, text: isPlain ? text : manifestText(objects) };
 }
 
 function checkObject({ kind, metadata: { name = "", labels } }: Manifest, path: string, version?: string): Problem[] {

@@ -1,5 +1,7 @@
 import type { Settings } from "../args/shape";
 import type { Labels, Part } from "../catalog/types";
+import { merge } from "../model/data";
+import { ENFORCE_LABEL } from "../model/pod-security";
 import { problem, type Problems } from "../model/problems";
 
 /** The namespace of the Operator, of Serving or of Eventing. */
@@ -14,7 +16,14 @@ export interface NamespacePlan {
 export function planNamespace(settings: Settings, part: NamespacePlan["part"]): NamespacePlan {
   const { namespace: name = `knative-${part}`, ...own } = settings[part] ?? {};
   const create = own.createNamespace !== false && name !== "default" && !name.startsWith("kube-");
-  return { part, name, create, labels: own.namespaceLabels, annotations: own.namespaceAnnotations };
+  const enforced = create && settings.podSecurity ? { [ENFORCE_LABEL]: settings.podSecurity } : undefined;
+  return {
+    part,
+    name,
+    create,
+    labels: merge<Labels>(enforced, own.namespaceLabels),
+    annotations: own.namespaceAnnotations,
+  };
 }
 
 export function* checkNamespaces(namespaces: NamespacePlan[]): Problems {

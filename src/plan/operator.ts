@@ -1,19 +1,23 @@
 // Plans the Operator: its version, its namespace and the settings of its two Deployments.
 import { addonsOf } from "../addons";
 import type { ReleaseSettings, Settings } from "../args/shape";
+import { isUnknown } from "../args/unknown";
 import { operatorBundle, specFields } from "../catalog/bundles";
 import { nearestPatch } from "../catalog/releases";
 import type { Labels } from "../catalog/types";
 import { conformWorkloads } from "../model/conform";
-import { merge } from "../model/data";
-import type { LocalManifest } from "../model/manifests";
+import { type Data, merge } from "../model/data";
+import type { MountedManifest } from "../model/manifests";
 import { OPERATOR } from "../model/objects";
 import { problem, type Problem } from "../model/problems";
 import type { WorkloadOverride } from "../model/spec";
 import { didYouMean, pathTo, quote } from "../model/text";
+import { checkPatches } from "./check/patches";
 import { checkWorkload } from "./check/workloads";
 import { planNamespace } from "./namespaces";
 import type { PartPlan } from "./part";
+import { autoscalersManifest } from "./render/autoscalers";
+import { podPatch } from "./render/patches";
 import { mirrors } from "./render/registry";
 import { imageOverrides, workloadOverrides } from "./render/workloads";
 import type { Pinned } from "./versions";
@@ -27,8 +31,10 @@ export interface OperatorPlan {
   overrides: WorkloadOverride[];
   /** Images that the user set, by `workload/container`. */
   images: Labels;
-  /** The files to mount into its pod. */
-  localManifests: LocalManifest[];
+  /** What is added to the pods of each Deployment, beside its override. */
+  podPatches: Record<string, Data>;
+  /** The files to mount into its pod, beside those of data planes. */
+  manifests: MountedManifest[];
 }
 
 /** Adds what it finds to `problems`. */
@@ -62,7 +68,9 @@ export function planOperator(settings: Settings, pinned: Pinned, parts: PartPlan
     problems.push(problem("mirror-incomplete", { path: "registry", cause, fix }));
   }
 
-  const files = new Map(parts.flatMap(({ localManifests }) => localManifests.map((file) => [file.id, file] as const)));
+  problems.push(...checkPatches({ settings, part: "operator", workloads: bundled, overrides }));
+
+  const files = parts.flatMap((part) => [...part.localManifests, autoscalersManifest(part, part.spec) ?? []].flat());
   return {
     version,
     implicitVersion: pinned.implicit,
@@ -70,7 +78,8 @@ export function planOperator(settings: Settings, pinned: Pinned, parts: PartPlan
     release,
     overrides,
     images: imageOverrides(bundled, workloads),
-    localManifests: [...files.values()],
+    podPatches: Object.fromEntries(bundled.map((each) => [each.name, podPatch(settings, "operator", each)])),
+    manifests: [...new Map(files.map((file) => [file.id, file])).values()].filter(({ id }) => !isUnknown(id)),
   };
 }
 

@@ -1,5 +1,6 @@
 // Plans Serving or Eventing.
-import { ADDON_NAMES, ADDONS, chosenIngress, enabledAddons } from "../addons";
+import { ADDON_NAMES, ADDONS, chosenDataPlanes, chosenIngress, enabledAddons } from "../addons";
+import { DATA_PLANES_SOURCE } from "../addons/registry";
 import type { PartSettings, Settings } from "../args/shape";
 import { isUnknown, UNKNOWN_OBJECT } from "../args/unknown";
 import { config } from "../args/values";
@@ -34,7 +35,7 @@ export function planPart(
   settings: Settings,
   part: Part,
   pinned: Pinned,
-  readFile: ManifestContext["readFile"],
+  { readFile, imagesIn }: Pick<ManifestContext, "readFile"> & Pick<Target, "imagesIn">,
   problems: Problem[],
 ): PartPlan {
   const operator = pinned.version;
@@ -50,7 +51,19 @@ export function planPart(
   const namespace = planNamespace(settings, part).name;
   const [shipped, addons] = [shippedFor(operator, part, version), chosenAddons(part, own, raw)];
 
-  const target: Target = { part, settings, own, raw, namespace, operator, version, shipped, addons, localManifests };
+  const target: Target = {
+    part,
+    settings,
+    own,
+    raw,
+    namespace,
+    operator,
+    version,
+    shipped,
+    addons,
+    localManifests,
+    imagesIn,
+  };
   const spec = renderSpec(target);
   found.push(...checkSpellings(own.config, `${part}.config`), ...checkPart(target, spec));
   // The names of another minor are good enough to render with, but not to judge by.
@@ -72,8 +85,15 @@ export function onRunning(planned: PartPlan, running: Spec): PartPlan {
 }
 
 function chosenAddons(part: Part, own: PartSettings, raw: Spec): AddonName[] {
-  const chosen = part === "serving" ? { [chosenIngress(own)]: true } : { ...own.sources };
-  return enabledAddons(part, merge<Spec>({ [ADDON_FIELD[part]]: mapValues(chosen, (enabled) => ({ enabled })) }, raw));
+  const dataPlanes = chosenDataPlanes(own);
+  const controller = dataPlanes.length > 0 && { [DATA_PLANES_SOURCE]: true };
+  const chosen = part === "serving" ? { [chosenIngress(own)]: true } : { ...own.sources, ...controller };
+  const field = ADDON_FIELD[part];
+  const switches = merge(
+    mapValues(chosen, (enabled) => ({ enabled })),
+    raw[field],
+  );
+  return [...enabledAddons(part, { [field]: switches }), ...dataPlanes];
 }
 
 function readRaw(

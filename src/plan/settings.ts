@@ -1,6 +1,6 @@
 // Turns args of any shape into settings, and the rest into problems.
 import type { z } from "zod";
-import { ADDON_NAMES, CONFIG_SECTIONS } from "../addons";
+import { CONFIG_SECTIONS, SWITCHED } from "../addons";
 import { type Settings, stackShape } from "../args/shape";
 import { isUnknown } from "../args/unknown";
 import type { Part } from "../catalog/types";
@@ -19,7 +19,7 @@ const UPSTREAM_NAMES: Record<string, string> = {
   source: "sources",
 };
 
-const SHAPE = stackShape(ADDON_NAMES.serving, ADDON_NAMES.eventing);
+const SHAPE = stackShape(SWITCHED.serving, SWITCHED.eventing);
 
 /** Checks the shape of the args. What is wrong is left out of the settings, so that the rest can be checked too. */
 export function readSettings(args: unknown, problems: Problem[]): Settings {
@@ -60,8 +60,10 @@ function offendingPaths(issue: z.core.$ZodIssue): PropertyKey[][] {
 
 function remove(data: Data, path: PropertyKey[]): void {
   const parent = path.slice(0, -1).reduce<unknown>((value, key) => (value as Data | undefined)?.[key as string], data);
-  if (Array.isArray(parent)) parent.splice(Number(path.at(-1)), 1);
+  if (Array.isArray(parent) && Number(path.at(-1)) < parent.length) parent.splice(Number(path.at(-1)), 1);
   else if (isData(parent)) delete parent[String(path.at(-1))];
+  // A shape that splits a text into a list names entries that the args do not have.
+  else if (parent !== undefined) remove(data, path.slice(0, -1));
 }
 
 function describe(issue: z.core.$ZodIssue): Problem[] {

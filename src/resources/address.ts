@@ -1,22 +1,45 @@
 // Reads the ingress's public address, and waits for it where a domain needs one.
 import { setTimeout as sleep } from "node:timers/promises";
 import * as pulumi from "@pulumi/pulumi";
-import { addressSource, servingIngress } from "../addons";
-import { type Address, readAddress } from "../cluster/address";
+import { addressSource, gatewaysOf, servingIngress } from "../addons";
+import { type Address, readAddress, readGatewayFaults } from "../cluster/address";
 import { asClusterError } from "../cluster/kubeconfig";
 import { sameData } from "../model/data";
 import { describeObject } from "../model/objects";
-import { problem } from "../model/problems";
+import { problem, type Problem } from "../model/problems";
 import { canonicalConfig, type Spec } from "../model/spec";
-import { partOf } from "../plan";
-import type { Context } from "./context";
+import { partOf, type Plan } from "../plan";
+import type { Context, Update } from "./context";
 import { type InstalledPart, wasWritten } from "./install-part";
+import { reportUnreadable } from "./preflight";
 
 /** Cloud load balancers take up to a few minutes. */
 const ADDRESS_SECONDS = 300;
 
 /** Undefined in a preview that cannot tell what the address will be. */
-export async function findAddress(
+export async function findAddress(context: Context, serving: InstalledPart): Promise<Partial<Address> | undefined> {
+  const address = await awaitAddress(context, serving);
+  await checkGateways(await context.update).catch(reportUnreadable(context));
+  return address;
+}
+
+/** This only warns, because a program may create its Gateways after the component. */
+async function checkGateways({ plan, masked, cluster, report }: Update): Promise<void> {
+  if (!cluster) return;
+  const check = async (each: Plan): Promise<Problem[]> =>
+    (await readGatewayFaults(cluster.client, gatewaysOf(partOf(each, "serving").spec))).map(
+      ({ gateway, missing, fault }) => {
+        const cause = `${fault}, so ${missing || gateway.needsAddress ? "no Knative Service becomes ready" : "it may not be reachable"}`;
+        const fix = missing
+          ? "Create it, or name your own Gateway here. If this program creates it, name that resource in the component's dependsOn."
+          : "See its conditions with `kubectl describe gateway`. Where it gets no address, name its service here.";
+        return problem("gateway", { path: gateway.arg, cause, fix, subject: gateway.name });
+      },
+    );
+  report.problems(await check(plan), masked === plan ? undefined : await check(masked));
+}
+
+async function awaitAddress(
   { update, report }: Context,
   serving: InstalledPart,
 ): Promise<Partial<Address> | undefined> {
@@ -41,7 +64,7 @@ export async function findAddress(
       await sleep(1000);
       address = await readAddress(cluster.client, source);
     }
-    if (address.awaited && hasDomain) {
+    if (address.awaited && hasDomain && source.kind !== "Gateway") {
       const cause = `${describeObject(source)} has no address, so ingressIp and ingressHostname are undefined`;
       const fix = "Run the update again when it has one. On a cluster without load balancers, use a NodePort Service.";
       report.problems([problem("no-address", { path: "serving.domain", cause, fix })]);

@@ -1,12 +1,16 @@
 // The checks that come before any write, and what every child is then registered with.
 import * as pulumi from "@pulumi/pulumi";
+import { dataPlaneFilesOf } from "../addons";
 import type { Labels, Manifest } from "../catalog/types";
 import { isError, isWaived } from "../model/judge";
+import type { MountedManifest } from "../model/manifests";
 import { STAMPS } from "../model/objects";
 import { UserError } from "../model/problems";
 import { plan, type Plan } from "../plan";
+import { stepTargets } from "../plan/live/steps";
 import { loadRelease } from "../release";
 import { readManifestFile } from "../release/files";
+import { DataPlaneFiles } from "../release/data-planes";
 import { relocate } from "../release/relocate";
 import { Children } from "./children";
 import { resolveArgs, splitArgs, toInput } from "./inputs";
@@ -38,6 +42,8 @@ export interface Update extends Common {
   masked: Plan;
   /** The Operator's objects, in its namespace. */
   operatorObjects: Manifest[];
+  /** The files of the data planes, for the planned version and for each step. */
+  dataPlaneManifests: MountedManifest[];
   /** Undefined where the cluster is not read. */
   cluster: LiveCluster | undefined;
   /**
@@ -62,7 +68,9 @@ export function startUpdate(
   opts: pulumi.ComponentResourceOptions,
 ): Context {
   const skipChecks = (process.env.KNATIVE_STACK_SKIP_CHECKS ?? "").split(/[\s,]+/).filter(Boolean);
-  const planOf = (values: unknown): Plan => plan(values, { readFile: readManifestFile, skipChecks });
+  const dataPlanes = new DataPlaneFiles();
+  const planOf = (values: unknown): Plan =>
+    plan(values, { readFile: readManifestFile, imagesIn: dataPlanes.imagesIn, skipChecks });
   const { plain, outputs } = splitArgs(args);
   const plainPlan = planOf(plain);
   const report = new Reporter(component, name, plainPlan);
@@ -81,9 +89,12 @@ export function startUpdate(
   });
 
   const checkArgs = async (): Promise<Pick<Update, "plan" | "masked">> => {
-    const resolved = await resolveArgs(args, outputs);
+    const [resolved] = await Promise.all([
+      resolveArgs(args, outputs),
+      dataPlanes.load(plainPlan.parts.flatMap(dataPlaneFilesOf)),
+    ]);
     report.keepSecret(resolved);
-    const full = outputs.size > 0 ? planOf(resolved.values) : plainPlan;
+    const full = outputs.size + dataPlanes.manifests.length > 0 ? planOf(resolved.values) : plainPlan;
     const masked = resolved.secretPaths.length > 0 ? planOf(resolved.masked) : full;
     report.problems(full.problems, masked === full ? undefined : masked.problems);
     return { plan: full, masked };
@@ -102,9 +113,11 @@ export function startUpdate(
     ]);
     const hasDependsOn = Array.isArray(opts.dependsOn) ? opts.dependsOn.length > 0 : opts.dependsOn !== undefined;
     const cluster = await runPreflight({ ...checked, component, urn, hasDependsOn, operatorObjects, report, target });
+    await dataPlanes.load(cluster?.schedules.flatMap(stepTargets).flatMap(dataPlaneFilesOf) ?? []);
     const plans = cluster ? { plan: cluster.plan, masked: cluster.masked } : checked;
     return {
       ...{ name, report, options, operatorObjects, cluster, ...plans },
+      dataPlaneManifests: dataPlanes.manifests,
       gated: target !== "never" && !isWaived(plainPlan.waivers, "cluster-unreadable", "provider"),
       stamp: { [STAMPS.owner]: urn, ...(retainOnDelete ? { [STAMPS.retained]: "true" } : {}) },
       providerStamp: target === "never" ? {} : { [STAMPS.provider]: await providerStamp(component) },

@@ -9,7 +9,7 @@ import type { Part } from "../catalog/types";
 import { partOf } from "../plan";
 import type { Update } from "./context";
 import type { Namespace } from "./namespaces";
-import { type KubernetesResource, MANAGED, NO_WAIT, registerObject } from "./objects";
+import { FOREIGN_OBJECT, type KubernetesResource, MANAGED, NO_WAIT, registerObject } from "./objects";
 
 /** An object that is deleted in the foreground stays until all that it owns is gone. */
 export const FOREGROUND = { "pulumi.com/deletionPropagationPolicy": "foreground" };
@@ -53,11 +53,9 @@ export function holdDeployments(
       ...update.options([anchor, owner]),
       // Deleting the patch would undo it just before it is needed.
       retainOnDelete: true,
-      protect: false,
       // The Operator may drop annotations that it did not write, and a refresh would then report that.
       ignoreChanges: ["metadata.annotations"],
-      // Its outputs are the whole Deployment, whose env may hold secrets.
-      additionalSecretOutputs: ["metadata", "spec"],
+      ...FOREIGN_OBJECT,
     };
     new k8s.apps.v1.DeploymentPatch(`${update.name}-${part}-drain-${name}`, { metadata }, options);
   }

@@ -2,7 +2,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { Labels, Manifest } from "../catalog/types";
 import { isData } from "../model/data";
-import { MANIFEST_KEY, manifestConfigMap, manifestIdsIn } from "../model/manifests";
+import { MANIFEST_KEY, manifestConfigMap, manifestIdsIn, type MountedManifest } from "../model/manifests";
 import { OPERATOR_WEBHOOK } from "../model/objects";
 import { operatorOf } from "../plan";
 import { configureDeployment } from "../plan/render/operator-deployments";
@@ -93,17 +93,21 @@ function idleWebhook(objects: Manifest[]): Manifest[] {
   );
 }
 
+function manifestsOf({ plan, dataPlaneManifests }: Update): MountedManifest[] {
+  return [...operatorOf(plan).manifests, ...dataPlaneManifests];
+}
+
 /**
- * The local manifests of the plan, and those that the Operator last applied: it reads the old file
+ * The manifests of this update, and those that the Operator last applied: it reads the old file
  * once more to learn which objects to remove.
  */
-function mountedManifests({ plan, cluster }: Update): string[] {
-  const applied = manifestIdsIn(cluster?.facts.resources.flatMap(({ manifests }) => manifests) ?? []);
-  return [...new Set([...operatorOf(plan).localManifests.map(({ id }) => id), ...applied])].sort();
+function mountedManifests(update: Update): string[] {
+  const applied = manifestIdsIn(update.cluster?.facts.resources.flatMap(({ manifests }) => manifests) ?? []);
+  return [...new Set([...manifestsOf(update).map(({ id }) => id), ...applied])].sort();
 }
 
 function registerManifests(update: Update, namespace: Namespace): pulumi.Resource[] {
-  return operatorOf(update.plan).localManifests.map(({ id, text, holdsSecret }) => {
+  return manifestsOf(update).map(({ id, text, holdsSecret }) => {
     const annotations = { ...MANAGED, ...update.stamp };
     const metadata = { name: manifestConfigMap(id), namespace: namespace.name, annotations };
     const data = { [MANIFEST_KEY]: holdsSecret ? pulumi.secret(text) : text };

@@ -11,9 +11,13 @@ import { partOf, type Plan } from "../plan";
 import { checkDrift, checkStaleSettings } from "../plan/live/drift";
 import { resourceRef, scheduleOf } from "../plan/live/situation";
 import type { PartPlan } from "../plan/part";
+import { registerBudgets } from "./budgets";
 import type { Context, Update } from "./context";
 import { headOf, waitFor } from "./custom-resource";
 import { registerDefaultIssuer } from "./issuer";
+import { expireJobs } from "./jobs";
+import { Patches } from "./patches";
+import { reportUnreadable } from "./preflight";
 import { registerRemovalRoles } from "./removal-roles";
 import { awaitRevisions } from "./revisions";
 import { registerRoles, restoreRoles } from "./roles";
@@ -40,7 +44,9 @@ export function installPart(
   // Someone else's Operator may report versions in a scheme of its own, so only ours is held to the planned one.
   const version = context.plainPlan.operator ? plain.version : undefined;
   const late = lateOptions();
-  const dependencies = Promise.all([context.update, support, operator]).then(async ([update, supports, ofOperator]) => {
+  const patching = context.update.then((update) => new Patches(update, part));
+  const stages = Promise.all([context.update, support, patching, operator]);
+  const dependencies = stages.then(async ([update, supports, patches, ofOperator]) => {
     const roles = [...registerRoles(update, part), ...registerRemovalRoles(update, part)];
     const own = [...roles, ...(await registerDefaultIssuer(update, part))];
     const resources = [...supports[part].resources, ...ofOperator, ...own];
@@ -48,7 +54,7 @@ export function installPart(
     await update.children.verify([...supports[part].resources, ...own]);
     late.set(update.children.options(resourceRef(plain)));
     const schedule = update.cluster && scheduleOf(update.cluster, part);
-    return [...resources, ...(schedule ? await applySteps(update, schedule, resources) : [])];
+    return [...resources, ...(schedule ? await applySteps(update, schedule, patches, resources) : [])];
   });
 
   // This is registered at once, and waits through `dependsOn`. Were it registered after a wait and the program ended
@@ -63,8 +69,8 @@ export function installPart(
     { ...context.options(dependencies), transforms: late.transforms },
   );
 
-  const running = Promise.all([context.update, support, dependencies]).then(([update, supports]) =>
-    awaitRunning(update, partOf(update.plan, part), resource, supports[part], version),
+  const running = Promise.all([stages, dependencies]).then(([[update, supports, patches]]) =>
+    awaitRunning(update, partOf(update.plan, part), resource, { ...supports[part], patches }, version),
   );
   return { resource, running };
 }
@@ -74,7 +80,7 @@ async function awaitRunning(
   update: Update,
   planned: PartPlan,
   resource: InstalledPart["resource"],
-  { drain }: Support,
+  { drain, patches }: Support & { patches: Patches },
   version?: string,
 ): InstalledPart["running"] {
   const { cluster, children, report } = update;
@@ -90,7 +96,10 @@ async function awaitRunning(
   const closes = untouched && (schedule.steps.length > 0 || schedule.offCourse);
   const lastWrite = closes ? registerStep(update, schedule, undefined, [resource]) : resource;
 
-  const after = await awaitPart(update, planned, lastWrite, { version }, (now) => wasWritten(before, now));
+  if (schedule) await expireJobs(update, schedule, undefined, lastWrite).catch(reportUnreadable(update));
+  const after = await awaitPart(update, planned, patches, lastWrite, { version }, (now) => wasWritten(before, now));
+  if (!after) await patches.registerAll(resource).catch(reportUnreadable(update));
+  await registerBudgets(update, planned, resource).catch(reportUnreadable(update));
   drain?.(resource);
   if (cluster && before && after && hasInternalTls(before.spec) !== hasInternalTls(after.spec))
     await awaitRevisions(update, cluster.client, hasInternalTls(after.spec));

@@ -24,6 +24,13 @@ export const MANAGED = { ...FORCED, "pulumi.com/patchFieldManager": "pulumi-knat
 /** For what the provider need not wait for, or the rollout gate waits for in its place. */
 export const NO_WAIT = { "pulumi.com/skipAwait": "true" };
 
+/** For a patch of an object that the Operator made. */
+export const FOREIGN_OBJECT: pulumi.CustomResourceOptions = {
+  protect: false,
+  // Its outputs are the whole object, whose env may hold secrets.
+  additionalSecretOutputs: ["metadata", "spec"],
+};
+
 /** A child that is a whole object. Its name and namespace are plain values. */
 export interface ChildObject {
   part: string;

@@ -84,6 +84,11 @@ export function unreadable({ message: cause }: ClusterError, consequence: string
   return problem("cluster-unreadable", { path: "provider", cause, fix });
 }
 
+/** For a read after preflight. If it fails, a preview warns and `up` fails. */
+export function reportUnreadable({ report }: Pick<Update, "report">): (error: unknown) => void {
+  return (error) => report.problems([unreadable(asClusterError(error), "What depends on this read is left out.")]);
+}
+
 function claim(server: string, plan: Plan, urn: string): Problem[] {
   return plan.namespaces.flatMap(({ part }) => {
     const key = `${engineAddress()} ${server} ${part}`;

@@ -12,6 +12,7 @@ import type { OperatorPlan } from "../plan/operator";
 import type { PartPlan } from "../plan/part";
 import type { Update } from "./context";
 import { awaitRollout, type Look } from "./gate";
+import type { Patches } from "./patches";
 import { urnOf } from "./runtime";
 
 const STOPPED = "scaled to zero, which `pulumi up --refresh` undoes";
@@ -40,6 +41,7 @@ export async function awaitOperator(update: Update, operator: OperatorPlan): Pro
 export async function awaitPart(
   update: Update,
   planned: PartPlan,
+  patches: Patches,
   write: pulumi.Resource,
   goal: Goal,
   isWritten: (live: LiveResource) => boolean,
@@ -52,6 +54,8 @@ export async function awaitPart(
     const live = await readResource(client, planned);
     // Nothing is pending for a resource that does not exist: its write was skipped, or it is reported as missing.
     if (!live) return { pending: [], written: false };
+    // This follows the read, so that it finds every object of the pass that the resource reports.
+    const unpatched = await patches.catchUp();
     const written = isWritten(live);
     // A step that was skipped, as under --target, asked for no certificate.
     const preparing = written && goal.readyForTls;
@@ -60,8 +64,9 @@ export async function awaitPart(
       preparing || servesTls(live.part, live.spec) ? readOwnedCertificates(client, live) : [],
       preparing ? readVacantLeases(client, live.namespace) : [],
     ]);
-    const pending = pendingFor({ resource: live, workloads, certificates, vacantLeases }, goal);
-    return { live, pending, written, skipped: goal.version !== undefined && live.spec.version !== goal.version };
+    const pending = [...pendingFor({ resource: live, workloads, certificates, vacantLeases }, goal), ...unpatched];
+    const skipped = goal.version !== undefined && live.spec.version !== goal.version;
+    return { live, pending, written: written || (patches.written && !skipped), skipped };
   });
   return last.live;
 }

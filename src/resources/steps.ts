@@ -8,7 +8,10 @@ import { goalOf, type Schedule, type Step, stepSpec, withCarriedHidden } from ".
 import { retarget } from "../plan/part";
 import type { Update } from "./context";
 import { headOf, waitFor } from "./custom-resource";
+import { expireJobs } from "./jobs";
 import { NO_WAIT } from "./objects";
+import type { Patches } from "./patches";
+import { reportUnreadable } from "./preflight";
 import { awaitPart } from "./rollouts";
 
 /** What a step leaves in the step annotation. With the uid and generation, no earlier update's step has the same. */
@@ -43,6 +46,7 @@ export function registerStep(
 export async function applySteps(
   update: Update,
   schedule: Schedule,
+  patches: Patches,
   dependsOn: pulumi.Resource[],
 ): Promise<pulumi.Resource[]> {
   const written: pulumi.Resource[] = [];
@@ -50,7 +54,15 @@ export async function applySteps(
     const resource = registerStep(update, schedule, step, [...dependsOn, ...written]);
     const mark = markOf(schedule, step.purpose, step.version);
     written.push(resource);
-    await awaitPart(update, schedule.planned, resource, goalOf(step), (now) => now.annotations[STAMPS.step] === mark);
+    await expireJobs(update, schedule, step, resource).catch(reportUnreadable(update));
+    await awaitPart(
+      update,
+      schedule.planned,
+      patches,
+      resource,
+      goalOf(step),
+      (now) => now.annotations[STAMPS.step] === mark,
+    );
   }
   return written;
 }

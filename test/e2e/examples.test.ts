@@ -3,7 +3,15 @@ import { join } from "node:path";
 import { beforeAll, expect, it } from "vitest";
 import { until } from "../sandbox/processes";
 import { CHECKOUT } from "../sandbox/project";
-import { clusterIssuer, minimalCrd, namespace, useSandbox } from "./support";
+import {
+  addGateway,
+  clusterIssuer,
+  installGatewayApi,
+  minimalCrd,
+  namespace,
+  priorityClass,
+  useSandbox,
+} from "./support";
 
 const sandbox = useSandbox();
 
@@ -16,6 +24,10 @@ beforeAll(async () => {
   await api.apply(minimalCrd("networking.istio.io", "Gateway", "gateways", ["v1beta1"]));
   await api.apply(minimalCrd("security.istio.io", "PeerAuthentication", "peerauthentications", ["v1beta1"]));
   await api.apply(namespace("istio-ingress"));
+  await installGatewayApi(sandbox);
+  // The examples create these themselves, which a first preview would warn of.
+  for (const object of [namespace("gateways"), priorityClass("knative", 1_000_000)]) await api.apply(object);
+  for (const name of ["external", "local"]) await addGateway(sandbox, name, "192.0.2.80");
   await until("the CRD", () => api.apply(clusterIssuer("letsencrypt")).catch(() => false));
 });
 
@@ -42,6 +54,10 @@ it.each(examples)("previews examples/%s with no problem", async (name) => {
     domain: "apps.example.com",
     releaseUrl: sandbox.releases.url,
     dockerConfigJson: '{"auths":{}}',
+    kafkaServers: "kafka.kafka:9092",
+    kafkaUser: "knative",
+    kafkaPassword: "not-a-password",
+    gatewayClass: "istio",
     contexts: '["sandbox","second"]',
   };
   project.file("kubeconfig", twoContexts()).env.KUBECONFIG = join(project.folder, "kubeconfig");

@@ -133,11 +133,6 @@ describe("on a live install", () => {
       () => ({ eventing: BASE["eventing"] }),
       /Set version to "1.22" to stay, or "1.23" to upgrade/,
     ],
-    [
-      "a change to a Job that exists",
-      () => ({ ...BASE, scheduling: { nodeSelector: { pool: "system" } } }),
-      /kubectl delete job -n knative-serving cleanup-serving-serving-1.22.1 storage-version-migration-serving-serving-1.22.1/,
-    ],
   ])("refuses %s", async (_, args, message) => {
     expect(await project.stack(args()).upFails()).toMatch(message);
     await unharmed();

@@ -1,38 +1,14 @@
 import { describe, expect, it } from "vitest";
 import type { Project } from "../sandbox/project";
-import { kubectl, knativePods, resourceUids, useSandbox } from "./support";
+import { inventory, kubectl, knativePods, resourceUids, useSandbox } from "./support";
 
 const sandbox = useSandbox({ checkpoints: true });
 
 /** Set it to 10 to hunt for a rare wedge. */
 const ROUNDS = Number(process.env.KNATIVE_STACK_ROUNDS ?? 2);
 
-const KINDS = [
-  "Namespace",
-  "CustomResourceDefinition",
-  "ClusterRole",
-  "ClusterRoleBinding",
-  "MutatingWebhookConfiguration",
-  "ValidatingWebhookConfiguration",
-  "Deployment",
-  "Service",
-  "ServiceAccount",
-  "ConfigMap",
-  "Secret",
-  "Role",
-  "RoleBinding",
-];
-
-async function inventory() {
-  const lists = KINDS.map(async (kind) =>
-    (await sandbox.api.list(kind)).map(({ metadata }) => `${kind} ${metadata.namespace ?? ""}/${metadata.name}`),
-  );
-  return (await Promise.all(lists)).flat();
-}
-
-const isKnativeCrd = (line) => /^CustomResourceDefinition .*\.knative\.dev$/.test(line) && !line.includes(".operator.");
 let pristine: string[];
-const leftovers = async () => (await inventory()).filter((line) => !pristine.includes(line) && !isKnativeCrd(line));
+const leftovers = async () => (await inventory(sandbox)).filter((line) => !pristine.includes(line));
 
 describe("the repository's own project", () => {
   let project: Project;
@@ -40,7 +16,7 @@ describe("the repository's own project", () => {
   it("previews every child, and writes nothing", async () => {
     project = await sandbox.project("root", (blank) => blank.asRootProject());
     const { json } = await project.preview();
-    pristine = await inventory();
+    pristine = await inventory(sandbox);
 
     const urns = JSON.parse(json).steps.map(({ urn }) => urn.replace(/^urn:pulumi:root::knative-stack::/, ""));
     expect(urns.filter((urn) => urn.startsWith("knative-stack:index:KnativeStack"))).toHaveLength(44);

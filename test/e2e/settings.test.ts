@@ -1,9 +1,7 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { load } from "js-yaml";
 import { beforeAll, describe, expect, it } from "vitest";
-import { until } from "../sandbox/processes";
 import type { Project } from "../sandbox/project";
-import { kubectl, useSandbox } from "./support";
+import { useSandbox } from "./support";
 
 const sandbox = useSandbox();
 let project: Project;
@@ -180,12 +178,6 @@ describe("every kind of override", () => {
 
   it("restores the stock values when the lines are deleted, and keeps a key that was added by hand", async () => {
     await sandbox.api.patch("ConfigMap", "apps/config-gc", { data: { "by-hand": "kept" } });
-    // Each pass of the Operator brings the Jobs back, and its last passes may still be running.
-    await until("the Jobs to stay away", async () => {
-      await kubectl(sandbox, "delete", "job", "--all", "-A");
-      await sleep(3000);
-      return (await sandbox.api.list("Job")).length === 0;
-    });
 
     await project.stack({ ...places, timeoutSeconds: 90 }).up();
 

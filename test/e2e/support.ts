@@ -1,5 +1,6 @@
 // What the e2e files share.
 import { dirname } from "node:path";
+import { pathOf } from "../sandbox/api";
 import type { Sandbox } from "../sandbox/base";
 import { inOrderOn } from "../sandbox/in-order";
 import { startSimulatedSandbox } from "../sandbox/simulated";
@@ -29,6 +30,32 @@ export async function resourceUids({ api }: Sandbox): Promise<string[]> {
   );
 }
 
+const KINDS = [
+  "Namespace",
+  "CustomResourceDefinition",
+  "ClusterRole",
+  "ClusterRoleBinding",
+  "MutatingWebhookConfiguration",
+  "ValidatingWebhookConfiguration",
+  "Deployment",
+  "Service",
+  "ServiceAccount",
+  "ConfigMap",
+  "Secret",
+  "Role",
+  "RoleBinding",
+];
+
+/** Every object of those kinds, but for Knative's own CRDs, which the Operator never deletes. */
+export async function inventory({ api }: Sandbox): Promise<string[]> {
+  const lists = KINDS.map(async (kind) =>
+    (await api.list(kind)).map(({ metadata }) => `${kind} ${metadata.namespace ?? ""}/${metadata.name}`),
+  );
+  const isKnativeCrd = (line) =>
+    /^CustomResourceDefinition .*\.knative\.dev$/.test(line) && !line.includes(".operator.");
+  return (await Promise.all(lists)).flat().filter((line) => !isKnativeCrd(line));
+}
+
 /** A CRD that accepts anything, in place of a product that the sandbox does not run. */
 export function minimalCrd(group: string, kind: string, plural: string, versions: string[]) {
   const schema = { openAPIV3Schema: { type: "object", "x-kubernetes-preserve-unknown-fields": true } };
@@ -53,6 +80,33 @@ export const clusterIssuer = (name: string) => ({
 });
 
 export const namespace = (name: string) => ({ apiVersion: "v1", kind: "Namespace", metadata: { name } });
+
+export const priorityClass = (name: string, value = 1000) => ({
+  apiVersion: "scheduling.k8s.io/v1",
+  kind: "PriorityClass",
+  metadata: { name },
+  value,
+});
+
+export async function installGatewayApi(sandbox: Sandbox) {
+  await kubectl(sandbox, "apply", "--server-side", "-f", await tool("gateway-api-crds"));
+  await kubectl(sandbox, "wait", "--for=condition=Established", "crd/gateways.gateway.networking.k8s.io");
+}
+
+const GATEWAY_API = "gateway.networking.k8s.io/v1";
+
+/** A Gateway in the namespace `gateways`, with the address that an implementation would give it. */
+export async function addGateway(sandbox: Sandbox, name: string, address?: string) {
+  const spec = { gatewayClassName: "envoy", listeners: [{ name: "http", port: 80, protocol: "HTTP" }] };
+  await sandbox.api.apply({
+    apiVersion: GATEWAY_API,
+    kind: "Gateway",
+    metadata: { name, namespace: "gateways" },
+    spec,
+  });
+  const path = pathOf("Gateway", `gateways/${name}`, GATEWAY_API);
+  if (address) await sandbox.api.setStatusAt(path, { addresses: [{ value: address }] });
+}
 
 /** What keeps Serving from running, by the cluster's own word and with none of the product's code. */
 export async function servingFaults({ api }: Sandbox): Promise<string[]> {

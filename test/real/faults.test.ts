@@ -7,8 +7,8 @@ const sandbox = useRealSandbox();
 let project: Project;
 
 const dependent = `new k8s.core.v1.ConfigMap("app", { metadata: { name: "app" } }, { dependsOn: [stack.serving] });`;
-// The preview would refuse the bad value, and these tests are about what gets past it.
-const skipChecks = ["config-value"];
+// The preview would refuse the bad values, and these tests are about what gets past it.
+const skipChecks = ["config-value", "pod-security"];
 const withServing = (serving: object, more = {}) =>
   project.stack({ serving, eventing: { enabled: false }, timeoutSeconds: 300, skipChecks, ...more }, "{}", dependent);
 const BAD_VALUE = { config: { autoscaler: { "stable-window": "soon" } } };
@@ -18,12 +18,12 @@ beforeAll(async () => {
 });
 
 it("quotes Pod Security's refusal of the Operator's own pods", async () => {
-  const namespaceLabels = { "pod-security.kubernetes.io/enforce": "restricted" };
+  const operator = { workloads: { "knative-operator": { securityContext: { runAsUser: 0 } } } };
 
-  const output = await withServing({}, { operator: { namespaceLabels } }).upFails();
+  const output = await withServing({}, { podSecurity: "restricted", operator }).upFails();
 
   expect(output).toMatch(
-    /Operator 1.23.0 cannot roll out.\n\s+Deployment knative-operator: .*violates PodSecurity.*seccompProfile/,
+    /Operator 1.23.0 cannot roll out.\n\s+Deployment knative-operator: .*violates PodSecurity.*runAsUser=0/,
   );
   expect(output.match(/^\s+error: /gm)).toHaveLength(1);
   await project.destroy();

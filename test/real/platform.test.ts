@@ -1,4 +1,4 @@
-// One install behind Traefik, from its first request to its removal.
+// One install behind Traefik, under restricted Pod Security and with a priority class, from its first request to its removal.
 import { setTimeout as sleep } from "node:timers/promises";
 import { beforeAll, expect, it } from "vitest";
 import { pathOf } from "../sandbox/api";
@@ -6,19 +6,22 @@ import { until } from "../sandbox/processes";
 import type { Project } from "../sandbox/project";
 import { applyReady, call, deployApp, receivedEvents, referenceTo, sendEvent, subscribe } from "../sandbox/real/apps";
 import { TRAEFIK } from "../sandbox/real/prerequisites";
-import { kubectl } from "../e2e/support";
+import { kubectl, priorityClass } from "../e2e/support";
 import { livePods, QUICK_EVENTING, restartedBy, underRequests, useRealSandbox } from "./support";
 
 const sandbox = useRealSandbox();
 let project: Project;
 let url: string;
+let installedAt: number;
 
 const args: any = {
   version: "1.22",
   operator: { version: "1.23.0" },
   timeoutSeconds: 120,
+  podSecurity: "restricted",
+  scheduling: { priorityClassName: "platform" },
   serving: { ...TRAEFIK, domain: "apps.test", config: { autoscaler: { "scale-to-zero-grace-period": "6s" } } },
-  eventing: { ...QUICK_EVENTING },
+  eventing: { workloads: { ...QUICK_EVENTING.workloads, "eventing-webhook": { maxReplicas: 2 } } },
 };
 const up = () => project.stack(args).up();
 const answers = (address: string) =>
@@ -28,6 +31,7 @@ const podsOf = async (app: string) =>
 
 beforeAll(async () => {
   project = await sandbox.project("platform");
+  await sandbox.api.apply(priorityClass("platform"));
   // The sandbox has 1.23's programs alone. Under the manifests of Eventing 1.22 they lack this one right.
   const [apiVersion, apiGroup] = ["rbac.authorization.k8s.io/v1", "rbac.authorization.k8s.io"];
   const metadata = { name: "endpoint-slices" };
@@ -42,6 +46,7 @@ beforeAll(async () => {
 
 it("is done when a Service can be deployed at once, and answers through Traefik", async () => {
   const output = await up();
+  installedAt = Date.now();
   await sandbox.installTraefik();
   url = await deployApp(sandbox.api, "hello", { "autoscaling.knative.dev/min-scale": "1" });
   await answers(url);
@@ -67,6 +72,30 @@ it("delivers an event through a Broker, and not one that the Trigger filters out
   await sleep(1000);
 
   expect(await receivedEvents(url)).toEqual([id]);
+});
+
+it("has every pod at its priority, and the Operator at rest, a minute after the install", async () => {
+  const passes = async () => {
+    const log = await kubectl(sandbox, "logs", "-n", "knative-operator", "deployment/knative-operator");
+    return log.match(/Reconciling Knative(Serving|Eventing)/g)?.length;
+  };
+  await sleep(Math.max(0, installedAt + 50_000 - Date.now()));
+  const before = await passes();
+  await sleep(10_000);
+
+  expect(before).toBeGreaterThan(1);
+  expect(await passes()).toBe(before);
+  for (const name of ["knative-operator", "knative-serving", "knative-eventing"]) {
+    const { metadata } = await sandbox.api.get("Namespace", name);
+    const priorities = (await livePods(sandbox, name)).map(({ spec }) => spec.priority);
+    expect([metadata.labels["pod-security.kubernetes.io/enforce"], ...new Set(priorities)]).toEqual([
+      "restricted",
+      1000,
+    ]);
+  }
+  expect((await sandbox.api.get("HorizontalPodAutoscaler", "knative-eventing/eventing-webhook")).spec.maxReplicas).toBe(
+    2,
+  );
 });
 
 const ADAPTER = "knative-eventing/pingsource-mt-adapter";
@@ -140,18 +169,9 @@ it("is still at rest with the PingSource, at the new version and with the new ob
 
 it("loses no request in a change of replicas and scheduling", async () => {
   args.serving.replicas = 2;
-  args.scheduling = { nodeSelector: { pool: "system" } };
+  args.scheduling.nodeSelector = { pool: "system" };
 
-  // The migration Jobs' pods cannot be changed, so the refusal asks to delete them. A busy Operator may bring one back.
-  const deleteJobsAndUp = async () => {
-    await kubectl(sandbox, "delete", "job", "--all", "-A");
-    return up().catch((error) => (error.message.includes("[immutable-job]") ? undefined : Promise.reject(error)));
-  };
-
-  const { sent, lost } = await underRequests(
-    () => call(url),
-    () => until("the update", deleteJobsAndUp),
-  );
+  const { sent, lost } = await underRequests(() => call(url), up);
 
   const pods = await livePods(sandbox, "knative-serving");
   expect(pods.map(({ spec }) => spec.nodeSelector)).toEqual(Array(2 * 5).fill({ pool: "system" }));

@@ -17,6 +17,7 @@ const VERSIONS: Record<string, string> = {
   MutatingWebhookConfiguration: "admissionregistration.k8s.io/v1",
   ValidatingWebhookConfiguration: "admissionregistration.k8s.io/v1",
   EndpointSlice: "discovery.k8s.io/v1",
+  PriorityClass: "scheduling.k8s.io/v1",
   ClusterIssuer: "cert-manager.io/v1",
   KnativeServing: "operator.knative.dev/v1beta1",
   KnativeEventing: "operator.knative.dev/v1beta1",
@@ -26,6 +27,7 @@ const IRREGULAR_PLURALS = {
   HTTPProxy: "httpproxies",
   Ingress: "ingresses",
   IngressClass: "ingressclasses",
+  PriorityClass: "priorityclasses",
   Endpoints: "endpoints",
 };
 

@@ -6,6 +6,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { dump, load } from "js-yaml";
+import { kafkaReleaseFile } from "./kafka-release";
 
 const sha256 = (text: string) => createHash("sha256").update(text).digest("hex");
 
@@ -40,7 +41,8 @@ export async function serveReleases(config: string, brief: boolean) {
   const server = createServer(({ url = "" }, response) => {
     const [, version, name] = /^\/knative-v([\d.]+)\/(operator\.yaml|checksums\.txt)$/.exec(url) ?? [];
     const yaml = version && operatorYaml(config, version, brief);
-    const body = name === "checksums.txt" ? `${sha256(yaml)}  operator.yaml\n` : (yaml ?? files[url]);
+    const other = url.startsWith("/kafka/") ? kafkaReleaseFile(url.slice("/kafka".length)) : files[url];
+    const body = name === "checksums.txt" ? `${sha256(yaml)}  operator.yaml\n` : (yaml ?? other);
     response.writeHead(body ? 200 : 404).end(body);
   }).listen(0, "127.0.0.1");
   await once(server, "listening");

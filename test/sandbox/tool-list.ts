@@ -52,6 +52,11 @@ export const GO_TOOLS = {
     minutes: 3,
     data: { "cert-manager-crds": ["github.com/cert-manager/cert-manager", "deploy/crds"] },
   },
+  "gateway-api-crds": {
+    folder: "gateway-api",
+    minutes: 0.1,
+    data: { "gateway-api-crds": ["sigs.k8s.io/gateway-api", "config/crd/standard"] },
+  },
 } satisfies Record<string, GoTool>;
 
 export type Tool = keyof typeof CONDA_PACKAGES | keyof typeof GO_TOOLS;

@@ -108,14 +108,16 @@ function goBuild(name: string, { folder: source, main, ldflags = "", minutes, da
       if (main) await go("build", ...flags, "-o", path, main);
       else {
         // Several programs are called `webhook`, and one build writes into one folder.
-        const mains = (await go("list", "tool")).split("\n");
+        const mains = (await go("list", "tool")).split("\n").filter(Boolean);
         for (const parent of new Set(mains.map(dirname))) {
           const siblings = mains.filter((each) => dirname(each) === parent);
           await go("build", ...flags, "-o", `${join(path, parent)}/`, ...siblings);
         }
       }
-      for (const [to, [module, from]] of Object.entries(data))
-        cpSync(join(await go("list", "-m", "-f", "{{.Dir}}", module), from), join(folder, to), { recursive: true });
+      for (const [to, [module, from]] of Object.entries(data)) {
+        const { Dir } = JSON.parse(await go("mod", "download", "-json", module));
+        cpSync(join(Dir, from), join(folder, to), { recursive: true });
+      }
       // Go's module cache is read-only, and the copies inherit that.
       await run("chmod", ["-R", "u+w", folder]);
     };

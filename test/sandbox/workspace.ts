@@ -42,6 +42,7 @@ export async function openWorkspace(paths: Record<string, string>, { briefCrds =
     PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION: "true",
     PULUMI_NODEJS_TRANSPILE_ONLY: "true",
     KNATIVE_STACK_RELEASE_URL: releases.url,
+    KNATIVE_STACK_KAFKA_RELEASE_URL: `${releases.url}/kafka`,
     KNATIVE_STACK_CACHE_DIR: join(folder, "cache"),
   };
 

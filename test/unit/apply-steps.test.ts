@@ -21,7 +21,7 @@ vi.mock("@pulumi/kubernetes", () => ({
   },
 }));
 vi.mock("../../src/resources/rollouts", () => ({
-  async awaitPart(_update, _planned, write, goal, isWritten) {
+  async awaitPart(_update, _planned, _patches, write, goal, isWritten) {
     await new Promise(setImmediate);
     events.push(`await ${goal.version} ${isWritten(write.args.metadata)} ${isWritten({ annotations: {} })}`);
     if (goal.version === rollouts.failAt) throw new Error("no rollout");
@@ -39,7 +39,7 @@ const update: any = {
 };
 
 it("writes each step after the rollout of the one before, as a retained patch that nothing protects", async () => {
-  const [first, second]: any[] = await applySteps(update, schedule, ["operator" as any]);
+  const [first, second]: any[] = await applySteps(update, schedule, {} as never, ["operator" as any]);
 
   expect(events).toEqual([
     "write k-serving-step-hop-1.21.3-uid-1",
@@ -54,7 +54,7 @@ it("writes each step after the rollout of the one before, as a retained patch th
 it("writes nothing after a step that fails", async () => {
   rollouts.failAt = "1.21.3";
 
-  await expect(applySteps(update, schedule, [])).rejects.toThrow("no rollout");
+  await expect(applySteps(update, schedule, {} as never, [])).rejects.toThrow("no rollout");
   expect(events.filter((event) => event.startsWith("write"))).toHaveLength(1);
 });
 

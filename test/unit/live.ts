@@ -46,6 +46,7 @@ export const EMPTY: any = {
   operatorObjects: [],
   roles: [],
   alphaCrds: [],
+  needed: [],
   dependents: [],
   issuers: [],
 };

@@ -8,6 +8,7 @@ import { lines } from "./support";
 
 const V = { version: "1.23" };
 const ADOPT = { ...V, adopt: true };
+const PRIORITY = { ...V, scheduling: { priorityClassName: "high" } };
 const OLD = URN.replace(/knative$/, "old");
 const ours = cluster(V);
 const theirs = (args = V) => cluster(args, {});
@@ -63,11 +64,10 @@ it.each<[string, object, object, (string | RegExp)[], object?]>([
   ["an upgrade in steps with a file for one version", { ...V, serving: { additionalManifests: ["a.yaml"] } }, cluster({ version: "1.21" }), ["would refuse it at the step to 1.22.1"]],
   ["an upgrade of one minor with such a file", { ...V, serving: { additionalManifests: ["a.yaml"] } }, cluster({ version: "1.22" }), []],
   ["a rollback of one minor", { version: "1.22" }, ours, [/^warning .*\[rollback-leftovers\]/]],
-  ["a mirror while the Jobs exist", { ...V, registry: { mirror: "m.test" } }, ours, ["[immutable-job]"]],
-  ["a mirror once the Jobs are gone", { ...V, registry: { mirror: "m.test" } }, { ...ours, workloads: EMPTY.workloads }, []],
-  ["a mirror together with an upgrade", { ...V, registry: { mirror: "m.test" } }, cluster({ version: "1.22" }), []],
-  ["a mirror not known yet", { ...V, registry: { mirror: UNKNOWN } }, ours, []],
-  ["another workload's image while the Jobs exist", { ...V, serving: { workloads: { controller: { image: "a" } } } }, ours, []],
+  ["a mirror while the Jobs exist, without server-side apply", { ...V, registry: { mirror: "m.test" } }, ours, [/^error .*\[client-side-apply\]/], CLIENT_SIDE],
+  ["a priority class without server-side apply", PRIORITY, { ...ours, needed: [object("PriorityClass", "high")] }, [/^error .*\[client-side-apply\]/], CLIENT_SIDE],
+  ["a priority class that is absent", PRIORITY, EMPTY, ["scheduling.priorityClassName: this needs the PriorityClass high, which is not on the cluster"]],
+  ["a priority class that exists", PRIORITY, { ...EMPTY, needed: [object("PriorityClass", "high")] }, []],
   ["an adoption", ADOPT, theirs(), []],
   ["an adoption with a strict provider", ADOPT, theirs(), ["Set upsertExistingObjects"], { provider: { ...PLAIN_PROVIDER, upserts: false } }],
   ["an adoption of another version", ADOPT, theirs({ version: "1.22" }), ['Set operator.version to "1.22.3"', 'Set serving.version to "1.22.1"']],
@@ -92,4 +92,21 @@ it.each<[string, object, object, (string | RegExp)[], object?]>([
   ["adopt left on", ADOPT, ours, [/^warning adopt: there is nothing to adopt/]],
 ])("decides %s", (_, args, facts, expected, who) => {
   expect(decide(args, facts, who)).toEqual(expected.map((part) => (typeof part === "string" ? expect.stringContaining(part) : expect.stringMatching(part))));
+});
+
+const MIRROR = { ...V, registry: { mirror: "m.test" } };
+const JOBS = ["storage-version-migration-serving-serving-1.23.0", "cleanup-serving-serving-1.23.0"];
+
+// prettier-ignore
+it.each([
+  ["a mirror while the Jobs exist", MIRROR, ours, JOBS],
+  ["a mirror that an interrupted update wrote", MIRROR, withLive(cluster(MIRROR), { message: 'Job.batch "a" is invalid' }), JOBS],
+  ["a mirror once the Jobs are gone", MIRROR, { ...ours, workloads: EMPTY.workloads }, []],
+  ["a mirror together with an upgrade", MIRROR, cluster({ version: "1.22" }), []],
+  ["a mirror not known yet", { ...V, registry: { mirror: UNKNOWN } }, ours, []],
+  ["another workload's image", { ...V, serving: { workloads: { controller: { image: "a" } } } }, ours, []],
+])("finds the Jobs that are in the way of %s", (_, args, facts, names) => {
+  const { problems, schedules } = preflight(plan(args), facts, WE);
+
+  expect([problems, schedules[0].jobsInTheWay.map(({ job }) => job.name)]).toEqual([[], names]);
 });

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { load } from "js-yaml";
 import { describe, expect, it } from "vitest";
-import { ADDON_NAMES, addressSource } from "../../src/addons";
+import { SWITCHED, addressSource } from "../../src/addons";
 import { shippedFor } from "../../src/catalog/bundles";
 import { bundledVersions, OPERATOR_VERSIONS } from "../../src/catalog/releases";
 import { PARTS } from "../../src/catalog/types";
@@ -24,7 +24,7 @@ describe("with no args", () => {
   it("is Eventing with all six sources written as off, and the ping adapter's variable left to its controller", () => {
     expect(eventingSpec()).toEqual({
       version: "1.23.0",
-      source: Object.fromEntries(ADDON_NAMES.eventing.map((name) => [name, { enabled: false }])),
+      source: Object.fromEntries(SWITCHED.eventing.map((name) => [name, { enabled: false }])),
       workloads: [
         {
           name: "pingsource-mt-adapter",
@@ -267,9 +267,7 @@ describe("a mirror", () => {
         bundledVersions(operator, each).map((bundled) => [each, bundled] as const),
       )) {
         const { core, addons } = shippedFor(operator, part, version);
-        const names = Object.keys(addons).filter(
-          (name) => ADDON_NAMES.eventing.includes(name as never) === (part === "eventing"),
-        );
+        const names = SWITCHED[part].filter((name) => addons[name]);
         const switches = {
           [part === "serving" ? "ingress" : "source"]: Object.fromEntries(
             names.map((name) => [name, { enabled: true }]),

@@ -26,11 +26,14 @@ const before: any = {};
 beforeAll(async () => {
   const move = "git log -1 --format=%H --diff-filter=D --no-renames -- src/plan/problems.ts";
   execFileSync("sh", ["-c", `git archive "$(${move})^" src | tar -x -C "$0"`, folder], { cwd: CHECKOUT });
-  // Both planners get today's catalog, so that a new release changes neither. Its key for add-ons was `plugins`.
+  // Both planners get today's catalog, so that a new release changes neither. Its key for add-ons was `plugins`,
+  // it had no data planes, and of an autoscaler it said only that there is one.
   const data = "src/catalog/data";
   cpSync(join(CHECKOUT, data), join(folder, data), { recursive: true });
-  const releases = join(folder, data, "releases.json");
-  writeFileSync(releases, readFileSync(releases, "utf8").replaceAll('"addons":', '"plugins":'));
+  const rewrite = (name, edit) =>
+    writeFileSync(join(folder, data, name), edit(readFileSync(join(CHECKOUT, data, name), "utf8")));
+  rewrite("releases.json", (text) => text.replaceAll('"addons":', '"plugins":').replace(/,"kafka-\w+":"\w+"/g, ""));
+  rewrite("pieces.json", (text) => text.replaceAll('"autoscaler":', '"autoscaled":'));
   symlinkSync(join(CHECKOUT, "node_modules"), join(folder, "node_modules"));
   for (const name of [
     "index",
@@ -89,14 +92,26 @@ const more = some({
 const varied = fc.tuple(anyArgs, more).map(([args, extra]) => ({ version: "1.23", ...merge<any>(args, extra) }));
 const withUnknown = fc.tuple(varied, fc.nat()).map(([args, pick]) => replaced(args, pick, UNKNOWN).copy);
 
-/** The checks that the old planner lacks, and the one whose advice has been put right since. */
+/** The checks that only one of the two planners has, and the one whose advice has been put right since. */
 const NEWER_CHECKS =
-  /^(config-value|ignored-value|risky-value|broker-class|unmatched-container|host-port|node-port|unknown-config-key)$/;
+  /^(config-value|ignored-value|risky-value|broker-class|unmatched-container|host-port|node-port|unknown-config-key|unreached-manifest|immutable-job)$/;
+
+/** Leaves out the one meant change to a spec: `request-reply` now gets the part's replicas. */
+const bytesOf = (value) =>
+  JSON.stringify(value, (key, inner) => {
+    if (key !== "workloads") return inner;
+    const rest = inner.flatMap((each) => {
+      const { replicas, ...others } = each;
+      return each.name !== "request-reply" ? [each] : Object.keys(others).length > 1 ? [others] : [];
+    });
+    return rest.length > 0 ? rest : undefined;
+  });
 
 const verdicts = (problems, isRefusal) =>
   problems
     .filter(({ id }) => !NEWER_CHECKS.test(id))
     .map((each) => [isRefusal(each), each.id, each.path, each.subject, each.cause, each.fix].join(" "))
+    .map((text) => text.replace("If that is what you want, add", "Set its maxReplicas too, or add"))
     .sort();
 
 /** An add-on's own checks run only while it is on. While it is off, `not-enabled` says all there is to say. */
@@ -115,7 +130,7 @@ it("renders the same bytes, and finds the same problems", () => {
           name,
           namespace,
           roles,
-          JSON.stringify(spec),
+          bytesOf(spec),
           addressSource(spec, namespace),
         ]),
       ).toEqual(
@@ -123,7 +138,7 @@ it("renders the same bytes, and finds the same problems", () => {
           name,
           namespace.name,
           roles,
-          JSON.stringify(spec),
+          bytesOf(spec),
           before.addressSource(spec, namespace.name),
         ]),
       );
@@ -169,7 +184,7 @@ it("takes the same steps from one install to another, and refuses the same", () 
         planned.spec,
         offCourse,
       ]);
-      expect(JSON.stringify(writes)).toBe(JSON.stringify(oldWrites));
+      expect(bytesOf(writes)).toBe(bytesOf(oldWrites));
       expect(verdicts(now.problems, isError)).toEqual(
         verdicts(before.preflight({ ...WE, plan: old, facts }), before.isError),
       );

@@ -106,11 +106,13 @@ function settingsOf(resource: Resource, { objects, operator: choice, live, alone
   const shipped = shippedFor(operator, part, version);
   const own = readSpec(resource, { operator, shipped, keepUnknown: live || operator === undefined, notes });
   const spec = withNeighbours(resource, own, { objects, shipped, alone, notes });
-  if (spec.additionalManifests?.some(({ URL }) => URL.startsWith("/"))) {
+  const takeUrls = !live && choice.enabled !== false;
+  const settings = withSwitches(part, spec, takeUrls, (path, text) => void notes.push(found.remark(path, text)));
+  if (settings.spec.additionalManifests?.some(({ URL }) => URL.startsWith("/"))) {
     const fix = `Name your copy of the file in ${part}.additionalManifests, and take the path out of ${part}.spec.`;
     notes.push(found.remark("spec.additionalManifests", `a path here is a file in the Operator's pod. ${fix}`));
   }
-  return withSwitches(part, spec, (path, text) => void notes.push(found.remark(path, text)));
+  return settings;
 }
 
 function noteSkipped(skipped: Found[], notes: string[]): void {

@@ -8,7 +8,7 @@ import { CONTAINER_LISTS, type Spec } from "../../model/spec";
 import { bundlesOf, workloadsOf } from "../../model/target";
 import { pathTo } from "../../model/text";
 import type { PartPlan } from "../../plan/part";
-import { defaultsSpec, PING_ADAPTER_VARIABLE } from "../../plan/render";
+import { defaultsSpec, PING_ADAPTER_VARIABLE, REQUEST_REPLY } from "../../plan/render";
 import { registrySpec } from "../../plan/render/registry";
 import { RESTART_ANNOTATIONS } from "../../plan/render/restarts";
 
@@ -19,6 +19,7 @@ export function impliedMoves(spec: Spec, planned: PartPlan): Move[] {
   const sections = Object.keys(defaultsSpec(planned).config ?? {}).filter((name) => spec.config?.[name]);
   return [
     ...budgets.map(({ name }) => pathTo(part, "spec", "podDisruptionBudgets", name)),
+    pathTo(part, "spec", "workloads", REQUEST_REPLY, "replicas"),
     ...sections.map((name) => pathTo(part, "spec", "config", name)),
     ...(spec.workloads ?? []).flatMap(({ name, annotations = {}, env = [] }) => [
       ...Object.values(RESTART_ANNOTATIONS)

@@ -1,6 +1,13 @@
 // The args that choose the ingress and the sources, and the spec that is left without them.
-import { ADDONS, effectiveIngressClass, enabledAddons } from "../../addons";
-import { IMPLIED_INGRESS, SOURCES } from "../../addons/registry";
+import {
+  ADDONS,
+  dataPlaneAt,
+  dataPlaneMountedAt,
+  effectiveIngressClass,
+  enabledAddons,
+  switchPath,
+} from "../../addons";
+import { DATA_PLANES, DATA_PLANES_SOURCE, IMPLIED_INGRESS, SOURCES } from "../../addons/registry";
 import type { Part } from "../../catalog/types";
 import { type Data, mapValues, tidy } from "../../model/data";
 import { ingressClassOf, type Spec, type Switches } from "../../model/spec";
@@ -8,8 +15,30 @@ import { listed, quote } from "../../model/text";
 
 type Note = (path: string, text: string) => void;
 
-export function withSwitches(part: Part, spec: Spec, note: Note): Data & { spec: Spec } {
-  return part === "serving" ? withIngress(spec, note) : withSources(spec);
+/** `takeUrls` says whether the URL of a data plane may become the arg, which moves the file into the Operator's pod. */
+export function withSwitches(part: Part, spec: Spec, takeUrls: boolean, note: Note): Data & { spec: Spec } {
+  if (part === "serving") return withIngress(spec, note);
+  const { switches, spec: rest } = withDataPlanes(spec, takeUrls, note);
+  return { ...tidy({ [DATA_PLANES_SOURCE]: switches }), ...withSources(rest) };
+}
+
+function withDataPlanes(spec: Spec, takeUrls: boolean, note: Note): { switches: Data; spec: Spec } {
+  const switches: Data = {};
+  const hasController = enabledAddons("eventing", spec).includes(DATA_PLANES_SOURCE);
+  const additionalManifests = spec.additionalManifests?.filter(({ URL }) => {
+    const mounted = dataPlaneMountedAt(URL);
+    const name = mounted ?? dataPlaneAt(URL);
+    if (!name) return true;
+    const { arg, file } = DATA_PLANES[name];
+    const taken = mounted || (takeUrls && hasController && URL.startsWith(file.origin.baseUrl));
+    if (taken) switches[arg] = true;
+    const advice = taken
+      ? `${file.name} is now ${switchPath(name)}, which follows the version of its controller.`
+      : `${switchPath(name)} can replace the URL of ${file.name}, so that upgrades and scheduling reach it.`;
+    if (!mounted) note("spec.additionalManifests", advice);
+    return !taken;
+  });
+  return { switches, spec: { ...spec, additionalManifests } };
 }
 
 function withSources(spec: Spec): Data & { spec: Spec } {

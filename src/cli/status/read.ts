@@ -5,12 +5,13 @@ import {
   addressSource,
   effectiveIngressClass,
   enabledAddons,
+  gatewaysOf,
   hasForgottenClass,
   ingressNamed,
 } from "../../addons";
 import { IMPLIED_INGRESS } from "../../addons/registry";
 import { type Part, PARTS } from "../../catalog/types";
-import { readAddress } from "../../cluster/address";
+import { readAddress, readGatewayFaults } from "../../cluster/address";
 import { apiPath, type ClusterClient, type KubeObject, liveObject } from "../../cluster/client";
 import { isLabelledAs, readOperators, readResources, readUnmanaged } from "../../cluster/installs";
 import { asClusterError, ClusterError } from "../../cluster/kubeconfig";
@@ -20,7 +21,7 @@ import { mayBeCredential } from "../../model/credentials";
 import { merge } from "../../model/data";
 import { specDifferences } from "../../model/differences";
 import type { ClusterFacts, LiveObject, LiveOperator, LiveResource, WorkloadHealth } from "../../model/facts";
-import { describeObject, NAMESPACE, OPERATOR, OPERATOR_WEBHOOK, STAMPS } from "../../model/objects";
+import { describeObject, LAST_APPLIED, NAMESPACE, OPERATOR, OPERATOR_WEBHOOK, STAMPS } from "../../model/objects";
 import {
   type AddonName,
   canonicalConfig,
@@ -32,7 +33,7 @@ import {
 import { listed } from "../../model/text";
 import { pendingFor } from "../../plan/live/rollout";
 import { describeTerminating, finalizingCommands } from "../../plan/live/terminating";
-import { type ConfigMap, LAST_APPLIED, readAddedKeys } from "../live";
+import { type ConfigMap, readAddedKeys } from "../live";
 import { judgeConfig } from "./config";
 
 export interface PartStatus {
@@ -49,7 +50,7 @@ export interface PartStatus {
   settings: { path: string; value?: unknown }[];
   /** Why it is not ready. */
   problems: string[];
-  /** Config values that Knative ignores, or that make some objects fail. They leave it ready. */
+  /** What leaves it ready, such as config values that Knative ignores or that make some objects fail. */
   warnings?: string[];
 }
 
@@ -161,6 +162,8 @@ async function lookAtResource(client: ClusterClient, resource: LiveResource, pro
   const [workloads, added] = await Promise.all([readOwnedWorkloads(client, resource), readAddedKeys(client, resource)]);
   const spec = merge<Spec>({ config: canonicalConfig(added) }, canonicalSpec(resource.spec));
   const ingress = part === "serving" ? await readIngress(client, spec, namespace) : undefined;
+  const gateways = part === "serving" ? await readGatewayFaults(client, gatewaysOf(spec)) : [];
+  const breaking = gateways.filter(({ gateway, missing }) => missing || gateway.needsAddress);
   const asked = /^1\.\d+(\.\d+)?$/.exec(spec.version ?? "")?.[0];
   const config = judgeConfig(resource, spec, isSecretIn(resource));
   // OpenShift and `manifests` may report a version in a scheme of their own.
@@ -180,9 +183,10 @@ async function lookAtResource(client: ClusterClient, resource: LiveResource, pro
       ...workloadProblems(workloads),
       ...pendingFor({ resource, workloads: [] }, goal).map(({ what, detail }) => `${what}: ${detail}`),
       ...(ingress ? classProblems(ingress) : []),
+      ...breaking.map(({ fault }) => fault),
       ...config.problems,
     ],
-    warnings: config.warnings,
+    warnings: [...config.warnings, ...gateways.filter((each) => !breaking.includes(each)).map(({ fault }) => fault)],
   };
 }
 

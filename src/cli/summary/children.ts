@@ -1,7 +1,7 @@
 // Sorts a preview's changes by KnativeStack, and tells what each child is for.
 import type { Part } from "../../catalog/types";
 import { parseUrn } from "../../model/objects";
-import type { Change } from "./preview";
+import { at, type Change } from "./preview";
 
 export const STACK_TYPE = "knative-stack:index:KnativeStack";
 
@@ -15,6 +15,9 @@ const ROLES = {
   account: /^ServiceAccountPatch -account-/,
   manifest: /^ConfigMap -manifest-/,
   drain: /^(ConfigMap|DeploymentPatch) -drain/,
+  fields: /^(Deployment|StatefulSet|Service)Patch -fields-/,
+  job: /^JobPatch -expire-/,
+  budget: /^PodDisruptionBudget -budget-/,
   issuer: /^(ClusterIssuer|Certificate) -issuer-/,
   /** An object of the Operator's release, named after its kind. */
   released: /^(\w+) -\1-/i,
@@ -41,13 +44,19 @@ export function groupChanges(changes: Change[]): { stacks: StackChanges[]; other
     const child = parent.type === STACK_TYPE ? asChild(change, parent.name) : undefined;
     if (!child) {
       if (change.type !== STACK_TYPE && !/^pulumi:(pulumi:Stack$|providers:)/.test(change.type)) others.push(change);
-    } else if (!(child.action === "forget" && /^(Knative\w+|ClusterRole)Patch$/.test(child.kind))) {
+    } else if (!(
+      child.action === "forget" && /^(Knative\w+|ClusterRole|Job|Deployment|StatefulSet|Service)Patch$/.test(child.kind)
+    )) {
       const stack = stacks.get(change.parent) ?? { name: parent.name, children: [] };
       stack.children.push(child);
       stacks.set(change.parent, stack);
     }
   }
   return { stacks: [...stacks.values()], others };
+}
+
+export function nameOf({ before, after }: Child): string {
+  return String(at(after, "metadata", "name") ?? at(before, "metadata", "name"));
 }
 
 /** Undefined for a resource that the user gave the component as its parent. */

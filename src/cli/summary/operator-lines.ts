@@ -3,15 +3,11 @@ import { sameData } from "../../model/data";
 import type { Difference } from "../../model/differences";
 import { OPERATOR, VERSION_LABEL } from "../../model/objects";
 import { counted, listed, pathTo } from "../../model/text";
-import type { Child, StackChanges } from "./children";
+import { type Child, nameOf, type StackChanges } from "./children";
 import { code, type Entry, item, version } from "./markdown";
 import { at } from "./preview";
 import { differencesOf, metadataDifferences, settingEntries } from "./settings";
 import { supportLines, unexplained } from "./support";
-
-function nameOf({ before, after }: Child): string {
-  return String(at(after, "metadata", "name") ?? at(before, "metadata", "name"));
-}
 
 function deploymentsOf({ children }: StackChanges): Child[] {
   return children.filter(({ role, kind }) => role === "released" && kind === "Deployment");

@@ -4,12 +4,14 @@ import { ALL_ADDONS, enabledAddons } from "../../addons";
 import type { Part } from "../../catalog/types";
 import { type Data, isData } from "../../model/data";
 import type { Difference } from "../../model/differences";
+import { isOwnManifest } from "../../model/manifests";
 import { STAMPS } from "../../model/objects";
 import { ADDON_FIELD, ingressClassOf } from "../../model/spec";
 import { listed, pathTo } from "../../model/text";
 import { PING_ADAPTER_VARIABLE } from "../../plan/render";
 import { RESTART_ANNOTATIONS } from "../../plan/render/restarts";
-import type { Child, StackChanges } from "./children";
+import { type Child, nameOf, type StackChanges } from "./children";
+import { fieldDifferences, maxReplicasDifferences, patchedWorkloads } from "./fields";
 import { code, type Entry, item, version } from "./markdown";
 import { operatorVersions } from "./operator-lines";
 import { at, isHidden } from "./preview";
@@ -28,21 +30,26 @@ export function partLines(stack: StackChanges, part: Part): Entry[] {
 
   const fresh = resource?.action === "create";
   const steps = children.filter(({ role, action }) => role === "step" && action !== "delete");
-  const restarts =
-    resource && !fresh && resource.action !== "replace" ? restartLines(stack, part, resource) : undefined;
+  const patches = children.filter(({ role }) => role === "fields");
+  const updated = resource ? !fresh && resource.action !== "replace" : patches.length > 0;
+  const restarts = updated ? restartLines(stack, part, resource, patchedWorkloads(patches)) : undefined;
   const changes = [
     ...(resource ? [...versionLines(resource), ...addonLines(part, resource)] : []),
     ...stepLines(part, steps),
     ...(restarts ?? []),
-    ...(fresh ? [] : supportLines(children)),
+    ...(fresh ? [] : [...supportLines(children), ...jobAndBudgetLines(children)]),
   ];
   const accounts = children
     .filter(({ role, action }) => role === "account" && action !== "forget")
-    .flatMap((account) => {
-      const name = at(account.after, "metadata", "name") ?? at(account.before, "metadata", "name");
-      return metadataDifferences(account, pathTo("serviceAccounts", String(name)));
-    });
-  const settings = settingEntries([...(resource ? resourceDifferences(part, resource) : []), ...accounts], fresh);
+    .flatMap((account) => metadataDifferences(account, pathTo("serviceAccounts", nameOf(account))));
+  const settings = settingEntries(
+    [
+      ...(resource ? [...resourceDifferences(part, resource), ...maxReplicasDifferences(stack, resource)] : []),
+      ...accounts,
+      ...fieldDifferences(patches),
+    ],
+    fresh,
+  );
   if (changes.length + settings.length === 0) return unexplained(children);
   if (restarts?.length === 0) changes.push("No workload restarts");
   return [...changes.map((line) => item("change", line)), ...settings];
@@ -97,21 +104,37 @@ function stepLines(part: Part, steps: Child[]): string[] {
   return described.length > 0 ? [`Steps: ${described.join(", then ")}`] : [];
 }
 
-function restartLines(stack: StackChanges, part: Part, { before, after }: Child): string[] {
+function jobAndBudgetLines(children: Child[]): string[] {
+  const line = (title: string, role: Child["role"], action: Child["action"]): string[] =>
+    namesLine(title, children.filter((child) => child.role === role && child.action === action).map(nameOf));
+  return [
+    ...line("Runs these Jobs again, as Kubernetes cannot change one:", "job", "create"),
+    ...line("Adds the disruption budgets", "budget", "create"),
+    ...line("Deletes the disruption budgets", "budget", "delete"),
+  ];
+}
+
+function namesLine(title: string, names: string[]): string[] {
+  return names.length > 0 ? [`${title} ${listed(names.map(code))}`] : [];
+}
+
+/** `patched` restart whatever the custom resource does, and without a change to it. */
+function restartLines(stack: StackChanges, part: Part, resource: Child | undefined, patched: string[]): string[] {
+  if (!resource) return namesLine("Restarts", patched.sort());
+  const { before, after } = resource;
   const [from, to] = operatorVersions(stack);
   if (!isData(before.spec) || !isData(after.spec)) return ["May restart any workload: the spec is hidden"];
   const found = restartsOf(part, { spec: before.spec, operator: from }, { spec: after.spec, operator: to });
-  const line = (title: string, names: string[]): string[] =>
-    names.length > 0 ? [`${title} ${listed(names.map(code))}`] : [];
+  const restarted = new Set([...found.restarted, ...patched.filter((name) => !found.started.includes(name))]);
   return [
-    ...line("Restarts", found.restarted),
-    ...line(
+    ...namesLine("Restarts", [...restarted].sort()),
+    ...namesLine(
       "These need a restart, as Knative reads them only at start:",
       found.restarted.length > 0 ? changedStartSettings(before.spec, after.spec) : [],
     ),
-    ...line("Starts", found.started),
-    ...line("Stops", found.stopped),
-    ...line(`May restart ${found.restarted.length > 0 ? "other " : ""}workloads, for the change to`, found.unclear),
+    ...namesLine("Starts", found.started),
+    ...namesLine("Stops", found.stopped),
+    ...namesLine(`May restart ${restarted.size > 0 ? "other " : ""}workloads, for the change to`, found.unclear),
   ];
 }
 
@@ -119,9 +142,10 @@ function restartLines(stack: StackChanges, part: Part, { before, after }: Child)
 function resourceDifferences(part: Part, resource: Child): Difference[] {
   const { before, after } = resource;
   const ownClass = addonLines(part, resource).length > 0 && ingressClassOf(String(addonNames(part, after)));
-  const isTold = ({ path, to }: Difference): boolean =>
+  const isTold = ({ path, from, to }: Difference): boolean =>
     (/^(version|(ingress|source)\.[\w-]+\.enabled)$/.test(path) && !isHidden(to)) ||
     Object.values(RESTART_ANNOTATIONS).some((name) => path.endsWith(pathTo(".annotations", name))) ||
+    (path.startsWith("additionalManifests") && isOwnManifest(String(to ?? from))) ||
     path.endsWith(`.envVars.${PING_ADAPTER_VARIABLE}`) ||
     (path === "config.network.ingress-class" && to === ownClass);
   return [

@@ -3,6 +3,7 @@ import { ALL_ADDONS, enabledAddons } from "../../addons";
 import { shippedFor } from "../../catalog/bundles";
 import type { Bundle, Part, ShippedWorkload } from "../../catalog/types";
 import { type Data, isData, merge, sameData } from "../../model/data";
+import { isOwnManifest } from "../../model/manifests";
 import { ADDON_FIELD } from "../../model/spec";
 import { bundlesOf } from "../../model/target";
 import { pathTo } from "../../model/text";
@@ -74,7 +75,9 @@ function templatesOf(part: Part, { spec, operator }: Side): Map<string, Data> {
     return {
       // An ingress or source is released apart from Serving and Eventing, so only its images tell that it is new.
       version:
-        bundle === shipped.core ? version : containers.map((container) => shippedImage(bundle, name, container.name)),
+        bundle === shipped.core
+          ? version
+          : (bundle.release ?? containers.map((container) => shippedImage(bundle, name, container.name))),
       workloads: pod,
       resources: entriesOf(pod.resources ? [] : spec.resources).filter((entry) =>
         containers.some((container) => container.name === entry.container),
@@ -118,12 +121,15 @@ function unclearFields(part: Part, before: Data, after: Data): string[] {
   // The catalog does not say which workload has an image in an env var.
   const envImages = ({ registry }: Data): unknown =>
     Object.entries(at(registry, "override") ?? {}).filter(([key]) => /^[A-Z][A-Z_]+$/.test(key));
+  const usersManifests = ({ additionalManifests = [] }: Data): unknown =>
+    [additionalManifests].flat().filter((entry) => !isOwnManifest(String(at(entry, "URL"))));
   return [
     ...["workloads", "resources", "registry"].filter((field) => changed(field) && hidden(field)),
     ...[ADDON_FIELD[part]].filter(
       (field) => changed(field) && [before, after].some((spec) => hidesSwitches(part, spec)),
     ),
-    ...["additionalManifests", "manifests", "security"].filter(changed),
+    ...(sameData(usersManifests(before), usersManifests(after)) ? [] : ["additionalManifests"]),
+    ...["manifests", "security"].filter(changed),
     ...(before.version === after.version && !sameData(envImages(before), envImages(after))
       ? ["registry.override"]
       : []),

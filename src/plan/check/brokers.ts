@@ -1,6 +1,8 @@
 // The defaults of Brokers: what the Operator makes of them, and whether anything answers to their class.
 import { ADDON_NAMES, ADDONS, switchPath } from "../../addons";
+import { DATA_PLANES } from "../../addons/registry";
 import { hasUnknown, isUnknown } from "../../args/unknown";
+import { keysOf } from "../../args/values";
 import { brokerClassesIn } from "../../config/tables/brokers";
 import { isData } from "../../model/data";
 import { problem, type Problems } from "../../model/problems";
@@ -34,16 +36,15 @@ export function* checkBrokerDefaults(target: Target, spec: Spec, path: string): 
   for (const name of new Set(classes)) if (name !== chosen) yield* checkClass(target, name, path);
 }
 
-function* checkClass({ own, raw }: Target, subject: string, path: string): Problems {
-  if (subject === BUILT_IN_BROKER_CLASS) return;
+function* checkClass({ own, raw, addons }: Target, subject: string, path: string): Problems {
+  // A source that lists a class has only its controller. The events need the data plane.
+  const owner = keysOf(DATA_PLANES).find((name) => DATA_PLANES[name].brokerClasses?.includes(subject));
+  if (subject === BUILT_IN_BROKER_CLASS || (owner && addons.includes(owner))) return;
   const known = ADDON_NAMES.eventing.flatMap((name) => ADDONS[name].brokerClasses ?? []);
   const guess = known.includes(subject) ? undefined : nearest(subject, [BUILT_IN_BROKER_CLASS, ...known]);
   // Any manifest may bring a controller, so only a likely typo is worth a word then.
   if (!guess && (own.additionalManifests?.length || raw.additionalManifests || raw.manifests || isUnknown(raw))) return;
-  const owner = ADDON_NAMES.eventing.find((name) => ADDONS[name].brokerClasses?.includes(subject));
-  const install = owner
-    ? `Turn on ${switchPath(owner)} for its controller, and add its broker's manifest to eventing.additionalManifests.`
-    : "Add its controller to eventing.additionalManifests.";
+  const install = owner ? `Set ${switchPath(owner)} to true.` : "Add its controller to eventing.additionalManifests.";
   yield problem("broker-class", {
     path,
     cause: `nothing that this stack installs answers to the class ${quote(subject)}, so such Brokers would never be ready`,

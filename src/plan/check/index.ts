@@ -1,16 +1,19 @@
 // Every check of Serving or Eventing that needs no cluster.
-import { ADDONS, switchPath } from "../../addons";
+import { ADDONS, dataPlaneAt, switchPath } from "../../addons";
 import { hasUnknown, isUnknown } from "../../args/unknown";
 import { ENCRYPTION_PATH, servesTls } from "../../model/certificates";
+import { tidy } from "../../model/data";
 import { isUrl } from "../../model/manifests";
+import { isRestricted } from "../../model/pod-security";
 import { problem, type Problems } from "../../model/problems";
 import type { Spec } from "../../model/spec";
 import { overrideName, productName, type Target, whereSet, workloadsOf } from "../../model/target";
-import { pathTo, quote } from "../../model/text";
-import { replicasOf } from "../render";
+import { listed, pathTo, quote } from "../../model/text";
+import { replicasOf } from "../render/budgets";
 import { mirrors } from "../render/registry";
 import { checkConfig } from "./config";
 import { checkNames } from "./names";
+import { checkMaxReplicas, checkPatches } from "./patches";
 import { checkServing } from "./serving";
 import { checkResources, checkUnread, checkWorkload } from "./workloads";
 
@@ -27,11 +30,14 @@ export function* checkPart(target: Target, spec: Spec): Problems {
     const path = whereSet(target, "workloads", override.name);
     yield* checkWorkload({ override, shipped, typed: target.own.workloads?.[override.name], path });
   }
+  yield* checkPatches({ ...target, workloads: workloadsOf(target), overrides: spec.workloads ?? [] });
+  yield* checkMaxReplicas(target, spec);
   yield* checkBudgets(target, spec);
   yield* checkConfig(target, spec);
   if (target.part === "serving") yield* checkServing(target, spec);
   yield* checkRaw(target);
   yield* checkMirror(target);
+  yield* checkUnseenWorkloads(target, spec);
   yield* checkSize(target, spec);
 }
 
@@ -137,6 +143,22 @@ function* checkMirror(target: Target): Problems {
     for (const [index, entry] of (own.additionalManifests ?? []).entries())
       if (isUrl(entry))
         yield problem("unmirrored-manifest", { path: `${part}.additionalManifests[${index}]`, cause, fix });
+  }
+}
+
+/** The settings of the whole stack are written for each workload by name, and the names behind a URL are not known. */
+function* checkUnseenWorkloads({ part, settings, own }: Target, spec: Spec): Problems {
+  const missed = [
+    ...(Object.keys(tidy(settings.scheduling ?? {})).length > 0 ? ["scheduling does not reach its workloads"] : []),
+    ...((spec["high-availability"]?.replicas ?? 1) !== 1 ? ["replicas does not reach its StatefulSets"] : []),
+    ...(isRestricted(settings, part) ? ["its pods get nothing that they lack for restricted Pod Security"] : []),
+  ];
+  const cause = `what is behind this URL cannot be seen, so ${listed(missed)}`;
+  for (const [index, entry] of (own.additionalManifests ?? []).entries()) {
+    if (!isUrl(entry) || missed.length === 0) continue;
+    const plane = dataPlaneAt(entry);
+    const fix = plane ? `Set ${switchPath(plane)} in its place.` : "Download it and name the local file.";
+    yield problem("unreached-manifest", { path: `${part}.additionalManifests[${index}]`, cause, fix });
   }
 }
 

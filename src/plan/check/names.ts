@@ -1,6 +1,6 @@
 // Names that match nothing: the Operator accepts them, does nothing and reports Ready.
-import { ADDON_NAMES, switchPath } from "../../addons";
-import { SOURCES } from "../../addons/registry";
+import { ADDON_NAMES, SWITCHED, switchPath } from "../../addons";
+import { INGRESSES } from "../../addons/registry";
 import { isUnknown } from "../../args/unknown";
 import type { Bundle } from "../../catalog/types";
 import type { CheckId } from "../../model/checks";
@@ -24,6 +24,13 @@ export function checkNames(target: Target, spec: Spec): Problems {
   const { own, raw, part, settings } = target;
   const names = (entries: { name: string }[] = []): string[] => entries.map(({ name }) => name);
   const keys = (object: object = {}): string[] => Object.keys(object);
+  const unseen =
+    own.additionalManifests?.some(isUrl) ||
+    raw.additionalManifests ||
+    raw.manifests ||
+    raw.security?.securityGuard?.enabled;
+  // A data plane that is off may be what a URL brings.
+  const owners = unseen ? SWITCHED[part] : ADDON_NAMES[part];
 
   function* check(
     id: CheckId,
@@ -37,9 +44,8 @@ export function checkNames(target: Target, spec: Spec): Problems {
       if (subject === undefined || known.has(subject) || isUnknown(subject)) continue;
       const path = arg ? whereSet(target, arg, subject) : pathTo(part, "spec", "registry", "override", subject);
       const [owner] =
-        Object.entries(pick(target.shipped.addons, ADDON_NAMES[part])).find(([, bundle]) =>
-          namesIn(bundle).includes(subject),
-        ) ?? [];
+        Object.entries(pick(target.shipped.addons, owners)).find(([, bundle]) => namesIn(bundle).includes(subject)) ??
+        [];
       const cause = `${productName(target)} has no ${noun} ${quote(subject)}`;
       yield owner
         ? notEnabled(owner, { path, subject, cause: `this ${noun} belongs to ${owner}, which is off` })
@@ -50,13 +56,12 @@ export function checkNames(target: Target, spec: Spec): Problems {
   const sections = [...keys(own.config), ...keys(raw.config)].map(sectionName);
   const budgets = ({ workloads }: Bundle): string[] => workloads.flatMap(({ budget }) => budget ?? []);
   // A bare container name matches in every workload.
-  const images = (bundle: Bundle): string[] =>
-    keys(bundle.images.overrides).flatMap((key) => [key, ...key.split("/").slice(1)]);
-  const unseen =
-    own.additionalManifests?.some(isUrl) ||
-    raw.additionalManifests ||
-    raw.manifests ||
-    raw.security?.securityGuard?.enabled;
+  const images = (bundle: Bundle): string[] => [
+    ...keys(bundle.images.overrides),
+    ...bundle.workloads.flatMap(({ name, containers }) =>
+      containers.flatMap((each) => [`${name}/${each.name}`, each.name]),
+    ),
+  ];
   return under("unseen-objects", Boolean(unseen) || isUnknown(raw) || settings.operator?.enabled === false, [
     ...check("unknown-workload", "workload", "workloads", names(spec.workloads), (b) => b.workloads.map(overrideName)),
     ...check("unknown-service", "Service", "services", names(spec.services), (b) => b.services),
@@ -91,6 +96,6 @@ function* checkResourceContainers(target: Target): Problems {
 }
 
 export function notEnabled(addon: string, fields: Pick<Problem, "path" | "cause" | "subject">): Problem {
-  const fix = `Remove it, or set ${switchPath(addon)} to ${addon in SOURCES ? "true" : `"${addon}"`}.`;
+  const fix = `Remove it, or set ${switchPath(addon)} to ${addon in INGRESSES ? `"${addon}"` : "true"}.`;
   return problem("not-enabled", { ...fields, fix });
 }

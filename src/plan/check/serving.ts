@@ -1,5 +1,5 @@
 // Serving settings that contradict each other or the ingress.
-import { ADDON_NAMES, chosenIngress, effectiveIngressClass } from "../../addons";
+import { chosenIngress, effectiveIngressClass } from "../../addons";
 import type { IngressAddon } from "../../addons/addon";
 import { INGRESSES } from "../../addons/registry";
 import { hasUnknown, isUnknown } from "../../args/unknown";
@@ -33,7 +33,8 @@ function* checkDisabledIngresses({ own, raw, addons }: Target): Problems {
       return;
     yield notEnabled(subject, { path, subject, cause: `${subject} is off, so this has no effect` });
   }
-  for (const name of ADDON_NAMES.serving) yield* check(name, `serving.${name}`, (own as Data)[name]);
+  for (const [name, { arg = name }] of Object.entries(INGRESSES))
+    yield* check(name, `serving.${arg}`, (own as Data)[arg]);
   for (const [name, { enabled, ...settings } = {}] of knownEntries(raw.ingress))
     yield* check(name, pathTo("serving.spec.ingress", name), settings);
 }

@@ -130,7 +130,7 @@ function* checkLabels({ override, shipped, path }: WorkloadInUse): Problems {
   }
 }
 
-function checkReplicas({ override: { name, replicas }, shipped, path: base }: WorkloadInUse): Problems {
+function checkReplicas({ override: { name, replicas }, shipped, typed, path: base }: WorkloadInUse): Problems {
   if (replicas === undefined || !shipped) return [];
   const path = pathTo(base, "replicas");
   const warn = (cause: string, fix = "Remove it."): Problems => [
@@ -142,9 +142,9 @@ function checkReplicas({ override: { name, replicas }, shipped, path: base }: Wo
   if (scaler) return warn(`${scaler.title}'s controller scales ${name}, so this has no effect`);
   if (name === "pingsource-mt-adapter")
     return warn(`Eventing scales ${name}, so this counts only when it is first created`);
-  if (!shipped.autoscaled) return [];
+  if (!shipped.autoscaler || typed?.maxReplicas !== undefined) return [];
   if (!isUnknown(replicas) && replicas <= 1)
     return warn(`${name} has an autoscaler, whose minimum of 1 cannot be lowered`);
-  const fix = `If that is what you want, add "autoscaled-replicas:${name}" to skipChecks.`;
+  const fix = `Set its maxReplicas too, or add "autoscaled-replicas:${name}" to skipChecks.`;
   return warn(`${name} has an autoscaler, so this only raises its minimum, and its maximum by as much`, fix);
 }

@@ -4,9 +4,12 @@ import type { Plan } from "..";
 import { ADDONS, switchPath } from "../../addons";
 import type { Need } from "../../addons/addon";
 import { DEFAULT_INGRESS } from "../../addons/registry";
+import { isUnknown } from "../../args/unknown";
 import { minimumKubernetes, minorNumber, minorOf, OPERATOR_VERSIONS } from "../../catalog/releases";
 import { certificateUses, DEFAULT_ISSUERS, ENCRYPTION_PATH } from "../../model/certificates";
+import { isSameObject, type ObjectRef } from "../../model/objects";
 import { problem, type Problems } from "../../model/problems";
+import { pathTo } from "../../model/text";
 import { type Situation, wouldBeDeleted } from "./situation";
 
 /** `subject` is what `prerequisite:<subject>` waives. */
@@ -26,10 +29,31 @@ function* needsOf(plan: Plan): Iterable<Need & { path: string; subject: string }
     const what = part === "serving" ? "cert-manager" : `cert-manager for the ClusterIssuer ${DEFAULT_ISSUERS[part]}`;
     yield { path, subject: "cert-manager", what, groups: ["cert-manager.io"], otherwise: "remove this setting" };
   }
+  for (const [path, name] of priorityClassesOf(plan)) {
+    const object = { apiVersion: "scheduling.k8s.io/v1", kind: "PriorityClass", name };
+    yield { path, subject: name, what: `the PriorityClass ${name}`, object, otherwise: "remove this setting" };
+  }
   if (!plan.operator && plan.parts.length > 0) {
     const need = { subject: "operator", what: "the Knative Operator", groups: ["operator.knative.dev"] };
     yield { ...need, path: "operator.enabled", otherwise: "set operator.enabled to true" };
   }
+}
+
+/** Each with the path that names it. */
+function priorityClassesOf({ settings, namespaces }: Plan): [string, string][] {
+  const ofWorkloads = namespaces.flatMap(({ part }) =>
+    Object.entries(settings[part]?.workloads ?? {}).map(
+      ([name, own]) => [pathTo(part, "workloads", name), own] as const,
+    ),
+  );
+  return [["scheduling", settings.scheduling ?? {}] as const, ...ofWorkloads].flatMap(
+    ([path, { priorityClassName: name }]) =>
+      name && !isUnknown(name) ? [[pathTo(path, "priorityClassName"), name] as [string, string]] : [],
+  );
+}
+
+export function neededObjectsOf(plan: Plan): ObjectRef[] {
+  return [...needsOf(plan)].flatMap(({ object }) => object ?? []);
 }
 
 /** The namespaces that the plan creates or needs. */
@@ -46,11 +70,12 @@ export function* checkPrerequisites(situation: Situation): Problems {
   }
 }
 
-function lackOf({ groups, namespace, part }: Need, situation: Situation): string | undefined {
+function lackOf({ groups, namespace, object, part }: Need, situation: Situation): string | undefined {
   const { plan, facts } = situation;
   const group = groups?.find((name) => !facts.apiGroups.includes(name));
   if (group) return `is not on the cluster (no API group ${group})`;
   if (namespace && !facts.namespaces.some(({ name }) => name === namespace)) return "is not on the cluster";
+  if (object && !facts.needed.some((live) => isSameObject(live, object))) return "is not on the cluster";
   // A part's API group says nothing here, because its CRDs stay after it is removed.
   const installs = [
     ...plan.parts,

@@ -3,6 +3,7 @@ import { isUnknown } from "../../args/unknown";
 import { under } from "../../model/judge";
 import { STAMPS } from "../../model/objects";
 import { problem, type Problem, type Problems } from "../../model/problems";
+import { addsFields, patchesOf } from "../render/patches";
 import { ownership, type Situation } from "./situation";
 
 /** The stamp of the default provider, whose URN and id a program cannot see. */
@@ -72,14 +73,19 @@ export function providerChange({ provider }: Situation): Problem {
   return problem("provider-change", { path: "provider", cause, fix: fix.join("\n") });
 }
 
-/** The steps of an update and the annotations of ServiceAccounts are Patch resources. */
+/** Steps, the removal of Jobs, the annotations of ServiceAccounts and the fields that the Operator lacks are Patch resources. */
 export function checkServerSideApply({ plan, schedules, provider }: Situation): Problems {
   if (provider.serverSideApply) return [];
   const hasPatches =
-    schedules.some(({ beforeOperator, steps, offCourse }) => offCourse || beforeOperator.length + steps.length > 0) ||
-    plan.parts.some(({ own }) => Object.keys(own.serviceAccounts ?? {}).length > 0);
+    schedules.some(
+      ({ beforeOperator, steps, jobsInTheWay, offCourse }) =>
+        offCourse || [...beforeOperator, ...steps, ...jobsInTheWay].length > 0,
+    ) ||
+    plan.parts.some(
+      (part) => Object.keys(part.own.serviceAccounts ?? {}).length > 0 || patchesOf(part).some(addsFields),
+    );
   const consequence = hasPatches
-    ? "which this update needs for its steps or for serviceAccounts"
+    ? "which this update needs for its steps, for serviceAccounts or for a field that the Operator lacks"
     : "so upgrades in steps will be refused, and a destroy may take five minutes longer";
   const cause = `with enableServerSideApply false, the provider refuses to patch an object, ${consequence}`;
   const fix = "Remove that setting from the provider.";

@@ -2,6 +2,7 @@
 import type { Plan } from "..";
 import { ADDONS, ALL_ADDONS, enabledAddons, switchPath } from "../../addons";
 import type { Addon } from "../../addons/addon";
+import { SOURCES } from "../../addons/registry";
 import { type Part, PARTS } from "../../catalog/types";
 import type { Dependent, LiveResource } from "../../model/facts";
 import { isWaived } from "../../model/judge";
@@ -38,7 +39,7 @@ function servedBy({ userKinds, brokerClasses }: Addon, objects: Dependent[]): De
   return objects.filter((each) => userKinds?.includes(each.kind) || brokers.includes(each) || isTheirTrigger(each));
 }
 
-/** The sources of a live Eventing that the plan turns off. */
+/** The sources and data planes of a live Eventing that the plan turns off. */
 function droppedSources(plan: Plan, live: LiveResource): AddonName[] {
   const planned = plan.parts.find(({ part }) => part === live.part);
   if (live.part !== "eventing" || !planned) return [];
@@ -72,8 +73,10 @@ export function* checkRemovals(situation: Situation): Problems {
     const objects = facts.dependents.filter((object) => object.part === part);
     yield* checkUnused(`${part}.enabled`, TITLES[part], part, objects);
   }
-  for (const name of staying.flatMap((live) => droppedSources(plan, live)))
-    yield* checkUnused(switchPath(name), `the ${name} source`, name, servedBy(ADDONS[name], facts.dependents));
+  for (const name of staying.flatMap((live) => droppedSources(plan, live))) {
+    const what = name in SOURCES ? `the ${name} source` : ADDONS[name].title;
+    yield* checkUnused(switchPath(name), what, name, servedBy(ADDONS[name], facts.dependents));
+  }
 }
 
 function* checkUnused(path: string, what: string, subject: string, objects: Dependent[]): Problems {

@@ -9,7 +9,7 @@ import { mapValues, merge, pick, sameData, tidy } from "../../model/data";
 import { jobsOf, type LiveResource, type WorkloadHealth } from "../../model/facts";
 import { STAMPS } from "../../model/objects";
 import { ADDON_FIELD, type AddonName, canonicalConfig, canonicalSpec, sectionName, type Spec } from "../../model/spec";
-import { overrideName, workloadsOf } from "../../model/target";
+import { overrideName, type Target, workloadsOf } from "../../model/target";
 import { type PartPlan, retarget } from "../part";
 import { renderSpec } from "../render";
 import { changesJob } from "./jobs";
@@ -44,6 +44,8 @@ export interface Schedule {
   beforeOperator: Step[];
   /** The steps that are written after that, in order. */
   steps: Step[];
+  /** The migration Jobs that exist and that a write changes. Kubernetes refuses that, so each is removed after that write. */
+  jobsInTheWay: { job: WorkloadHealth; after: Step | undefined }[];
   /** Whether the cluster is not where Pulumi's state may say, as after an interrupted upgrade that was then reverted. */
   offCourse: boolean;
 }
@@ -56,7 +58,33 @@ export function scheduleFor(planned: PartPlan, live: LiveResource, workloads: Wo
     (spec.version !== undefined && live.spec.version !== spec.version) ||
     !sameData(enabledAddons(part, live.spec), addons);
   const offCourse = !isUnknown(spec) && (moved || STAMPS.step in live.annotations);
-  return { planned, live, beforeOperator, steps: all.slice(beforeOperator.length), offCourse };
+  const steps = all.slice(beforeOperator.length);
+  return {
+    planned,
+    live,
+    beforeOperator,
+    steps,
+    offCourse,
+    jobsInTheWay: jobsInTheWay(planned, live, steps, workloads),
+  };
+}
+
+function jobsInTheWay(
+  planned: PartPlan,
+  live: LiveResource,
+  steps: Step[],
+  workloads: WorkloadHealth[],
+): Schedule["jobsInTheWay"] {
+  const versions = [...bundledVersions(planned.operator ?? "", live.part), live.version ?? ""];
+  const blocked = [...steps, undefined].flatMap((after) => {
+    const spec = after ? stepSpec(planned, after) : planned.spec;
+    const wanted = spec.version ?? live.version ?? "";
+    // After an interrupted update the change is in the live spec already, and only the Operator's error shows it.
+    return jobsOf(workloads, live.part, newestMatch(versions, wanted) ?? wanted)
+      .filter((job) => changesJob(job, live.spec, spec) || live.message?.includes("Job.batch"))
+      .map((job) => ({ job, after }));
+  });
+  return blocked.filter(({ job }, index) => blocked.findIndex((other) => other.job === job) === index);
 }
 
 export function planSteps(planned: PartPlan, live: LiveResource, workloads: WorkloadHealth[]): Step[] {
@@ -156,6 +184,10 @@ function settingsOf(addons: AddonName[], { operator, part }: PartPlan, live: Liv
       workloads.some(({ budget }) => budget === name),
     ),
   });
+}
+
+export function stepTargets({ planned, beforeOperator, steps }: Schedule): Target[] {
+  return [...beforeOperator, ...steps].map(({ version, addons }) => retarget(planned, version, addons));
 }
 
 /** What the rollout gate waits for after a step. */

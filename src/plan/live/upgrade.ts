@@ -1,22 +1,17 @@
 // Whether the live install can be taken to the planned version and settings.
-import { bundledVersions, minorNumber, minorOf, newestMatch } from "../../catalog/releases";
+import { minorNumber, minorOf } from "../../catalog/releases";
 import { bundlesMinor, legsBetween } from "../../catalog/route";
-import { jobsOf, type WorkloadHealth } from "../../model/facts";
 import { firstUnwaived } from "../../model/judge";
 import { problem, type Problem, type Problems } from "../../model/problems";
 import { TITLES } from "../../model/spec";
-import { listed, quote } from "../../model/text";
-import { changesJob } from "./jobs";
+import { quote } from "../../model/text";
 import { ownership, type Situation } from "./situation";
-import { type Schedule, stepSpec } from "./steps";
+import type { Schedule } from "./steps";
 
 export function* checkUpgrade(situation: Situation): Problems {
   const { plan, facts, schedules } = situation;
   yield* firstUnwaived(plan, checkImplicitUpgrade(situation), schedules.flatMap(checkPath));
-  for (const schedule of schedules) {
-    yield* checkJobs(schedule, facts.workloads[schedule.live.part]);
-    yield* checkVersionedFiles(schedule);
-  }
+  for (const schedule of schedules) yield* checkVersionedFiles(schedule);
   for (const subject of plan.operator ? facts.alphaCrds : []) {
     const cause = `the CRD ${subject} still stores v1alpha1, which this Operator drops`;
     const fix =
@@ -65,22 +60,4 @@ function* checkVersionedFiles({ planned: { part, version, localManifests }, step
   const cause = `${quote(file.entry)} is labelled with one version, so the Operator would refuse it at the step to ${step.version}`;
   const fix = "Go one minor an update, each with its own file, or use a URL with ${VERSION} in it.";
   yield problem("upgrade-path", { path: `${part}.additionalManifests`, cause, fix, subject: part });
-}
-
-function* checkJobs({ planned, live, beforeOperator, steps }: Schedule, workloads: WorkloadHealth[]): Problems {
-  const versions = [...bundledVersions(planned.operator ?? "", live.part), live.version ?? ""];
-  const specs = [...beforeOperator, ...steps].map((step) => stepSpec(planned, step));
-  const blocked = [...specs, planned.spec].flatMap((spec) => {
-    const wanted = spec.version ?? live.version ?? "";
-    const jobs = jobsOf(workloads, live.part, newestMatch(versions, wanted) ?? wanted);
-    return jobs.filter((job) => changesJob(job, live.spec, spec));
-  });
-  const names = [...new Set(blocked.map(({ name }) => name))];
-  if (names.length === 0) return;
-  const cause = `this changes the pods of the Jobs ${listed(names)}, and Kubernetes refuses any change to a Job that exists`;
-  const fix = [
-    `They are safe to run again. Delete them, then repeat this update: kubectl delete job -n ${live.namespace} ${names.join(" ")}`,
-    'If a busy Operator brings them back first, waive "immutable-job" and delete them while the update waits.',
-  ];
-  yield problem("immutable-job", { path: live.part, cause, fix: fix.join("\n") });
 }

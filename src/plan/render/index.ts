@@ -1,14 +1,16 @@
 // Renders a custom resource's spec. Only its restart annotations depend on more than the args and the catalog.
-import { ADDON_NAMES, ADDONS, addonsOf, chosenIngress } from "../../addons";
-import { isUnknown, UNKNOWN, type Unknown } from "../../args/unknown";
+import { ADDONS, addonsOf, chosenIngress, dataPlaneFilesOf, SWITCHED } from "../../addons";
+import { isUnknown } from "../../args/unknown";
 import { toYaml } from "../../args/values";
 
 import type { Labels } from "../../catalog/types";
 import { merge, sortedEntries, tidy } from "../../model/data";
 import { isUrl, manifestPath } from "../../model/manifests";
-import { ADDON_FIELD, type BudgetOverride, canonicalConfig, ingressClassOf, type Spec } from "../../model/spec";
+import { ADDON_FIELD, canonicalConfig, ingressClassOf, type Spec, type WorkloadOverride } from "../../model/spec";
 
 import { bundlesOf, type Target, workloadsOf } from "../../model/target";
+import { autoscalersManifest } from "./autoscalers";
+import { drainableBudgets, replicasOf } from "./budgets";
 import { hasOpenTelemetry, observabilitySpec } from "./observability";
 import { registrySpec } from "./registry";
 import { restartOverrides } from "./restarts";
@@ -29,7 +31,10 @@ export function renderSpec(target: Target, held: Spec = {}): Spec {
     held,
   );
   const budgets = { podDisruptionBudgets: drainableBudgets(target, spec) };
-  return tidy(merge<Spec>(budgets, spec, { workloads: restartOverrides(target, spec) }));
+  const ids = [...dataPlaneFilesOf(target).map(({ id }) => id), autoscalersManifest(target, spec)?.id ?? []].flat();
+  const manifests = { additionalManifests: ids.map((id) => ({ URL: manifestPath(id) })) };
+  const statefulSets = { workloads: requestReplyReplicas(target, spec) };
+  return tidy(merge<Spec>(budgets, manifests, spec, { workloads: restartOverrides(target, spec) }, statefulSets));
 }
 
 /** What we write unasked, where the shipped manifests would not work as they are. */
@@ -77,23 +82,27 @@ function typedSpec(target: Target): Spec {
 
 /** Add-ons that are off are written too, because the CRD of Operator 1.22 requires all six sources. */
 function switches({ part, addons }: Target): Spec {
-  const written = ADDON_NAMES[part].filter((name) => !ADDONS[name].omittedWhenOff || addons.includes(name));
+  const written = SWITCHED[part].filter((name) => !ADDONS[name].omittedWhenOff || addons.includes(name));
   return { [ADDON_FIELD[part]]: Object.fromEntries(written.map((name) => [name, { enabled: addons.includes(name) }])) };
 }
 
 export const BUILT_IN_BROKER_CLASS = "MTChannelBasedBroker";
 
-/** The shipped defaults of Brokers name `knative-eventing`, and the Operator does not rewrite that. */
-function brokerDefaults({ part, namespace, own, raw }: Target): Spec {
-  if (part !== "eventing" || namespace === "knative-eventing") return {};
-  const clusterDefault = {
-    brokerClass: raw.defaultBrokerClass ?? own.defaultBrokerClass ?? BUILT_IN_BROKER_CLASS,
-    apiVersion: "v1",
-    kind: "ConfigMap",
-    name: "config-br-default-channel",
-    namespace,
-    delivery: { retry: 10, backoffPolicy: "exponential", backoffDelay: "PT0.2S" },
-  };
+/**
+ * The shipped defaults of Brokers name the in-memory channel's ConfigMap in `knative-eventing`. The Operator rewrites
+ * neither its name for another class, nor its namespace.
+ */
+function brokerDefaults(target: Target): Spec {
+  const { part, namespace, own, raw } = target;
+  const brokerClass = raw.defaultBrokerClass ?? own.defaultBrokerClass ?? BUILT_IN_BROKER_CLASS;
+  const ofAddons = new Map(addonsOf(target).flatMap(({ brokerConfig = {} }) => Object.entries(brokerConfig)));
+  const classConfig = isUnknown(brokerClass) && ofAddons.size > 0 ? brokerClass : ofAddons.get(brokerClass);
+  if (part !== "eventing" || (namespace === "knative-eventing" && !classConfig)) return {};
+  const delivery = { retry: 10, backoffPolicy: "exponential", backoffDelay: "PT0.2S" };
+  const builtIn = { apiVersion: "v1", kind: "ConfigMap", name: "config-br-default-channel", namespace, delivery };
+  // A Broker that names the built-in class must keep getting that class's config.
+  const other = classConfig && { name: classConfig, brokerClasses: { [BUILT_IN_BROKER_CLASS]: builtIn } };
+  const clusterDefault = { brokerClass, ...builtIn, ...other };
   return { config: { "br-defaults": { "default-br-config": toYaml({ clusterDefault }) } } };
 }
 
@@ -109,17 +118,11 @@ function pingAdapterFix(target: Target): Spec {
   return { workloads: [{ name: "pingsource-mt-adapter", env }] };
 }
 
-/** The fewest pods that a workload has under a spec. */
-export function replicasOf(spec: Spec, workload: string): number | Unknown {
-  return spec.workloads?.find(({ name }) => name === workload)?.replicas ?? spec["high-availability"]?.replicas ?? 1;
-}
+export const REQUEST_REPLY = "request-reply";
 
-/** The shipped budgets keep 80% of the pods up, which blocks every node drain with four replicas or fewer. */
-function drainableBudgets(target: Target, spec: Spec): BudgetOverride[] {
-  return workloadsOf(target).flatMap(({ name, budget }): BudgetOverride[] => {
-    const replicas = replicasOf(spec, name);
-    if (!budget) return [];
-    if (isUnknown(replicas)) return [{ name: budget, maxUnavailable: UNKNOWN }];
-    return replicas >= 2 ? [{ name: budget, maxUnavailable: 1 }] : [];
-  });
+/** The Operator gives `high-availability` to Deployments alone. This StatefulSet is made to run with several pods too. */
+function requestReplyReplicas(target: Target, spec: Spec): WorkloadOverride[] {
+  const [name, shared] = [REQUEST_REPLY, spec["high-availability"]?.replicas ?? 1];
+  const isShipped = target.shipped.core.workloads.some((workload) => workload.name === name);
+  return isShipped && shared !== 1 ? [{ name, replicas: replicasOf(spec, name) }] : [];
 }

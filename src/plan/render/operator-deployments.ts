@@ -19,7 +19,7 @@ interface Deployment extends Manifest {
 
 export function configureDeployment(
   shipped: Manifest,
-  plan: { overrides: WorkloadOverride[]; images: Labels },
+  plan: { overrides: WorkloadOverride[]; images: Labels; podPatches: Record<string, Data> },
   registry: RegistrySettings | undefined,
   manifestIds: string[],
 ): Manifest {
@@ -47,7 +47,10 @@ export function configureDeployment(
     configMap: { name: manifestConfigMap(id), optional: true },
   }));
   const added: { labels?: Labels; annotations?: Labels } = tidy({ labels, annotations });
-  const template = { metadata: merge<Data>(spec.template.metadata, added), spec: merge<Data>(pod, tidy({ volumes })) };
+  const template = {
+    metadata: merge<Data>(spec.template.metadata, added),
+    spec: merge<Data>(pod, tidy({ volumes }), plan.podPatches[metadata.name]),
+  };
   return {
     ...shipped,
     metadata: { ...merge<Data>(metadata, added), name: metadata.name },

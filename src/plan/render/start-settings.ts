@@ -39,5 +39,5 @@ export const START_SETTINGS: StartSetting[] = [
 
 export function isReadBy(workload: string, { readers, except = [] }: StartSetting): boolean {
   if (readers) return readers.includes(workload);
-  return !except.includes(workload) && !ALL_ADDONS.some(({ foreignProgram }) => foreignProgram === workload);
+  return !except.includes(workload) && !ALL_ADDONS.some(({ foreignPrograms }) => foreignPrograms?.includes(workload));
 }

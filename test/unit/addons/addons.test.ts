@@ -69,8 +69,9 @@ it("names no add-on outside its module, its args and the catalog", () => {
   const files = readdirSync(source, { recursive: true, encoding: "utf8" }).filter((file) =>
     /^(?!addons|args|catalog|index).*\.ts$/.test(file),
   );
-  // A check's id is public, and the command's help has examples.
-  const allowed = /"kourier-service"|--ingress istio --source kafka|such as kafka,redis|such as `kourier\./;
+  // A check's id and the command's flags are public, and its help has examples.
+  const allowed =
+    /"kourier-service"|"--kafka|options\.kafka|kafka\w*\?: string|--ingress istio --source kafka|such as kafka,redis|such as `kourier\./;
 
   const mentions = files.flatMap((file) =>
     readFileSync(join(source, file), "utf8")

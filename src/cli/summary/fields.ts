@@ -1,0 +1,57 @@
+// The fields that the Operator's spec lacks, which a preview shows as one patch for each object, or as a manifest.
+import { type Data, jsonObject } from "../../model/data";
+import type { Difference } from "../../model/differences";
+import { MANIFEST_KEY, manifestConfigMap, manifestPath } from "../../model/manifests";
+import { counted, pathTo } from "../../model/text";
+import { type Child, nameOf, type StackChanges } from "./children";
+import { at } from "./preview";
+import { differencesOf } from "./settings";
+
+/** The workloads whose pods a patch changes. */
+export function patchedWorkloads(patches: Child[]): string[] {
+  return patches.filter((patch) => patch.kind !== "ServicePatch" && changesOf(patch).length > 0).map(nameOf);
+}
+
+/** A setting of the whole stack is in every patch, and is told once. */
+export function fieldDifferences(patches: Child[]): Difference[] {
+  const groups = new Map<string, { difference: Difference; names: string[] }>();
+  for (const patch of patches) {
+    for (const difference of changesOf(patch)) {
+      const key = JSON.stringify(difference);
+      groups.set(key, { difference, names: [...(groups.get(key)?.names ?? []), nameOf(patch)] });
+    }
+  }
+  return [...groups.values()].map(({ difference, names }) => {
+    const owner = names.length > 1 ? `(${counted(names.length, "workload")})` : pathTo("", String(names[0]));
+    return { ...difference, path: `${owner}.${difference.path}` };
+  });
+}
+
+/** The maximums are in a manifest of the Operator's pod, which the custom resource names by the hash of its text. */
+export function maxReplicasDifferences({ children }: StackChanges, resource: Child): Difference[] {
+  const maximums = (side: "before" | "after"): Data => {
+    const named = JSON.stringify(at(resource[side], "spec", "additionalManifests") ?? "");
+    const texts = children
+      .filter((child) => child.role === "manifest" && isAutoscalers(nameOf(child), named))
+      .map((child) => String(at(child[side], "data", MANIFEST_KEY) ?? ""));
+    const autoscalers = texts.flatMap((text) => text.split("---").map(jsonObject)).filter(({ spec }) => spec);
+    const entries = autoscalers.map(({ spec }) => [
+      at(spec, "scaleTargetRef", "name"),
+      { maxReplicas: at(spec, "maxReplicas") },
+    ]);
+    return Object.fromEntries(entries) as Data;
+  };
+  return differencesOf(maximums("before"), maximums("after"));
+}
+
+function isAutoscalers(configMap: string, named: string): boolean {
+  const id = configMap.replace(manifestConfigMap(""), "");
+  return id.startsWith("autoscalers-") && named.includes(manifestPath(id));
+}
+
+function changesOf({ before, after }: Child): Difference[] {
+  return differencesOf(before.spec, after.spec).map((found) => ({
+    ...found,
+    path: found.path.replace(/^template\.spec\./, ""),
+  }));
+}

@@ -1,0 +1,24 @@
+// Disruption budgets for the workloads that carry events, which Knative ships without one.
+import type * as pulumi from "@pulumi/pulumi";
+import { isCoveredByOtherBudget } from "../cluster/budgets";
+import type { PartPlan } from "../plan/part";
+import { workloadsNeedingBudgets } from "../plan/render/budgets";
+import type { Update } from "./context";
+import { MANAGED, registerObject } from "./objects";
+
+/** Call it once the part runs, so that the budgets in additional manifests are on the cluster. */
+export async function registerBudgets(update: Update, planned: PartPlan, resource: pulumi.Resource): Promise<void> {
+  const { part, namespace, spec } = planned;
+  const budgets = workloadsNeedingBudgets(planned, spec).map(async (workload) => {
+    // Kubernetes refuses to evict a pod that has two budgets.
+    if (update.cluster && (await isCoveredByOtherBudget(update.cluster.client, namespace, workload))) return;
+    const object = {
+      apiVersion: "policy/v1",
+      kind: "PodDisruptionBudget",
+      metadata: { name: `knative-stack-${workload.name}`, namespace, annotations: { ...MANAGED, ...update.stamp } },
+      spec: { maxUnavailable: 1, selector: { matchLabels: workload.selector } },
+    };
+    registerObject(update, { part, suffix: `budget-${workload.name}`, object, dependsOn: [resource], transient: true });
+  });
+  await Promise.all(budgets);
+}
