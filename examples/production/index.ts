@@ -1,4 +1,4 @@
-// Needs cert-manager on the cluster. If this program installs it, make the issuer depend on it.
+// Needs a Kafka cluster, and cert-manager. If this program installs cert-manager, make the issuer depend on it.
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { KnativeStack } from "knative-stack";
@@ -30,19 +30,38 @@ const issuer = new k8s.apiextensions.CustomResource(
   { provider },
 );
 
+// Above your apps, so that a full node evicts those before it evicts what routes to them.
+const priority = new k8s.scheduling.v1.PriorityClass(
+  "knative",
+  { metadata: { name: "knative" }, value: 1_000_000 },
+  { provider },
+);
+
 const knative = new KnativeStack(
   "knative",
   {
     version: "1.23",
     replicas: 2,
+    podSecurity: "restricted",
     scheduling: {
+      priorityClassName: priority.metadata.name,
       topologySpreadConstraints: [
         { maxSkew: 1, topologyKey: "topology.kubernetes.io/zone", whenUnsatisfiable: "ScheduleAnyway" },
       ],
     },
-    serving: { domain, tls: { external: { issuer: issuer.metadata.name, redirectHttp: true } } },
+    serving: {
+      domain,
+      tls: { external: { issuer: issuer.metadata.name, redirectHttp: true } },
+      // Your apps then see each client's own address.
+      kourier: { externalTrafficPolicy: "Local" },
+      workloads: { activator: { replicas: 3, maxReplicas: 30 } },
+    },
+    eventing: {
+      kafka: { broker: true, bootstrapServers: config.require("kafkaServers").split(",") },
+      defaultBrokerClass: "Kafka",
+    },
   },
-  { provider, protect: true, dependsOn: [issuer] },
+  { provider, protect: true, dependsOn: [issuer, priority] },
 );
 
 // Hand this to your DNS provider's record resource. A load balancer has an IP address or a host name.

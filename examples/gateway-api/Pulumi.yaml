@@ -1,0 +1,3 @@
+name: knative-gateway-api
+description: Serving behind two Gateways of the Gateway API
+runtime: nodejs

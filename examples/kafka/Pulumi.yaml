@@ -1,0 +1,3 @@
+name: knative-kafka
+description: Eventing whose Brokers, Channels and sinks keep their events in Kafka
+runtime: nodejs
