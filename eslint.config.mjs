@@ -16,6 +16,7 @@ const layers = {
   cluster: [...shared, "plan", "net"],
   cli: [...shared, "addons", "plan", "release", "cluster"],
   resources: [...shared, "addons", "plan", "release", "cluster"],
+  apps: [...shared, "addons", "plan", "cluster", "resources"],
 };
 
 /** The same holds inside plan/, from the bottom up: render, check, the files of its root, and live. */
@@ -24,6 +25,8 @@ const insidePlan = {
   "src/plan/check/**": "^\\.\\.($|/(?!\\.\\./|render))",
   "src/plan/*.ts": "^\\./live",
 };
+
+const APP_PLANS = "src/apps/plan/**";
 
 function importRules(layer, files = `src/${layer}/**`) {
   const forbidden = [...Object.keys(layers), "stack", "index", "project"].filter(
@@ -34,10 +37,12 @@ function importRules(layer, files = `src/${layer}/**`) {
   if (layer !== "addons") {
     patterns.push({ regex: "/addons/(?!addon$|registry$)", message: "Reach an add-on through the registry." });
   }
-  if (layer !== "resources") {
-    patterns.push({ regex: "^@pulumi/", allowTypeImports: true, message: "Only resources/ loads Pulumi." });
+  const plansApps = files === APP_PLANS;
+  if (plansApps) patterns.push({ regex: "^\\.\\./(?!args$|\\.\\./(?!cluster|resources))", message: "A plan is pure." });
+  if (plansApps || !["resources", "apps"].includes(layer)) {
+    patterns.push({ regex: "^@pulumi/", allowTypeImports: true, message: "Only resources/ and apps/ load Pulumi." });
   }
-  if ([...shared, "config", "addons", "plan"].includes(layer)) {
+  if (plansApps || [...shared, "config", "addons", "plan"].includes(layer)) {
     patterns.push({ regex: "^node:(?!crypto|util)", message: "This layer does no I/O." });
   }
   return { files: [files], rules: { "@typescript-eslint/no-restricted-imports": ["error", { patterns }] } };
@@ -57,7 +62,7 @@ export default defineConfig(
     },
   },
   // Pulumi's schema inference takes `any`, and not `unknown`, for a value of mixed type.
-  { files: ["src/args/**", "test/**"], rules: { "@typescript-eslint/no-explicit-any": "off" } },
+  { files: ["src/args/**", "src/apps/args.ts", "test/**"], rules: { "@typescript-eslint/no-explicit-any": "off" } },
   {
     files: ["**/*.js"],
     languageOptions: { sourceType: "commonjs", globals: { process: "readonly" } },
@@ -65,4 +70,5 @@ export default defineConfig(
   },
   Object.keys(layers).map((layer) => importRules(layer)),
   Object.keys(insidePlan).map((files) => importRules("plan", files)),
+  importRules("apps", APP_PLANS),
 );

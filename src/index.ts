@@ -1,3 +1,20 @@
+export type {
+  AppArgs,
+  DeliveryArgs,
+  Destination,
+  DestinationArgs,
+  KnativeBrokerArgs,
+  KnativeServiceArgs,
+  KnativeTriggerArgs,
+  Reference,
+  ReferenceArgs,
+  ScaleArgs,
+  TrafficTargetArgs,
+} from "./apps/args";
+export { BackoffPolicy, Visibility } from "./apps/args";
+export { KnativeBroker } from "./apps/broker";
+export { KnativeService } from "./apps/service";
+export { KnativeTrigger } from "./apps/trigger";
 export type { ComponentArgs, DisruptionBudgetArgs, ServiceAccountArgs, ServiceArgs } from "./args/part";
 export type { EventingArgs, SourcesArgs } from "./args/eventing";
 export type { MetricsArgs, ObservabilityArgs, TracesArgs } from "./args/observability";

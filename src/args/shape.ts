@@ -21,7 +21,7 @@ import type { ContainerArgs, ProbeArgs, ResourcesArgs, SchedulingArgs, WorkloadA
  * Makes the compiler insist that a shape has exactly the fields of its public interface, and that it takes an Output
  * for exactly those that are typed as `Input`.
  */
-type Of<Args> = {
+export type Of<Args> = {
   [Key in keyof Args]-?: [Extract<Args[Key], Promise<unknown>>] extends [never] ? PlainShape : InputShape;
 };
 type PlainShape = z.ZodType & { takesOutput?: never };
@@ -40,7 +40,7 @@ const probe = inputObject(
   } satisfies Of<ProbeArgs>),
 );
 
-const containerFields = {
+export const containerFields = {
   image: input(is.matching("\\S+", "an image reference")),
   resources: inputObject(
     fields({ requests: is.mapOf(is.anyText), limits: is.mapOf(is.anyText) } satisfies Of<ResourcesArgs>),

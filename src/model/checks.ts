@@ -163,9 +163,17 @@ export const CLUSTER_CHECKS = {
   "no-address": warn("The ingress's load balancer has no address."),
 } satisfies Record<string, Check>;
 
-export const CHECKS: Record<CheckId, Check> = { ...PLAN_CHECKS, ...CLUSTER_CHECKS };
+/** The checks that only a KnativeService has. It shares the others with the stack, as Brokers and Triggers do. */
+export const SERVICE_CHECKS = {
+  "traffic-split": refuse("Traffic that does not add up to 100, or a target that is not one revision."),
+  "scale-bounds": refuse("A minimum of pods above the maximum."),
+  reserved: refuse("A port or an environment variable that Serving keeps for itself."),
+  "feature-flag": refuse("A field of a pod whose feature flag is off in the KnativeStack in `dependsOn`."),
+} satisfies Record<string, Check>;
 
-export type CheckId = keyof typeof PLAN_CHECKS | keyof typeof CLUSTER_CHECKS;
+export const CHECKS: Record<CheckId, Check> = { ...PLAN_CHECKS, ...CLUSTER_CHECKS, ...SERVICE_CHECKS };
+
+export type CheckId = keyof typeof PLAN_CHECKS | keyof typeof CLUSTER_CHECKS | keyof typeof SERVICE_CHECKS;
 
 /** Checks whose cause is gone. A program may still waive them. */
 export const RETIRED_CHECKS = ["tls-restart"];

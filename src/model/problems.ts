@@ -30,8 +30,8 @@ export type Problems = Iterable<Problem>;
 
 const MOST_SHOWN = 50;
 
-/** `summary` finds a refusal among the engine's messages by these first words. */
-export const REFUSAL_START = "KnativeStack found";
+/** The first line of a refusal, by which `summary` finds it: the engine hands on an error as text alone. */
+export const REFUSAL = /Knative\w+ found \d+ problems?:\n/;
 
 export function problem(id: CheckId, fields: Omit<Problem, "id">): Problem {
   return { id, ...fields };
@@ -41,10 +41,10 @@ export function formatProblem({ id, path, cause, fix }: Problem): string {
   return `${path}: ${cause}. [${id}]\n${fix.replace(/^/gm, "  ")}`;
 }
 
-export function formatProblems(problems: Problem[]): string {
+export function formatProblems(problems: Problem[], className = "KnativeStack"): string {
   const lines = problems.slice(0, MOST_SHOWN).map((found) => formatProblem(found).replace(/^/gm, "  "));
   if (problems.length > MOST_SHOWN) lines.push(`  And ${problems.length - MOST_SHOWN} more.`);
-  return [`${REFUSAL_START} ${counted(problems.length, "problem")}:`, ...lines].join("\n");
+  return [`${className} found ${counted(problems.length, "problem")}:`, ...lines].join("\n");
 }
 
 /** A failure whose message says all that a user needs, so it is shown without a stack trace. */

@@ -21,12 +21,16 @@ const UPSTREAM_NAMES: Record<string, string> = {
 
 const SHAPE = stackShape(ADDON_NAMES.serving, ADDON_NAMES.eventing);
 
-/** Checks the shape of the args. What is wrong is left out of the settings, so that the rest can be checked too. */
 export function readSettings(args: unknown, problems: Problem[]): Settings {
+  return readArgs(SHAPE, args, problems);
+}
+
+/** Checks the shape of the args. What is wrong is left out of the settings, so that the rest can be checked too. */
+export function readArgs<T>(shape: z.ZodType<T>, args: unknown, problems: Problem[]): Partial<T> {
   const data = normalized(args ?? {}, []);
 
   for (;;) {
-    const result = SHAPE.safeParse(data, { reportInput: true });
+    const result = shape.safeParse(data, { reportInput: true });
     if (result.success) return result.data;
     const { issues } = result.error;
     problems.push(...issues.flatMap(describe));
@@ -102,5 +106,7 @@ function describe(issue: z.core.$ZodIssue): Problem[] {
 function shown(value: unknown, path: string): string {
   if (Array.isArray(value)) return "a list";
   if (isData(value) || typeof value === "function") return "an object";
-  return /dockerConfigJson|baseUrl|\.env\b/.test(path) || /\/\/.*@/.test(String(value)) ? "this value" : quote(value);
+  return /dockerConfigJson|baseUrl|(^|\.)env\b/.test(path) || /\/\/.*@/.test(String(value))
+    ? "this value"
+    : quote(value);
 }

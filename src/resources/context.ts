@@ -54,6 +54,13 @@ export interface Update extends Common {
   input<T>(derive: (plan: Plan, masking: boolean) => T): T;
 }
 
+/** Each KnativeStack's update, for the applications that depend on it. */
+export const stackUpdates = new WeakMap<pulumi.Resource, Promise<Update>>();
+
+export function waiversFromEnvironment(): string[] {
+  return (process.env.KNATIVE_STACK_SKIP_CHECKS ?? "").split(/[\s,]+/).filter(Boolean);
+}
+
 /** Checks the plain args at once. Then it resolves the Outputs, loads the release and runs preflight. */
 export function startUpdate(
   component: pulumi.Resource,
@@ -61,7 +68,7 @@ export function startUpdate(
   args: unknown,
   opts: pulumi.ComponentResourceOptions,
 ): Context {
-  const skipChecks = (process.env.KNATIVE_STACK_SKIP_CHECKS ?? "").split(/[\s,]+/).filter(Boolean);
+  const skipChecks = waiversFromEnvironment();
   const planOf = (values: unknown): Plan => plan(values, { readFile: readManifestFile, skipChecks });
   const { plain, outputs } = splitArgs(args);
   const plainPlan = planOf(plain);
@@ -116,5 +123,6 @@ export function startUpdate(
   const update: Promise<Update> = check().catch((error: unknown) => {
     throw error instanceof UserError ? report.error(error.message) : error;
   });
+  stackUpdates.set(component, update);
   return { name, report, options, plainPlan, update };
 }

@@ -3,9 +3,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { asClusterError, ClusterError } from "../cluster/kubeconfig";
 import { isWaived } from "../model/judge";
 import { problem } from "../model/problems";
+import type { Plan } from "../plan";
 import { FaultWatch } from "../plan/live/faults";
 import type { Pending } from "../plan/live/rollout";
-import type { Update } from "./context";
 import type { Reporter } from "./report";
 
 const FIRST_POLL_MS = 200;
@@ -13,6 +13,13 @@ const SLOWEST_POLL_MS = 1_000;
 
 /** How long an install that is unwell may take to recover, in an update that writes nothing. */
 const GRACE_MS = 20_000;
+
+interface Waiter {
+  report: Reporter;
+  plan: Pick<Plan, "timeoutSeconds" | "waivers">;
+  /** The arg that sets the timeout. */
+  timeoutArg?: string;
+}
 
 /** The result of one poll. */
 export interface Look {
@@ -29,7 +36,7 @@ export interface Look {
  * `title` is such as `Serving 1.23.0`, and `path` is the arg that configures it.
  */
 export async function awaitRollout<Seen extends Look>(
-  { report, plan }: Pick<Update, "report" | "plan">,
+  { report, plan, timeoutArg = "timeoutSeconds" }: Waiter,
   title: string,
   path: string,
   look: () => Promise<Seen>,
@@ -63,7 +70,7 @@ export async function awaitRollout<Seen extends Look>(
       const causesFirst = [...hopeless, ...pending.filter((each) => !hopeless.includes(each))];
       const advice = [
         "Mend the cause and run the update again: it goes on from here.",
-        ...(hopeless.length > 0 ? [] : ["If it is only slow, raise timeoutSeconds."]),
+        ...(hopeless.length > 0 ? [] : [`If it is only slow, raise ${timeoutArg}.`]),
         ...(written ? [] : EARLIER_UPDATE),
       ];
       throw report.fail(`${title} ${headline}.\n${diagnosis(causesFirst).replace(/^/gm, "  ")}\n${advice.join(" ")}`);

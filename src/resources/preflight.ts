@@ -49,11 +49,7 @@ export async function runPreflight(request: PreflightRequest): Promise<LiveClust
   }
   if (typeof target === "string") return undefined;
   try {
-    if (target.mappedVariable) {
-      const cause = `its envVarMappings set ${target.mappedVariable}, so its cluster is not known to the component`;
-      throw new ClusterError(`${cause}: pass the provider that kubeconfig as an arg`);
-    }
-    const client = new ClusterClient(target.choice, preview ? 0 : UP_RETRIES);
+    const client = clientFor(target);
     report.problems(claim(client.server, plan, urn));
     const identity = { urn, aliases: await aliasesOf(component), provider: target.traits };
     const deadline = Date.now() + 1000 * Math.min(PREREQUISITE_SECONDS, plan.timeoutSeconds);
@@ -77,6 +73,15 @@ export async function runPreflight(request: PreflightRequest): Promise<LiveClust
     report.problems([unreadable(asClusterError(error), preview ? UNCHECKED_PREVIEW : "Nothing was changed.")]);
     return undefined;
   }
+}
+
+/** Throws a `ClusterError` where the provider's cluster cannot be told. */
+export function clientFor({ choice, mappedVariable }: ProviderTarget): ClusterClient {
+  if (mappedVariable) {
+    const cause = `its envVarMappings set ${mappedVariable}, so its cluster is not known to the component`;
+    throw new ClusterError(`${cause}: pass the provider that kubeconfig as an arg`);
+  }
+  return new ClusterClient(choice, pulumi.runtime.isDryRun() ? 0 : UP_RETRIES);
 }
 
 export function unreadable({ message: cause }: ClusterError, consequence: string): Problem {

@@ -11,6 +11,7 @@ import {
   engineComparesProviders,
   mappedVariables,
   settle,
+  type Settled,
   settleSetting,
   urnOf,
 } from "./runtime";
@@ -46,12 +47,7 @@ export async function providerTarget(component: pulumi.Resource): Promise<Provid
   const provider = providerOf(component);
   // A bare reference to a provider says nothing of its cluster, which need not be the ambient one.
   if (provider && !("kubeconfig" in provider)) return "never";
-  const settings = provider as Record<string, pulumi.Output<unknown>> | undefined;
-  const settled = await Promise.all(
-    SETTINGS.map((name) =>
-      settleSetting(settings ? settings[name] : pulumi.output(pulumi.runtime.getConfig(`kubernetes:${name}`))),
-    ),
-  );
+  const settled = await Promise.all(SETTINGS.map((name) => providerSetting(component, name)));
   const [kubeconfig, context, cluster, renders, upserts, applies] = settled.map(({ value }) =>
     typeof value === "object" && value !== null ? JSON.stringify(value) : String(value ?? ""),
   );
@@ -76,7 +72,13 @@ export async function providerTarget(component: pulumi.Resource): Promise<Provid
   };
 }
 
-function providerOf(component: pulumi.Resource): pulumi.ProviderResource | undefined {
+/** A setting of the component's provider, or for the default provider of the stack config. */
+export function providerSetting(component: pulumi.Resource, name: string): Promise<Settled> {
+  const settings = providerOf(component) as Record<string, pulumi.Output<unknown>> | undefined;
+  return settleSetting(settings ? settings[name] : pulumi.output(pulumi.runtime.getConfig(`kubernetes:${name}`)));
+}
+
+export function providerOf(component: pulumi.Resource): pulumi.ProviderResource | undefined {
   return component.getProvider("kubernetes:core/v1:Namespace");
 }
 

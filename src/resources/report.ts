@@ -16,6 +16,7 @@ export class Reporter {
     private readonly component: pulumi.Resource,
     private readonly name: string,
     private readonly context: JudgeContext,
+    private readonly className = "KnativeStack",
   ) {}
 
   keepSecret({ secretPaths, secretTexts }: { secretPaths: string[]; secretTexts: string[] }): void {
@@ -32,7 +33,7 @@ export class Reporter {
     const verdicts = judge(found, { waivers: this.context.waivers, circumstances });
     const shown = masked ? verdicts.map((verdict) => this.concealed(verdict, masked)) : verdicts;
     for (const warning of shown.filter((problem) => !isError(problem))) this.warn(formatProblem(warning));
-    if (shown.some(isError)) throw this.error(formatProblems(shown.filter(isError)));
+    if (shown.some(isError)) throw this.error(formatProblems(shown.filter(isError), this.className));
   }
 
   warn(message: string): void {
@@ -59,7 +60,7 @@ export class Reporter {
     // has returned, it prints the stack in place of the message, without saying which resource it is about.
     return Object.defineProperties(new pulumi.ResourceError(text, this.component, true), {
       message: { get: () => text, set: () => undefined },
-      stack: { value: `${text}\n(in the KnativeStack "${this.name}")` },
+      stack: { value: `${text}\n(in the ${this.className} "${this.name}")` },
     });
   }
 

@@ -81,6 +81,10 @@ export async function aliasesOf(resource: pulumi.Resource): Promise<string[]> {
   return [...aliases, ...inherited];
 }
 
+export function parentOf(resource: pulumi.Resource): pulumi.Resource | undefined {
+  return (resource as unknown as ResourceInternals).__parentResource;
+}
+
 export function isSecretConfig(key: string): boolean {
   return (pulumi.runtime as unknown as { isConfigSecret(key: string): boolean }).isConfigSecret(key);
 }

@@ -25,9 +25,9 @@ export class Project {
     return this;
   }
 
-  /** JavaScript with `pulumi`, `k8s` and `KnativeStack` in scope. */
+  /** JavaScript with `pulumi`, `k8s` and the package's components in scope. */
   program(body: string): this {
-    const imports = `const pulumi = require("@pulumi/pulumi"), k8s = require("@pulumi/kubernetes"), { KnativeStack } = require("knative-stack");`;
+    const imports = `const pulumi = require("@pulumi/pulumi"), k8s = require("@pulumi/kubernetes"), { KnativeStack, KnativeService, KnativeBroker, KnativeTrigger } = require("knative-stack");`;
     return this.file("index.js", `${imports}\n${body}\n`);
   }
 

@@ -1,12 +1,9 @@
 // Refusals, other errors and warnings, in the words that they came in.
 import { parseUrn } from "../../model/objects";
-import { REFUSAL_START } from "../../model/problems";
+import { REFUSAL } from "../../model/problems";
 import { STACK_TYPE } from "./children";
 import { codeBlock, type Entry } from "./markdown";
 import type { Diagnostic } from "./preview";
-
-/** The first line of `formatProblems`. The engine hands on an error as text alone, so there is no field to go by. */
-const REFUSAL = new RegExp(`${REFUSAL_START} \\d+ problems?:\\n`);
 
 export function isRefusal({ severity, message }: Diagnostic): boolean {
   return severity === "error" && REFUSAL.test(message);

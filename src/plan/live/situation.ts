@@ -60,7 +60,10 @@ export function claimedRefs(plan: Plan, operatorObjects: Manifest[]): ObjectRef[
 }
 
 /** `sibling` is another URN in the same Pulumi stack, and `foreign` is another stack or another tool. */
-export function ownership({ annotations }: LiveObject, { urn, aliases }: Identity): "ours" | "sibling" | "foreign" {
+export function ownership(
+  { annotations }: LiveObject,
+  { urn, aliases }: Pick<Identity, "urn" | "aliases">,
+): "ours" | "sibling" | "foreign" {
   const owner = annotations[STAMPS.owner];
   if (owner === undefined) return "foreign";
   if (owner === urn || aliases.includes(owner)) return "ours";

@@ -10,7 +10,7 @@ const SERVING = "serving.knative.dev/v1";
 const EVENTING = "eventing.knative.dev/v1";
 
 /** Serving does not try to resolve the tag of an image under `dev.local`. */
-const APP_IMAGE = "dev.local/app";
+export const APP_IMAGE = "dev.local/app";
 
 /** Applies an object in `default`, and gives it back once Knative reports it ready. */
 export async function applyReady(api: Api, apiVersion: string, kind: string, name: string, spec: object) {

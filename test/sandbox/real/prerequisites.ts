@@ -57,6 +57,13 @@ export async function installTraefik(api: Api) {
   }
 }
 
+/** For an update that installs Serving and deploys a Service, which is ready only once Traefik has its route. */
+export async function withTraefik<T>(api: Api, update: Promise<T>): Promise<T> {
+  const served = async () => (await api.get("Deployment", "knative-serving/webhook"))?.status?.readyReplicas;
+  const [result] = await Promise.all([update, until("Serving", served, 300).then(() => installTraefik(api))]);
+  return result;
+}
+
 /** With the labels and the flag that cert-manager's chart gives its controller. */
 export async function installCertManager(api: Api, crdFolder: string, namespace: string) {
   for (const file of readdirSync(crdFolder).filter((name) => name.endsWith(".yaml"))) {

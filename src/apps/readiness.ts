@@ -1,0 +1,71 @@
+// What stands between an object of Knative's and Ready at its present generation, and whether waiting can help.
+import { apiPath, type ClusterClient, type Condition, type KubeObject } from "../cluster/client";
+import { diagnose, type Event, type Pod } from "../cluster/diagnosis";
+import { asClusterError, ClusterError } from "../cluster/kubeconfig";
+import type { Workload } from "../cluster/workloads";
+import type { ObjectRef } from "../model/objects";
+import type { Pending } from "../plan/live/rollout";
+
+export interface AppStatus {
+  observedGeneration?: number;
+  conditions?: Condition[];
+  url?: string;
+  address?: { url?: string };
+  latestCreatedRevisionName?: string;
+  latestReadyRevisionName?: string;
+}
+
+export type LiveApp = KubeObject<unknown, AppStatus>;
+
+/** Serving says Unknown while it works. Eventing also says False while it waits, so only these of its reasons are faults. */
+const EVENTING_FAULTS = /^(BrokerDoesNotExist|DependencyDoesNotExist|ChannelTemplateFailed|Unable to get the .* URI)$/;
+
+/** Serving reports these faults of a pod only at the revision's progress deadline, which is ten minutes away. */
+const POD_FAULTS =
+  /^(ErrImage|ImagePullBackOff|InvalidImageName|\w+Container\w*Error|CrashLoop|FailedMount.*not found)/;
+
+/** Empty once the object is ready. */
+export async function pendingApp(client: ClusterClient, ref: ObjectRef, live: LiveApp): Promise<Pending[]> {
+  const { observedGeneration, latestCreatedRevisionName: newest, latestReadyRevisionName } = live.status ?? {};
+  const what = `${ref.kind} ${ref.name}`;
+  if (observedGeneration !== live.metadata.generation) return [pending(what, "no controller has seen this change yet")];
+  const ready = readyOf(live);
+  if (newest && newest !== latestReadyRevisionName) {
+    // Whoever deploys an app may lack the right to read its pods, and then gets the Service's own words.
+    const revision = await pendingRevision(client, { ...ref, kind: "Revision", name: newest }).catch(asClusterError);
+    if (revision && !(revision instanceof ClusterError)) return [revision];
+  } else if (ready?.status === "True") return [];
+  const isFault = ref.apiVersion.startsWith("serving.") || EVENTING_FAULTS.test(ready?.reason ?? "");
+  return [pending(what, describe(ready), ready?.status === "False" && isFault)];
+}
+
+/** Undefined where the revision does not exist, as when its name is taken. The Service then says why. */
+async function pendingRevision(client: ClusterClient, ref: ObjectRef): Promise<Pending | undefined> {
+  const revision = await client.find<LiveApp>(ref);
+  if (!revision) return undefined;
+  const [what, ready] = [`Revision ${ref.name}`, readyOf(revision)];
+  if (ready?.status === "False") return pending(what, describe(ready), true);
+  const selector = `?labelSelector=${encodeURIComponent(`serving.knative.dev/revision=${ref.name}`)}`;
+  const [[deployment], pods, events] = await Promise.all([
+    client.list<Workload>(apiPath("apps/v1", "deployments", ref.namespace) + selector),
+    client.list<Pod>(apiPath("v1", "pods", ref.namespace) + selector),
+    client.list<Event>(`${apiPath("v1", "events", ref.namespace)}?fieldSelector=type%3DWarning`),
+  ]);
+  const { stuck } = deployment ? await diagnose(client, deployment, pods, events) : {};
+  return stuck ? { ...pending(what, stuck, POD_FAULTS.test(stuck)), stuck: true } : pending(what, describe(ready));
+}
+
+/** An object that is not ready always counts as unfinished, so that a rerun without the fix fails again. */
+function pending(what: string, detail: string, failed = false): Pending {
+  return { what, detail, stuck: failed, refused: failed, unfinished: true };
+}
+
+function readyOf({ status }: LiveApp): Condition | undefined {
+  return status?.conditions?.find(({ type }) => type === "Ready");
+}
+
+/** A message may end in a container's last lines, which keep their breaks and lose their other control characters. */
+function describe(condition: Condition | undefined): string {
+  const words = [condition?.reason, condition?.message?.trim()].filter(Boolean).join(": ");
+  return words.replace(/(?!\n)\p{Cc}/gu, " ").replaceAll("\n", "\n  ") || "it is not ready yet";
+}
