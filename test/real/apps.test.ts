@@ -1,5 +1,6 @@
 // One program of a stack and its applications, from an empty cluster to its removal.
 import { beforeAll, expect, it } from "vitest";
+import { pathOf } from "../sandbox/api";
 import { until } from "../sandbox/processes";
 import type { Project } from "../sandbox/project";
 import { APP_IMAGE, call, receivedEvents, sendEvent } from "../sandbox/real/apps";
@@ -12,16 +13,23 @@ let project: Project;
 const URL = "http://hello.default.apps.test";
 const SECRET = "hunter2-in-env";
 
-/** A pod's grace period is its request timeout, so a short one makes the removal quick. */
-const APP = { image: APP_IMAGE, timeoutSeconds: 5, scale: { min: 1 }, readyTimeoutSeconds: 120 };
+const APP = {
+  image: APP_IMAGE,
+  scale: { min: 1 },
+  // The Services are behind Traefik. It cannot route a custom domain, which is left to the stand-in for Kourier.
+  annotations: { "networking.knative.dev/ingress.class": TRAEFIK.ingressClass },
+  // A pod's grace period is its request timeout, so a short one makes the removal quick.
+  timeoutSeconds: 5,
+  readyTimeoutSeconds: 120,
+};
 
-const deploy = (hello: { env?: object[]; traffic?: object[] } = {}) =>
+const deploy = (hello: { env?: object[]; traffic?: object[]; spec?: object } = {}, features = {}) =>
   project.stack(
-    { serving: { ...TRAEFIK, domain: "apps.test" }, eventing: QUICK_EVENTING, timeoutSeconds: 120 },
+    { serving: { domain: "apps.test", config: { features } }, eventing: QUICK_EVENTING, timeoutSeconds: 120 },
     "{}",
     `const app = ${JSON.stringify(APP)}, own = ${JSON.stringify(hello)}, after = { dependsOn: [stack] };
      const env = [{ name: "TOKEN", value: pulumi.secret("${SECRET}") }, ...(own.env ?? [])];
-     const hello = new KnativeService("hello", { ...app, ...own, env, domains: ["hello.example.test"] }, after);
+     const hello = new KnativeService("hello", { ...app, ...own, env, domains: ["hello.example.com"] }, after);
      const dead = new KnativeService("dead", { ...app, visibility: "cluster-local" }, after);
      const broker = new KnativeBroker("events", { delivery: { retry: 1, backoffDelay: "PT0.1S", deadLetter: dead } }, after);
      new KnativeTrigger("orders", { broker, filter: { type: "order" }, subscriber: hello });
@@ -32,13 +40,16 @@ const deploy = (hello: { env?: object[]; traffic?: object[] } = {}) =>
        metadata: { name: "tick", namespace: broker.namespace },
        spec: { schedule: "0 0 1 1 *", sink: { ref: broker.ref } },
      });
-     const { url, internalUrl, revision } = hello;
-     exports.apps = { url, internalUrl, revision, dead: dead.url, broker: broker.url };`,
+     const urls = { url: hello.url, internalUrl: hello.internalUrl, dead: dead.url, broker: broker.url };
+     // A preview shows a change to these wherever it does not know an output.
+     new k8s.core.v1.ConfigMap("urls", { data: urls });
+     new k8s.core.v1.ConfigMap("revision", { data: { revision: hello.revision } });
+     exports.apps = { ...urls, revision: hello.revision };`,
   );
 
 /** Traefik reports a route ready a moment before it serves it. */
-const answersFrom = (url: string, revision: string) =>
-  until(`${revision} at ${url}`, async () => (await call(url)).body === `Hello from ${revision}\n`);
+const answersFrom = (url: string, revision: string, headers = {}) =>
+  until(`${revision} at ${url}`, async () => (await call(url, { headers })).body === `Hello from ${revision}\n`);
 
 beforeAll(async () => {
   project = await sandbox.project("apps");
@@ -50,7 +61,8 @@ it("previews on an empty cluster, and then deploys a Service that answers at its
 
   expect(changes).toEqual(expect.arrayContaining(["create hello-service", "create orders-trigger"]));
   expect(output).not.toMatch(/is stuck|\[[a-z-]+\]$/m);
-  expect((await project.outputs()).apps).toEqual({
+  const { apps, ingressIp } = await project.outputs();
+  expect(apps).toEqual({
     url: URL,
     internalUrl: "http://hello.default.svc.cluster.local",
     revision: "hello-00001",
@@ -58,7 +70,7 @@ it("previews on an empty cluster, and then deploys a Service that answers at its
     broker: "http://broker-ingress.knative-eventing.svc.cluster.local/default/events",
   });
   await answersFrom(URL, "hello-00001");
-  await answersFrom("http://hello.example.test", "hello-00001");
+  await answersFrom(`http://${ingressIp}`, "hello-00001", { host: "hello.example.com" });
   expect((await call("http://dead.default.apps.test")).status).toBe(404);
   expect(output + (await project.state())).not.toContain(SECRET);
 });
@@ -84,7 +96,7 @@ it("fails on a revision that cannot start, and again on a rerun, while the old o
 
   for (const output of result) {
     expect(output).toMatch(
-      /Service default\/hello cannot roll out.\n\s+Revision hello-00002: [^]*malformed GOMEMLIMIT/,
+      /Service default\/hello cannot roll out.\n\s+Revision hello-00002: ExitCode2: Container failed/,
     );
     expect(output.match(/^\s+error: /gm)).toHaveLength(1);
   }
@@ -111,16 +123,52 @@ it("recovers with a new revision, which shares the requests 90 to 10 with the fi
   expect(old).toBeLessThan(60);
 });
 
-it("has nothing to do in a second preview, whose outputs are known, or after a refresh", async () => {
-  const { stdout } = await project.pulumi("preview", "--diff", "--expect-no-changes");
-  await project.pulumi("preview", "--refresh", "--expect-no-changes");
-
-  expect(stdout).not.toMatch(/output<|\[unknown\]|hello-0000/);
+it("has nothing to do in a second preview, whose outputs are known, or in a refresh", async () => {
+  expect((await project.preview()).changes).toEqual([]);
+  await project.pulumi("refresh", "--yes", "--skip-preview", "--expect-no-changes");
 });
 
-it("removes the whole program, and leaves no object of Knative's kinds", async () => {
-  await project.destroy();
+it("previews a pod field in the update that turns its flag on, when the cluster would still refuse it", async () => {
+  const spec = { template: { spec: { nodeSelector: { pool: "system" } } } };
 
+  const { changes } = await deploy({ spec }, { "kubernetes.podspec-nodeselector": "enabled" }).preview();
+
+  const changed = new Set(changes.map((change) => change.split(" ")[1]));
+  expect(changed).toEqual(new Set(["knative-serving", "hello-service", "revision"]));
+});
+
+it("removes the applications before Knative, and leaves no object of its kinds", async () => {
+  const order: string[] = [];
+  const watch = (kind: string, apiVersion?: string) =>
+    sandbox.api.watchPath(pathOf(kind, "", apiVersion), (type, { metadata }) => {
+      if (apiVersion ? type === "DELETED" : metadata.deletionTimestamp) order.push(`${kind} ${metadata.name}`);
+    });
+  const stops = [
+    ...["KnativeServing", "KnativeEventing"].map((kind) => watch(kind)),
+    ...["Trigger", "Broker"].map((kind) => watch(kind, "eventing.knative.dev/v1")),
+    watch("Service", "serving.knative.dev/v1"),
+  ];
+
+  await project.destroy();
+  stops.forEach((stop) => stop());
+
+  const beforeKnative = order.slice(
+    0,
+    order.findIndex((entry) => entry.startsWith("Knative")),
+  );
+  expect(beforeKnative.toSorted()).toEqual([
+    "Broker events",
+    "Service dead",
+    "Service hello",
+    "Trigger orders",
+    "Trigger refunds",
+  ]);
+  for (const [first, then] of [
+    ["Trigger orders", "Broker events"],
+    ["Trigger orders", "Service hello"],
+    ["Broker events", "Service dead"],
+  ])
+    expect(order.indexOf(first)).toBeLessThan(order.indexOf(then));
   const crds = (await sandbox.api.list("CustomResourceDefinition")).map(({ spec }) => spec);
   const left = crds.map(async ({ group, names, versions }) => {
     const apiVersion = `${group}/${versions.find(({ storage }) => storage).name}`;
