@@ -4,7 +4,7 @@ import { join } from "node:path";
 import ts from "typescript";
 
 const ROOT = join(__dirname, "..");
-const IMPORTS = `import * as k8s from "@pulumi/kubernetes"; import * as pulumi from "@pulumi/pulumi"; import { KnativeStack } from "knative-stack";`;
+const IMPORTS = `import * as k8s from "@pulumi/kubernetes"; import * as pulumi from "@pulumi/pulumi"; import { KnativeBroker, KnativeService, KnativeStack, KnativeTrigger } from "knative-stack";`;
 
 const pages = ["README.md", ...readdirSync(join(ROOT, "docs")).map((name) => join("docs", name))];
 const snippets = new Map(

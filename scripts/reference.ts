@@ -4,7 +4,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { format, resolveConfig } from "prettier";
 import ts from "typescript";
-import { type Check, CLUSTER_CHECKS, PLAN_CHECKS } from "../src/model/checks";
+import { type Check, CLUSTER_CHECKS, PLAN_CHECKS, SERVICE_CHECKS } from "../src/model/checks";
 import { completionsSource } from "./completions";
 
 const ROOT = join(__dirname, "..");
@@ -81,7 +81,8 @@ function typeCell(member: Member): string {
   // To a reader, a map whose keys complete is a map.
   const written = String(member.type?.getText())
     .replace("ConfigSection", "pulumi.Input<Record<string, any>>")
-    .replace(/Completing<\w+/, "Record<string");
+    .replace(/Completing<\w+/, "Record<string")
+    .replace(/^Destination$/, "pulumi.Input<DestinationArgs>, a resource or a URL");
   let type = written.replace(" | undefined", "").replace(/k8s\.(types\.input\.)?(\w+\.)+/g, "");
   while (/pulumi\.(In|Out)put</.test(type))
     type = type.replace(/pulumi\.(?:In|Out)put<((?:[^<>]|<(?:[^<>]|<[^<>]*>)*>)*)>/, "$1");
@@ -90,7 +91,7 @@ function typeCell(member: Member): string {
   const values =
     choices &&
     (checker.getDeclaredTypeOfSymbol(choices) as ts.UnionType).types.map((each) => `\`${checker.typeToString(each)}\``);
-  const text = values?.join(", ") ?? shown.replace(/\w+Args/, link);
+  const text = values?.join(", ") ?? shown.replace(/\w+Args/, link).replace(" | ", " or ");
   return /^pulumi\.Input|^any$/.test(written) ? `${text} †` : text;
 }
 
@@ -102,7 +103,8 @@ function section(name: string, owner: Owner): string {
   });
   const bases = basesOf(owner).filter((base) => owners.has(base));
   const inherits = bases.length > 0 ? ` Also takes all of ${bases.map(link).join(" and ")}.` : "";
-  const title = ts.isClassDeclaration(owner) ? "Outputs" : name;
+  const outputs = name === "KnativeStack" ? "Outputs" : `Outputs of ${name}`;
+  const title = ts.isClassDeclaration(owner) ? outputs : name;
   return [
     `## ${title}`,
     "",
@@ -115,12 +117,13 @@ function section(name: string, owner: Owner): string {
 }
 
 /** From the top-level args outwards, so that a type stands after its first use. */
-function configuration(): string {
-  const order = new Set(["KnativeStackArgs"]);
+function argsAndOutputs(...classes: string[]): string {
+  const order = new Set(classes.map((name) => `${name}Args`));
   for (const name of order) {
-    for (const [used] of String(owners.get(name)?.getText()).matchAll(/\b[A-Z]\w+Args\b/g)) order.add(used);
+    const text = String(owners.get(name)?.getText()).replace(/: Destination;/g, ": DestinationArgs;");
+    for (const [used] of text.matchAll(/\b[A-Z]\w+Args\b/g)) order.add(used);
   }
-  return [...order, "KnativeStack"].map((name) => section(name, owners.get(name) as Owner)).join("\n\n");
+  return [...order, ...classes].map((name) => section(name, owners.get(name) as Owner)).join("\n\n");
 }
 
 function checks(): string {
@@ -131,7 +134,11 @@ function checks(): string {
     );
     return [`## ${title}`, "", "| Id | Level | Tripped by |", "|-|-|-|", ...rows].join("\n");
   };
-  return `${table("Without a cluster", PLAN_CHECKS)}\n\n${table("Against the cluster", CLUSTER_CHECKS)}`;
+  return [
+    table("Without a cluster", PLAN_CHECKS),
+    table("Against the cluster", CLUSTER_CHECKS),
+    table("Of a KnativeService", SERVICE_CHECKS),
+  ].join("\n\n");
 }
 
 async function formatted(path: string, text: string): Promise<string> {
@@ -147,7 +154,11 @@ async function main(): Promise<void> {
   const files = {
     "api/report.txt": apiReport(),
     "src/args/completions.ts": await formatted("src/args/completions.ts", completionsSource()),
-    "docs/configuration.md": await page("docs/configuration.md", configuration()),
+    "docs/configuration.md": await page("docs/configuration.md", argsAndOutputs("KnativeStack")),
+    "docs/applications.md": await page(
+      "docs/applications.md",
+      argsAndOutputs("KnativeService", "KnativeBroker", "KnativeTrigger"),
+    ),
     "docs/checks.md": await page("docs/checks.md", checks()),
   };
   for (const [name, content] of Object.entries(files)) {

@@ -40,6 +40,11 @@ rules:
     resources: [pods, events]
     verbs: [list]
 
+  # Whose the objects of a KnativeService, KnativeBroker or KnativeTrigger are, and their addresses.
+  - apiGroups: [serving.knative.dev, eventing.knative.dev, networking.internal.knative.dev]
+    resources: [services, domainmappings, clusterdomainclaims, brokers, triggers]
+    verbs: [get]
+
   # The objects that turning off a component or a source would strand.
   - apiGroups: [serving.knative.dev]
     resources: [services, routes, configurations, domainmappings]

@@ -1,11 +1,15 @@
 // First: kind create cluster --config cluster.yaml
-import { KnativeStack } from "knative-stack";
+import { KnativeService, KnativeStack } from "knative-stack";
 
-// A Knative Service then answers at http://<name>.<namespace>.127.0.0.1.sslip.io
-new KnativeStack("knative", {
+const knative = new KnativeStack("knative", {
   version: "1.23",
   serving: {
     domain: "127.0.0.1.sslip.io",
     kourier: { serviceType: "NodePort", httpNodePort: 31080 },
   },
 });
+
+const hello = new KnativeService("hello", { image: "ghcr.io/knative/helloworld-go:latest" }, { dependsOn: [knative] });
+
+// http://hello.default.127.0.0.1.sslip.io
+export const url = hello.url;

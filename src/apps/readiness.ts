@@ -15,7 +15,7 @@ export interface AppStatus {
   latestReadyRevisionName?: string;
 }
 
-export type LiveApp = KubeObject<unknown, AppStatus>;
+export type LiveApp = KubeObject<{ broker?: string }, AppStatus>;
 
 /** Serving says Unknown while it works. Eventing also says False while it waits, so only these of its reasons are faults. */
 const EVENTING_FAULTS = /^(BrokerDoesNotExist|DependencyDoesNotExist|ChannelTemplateFailed|Unable to get the .* URI)$/;
@@ -27,8 +27,7 @@ const POD_FAULTS =
 /** Empty once the object is ready. */
 export async function pendingApp(client: ClusterClient, ref: ObjectRef, live: LiveApp): Promise<Pending[]> {
   const { observedGeneration, latestCreatedRevisionName: newest, latestReadyRevisionName } = live.status ?? {};
-  const what = `${ref.kind} ${ref.name}`;
-  if (observedGeneration !== live.metadata.generation) return [pending(what, "no controller has seen this change yet")];
+  if (observedGeneration !== live.metadata.generation) return [await pendingController(client, ref, live)];
   const ready = readyOf(live);
   if (newest && newest !== latestReadyRevisionName) {
     // Whoever deploys an app may lack the right to read its pods, and then gets the Service's own words.
@@ -36,7 +35,16 @@ export async function pendingApp(client: ClusterClient, ref: ObjectRef, live: Li
     if (revision && !(revision instanceof ClusterError)) return [revision];
   } else if (ready?.status === "True") return [];
   const isFault = ref.apiVersion.startsWith("serving.") || EVENTING_FAULTS.test(ready?.reason ?? "");
-  return [pending(what, describe(ready), ready?.status === "False" && isFault)];
+  return [pending(`${ref.kind} ${ref.name}`, describe(ready), ready?.status === "False" && isFault)];
+}
+
+/** A Broker's class decides which controller takes it and its Triggers, so none takes a Trigger without a Broker. */
+async function pendingController(client: ClusterClient, ref: ObjectRef, { spec }: LiveApp): Promise<Pending> {
+  const what = `${ref.kind} ${ref.name}`;
+  const name = ref.kind === "Trigger" ? spec?.broker : undefined;
+  if (name && !(await client.find({ ...ref, kind: "Broker", name }, true)))
+    return pending(what, `there is no Broker ${name} in its namespace`, true);
+  return pending(what, `no controller${ref.kind === "Broker" ? " of its class" : ""} has seen this change yet`);
 }
 
 /** Undefined where the revision does not exist, as when its name is taken. The Service then says why. */

@@ -1,4 +1,4 @@
-// npm run demo [-- --keep]: a real `pulumi up` of this repository's project, and then a request and an event.
+// npm run demo [-- --keep]: a real `pulumi up` of Knative and an app, and then a request and an event.
 import { writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { parseArgs } from "node:util";
@@ -7,9 +7,9 @@ import type { Sandbox } from "./base";
 import { succeeded, until } from "./processes";
 import { type Project, UP } from "./project";
 import { startRealSandbox } from "./real";
-import { call, deployApp, receivedEvents, sendEvent, subscribe } from "./real/apps";
+import { APP_IMAGE, call, receivedEvents, sendEvent } from "./real/apps";
 import { continueIsolated, isIsolated, joinCommand, missingForRealPods } from "./real/isolation";
-import { TRAEFIK } from "./real/prerequisites";
+import { TRAEFIK, withTraefik } from "./real/prerequisites";
 import { startSimulatedSandbox } from "./simulated";
 import { exitWithError, tool } from "./tools";
 
@@ -26,35 +26,43 @@ function steps(count: number) {
   return (title: string) => console.log(`\n[${++step}/${count}] ${title}`);
 }
 
-async function install(sandbox: Sandbox, serving: Record<string, string> = {}): Promise<Project> {
-  const project = await sandbox.project("demo", (blank) => blank.asRootProject());
+/** Knative from the stack config, as in this repository's own project, and an app that listens to a Broker. */
+const PROGRAM = `
+  const knative = new KnativeStack("knative", require("knative-stack/dist/resources/config").argsFromConfig());
+
+  // The app keeps its events in memory, so it must not scale to zero before it is asked for them.
+  const hello = new KnativeService("hello", { image: "${APP_IMAGE}", scale: { min: 1 } }, { dependsOn: [knative] });
+  const broker = new KnativeBroker("events", {}, { dependsOn: [knative] });
+  new KnativeTrigger("greetings", { broker, filter: { type: "greeting" }, subscriber: hello });
+
+  exports.url = hello.url;
+  exports.brokerUrl = broker.url;`;
+
+async function up(project: Project, serving: Record<string, string> = {}) {
   const config = Object.entries(serving).map(([key, value]) => `--config=serving.${key}=${value}`);
   const update = project.start([...UP, "--config-path", ...config], { onOutput: (text) => process.stdout.write(text) });
   succeeded("pulumi up", await update.ended);
-  return project;
 }
 
 async function realDemo(): Promise<Demo> {
   const step = steps(4);
   step("Starting a cluster in namespaces of its own, with no route out. The demo takes about a minute from here.");
   const sandbox = await startRealSandbox();
-  const { api } = sandbox;
 
-  step("Installing Knative with `pulumi up`");
-  const project = await install(sandbox, { ...TRAEFIK, domain: "apps.test" });
+  step("Installing Knative, a Service, a Broker and a Trigger with one `pulumi up`");
+  const project = (await sandbox.project("demo")).program(PROGRAM);
+  await withTraefik(sandbox.api, up(project, { ...TRAEFIK, domain: "apps.test" }));
+  const { url, brokerUrl } = await project.outputs();
 
-  step("Deploying an app as a Knative Service, behind Traefik");
-  await sandbox.installTraefik();
-  // The app keeps its events in memory, so it must not scale to zero before it is asked for them.
-  const url = await deployApp(api, "hello", { "autoscaling.knative.dev/min-scale": "1" });
+  step("Calling the Service at its `url`, behind Traefik");
   // Traefik reports a route ready a moment before it serves it.
   await until("an answer", async () => (await call(url)).status === 200, 30).catch(() => undefined);
   const { status, body } = await call(url);
   console.log(`GET ${url} ${status}\n${body.trim()}`);
   if (status !== 200) throw new Error("The app did not answer.");
 
-  step("Sending it an event through a Broker and a Trigger");
-  const id = await sendEvent(await subscribe(api, "hello", "greeting"), "greeting");
+  step("Sending it an event through the Broker and the Trigger");
+  const id = await sendEvent(brokerUrl, "greeting");
   await until(`the event ${id}`, async () => (await receivedEvents(url)).includes(id), 30);
   console.log(`event ${id} delivered`);
 
@@ -68,7 +76,8 @@ async function simulatedDemo(missing: string): Promise<Demo> {
   const step = steps(2);
   const sandbox = await startSimulatedSandbox();
   step("Installing Knative with `pulumi up`, on a control plane on loopback");
-  const project = await install(sandbox);
+  const project = await sandbox.project("demo", (blank) => blank.asRootProject());
+  await up(project);
 
   step("Listing its workloads");
   const workloads = [...(await sandbox.api.list("Deployment")), ...(await sandbox.api.list("StatefulSet"))];

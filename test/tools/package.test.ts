@@ -48,6 +48,15 @@ it.concurrent(
       },
       domain: { type: "string" },
     });
+    const destination = { $ref: "#/types/knative-stack:index:DestinationArgs" };
+    expect(schema.resources).toMatchObject({
+      "knative-stack:index:KnativeService": { requiredInputs: ["image"], properties: { url: { type: "string" } } },
+      "knative-stack:index:KnativeBroker": { properties: { url: { type: "string" } } },
+      "knative-stack:index:KnativeTrigger": {
+        inputProperties: { broker: { type: "string" }, subscriber: destination },
+      },
+    });
+    expect(schema.types["knative-stack:index:DeliveryArgs"].properties.deadLetter).toMatchObject(destination);
     // The names that an editor completes are for TypeScript alone.
     expect(Object.keys(schema.types).filter((name) => /(Keys|Sections|Workloads)$/.test(name))).toEqual([]);
   },

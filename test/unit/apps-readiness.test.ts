@@ -1,0 +1,71 @@
+// What the gate is told about an application, from an API server of canned objects.
+import { expect, it } from "vitest";
+import { pendingApp } from "../../src/apps/readiness";
+import { ClusterError } from "../../src/cluster/kubeconfig";
+
+const SERVICE = { apiVersion: "serving.knative.dev/v1", kind: "Service", name: "hello", namespace: "default" };
+const TRIGGER = { ...SERVICE, apiVersion: "eventing.knative.dev/v1", kind: "Trigger" };
+const NEW_REVISION = { latestCreatedRevisionName: "hello-2", latestReadyRevisionName: "hello-1" };
+
+const object = (ready: object, more = {}): any => ({
+  metadata: { generation: 2 },
+  spec: { broker: "events" },
+  status: { observedGeneration: 2, conditions: [{ type: "Ready", ...ready }], ...more },
+});
+
+/** Each pending thing on one line, led by whether waiting can help. `found` is the one other object that is asked for. */
+async function look(ref, live, found?: object, pod?: object) {
+  const client: any = {
+    find: async () => (found instanceof Error ? Promise.reject(found) : found),
+    list: async (path) => (/events/.test(path) || !pod ? [] : [{ metadata: {}, ...(/pods/.test(path) && pod) }]),
+  };
+  const pending = await pendingApp(client, ref, live);
+  return pending.map(({ refused, what, detail }) => `${refused ? "fault" : "wait"} ${what}: ${detail}`).join();
+}
+
+const waiting = (reason) => ({ status: { containerStatuses: [{ state: { waiting: { reason, message: "why" } } }] } });
+
+it("takes Ready only at the present generation, and with the newest revision", async () => {
+  const ready = { status: "True" };
+
+  expect(await look(SERVICE, object(ready))).toBe("");
+  expect(await look(SERVICE, object(ready, { observedGeneration: 1 }))).toMatch(/^wait .*no controller has seen/);
+  expect(await look(SERVICE, object(ready, NEW_REVISION), object({ status: "Unknown" }))).toMatch(
+    /^wait Revision hello-2/,
+  );
+});
+
+it("quotes a failed revision, with its container's last lines", async () => {
+  const revision = object({ status: "False", reason: "ExitCode1", message: "Container failed with: a\u001b\nb\n" });
+
+  expect(await look(SERVICE, object({ status: "False" }, NEW_REVISION), revision)).toBe(
+    "fault Revision hello-2: ExitCode1: Container failed with: a \n  b",
+  );
+});
+
+it.each([
+  ["ImagePullBackOff", "fault Revision hello-2: ImagePullBackOff: why"],
+  ["CreateContainerConfigError", "fault Revision hello-2: CreateContainerConfigError: why"],
+  ["ContainerCreating", "wait Revision hello-2: Deploying"],
+])("sees a pod in %s before Serving does", async (reason, expected) => {
+  const revision = object({ status: "Unknown", reason: "Deploying" });
+
+  expect(await look(SERVICE, object({ status: "Unknown" }, NEW_REVISION), revision, waiting(reason))).toBe(expected);
+});
+
+it("quotes the Service where the revision may not be read", async () => {
+  const live = object({ status: "False", reason: "RevisionFailed" }, NEW_REVISION);
+
+  expect(await look(SERVICE, live, new ClusterError("403"))).toBe("fault Service hello: RevisionFailed");
+});
+
+it("tells a Trigger's faults from its waiting", async () => {
+  const unseen = object({}, { observedGeneration: undefined });
+
+  expect(await look(TRIGGER, object({ status: "False", reason: "Unable to get the Subscriber's URI" }))).toMatch(
+    /^fault/,
+  );
+  expect(await look(TRIGGER, object({ status: "False", reason: "NotSubscribed" }))).toMatch(/^wait/);
+  expect(await look(TRIGGER, unseen)).toBe("fault Trigger hello: there is no Broker events in its namespace");
+  expect(await look(TRIGGER, unseen, {})).toMatch(/^wait/);
+});

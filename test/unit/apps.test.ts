@@ -1,0 +1,152 @@
+// The applications' wiring, under Pulumi's mocks. Order, waiting and deletion are in test/real.
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import * as k8s from "@pulumi/kubernetes";
+import * as pulumi from "@pulumi/pulumi";
+import { afterEach, beforeEach, expect, it } from "vitest";
+import { KnativeBroker, KnativeService, KnativeStack, KnativeTrigger } from "../../src";
+import { servingChange } from "../../src/apps/links";
+import { runPreflight } from "../../src/apps/preflight";
+import { planService } from "../../src/apps/plan/service";
+import { Reporter } from "../../src/resources/report";
+import { settle, urnOf } from "../../src/resources/runtime";
+import { releaseYaml, scratch, serve } from "./support";
+
+let children: Record<string, pulumi.runtime.MockResourceArgs>;
+
+const image = "app:1";
+const status = { url: "http://public", address: { url: "http://internal" }, latestReadyRevisionName: "hello-00001" };
+const valueOf = async (output) => (await settle(output)).value;
+
+beforeEach(async () => {
+  children = {};
+  const newResource = (args) => ({ id: (children[args.name] = args).name, state: { ...args.inputs, status } });
+  await pulumi.runtime.setMocks({ newResource, call: () => ({}) }, "infra", "prod");
+});
+
+// Lets every registration finish before the next test replaces the mocks.
+afterEach(() => pulumi.runtime.disconnect());
+
+it("gives its outputs from the status that the mock returns", async () => {
+  const [hello, broker] = [new KnativeService("hello", { image }), new KnativeBroker("events")];
+
+  expect(
+    await Promise.all([hello.url, hello.internalUrl, hello.revision, broker.url, broker.ref].map(valueOf)),
+  ).toEqual([
+    ...["http://public", "http://internal", "hello-00001", "http://internal"],
+    { apiVersion: "eventing.knative.dev/v1", kind: "Broker", name: "events", namespace: "default" },
+  ]);
+});
+
+it("keeps the types and names that users' state holds", async () => {
+  const subscriber = new KnativeService("a", { image, domains: ["a.example.com"] });
+  await valueOf(new KnativeTrigger("c", { broker: new KnativeBroker("b"), subscriber }).name);
+
+  expect(
+    Object.values(children)
+      .map(({ name, type }) => `${name} ${type}`)
+      .sort(),
+  ).toEqual([
+    "a knative-stack:index:KnativeService",
+    "a-claim-a.example.com kubernetes:networking.internal.knative.dev/v1alpha1:ClusterDomainClaim",
+    "a-domain-a.example.com kubernetes:serving.knative.dev/v1beta1:DomainMapping",
+    "a-service kubernetes:serving.knative.dev/v1:Service",
+    "b knative-stack:index:KnativeBroker",
+    "b-broker kubernetes:eventing.knative.dev/v1:Broker",
+    "c knative-stack:index:KnativeTrigger",
+    "c-trigger kubernetes:eventing.knative.dev/v1:Trigger",
+  ]);
+});
+
+it("gives a Trigger the namespace and the provider of its Broker, or else of its subscriber", async () => {
+  const [provider, other] = ["cluster", "other"].map((name) => new k8s.Provider(name, { namespace: "shop" }));
+  const broker = new KnativeBroker("events", { name: "main" }, { provider });
+  const subscriber = new KnativeService("hello", { image, namespace: "web" }, { provider });
+  const triggers = [
+    new KnativeTrigger("both", { broker, subscriber }),
+    new KnativeTrigger("named", { broker: "default", subscriber }),
+    new KnativeTrigger("own", { broker, subscriber }, { provider: other }),
+  ];
+
+  expect(await Promise.all(triggers.map(({ namespace }) => valueOf(namespace)))).toEqual(["shop", "web", "shop"]);
+  const providers = ["both", "named", "own"].map((name) => children[`${name}-trigger`].provider?.split("::").at(-1));
+  expect(providers).toEqual(["cluster", "cluster", "other"]);
+  expect(children["both-trigger"].inputs.spec).toEqual({
+    broker: "main",
+    subscriber: { ref: { apiVersion: "serving.knative.dev/v1", kind: "Service", name: "hello", namespace: "web" } },
+  });
+});
+
+it("takes a Kubernetes resource or an Output of a URL as a destination", async () => {
+  const subscriber = new k8s.core.v1.Service("sink", { metadata: { name: "sink" } });
+  const delivery = { deadLetter: pulumi.output("http://dead") };
+
+  await valueOf(new KnativeTrigger("t", { broker: "default", subscriber, delivery }).name);
+
+  expect(children["t-trigger"].inputs).toMatchObject({
+    metadata: { namespace: "default" },
+    spec: {
+      subscriber: { ref: { apiVersion: "v1", kind: "Service", name: "sink" } },
+      delivery: { deadLetterSink: { uri: "http://dead" } },
+    },
+  });
+});
+
+it("keeps a secret in env secret, and out of the component and its outputs", async () => {
+  const hello = new KnativeService("hello", { image, env: [{ name: "KEY", value: pulumi.secret("hunter2") }] });
+
+  expect(await settle(hello.url)).toMatchObject({ secret: false });
+  const { spec, metadata } = children["hello-service"].inputs;
+  // A secret reaches a mock as a wrapper around the value that holds it.
+  expect(Object.keys(spec)).toContain("4dabf18193072939515e22adb298388d");
+  expect(JSON.stringify(spec)).toContain("hunter2");
+  expect(JSON.stringify([metadata, children.hello.inputs])).not.toContain("hunter2");
+});
+
+it("refuses plain mistakes at once and together, unless they are waived", () => {
+  const args = { image, port: 8012, scale: { min: 2, max: 1 } };
+
+  expect(() => new KnativeService("a", args)).toThrow(/^KnativeService found 2 problems:/);
+  expect(() => new KnativeService("b", { ...args, skipChecks: ["reserved"] })).toThrow(/found 1 problem:\n {2}scale/);
+  expect(() => new KnativeTrigger("c", undefined as never)).toThrow(/broker: this is required[^]*subscriber: this is/);
+});
+
+it("finds the feature flags of the stack in dependsOn that has its provider", async () => {
+  const file = join(scratch(), "operator.yaml");
+  writeFileSync(file, releaseYaml());
+  const stackWith = (flag: string, opts = {}) =>
+    new KnativeStack(
+      flag,
+      { operator: { release: { file } }, serving: { config: { features: { [flag]: true } } } },
+      opts,
+    );
+  const elsewhere = stackWith("autodetect-http2", { provider: new k8s.Provider("other", {}) });
+  const here = stackWith("multi-container-probing");
+  const app = new pulumi.ComponentResource("test:index:App", "app");
+  const featuresWith = async (dependsOn) => (await servingChange(app, { dependsOn })).features;
+
+  for (const dependsOn of [[elsewhere, here], here, Promise.resolve([here.serving])])
+    expect(await featuresWith(dependsOn)).toEqual({ "multi-container-probing": "enabled" });
+  expect(await featuresWith([elsewhere])).toBeUndefined();
+  await Promise.all([elsewhere, here].flatMap((stack) => [stack.servingVersion, stack.eventingVersion]).map(valueOf));
+});
+
+it("refuses an object that is another's, and a cluster without Serving", async () => {
+  const app = new pulumi.ComponentResource("test:index:App", "app", {}, { aliases: [{ name: "old" }] });
+  const urn = await urnOf(app);
+  const preflight = async (owner?: string, resources = [{ name: "services", kind: "Service" }]) => {
+    const live = { metadata: { name: "app", namespace: "default", annotations: { "knative-stack/owner": owner } } };
+    const { url: server } = await serve((request, response) =>
+      response.end(JSON.stringify(request.url?.endsWith("/v1") ? { resources } : live)),
+    );
+    const kubeconfig = JSON.stringify({ clusters: [{ name: "a", cluster: { server } }] });
+    const plan = planService({ image }, { name: "app", namespace: "default" });
+    const report = new Reporter(app, "app", { waivers: [], circumstances: [] });
+    return runPreflight(app, plan, { choice: { kubeconfig, cluster: "a" } } as never, report);
+  };
+
+  for (const owner of [urn, urn.replace(/app$/, "old")]) expect((await preflight(owner))?.before).toHaveLength(1);
+  await expect(preflight(urn.replace(/app$/, "web"))).rejects.toThrow(/\[renamed\]\n.*aliases: \[".*::web"\]/);
+  await expect(preflight()).rejects.toThrow(/Service default\/app exists already.*\[already-installed\]/);
+  await expect(preflight(urn, [])).rejects.toThrow(/the cluster has no Knative Serving. \[prerequisite\]/);
+});
