@@ -16,7 +16,7 @@ const layers = {
   cluster: [...shared, "plan", "net"],
   cli: [...shared, "addons", "plan", "release", "cluster"],
   resources: [...shared, "addons", "plan", "release", "cluster"],
-  apps: [...shared, "addons", "plan", "cluster", "resources"],
+  apps: [...shared, "config", "addons", "plan", "cluster", "resources"],
 };
 
 /** The same holds inside plan/, from the bottom up: render, check, the files of its root, and live. */

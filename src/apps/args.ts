@@ -6,13 +6,13 @@ import type { KnativeService } from "./service";
 /** What a Service, a Broker and a Trigger have in common. */
 export interface AppArgs {
   /**
-   * The object's name on the cluster. A change replaces the object.
+   * The object's name on the cluster. A change deletes the object, and then makes the new one.
    *
    * @default the resource's name
    */
   readonly name?: string;
   /**
-   * The namespace, which must exist. A change replaces the object.
+   * The namespace, which must exist. A change deletes the object, and then makes the new one.
    *
    * @default a Trigger's is its Broker's; otherwise the provider's `namespace`, and then "default"
    */

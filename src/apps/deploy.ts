@@ -14,9 +14,9 @@ import { resolveArgs, splitArgs, toInput } from "../resources/inputs";
 import { MANAGED, NO_WAIT } from "../resources/objects";
 import { providerSetting, providerTarget } from "../resources/provider";
 import { Reporter } from "../resources/report";
-import { lateOptions, settle, urnOf } from "../resources/runtime";
+import { settle, urnOf } from "../resources/runtime";
 import { servingChange } from "./links";
-import type { AppPlan, PlannedObject, Planner } from "./plan/app";
+import { type AppPlan, at, type PlannedObject, type Planner } from "./plan/app";
 import { type AppCluster, refTo, runPreflight } from "./preflight";
 import { type LiveApp, pendingApp } from "./readiness";
 
@@ -132,7 +132,7 @@ function register(
   dependencies: unknown[],
 ): k8s.apiextensions.CustomResource {
   const objectOf = ({ objects }: AppPlan): PlannedObject => objects[index] as PlannedObject;
-  const { apiVersion, kind, suffix, passive, replaceOnChanges } = objectOf(plainPlan);
+  const { apiVersion, kind, suffix, passive, replacedOver } = objectOf(plainPlan);
   const input = (derive: (object: PlannedObject, update: Checked) => unknown): Promise<unknown> =>
     checked.then((update) => toInput(derive(objectOf(update.plan), update), derive(objectOf(update.masked), update)));
   const metadata = input(({ metadata: own }, { urn, gated }) => {
@@ -140,23 +140,22 @@ function register(
     // In the foreground, the object outlasts its routes and channels, whose finalizers need Knative to be there still.
     return { ...own, annotations: { ...own.annotations, ...MANAGED, ...FOREGROUND, ...wait, [STAMPS.owner]: urn } };
   });
-  const late = lateOptions();
-  const dependsOn = checked.then(({ cluster }) => {
-    // An object that is not there yet has moved, by its name or its cluster, and the old one serves until it is ready.
-    if (cluster && !cluster.before[index]) late.set({ deleteBeforeReplace: false });
-    return dependencies;
+  const spec = input(({ spec: own }, { plan, cluster }) => {
+    const live = pulumi.runtime.isDryRun() && cluster?.before[index]?.spec;
+    const isReplaced = replacedOver && live && at(live, replacedOver) !== objectOf(plan).spec[replacedOver];
+    // The provider would try a known replacement on the object that is still there, and the webhook would refuse it.
+    return isReplaced ? { ...own, [replacedOver]: UNKNOWN } : own;
   });
   const timeout = `${plainPlan.timeoutSeconds}s`;
   return new k8s.apiextensions.CustomResource(
     `${name}-${suffix}`,
-    { apiVersion, kind, metadata: metadata as never, spec: input(({ spec }) => spec), status: undefined },
+    { apiVersion, kind, metadata: metadata as never, spec, status: undefined },
     {
       parent: component,
-      dependsOn: dependsOn as never,
+      dependsOn: checked.then(() => dependencies) as never,
       // The name is fixed, so a replacement that was created first would be the old object, which Pulumi then deletes.
       deleteBeforeReplace: true,
-      replaceOnChanges,
-      transforms: late.transforms,
+      replaceOnChanges: replacedOver ? [`spec.${replacedOver}`] : undefined,
       customTimeouts: { create: timeout, update: timeout, delete: timeout },
     },
   );
@@ -179,7 +178,7 @@ async function awaitObject(
     const written =
       live?.metadata.uid !== before?.metadata.uid || live?.metadata.generation !== before?.metadata.generation;
     const awaited = live && !object.passive && !live.metadata.deletionTimestamp;
-    return { live, written, pending: awaited ? await pendingApp(cluster.client, ref, live) : [] };
+    return { live, written, pending: awaited ? await pendingApp(cluster.client, ref, live, before) : [] };
   };
   const waiter = { report, plan, timeoutArg: "readyTimeoutSeconds" };
   const live = pulumi.runtime.isDryRun()

@@ -1,8 +1,10 @@
 // What stands between an object of Knative's and Ready at its present generation, and whether waiting can help.
+import type { Labels } from "../catalog/types";
 import { apiPath, type ClusterClient, type Condition, type KubeObject } from "../cluster/client";
 import { diagnose, type Event, type Pod } from "../cluster/diagnosis";
 import { asClusterError, ClusterError } from "../cluster/kubeconfig";
 import type { Workload } from "../cluster/workloads";
+import { sameData } from "../model/data";
 import type { ObjectRef } from "../model/objects";
 import type { Pending } from "../plan/live/rollout";
 
@@ -17,6 +19,10 @@ export interface AppStatus {
 
 export type LiveApp = KubeObject<{ broker?: string }, AppStatus>;
 
+type Ingress = KubeObject<{ rules?: { hosts: string[]; visibility?: string }[] }, AppStatus>;
+
+const INGRESS = { apiVersion: "networking.internal.knative.dev/v1alpha1", kind: "Ingress" };
+
 /** Serving says Unknown while it works. Eventing also says False while it waits, so only these of its reasons are faults. */
 const EVENTING_FAULTS = /^(BrokerDoesNotExist|DependencyDoesNotExist|ChannelTemplateFailed|Unable to get the .* URI)$/;
 
@@ -24,8 +30,13 @@ const EVENTING_FAULTS = /^(BrokerDoesNotExist|DependencyDoesNotExist|ChannelTemp
 const POD_FAULTS =
   /^(ErrImage|ImagePullBackOff|InvalidImageName|\w+Container\w*Error|CrashLoop|FailedMount.*not found)/;
 
-/** Empty once the object is ready. */
-export async function pendingApp(client: ClusterClient, ref: ObjectRef, live: LiveApp): Promise<Pending[]> {
+/** Empty once the object is ready. `before` is the object as this update found it. */
+export async function pendingApp(
+  client: ClusterClient,
+  ref: ObjectRef,
+  live: LiveApp,
+  before?: LiveApp,
+): Promise<Pending[]> {
   const { observedGeneration, latestCreatedRevisionName: newest, latestReadyRevisionName } = live.status ?? {};
   if (observedGeneration !== live.metadata.generation) return [await pendingController(client, ref, live)];
   const ready = readyOf(live);
@@ -33,7 +44,11 @@ export async function pendingApp(client: ClusterClient, ref: ObjectRef, live: Li
     // Whoever deploys an app may lack the right to read its pods, and then gets the Service's own words.
     const revision = await pendingRevision(client, { ...ref, kind: "Revision", name: newest }).catch(asClusterError);
     if (revision && !(revision instanceof ClusterError)) return [revision];
-  } else if (ready?.status === "True") return [];
+  } else if (ready?.status === "True") {
+    const relabelled = newest && before && !sameData(before.metadata.labels, live.metadata.labels);
+    const routed = !relabelled || (await isRouted(client, ref, live).catch(asClusterError));
+    return routed ? [] : [pending(`Route ${ref.name}`, "it does not have the Service's new labels yet")];
+  }
   const isFault = ref.apiVersion.startsWith("serving.") || EVENTING_FAULTS.test(ready?.reason ?? "");
   return [pending(`${ref.kind} ${ref.name}`, describe(ready), ready?.status === "False" && isFault)];
 }
@@ -45,6 +60,28 @@ async function pendingController(client: ClusterClient, ref: ObjectRef, { spec }
   if (name && !(await client.find({ ...ref, kind: "Broker", name }, true)))
     return pending(what, `there is no Broker ${name} in its namespace`, true);
   return pending(what, `no controller${ref.kind === "Broker" ? " of its class" : ""} has seen this change yet`);
+}
+
+/**
+ * Labels decide a Service's visibility and domain, and their change makes no new generation, so Ready can be left over
+ * from before it. The change has arrived when the route's ingress has the labels, is ready, and serves the Service's URL.
+ */
+async function isRouted(client: ClusterClient, ref: ObjectRef, { metadata, status }: LiveApp): Promise<boolean> {
+  const ingress = await client.find<Ingress>({ ...ref, ...INGRESS });
+  if (!ingress) return false;
+  const routing = (labels: Labels = {}): unknown =>
+    Object.entries(labels)
+      .filter(([key]) => !key.startsWith("serving.knative.dev/"))
+      .sort();
+  const rules = ingress.spec?.rules ?? [];
+  const external = rules.filter(({ visibility }) => visibility === "ExternalIP");
+  const hosts = (external.length > 0 ? external : rules).flatMap((rule) => rule.hosts);
+  return (
+    sameData(routing(ingress.metadata.labels), routing(metadata.labels)) &&
+    ingress.status?.observedGeneration === ingress.metadata.generation &&
+    readyOf(ingress)?.status === "True" &&
+    hosts.some((host) => status?.url?.endsWith(`://${host}`))
+  );
 }
 
 /** Undefined where the revision does not exist, as when its name is taken. The Service then says why. */
@@ -68,7 +105,7 @@ function pending(what: string, detail: string, failed = false): Pending {
   return { what, detail, stuck: failed, refused: failed, unfinished: true };
 }
 
-function readyOf({ status }: LiveApp): Condition | undefined {
+function readyOf({ status }: KubeObject<unknown, AppStatus>): Condition | undefined {
   return status?.conditions?.find(({ type }) => type === "Ready");
 }
 

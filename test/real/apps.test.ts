@@ -16,6 +16,7 @@ const SECRET = "hunter2-in-env";
 const APP = {
   image: APP_IMAGE,
   scale: { min: 1 },
+  resources: { limits: { cpu: "0.5", memory: "1024Mi" } },
   // The Services are behind Traefik. It cannot route a custom domain, which is left to the stand-in for Kourier.
   annotations: { "networking.knative.dev/ingress.class": TRAEFIK.ingressClass },
   // A pod's grace period is its request timeout, so a short one makes the removal quick.
@@ -23,17 +24,30 @@ const APP = {
   readyTimeoutSeconds: 120,
 };
 
-const deploy = (hello: { env?: object[]; traffic?: object[]; spec?: object } = {}, features = {}) =>
+interface Edits {
+  hello?: object;
+  dead?: object;
+  features?: object;
+  /** The code for the Broker of the Trigger `refunds`. */
+  refundsBroker?: string;
+}
+
+const deploy = ({
+  hello = {},
+  dead = { visibility: "cluster-local" },
+  features,
+  refundsBroker = "broker",
+}: Edits = {}) =>
   project.stack(
     { serving: { domain: "apps.test", config: { features } }, eventing: QUICK_EVENTING, timeoutSeconds: 120 },
     "{}",
     `const app = ${JSON.stringify(APP)}, own = ${JSON.stringify(hello)}, after = { dependsOn: [stack] };
      const env = [{ name: "TOKEN", value: pulumi.secret("${SECRET}") }, ...(own.env ?? [])];
      const hello = new KnativeService("hello", { ...app, ...own, env, domains: ["hello.example.com"] }, after);
-     const dead = new KnativeService("dead", { ...app, visibility: "cluster-local" }, after);
+     const dead = new KnativeService("dead", { ...app, ...${JSON.stringify(dead)} }, after);
      const broker = new KnativeBroker("events", { delivery: { retry: 1, backoffDelay: "PT0.1S", deadLetter: dead } }, after);
      new KnativeTrigger("orders", { broker, filter: { type: "order" }, subscriber: hello });
-     new KnativeTrigger("refunds", { broker, filter: { type: "refund" }, subscriber: "http://nobody.apps.test" });
+     new KnativeTrigger("refunds", { broker: ${refundsBroker}, filter: { type: "refund" }, subscriber: "http://nobody.apps.test" });
      new k8s.apiextensions.CustomResource("tick", {
        apiVersion: "sources.knative.dev/v1",
        kind: "PingSource",
@@ -87,7 +101,7 @@ it("delivers an event to its subscriber, and a refused one to the dead-letter si
 
 it("fails on a revision that cannot start, and again on a rerun, while the old one answers every request", async () => {
   // Go's runtime ends a program at once over this value.
-  deploy({ env: [{ name: "GOMEMLIMIT", value: "plenty" }] });
+  deploy({ hello: { env: [{ name: "GOMEMLIMIT", value: "plenty" }] } });
 
   const { result, sent, lost } = await underRequests(
     () => call(URL),
@@ -104,13 +118,16 @@ it("fails on a revision that cannot start, and again on a rerun, while the old o
   expect(lost).toEqual([]);
 });
 
-it("recovers with a new revision, which shares the requests 90 to 10 with the first", async () => {
-  const traffic = [
+const RECOVERED = {
+  env: [{ name: "GOMEMLIMIT", value: "1GiB" }],
+  traffic: [
     { latest: true, percent: 90 },
     { revision: "hello-00001", percent: 10 },
-  ];
+  ],
+};
 
-  await deploy({ env: [{ name: "GOMEMLIMIT", value: "1GiB" }], traffic }).up();
+it("recovers with a new revision, which shares the requests 90 to 10 with the first", async () => {
+  await deploy({ hello: RECOVERED }).up();
 
   expect((await project.outputs()).apps).toMatchObject({ url: URL, revision: "hello-00003" });
   await answersFrom(URL, "hello-00003");
@@ -123,18 +140,26 @@ it("recovers with a new revision, which shares the requests 90 to 10 with the fi
   expect(old).toBeLessThan(60);
 });
 
+it("gives the new URL after a change of visibility, which is no new generation", async () => {
+  await deploy({ hello: RECOVERED, dead: {} }).up();
+
+  expect((await project.outputs()).apps.dead).toBe("http://dead.default.apps.test");
+});
+
 it("has nothing to do in a second preview, whose outputs are known, or in a refresh", async () => {
   expect((await project.preview()).changes).toEqual([]);
   await project.pulumi("refresh", "--yes", "--skip-preview", "--expect-no-changes");
 });
 
-it("previews a pod field in the update that turns its flag on, when the cluster would still refuse it", async () => {
+it("previews what the cluster would refuse as it is now: a field whose flag is turned on, and another Broker", async () => {
   const spec = { template: { spec: { nodeSelector: { pool: "system" } } } };
+  const features = { "kubernetes.podspec-nodeselector": "enabled" };
 
-  const { changes } = await deploy({ spec }, { "kubernetes.podspec-nodeselector": "enabled" }).preview();
+  const { changes } = await deploy({ hello: { spec }, dead: {}, features, refundsBroker: `"other"` }).preview();
 
   const changed = new Set(changes.map((change) => change.split(" ")[1]));
-  expect(changed).toEqual(new Set(["knative-serving", "hello-service", "revision"]));
+  expect(changed).toEqual(new Set(["knative-serving", "hello-service", "revision", "refunds-trigger"]));
+  expect(changes).toContain("replace refunds-trigger");
 });
 
 it("removes the applications before Knative, and leaves no object of its kinds", async () => {

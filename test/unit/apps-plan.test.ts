@@ -75,6 +75,14 @@ describe("a Service's spec", () => {
     });
   });
 
+  it("is spelt as the webhook stores it, so that a refresh finds no change", () => {
+    const limitOf = (memory) => podOf({ resources: { limits: { memory } } }).containers[0].resources.limits.memory;
+    const given = [0.5, "1.1", "1000m", "2000", "1.5Gi", "1024Mi", "256Mi", "0", "1e3", UNKNOWN];
+
+    expect(given.map(limitOf)).toEqual(["500m", "1100m", "1", "2k", "1536Mi", "1Gi", "256Mi", "0", "1e3", UNKNOWN]);
+    expect(podOf({ env: [{ name: "A", value: "" }] }).containers[0].env).toEqual([{ name: "A" }]);
+  });
+
   it("gives each domain one mapping, and a claim unless that is turned off", () => {
     const kinds = (args) => service(args).objects.map(({ kind }) => kind);
     const domains = ["a.example.com", "a.example.com"];

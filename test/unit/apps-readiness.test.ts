@@ -59,6 +59,25 @@ it("quotes the Service where the revision may not be read", async () => {
   expect(await look(SERVICE, live, new ClusterError("403"))).toBe("fault Service hello: RevisionFailed");
 });
 
+it("waits after a change of labels until the ingress has them, and serves the Service's URL", async () => {
+  const labels = { "networking.knative.dev/visibility": "cluster-local" };
+  const rules = [{ visibility: "ClusterLocal", hosts: ["hello.local"] }];
+  const ingress = (own) => ({
+    ...object({ status: "True" }),
+    metadata: { generation: 2, labels: own },
+    spec: { rules },
+  });
+  const waits = async (url, found) => {
+    const revisions = { latestCreatedRevisionName: "hello-1", latestReadyRevisionName: "hello-1" };
+    const live = { ...object({ status: "True" }, { url, ...revisions }), metadata: { generation: 2, labels } };
+    return (await pendingApp({ find: async () => found } as never, SERVICE, live, object({}))).length > 0;
+  };
+
+  expect(await waits("http://hello.local", ingress({}))).toBe(true);
+  expect(await waits("http://hello.example.com", ingress(labels))).toBe(true);
+  expect(await waits("http://hello.local", ingress({ ...labels, "serving.knative.dev/route": "hello" }))).toBe(false);
+});
+
 it("tells a Trigger's faults from its waiting", async () => {
   const unseen = object({}, { observedGeneration: undefined });
 

@@ -31,9 +31,9 @@ export interface PlannedObject {
   apiVersion: string;
   kind: string;
   metadata: { name: string; namespace?: string; labels?: Labels; annotations?: Labels };
-  spec: unknown;
-  /** The fields that Knative does not let change, and whose change loses nothing. */
-  replaceOnChanges?: string[];
+  spec: Data;
+  /** A field of the spec that Knative does not let change, in an object whose replacement loses nothing. */
+  replacedOver?: string;
   /** Whether it has no status to wait for. */
   passive?: boolean;
 }
@@ -48,7 +48,7 @@ export interface AppPlan {
 
 export type Planner = (args: unknown, surroundings: Surroundings) => AppPlan;
 
-interface Rendered extends Pick<PlannedObject, "apiVersion" | "kind" | "spec" | "replaceOnChanges"> {
+interface Rendered extends Pick<PlannedObject, "apiVersion" | "kind" | "spec" | "replacedOver"> {
   labels?: Labels;
   annotations?: Labels;
   /** The shape of the kind's names. */

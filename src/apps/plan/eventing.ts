@@ -47,7 +47,7 @@ export function planTrigger(args: unknown, surroundings: Surroundings): AppPlan 
     kind: "Trigger",
     names: objectName,
     spec,
-    replaceOnChanges: ["spec.broker"],
+    replacedOver: "broker",
   };
   return planApp(settings, surroundings, trigger, problems);
 }

@@ -1,11 +1,12 @@
 // A Knative Service with its domains, from its args.
 import { isUnknown, UNKNOWN } from "../../args/unknown";
-import { type Data, isData, tidy } from "../../model/data";
+import { type Data, isData, mapValues, tidy } from "../../model/data";
 import type { Problem } from "../../model/problems";
 import { readArgs } from "../../plan/settings";
 import { Visibility } from "../args";
 import { type AppPlan, at, entriesOf, overlay, planApp, type PlannedObject, type Surroundings } from "./app";
 import { checkFeatures } from "./features";
+import { canonicalQuantity } from "./quantity";
 import { checkService } from "./service-checks";
 import { hostLabel, SERVICE, type ServiceSettings } from "./shape";
 
@@ -55,7 +56,13 @@ function renderSpec(settings: ServiceSettings): Data {
     scale = {},
   } = settings;
   const annotations = Object.entries(SCALE_ANNOTATIONS).map(([arg, key]) => [key, at(scale, arg)?.toString()]);
-  const own = tidy({ image, resources, env, ports: port === undefined ? undefined : [{ containerPort: port }] });
+  // The webhook drops an empty value and respells a quantity, and each refresh would then show a change.
+  const own = tidy({
+    image,
+    resources: mapValues(resources, (amounts) => (isData(amounts) ? mapValues(amounts, canonicalQuantity) : amounts)),
+    env: env?.map((variable) => ({ ...variable, value: variable.value || undefined })),
+    ports: port === undefined ? undefined : [{ containerPort: port }],
+  });
   const typed = tidy({
     template: {
       metadata: { annotations: isUnknown(scale) ? UNKNOWN : Object.fromEntries(annotations) },

@@ -1,0 +1,17 @@
+import { parseQuantity } from "../../config/go-values";
+
+const DECIMAL_UNITS = ["m", "", "k", "M", "G", "T"];
+const BINARY_UNITS = ["", "Ki", "Mi", "Gi", "Ti"];
+
+/** A quantity as Kubernetes writes it: a whole number of the largest unit that fits. Any other text stays as it is. */
+export function canonicalQuantity(text: string): string {
+  const amount = /^\d*\.?\d+([mkMGT]|[KMGT]i)?$/.test(text) ? parseQuantity(text) : undefined;
+  if (!amount) return text;
+  const [units, step, inSmallest] = text.endsWith("i")
+    ? [BINARY_UNITS, 1024, amount]
+    : [DECIMAL_UNITS, 1000, 1000 * amount];
+  // This undoes the error of binary fractions, by which 1.1 times 1000 is not whole.
+  const count = Number(inSmallest.toPrecision(15));
+  const index = units.findLastIndex((_, power) => Number.isInteger(count / step ** power));
+  return index < 0 ? text : `${count / step ** index}${units[index]}`;
+}
