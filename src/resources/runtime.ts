@@ -18,7 +18,7 @@ interface ResourceInternals {
 const sdk = pulumi as unknown as { unknown: unknown };
 
 const { getStore, getStackResource } = sdkState as unknown as {
-  getStore(): { supportsResourceHooks?: boolean; supportsTransforms?: boolean };
+  getStore(): { supportsResourceHooks?: boolean; supportsTransforms?: boolean; supportsSecrets?: boolean };
   getStackResource(): pulumi.Resource | undefined;
 };
 
@@ -117,8 +117,13 @@ export function lateOptions(): { transforms: pulumi.ResourceTransform[]; set(opt
   return {
     transforms,
     set(options) {
-      if (options && getStore().supportsTransforms)
-        transforms.push(({ props, opts }) => ({ props, opts: pulumi.mergeOptions(opts, options) }));
+      const { supportsTransforms, supportsSecrets } = getStore();
+      if (!options || !supportsTransforms) return;
+      transforms.push(({ props, opts }) => {
+        // In a plugin, a transform runs with a store that never asked the engine, and would send secrets back as plain text.
+        getStore().supportsSecrets ||= supportsSecrets;
+        return { props, opts: pulumi.mergeOptions(opts, options) };
+      });
     },
   };
 }

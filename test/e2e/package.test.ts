@@ -39,9 +39,10 @@ describe("with the oldest supported @pulumi/kubernetes", () => {
       const stack = new pulumi.ComponentResource("knative-stack:index:KnativeStack", "knative", props, { providers: [provider] }, true);
       exports.servingVersion = stack.servingVersion;`;
     await project.destroy();
-    await project
-      .program(remote(`{ serving: { domain: pulumi.output("apps.test") }, eventing: { enabled: false } }`))
-      .up();
+    const workloads = `{ controller: { env: [{ name: "TOKEN", value: pulumi.secret("hunter2") }] } }`;
+    const serving = `{ domain: pulumi.output("apps.test"), workloads: ${workloads} }`;
+    await project.program(remote(`{ serving: ${serving}, eventing: { enabled: false } }`)).up();
+    expect(await project.state()).not.toContain("hunter2");
     expect(await project.outputs()).toEqual({ servingVersion: "1.23.0" });
     expect((await sandbox.api.get("ConfigMap", "knative-serving/config-domain")).data).toHaveProperty(["apps.test"]);
     expect(await project.program(remote(`{ serving: { namespace: "moved" } }`)).fails("preview")).toContain(
