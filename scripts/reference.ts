@@ -4,7 +4,8 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { format, resolveConfig } from "prettier";
 import ts from "typescript";
-import { type Check, CLUSTER_CHECKS, PLAN_CHECKS, SERVICE_CHECKS } from "../src/model/checks";
+import { type Check, type CheckId, CLUSTER_CHECKS, PLAN_CHECKS, SERVICE_CHECKS } from "../src/model/checks";
+import { ADVICE } from "./check-advice";
 import { completionsSource } from "./completions";
 
 const ROOT = join(__dirname, "..");
@@ -130,9 +131,15 @@ function checks(): string {
   const table = (title: string, all: Record<string, Check>): string => {
     const rows = Object.entries(all).map(
       ([id, { level, about, under }]) =>
-        `| \`${id}\` | ${level}${under?.["foreign-operator"] ? " ‡" : ""} | ${about} |`,
+        `| \`${id}\` | ${level}${under?.["foreign-operator"] ? " ‡" : ""} | ${about} | ${ADVICE[id as CheckId].join(" | ")} |`,
     );
-    return [`## ${title}`, "", "| Id | Level | Tripped by |", "|-|-|-|", ...rows].join("\n");
+    return [
+      `## ${title}`,
+      "",
+      "| Id | Level | What it finds | What would happen | The fix |",
+      "|-|-|-|-|-|",
+      ...rows,
+    ].join("\n");
   };
   return [
     table("Without a cluster", PLAN_CHECKS),

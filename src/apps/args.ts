@@ -84,7 +84,12 @@ export interface KnativeServiceArgs extends AppArgs {
   readonly resources?: pulumi.Input<k8s.types.input.core.v1.ResourceRequirements>;
   /** The ServiceAccount that the pods run as, whose pull Secrets they use. */
   readonly serviceAccountName?: pulumi.Input<string>;
-  /** The bounds and the target of the autoscaler. */
+  /**
+   * The bounds and the target of the autoscaler.
+   *
+   * @example
+   * scale: { min: 1, max: 10, target: 50 }
+   */
   readonly scale?: pulumi.Input<ScaleArgs>;
   /** The most requests that one pod gets at once. With 0 there is no bound. */
   readonly containerConcurrency?: pulumi.Input<number>;
@@ -108,6 +113,9 @@ export interface KnativeServiceArgs extends AppArgs {
    * How requests are split between revisions.
    *
    * @default all to the newest revision that is ready
+   *
+   * @example
+   * traffic: [{ revision: "hello-00001", percent: 90 }, { latest: true, percent: 10 }]
    */
   readonly traffic?: pulumi.Input<pulumi.Input<TrafficTargetArgs>[]>;
 }
@@ -191,6 +199,9 @@ export interface KnativeTriggerArgs extends AppArgs {
    * The attributes that an event must have, each with exactly this value, such as `{ type: "order.created" }`.
    *
    * @default every event
+   *
+   * @example
+   * filter: { type: "order.created" }
    */
   readonly filter?: pulumi.Input<Record<string, pulumi.Input<string>>>;
   /** Where the events go. */

@@ -10,7 +10,12 @@ export interface SourcesArgs {
   readonly github?: boolean;
   /** GitLab webhooks. */
   readonly gitlab?: boolean;
-  /** Kafka topics. The source alone: `eventing.kafka` has the broker, the channel and the sink. */
+  /**
+   * Kafka topics. The source alone: `eventing.kafka` has the broker, the channel and the sink.
+   *
+   * @example
+   * kafka: { broker: true, bootstrapServers: ["kafka.kafka:9092"], authSecret: "kafka-credentials" }
+   */
   readonly kafka?: boolean;
   /** RabbitMQ queues. */
   readonly rabbitmq?: boolean;

@@ -83,11 +83,24 @@ export interface ComponentArgs<Sections = object, Workloads = object> {
    * comma-separated key is joined; other numbers and booleans become text, and other objects and lists
    * YAML. A key that Knative reads only at start, such as `metrics-protocol`, restarts the workloads that
    * read it. The others update in place.
+   *
+   * @example
+   * config: { autoscaler: { "max-scale": 20 }, features: { "kubernetes.podspec-affinity": true } }
    */
   readonly config?: pulumi.Input<Completing<Sections, ConfigSection>>;
-  /** Settings by workload name, such as `activator`. */
+  /**
+   * Settings by workload name, such as `activator`.
+   *
+   * @example
+   * workloads: { activator: { replicas: 3, maxReplicas: 30, resources: { limits: { memory: "1Gi" } } } }
+   */
   readonly workloads?: Completing<Workloads, WorkloadArgs>;
-  /** Settings by Service name, such as `kourier`. */
+  /**
+   * Settings by Service name, such as `kourier`.
+   *
+   * @example
+   * services: { kourier: { annotations: { "service.beta.kubernetes.io/aws-load-balancer-type": "nlb" } } }
+   */
   readonly services?: Record<string, ServiceArgs>;
   /** Settings by ServiceAccount name, such as `controller`. */
   readonly serviceAccounts?: Record<string, ServiceAccountArgs>;
@@ -95,12 +108,16 @@ export interface ComponentArgs<Sections = object, Workloads = object> {
    * Bounds by PodDisruptionBudget name, such as `activator-pdb`.
    *
    * @default one unavailable pod where there are two or more replicas; else Knative's 80% available
+   *
+   * @example
+   * disruptionBudgets: { "activator-pdb": { minAvailable: 2 } }
    */
   readonly disruptionBudgets?: Record<string, DisruptionBudgetArgs>;
   /**
    * More manifests for the Operator to apply in this part's namespace: URLs, in which the Operator
    * fills in `${VERSION}`, or paths of local files. A `List` in a local file is applied as its
-   * items. A change to a local file restarts the Operator.
+   * items. A change to a local file restarts the Operator. A local file travels in a ConfigMap in the
+   * Operator's namespace, so whoever can read that can read any Secret in the file.
    */
   readonly additionalManifests?: string[];
   /**

@@ -191,11 +191,21 @@ export interface ServingArgs extends ComponentArgs<ServingSections, ServingWorkl
    * @default the class of `ingress`
    */
   readonly ingressClass?: pulumi.Input<string>;
-  /** Settings for `ingress: "kourier"`. */
+  /**
+   * Settings for `ingress: "kourier"`.
+   *
+   * @example
+   * kourier: { serviceType: "NodePort", httpNodePort: 31080 }
+   */
   readonly kourier?: KourierArgs;
   /** Settings for `ingress: "istio"`. */
   readonly istio?: IstioArgs;
-  /** Settings for `ingress: "gateway-api"`. */
+  /**
+   * Settings for `ingress: "gateway-api"`.
+   *
+   * @example
+   * gatewayApi: { externalGateway: { name: "public", namespace: "gateways", className: "istio" } }
+   */
   readonly gatewayApi?: GatewayApiArgs;
   /**
    * The suffix of public addresses, such as `apps.example.com`. With it, `up` waits for the load
@@ -210,6 +220,11 @@ export interface ServingArgs extends ComponentArgs<ServingSections, ServingWorkl
   readonly domainTemplate?: pulumi.Input<string>;
   /** The CAs that Serving trusts when it resolves image tags at a private registry. */
   readonly registryCa?: RegistryCaArgs;
-  /** Encryption. */
+  /**
+   * Encryption.
+   *
+   * @example
+   * tls: { external: { issuer: "letsencrypt", redirectHttp: true }, systemInternal: {} }
+   */
   readonly tls?: TlsArgs;
 }

@@ -85,7 +85,7 @@ export interface KnativeStackArgs {
    * The minor of Knative, as a string such as `"1.23"`. Each part gets its newest patch. Set it on any
    * install that matters: left out, a release of this package that defaults to a newer minor is refused.
    *
-   * @default the newest minor in the catalog
+   * @default the minor of `operator.version`, else the newest minor in the catalog
    */
   readonly version?: string;
   /**
@@ -94,22 +94,47 @@ export interface KnativeStackArgs {
    * @default 1
    */
   readonly replicas?: pulumi.Input<number>;
-  /** Where the pods of Knative, of its Jobs and of the Operator run. It does not reach a manifest URL's workloads, or your Knative Services. */
+  /**
+   * Where the pods of Knative, of its Jobs and of the Operator run. It does not reach a manifest URL's workloads, or your Knative Services.
+   *
+   * @example
+   * scheduling: { nodeSelector: { pool: "system" }, priorityClassName: "platform" }
+   */
   readonly scheduling?: SchedulingArgs;
   /**
    * Enforces this level on the namespaces that are created here, and gives each pod the settings that it lacks for it.
    * A change restarts those pods. A part's own `pod-security.kubernetes.io/enforce` in `namespaceLabels` wins.
    */
   readonly podSecurity?: PodSecurity;
-  /** Where images are pulled from. */
+  /**
+   * Where images are pulled from.
+   *
+   * @example
+   * registry: { mirror: "registry.corp/knative", pullSecrets: ["corp"] }
+   */
   readonly registry?: RegistryArgs;
-  /** Metrics and traces, for both Serving and Eventing. */
+  /**
+   * Metrics and traces, for both Serving and Eventing.
+   *
+   * @example
+   * observability: { metrics: { protocol: "prometheus" } }
+   */
   readonly observability?: ObservabilityArgs;
   /** The Knative Operator. */
   readonly operator?: OperatorArgs;
-  /** Knative Serving. */
+  /**
+   * Knative Serving.
+   *
+   * @example
+   * serving: { domain: "apps.example.com", tls: { external: { issuer: "letsencrypt" } } }
+   */
   readonly serving?: ServingArgs;
-  /** Knative Eventing. */
+  /**
+   * Knative Eventing.
+   *
+   * @example
+   * eventing: { kafka: { broker: true, bootstrapServers: ["kafka.kafka:9092"] }, defaultBrokerClass: "Kafka" }
+   */
   readonly eventing?: EventingArgs;
   /**
    * Takes over an install that kubectl, Helm or `kn operator` made. While this is set, `destroy` leaves
@@ -118,7 +143,12 @@ export interface KnativeStackArgs {
    * @default false
    */
   readonly adopt?: boolean;
-  /** Checks to waive, each as `id` or `id:subject`. KNATIVE_STACK_SKIP_CHECKS adds more, separated by commas. */
+  /**
+   * Checks to waive, each as `id` or `id:subject`. KNATIVE_STACK_SKIP_CHECKS adds more, separated by commas.
+   *
+   * @example
+   * skipChecks: ["autoscaled-replicas:activator"]
+   */
   readonly skipChecks?: string[];
   /**
    * How long each wait may take: for the Operator, for each step of an upgrade, and for removal.

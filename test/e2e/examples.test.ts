@@ -1,6 +1,7 @@
 import { cpSync, existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { beforeAll, expect, it } from "vitest";
+import { beforeAll, expect, it, onTestFinished } from "vitest";
+import { idOf, pathOf } from "../sandbox/api";
 import { until } from "../sandbox/processes";
 import { CHECKOUT } from "../sandbox/project";
 import {
@@ -10,6 +11,7 @@ import {
   minimalCrd,
   namespace,
   priorityClass,
+  servingFaults,
   useSandbox,
 } from "./support";
 
@@ -47,8 +49,14 @@ function twoContexts(): string {
   return JSON.stringify(config);
 }
 
-it.each(examples)("previews examples/%s with no problem", async (name) => {
-  const project = await sandbox.project(name, (blank) => cpSync(join(folder, name), blank.folder, { recursive: true }));
+/** These need another product on the cluster or beside it. The air gap's mirror is none here, as no image is pulled. */
+const NEED_A_SERVICE = ["gateway-api", "istio", "kafka", "production"];
+const A_PROBLEM = /\[[a-z]+(-[a-z]+)*\]$/m;
+
+async function exampleProject(name: string, contexts: string[]) {
+  const project = await sandbox.project(`${name}-${contexts.length}`, (blank) =>
+    cpSync(join(folder, name), blank.folder, { recursive: true }),
+  );
   const config = {
     kubeconfig: sandbox.kubeconfig,
     domain: "apps.example.com",
@@ -58,15 +66,22 @@ it.each(examples)("previews examples/%s with no problem", async (name) => {
     kafkaUser: "knative",
     kafkaPassword: "not-a-password",
     gatewayClass: "istio",
-    contexts: '["sandbox","second"]',
+    contexts: JSON.stringify(contexts),
   };
   project.file("kubeconfig", twoContexts()).env.KUBECONFIG = join(project.folder, "kubeconfig");
+  await project.pulumi(
+    "config",
+    "set-all",
+    ...Object.entries(config).map(([key, value]) => `--plaintext=${key}=${value}`),
+  );
+  return project;
+}
 
-  const flags = Object.entries(config).map(([key, value]) => `--config=${key}=${value}`);
-  const { output } = await project.pulumi("preview", ...flags);
+it.each([...NEED_A_SERVICE, "multi-cluster"])("previews examples/%s with no problem", async (name) => {
+  const { output } = await (await exampleProject(name, ["sandbox", "second"])).pulumi("preview");
 
   expect(output).toMatch(/KnativeServing \S+-serving create/);
-  expect(output).not.toMatch(/\[[a-z]+(-[a-z]+)*\]$/m);
+  expect(output).not.toMatch(A_PROBLEM);
 });
 
 it("keeps the URN of every child of a full stack, which users' state holds", async () => {
@@ -80,3 +95,33 @@ it("keeps the URN of every child of a full stack, which users' state holds", asy
   const list = urns.filter((urn) => urn.startsWith("knative-stack:")).sort();
   await expect(`${list.join("\n")}\n`).toMatchFileSnapshot(join(CHECKOUT, "api", "urns.txt"));
 });
+
+/** No controller of Serving runs among simulated pods, so this reports each Knative Service ready. */
+function answerForServing({ metadata, status }) {
+  if (status?.observedGeneration === metadata.generation) return;
+  const [url, revision] = [`http://${metadata.name}.default.svc.cluster.local`, `${metadata.name}-00001`];
+  void sandbox.api.setStatusAt(pathOf("Service", idOf({ metadata }), "serving.knative.dev/v1"), {
+    observedGeneration: metadata.generation,
+    conditions: [{ type: "Ready", status: "True" }],
+    ...{ url, address: { url }, latestCreatedRevisionName: revision, latestReadyRevisionName: revision },
+  });
+}
+
+it.each(examples.filter((name) => !NEED_A_SERVICE.includes(name)))(
+  "previews, installs and removes examples/%s",
+  async (name) => {
+    onTestFinished(
+      sandbox.api.watchPath(pathOf("Service", "", "serving.knative.dev/v1"), (_, service) => answerForServing(service)),
+    );
+    // The second context is the same cluster, which holds one Knative.
+    const project = await exampleProject(name, ["sandbox"]);
+
+    const { output } = await project.pulumi("up", "--yes");
+    const [faults, { changes }] = [await servingFaults(sandbox), await project.preview()];
+    await project.destroy();
+
+    expect(output).not.toMatch(A_PROBLEM);
+    expect([faults, changes]).toEqual([[], []]);
+    expect((await sandbox.api.names("Namespace")).join()).not.toContain("knative");
+  },
+);
