@@ -12,6 +12,9 @@ interface Relocatable extends Manifest {
   spec?: { conversion?: { webhook?: { clientConfig?: { service?: Reference } } } };
 }
 
+/** The fields of the Operator's CRDs whose types are another project's, and are explained there too. */
+const BORROWED = ["affinity", "tolerations", "topologySpreadConstraints", "envVars", "servers"];
+
 /** Copies the objects into a namespace. The Namespace itself is left out: it is a resource of its own. */
 export function relocate(release: Manifest[], namespace: string): Manifest[] {
   const homes = new Set(release.flatMap(({ metadata }) => metadata.namespace ?? []));
@@ -33,7 +36,16 @@ export function relocate(release: Manifest[], namespace: string): Manifest[] {
       // Only documentation, and a change to it would make Pulumi replace the ConfigMap.
       if (object.kind === "ConfigMap" && isData(object.data)) delete object.data._example;
       if (isData(object.data) && Object.keys(object.data).length === 0) delete object.data;
+      if (object.kind === "CustomResourceDefinition") dropBorrowedDescriptions(object.spec, false);
       delete object.status;
       return object;
     });
+}
+
+/** What is inside those fields is most of a release's bytes, and Pulumi saves them again after every resource. */
+function dropBorrowedDescriptions(schema: unknown, inside: boolean, name = ""): void {
+  if (typeof schema !== "object" || schema === null) return;
+  // A field that is itself called `description` is an object, and stays.
+  if (inside && isData(schema) && typeof schema.description === "string") delete schema.description;
+  for (const [key, inner] of Object.entries(schema)) dropBorrowedDescriptions(inner, inside || BORROWED.includes(name), key);
 }

@@ -1,4 +1,4 @@
-// Three ways to install Serving with Kourier and Eventing, each timed as whole commands on an empty cluster with real pods.
+// Three ways to install Serving with Kourier and Eventing, each timed as whole commands on an empty cluster.
 import { readFileSync } from "node:fs";
 import { once } from "node:events";
 import { type AddressInfo, connect, createServer } from "node:net";

@@ -5,9 +5,8 @@ import { openWorkspace } from "./workspace";
 
 export type Sandbox = Awaited<ReturnType<typeof openSandbox>>;
 
-export async function openSandbox(paths: Record<string, string>, options: ClusterOptions) {
-  // The demo and the benchmark, which have a node, get the release whole.
-  const workspace = await openWorkspace(paths, { briefCrds: !options.hasNode });
+export async function openSandbox(paths: Record<string, string>, options: ClusterOptions, briefCrds = false) {
+  const workspace = await openWorkspace(paths, { briefCrds });
   const children: Child[] = [];
   const stopAll = async () => {
     await Promise.all(children.map((child) => child.stop()));

@@ -222,3 +222,14 @@ it("parses a release once, however many components ask for it and whenever they 
   const { url } = await mirror();
   expect((await get({ baseUrl: url }))[0]).toBe((await get({ baseUrl: url }))[0]);
 });
+
+it("keeps the descriptions of the Operator's own fields, and drops those inside Kubernetes' types", () => {
+  const field = (description, properties?) => ({ description, properties });
+  const inside = { nodeAffinity: field("deep"), description: { type: "string" } };
+  const spec = field("spec", { replicas: field("own"), affinity: field("borrowed", inside) });
+
+  const [crd]: any[] = relocate([{ apiVersion: "v1", kind: "CustomResourceDefinition", metadata: { name: "a" }, spec }], "b");
+
+  const kept = { nodeAffinity: {}, description: { type: "string" } };
+  expect(crd.spec).toEqual(field("spec", { replicas: field("own"), affinity: field("borrowed", kept) }));
+});
