@@ -182,7 +182,7 @@ export interface DeliveryArgs {
 /** An address that takes CloudEvents and hands them to its Triggers. */
 export interface KnativeBrokerArgs extends AppArgs {
   /**
-   * The implementation, such as `MTChannelBasedBroker` or `Kafka`. Eventing refuses to change it, and `spec.config`, on a Broker that exists.
+   * The implementation, such as `MTChannelBasedBroker`. Eventing refuses to change it, and `spec.config`, on a Broker that exists.
    *
    * @default Eventing's default class
    */

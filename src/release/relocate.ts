@@ -47,5 +47,6 @@ function dropBorrowedDescriptions(schema: unknown, inside: boolean, name = ""): 
   if (typeof schema !== "object" || schema === null) return;
   // A field that is itself called `description` is an object, and stays.
   if (inside && isData(schema) && typeof schema.description === "string") delete schema.description;
-  for (const [key, inner] of Object.entries(schema)) dropBorrowedDescriptions(inner, inside || BORROWED.includes(name), key);
+  for (const [key, inner] of Object.entries(schema))
+    dropBorrowedDescriptions(inner, inside || BORROWED.includes(name), key);
 }

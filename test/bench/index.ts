@@ -11,7 +11,11 @@ import { median, planningTable } from "./planning";
 const CONTENDERS = { component, handWritten, helmAndKubectl };
 
 async function main() {
-  const { rounds = "3", only, simulated } = parseArgs({
+  const {
+    rounds = "3",
+    only,
+    simulated,
+  } = parseArgs({
     options: { rounds: { type: "string" }, only: { type: "string" }, simulated: { type: "boolean" } },
   }).values;
   if (!simulated) await continueIsolated();
@@ -19,7 +23,9 @@ async function main() {
   const results: Record<string, Figures[]> = {};
   // In turns, so that a slow minute of the machine falls on all three.
   for (let round = 1; round <= Number(rounds); round++) {
-    for (const [name, measure] of Object.entries(CONTENDERS).filter(([each]) => !only || only.split(",").includes(each))) {
+    for (const [name, measure] of Object.entries(CONTENDERS).filter(
+      ([each]) => !only || only.split(",").includes(each),
+    )) {
       const sandbox = await (simulated ? startSimulatedSandbox({ briefCrds: false }) : startRealSandbox());
       const figures = await measure(sandbox).finally(() => sandbox.stop());
       console.error(`Round ${round}, ${name}:`, figures);

@@ -228,7 +228,10 @@ it("keeps the descriptions of the Operator's own fields, and drops those inside 
   const inside = { nodeAffinity: field("deep"), description: { type: "string" } };
   const spec = field("spec", { replicas: field("own"), affinity: field("borrowed", inside) });
 
-  const [crd]: any[] = relocate([{ apiVersion: "v1", kind: "CustomResourceDefinition", metadata: { name: "a" }, spec }], "b");
+  const [crd]: any[] = relocate(
+    [{ apiVersion: "v1", kind: "CustomResourceDefinition", metadata: { name: "a" }, spec }],
+    "b",
+  );
 
   const kept = { nodeAffinity: {}, description: { type: "string" } };
   expect(crd.spec).toEqual(field("spec", { replicas: field("own"), affinity: field("borrowed", kept) }));

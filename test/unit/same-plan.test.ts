@@ -96,7 +96,11 @@ const withUnknown = fc.tuple(varied, fc.nat()).map(([args, pick]) => replaced(ar
 const NEWER_CHECKS =
   /^(config-value|ignored-value|risky-value|broker-class|unmatched-container|host-port|node-port|unknown-config-key|unreached-manifest|immutable-job)$/;
 
-/** Leaves out the one meant change to a spec: `request-reply` now gets the part's replicas. */
+/** A meant change: with Kafka on, a default class that may be Kafka's gets Kafka's config. */
+const mayDefaultToKafka = ({ eventing }: any) =>
+  eventing?.sources?.kafka === true && ["Kafka", UNKNOWN].includes(eventing.defaultBrokerClass);
+
+/** Leaves out the other meant change to a spec: `request-reply` now gets the part's replicas. */
 const bytesOf = (value) =>
   JSON.stringify(value, (key, inner) => {
     if (key !== "workloads") return inner;
@@ -123,6 +127,7 @@ it("renders the same bytes, and finds the same problems", () => {
   const deployments = loadAll(releaseYaml()).filter(({ kind }: any) => kind === "Deployment") as any[];
   fc.assert(
     fc.property(fc.oneof(varied, withUnknown), (args) => {
+      fc.pre(!mayDefaultToKafka(args));
       const [old, now] = [before.plan(args), plan(args)];
 
       expect(
@@ -156,6 +161,7 @@ it("renders the same bytes, and finds the same problems", () => {
 it("takes the same steps from one install to another, and refuses the same", () => {
   fc.assert(
     fc.property(varied, varied, flag, flag, (from, to, adopt, sameNamespaces) => {
+      fc.pre(!mayDefaultToKafka(to));
       if (sameNamespaces) for (const part of PARTS) to[part] = { ...to[part], namespace: from[part]?.namespace };
       const [facts, eventing] = [cluster(from, adopt ? {} : undefined), installed(from, "eventing")];
       facts.resources.push(eventing.live);

@@ -9,7 +9,11 @@ import { OperatorPods } from "./operator-pods";
 export async function startSimulatedSandbox({ briefCrds = true } = {}) {
   const paths = await tools(CORE_TOOLS);
   // A conversion webhook is called at its Service's address, which must stay on this machine.
-  const base = await openSandbox(paths, { address: "127.0.0.1", serviceRange: "127.96.0.0/16", hasNode: false }, briefCrds);
+  const base = await openSandbox(
+    paths,
+    { address: "127.0.0.1", serviceRange: "127.96.0.0/16", hasNode: false },
+    briefCrds,
+  );
   const operator = new OperatorPods(base.api, paths["knative-operator"], join(base.folder, "pods"));
   const kubelet = new Kubelet(base.api, operator);
   return {
