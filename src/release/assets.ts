@@ -55,11 +55,7 @@ async function downloaded(asset: Asset, baseUrl: string, path: string, timing: T
   };
   const get = (name: string): Promise<Buffer> =>
     download(urlOf(name), timing).catch(({ message, status }: DownloadError) => {
-      const orPin = pin && name === CHECKSUMS ? ` For a mirror without ${CHECKSUMS}, set ${pin.arg}.` : "";
-      const fix =
-        status === 404
-          ? `Check that release ${releaseTag(version)} exists there.${orPin}`
-          : `Check the network and HTTPS_PROXY, or set ${asset.arg} to a mirror or a local file.`;
+      const fix = downloadAdvice(asset, urlOf(name), status);
       throw new UserError({ path, cause: `could not download ${publicUrl(urlOf(name))}: ${message}`, fix });
     });
 
@@ -73,6 +69,31 @@ async function downloaded(asset: Asset, baseUrl: string, path: string, timing: T
   const objects = verified(content, asset, { checksum, path: pin?.checksum ? pin.arg : path, where });
   await writeCached(folder, content);
   return objects;
+}
+
+/** A server that answered shows that the network is fine, so each answer has advice of its own. */
+function downloadAdvice({ version, pin, arg }: Asset, url: URL, status: number | undefined): string {
+  const orPin = pin && url.pathname.endsWith(CHECKSUMS) ? ` For a mirror without ${CHECKSUMS}, set ${pin.arg}.` : "";
+  const elsewhere = `set ${arg} to a mirror or a local file`;
+  const login =
+    url.username || url.search
+      ? "Check that the credentials in the URL are right and have not expired."
+      : "If it needs a login, put that in the URL, as in https://user:token@host/path.";
+  switch (status) {
+    case undefined:
+      return `Check the network and HTTPS_PROXY, or ${elsewhere}.`;
+    case 401:
+      return `The server refused access. ${login}`;
+    case 403:
+      // An object store also gives this answer for a file that it does not have.
+      return `The server refused access. ${login} Check also that release ${releaseTag(version)} is there and may be read.${orPin}`;
+    case 404:
+      return `Check that release ${releaseTag(version)} exists there.${orPin}`;
+    case 407:
+      return "The proxy refused access. Put its login in its URL, as in http://user:password@proxy:3128.";
+    default:
+      return `Try again later, or ${elsewhere}.`;
+  }
 }
 
 function listedChecksum(list: Buffer, name: string): string | undefined {

@@ -148,9 +148,18 @@ describe("a download", () => {
     expect(pauses).toEqual([pause]);
   });
 
+  it("says where a login goes when a mirror asks for one", async () => {
+    const { url } = await mirror(YAML, (response) => response.writeHead(401).end());
+
+    await expect(get({ baseUrl: url })).rejects.toThrow("If it needs a login, put that in the URL");
+  });
+
   // prettier-ignore
   it.each<[string, string, any, RegExp]>([
     ["a 404", YAML, (response) => response.writeHead(404).end(), /operator.yaml: HTTP 404.\n {2}Check that release knative-v1.23.0 exists there/],
+    ["a 401", YAML, (response) => response.writeHead(401).end(), /HTTP 401.\n {2}The server refused access. Check that the credentials in the URL are right and have not expired.$/],
+    ["a 403", YAML, (response) => response.writeHead(403).end(), /HTTP 403.\n {2}The server refused access. .* release knative-v1.23.0 is there and may be read.$/],
+    ["a 503", YAML, (response) => response.writeHead(503).end(), /HTTP 503.\n {2}Try again later/],
     ["a wrong checksum", YAML, (response) => response.end(`${YAML}# altered`), /has the checksum \w+, not \w+/],
     ["an HTML page", YAML, (response) => response.end("\n<!DOCTYPE html><p>Sign in"), /operator.yaml is an HTML page/],
     ["a body that is always cut off", YAML, cutOff, /the body was cut off after \d+ bytes/],
