@@ -83,6 +83,17 @@ export function pick<T extends object, Key extends keyof T>(object: T, keys: rea
   return Object.fromEntries(Object.entries(object).filter(([key]) => keys.includes(key as Key))) as Pick<T, Key>;
 }
 
+/** The items that have the same key, in the order in which each key first occurs. */
+export function groupsOf<T>(items: T[], keyOf: (item: T) => unknown): [T, ...T[]][] {
+  const groups = new Map<unknown, [T, ...T[]]>();
+  for (const item of items) {
+    const group = groups.get(keyOf(item));
+    if (group) group.push(item);
+    else groups.set(keyOf(item), [item]);
+  }
+  return [...groups.values()];
+}
+
 /** A map's entries, sorted so that the order in which the user wrote them changes no rendered byte. */
 export function sortedEntries<T>(object: Record<string, T> = {}): [string, T][] {
   return Object.entries(object).sort(([a], [b]) => (a < b ? -1 : 1));

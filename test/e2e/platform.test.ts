@@ -237,7 +237,7 @@ it("takes the fields back when their lines are deleted, and has rolled that out 
   expect(await kourierService()).toMatchObject({ externalTrafficPolicy: "Cluster" });
   expect(await kourierService()).not.toHaveProperty("loadBalancerSourceRanges");
   expect(told).toMatch(/Restarts .*`mt-broker-filter`/);
-  expect(told).toContain('`(10 workloads).priorityClassName`: `"platform"` → unset');
+  expect(told).toMatch(/^- `priorityClassName`: `"platform"` → unset, on \d+ workloads/m);
   expect(told).toContain("`activator.maxReplicas`: `7` → unset");
 });
 

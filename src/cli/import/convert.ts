@@ -1,12 +1,17 @@
 // From an install's objects to args that mean the same and pass their own checks.
+import { enabledAddons } from "../../addons";
+import { keysOf } from "../../args/values";
 import { shippedFor } from "../../catalog/bundles";
 import { NEWEST_OPERATOR, newestMatch, OPERATOR_VERSIONS } from "../../catalog/releases";
 import { PARTS } from "../../catalog/types";
 import { type Data, tidy } from "../../model/data";
+import { isUrl } from "../../model/manifests";
 import { OPERATOR, STAMPS } from "../../model/objects";
+import { bundlesOf } from "../../model/target";
 import { pathTo } from "../../model/text";
 import type { Draft } from "./draft";
 import type { Found } from "./found";
+import { otherImageVersions } from "./images";
 import { describe, nothingToImport, Objects, type Resource, takeResources } from "./install";
 import { namespaceSettings, withNeighbours } from "./neighbours";
 import { chooseOperator, type OperatorChoice, withOperatorPullSecrets } from "./operator-args";
@@ -108,9 +113,19 @@ function settingsOf(resource: Resource, { objects, operator: choice, live, alone
   const spec = withNeighbours(resource, own, { objects, shipped, alone, notes });
   const takeUrls = !live && choice.enabled !== false;
   const settings = withSwitches(part, spec, takeUrls, (path, text) => void notes.push(found.remark(path, text)));
-  if (settings.spec.additionalManifests?.some(({ URL }) => URL.startsWith("/"))) {
-    const fix = `Name your copy of the file in ${part}.additionalManifests, and take the path out of ${part}.spec.`;
-    notes.push(found.remark("spec.additionalManifests", `a path here is a file in the Operator's pod. ${fix}`));
+  const fixes = {
+    additionalManifests: `Name your copy of the file in ${part}.additionalManifests, and take the path out of ${part}.spec.`,
+    manifests: "Use a URL that the Operator can reach.",
+  };
+  for (const field of keysOf(fixes).filter((each) => settings.spec[each]?.some(({ URL }) => !isUrl(URL)))) {
+    notes.push(found.remark(`spec.${field}`, `a path here is a file in the Operator's pod. ${fixes[field]}`));
+  }
+  // The version is not known where someone else's Operator chooses it, or where the spec brings its own manifests.
+  const installed = version ?? (choice.enabled === false || spec.manifests ? undefined : operator);
+  const bundles = bundlesOf({ shipped, addons: enabledAddons(part, spec) });
+  const mismatch = installed && otherImageVersions(spec, bundles, installed);
+  if (mismatch) {
+    notes.push(found.remark("spec.registry", `${mismatch}. Kept. Make ${part}.version and the tags agree.`));
   }
   return settings;
 }

@@ -1,11 +1,10 @@
 // From files, folders and standard input to the Kubernetes objects in them.
-import { readdirSync, statSync } from "node:fs";
-import { join, resolve } from "node:path";
 import type { Data } from "../../model/data";
 import { UserError } from "../../model/problems";
 import { KINDS } from "../../model/spec";
 import { isMapping, parseDocuments, UNRENDERED, unwrapLists, YamlError } from "../../model/yaml";
-import { readText, sourceName } from "../input";
+import { readBytes, sourceName, textOf } from "../input";
+import { filesAt } from "./folders";
 import { Found } from "./found";
 
 const MAX_MIB = 16;
@@ -16,13 +15,12 @@ const DIRECTIVE = /(^|\s)#@(overlay\/|data\/values| (load\(|if |for |def |data\.
 const RESOURCE_KINDS = /Knative(Serving|Eventing)/;
 
 export async function readObjects(paths: string[], notes: string[]): Promise<Found[]> {
-  const files = paths.flatMap((path) => (isFolder(path) ? filesIn(path) : [path]));
   const found: Found[][] = [];
   let size = 0;
-  for (const file of new Map(files.map((path) => [resolve(path), path])).values()) {
+  for (const file of filesAt(paths, notes)) {
     const name = sourceName(file);
-    const text = await readText(file, MAX_MIB);
-    size += Buffer.byteLength(text);
+    const bytes = await readBytes(file, MAX_MIB);
+    size += bytes.length;
     if (size > MAX_MIB * 1024 * 1024) {
       throw new UserError({
         path: name,
@@ -31,42 +29,19 @@ export async function readObjects(paths: string[], notes: string[]): Promise<Fou
       });
     }
     try {
-      found.push(objectsInText(text, name, notes));
+      found.push(objectsInText(textOf(bytes, name), name, notes));
     } catch (error) {
       // A folder may hold anything. A file that was named, or that may hold the install, must be sound.
-      if (!(error instanceof UserError) || paths.includes(file) || RESOURCE_KINDS.test(text)) throw error;
+      if (!(error instanceof UserError) || paths.includes(file) || namesResource(bytes)) throw error;
       notes.push(...error.faults.map(({ path, cause }) => `${path}: ${cause}. Skipped.`));
     }
   }
   return found.flat();
 }
 
-function isFolder(path: string): boolean {
-  try {
-    return path !== "-" && statSync(path).isDirectory();
-  } catch {
-    // It is then read as a file, which gives the error with its cause.
-    return false;
-  }
-}
-
-function filesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true })
-      .filter(({ name }) => !name.startsWith(".") && name !== "node_modules")
-      .sort((a, b) => (a.name < b.name ? -1 : 1))
-      .flatMap((entry) => {
-        const path = join(folder, entry.name);
-        return entry.isDirectory() ? filesIn(path) : /\.(ya?ml|json)$/i.test(entry.name) ? [path] : [];
-      });
-  } catch (error) {
-    if (error instanceof UserError) throw error;
-    throw new UserError({
-      path: folder,
-      cause: `cannot be read (${(error as NodeJS.ErrnoException).code})`,
-      fix: "Check its rights.",
-    });
-  }
+/** In whatever encoding: without their null bytes, UTF-16 and UTF-32 spell these names as ASCII does. */
+function namesResource(bytes: Buffer): boolean {
+  return RESOURCE_KINDS.test(bytes.toString("latin1").replaceAll("\0", ""));
 }
 
 export function objectsInText(text: string, name: string, notes: string[]): Found[] {

@@ -1,12 +1,16 @@
 // Refusals, other errors and warnings, in the words that they came in.
+import { groupsOf } from "../../model/data";
 import { parseUrn } from "../../model/objects";
 import { REFUSAL_START } from "../../model/problems";
+import { listed } from "../../model/text";
 import { STACK_TYPE } from "./children";
 import { codeBlock, type Entry } from "./markdown";
 import type { Diagnostic } from "./preview";
 
 /** The first line of `formatProblems`. The engine hands on an error as text alone, so there is no field to go by. */
 const REFUSAL = new RegExp(`${REFUSAL_START} \\d+ problems?:\\n`);
+
+const MOST_SOURCES = 2;
 
 export function isRefusal({ severity, message }: Diagnostic): boolean {
   return severity === "error" && REFUSAL.test(message);
@@ -23,16 +27,27 @@ export function warningEntries(diagnostics: Diagnostic[]): Entry[] {
   const ours = diagnostics.filter(
     ({ severity, urn = "" }) => severity === "warning" && parseUrn(urn).types.includes(STACK_TYPE),
   );
-  return entries(ours, "warning");
+  // The component's own warnings say what to do, and so come before those that the engine gives for its children.
+  const isOwn = ({ urn = "" }: Diagnostic): number => Number(parseUrn(urn).type === STACK_TYPE);
+  return entries(
+    ours.toSorted((a, b) => isOwn(b) - isOwn(a)),
+    "warning",
+  );
 }
 
-/** One block for each problem, so that a long list is cut between two. */
+/** One block for each problem, however many resources have it, so that a long list is cut between two. */
 function entries(diagnostics: Diagnostic[], rank: Entry["rank"]): Entry[] {
-  const texts = diagnostics.flatMap((diagnostic) => {
-    const source = diagnostic.urn ? `${parseUrn(diagnostic.urn).name}: ` : "";
-    return problemsIn(bodyOf(diagnostic)).map((problem) => source + problem);
+  const problems = diagnostics.flatMap((diagnostic) =>
+    problemsIn(bodyOf(diagnostic)).map((text) => ({ text, urn: diagnostic.urn })),
+  );
+  return groupsOf(problems, ({ text }) => text).map((group) => {
+    const urns = new Set(group.flatMap(({ urn }) => urn || []));
+    const sources = listed(
+      [...urns].map((urn) => parseUrn(urn).name),
+      MOST_SOURCES,
+    );
+    return { text: codeBlock(`${sources && `${sources}: `}${group[0].text}`), rank };
   });
-  return [...new Set(texts)].map((text) => ({ text: codeBlock(text), rank }));
 }
 
 /** Without the engine's prefix, and without a stack trace. */

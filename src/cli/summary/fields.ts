@@ -2,29 +2,17 @@
 import { type Data, jsonObject } from "../../model/data";
 import type { Difference } from "../../model/differences";
 import { MANIFEST_KEY, manifestConfigMap, manifestPath } from "../../model/manifests";
-import { counted, pathTo } from "../../model/text";
 import { type Child, nameOf, type StackChanges } from "./children";
 import { at } from "./preview";
-import { differencesOf } from "./settings";
+import { differencesOf, inWorkload, type Setting } from "./settings";
 
 /** The workloads whose pods a patch changes. */
 export function patchedWorkloads(patches: Child[]): string[] {
   return patches.filter((patch) => patch.kind !== "ServicePatch" && changesOf(patch).length > 0).map(nameOf);
 }
 
-/** A setting of the whole stack is in every patch, and is told once. */
-export function fieldDifferences(patches: Child[]): Difference[] {
-  const groups = new Map<string, { difference: Difference; names: string[] }>();
-  for (const patch of patches) {
-    for (const difference of changesOf(patch)) {
-      const key = JSON.stringify(difference);
-      groups.set(key, { difference, names: [...(groups.get(key)?.names ?? []), nameOf(patch)] });
-    }
-  }
-  return [...groups.values()].map(({ difference, names }) => {
-    const owner = names.length > 1 ? `(${counted(names.length, "workload")})` : pathTo("", String(names[0]));
-    return { ...difference, path: `${owner}.${difference.path}` };
-  });
+export function fieldDifferences(patches: Child[]): Setting[] {
+  return patches.flatMap((patch) => changesOf(patch).map((difference) => inWorkload(nameOf(patch), difference)));
 }
 
 /** The maximums are in a manifest of the Operator's pod, which the custom resource names by the hash of its text. */

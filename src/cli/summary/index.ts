@@ -2,14 +2,15 @@
 import { PARTS } from "../../catalog/types";
 import { TITLES } from "../../model/spec";
 import { counted } from "../../model/text";
-import { readText, sourceName } from "../input";
+import { readBytes, sourceName, textOf } from "../input";
 import { groupChanges } from "./children";
 import { destructiveLines } from "./destructive";
 import { errorEntries, isRefusal, warningEntries } from "./diagnostics";
 import { code, fit, item, type Section } from "./markdown";
 import { operatorLines } from "./operator-lines";
-import { partLines } from "./part-lines";
+import { isRollback, partLines } from "./part-lines";
 import { ACTIONS, type Change, parsePreview, type Preview } from "./preview";
+import { withSharedSettings } from "./shared-settings";
 
 /** The preview of one KnativeStack is at most about 7 MiB. */
 const MAX_MIB = 200;
@@ -17,7 +18,8 @@ const MAX_MIB = 200;
 const DESTRUCTIVE_EXIT_CODE = 2;
 
 export async function runSummary(file: string, options: { failOnDestructive?: boolean }): Promise<number> {
-  const preview = parsePreview(await readText(file, MAX_MIB), sourceName(file));
+  const name = sourceName(file);
+  const preview = parsePreview(textOf(await readBytes(file, MAX_MIB), name), name);
   const { markdown, destructive } = summarize(preview);
   process.stdout.write(markdown);
   return destructive && options.failOnDestructive ? DESTRUCTIVE_EXIT_CODE : 0;
@@ -30,17 +32,20 @@ export function summarize(preview: Preview): { markdown: string; destructive: bo
     destructiveLines(stack).map((text) => item("destructive", text + of(stack.name))),
   );
   const parts = stacks
-    .flatMap((stack): Section[] => [
-      ...PARTS.map((part) => ({ heading: TITLES[part] + of(stack.name), entries: partLines(stack, part) })),
-      { heading: `Operator${of(stack.name)}`, entries: operatorLines(stack) },
-    ])
-    .filter(({ entries }) => entries.length > 0);
+    .flatMap((stack) =>
+      withSharedSettings([
+        ...PARTS.map((part) => ({ heading: TITLES[part], entries: partLines(stack, part) })),
+        { heading: "Operator", entries: operatorLines(stack) },
+      ]).map(({ heading, entries }): Section => ({ heading: heading + of(stack.name), entries })),
+    )
+    .filter(({ entries }) => entries.length > 0)
+    .sort((a, b) => Number(b.entries.some(isRollback)) - Number(a.entries.some(isRollback)));
   const refused = preview.diagnostics.some(isRefusal);
   const markdown = fit(opening(preview, refused, destructive.length > 0, parts.length > 0), [
     { heading: "Destructive", entries: destructive },
     { heading: refused ? "Refused" : "Errors", entries: errorEntries(preview.diagnostics) },
-    { heading: "Warnings", entries: warningEntries(preview.diagnostics) },
     ...parts,
+    { heading: "Warnings", entries: warningEntries(preview.diagnostics) },
     { heading: "Outside Knative", entries: others.length > 0 ? [item("change", tally(others))] : [] },
   ]);
   return { markdown, destructive: destructive.length > 0 };

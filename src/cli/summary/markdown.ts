@@ -18,6 +18,8 @@ export interface Entry {
   /** A list item or a code block. */
   text: string;
   rank: (typeof RANKS)[number];
+  /** For a setting of one workload: its name, and the change as it would read for any workload. */
+  workload?: { name: string; change: string };
 }
 
 export interface Section {

@@ -2,11 +2,11 @@
 import { sameData } from "../../model/data";
 import type { Difference } from "../../model/differences";
 import { OPERATOR, VERSION_LABEL } from "../../model/objects";
-import { counted, listed, pathTo } from "../../model/text";
+import { counted, listed } from "../../model/text";
 import { type Child, nameOf, type StackChanges } from "./children";
 import { code, type Entry, item, version } from "./markdown";
 import { at } from "./preview";
-import { differencesOf, metadataDifferences, settingEntries } from "./settings";
+import { differencesOf, inWorkload, metadataDifferences, type Setting, settingEntries } from "./settings";
 import { supportLines, unexplained } from "./support";
 
 function deploymentsOf({ children }: StackChanges): Child[] {
@@ -66,11 +66,13 @@ function templateOf(inputs: unknown): unknown {
   return at(inputs, "spec", "template");
 }
 
-function deploymentDifferences(deployment: Child): Difference[] {
-  return differencesOf(deployment.before.spec, deployment.after.spec).map((difference) => ({
-    ...difference,
-    path: `${pathTo("", nameOf(deployment))}.${difference.path.replace(/^template\.(spec|metadata)\./, "")}`,
-  }));
+function deploymentDifferences(deployment: Child): Setting[] {
+  return differencesOf(deployment.before.spec, deployment.after.spec).map((difference) =>
+    inWorkload(nameOf(deployment), {
+      ...difference,
+      path: difference.path.replace(/^template\.(spec|metadata)\./, ""),
+    }),
+  );
 }
 
 function comesWithRelease({ path }: Difference): boolean {

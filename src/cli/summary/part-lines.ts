@@ -16,10 +16,16 @@ import { code, type Entry, item, version } from "./markdown";
 import { operatorVersions } from "./operator-lines";
 import { at, isHidden } from "./preview";
 import { changedStartSettings, hidesSwitches, restartsOf } from "./restarts";
-import { differencesOf, metadataDifferences, settingEntries } from "./settings";
+import { differencesOf, metadataDifferences, type Setting, settingEntries } from "./settings";
 import { supportLines, unexplained } from "./support";
 
 const ADDON_TITLES = { serving: "Ingress", eventing: "Sources" };
+
+const ROLLBACK = "Rollback";
+
+export function isRollback({ text }: Entry): boolean {
+  return text.startsWith(`- ${ROLLBACK}: `);
+}
 
 export function partLines(stack: StackChanges, part: Part): Entry[] {
   const children = stack.children.filter((child) => child.part === part);
@@ -64,7 +70,7 @@ function versionLines({ action, before, after, retained }: Child): string[] {
   }
   if (from === to) return action === "replace" ? [`Installs ${version(to)} anew`] : [];
   const [old, next] = [from, to].map((each) => (isHidden(each) ? null : coerce(String(each))));
-  const word = !old || !next ? "Version" : lt(next, old) ? "Rollback" : "Upgrade";
+  const word = !old || !next ? "Version" : lt(next, old) ? ROLLBACK : "Upgrade";
   return [`${word}: ${version(from)} → ${version(to)}`];
 }
 
@@ -139,7 +145,7 @@ function restartLines(stack: StackChanges, part: Part, resource: Child | undefin
 }
 
 /** Without what the lines on the version, on the ingress or sources and on restarts say already. */
-function resourceDifferences(part: Part, resource: Child): Difference[] {
+function resourceDifferences(part: Part, resource: Child): Setting[] {
   const { before, after } = resource;
   const ownClass = addonLines(part, resource).length > 0 && ingressClassOf(String(addonNames(part, after)));
   const isTold = ({ path, from, to }: Difference): boolean =>
@@ -149,7 +155,15 @@ function resourceDifferences(part: Part, resource: Child): Difference[] {
     path.endsWith(`.envVars.${PING_ADAPTER_VARIABLE}`) ||
     (path === "config.network.ingress-class" && to === ownClass);
   return [
-    ...differencesOf(before.spec, after.spec).filter((difference) => !isTold(difference)),
+    ...differencesOf(before.spec, after.spec)
+      .filter((difference) => !isTold(difference))
+      .map(withWorkload),
     ...metadataDifferences(resource, "metadata"),
   ];
+}
+
+/** The name of a workload is in brackets where it is empty, as it is for the Jobs that have a fixed name. */
+function withWorkload(difference: Difference): Setting {
+  const [, name = "", field] = /^workloads(?:\.([\w-]+)|\[""\])\.(.+)$/s.exec(difference.path) ?? [];
+  return field ? { ...difference, workload: { name, field } } : difference;
 }

@@ -27,17 +27,32 @@ export function differencesOf(before: unknown = {}, after: unknown = {}): Differ
   ];
 }
 
+/** A difference, with the workload that it belongs to if it does. `field` is the rest of its path. */
+export interface Setting extends Difference {
+  workload?: { name: string; field: string };
+}
+
+/** A difference whose path starts inside a workload. */
+export function inWorkload(name: string, difference: Difference): Setting {
+  return { ...difference, path: `${pathTo("", name)}.${difference.path}`, workload: { name, field: difference.path } };
+}
+
 /** `fresh` is for a first install, where nothing was set before. */
-export function settingEntries(differences: Difference[], fresh: boolean): Entry[] {
-  const digests = differences.filter(isNewDigest);
-  const lines = differences
-    .filter((difference) => !isNewDigest(difference))
-    .map(
-      (difference) =>
-        `${code(difference.path.replaceAll(COMPUTED, "(unknown)"))}: ${describeValues(difference, fresh)}`,
-    );
-  if (digests.length > 0) lines.push(`New digests for ${counted(digests.length, "image")}`);
-  return lines.map((line) => item("setting", line));
+export function settingEntries(settings: Setting[], fresh: boolean): Entry[] {
+  const digests = settings.filter(isNewDigest);
+  const entries = settings
+    .filter((setting) => !isNewDigest(setting))
+    .map(({ workload, ...difference }): Entry => {
+      const line = (path: string): string =>
+        `${code(path.replaceAll(COMPUTED, "(unknown)"))}: ${describeValues(difference, fresh)}`;
+      return {
+        ...item("setting", line(difference.path)),
+        workload: workload && { name: workload.name, change: line(workload.field) },
+      };
+    });
+  return digests.length > 0
+    ? [...entries, item("setting", `New digests for ${counted(digests.length, "image")}`)]
+    : entries;
 }
 
 /** With a mirror, every upgrade changes a dozen digests, so they are counted and not listed. */

@@ -1,3 +1,4 @@
+import { symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Readable } from "node:stream";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
@@ -111,6 +112,33 @@ workloads: [{name: webhook, resources: [{container: webhook, requests: {cpu: 0.2
       eventing: { defaultBrokerClass: "Kafka" },
     });
     expect(stderr).toMatch(/app\.yaml:1: this is a template that has not been rendered\. Skipped/);
+  });
+
+  it("follows links in a folder, reads each file once, and names what it passes over", async () => {
+    const folder = folderOf({ "base/serving.yaml": yaml(clean), "prod/eventing.yaml": yaml(resource("eventing")) });
+    const links = { base: "../base", "again.yaml": "eventing.yaml", loop: ".", "gone.yaml": "nowhere", self: "self" };
+    for (const [name, target] of Object.entries(links)) symlinkSync(target, join(folder, "prod", name));
+    writeFileSync(join(folder, "prod/menu.yaml"), "name: café", "latin1");
+
+    const { stdout, stderr } = await command("import", join(folder, "prod"), "-o", "json");
+
+    expect(JSON.parse(stdout)).toEqual({ serving: expect.objectContaining({ version: "1.22" }) });
+    expect(stderr.replaceAll(join(folder, "prod/"), "").split("\n")).toEqual([
+      "note: gone.yaml: this link leads nowhere. Skipped.",
+      "note: self: this link leads nowhere. Skipped.",
+      "note: menu.yaml: is not UTF-8. Skipped.",
+      "",
+    ]);
+  });
+
+  it.each(["latin1", "utf16le"] as const)("does not pass over a resource that is saved as %s", async (encoding) => {
+    const folder = folderOf({ "eventing.yaml": yaml(resource("eventing")) });
+    writeFileSync(join(folder, "serving.yaml"), `# café\n${yaml(clean)}`, encoding);
+
+    expect(await command("import", folder)).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining("serving.yaml: is not UTF-8"),
+    });
   });
 });
 

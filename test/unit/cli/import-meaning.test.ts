@@ -254,3 +254,41 @@ describe("the Operator", () => {
     expect((await imported(resource("eventing"), subscription)).args.operator).toEqual({ enabled: false });
   });
 });
+
+describe("notes on what may not be meant", () => {
+  const notesFor = async (spec, part: any = "serving") => (await importText(yaml(resource(part, spec)))).stderr;
+  const override = (key, image) => ({ registry: { override: { [key]: image } } });
+
+  it.each(["./more.yaml", "more.yaml", "/etc/more"])("says who reads the path %s", async (URL) => {
+    expect(await notesFor({ additionalManifests: [{ URL }] })).toContain("a file in the Operator's pod");
+  });
+
+  it.each([
+    [override("controller", "r.test/controller:v1.17.2"), /images of 1.17 would run under the manifests of 1.\d+\./],
+    [{ version: "1.22", ...override("webhook/webhook", "r.test:5000/w:1.21") }, /images of 1.21 .* manifests of 1.22/],
+    [{ version: "1.22", registry: { default: "r.test/${NAME}:v1.20.1" } }, /images of 1.20 .* manifests of 1.22/],
+  ])("names tags of another version: %j", async (spec, note) => {
+    expect(await notesFor(spec)).toMatch(note);
+  });
+
+  it.each([
+    { version: "1.22", ...override("controller", "r.test/controller:v1.22.0") },
+    kourier(override("kourier-gateway", "r.test/envoy:v1.34.1")),
+    override("controller", "r.test/controller:stable"),
+  ])("says nothing of tags that fit, or that are not Knative's: %j", async (spec) => {
+    expect(await notesFor(spec)).not.toContain("by their tags");
+  });
+
+  it("says that a ConfigMap's name under domain becomes a domain", async () => {
+    expect(await notesFor({ config: { domain: { "config-domain": 'a.test: ""' } } })).toContain(
+      'its key "config-domain" then ends the host names of routes',
+    );
+  });
+
+  it.each([
+    ["serving", { version: "1.9.2", workloads: [{ name: "domainmapping-webhook", replicas: 2 }] }],
+    ["eventing", { version: "1.11.0", config: { tracing: { backend: "zipkin" } } }],
+  ])("makes no claim about a %s that is older than the catalog", async (part, spec) => {
+    expect(await notesFor(spec, part)).not.toMatch(/domainmapping-webhook|backend|Left out/);
+  });
+});

@@ -97,3 +97,15 @@ it("refuses stack config that Pulumi would take for a secret", async () => {
 
   expect(stderr).toContain('eventing.labels: stack config takes a lone key "secure" for a secret');
 });
+
+it.each(["1_000", "0X1F", "0B1", "0O7", "-0x_f", "1_0.5", "1_e3", "+.5", "089", "2024-1-2"])(
+  "quotes %s in stack config, as a key and as a value, as Pulumi would not read it as text",
+  async (text) => {
+    const { stdout } = await importText(
+      yaml(resource("eventing", { config: { logging: { KEY: "VALUE" } } })).replace(/KEY|VALUE/g, `"${text}"`),
+      "yaml",
+    );
+
+    expect(stdout).toContain(`"${text}": "${text}"\n`);
+  },
+);

@@ -169,6 +169,65 @@ describe("versions, steps, ingress and sources", () => {
   });
 });
 
+describe("each thing once, the most important first", () => {
+  const settingsIn = (markdown: string) => markdown.match(/^- `.*/gm);
+
+  it("tells a setting of the whole stack in one line", () => {
+    const scheduling = { nodeSelector: { pool: "system" }, tolerations: [{ key: "system", operator: "Exists" }] };
+    const [from, to] = [{}, { scheduling }].map((args) => plan({ version: "1.23", ...args }));
+    const part = (kind, name) =>
+      child("update", kind, name, {
+        before: { spec: partOf(from, name).spec },
+        after: { spec: partOf(to, name).spec },
+      });
+    const deployment = (name) => {
+      const [before, after] = [{}, scheduling].map((spec) => ({ metadata: { name }, spec: { template: { spec } } }));
+      return child("update", "Deployment", `operator-deployment-${name}`, { before, after });
+    };
+    const count = 2 + to.parts.flatMap(({ spec }) => spec.workloads).length;
+
+    const { markdown } = summary([
+      part("KnativeServing", "serving"),
+      part("KnativeEventing", "eventing"),
+      ...["knative-operator", "operator-webhook"].map(deployment),
+    ]);
+
+    expect(settingsIn(markdown)).toEqual([
+      `- \`nodeSelector.pool\`: unset → \`"system"\`, on ${count} workloads (Serving, Eventing, Operator)`,
+      expect.stringMatching(/^- `tolerations`: unset → .* workloads \(Serving, Eventing, Operator\)$/),
+    ]);
+    expect(markdown).toContain("### Several parts\n\n- `nodeSelector");
+  });
+
+  it("names a few workloads, and keeps different values apart", () => {
+    const workloads = Object.entries({ activator: 2, controller: 3, webhook: 2 }).map(([name, replicas]) => ({
+      name,
+      replicas,
+    }));
+
+    expect(settingsIn(summary([serving({}, { workloads })]).markdown)).toEqual([
+      "- `replicas`: unset → `2`, on `activator` and `webhook`",
+      "- `workloads.controller.replicas`: unset → `3`",
+    ]);
+  });
+
+  it("opens with a rollback, and gives a warning of many resources once, after the component's own", () => {
+    const [before, after] = ["1.23.0", "1.22.2"].map((version) => ({ spec: { version } }));
+    const children = Array.from({ length: 38 }, (_, index) => child("same", "ConfigMap", String(index)).urn);
+
+    const { markdown } = summary(
+      [serving({}, { config: { a: { b: "c" } } }), child("update", "KnativeEventing", "eventing", { before, after })],
+      [...children.map((urn) => said("warning", "The provider is not known.", urn)), said("warning", "ours")],
+    );
+
+    expect(markdown).toMatch(/^## .*\n\n### Eventing\n\n- Rollback: 1.23.0 → 1.22.2\n[^]*### Serving[^]*### Warnings/);
+    expect(markdown.match(/(?<=```text\n).*/g)).toEqual([
+      "knative: ours",
+      "knative-0, knative-1 and 36 more: The provider is not known.",
+    ]);
+  });
+});
+
 describe("restarts", () => {
   const all =
     "`3scale-kourier-gateway`, `activator`, `autoscaler`, `autoscaler-hpa`, `controller`, `net-kourier-controller` and `webhook`";
