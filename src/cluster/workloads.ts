@@ -62,14 +62,18 @@ export function healthOf(kind: WorkloadHealth["kind"], { metadata, spec = {}, st
   const { observedGeneration = 0, replicas = 0, updatedReplicas = 0, availableReplicas = 0 } = status;
   const wanted = spec.replicas ?? 1;
   const old = replicas - updatedReplicas;
-  const done = observedGeneration >= generation && updatedReplicas >= wanted && old <= 0 && availableReplicas >= wanted;
+  const unobserved = observedGeneration < generation;
+  const done = !unobserved && updatedReplicas >= wanted && old <= 0 && availableReplicas >= wanted;
   const ready = Math.max(0, Math.min(updatedReplicas, availableReplicas - old));
   // Kubernetes leaves this reason on a Deployment once its newest pods were all available, whatever becomes of them.
   const completed =
     kind === "Deployment"
       ? status.conditions?.some(({ reason }) => reason === "NewReplicaSetAvailable")
       : status.currentRevision === status.updateRevision;
-  const rolledOut = done || (observedGeneration >= generation && completed);
-  const progress = `${ready}/${wanted} ready${old > 0 ? `, ${old} old` : ""}`;
-  return { kind, name, generation, replicas: wanted, done, rolledOut, progress };
+  const rolledOut = done || (!unobserved && completed);
+  const counts = `${ready}/${wanted} ready${old > 0 ? `, ${old} old` : ""}`;
+  const health = { kind, name, generation, replicas: wanted, done, rolledOut, progress: counts };
+  return unobserved
+    ? { ...health, unobserved, progress: `${counts}, and Kubernetes has not seen its last change` }
+    : health;
 }

@@ -70,6 +70,8 @@ export interface WorkloadHealth {
   replicas?: number;
   /** Whether its current template did roll out once, however its pods are now. */
   rolledOut?: boolean;
+  /** Whether Kubernetes has yet to look at its last change, so that its counts are those from before. */
+  unobserved?: boolean;
   /** Whether the API server refuses its pods. */
   refused?: boolean;
   /** Whether it has a pod in which no container has run yet. */

@@ -9,6 +9,8 @@ import { readStatus, type Status } from "./read";
 
 const EXIT_CODES = { healthy: 0, unhealthy: 3, "not-installed": 4, unreachable: 5 };
 const POLL_MS = 1_000;
+const LOOKS_AGAIN = 10;
+const LOOK_AGAIN_MS = 300;
 
 export interface StatusOptions extends ClusterOptions {
   output: Format;
@@ -38,7 +40,7 @@ async function watch(client: ClusterClient, seconds: number): Promise<Status> {
   for (let said = ""; ; await sleep(Math.max(0, Math.min(POLL_MS, left())))) {
     let progress: string;
     try {
-      const status = await readStatus(client);
+      const status = await readObserved(client);
       if (status.state === "healthy" || left() <= 0) return status;
       progress = progressOf(status);
     } catch (error) {
@@ -47,5 +49,18 @@ async function watch(client: ClusterClient, seconds: number): Promise<Status> {
     }
     if (progress !== said) tell(`Waiting (${Math.round((Date.now() - start) / 1000)}s): ${progress}`);
     said = progress;
+  }
+}
+
+/**
+ * Between a change to a workload and Kubernetes' first look at it, nothing tells whether pods will be replaced. The
+ * Operator makes such a change just after an install, to an annotation alone. So this reads again, for a few seconds.
+ */
+async function readObserved(client: ClusterClient): Promise<Status> {
+  for (let left = LOOKS_AGAIN; ; left--) {
+    const status = await readStatus(client);
+    if (left === 0 || !status.parts.some(({ workloads }) => workloads.some(({ unobserved }) => unobserved)))
+      return status;
+    await sleep(LOOK_AGAIN_MS);
   }
 }

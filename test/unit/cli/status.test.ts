@@ -109,6 +109,27 @@ describe("an unhealthy install", () => {
   });
 });
 
+describe("a change that Kubernetes has not seen yet", () => {
+  /** The status before the change, and `after` from the third read on. */
+  function changed(after?: object) {
+    const { status: before, ...workload } = activator({ metadata: { ...OWNED, generation: 2 } });
+    let reads = 0;
+    const toJSON = () => ({ ...workload, status: { ...before, observedGeneration: 1, ...(++reads > 2 && after) } });
+    return status([operator("1.23.0"), serving(), { ...workload, toJSON }]);
+  }
+
+  it("is healthy once it turns out to replace no pod", async () => {
+    expect((await changed({ observedGeneration: 2 })).code).toBe(0);
+  });
+
+  it.each([
+    [{ observedGeneration: 2, updatedReplicas: 0 }, "activator: 0/1 ready, 1 old"],
+    [undefined, "activator: 1/1 ready, and Kubernetes has not seen its last change"],
+  ])("is unhealthy where it replaces pods, or stays unseen: %j", async (after, reason) => {
+    expect(await changed(after)).toMatchObject({ code: 3, stdout: expect.stringContaining(reason) });
+  });
+});
+
 it("sees an install from plain manifests", async () => {
   const labels = { "app.kubernetes.io/name": "knative-serving", "app.kubernetes.io/version": "1.19.0" };
   const { code, stdout } = await status([activator({ metadata: { labels } })], "-o", "json");
