@@ -1,11 +1,12 @@
 // Turns args of any shape into settings, and the rest into problems.
 import type { z } from "zod";
 import { CONFIG_SECTIONS, SWITCHED } from "../addons";
+import { builtInClassOf } from "../args/not-data";
 import { type Settings, stackShape } from "../args/shape";
 import { isUnknown } from "../args/unknown";
 import type { Part } from "../catalog/types";
 import { findKey } from "../config/section";
-import { type Data, isData } from "../model/data";
+import { type Data, isData, mapValues } from "../model/data";
 import { problem, type Problem } from "../model/problems";
 import { sectionName } from "../model/spec";
 import { didYouMean, pathTo, quote } from "../model/text";
@@ -19,11 +20,19 @@ const UPSTREAM_NAMES: Record<string, string> = {
   source: "sources",
 };
 
+const CONVERSIONS: Record<string, string> = {
+  Buffer: "buffer.toString()",
+  Date: "date.toISOString()",
+  Map: "Object.fromEntries(map)",
+  Set: "[...set]",
+  URL: "url.href",
+};
+
 const SHAPE = stackShape(SWITCHED.serving, SWITCHED.eventing);
 
 /** Checks the shape of the args. What is wrong is left out of the settings, so that the rest can be checked too. */
 export function readSettings(args: unknown, problems: Problem[]): Settings {
-  const data = normalized(args ?? {}, []);
+  const data = normalized(onlyData(args ?? {}, "", problems) ?? {}, []);
 
   for (;;) {
     const result = SHAPE.safeParse(data, { reportInput: true });
@@ -34,6 +43,18 @@ export function readSettings(args: unknown, problems: Problem[]): Settings {
     // Backwards, as removing from a list moves the entries after it.
     for (const path of issues.flatMap(offendingPaths).reverse()) remove(data, path);
   }
+}
+
+/** Leaves out each Buffer, Date, Map and the like, at any depth. Its fields would be written, and not its content. */
+function onlyData(value: unknown, path: string, problems: Problem[]): unknown {
+  const name = builtInClassOf(value);
+  if (name) {
+    const fix = `Use text, a number, a list or a plain object${name in CONVERSIONS ? `, as from ${CONVERSIONS[name]}` : ""}.`;
+    problems.push(problem("invalid-value", { path: path || "args", cause: `this ${name} is not plain data`, fix }));
+    return undefined;
+  }
+  if (Array.isArray(value)) return value.map((item, index) => onlyData(item, pathTo(path, index), problems));
+  return isData(value) ? mapValues(value, (inner, key) => onlyData(inner, pathTo(path, key), problems)) : value;
 }
 
 /** Copies the args. In YAML a key with nothing after it is null, which is taken as an absent arg. */

@@ -1,5 +1,6 @@
 // The way between Pulumi's Outputs and the plain data that planning works on.
 import * as pulumi from "@pulumi/pulumi";
+import { builtInClassOf } from "../args/not-data";
 import { isUnknown, UNKNOWN } from "../args/unknown";
 import { isData, mapValues } from "../model/data";
 import { pathTo } from "../model/text";
@@ -24,6 +25,7 @@ function mapOutputs(
   if (pulumi.Output.isInstance(value) || value instanceof Promise) return replace(pulumi.output(value), path);
   if (Array.isArray(value)) return value.map((item, index) => mapOutputs(item, replace, pathTo(path, index)));
   if (pulumi.Resource.isInstance(value)) return NOT_DATA;
+  if (builtInClassOf(value)) return value;
   return isData(value) ? mapValues(value, (inner, key) => mapOutputs(inner, replace, pathTo(path, key))) : value;
 }
 

@@ -1,0 +1,9 @@
+// Objects whose content is not in their fields, such as a Buffer, a Date or a Map. No arg accepts one.
+
+/** The class of such an object, and undefined for any other value. `instanceof` would miss Node's own under Jest. */
+export function builtInClassOf(value: unknown): string | undefined {
+  if (typeof value !== "object" || value === null || Array.isArray(value)) return undefined;
+  if (Buffer.isBuffer(value)) return "Buffer";
+  const tag = Object.prototype.toString.call(value).slice("[object ".length, -1);
+  return ["Object", "Module"].includes(tag) ? undefined : tag;
+}
