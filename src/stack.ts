@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import type { KnativeStackArgs } from "./args/stack";
@@ -6,11 +7,13 @@ import { installOperator } from "./resources/install-operator";
 import { installPart, onceRunning } from "./resources/install-part";
 import { registerNamespaces } from "./resources/namespaces";
 import { ingressAddress, ingressClass, namespaceName, operatorVersion, partVersion } from "./resources/outputs";
+import { underMocks, urnOf } from "./resources/runtime";
 import { registerSupport } from "./resources/support";
 
 interface Internals {
   serving?: k8s.apiextensions.CustomResource;
   eventing?: k8s.apiextensions.CustomResource;
+  finished(): Promise<void>;
   /** Resolves when Knative runs. */
   completion: Promise<unknown>;
 }
@@ -71,9 +74,16 @@ export class KnativeStack extends pulumi.ComponentResource {
     this.registerOutputs(outputs);
     const stages = Promise.all([context.update, operator, serving?.running, eventing?.running, address.found]);
     const completion = stages.then(([{ children }]) => children.verifyAll());
+    const registered = async (): Promise<void> => {
+      await completion;
+      await Promise.all([serving, eventing].map((part) => part && urnOf(part.resource)));
+      // The children that follow a custom resource reach the mocks within the same turn.
+      await nextTurn();
+    };
     internals.set(this, {
       serving: serving && onceRunning(serving),
       eventing: eventing && onceRunning(eventing),
+      finished: () => context.checked.finally(registered),
       completion,
     });
   }
@@ -86,6 +96,16 @@ export class KnativeStack extends pulumi.ComponentResource {
   /** The KnativeEventing custom resource. In TypeScript and JavaScript only. */
   get eventing(): k8s.apiextensions.CustomResource | undefined {
     return internals.get(this)?.eventing;
+  }
+
+  /** For unit tests: resolves when the component is done, or rejects with its refusal. In TypeScript and JavaScript only. */
+  get finished(): Promise<void> {
+    return (internals.get(this) as Internals).finished();
+  }
+
+  /** Mocks have no use for the outputs, and fail on them where the next test has already called `setMocks` again. */
+  protected override registerOutputs(outputs?: pulumi.Inputs): void {
+    if (!underMocks()) super.registerOutputs(outputs);
   }
 
   /** Pulumi makes `dependsOn: [stack]` wait for this. It starts inside `super()`, so it first lets the constructor finish. */

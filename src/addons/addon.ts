@@ -78,7 +78,7 @@ export interface IngressAddon extends Addon {
   /** The object whose status holds its public address. */
   address(config: Config, servingNamespace: string): ObjectRef | undefined;
   /** The other settings whose change gives it a new address. */
-  exposure?(spec: Spec): unknown;
+  exposure?(spec: Spec): [serviceType: unknown, reservedIp: unknown];
   /** The args under `serving.tls` that it supports, beside `external`. */
   internalTls: ("clusterLocal" | "systemInternal")[];
   /** Serves one certificate for every address. Without it, `tls.external.secret` is refused. */

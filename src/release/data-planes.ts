@@ -36,6 +36,11 @@ export class DataPlaneFiles {
   }
 }
 
+/** Whether the program or the environment says where a file comes from. */
+export function choosesSource({ baseUrl, origin }: DataPlaneFile): boolean {
+  return Boolean(baseUrl ?? process.env[origin.variable]);
+}
+
 async function loadObjects({
   name,
   release,

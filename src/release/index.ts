@@ -7,6 +7,11 @@ import { type Asset, fromFile, fromUrl, isWebAddress, wholeDeployment } from "./
 import { TIMING } from "./download";
 import { DEFAULT_BASE_URL, MANIFEST } from "./layout";
 
+/** Whether the program or the environment says which file to load. */
+export function choosesRelease({ file, baseUrl, sha256 }: ReleaseSettings): boolean {
+  return Boolean(file ?? baseUrl ?? sha256 ?? process.env.KNATIVE_STACK_RELEASE_URL);
+}
+
 /** The objects of a release. They are shared: copy before changing one. */
 export async function loadRelease(version: string, release: ReleaseSettings, timing = TIMING): Promise<Manifest[]> {
   const asset: Asset = {

@@ -11,7 +11,9 @@ import { canonicalConfig, type Spec } from "../model/spec";
 import { partOf, type Plan } from "../plan";
 import type { Context, Update } from "./context";
 import { type InstalledPart, wasWritten } from "./install-part";
+import { mockAddress } from "./mocks";
 import { reportUnreadable } from "./preflight";
+import { underMocks } from "./runtime";
 
 /** Cloud load balancers take up to a few minutes. */
 const ADDRESS_SECONDS = 300;
@@ -49,6 +51,7 @@ async function awaitAddress(
   const preview = pulumi.runtime.isDryRun();
   const exposure = (each: Spec): unknown => [addressSource(each, namespace), servingIngress(each)?.exposure?.(each)];
   if (preview && !(before && sameData(exposure(before.spec), exposure(spec)))) return undefined;
+  if (source && underMocks()) return mockAddress(spec);
   if (!cluster || !source) return {};
 
   // With a domain, Knative Services get public names, and a DNS record for those needs the address.

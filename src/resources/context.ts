@@ -1,4 +1,5 @@
 // The checks that come before any write, and what every child is then registered with.
+import { setImmediate as nextTurn } from "node:timers/promises";
 import * as pulumi from "@pulumi/pulumi";
 import { dataPlaneFilesOf } from "../addons";
 import type { Labels, Manifest } from "../catalog/types";
@@ -8,16 +9,17 @@ import { STAMPS } from "../model/objects";
 import { UserError } from "../model/problems";
 import { plan, type Plan } from "../plan";
 import { stepTargets } from "../plan/live/steps";
-import { loadRelease } from "../release";
+import { choosesRelease, loadRelease } from "../release";
 import { readManifestFile } from "../release/files";
-import { DataPlaneFiles } from "../release/data-planes";
+import { choosesSource, DataPlaneFiles } from "../release/data-planes";
 import { relocate } from "../release/relocate";
 import { Children } from "./children";
 import { resolveArgs, splitArgs, toInput } from "./inputs";
+import { loadChildClasses, mockOperator } from "./mocks";
 import { type LiveCluster, runPreflight } from "./preflight";
-import { providerStamp, providerTarget } from "./provider";
+import { providerStamp, type ProviderTarget, providerTarget } from "./provider";
 import { Reporter } from "./report";
-import { urnOf } from "./runtime";
+import { underMocks, urnOf } from "./runtime";
 
 interface Common {
   /** The component's name, with which each child's name starts. */
@@ -32,6 +34,8 @@ export interface Context extends Common {
   /** The plan of the plain args, with every Output unknown. It decides which children exist. */
   plainPlan: Plan;
   /** Rejects with the one error that holds every refusal. */
+  checked: Promise<void>;
+  /** Rejects with the same error, except under mocks. */
   update: Promise<Update>;
 }
 
@@ -59,6 +63,8 @@ export interface Update extends Common {
   /** Derives an Input from the plan, with its unknown and its secret parts marked. */
   input<T>(derive: (plan: Plan, masking: boolean) => T): T;
 }
+
+type Plans = Pick<Update, "plan" | "masked">;
 
 /** Checks the plain args at once. Then it resolves the Outputs, loads the release and runs preflight. */
 export function startUpdate(
@@ -88,11 +94,13 @@ export function startUpdate(
     customTimeouts: { create: timeout, update: timeout, delete: timeout },
   });
 
-  const checkArgs = async (): Promise<Pick<Update, "plan" | "masked">> => {
-    const [resolved] = await Promise.all([
-      resolveArgs(args, outputs),
-      dataPlanes.load(plainPlan.parts.flatMap(dataPlaneFilesOf)),
-    ]);
+  // A unit test downloads nothing, unless it says from where.
+  const mocked = underMocks();
+  if (mocked) loadChildClasses();
+
+  const checkArgs = async (): Promise<Plans> => {
+    const files = plainPlan.parts.flatMap(dataPlaneFilesOf).filter((file) => !mocked || choosesSource(file));
+    const [resolved] = await Promise.all([resolveArgs(args, outputs), dataPlanes.load(files)]);
     report.keepSecret(resolved);
     const full = outputs.size + dataPlanes.manifests.length > 0 ? planOf(resolved.values) : plainPlan;
     const masked = resolved.secretPaths.length > 0 ? planOf(resolved.masked) : full;
@@ -100,8 +108,11 @@ export function startUpdate(
     return { plan: full, masked };
   };
 
-  const loadOperator = async ({ operator }: Plan): Promise<Manifest[]> =>
-    operator ? relocate(await loadRelease(operator.version, operator.release), operator.namespace) : [];
+  const loadOperator = async ({ operator }: Plan): Promise<Manifest[]> => {
+    if (!operator) return [];
+    if (mocked && !choosesRelease(operator.release)) return mockOperator(operator);
+    return relocate(await loadRelease(operator.version, operator.release), operator.namespace);
+  };
 
   const check = async (): Promise<Update> => {
     // The URN is known only after the component's own `dependsOn`, so preflight sees what that made.
@@ -115,6 +126,16 @@ export function startUpdate(
     const cluster = await runPreflight({ ...checked, component, urn, hasDependsOn, operatorObjects, report, target });
     await dataPlanes.load(cluster?.schedules.flatMap(stepTargets).flatMap(dataPlaneFilesOf) ?? []);
     const plans = cluster ? { plan: cluster.plan, masked: cluster.masked } : checked;
+    return updateOf(plans, operatorObjects, target, cluster);
+  };
+
+  const updateOf = async (
+    plans: Plans,
+    operatorObjects: Manifest[],
+    target: ProviderTarget | "never" | "later",
+    cluster?: LiveCluster,
+  ): Promise<Update> => {
+    const urn = await urnOf(component);
     return {
       ...{ name, report, options, operatorObjects, cluster, ...plans },
       dataPlaneManifests: dataPlanes.manifests,
@@ -126,8 +147,14 @@ export function startUpdate(
         toInput(derive(plans.plan, false), derive(plans.masked, true)) as T,
     };
   };
-  const update: Promise<Update> = check().catch((error: unknown) => {
+
+  const passed = check().catch((error: unknown) => {
     throw error instanceof UserError ? report.error(error.message) : error;
   });
-  return { name, report, options, plainPlan, update };
+  // A rejected Output leaves several promises unhandled, and a test runner reports each. So under mocks only `checked`
+  // rejects. The rest goes on with the plain args, a turn later, so that the runner has the error before the test ends.
+  const update: Promise<Update> = mocked
+    ? passed.catch(() => nextTurn().then(() => updateOf({ plan: plainPlan, masked: plainPlan }, [], "never")))
+    : passed;
+  return { name, report, options, plainPlan, update, checked: passed.then(() => undefined) };
 }

@@ -9,8 +9,9 @@ import { partOf } from "../plan";
 import { findAddress } from "./address";
 import type { Context } from "./context";
 import type { InstalledPart } from "./install-part";
+import { mockVersion } from "./mocks";
 import type { Namespaces } from "./namespaces";
-import { unknownOutput } from "./runtime";
+import { underMocks, unknownOutput } from "./runtime";
 
 /** The output of a part that is off. */
 const ABSENT = pulumi.output(undefined) as unknown as pulumi.Output<string>;
@@ -40,10 +41,11 @@ export function operatorVersion(context: Context, operator: Promise<pulumi.Resou
 export function partVersion(context: Context, part: Part, installed: InstalledPart | undefined): pulumi.Output<string> {
   if (!installed) return ABSENT;
   const { version } = partOf(context.plainPlan, part);
+  const unread = underMocks() ? mockVersion(part, version) : version;
   const reported = installed.running.then(({ before, after: now }): pulumi.Input<string | undefined> => {
     if (version && isExact(version)) return version;
     const unchanged = before && before.spec.version === version ? before : undefined;
-    return (now ?? unchanged)?.version ?? (pulumi.runtime.isDryRun() ? unknownOutput() : version);
+    return (now ?? unchanged)?.version ?? (pulumi.runtime.isDryRun() ? unknownOutput() : unread);
   });
   return after([installed.resource], pulumi.output(reported) as pulumi.Output<string>);
 }

@@ -3,6 +3,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { CHECKS } from "../model/checks";
 import { isError, judge, type JudgeContext, type Verdict } from "../model/judge";
 import { formatProblem, formatProblems, type Problem, type Problems } from "../model/problems";
+import { underMocks } from "./runtime";
 
 /** Shorter secrets, such as "1", would be found in every message. */
 const SHORTEST_REDACTED = 4;
@@ -55,6 +56,8 @@ export class Reporter {
 
   error(message: string): Error {
     const text = this.redacted(message);
+    // Test runners print all that an error refers to, which for a ResourceError is the whole component.
+    if (underMocks()) return new Error(text);
     // The SDK prefixes the message of an error that passes through an Output. And once the program's main
     // has returned, it prints the stack in place of the message, without saying which resource it is about.
     return Object.defineProperties(new pulumi.ResourceError(text, this.component, true), {

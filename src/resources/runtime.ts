@@ -63,6 +63,11 @@ export function engineAddress(): string | undefined {
   return monitor?.getChannel?.().getTarget();
 }
 
+/** Whether this is a unit test. It asks for the mocks themselves, so that no real engine is ever given a stand-in. */
+export function underMocks(): boolean {
+  return "mocks" in (pulumi.runtime.getMonitor() ?? {});
+}
+
 /** The URNs that a resource was known by, through its own aliases and those of its ancestors. */
 export async function aliasesOf(resource: pulumi.Resource): Promise<string[]> {
   const internals = resource as unknown as ResourceInternals;

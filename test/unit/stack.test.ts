@@ -56,10 +56,59 @@ describe("KnativeStack", () => {
       undefined,
       "apps",
       "kourier.ingress.networking.knative.dev",
-      undefined,
+      "192.0.2.1",
     ]);
     expect(await valueOf(stack.serving!.metadata)).toMatchObject({ name: "knative-serving", namespace: "apps" });
     expect(stack.eventing).toBeUndefined();
+  });
+
+  it.each([
+    [{ kourier: { loadBalancerIp: "203.0.113.7" } }, ["203.0.113.7", "ingress.knative.test"]],
+    [{ ingress: "istio" }, ["192.0.2.1", "ingress.knative.test"]],
+    [{ kourier: { serviceType: "NodePort" } }, [undefined, undefined]],
+    [{ ingress: "external", ingressClass: "a.test" }, [undefined, undefined]],
+  ])("has an address under mocks where it would have one on a cluster: %j", async (serving, address) => {
+    const stack = await install({ serving });
+
+    expect(await Promise.all([stack.ingressIp, stack.ingressHostname].map(valueOf))).toEqual(address);
+  });
+
+  it("has exact versions under mocks with someone else's Operator", async () => {
+    const stack = await install({ operator: { enabled: false }, serving: { version: "1.22" } });
+
+    expect(await valueOf(stack.servingVersion)).toMatch(/^1\.22\.\d+$/);
+    expect(await valueOf(stack.eventingVersion)).toMatch(/^1\.\d+\.\d+$/);
+  });
+
+  it("has registered every child when it has finished", async () => {
+    const stack = new KnativeStack("k", { replicas: 2, scheduling: { priorityClassName: "a" }, operator: { release } });
+
+    await stack.finished;
+    const names = Object.keys(children);
+    await pulumi.runtime.disconnect();
+
+    expect(names).toEqual(
+      expect.arrayContaining(["k-serving", "k-eventing", "k-operator-deployment-operator-webhook"]),
+    );
+    expect(Object.keys(children)).toEqual(names);
+  });
+
+  it("still loads a release that a test names, and refuses a missing one", async () => {
+    const stack = new KnativeStack("k", { operator: { release: { file: `${release.file}.gone` } } });
+
+    await expect(stack.finished).rejects.toThrow(/operator.release.file: .* does not exist/);
+  });
+
+  it.each([
+    [Buffer.from("a"), "a: this Buffer is not plain data", "buffer.toString()"],
+    [new Date(0), "a: this Date is not plain data", "date.toISOString()"],
+    [new Map([["b", "c"]]), "a: this Map is not plain data", "Object.fromEntries(map)"],
+    [{ b: [new Set([1])] }, "a.b[0]: this Set is not plain data", "[...set]"],
+  ])("refuses a config value whose content would be lost: %#", (a, cause, fix) => {
+    const construct = () => new KnativeStack("k", { serving: { config: { gc: { a } } } });
+
+    expect(construct).toThrow(`found 1 problem:\n  serving.config.gc.${cause}`);
+    expect(construct).toThrow(fix);
   });
 
   it("gives each object its own type, and the provider of the component", async () => {
