@@ -1,5 +1,5 @@
 // What an update does to the Operator: one line for all its objects, and the settings of its Deployments.
-import { sameData } from "../../model/data";
+import { isData, mapValues, sameData, tidy } from "../../model/data";
 import type { Difference } from "../../model/differences";
 import { OPERATOR, VERSION_LABEL } from "../../model/objects";
 import { counted, listed } from "../../model/text";
@@ -63,11 +63,22 @@ export function operatorLines(stack: StackChanges): Entry[] {
 }
 
 function templateOf(inputs: unknown): unknown {
-  return at(inputs, "spec", "template");
+  return asStored(at(inputs, "spec", "template"));
+}
+
+/**
+ * The provider drops an empty value and writes 1000m as 1, but a preview with an unknown kubeconfig does not ask it.
+ * The Operator's release has both, and they would show as changes.
+ */
+function asStored(value: unknown, key = ""): unknown {
+  if (Array.isArray(value)) return value.map((each) => asStored(each));
+  if (isData(value)) return tidy(mapValues(value, asStored));
+  if (key === "cpu" && typeof value === "string") return value.replace(/^(\d+)000m$/, "$1");
+  return key === "value" && value === "" ? undefined : value;
 }
 
 function deploymentDifferences(deployment: Child): Setting[] {
-  return differencesOf(deployment.before.spec, deployment.after.spec).map((difference) =>
+  return differencesOf(asStored(deployment.before.spec), asStored(deployment.after.spec)).map((difference) =>
     inWorkload(nameOf(deployment), {
       ...difference,
       path: difference.path.replace(/^template\.(spec|metadata)\./, ""),

@@ -199,6 +199,21 @@ describe("each thing once, the most important first", () => {
     expect(markdown).toContain("### Several parts\n\n- `nodeSelector");
   });
 
+  it("sees no change in what only the provider would have spelled otherwise", () => {
+    const [before, after] = [["1"], ["1000m", ""]].map(([cpu, value]) => ({
+      metadata: { name: "knative-operator" },
+      spec: {
+        template: {
+          spec: { containers: [{ name: "c", env: [{ name: "A", value }], resources: { limits: { cpu } } }] },
+        },
+      },
+    }));
+
+    expect(items(child("update", "Deployment", "operator-deployment-knative-operator", { before, after }))).toEqual([
+      "Changes 1 object. No workload restarts",
+    ]);
+  });
+
   it("names a few workloads, and keeps different values apart", () => {
     const workloads = Object.entries({ activator: 2, controller: 3, webhook: 2 }).map(([name, replicas]) => ({
       name,
