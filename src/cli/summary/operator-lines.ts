@@ -1,12 +1,12 @@
 // What an update does to the Operator: one line for all its objects, and the settings of its Deployments.
-import { sameData } from "../../model/data";
+import { isData, mapValues, sameData, tidy } from "../../model/data";
 import type { Difference } from "../../model/differences";
 import { OPERATOR, VERSION_LABEL } from "../../model/objects";
-import { counted, listed, pathTo } from "../../model/text";
+import { counted, listed } from "../../model/text";
 import { type Child, nameOf, type StackChanges } from "./children";
 import { code, type Entry, item, version } from "./markdown";
 import { at } from "./preview";
-import { differencesOf, metadataDifferences, settingEntries } from "./settings";
+import { differencesOf, inWorkload, metadataDifferences, type Setting, settingEntries } from "./settings";
 import { supportLines, unexplained } from "./support";
 
 function deploymentsOf({ children }: StackChanges): Child[] {
@@ -63,14 +63,27 @@ export function operatorLines(stack: StackChanges): Entry[] {
 }
 
 function templateOf(inputs: unknown): unknown {
-  return at(inputs, "spec", "template");
+  return asStored(at(inputs, "spec", "template"));
 }
 
-function deploymentDifferences(deployment: Child): Difference[] {
-  return differencesOf(deployment.before.spec, deployment.after.spec).map((difference) => ({
-    ...difference,
-    path: `${pathTo("", nameOf(deployment))}.${difference.path.replace(/^template\.(spec|metadata)\./, "")}`,
-  }));
+/**
+ * The provider drops an empty value and writes 1000m as 1, but a preview with an unknown kubeconfig does not ask it.
+ * The Operator's release has both, and they would show as changes.
+ */
+function asStored(value: unknown, key = ""): unknown {
+  if (Array.isArray(value)) return value.map((each) => asStored(each));
+  if (isData(value)) return tidy(mapValues(value, asStored));
+  if (key === "cpu" && typeof value === "string") return value.replace(/^(\d+)000m$/, "$1");
+  return key === "value" && value === "" ? undefined : value;
+}
+
+function deploymentDifferences(deployment: Child): Setting[] {
+  return differencesOf(asStored(deployment.before.spec), asStored(deployment.after.spec)).map((difference) =>
+    inWorkload(nameOf(deployment), {
+      ...difference,
+      path: difference.path.replace(/^template\.(spec|metadata)\./, ""),
+    }),
+  );
 }
 
 function comesWithRelease({ path }: Difference): boolean {
