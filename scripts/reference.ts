@@ -89,9 +89,9 @@ function typeCell(member: Member): string {
     type = type.replace(/pulumi\.(?:In|Out)put<((?:[^<>]|<(?:[^<>]|<[^<>]*>)*>)*)>/, "$1");
   const shown = type.replace(/Record<string, (.*)>/, "map of $1").replace(/Record<string, (.*)>/, "maps of $1");
   const choices = exported.find(({ name }) => name === shown && !owners.has(name));
-  const declared = choices && checker.getDeclaredTypeOfSymbol(choices);
   const values =
-    declared && (declared.isUnion() ? declared.types : [declared]).map((each) => `\`${checker.typeToString(each)}\``);
+    choices &&
+    (checker.getDeclaredTypeOfSymbol(choices) as ts.UnionType).types.map((each) => `\`${checker.typeToString(each)}\``);
   const text = values?.join(", ") ?? shown.replace(/\w+Args/, link).replace(" | ", " or ");
   return /^pulumi\.Input|^any$/.test(written) ? `${text} †` : text;
 }

@@ -1,9 +1,10 @@
 // The outputs of an application. Each depends on its object, and in `up` resolves when that is ready.
 import * as pulumi from "@pulumi/pulumi";
 import { toInput } from "../resources/inputs";
-import { unknownOutput } from "../resources/runtime";
+import { underMocks, unknownOutput } from "../resources/runtime";
 import type { Reference } from "./args";
 import type { Deployment, Outcome } from "./deploy";
+import type { AppPlan } from "./plan/app";
 import { refTo } from "./preflight";
 import type { AppStatus, LiveApp } from "./readiness";
 
@@ -38,10 +39,20 @@ export function fromStatus(
   return after(deployment, async (outcome) => {
     const { gated, live, plan, masked } = outcome;
     const { status: stored } = deployment.resource as { status?: pulumi.Output<AppStatus | undefined> };
-    if (!gated) return stored?.apply((status) => read(status ?? {}));
+    if (!gated) return stored?.apply((status) => read(status ?? (underMocks() ? mockStatus(plan) : {})));
     const value = read(live?.status ?? {});
     if (!live || (pulumi.runtime.isDryRun() && !(value && (await stays(outcome, live))))) return unknownOutput();
     // A URL holds the namespace, which may be a secret.
     return plan.objects[0].metadata.namespace === masked.objects[0].metadata.namespace ? value : pulumi.secret(value);
   });
+}
+
+/** For a unit test whose mock returns no status: what a Knative without a domain would report. */
+function mockStatus({ objects: [object] }: AppPlan): AppStatus {
+  const { kind, name, namespace } = refTo(object);
+  const url =
+    kind === "Broker"
+      ? `http://broker-ingress.knative-eventing.svc.cluster.local/${namespace}/${name}`
+      : `http://${name}.${namespace}.svc.cluster.local`;
+  return { url, address: { url }, latestReadyRevisionName: `${name}-00001` };
 }

@@ -76,7 +76,7 @@ export interface RegistryArgs {
 }
 
 /** A level of Kubernetes' Pod Security Standards. */
-export const PodSecurity = { Restricted: "restricted" } as const;
+export const PodSecurity = { Baseline: "baseline", Restricted: "restricted" } as const;
 export type PodSecurity = (typeof PodSecurity)[keyof typeof PodSecurity];
 
 /** What to install. With no args: the Operator, Serving with Kourier, and Eventing. */
@@ -102,8 +102,8 @@ export interface KnativeStackArgs {
    */
   readonly scheduling?: SchedulingArgs;
   /**
-   * Enforces this level on the namespaces that are created here, and gives each pod the settings that it lacks for it.
-   * A change restarts those pods. A part's own `pod-security.kubernetes.io/enforce` in `namespaceLabels` wins.
+   * Enforces this level on the namespaces that are created here. For `restricted`, each pod also gets the settings that
+   * it lacks, which restarts it. A part's own `pod-security.kubernetes.io/enforce` in `namespaceLabels` wins.
    */
   readonly podSecurity?: PodSecurity;
   /**

@@ -12,7 +12,7 @@ import { CORE_TOOLS } from "../sandbox/tool-list";
 import { tools } from "../sandbox/tools";
 import { openWorkspace, type Workspace } from "../sandbox/workspace";
 
-const COMMON_JS = `const assert = require("node:assert"), pulumi = require("@pulumi/pulumi"), { KnativeStack } = require("knative-stack");`;
+const COMMON_JS = `const assert = require("node:assert"), pulumi = require("@pulumi/pulumi"), { KnativeService, KnativeStack } = require("knative-stack");`;
 
 /** The timeouts are raised for a busy machine, and nothing else is set. */
 const RUNNERS = {
@@ -24,7 +24,7 @@ const RUNNERS = {
   },
   vitest: {
     extension: "mjs",
-    head: `import assert from "node:assert"; import * as pulumi from "@pulumi/pulumi"; import { KnativeStack } from "knative-stack"; import { test } from "vitest";`,
+    head: `import assert from "node:assert"; import * as pulumi from "@pulumi/pulumi"; import { KnativeService, KnativeStack } from "knative-stack"; import { test } from "vitest";`,
     command: [join(CHECKOUT, "node_modules/vitest/vitest.mjs"), "run", "--testTimeout=60000"],
     oneError: /^ +Errors +1 error$/m,
   },
@@ -48,7 +48,9 @@ const passing = (mirror: string) => `
     await mock();
     const kafka = { broker: true, channel: true, sink: true, bootstrapServers: ["kafka:9092"] };
     const stack = new KnativeStack("a", { version: "1.23", registry: { mirror: "mirror.test" }, eventing: { kafka } });
+    const hello = new KnativeService("hello", { image: "apps.test/hello" }, { dependsOn: [stack] });
     await stack.finished;
+    assert.equal(await valueOf(hello.url), "http://hello.default.svc.cluster.local");
     const outputs = await valueOf(pulumi.all([stack.servingVersion, stack.eventingVersion, stack.ingressIp]));
     assert.equal(outputs.join(), "1.23.0,1.23.0,192.0.2.1");
     assert.equal(made.get("a-eventing").spec.additionalManifests.length, 3);
@@ -75,10 +77,10 @@ const ENDING_EARLY = `
     assert.equal(await valueOf(stack.servingNamespace), "knative-serving");
   });`;
 
-const FAILING = `
+const failing = (output: string) => `
   test("does not expect its refusal", async () => {
     await mock();
-    assert.ok(await valueOf(new KnativeStack("e", refused).servingVersion));
+    assert.ok(await valueOf(${output}));
   });`;
 
 let workspace: Workspace;
@@ -122,11 +124,18 @@ describe.each(Object.entries(RUNNERS))("%s", (runner, { extension, head, command
     expect(code, output).toBe(0);
   });
 
-  it("reports a refusal as one error", async () => {
-    const { code, output } = await runTests("failing", FAILING);
+  it.each([
+    [
+      "a stack",
+      `new KnativeStack("e", refused).servingVersion`,
+      /serving.domain: "https:..apps.test" is not valid here/g,
+    ],
+    ["a Service", `new KnativeService("e", { image: "a", port: pulumi.output(8012) }).url`, /port: .*\[reserved\]/g],
+  ])("reports the refusal of %s as one error", async (_, refused, message) => {
+    const { code, output } = await runTests("failing", failing(refused));
 
     expect(code).toBe(1);
     expect(output).toMatch(oneError);
-    expect(output.match(/serving.domain: "https:..apps.test" is not valid here/g), output).toHaveLength(1);
+    expect(output.match(message), output).toHaveLength(1);
   });
 });
