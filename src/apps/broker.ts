@@ -1,6 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { KnativeBrokerArgs, Reference } from "./args";
-import { deploy, untilReady } from "./deploy";
+import { deploy, untilFinished, untilReady } from "./deploy";
 import { withDestinations, withProviderOf } from "./links";
 import { fromStatus, identity } from "./outputs";
 import { at } from "./plan/app";
@@ -33,6 +33,11 @@ export class KnativeBroker extends pulumi.ComponentResource {
       ref: (this.ref = own.ref),
       url: (this.url = fromStatus(broker, ({ address }) => address?.url)),
     });
+  }
+
+  /** For unit tests: resolves when the component is done, or rejects with its refusal. In TypeScript and JavaScript only. */
+  get finished(): Promise<void> {
+    return untilFinished(this);
   }
 
   /** Pulumi makes `dependsOn: [broker]` wait for this. */

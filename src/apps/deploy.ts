@@ -11,6 +11,7 @@ import { waitFor } from "../resources/custom-resource";
 import { FOREGROUND } from "../resources/drain";
 import { awaitRollout, type Look } from "../resources/gate";
 import { resolveArgs, splitArgs, toInput } from "../resources/inputs";
+import { pastRefusal } from "../resources/mocks";
 import { MANAGED, NO_WAIT } from "../resources/objects";
 import { providerSetting, providerTarget } from "../resources/provider";
 import { Reporter } from "../resources/report";
@@ -52,12 +53,17 @@ export interface Deployment {
   outcome: Promise<Outcome>;
 }
 
-const outcomes = new WeakMap<pulumi.Resource, Promise<Outcome>>();
+const outcomes = new WeakMap<pulumi.Resource, { outcome: Promise<Outcome>; checked: Promise<void> }>();
+
+/** Resolves when the component is done. It rejects with its refusal, also under mocks. */
+export async function untilFinished(component: pulumi.Resource): Promise<void> {
+  await outcomes.get(component)?.checked.finally(() => untilReady(component));
+}
 
 /** For `initialize`, which makes `dependsOn` wait. That starts inside `super()`, so it first lets the constructor finish. */
 export async function untilReady(component: pulumi.Resource): Promise<void> {
   await Promise.resolve();
-  await outcomes.get(component);
+  await outcomes.get(component)?.outcome;
 }
 
 export function deploy(component: pulumi.Resource, request: Request): Deployment {
@@ -70,7 +76,11 @@ export function deploy(component: pulumi.Resource, request: Request): Deployment
   const found = [...plainPlan.problems, ...checkWaivers(fromEnvironment, () => "KNATIVE_STACK_SKIP_CHECKS")];
   report.problems(judge(found, context).filter(isError));
 
-  const checked = check(component, request, outputs, report, context.waivers);
+  const passed = check(component, request, outputs, report, context.waivers);
+  const checked = pastRefusal(passed, async () => {
+    const plan = planner(plain, { name, namespace: "default" });
+    return { plan, masked: plan, cluster: undefined, gated: false, urn: await urnOf(component) };
+  });
   const sources = pulumi.all([...outputs.values(), ...Object.values(given)]).apply((): pulumi.Resource[] => []);
   // Each is registered at once. Were it registered after a wait and the program ended early, Pulumi would delete it.
   const resources: k8s.apiextensions.CustomResource[] = [];
@@ -84,7 +94,7 @@ export function deploy(component: pulumi.Resource, request: Request): Deployment
       ready.push(await awaitObject({ ...update, plan: { ...update.plan, ...context } }, index, resource, report));
     return { ...update, live: ready[0] };
   });
-  outcomes.set(component, outcome);
+  outcomes.set(component, { outcome, checked: passed.then(() => undefined) });
   return { resource: resources[0] as k8s.apiextensions.CustomResource, outcome };
 }
 

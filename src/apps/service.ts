@@ -1,7 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { settle } from "../resources/runtime";
 import type { KnativeServiceArgs, Reference } from "./args";
-import { deploy, type Outcome, untilReady } from "./deploy";
+import { deploy, type Outcome, untilFinished, untilReady } from "./deploy";
 import { fromStatus, identity } from "./outputs";
 import { planService, VISIBILITY_LABEL } from "./plan/service";
 import type { LiveApp } from "./readiness";
@@ -45,6 +45,11 @@ export class KnativeService extends pulumi.ComponentResource {
       )),
       revision: (this.revision = fromStatus(service, (status) => status.latestReadyRevisionName, keepsRevision)),
     });
+  }
+
+  /** For unit tests: resolves when the component is done, or rejects with its refusal. In TypeScript and JavaScript only. */
+  get finished(): Promise<void> {
+    return untilFinished(this);
   }
 
   /** Pulumi makes `dependsOn: [service]` wait for this. */

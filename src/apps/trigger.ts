@@ -1,7 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { KnativeTriggerArgs } from "./args";
 import { KnativeBroker } from "./broker";
-import { deploy, untilReady } from "./deploy";
+import { deploy, untilFinished, untilReady } from "./deploy";
 import { referenceTo, withDestinations, withProviderOf } from "./links";
 import { identity } from "./outputs";
 import { planTrigger } from "./plan/eventing";
@@ -32,6 +32,11 @@ export class KnativeTrigger extends pulumi.ComponentResource {
     });
     const own = identity(trigger);
     this.registerOutputs({ name: (this.name = own.name), namespace: (this.namespace = own.namespace) });
+  }
+
+  /** For unit tests: resolves when the component is done, or rejects with its refusal. In TypeScript and JavaScript only. */
+  get finished(): Promise<void> {
+    return untilFinished(this);
   }
 
   /** Pulumi makes `dependsOn: [trigger]` wait for this. */

@@ -1,5 +1,4 @@
 // The checks that come before any write, and what every child is then registered with.
-import { setImmediate as nextTurn } from "node:timers/promises";
 import * as pulumi from "@pulumi/pulumi";
 import { dataPlaneFilesOf } from "../addons";
 import type { Labels, Manifest } from "../catalog/types";
@@ -15,7 +14,7 @@ import { choosesSource, DataPlaneFiles } from "../release/data-planes";
 import { relocate } from "../release/relocate";
 import { Children } from "./children";
 import { resolveArgs, splitArgs, toInput } from "./inputs";
-import { loadChildClasses, mockOperator } from "./mocks";
+import { loadChildClasses, mockOperator, pastRefusal } from "./mocks";
 import { type LiveCluster, runPreflight } from "./preflight";
 import { providerStamp, type ProviderTarget, providerTarget } from "./provider";
 import { Reporter } from "./report";
@@ -158,11 +157,7 @@ export function startUpdate(
   const passed = check().catch((error: unknown) => {
     throw error instanceof UserError ? report.error(error.message) : error;
   });
-  // A rejected Output leaves several promises unhandled, and a test runner reports each. So under mocks only `checked`
-  // rejects. The rest goes on with the plain args, a turn later, so that the runner has the error before the test ends.
-  const update: Promise<Update> = mocked
-    ? passed.catch(() => nextTurn().then(() => updateOf({ plan: plainPlan, masked: plainPlan }, [], "never")))
-    : passed;
+  const update = pastRefusal(passed, () => updateOf({ plan: plainPlan, masked: plainPlan }, [], "never"));
   stackUpdates.set(component, update);
   return { name, report, options, plainPlan, update, checked: passed.then(() => undefined) };
 }

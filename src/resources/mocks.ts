@@ -1,4 +1,5 @@
 // What stands in for downloads and for the cluster in a unit test, under Pulumi's `setMocks`.
+import { setImmediate as nextTurn } from "node:timers/promises";
 import * as k8s from "@pulumi/kubernetes";
 import { servingIngress } from "../addons";
 import { isUnknown } from "../args/unknown";
@@ -9,6 +10,7 @@ import type { Address } from "../cluster/address";
 import { DEPLOYMENT, VERSION_LABEL } from "../model/objects";
 import type { Spec } from "../model/spec";
 import type { OperatorPlan } from "../plan/operator";
+import { underMocks } from "./runtime";
 
 /** These are reserved for documentation and for tests, so they lead nowhere. */
 const ADDRESS = { ip: "192.0.2.1", hostname: "ingress.knative.test" };
@@ -22,6 +24,14 @@ export function loadChildClasses(): void {
   for (const group of [apiextensions.v1, apps.v1, core.v1, policy.v1, rbac.v1]) {
     for (const [name, value] of Object.entries(group)) Reflect.defineProperty(group, name, { value });
   }
+}
+
+/**
+ * A rejected Output leaves several promises unhandled, and a test runner reports each. So under mocks only `finished`
+ * rejects. The rest goes on with the plain args, a turn later, so that the runner has the error before the test ends.
+ */
+export function pastRefusal<T>(passed: Promise<T>, withPlainArgs: () => Promise<T>): Promise<T> {
+  return underMocks() ? passed.catch(() => nextTurn().then(withPlainArgs)) : passed;
 }
 
 /** The Operator's Deployments as the catalog knows them, which are the objects that its args change. */
