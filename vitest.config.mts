@@ -15,16 +15,10 @@ export default defineConfig({
     maxWorkers: "100%",
     projects: [
       { test: { name: "unit", include: ["test/unit/**/*.test.ts"], testTimeout: MINUTE, hookTimeout: MINUTE } },
-      // In CI it gets only the time that the e2e suite leaves.
-      {
-        test: {
-          name: "tools",
-          include: ["test/tools/**/*.test.ts"],
-          globalSetup,
-          ...patient,
-          testTimeout: 15 * MINUTE,
-        },
-      },
+      // In CI these get only the time that the e2e suite leaves. The first needs none of Knative's programs.
+      ...["package", "tools"].map((name) => ({
+        test: { name, include: [`test/${name}/**/*.test.ts`], globalSetup, ...patient, testTimeout: 15 * MINUTE },
+      })),
       { test: { name: "e2e", include: ["test/e2e/**/*.test.ts"], globalSetup, ...withCluster } },
       // Its tools are installed before it is cut off from the network.
       { test: { name: "real", include: ["test/real/**/*.test.ts"], ...withCluster } },

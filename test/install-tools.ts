@@ -1,10 +1,11 @@
 // Runs before a suite, so that a first build counts against no test's time limit.
 import type { TestProject } from "vitest/node";
-import { CORE_TOOLS, type Tool } from "./sandbox/tool-list";
+import { CORE_TOOLS, PULUMI_TOOLS, type Tool } from "./sandbox/tool-list";
 import { tools } from "./sandbox/tools";
 
 const BY_SUITE: Record<string, Tool[]> = {
-  tools: [...CORE_TOOLS, "actionlint", "knative-programs"],
+  package: [...PULUMI_TOOLS, "actionlint"],
+  tools: [...CORE_TOOLS, "knative-programs"],
   e2e: [...CORE_TOOLS, "kubectl", "helm", "bwrap", "gateway-api-crds"],
 };
 

@@ -1,4 +1,4 @@
-// The first page of the manual, as written. Its `npm install` needs a registry, so a test of the tools runs that.
+// The first page of the manual, as written. Its `npm install` needs a registry, so test/package runs that.
 import { expect, it } from "vitest";
 import { GETTING_STARTED } from "../sandbox/manual";
 import { run, until } from "../sandbox/processes";

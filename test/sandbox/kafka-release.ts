@@ -1,8 +1,6 @@
 // Stands in for the releases of Kafka's data planes: the names that the real files have, and no program.
-import { createHash } from "node:crypto";
 import { dump } from "js-yaml";
-
-const sha256 = (text: string) => createHash("sha256").update(text).digest("hex");
+import { sha256 } from "./small-release";
 
 const PLANES = ["broker", "channel", "sink"];
 

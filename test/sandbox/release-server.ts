@@ -1,5 +1,4 @@
 // Serves operator.yaml on loopback, made from the manifests of the Go module that the Operator was built from.
-import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
@@ -7,8 +6,7 @@ import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { dump, load } from "js-yaml";
 import { kafkaReleaseFile } from "./kafka-release";
-
-const sha256 = (text: string) => createHash("sha256").update(text).digest("hex");
+import { releaseYaml, sha256 } from "./small-release";
 
 /** Descriptions are most of a CRD's bytes, and so of the time that Pulumi spends on the Operator. */
 function withoutDescriptions(text: string): string {
@@ -34,13 +32,13 @@ function operatorYaml(config: string, version: string, brief: boolean): string {
     .replace(/ko:\/\/(\S+)/g, (_, path) => `gcr.io/knative-releases/${path}@sha256:${sha256(path + version)}`);
 }
 
-/** With `brief`, the CRDs come without their descriptions. */
-export async function serveReleases(config: string, brief: boolean) {
+/** With `brief`, the CRDs come without their descriptions. Without the Operator's `config`, a release is a small stand-in. */
+export async function serveReleases(config: string | undefined, brief: boolean) {
   /** More files to serve, by path. */
   const files: Record<string, string> = {};
   const server = createServer(({ url = "" }, response) => {
     const [, version, name] = /^\/knative-v([\d.]+)\/(operator\.yaml|checksums\.txt)$/.exec(url) ?? [];
-    const yaml = version && operatorYaml(config, version, brief);
+    const yaml = version && (config ? operatorYaml(config, version, brief) : releaseYaml(version));
     const other = url.startsWith("/kafka/") ? kafkaReleaseFile(url.slice("/kafka".length)) : files[url];
     const body = name === "checksums.txt" ? `${sha256(yaml)}  operator.yaml\n` : (yaml ?? other);
     response.writeHead(body ? 200 : 404).end(body);

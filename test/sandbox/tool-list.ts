@@ -61,14 +61,15 @@ export const GO_TOOLS = {
 
 export type Tool = keyof typeof CONDA_PACKAGES | keyof typeof GO_TOOLS;
 
+/** What running a program needs. */
+export const PULUMI_TOOLS = ["pulumi", "pulumi-language-nodejs", "pulumi-resource-kubernetes"] as const;
+
 /** What any sandbox needs. */
 export const CORE_TOOLS = [
   "etcd",
   "kube-apiserver",
   "kube-controller-manager",
-  "pulumi",
-  "pulumi-language-nodejs",
-  "pulumi-resource-kubernetes",
+  ...PULUMI_TOOLS,
   "knative-operator",
 ] as const;
 

@@ -13,7 +13,7 @@ export async function openWorkspace(paths: Record<string, string>, { briefCrds =
   const folder = mkdtempSync(join(tmpdir(), "knative-sandbox-"));
   removeAfterExit(folder);
   const kubeconfig = join(folder, "kubeconfig");
-  const config = join(dirname(paths["knative-operator"]), "config");
+  const config = paths["knative-operator"] && join(dirname(paths["knative-operator"]), "config");
   const releases = await serveReleases(config, briefCrds);
 
   for (const name of ["home", "state", "tmp", "node_modules"]) mkdirSync(join(folder, name));

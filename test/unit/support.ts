@@ -1,16 +1,16 @@
-import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { createServer, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { dump } from "js-yaml";
 import { onTestFinished } from "vitest";
 import { minorNumber, NEWEST_OPERATOR } from "../../src/catalog/releases";
 import { isError, judge } from "../../src/model/judge";
 import { formatProblem } from "../../src/model/problems";
 import { partOf, plan } from "../../src/plan";
+
+export { releaseYaml, sha256 } from "../sandbox/small-release";
 
 /** The args at the minor that the tests assume, so that a new release in the catalog changes no result. */
 export const pinned = (args: any = {}) =>
@@ -29,8 +29,6 @@ export const lines = (problems) =>
     .map((found) => (found.level ? found : judge([found], { waivers: [], circumstances: [] })[0]))
     .map((found) => `${isError(found) ? "error" : "warning"} ${formatProblem(found).replace(/\n\s*/g, " ")}`);
 
-export const sha256 = (text) => createHash("sha256").update(text).digest("hex");
-
 export function scratch(): string {
   const folder = mkdtempSync(join(tmpdir(), "knative-stack-test-"));
   onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
@@ -42,55 +40,4 @@ export async function serve(listener: RequestListener) {
   await once(server, "listening");
   onTestFinished(() => server.close().closeAllConnections());
   return { server, url: `http://127.0.0.1:${(server.address() as AddressInfo).port}` };
-}
-
-/** A small release with one object of each shape that installing has to handle. */
-export function releaseYaml(version = "1.23.0"): string {
-  const namespace = "knative-operator";
-  const rbac = "rbac.authorization.k8s.io/v1";
-  const deployment = (name) => ({
-    apiVersion: "apps/v1",
-    kind: "Deployment",
-    metadata: { name, namespace, labels: { "app.kubernetes.io/version": version } },
-    spec: {
-      template: {
-        spec: {
-          containers: [
-            {
-              name,
-              image: `gcr.io/test/${name}@sha256:${sha256(name)}`,
-              env: [{ name: "KUBERNETES_MIN_VERSION", value: "" }],
-            },
-          ],
-        },
-      },
-    },
-  });
-  const objects = [
-    { apiVersion: "v1", kind: "Namespace", metadata: { name: namespace } },
-    {
-      apiVersion: "v1",
-      kind: "ConfigMap",
-      metadata: { name: "config-logging", namespace },
-      data: { _example: "words" },
-    },
-    { apiVersion: rbac, kind: "ClusterRole", metadata: { name: "gathered" }, aggregationRule: {}, rules: [] },
-    {
-      apiVersion: rbac,
-      kind: "ClusterRoleBinding",
-      metadata: { name: "bound" },
-      roleRef: {},
-      subjects: [{ namespace }, { namespace: "kube-system" }],
-    },
-    {
-      apiVersion: "apiextensions.k8s.io/v1",
-      kind: "CustomResourceDefinition",
-      metadata: { name: "things.example.test" },
-      spec: { conversion: { webhook: { clientConfig: { service: { namespace } } } } },
-    },
-    { apiVersion: "example.test/v1", kind: "Thing", metadata: { name: "added-later", namespace } },
-    deployment("operator-webhook"),
-    deployment("knative-operator"),
-  ];
-  return objects.map((object) => dump(object)).join("---\n");
 }

@@ -8,7 +8,7 @@ import { beforeAll, describe, expect, it } from "vitest";
 import { consumer, OLDEST_KUBERNETES, pack } from "../sandbox/consumer";
 import { start } from "../sandbox/processes";
 import { CHECKOUT, type Project } from "../sandbox/project";
-import { CORE_TOOLS } from "../sandbox/tool-list";
+import { PULUMI_TOOLS } from "../sandbox/tool-list";
 import { tools } from "../sandbox/tools";
 import { openWorkspace, type Workspace } from "../sandbox/workspace";
 
@@ -89,7 +89,7 @@ let proxy: string;
 let connections = 0;
 
 beforeAll(async () => {
-  workspace = await openWorkspace(await tools(CORE_TOOLS));
+  workspace = await openWorkspace(await tools(PULUMI_TOOLS));
   const devDependencies = { jest: "29.7.0" };
   project = await consumer(workspace, "tested", await pack(workspace), OLDEST_KUBERNETES, { devDependencies });
   // A download from the default address would end here.

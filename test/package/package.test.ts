@@ -5,14 +5,14 @@ import { beforeAll, it } from "vitest";
 import { addPlugin, consumer, NEWEST_KUBERNETES, OLDEST_KUBERNETES, pack } from "../sandbox/consumer";
 import { run } from "../sandbox/processes";
 import { CHECKOUT, type Project } from "../sandbox/project";
-import { CORE_TOOLS } from "../sandbox/tool-list";
+import { PULUMI_TOOLS } from "../sandbox/tool-list";
 import { tools } from "../sandbox/tools";
 import { openWorkspace, type Workspace } from "../sandbox/workspace";
 
 let workspace: Workspace;
 
 beforeAll(async () => {
-  workspace = await openWorkspace(await tools(CORE_TOOLS));
+  workspace = await openWorkspace(await tools(PULUMI_TOOLS));
   return workspace.stop;
 });
 
