@@ -7,22 +7,24 @@ interface Selector {
   matchExpressions?: { key: string; operator: string; values?: string[] }[];
 }
 
-/** Whether a PodDisruptionBudget that is not ours selects a Deployment's pods. */
-export async function isCoveredByOtherBudget(
+/** Those of some Deployments whose pods no PodDisruptionBudget selects, apart from ours. */
+export async function withoutOtherBudget(
   client: ClusterClient,
   namespace: string,
-  { name, selector }: ShippedWorkload,
-): Promise<boolean> {
-  const [budgets, deployment] = await Promise.all([
+  workloads: ShippedWorkload[],
+): Promise<ShippedWorkload[]> {
+  const [budgets, deployments] = await Promise.all([
     client.list<KubeObject<{ selector?: Selector }>>(apiPath("policy/v1", "poddisruptionbudgets", namespace)),
-    client.get<KubeObject<{ template: { metadata: { labels: Labels } } }>>(
-      apiPath("apps/v1", "deployments", namespace, name),
+    client.list<KubeObject<{ template: { metadata: { labels: Labels } } }>>(
+      apiPath("apps/v1", "deployments", namespace),
     ),
   ]);
-  const labels = deployment?.spec?.template.metadata.labels ?? selector;
-  return budgets.some(
-    ({ metadata, spec }) => !metadata.annotations?.[STAMPS.owner] && spec?.selector && selects(spec.selector, labels),
-  );
+  const others = budgets.filter(({ metadata }) => !metadata.annotations?.[STAMPS.owner]);
+  return workloads.filter(({ name, selector }) => {
+    const deployment = deployments.find(({ metadata }) => metadata.name === name);
+    const labels = deployment?.spec?.template.metadata.labels ?? selector;
+    return !others.some(({ spec }) => spec?.selector && selects(spec.selector, labels));
+  });
 }
 
 function selects({ matchLabels = {}, matchExpressions = [] }: Selector, labels: Labels): boolean {

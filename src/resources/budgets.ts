@@ -1,6 +1,6 @@
 // Disruption budgets for the workloads that carry events, which Knative ships without one.
 import type * as pulumi from "@pulumi/pulumi";
-import { isCoveredByOtherBudget } from "../cluster/budgets";
+import { withoutOtherBudget } from "../cluster/budgets";
 import type { PartPlan } from "../plan/part";
 import { workloadsNeedingBudgets } from "../plan/render/budgets";
 import type { Update } from "./context";
@@ -9,9 +9,11 @@ import { MANAGED, registerObject } from "./objects";
 /** Call it once the part runs, so that the budgets in additional manifests are on the cluster. */
 export async function registerBudgets(update: Update, planned: PartPlan, resource: pulumi.Resource): Promise<void> {
   const { part, namespace, spec } = planned;
-  const budgets = workloadsNeedingBudgets(planned, spec).map(async (workload) => {
-    // Kubernetes refuses to evict a pod that has two budgets.
-    if (update.cluster && (await isCoveredByOtherBudget(update.cluster.client, namespace, workload))) return;
+  const { cluster } = update;
+  const needing = workloadsNeedingBudgets(planned, spec);
+  if (needing.length === 0) return;
+  // Kubernetes refuses to evict a pod that has two budgets.
+  for (const workload of cluster ? await withoutOtherBudget(cluster.client, namespace, needing) : needing) {
     const object = {
       apiVersion: "policy/v1",
       kind: "PodDisruptionBudget",
@@ -19,6 +21,5 @@ export async function registerBudgets(update: Update, planned: PartPlan, resourc
       spec: { maxUnavailable: 1, selector: { matchLabels: workload.selector } },
     };
     registerObject(update, { part, suffix: `budget-${workload.name}`, object, dependsOn: [resource], transient: true });
-  });
-  await Promise.all(budgets);
+  }
 }
