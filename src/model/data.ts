@@ -7,6 +7,11 @@ export function isData(value: unknown): value is Data {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
+/** The objects in a list of raw data of any shape. */
+export function entriesOf(value: unknown): Data[] {
+  return Array.isArray(value) ? value.filter(isData) : [];
+}
+
 export function mapValues<From, To>(
   object: Record<string, From> | undefined,
   convert: (value: From, key: string) => To,

@@ -5,7 +5,7 @@ import type { Ingress } from "../args/serving";
 import type { ContainerSettings, OVERRIDE_FIELDS, WorkloadSettings } from "../args/shape";
 import { isUnknown, type Unknown } from "../args/unknown";
 import type { Labels } from "../catalog/types";
-import { type Data, isData, knownEntries, merge, tidy } from "./data";
+import { type Data, entriesOf, knownEntries, merge, tidy } from "./data";
 
 export const API_VERSION = "operator.knative.dev/v1beta1";
 export const KINDS = { serving: "KnativeServing", eventing: "KnativeEventing" } as const;
@@ -109,8 +109,7 @@ export function configYaml(text: string | undefined): unknown {
 
 /** The entries of a config value that holds a YAML list of objects. */
 export function configList(text: string | undefined): Data[] {
-  const value = configYaml(text);
-  return Array.isArray(value) ? value.filter(isData) : [];
+  return entriesOf(configYaml(text));
 }
 
 /** Whether a network setting is `Enabled`, in any case, as Serving reads it. */

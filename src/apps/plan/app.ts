@@ -110,8 +110,3 @@ export function overlay<T>(base: T | undefined, over: T | undefined): T {
 export function at(value: unknown, ...keys: string[]): unknown {
   return keys.reduce((inner, key) => (isData(inner) ? inner[key] : undefined), value);
 }
-
-/** The objects in a list of raw data of any shape. */
-export function entriesOf(value: unknown): Data[] {
-  return Array.isArray(value) ? value.filter(isData) : [];
-}

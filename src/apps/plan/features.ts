@@ -2,10 +2,10 @@
 import { CONFIG_SECTIONS } from "../../addons";
 import { isUnknown } from "../../args/unknown";
 import type { Labels } from "../../catalog/types";
-import { type Data, isData } from "../../model/data";
+import { type Data, entriesOf, isData } from "../../model/data";
 import { problem, type Problem } from "../../model/problems";
 import { pathTo } from "../../model/text";
-import { at, entriesOf } from "./app";
+import { at } from "./app";
 
 const POD = "spec.template.spec";
 

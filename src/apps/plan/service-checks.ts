@@ -1,10 +1,10 @@
 // What Serving's webhook would refuse. It cannot be asked in a preview that installs it, and it does not name our args.
 import { hasUnknown, isUnknown } from "../../args/unknown";
-import type { Data } from "../../model/data";
+import { type Data, entriesOf } from "../../model/data";
 import { problem, type Problem, type Problems } from "../../model/problems";
 import { listed, pathTo, quote } from "../../model/text";
 import { checkResources } from "../../plan/check/workloads";
-import { at, checkRequired, entriesOf, isFaulty } from "./app";
+import { at, checkRequired, isFaulty } from "./app";
 import type { ServiceSettings } from "./shape";
 
 /** The queue-proxy listens on these, in the same pod. */

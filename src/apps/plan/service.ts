@@ -1,10 +1,10 @@
 // A Knative Service with its domains, from its args.
 import { isUnknown, UNKNOWN } from "../../args/unknown";
-import { type Data, isData, mapValues, tidy } from "../../model/data";
+import { type Data, entriesOf, isData, mapValues, tidy } from "../../model/data";
 import type { Problem } from "../../model/problems";
 import { readArgs } from "../../plan/settings";
 import { Visibility } from "../args";
-import { type AppPlan, at, entriesOf, overlay, planApp, type PlannedObject, type Surroundings } from "./app";
+import { type AppPlan, at, overlay, planApp, type PlannedObject, type Surroundings } from "./app";
 import { checkFeatures } from "./features";
 import { canonicalQuantity } from "./quantity";
 import { checkService } from "./service-checks";

@@ -2,7 +2,7 @@
 import { ALL_ADDONS, enabledAddons } from "../../addons";
 import { shippedFor } from "../../catalog/bundles";
 import type { Bundle, Part, ShippedWorkload } from "../../catalog/types";
-import { type Data, isData, merge, sameData } from "../../model/data";
+import { type Data, entriesOf, isData, merge, sameData } from "../../model/data";
 import { isOwnManifest } from "../../model/manifests";
 import { ADDON_FIELD } from "../../model/spec";
 import { bundlesOf } from "../../model/target";
@@ -103,10 +103,6 @@ function templatesOf(part: Part, { spec, operator }: Side): Map<string, Data> {
 
 function shippedImage({ images }: Bundle, workload: string, container: string): string | undefined {
   return images.overrides[`${workload}/${container}`];
-}
-
-function entriesOf(list: unknown): Data[] {
-  return Array.isArray(list) ? list.filter(isData) : [];
 }
 
 /** Whether a secret or a computed value stands where the spec says which ingresses or sources are on. */
