@@ -1,16 +1,10 @@
 // Reads users' YAML and JSON as Kubernetes does, for `import` and for local manifests alike.
-import {
-  type Document,
-  isMap,
-  isScalar,
-  isSeq,
-  LineCounter,
-  type Node,
-  parseAllDocuments,
-  type Tags,
-  visit,
-} from "yaml";
+import type { Document, Node, Tags } from "yaml";
 import { type Data, isData } from "./data";
+
+/** Few programs have a local manifest, so the parser is loaded only when there is a file to read. */
+// eslint-disable-next-line @typescript-eslint/no-require-imports -- Args are checked in a constructor, which cannot await.
+const parser = (): typeof import("yaml") => require("yaml");
 
 /** Real files use an anchor a few dozen times at most. */
 const MAX_ALIASES = 1000;
@@ -64,6 +58,7 @@ function customTags(tags: Tags): Tags {
 
 /** The documents of a file. Of a repeated key the last one counts, as with kubectl. */
 export function parseDocuments(source: string, { numerals = false } = {}): unknown[] {
+  const { LineCounter, parseAllDocuments } = parser();
   // Files that were joined end to end keep their byte order marks.
   const text = source.replace(/^\uFEFF/gm, "");
   const lineCounter = new LineCounter();
@@ -98,7 +93,7 @@ function toValue(document: Document, numerals: boolean, lineOf: (node: Node) => 
   const what = `has aliases that are undefined, contain themselves or expand to more than ${MAX_ALIASES} copies or 64 MiB`;
   const aliasError = new YamlError({ what, fix: "Write the settings out." });
   let aliases = 0;
-  visit(document, {
+  parser().visit(document, {
     // To YAML, `name: {{ name }}` is a mapping whose key is a mapping.
     Map(role, node) {
       if (role === "key") throw new YamlError({ ...UNRENDERED, line: lineOf(node) });
@@ -122,6 +117,7 @@ function toValue(document: Document, numerals: boolean, lineOf: (node: Node) => 
 }
 
 function rememberKeys(node: unknown, value: unknown, lineAt: (offset?: number) => number): void {
+  const { isMap, isScalar, isSeq } = parser();
   if (isSeq(node) && Array.isArray(value))
     node.items.forEach((item, index) => rememberKeys(item, value[index], lineAt));
   if (!isMap(node) || !isMapping(value)) return;

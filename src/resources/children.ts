@@ -3,7 +3,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { liveObject } from "../cluster/client";
 import { asClusterError } from "../cluster/kubeconfig";
 import type { LiveObject } from "../model/facts";
-import { DEPLOYMENT, isSameObject, type ObjectRef, OPERATOR } from "../model/objects";
+import { DEPLOYMENT, isSameObject, type ObjectName, type ObjectRef, OPERATOR } from "../model/objects";
 import {
   checkCreatedAgain,
   checkMissing,
@@ -59,7 +59,7 @@ export class Children {
   /** Waits for these resources, and fails where one is missing or another stack has written it. */
   async verify(resources: pulumi.Resource[]): Promise<void> {
     const tracked = this.tracked.filter(({ resource }) => resources.includes(resource));
-    // A preview changes nothing, so what preflight found is still there.
+    // In a preview, only an object that preflight did not find can be missing.
     const inDoubt = pulumi.runtime.isDryRun()
       ? tracked.filter((ref) => this.cluster?.absent.some((object) => isSameObject(object, ref)))
       : tracked;
@@ -75,6 +75,10 @@ export class Children {
     if (!this.cluster) return;
     const { cluster } = this;
     const read = async (ref: ObjectRef): Promise<LiveObject | undefined> => {
+      // A preview changes nothing, so it does not ask again for what preflight has asked for.
+      const isIt = (object: ObjectName): boolean => isSameObject(object, ref);
+      if (pulumi.runtime.isDryRun() && [...cluster.claimed, ...cluster.absent].some(isIt))
+        return cluster.claimed.find(isIt);
       const found = await cluster.client.find(ref, true);
       return found && liveObject(ref.kind, found);
     };

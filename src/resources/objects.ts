@@ -6,6 +6,7 @@ import { refOf } from "../model/objects";
 import { PULL_SECRET } from "../plan/render/registry";
 import type { Update } from "./context";
 import type { Namespace } from "./namespaces";
+import { withShortStackTraces } from "./runtime";
 
 export type KubernetesResource = pulumi.CustomResource &
   Pick<k8s.apiextensions.CustomResource, "apiVersion" | "kind" | "metadata">;
@@ -47,10 +48,8 @@ export function registerObject(update: Update, child: ChildObject): KubernetesRe
   const { part, suffix, object, dependsOn, transient, options } = child;
   const ref = refOf(object);
   const own = pulumi.mergeOptions(update.children.options(ref), transient ? { ...options, protect: false } : options);
-  const resource = new (classOf(object))(`${update.name}-${part}-${suffix}`, object, {
-    ...update.options(dependsOn),
-    ...own,
-  });
+  const [Class, name] = [classOf(object), `${update.name}-${part}-${suffix}`];
+  const resource = withShortStackTraces(() => new Class(name, object, { ...update.options(dependsOn), ...own }));
   update.children.track(part, ref, resource);
   return resource;
 }

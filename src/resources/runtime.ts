@@ -133,6 +133,20 @@ export function lateOptions(): { transforms: pulumi.ResourceTransform[]; set(opt
   };
 }
 
+/**
+ * The SDK records a stack trace for each of a resource's promises, and maps every frame to its source. That is a
+ * twentieth of a preview. One frame is kept, so that an error in a user's transformation still says where it is from.
+ */
+export function withShortStackTraces<T>(construct: () => T): T {
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 1;
+  try {
+    return construct();
+  } finally {
+    Error.stackTraceLimit = stackTraceLimit;
+  }
+}
+
 const mappings = new WeakMap<pulumi.Resource, Record<string, string>>();
 
 // A provider does not keep this option, so it is noted as each one is constructed.

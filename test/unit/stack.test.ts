@@ -10,7 +10,7 @@ import { plan } from "../../src/plan";
 import { argsFromConfig } from "../../src/resources/config";
 import { toInput } from "../../src/resources/inputs";
 import { Reporter } from "../../src/resources/report";
-import { aliasesOf, settle } from "../../src/resources/runtime";
+import { aliasesOf, settle, withShortStackTraces } from "../../src/resources/runtime";
 import { releaseYaml, scratch } from "./support";
 
 let children: Record<string, pulumi.runtime.MockResourceArgs>;
@@ -266,4 +266,16 @@ it("takes args from stack config, with a secret key's plain args left plain", as
   expect(args).toMatchObject({ version: "1.20", replicas: 2, serving: { ingress: "istio" } });
   expect(Object.keys(args)).toHaveLength(3);
   expect(await pulumi.isSecret(args.serving.workloads.webhook.image)).toBe(true);
+});
+
+it("shortens stack traces only while a child is constructed, and keeps the frame that threw", () => {
+  const { stackTraceLimit } = Error;
+  const usersTransformation = () => {
+    throw new Error("refused");
+  };
+
+  expect(() => withShortStackTraces(usersTransformation)).toThrow(
+    expect.objectContaining({ stack: expect.stringMatching(/^Error: refused\n.*usersTransformation.*$/) }),
+  );
+  expect(Error.stackTraceLimit).toBe(stackTraceLimit);
 });
