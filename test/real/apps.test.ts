@@ -1,5 +1,7 @@
 // One program of a stack and its applications, from an empty cluster to its removal.
 import { beforeAll, expect, it } from "vitest";
+import { summarize } from "../../src/cli/summary";
+import { parsePreview } from "../../src/cli/summary/preview";
 import { pathOf } from "../sandbox/api";
 import { until } from "../sandbox/processes";
 import type { Project } from "../sandbox/project";
@@ -70,10 +72,14 @@ beforeAll(async () => {
 });
 
 it("previews on an empty cluster, and then deploys a Service that answers at its URL and its domain", async () => {
-  const { changes } = await deploy().preview();
+  const { changes, json } = await deploy().preview();
   const output = await withTraefik(sandbox.api, project.up());
 
   expect(changes).toEqual(expect.arrayContaining(["create hello-service", "create orders-trigger"]));
+  const { markdown } = summarize(parsePreview(json, "preview"));
+  expect(markdown).toContain("- Creates Service `default/hello`\n");
+  expect(markdown).toMatch(/^- Creates DomainMapping `default\/.+`$/m);
+  expect(markdown).toContain("- Creates Trigger `default/orders`\n");
   expect(output).not.toMatch(/is stuck|\[[a-z-]+\]$/m);
   const { apps, ingressIp } = await project.outputs();
   expect(apps).toEqual({

@@ -1,9 +1,14 @@
-// Sorts a preview's changes by KnativeStack, and tells what each child is for.
+// Sorts a preview's changes by component, and tells what each child is for.
 import type { Part } from "../../catalog/types";
 import { parseUrn } from "../../model/objects";
 import { at, type Change } from "./preview";
 
-export const STACK_TYPE = "knative-stack:index:KnativeStack";
+const STACK_TYPE = "knative-stack:index:KnativeStack";
+const APP_TYPES = ["Service", "Broker", "Trigger"].map((kind) => `knative-stack:index:Knative${kind}`);
+export const COMPONENT_TYPES = [STACK_TYPE, ...APP_TYPES];
+
+/** The kinds that an application registers. A child of another kind is the user's own. */
+const APP_OBJECT = /\.knative\.dev\/\w+:(Service|DomainMapping|ClusterDomainClaim|Broker|Trigger)$/;
 
 /** By the child's kind and its name after the part, as `resources/` registers them. The first match counts. */
 const ROLES = {
@@ -36,14 +41,18 @@ export interface StackChanges {
   children: Child[];
 }
 
-export function groupChanges(changes: Change[]): { stacks: StackChanges[]; others: Change[] } {
+export function groupChanges(changes: Change[]): { stacks: StackChanges[]; applications: Change[]; others: Change[] } {
   const stacks = new Map<string, StackChanges>();
+  const applications: Change[] = [];
   const others: Change[] = [];
   for (const change of changes) {
     const parent = parseUrn(change.parent);
     const child = parent.type === STACK_TYPE ? asChild(change, parent.name) : undefined;
-    if (!child) {
-      if (change.type !== STACK_TYPE && !/^pulumi:(pulumi:Stack$|providers:)/.test(change.type)) others.push(change);
+    if (APP_TYPES.includes(parent.type) && APP_OBJECT.test(change.type)) {
+      applications.push(change);
+    } else if (!child) {
+      if (!COMPONENT_TYPES.includes(change.type) && !/^pulumi:(pulumi:Stack$|providers:)/.test(change.type))
+        others.push(change);
     } else if (!(
       child.action === "forget" && /^(Knative\w+|ClusterRole|Job|Deployment|StatefulSet|Service)Patch$/.test(child.kind)
     )) {
@@ -52,7 +61,7 @@ export function groupChanges(changes: Change[]): { stacks: StackChanges[]; other
       stacks.set(change.parent, stack);
     }
   }
-  return { stacks: [...stacks.values()], others };
+  return { stacks: [...stacks.values()], applications, others };
 }
 
 export function nameOf({ before, after }: Child): string {

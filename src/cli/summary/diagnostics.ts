@@ -3,7 +3,7 @@ import { groupsOf } from "../../model/data";
 import { parseUrn } from "../../model/objects";
 import { REFUSAL } from "../../model/problems";
 import { listed } from "../../model/text";
-import { STACK_TYPE } from "./children";
+import { COMPONENT_TYPES } from "./children";
 import { codeBlock, type Entry } from "./markdown";
 import type { Diagnostic } from "./preview";
 
@@ -22,10 +22,11 @@ export function errorEntries(diagnostics: Diagnostic[]): Entry[] {
 
 export function warningEntries(diagnostics: Diagnostic[]): Entry[] {
   const ours = diagnostics.filter(
-    ({ severity, urn = "" }) => severity === "warning" && parseUrn(urn).types.includes(STACK_TYPE),
+    ({ severity, urn = "" }) =>
+      severity === "warning" && COMPONENT_TYPES.some((type) => parseUrn(urn).types.includes(type)),
   );
-  // The component's own warnings say what to do, and so come before those that the engine gives for its children.
-  const isOwn = ({ urn = "" }: Diagnostic): number => Number(parseUrn(urn).type === STACK_TYPE);
+  // A component's own warnings say what to do, and so come before those that the engine gives for its children.
+  const isOwn = ({ urn = "" }: Diagnostic): number => Number(COMPONENT_TYPES.includes(parseUrn(urn).type));
   return entries(
     ours.toSorted((a, b) => isOwn(b) - isOwn(a)),
     "warning",

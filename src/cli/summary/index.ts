@@ -3,6 +3,7 @@ import { PARTS } from "../../catalog/types";
 import { TITLES } from "../../model/spec";
 import { counted } from "../../model/text";
 import { readBytes, sourceName, textOf } from "../input";
+import { applicationLines } from "./applications";
 import { groupChanges } from "./children";
 import { destructiveLines } from "./destructive";
 import { errorEntries, isRefusal, warningEntries } from "./diagnostics";
@@ -26,7 +27,7 @@ export async function runSummary(file: string, options: { failOnDestructive?: bo
 }
 
 export function summarize(preview: Preview): { markdown: string; destructive: boolean } {
-  const { stacks, others } = groupChanges(preview.changes);
+  const { stacks, applications, others } = groupChanges(preview.changes);
   const of = (name: string): string => (stacks.length > 1 ? ` (${code(name)})` : "");
   const destructive = stacks.flatMap((stack) =>
     destructiveLines(stack).map((text) => item("destructive", text + of(stack.name))),
@@ -41,10 +42,11 @@ export function summarize(preview: Preview): { markdown: string; destructive: bo
     .filter(({ entries }) => entries.length > 0)
     .sort((a, b) => Number(b.entries.some(isRollback)) - Number(a.entries.some(isRollback)));
   const refused = preview.diagnostics.some(isRefusal);
-  const markdown = fit(opening(preview, refused, destructive.length > 0, parts.length > 0), [
+  const markdown = fit(opening(preview, refused, destructive.length > 0, parts.length + applications.length > 0), [
     { heading: "Destructive", entries: destructive },
     { heading: refused ? "Refused" : "Errors", entries: errorEntries(preview.diagnostics) },
     ...parts,
+    { heading: "Applications", entries: applicationLines(applications) },
     { heading: "Warnings", entries: warningEntries(preview.diagnostics) },
     { heading: "Outside Knative", entries: others.length > 0 ? [item("change", tally(others))] : [] },
   ]);

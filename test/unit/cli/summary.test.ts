@@ -169,6 +169,60 @@ describe("versions, steps, ingress and sources", () => {
   });
 });
 
+describe("applications", () => {
+  const SERVICE = "knative-stack:index:KnativeService";
+  const app = (op: string, name: string, from: object, to = from, type = "serving.knative.dev/v1:Service") => {
+    const state = (container: object) => ({
+      parent: urnOf(SERVICE, name),
+      inputs: { metadata: { name, namespace: "shop" }, spec: { template: { spec: { containers: [container] } } } },
+    });
+    const urn = urnOf(`${SERVICE}$kubernetes:${type}`, `${name}-service`);
+    return {
+      op,
+      urn,
+      oldState: op === "create" ? undefined : state(from),
+      newState: op === "delete" ? undefined : state(to),
+    };
+  };
+
+  it("lists their objects with deletions first, and of a spec only a new image", () => {
+    const { markdown, destructive } = summary([
+      { op: "create", urn: urnOf(SERVICE, "new") },
+      app("create", "new", { image: "new:1" }),
+      app("update", "orders", { image: "orders:1" }, { image: "orders:2", env: [{ name: "KEY", value: "hunter2" }] }),
+      app("update", "private", { image: "private:1" }, { image: "[secret]" }),
+      app("delete", "old", {}),
+      app("create", "notes", {}, {}, "core/v1:Service"),
+    ]);
+
+    expect(markdown.split("\n").filter(Boolean)).toEqual([
+      "## Knative preview: changes",
+      "### Applications",
+      "- Deletes Service `shop/old`",
+      "- Updates Service `shop/orders`: image `orders:1` → `orders:2`",
+      "- Updates Service `shop/private`",
+      "- Creates Service `shop/new`",
+      "### Outside Knative",
+      "- 1 resource: 1 to create. See the full preview.",
+    ]);
+    expect(destructive).toBe(false);
+  });
+
+  it("shows their warnings and their refusals", () => {
+    const urn = urnOf(SERVICE, "orders");
+    const { markdown } = summary(
+      [],
+      [
+        said("warning", "it is not ready", urn),
+        said("error", "KnativeService found 1 problem:\n  image: it is empty", urn),
+      ],
+    );
+
+    expect(markdown).toContain("### Refused\n\n```text\norders: image: it is empty");
+    expect(markdown).toContain("### Warnings\n\n```text\norders: it is not ready");
+  });
+});
+
 describe("each thing once, the most important first", () => {
   const settingsIn = (markdown: string) => markdown.match(/^- `.*/gm);
 
