@@ -77,3 +77,10 @@ export function healthOf(kind: WorkloadHealth["kind"], { metadata, spec = {}, st
     ? { ...health, unobserved, progress: `${counts}, and Kubernetes has not seen its last change` }
     : health;
 }
+
+/** The fewest pods that the autoscalers of a namespace allow, by the name of the workload that each one scales. */
+export async function readMinReplicas(client: ClusterClient, namespace: string): Promise<Map<string, number>> {
+  type Autoscaler = { spec: { scaleTargetRef: { name: string }; minReplicas: number } };
+  const autoscalers = await client.list<Autoscaler>(apiPath("autoscaling/v2", "horizontalpodautoscalers", namespace));
+  return new Map(autoscalers.map(({ spec }) => [spec.scaleTargetRef.name, spec.minReplicas]));
+}

@@ -18,8 +18,11 @@ const MANAGER = "pulumi-knative-stack-fields";
 /** With this in its inputs, a patch is written again once its object was deleted and made anew. */
 const UID_LABEL = "knative-stack/uid";
 
-/** The Operator's next pass follows at once. This bound is shorter than the gate's patience with a refused pod. */
-const SECOND_WRITE_MS = 10_000;
+/**
+ * The Operator's next pass usually follows at once, but a pass takes ten seconds or more at its stock rate limit. The
+ * wait has an end because nothing starts another pass after the Operator has made only a Service anew.
+ */
+const SECOND_WRITE_MS = 60_000;
 
 type PatchClass = new (name: string, args: object, opts: pulumi.CustomResourceOptions) => pulumi.CustomResource;
 
@@ -84,7 +87,8 @@ export class Patches {
     if (pulumi.runtime.isDryRun() || !annotations?.[LAST_APPLIED]?.includes('"manifestival":"new"')) return false;
     const since = this.firstSeen.get(uid) ?? Date.now();
     this.firstSeen.set(uid, since);
-    return Date.now() - since < SECOND_WRITE_MS;
+    // A short timeout keeps half of its time for the rollout.
+    return Date.now() - since < Math.min(SECOND_WRITE_MS, (1000 * this.update.plan.timeoutSeconds) / 2);
   }
 
   /** For a run without the gate: a preview, or an update that may not read the cluster. */

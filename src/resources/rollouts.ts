@@ -3,7 +3,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { readOwnedCertificates } from "../cluster/certificates";
 import { readResource } from "../cluster/installs";
 import { readVacantLeases } from "../cluster/leases";
-import { readOwnedWorkloads, readWorkloads } from "../cluster/workloads";
+import { readMinReplicas, readOwnedWorkloads, readWorkloads } from "../cluster/workloads";
 import { servesTls } from "../model/certificates";
 import type { LiveResource } from "../model/facts";
 import { TITLES } from "../model/spec";
@@ -59,12 +59,17 @@ export async function awaitPart(
     const written = isWritten(live);
     // A step that was skipped, as under --target, asked for no certificate.
     const preparing = written && goal.readyForTls;
-    const [workloads, certificates, vacantLeases] = await Promise.all([
+    const [workloads, certificates, vacantLeases, minReplicas] = await Promise.all([
       readOwnedWorkloads(client, live),
       preparing || servesTls(live.part, live.spec) ? readOwnedCertificates(client, live) : [],
       preparing ? readVacantLeases(client, live.namespace) : [],
+      // Whoever only configures someone else's Operator may lack the right to list autoscalers.
+      update.plan.operator && readMinReplicas(client, live.namespace),
     ]);
-    const pending = [...pendingFor({ resource: live, workloads, certificates, vacantLeases }, goal), ...unpatched];
+    const health = { resource: live, workloads, certificates, vacantLeases, minReplicas };
+    // A pod may be refused for want of its patch, so a workload's own faults count only once it has that.
+    const others = pendingFor(health, goal).filter(({ what }) => !unpatched.some((each) => each.what === what));
+    const pending = [...others, ...unpatched];
     const skipped = goal.version !== undefined && live.spec.version !== goal.version;
     return { live, pending, written: written || (patches.written && !skipped), skipped };
   });

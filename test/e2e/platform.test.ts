@@ -103,7 +103,13 @@ beforeAll(async () => {
 });
 
 it("installs all of it in one update, and reports a Gateway that is missing or has no address", async () => {
-  const output = await up();
+  // The Operator's second write to this workload comes late, and until its patch Pod Security refuses its pods for
+  // longer than the gate would bear. A patch that did not wait would show as a change in the refresh below.
+  const stop = sandbox.api.watch("StatefulSet", (event, { metadata }) => {
+    if (event === "ADDED" && metadata.name === "request-reply") sandbox.operator.stopFor(22);
+  });
+
+  const output = await up().finally(stop);
 
   await expectEveryField();
   for (const { metadata } of await sandbox.api.list("Namespace"))

@@ -179,6 +179,14 @@ it("loses no request in a change of replicas and scheduling", async () => {
   expect(lost).toEqual([]);
 });
 
+it("is done only when the autoscaler has raised the activator to its new minimum", async () => {
+  args.serving.workloads = { activator: { replicas: 3 } };
+
+  await up();
+
+  expect((await sandbox.api.get("Deployment", "knative-serving/activator")).status.availableReplicas).toBe(3);
+});
+
 it("removes the namespaces within 15 s of the install's last pod", async () => {
   await kubectl(sandbox, "delete", "pingsource,trigger,broker,ksvc", "--all", "-n", "default");
   const [lastPod, gone] = [{}, {}];

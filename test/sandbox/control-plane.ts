@@ -75,8 +75,9 @@ export async function startControlPlane(
   writeFileSync(kubeconfig, api.kubeconfig(), { mode: 0o600 });
   launch("kube-controller-manager", {
     kubeconfig,
-    // Without a metrics server an autoscaler only keeps its minimum, which matters where pods run.
-    controllers: hasNode ? CONTROLLERS : `${CONTROLLERS},-horizontal-pod-autoscaler-controller`,
+    controllers: CONTROLLERS,
+    // Without a metrics server an autoscaler only keeps its minimum. Real pods wait for that as long as on a cluster.
+    "horizontal-pod-autoscaler-sync-period": hasNode ? "15s" : "2s",
     "secure-port": 0,
     "leader-elect": false,
     "kube-api-qps": 200,

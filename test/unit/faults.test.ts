@@ -77,3 +77,19 @@ describe("a change is unfinished", () => {
     expect(unfinished(unavailable, { done: false, rolledOut: true })).toBe(false);
   });
 });
+
+it.each([
+  [1, 3, ["its autoscaler has not yet raised it from 1 to 3 pods"]],
+  [3, 3, []],
+  [5, 3, []],
+  [0, 3, []],
+])("with %i ready pods and an autoscaler's minimum of %i, waits for %j", (replicas, minimum, expected) => {
+  const { live, workloads } = installed({ version: "1.23" });
+  const health = {
+    resource: live,
+    workloads: [{ ...workloads[0], replicas }],
+    minReplicas: new Map([[workloads[0].name, minimum]]),
+  };
+
+  expect(pendingFor(health).map(({ detail }) => detail)).toEqual(expected);
+});

@@ -10,6 +10,8 @@ export interface Health {
   workloads: WorkloadHealth[];
   certificates?: LiveCertificate[];
   vacantLeases?: string[];
+  /** The minimum of each autoscaler, by the name of its workload. */
+  minReplicas?: Map<string, number>;
 }
 
 export interface Goal {
@@ -39,12 +41,13 @@ export interface Pending extends Pick<WorkloadHealth, "refused" | "starting" | "
 
 /** What stands between an install and its goal. Empty when it is there. */
 export function pendingFor(
-  { resource, workloads, certificates = [], vacantLeases = [] }: Health,
+  { resource, workloads, certificates = [], vacantLeases = [], minReplicas = new Map() }: Health,
   goal: Goal = {},
 ): Pending[] {
   const jobs = goal.jobs ? jobsOf(workloads, resource.part, resource.version) : [];
   return [
     ...pendingWorkloads([...workloads.filter(({ kind }) => kind !== "Job"), ...jobs]),
+    ...workloads.flatMap((workload) => pendingScaleUp(workload, minReplicas.get(workload.name))),
     ...certificates
       .filter(({ ready }) => !ready)
       .map(({ name, message = "not issued yet", everIssued }) => ({
@@ -70,6 +73,16 @@ export function pendingWorkloads(workloads: WorkloadHealth[]): Pending[] {
       stuck: stuck !== undefined,
       unfinished: !rolledOut,
     }));
+}
+
+/**
+ * The Operator leaves the replicas of an autoscaled workload to its autoscaler, which acts only every 15 s. Until then
+ * the workload looks done with one pod. An autoscaler leaves a workload alone that was scaled to zero.
+ */
+function pendingScaleUp({ kind, name, done, replicas = 0 }: WorkloadHealth, minimum = 0): Pending[] {
+  if (!done || replicas === 0 || replicas >= minimum) return [];
+  const detail = `its autoscaler has not yet raised it from ${replicas} to ${minimum} pods`;
+  return [{ kind, what: `${kind} ${name}`, detail, stuck: false, unfinished: false }];
 }
 
 function pendingPass({ observed, ready, message, version }: LiveResource, wanted?: string): Pending[] {

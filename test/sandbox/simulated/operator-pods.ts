@@ -13,6 +13,7 @@ export class OperatorPods {
   private readonly pods = new Map<string, any>();
   private leader: { uid: string; child?: Child } | undefined;
   private leading: Promise<void> | undefined;
+  private outage: Promise<void> | undefined;
 
   constructor(
     private readonly api: Api,
@@ -29,6 +30,12 @@ export class OperatorPods {
   remove(uid: string) {
     this.pods.delete(uid);
     if (this.leader?.uid === uid) this.leader.child?.stop();
+  }
+
+  /** Ends the process in the middle of its work, and starts the next only after that time. Its pod stays ready. */
+  stopFor(seconds: number) {
+    this.outage = sleep(1000 * seconds).then(() => (this.outage = undefined));
+    this.leader?.child?.stop();
   }
 
   log(): string {
@@ -48,9 +55,9 @@ export class OperatorPods {
       if (command && this.pods.has(uid)) {
         this.leader = { uid, child: start(command.argv[0], command.argv.slice(1), { env: command.env }) };
         const { output } = await this.leader.child!.ended;
-        if (this.pods.has(uid)) this.crashes.push(output.slice(-3000));
+        if (this.pods.has(uid) && !this.outage) this.crashes.push(output.slice(-3000));
       }
-      if (this.pods.has(uid)) await sleep(1000);
+      if (this.pods.has(uid)) await (this.outage ?? sleep(1000));
     }
   }
 
