@@ -51,8 +51,17 @@ export class Kubelet {
   }
 
   private onService(type: string, service: any) {
+    if (type === "ADDED" && service.spec.selector) this.addEndpoints(service);
     const awaited = type !== "DELETED" && service.spec.type === "LoadBalancer" && !service.status.loadBalancer?.ingress;
     this.balancers[awaited ? "add" : "delete"](idOf(service));
+  }
+
+  /**
+   * Kubernetes refuses Endpoints that name a pod without a node, so a Service that comes after its pods would get none,
+   * and the provider would wait for them until its timeout. Most often Kubernetes has made them already, and this fails.
+   */
+  private addEndpoints({ metadata: { name, namespace } }: any) {
+    this.api.call("POST", `/api/v1/namespaces/${namespace}/endpoints`, { metadata: { name } }).catch(() => undefined);
   }
 
   private tick() {
