@@ -9,15 +9,31 @@ const patient = { testTimeout: 6 * MINUTE, hookTimeout: 4 * MINUTE };
 const withCluster = { poolOptions: { forks: { singleFork: true } }, ...patient };
 
 const globalSetup = "test/install-tools.ts";
+const setupFiles = "test/yield-between-tests.ts";
 
 export default defineConfig({
   test: {
     maxWorkers: "100%",
     projects: [
-      { test: { name: "unit", include: ["test/unit/**/*.test.ts"], testTimeout: MINUTE, hookTimeout: MINUTE } },
+      {
+        test: {
+          name: "unit",
+          include: ["test/unit/**/*.test.ts"],
+          setupFiles,
+          testTimeout: MINUTE,
+          hookTimeout: MINUTE,
+        },
+      },
       // In CI these get only the time that the e2e suite leaves. The first needs none of Knative's programs.
       ...["package", "tools"].map((name) => ({
-        test: { name, include: [`test/${name}/**/*.test.ts`], globalSetup, ...patient, testTimeout: 15 * MINUTE },
+        test: {
+          name,
+          include: [`test/${name}/**/*.test.ts`],
+          globalSetup,
+          setupFiles,
+          ...patient,
+          testTimeout: 15 * MINUTE,
+        },
       })),
       { test: { name: "e2e", include: ["test/e2e/**/*.test.ts"], globalSetup, ...withCluster } },
       // Its tools are installed before it is cut off from the network.
