@@ -84,18 +84,6 @@ it.each([...NEED_A_SERVICE, "multi-cluster"])("previews examples/%s with no prob
   expect(output).not.toMatch(A_PROBLEM);
 });
 
-it("keeps the URN of every child of a full stack, which users' state holds", async () => {
-  const project = await sandbox.project("urns");
-  const serving = { serviceAccounts: { controller: { annotations: { a: "b" } } }, additionalManifests: ["extra.yaml"] };
-  project.file("extra.yaml", "{ apiVersion: v1, kind: ConfigMap, metadata: { name: extra-config } }");
-
-  const { json } = await project.stack({ registry: { dockerConfigJson: '{"auths":{}}' }, serving }).preview();
-
-  const urns = JSON.parse(json).steps.map(({ urn }) => urn.replace("urn:pulumi:urns::urns::", ""));
-  const list = urns.filter((urn) => urn.startsWith("knative-stack:")).sort();
-  await expect(`${list.join("\n")}\n`).toMatchFileSnapshot(join(CHECKOUT, "api", "urns.txt"));
-});
-
 /** No controller of Serving runs among simulated pods, so this reports each Knative Service ready. */
 function answerForServing({ metadata, status }) {
   if (status?.observedGeneration === metadata.generation) return;

@@ -1,4 +1,4 @@
-// An install made by the first release, from this repository's history, and then updated by the working tree.
+// What users' state holds: the children's URNs, and an install that the first release made and the working tree updates.
 import { mkdirSync, symlinkSync, unlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, it } from "vitest";
@@ -8,7 +8,7 @@ import { resourceUids, useSandbox } from "./support";
 
 const sandbox = useSandbox();
 
-/** The commit of format version 1. */
+/** The commit of format version 1, which is built from this repository's history. */
 const RELEASED = "305e5cd";
 
 const observability = { "metrics-protocol": "prometheus" };
@@ -20,6 +20,18 @@ const podUids = async () =>
   (await sandbox.api.list("Pod"))
     .filter(({ spec }) => spec.restartPolicy === "Always")
     .map(({ metadata }) => metadata.uid);
+
+it("keeps the URN of every child of a full stack, which users' state holds", async () => {
+  const project = await sandbox.project("urns");
+  const serving = { serviceAccounts: { controller: { annotations: { a: "b" } } }, additionalManifests: ["extra.yaml"] };
+  project.file("extra.yaml", "{ apiVersion: v1, kind: ConfigMap, metadata: { name: extra-config } }");
+
+  const { json } = await project.stack({ registry: { dockerConfigJson: '{"auths":{}}' }, serving }).preview();
+
+  const urns = JSON.parse(json).steps.map(({ urn }) => urn.replace("urn:pulumi:urns::urns::", ""));
+  const list = urns.filter((urn) => urn.startsWith("knative-stack:")).sort();
+  await expect(`${list.join("\n")}\n`).toMatchFileSnapshot(join(CHECKOUT, "api", "urns.txt"));
+});
 
 it("has nothing replaced, deleted or restarted, even by another provider, and gives its program the same status", async () => {
   const project = await sandbox.project("released");
