@@ -33,4 +33,4 @@ jobs:
           key: tools-${{ hashFiles('test/sandbox/tool*.ts', 'test/sandbox/go/**') }}
       - name: Let the sandbox make its namespaces without root
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
-      - run: .ci/run
+      - run: .ci/run --all
