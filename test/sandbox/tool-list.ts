@@ -6,7 +6,6 @@ export const CONDA_PACKAGES = {
   "kube-controller-manager": "kubernetes-server=1.34.3",
   "kube-scheduler": "kubernetes-server=1.34.3",
   kubectl: "kubernetes-client=1.34.3",
-  pulumi: "pulumi-core=3.125.0",
   helm: "kubernetes-helm=3.15.1",
   actionlint: "actionlint=1.7.12",
   bwrap: "bubblewrap=0.11",
@@ -29,6 +28,12 @@ export interface GoTool {
 const PROVIDER = "github.com/pulumi/pulumi-kubernetes/provider/v4";
 
 export const GO_TOOLS = {
+  pulumi: {
+    folder: "pulumi",
+    main: "github.com/pulumi/pulumi/pkg/v3/cmd/pulumi",
+    ldflags: "-X github.com/pulumi/pulumi/sdk/v3/go/common/version.Version=3.277.0",
+    minutes: 4,
+  },
   "pulumi-language-nodejs": {
     folder: "language-host",
     main: "github.com/pulumi/pulumi/sdk/v3/nodejs/cmd/pulumi-language-nodejs",
