@@ -1,6 +1,6 @@
 // The program of this folder's Pulumi project: stack config in, Knative out.
 const { KnativeStack } = require("./dist");
-const { argsFromConfig } = require("./dist/resources/config");
+const { argsFromConfig } = require("./dist/stack/install/config");
 
 const knative = new KnativeStack("knative", argsFromConfig());
 

@@ -1,8 +1,9 @@
 // The two columns of docs/checks.md that only a reader needs. The compiler insists on a row for each check.
-import type { CheckId } from "../src/model/checks";
+import type { CheckId } from "../src/core/checks";
 
 // prettier-ignore
 export const ADVICE: Record<CheckId, [otherwise: string, fix: string]> = {
+  "old-pulumi": ["A change of provider could delete what runs, and `retainOnDelete` would not reach an app.", "Upgrade the CLI."],
   "unknown-arg": ["The setting would have no effect.", "Take the suggested name."],
   "invalid-value": ["Kubernetes or the Operator would refuse or misread it.", "Write it as the message shows."],
   "unknown-field": ["The API server would drop or refuse it.", "Correct it, or use an Operator that has it."],

@@ -1,15 +1,21 @@
-// Writes what is generated from the source: the API report, the names that editors complete, and the reference pages of the args and the checks.
+// Writes what is generated from the source: the API report, the names that editors complete, the reference pages of the args and the checks, and the preview role's rules for applications.
 // With --check it writes nothing, and fails where a file is out of date.
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { format, resolveConfig } from "prettier";
 import ts from "typescript";
-import { type Check, type CheckId, CLUSTER_CHECKS, PLAN_CHECKS, SERVICE_CHECKS } from "../src/model/checks";
+import { type ObjectType, objectTypesOf } from "../src/apps/kind";
+import { APP_KINDS } from "../src/apps/kinds";
+import { type Check, type CheckId, CLUSTER_CHECKS, PLAN_CHECKS, SERVICE_CHECKS } from "../src/core/checks";
+import { groupsOf } from "../src/core/data";
 import { ADVICE } from "./check-advice";
 import { completionsSource } from "./completions";
 
 const ROOT = join(__dirname, "..");
 const MARKER = "<!-- The rest of this page is written by `npm run reference`. -->";
+const ROLE = "examples/github-actions/preview-role.yaml";
+const ROLE_MARKER =
+  "  # Whose the applications' objects are, and their addresses. `npm run reference` writes the rest.";
 
 const entry = join(ROOT, "src/index.ts");
 const program = ts.createProgram([entry], {
@@ -157,15 +163,28 @@ async function page(path: string, generated: string): Promise<string> {
   return formatted(path, `${introduction}${MARKER}\n\n${generated}\n`);
 }
 
+/** A preview reads each object of an application, to learn whose it is and what its addresses are. */
+function previewRole(): string {
+  const [own] = readFileSync(join(ROOT, ROLE), "utf8").split(ROLE_MARKER);
+  const groupOf = ({ apiVersion }: ObjectType): string => String(apiVersion.split("/")[0]);
+  const rules = groupsOf(APP_KINDS.flatMap(objectTypesOf), groupOf).flatMap((types) => [
+    `  - apiGroups: [${groupOf(types[0])}]`,
+    `    resources: [${[...new Set(types.map(({ plural }) => plural))].join(", ")}]`,
+    "    verbs: [get]",
+  ]);
+  return [own + ROLE_MARKER, ...rules, ""].join("\n");
+}
+
 async function main(): Promise<void> {
   const files = {
     "api/report.txt": apiReport(),
-    "src/args/completions.ts": await formatted("src/args/completions.ts", completionsSource()),
+    "src/stack/args/completions.ts": await formatted("src/args/completions.ts", completionsSource()),
     "docs/configuration.md": await page("docs/configuration.md", argsAndOutputs("KnativeStack")),
     "docs/applications.md": await page(
       "docs/applications.md",
-      argsAndOutputs("KnativeService", "KnativeBroker", "KnativeTrigger"),
+      argsAndOutputs(...APP_KINDS.map(({ className }) => className)),
     ),
+    [ROLE]: previewRole(),
     "docs/checks.md": await page("docs/checks.md", checks()),
   };
   for (const [name, content] of Object.entries(files)) {

@@ -1,24 +1,16 @@
-export type {
-  AppArgs,
-  DeliveryArgs,
-  Destination,
-  DestinationArgs,
-  KnativeBrokerArgs,
-  KnativeServiceArgs,
-  KnativeTriggerArgs,
-  Reference,
-  ReferenceArgs,
-  ScaleArgs,
-  TrafficTargetArgs,
-} from "./apps/args";
-export { BackoffPolicy, Visibility } from "./apps/args";
-export { KnativeBroker } from "./apps/broker";
-export { KnativeService } from "./apps/service";
-export { KnativeTrigger } from "./apps/trigger";
-export type { ComponentArgs, DisruptionBudgetArgs, ServiceAccountArgs, ServiceArgs } from "./args/part";
-export type { EventingArgs, KafkaArgs, KafkaReleaseArgs, SourcesArgs } from "./args/eventing";
-export type { MetricsArgs, ObservabilityArgs, TracesArgs } from "./args/observability";
-export { MetricsProtocol, TracesProtocol } from "./args/observability";
+export type { AppArgs } from "./apps/args";
+export { BackoffPolicy, type DeliveryArgs } from "./apps/delivery";
+export type { Addressable, Destination, DestinationArgs, Reference, ReferenceArgs } from "./apps/destination";
+export type { KnativeBrokerArgs } from "./apps/kinds/broker";
+export { type KnativeServiceArgs, type ScaleArgs, type TrafficTargetArgs, Visibility } from "./apps/kinds/service/args";
+export type { KnativeTriggerArgs } from "./apps/kinds/trigger";
+export { KnativeBroker } from "./apps/components/broker";
+export { KnativeService } from "./apps/components/service";
+export { KnativeTrigger } from "./apps/components/trigger";
+export type { ComponentArgs, DisruptionBudgetArgs, ServiceAccountArgs, ServiceArgs } from "./stack/args/part";
+export type { EventingArgs, KafkaArgs, KafkaReleaseArgs, SourcesArgs } from "./stack/args/eventing";
+export type { MetricsArgs, ObservabilityArgs, TracesArgs } from "./stack/args/observability";
+export { MetricsProtocol, TracesProtocol } from "./stack/args/observability";
 export type {
   ExternalTlsArgs,
   GatewayApiArgs,
@@ -30,10 +22,10 @@ export type {
   RegistryCaArgs,
   ServingArgs,
   TlsArgs,
-} from "./args/serving";
-export { ExternalTrafficPolicy, Ingress, ServiceType } from "./args/serving";
-export type { KnativeStackArgs, OperatorArgs, RegistryArgs, ReleaseArgs } from "./args/stack";
-export { PodSecurity } from "./args/stack";
+} from "./stack/args/serving";
+export { ExternalTrafficPolicy, Ingress, ServiceType } from "./stack/args/serving";
+export type { KnativeStackArgs, OperatorArgs, RegistryArgs, ReleaseArgs } from "./stack/args/stack";
+export { PodSecurity } from "./stack/args/stack";
 export type {
   ContainerArgs,
   ProbeArgs,
@@ -41,5 +33,5 @@ export type {
   SchedulingArgs,
   SecurityContextArgs,
   WorkloadArgs,
-} from "./args/workload";
-export { KnativeStack } from "./stack";
+} from "./stack/args/workload";
+export { KnativeStack } from "./stack/install/stack";

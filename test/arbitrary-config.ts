@@ -1,7 +1,7 @@
 // Config of one section as users might type it: right, nearly right, and meant for another key.
 import fc from "fast-check";
 import { dump } from "js-yaml";
-import type { Key, Section } from "../src/config/section";
+import type { Key, Section } from "../src/catalog/config/section";
 
 const of = fc.constantFrom;
 const words = (text: string) => of(...text.split(" "));

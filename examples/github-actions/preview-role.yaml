@@ -1,4 +1,4 @@
-# What `pulumi preview` of a KnativeStack reads. It allows no write, and no access to Secrets.
+# What `pulumi preview` of a KnativeStack and its applications reads. It allows no write, and no access to Secrets.
 # Bind it to the identity that previews, with a ClusterRoleBinding.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -48,11 +48,6 @@ rules:
     resources: [pods, events]
     verbs: [list]
 
-  # Whose the objects of a KnativeService, KnativeBroker or KnativeTrigger are, and their addresses.
-  - apiGroups: [serving.knative.dev, eventing.knative.dev, networking.internal.knative.dev]
-    resources: [services, domainmappings, clusterdomainclaims, brokers, triggers]
-    verbs: [get]
-
   # The objects that turning off a component or a source would strand.
   - apiGroups: [serving.knative.dev]
     resources: [services, routes, configurations, domainmappings]
@@ -64,3 +59,14 @@ rules:
   - apiGroups: [messaging.knative.dev, sources.knative.dev, bindings.knative.dev, flows.knative.dev, sinks.knative.dev]
     resources: ["*"]
     verbs: [list]
+
+  # Whose the applications' objects are, and their addresses. `npm run reference` writes the rest.
+  - apiGroups: [serving.knative.dev]
+    resources: [services, domainmappings]
+    verbs: [get]
+  - apiGroups: [networking.internal.knative.dev]
+    resources: [clusterdomainclaims]
+    verbs: [get]
+  - apiGroups: [eventing.knative.dev]
+    resources: [brokers, triggers]
+    verbs: [get]

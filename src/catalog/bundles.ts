@@ -1,3 +1,4 @@
+import type { Labels } from "../core/objects";
 import bundleData from "./data/bundles.json";
 import fieldData from "./data/fields.json";
 import pieceData from "./data/pieces.json";
@@ -12,7 +13,7 @@ import {
   OPERATOR_VERSIONS,
   releaseRecord,
 } from "./releases";
-import type { Bundle, FieldType, Images, Labels, Part, Shape, ShippedWorkload } from "./types";
+import type { Bundle, FieldType, Images, Part, Shape, ShippedWorkload } from "./types";
 
 interface ShapeRecord extends Omit<Shape, "workloads" | "configMaps"> {
   workloads: string[];

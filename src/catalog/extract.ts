@@ -1,13 +1,5 @@
-import type {
-  AggregatedRole,
-  Bundle,
-  Images,
-  Labels,
-  Manifest,
-  ShippedAutoscaler,
-  ShippedContainer,
-  ShippedWorkload,
-} from "./types";
+import type { Labels, Manifest } from "../core/objects";
+import type { AggregatedRole, Bundle, Images, ShippedAutoscaler, ShippedContainer, ShippedWorkload } from "./types";
 
 interface Container {
   name: string;

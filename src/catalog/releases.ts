@@ -60,3 +60,6 @@ export function isExact(version: string): boolean {
 export function newestMatch(versions: readonly string[], wanted: string): string | undefined {
   return versions.findLast((version) => version === wanted || minorOf(version) === wanted);
 }
+
+/** Before this minor, the keys for metrics and traces had other names, and were watched. */
+export const FIRST_WITH_OPENTELEMETRY = 19;

@@ -1,17 +1,9 @@
+import type { Labels } from "../core/objects";
+
 /** What the Operator installs from one custom resource. */
 export type Part = "serving" | "eventing";
 
 export const PARTS: readonly Part[] = ["serving", "eventing"];
-
-export type Labels = Record<string, string>;
-
-/** A Kubernetes object, typed as far as every kind shares a shape. */
-export interface Manifest {
-  apiVersion: string;
-  kind: string;
-  metadata: { name: string; generateName?: string; namespace?: string; labels?: Labels; annotations?: Labels };
-  [field: string]: unknown;
-}
 
 export interface ShippedContainer {
   name: string;

@@ -1,21 +1,21 @@
 // `images`: what a registry mirror and a release mirror must hold for an install or an upgrade.
-import { dataPlaneFilesOf } from "../addons";
 import { extractBundle } from "../catalog/extract";
 import { bundledVersions, minorOf, nearestPatch, newestMatch } from "../catalog/releases";
 import { bundlesMinor, legsBetween, versionsBetween } from "../catalog/route";
 import type { Bundle } from "../catalog/types";
-import { isError } from "../model/judge";
-import { type Fault, UserError } from "../model/problems";
-import { TITLES } from "../model/spec";
-import { bundlesOf, type Target } from "../model/target";
-import { quote } from "../model/text";
-import { operatorOf, plan, type Plan } from "../plan";
-import { type PartPlan, retarget } from "../plan/part";
-import { mirrored, mirrors } from "../plan/render/registry";
-import { loadRelease } from "../release";
-import { readManifestFile } from "../release/files";
-import { DataPlaneFiles } from "../release/data-planes";
-import { CHECKSUMS, DEFAULT_BASE_URL, MANIFEST, releaseTag } from "../release/layout";
+import { isError } from "../core/judge";
+import { type Fault, UserError } from "../core/problems";
+import { quote } from "../core/text";
+import { dataPlaneFilesOf } from "../stack/addons";
+import { TITLES } from "../stack/model/spec";
+import { bundlesOf, type Target } from "../stack/model/target";
+import { operatorOf, type Plan, plan } from "../stack/plan";
+import { type PartPlan, retarget } from "../stack/plan/part";
+import { mirrored, mirrors } from "../stack/plan/render/registry";
+import { loadRelease } from "../stack/release";
+import { DataPlaneFiles } from "../stack/release/data-planes";
+import { readManifestFile } from "../stack/release/files";
+import { CHECKSUMS, DEFAULT_BASE_URL, MANIFEST, releaseTag } from "../stack/release/layout";
 import { type Format, print, table } from "./output";
 import { knownKnative, operatorOfMinor } from "./versions";
 

@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { createReadStream } from "node:fs";
-import { UserError } from "../model/problems";
+import { UserError } from "../core/problems";
 
 /** The content of a file, or of standard input for `-`. Stops reading as soon as the limit is passed. */
 export async function readBytes(path: string, maxMiB: number): Promise<Buffer> {

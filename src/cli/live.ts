@@ -1,10 +1,10 @@
 // What `status` and `import` both read from a cluster.
-import type { Labels } from "../catalog/types";
-import { apiPath, ClusterClient, type KubeObject } from "../cluster/client";
-import { isData } from "../model/data";
-import type { LiveResource } from "../model/facts";
-import { LAST_APPLIED } from "../model/objects";
-import { configYaml } from "../model/spec";
+import { isData } from "../core/data";
+import { type Labels, LAST_APPLIED } from "../core/objects";
+import { apiPath, ClusterClient } from "../kube/client";
+import type { KubeObject } from "../kube/objects";
+import type { LiveResource } from "../stack/model/facts";
+import { configYaml } from "../stack/model/spec";
 
 export interface ClusterOptions {
   kubeconfig?: string;

@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
-import { Ingress } from "../args/serving";
+import { Ingress } from "../stack/args/serving";
 
 const FORMATS = ["table", "json", "yaml"];
 
@@ -130,8 +130,8 @@ export async function main(args: string[]): Promise<number> {
     return exitCode;
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode;
-    const { UserError } = await import("../model/problems.js");
-    const { ClusterError } = await import("../cluster/kubeconfig.js");
+    const { UserError } = await import("../core/problems.js");
+    const { ClusterError } = await import("../kube/errors.js");
     const { explainUnreadable, tell } = await import("./output.js");
     if (error instanceof ClusterError) tell(`error: ${explainUnreadable(error.message)}`);
     else if (error instanceof UserError) tell(`error: ${error.message}`);

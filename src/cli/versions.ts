@@ -9,8 +9,8 @@ import {
 } from "../catalog/releases";
 import { legsBetween, versionsBetween } from "../catalog/route";
 import { PARTS } from "../catalog/types";
-import { UserError } from "../model/problems";
-import { quote } from "../model/text";
+import { UserError } from "../core/problems";
+import { quote } from "../core/text";
 import { type Format, print, table } from "./output";
 
 interface Release {

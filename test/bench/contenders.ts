@@ -1,5 +1,4 @@
 // Three ways to install Serving with Kourier and Eventing, each timed as whole commands on an empty cluster.
-import { readFileSync } from "node:fs";
 import { once } from "node:events";
 import { type AddressInfo, connect, createServer } from "node:net";
 import { join } from "node:path";
@@ -8,8 +7,7 @@ import { run } from "../sandbox/processes";
 import type { Project } from "../sandbox/project";
 import { helmChart } from "../sandbox/release-server";
 import { tools } from "../sandbox/tools";
-
-export type Figures = Record<string, number>;
+import { type Figures, peakMemory, RECORD_MEMORY, seconds } from "./measure";
 
 const resource = (kind: string, name: string, spec: object) => ({
   apiVersion: "operator.knative.dev/v1beta1",
@@ -26,20 +24,16 @@ const RESOURCES = [
   resource("KnativeEventing", "knative-eventing", {}),
 ];
 
-const RECORD_MEMORY = `process.on("exit", () => require("fs").writeFileSync("peak-kib", String(process.resourceUsage().maxRSS)));`;
-
-async function seconds(work: () => Promise<unknown>): Promise<number> {
-  const start = performance.now();
-  await work();
-  return (performance.now() - start) / 1000;
-}
-
 async function lifecycle(project: Project): Promise<Figures> {
-  const peak = () => Number(readFileSync(join(project.folder, "peak-kib"), "utf8")) / 1024;
   const preview = await seconds(() => project.pulumi("preview"));
-  const previewPeak = peak();
+  const previewPeak = peakMemory(project);
   const up = await seconds(() => project.up());
-  return { preview, up, memory: Math.max(previewPeak, peak()), destroy: await seconds(() => project.destroy()) };
+  return {
+    preview,
+    up,
+    memory: Math.max(previewPeak, peakMemory(project)),
+    destroy: await seconds(() => project.destroy()),
+  };
 }
 
 /** Ten ports that lead to the one API server stand for ten clusters. */

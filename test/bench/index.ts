@@ -1,12 +1,12 @@
 // npm run bench [-- --rounds N] [--only component,handWritten] [--simulated]: prints the tables of docs/performance.md.
-import { cpus, totalmem } from "node:os";
 import { parseArgs } from "node:util";
 import { startRealSandbox } from "../sandbox/real";
 import { continueIsolated } from "../sandbox/real/isolation";
 import { startSimulatedSandbox } from "../sandbox/simulated";
 import { exitWithError } from "../sandbox/tools";
-import { component, type Figures, handWritten, helmAndKubectl } from "./contenders";
-import { median, planningTable } from "./planning";
+import { component, handWritten, helmAndKubectl } from "./contenders";
+import { type Figures, machine, median, withSpread } from "./measure";
+import { planningTable } from "./planning";
 
 const CONTENDERS = { component, handWritten, helmAndKubectl };
 
@@ -36,18 +36,18 @@ async function main() {
   const of = (name: string, figure: string) => median((results[name] ?? []).map((figures) => figures[figure]));
   const row = (title: string, figure: string, unit = "s") => {
     const [ours, ...others] = Object.keys(CONTENDERS).map((name) => of(name, figure));
-    const shown = (value: number) => value.toFixed(unit === "s" ? 1 : 0);
-    const cells = Object.keys(CONTENDERS).map((name) => {
-      const all = (results[name] ?? []).flatMap((figures) => figures[figure] ?? []);
-      const spread = all.length > 1 ? ` (${shown(Math.min(...all))} to ${shown(Math.max(...all))})` : "";
-      return all.length === 0 ? "" : `${shown(median(all))} ${unit}${spread}`;
-    });
+    const cells = Object.keys(CONTENDERS).map((name) =>
+      withSpread(
+        (results[name] ?? []).flatMap((figures) => figures[figure] ?? []),
+        unit,
+      ),
+    );
     return `| ${[title, ...cells, ...others.map((value) => (value === undefined ? "" : (ours / value).toFixed(2)))].join(" | ")} |`;
   };
   const ten = of("component", "previewOfTen");
   console.log(
     [
-      `${cpus().length} cores of ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}; median of ${rounds}.`,
+      machine(rounds),
       "",
       "| Whole command | KnativeStack | (a) By hand | (b) Helm | Of (a) | Of (b) |",
       "|-|-|-|-|-|-|",

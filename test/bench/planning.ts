@@ -1,5 +1,6 @@
 // How long planning takes, and how it grows with the number of config keys.
-import { plan } from "../../src/plan";
+import { plan } from "../../src/stack/plan";
+import { median } from "./measure";
 
 const USUAL = {
   version: "1.23",
@@ -14,8 +15,6 @@ const USUAL = {
   },
   eventing: { sources: { kafka: true } },
 };
-
-export const median = (values: number[]) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 
 function milliseconds(args: object): number {
   const start = performance.now();

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { helmChart } from "../sandbox/release-server";
 import { run } from "../sandbox/processes";
 import type { Project } from "../sandbox/project";
+import { helmChart } from "../sandbox/release-server";
 import { tool } from "../sandbox/tools";
 import { knativePods, kubectl, resourceUids, useSandbox } from "./support";
 

@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { UNPULLABLE } from "../sandbox/simulated/kubelet";
 import { start, until } from "../sandbox/processes";
 import { CHECKOUT } from "../sandbox/project";
+import { UNPULLABLE } from "../sandbox/simulated/kubelet";
 import { knativePods, kubectl, namespace, resourceUids, useSandbox } from "./support";
 
 const resource = (kind: string, name: string, spec: object) => ({

@@ -1,9 +1,9 @@
 import { cpSync, existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, it, onTestFinished } from "vitest";
-import { idOf, pathOf } from "../sandbox/api";
 import { until } from "../sandbox/processes";
 import { CHECKOUT } from "../sandbox/project";
+import { answerForServing } from "../sandbox/simulated/serving";
 import {
   addGateway,
   clusterIssuer,
@@ -84,23 +84,10 @@ it.each([...NEED_A_SERVICE, "multi-cluster"])("previews examples/%s with no prob
   expect(output).not.toMatch(A_PROBLEM);
 });
 
-/** No controller of Serving runs among simulated pods, so this reports each Knative Service ready. */
-function answerForServing({ metadata, status }) {
-  if (status?.observedGeneration === metadata.generation) return;
-  const [url, revision] = [`http://${metadata.name}.default.svc.cluster.local`, `${metadata.name}-00001`];
-  void sandbox.api.setStatusAt(pathOf("Service", idOf({ metadata }), "serving.knative.dev/v1"), {
-    observedGeneration: metadata.generation,
-    conditions: [{ type: "Ready", status: "True" }],
-    ...{ url, address: { url }, latestCreatedRevisionName: revision, latestReadyRevisionName: revision },
-  });
-}
-
 it.each(examples.filter((name) => !NEED_A_SERVICE.includes(name)))(
   "previews, installs and removes examples/%s",
   async (name) => {
-    onTestFinished(
-      sandbox.api.watchPath(pathOf("Service", "", "serving.knative.dev/v1"), (_, service) => answerForServing(service)),
-    );
+    onTestFinished(answerForServing(sandbox.api));
     // The second context is the same cluster, which holds one Knative.
     const project = await exampleProject(name, ["sandbox"]);
 

@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, it } from "vitest";
-import { type Project, UP } from "../sandbox/project";
 import { pathOf } from "../sandbox/api";
-import { kubectl, knativePods, namespace, resourceUids, useSandbox } from "./support";
+import { type Project, UP } from "../sandbox/project";
+import { knativePods, kubectl, namespace, resourceUids, useSandbox } from "./support";
 
 const sandbox = useSandbox();
 let project: Project;

@@ -17,6 +17,16 @@ beforeAll(async () => {
   ]);
 });
 
+/** What a generated SDK does, in any language. */
+const remote = (args, more = "") => `
+      // Node's SDK would be busy for a minute before it ends a program whose remote component has failed.
+      process.prependListener("unhandledRejection", () => process.exit(1));
+      const provider = new k8s.Provider("cluster", {});
+      const props = { ...${args}, servingVersion: undefined };
+      const stack = new pulumi.ComponentResource("knative-stack:index:KnativeStack", "knative", props, { providers: [provider] }, true);
+      exports.servingVersion = stack.servingVersion;
+      ${more}`;
+
 describe("with the oldest supported @pulumi/kubernetes", () => {
   let project: Project;
 
@@ -30,14 +40,6 @@ describe("with the oldest supported @pulumi/kubernetes", () => {
 
   it("gives other languages the component through the plugin protocol", async () => {
     addPlugin(project);
-    // What a generated SDK does, in any language.
-    const remote = (args) => `
-      // Node's SDK would be busy for a minute before it ends a program whose remote component has failed.
-      process.prependListener("unhandledRejection", () => process.exit(1));
-      const provider = new k8s.Provider("cluster", {});
-      const props = { ...${args}, servingVersion: undefined };
-      const stack = new pulumi.ComponentResource("knative-stack:index:KnativeStack", "knative", props, { providers: [provider] }, true);
-      exports.servingVersion = stack.servingVersion;`;
     await project.destroy();
     const workloads = `{ controller: { env: [{ name: "TOKEN", value: pulumi.secret("hunter2") }] } }`;
     const serving = `{ domain: pulumi.output("apps.test"), workloads: ${workloads} }`;
@@ -48,6 +50,25 @@ describe("with the oldest supported @pulumi/kubernetes", () => {
     expect(await project.program(remote(`{ serving: { namespace: "moved" } }`)).fails("preview")).toContain(
       "[installed-elsewhere]",
     );
+  });
+
+  it("tells an application in the plugin of the stack's feature flags", async () => {
+    const service = `
+      const pod = { template: { spec: { nodeSelector: { pool: "apps" } } } };
+      const options = { providers: [provider], dependsOn: [stack] };
+      new pulumi.ComponentResource("knative-stack:index:KnativeService", "hello", { image: "a", spec: pod }, options, true);`;
+    const withFlag = (flag: string) =>
+      project.program(
+        remote(
+          `{ serving: { config: { features: { "kubernetes.podspec-nodeselector": "${flag}" } } }, eventing: { enabled: false } }`,
+          service,
+        ),
+      );
+
+    expect(await withFlag("disabled").fails("preview")).toMatch(
+      /nodeSelector: Serving accepts this only with .*\[feature-flag\]/,
+    );
+    expect((await withFlag("enabled").preview()).changes).toContain("create hello-service");
   });
 });
 

@@ -1,8 +1,10 @@
 import { once } from "node:events";
-import { type AddressInfo, connect, createServer } from "node:net";
+import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
-import { ClusterClient } from "../../src/cluster/client";
+import { afterAll, beforeAll, expect, it } from "vitest";
+import { summarize } from "../../src/cli/summary";
+import { parsePreview } from "../../src/cli/summary/preview";
+import { countedLogin } from "../sandbox/counted-login";
 import type { Project } from "../sandbox/project";
 import { useSandbox } from "./support";
 
@@ -58,6 +60,41 @@ it("previews every child while the kubeconfig is unknown, and an unknown value h
   expect(calls).toBe(0);
 });
 
+it("says of each application that a preview could not check, and so does its summary", async () => {
+  const { json } = await project
+    .program(
+      `const other = new k8s.Provider("other", { kubeconfig: ${JSON.stringify(sandbox.kubeconfig)} });
+      const unknown = new k8s.core.v1.ConfigMap("cluster", {}, { provider: other }).id;
+      new KnativeService("no-cluster", { image: "a" }, { provider: new k8s.Provider("cluster", { kubeconfig: unknown }) });
+      new KnativeBroker("no-namespace", { namespace: unknown }, { provider: other });
+      new KnativeBroker("checked", {}, { provider: other });`,
+    )
+    .preview();
+
+  const { markdown } = summarize(parsePreview(json, "preview"));
+  expect(markdown).toMatch(/^## Knative preview: changes\n\n\*\*This preview was not checked against the cluster/);
+  expect(markdown.match(/^.*is not known yet/gm)?.sort()).toEqual([
+    "no-cluster: provider: its kubeconfig is not known yet",
+    "no-namespace: provider: the namespace is not known yet",
+  ]);
+});
+
+it("logs in once for a stack and its applications, also through two providers", async () => {
+  const { kubeconfig, takeCount } = countedLogin(sandbox);
+
+  const { changes, json } = await project
+    .program(
+      `const providers = ["a", "b"].map((name) => new k8s.Provider(name, ${JSON.stringify({ kubeconfig })}));
+      new KnativeStack("knative", ${JSON.stringify(OPERATOR_ONLY)}, { provider: providers[0] });
+      for (let index = 0; index < 20; index++) new KnativeService("app-" + index, { image: "a" }, { provider: providers[index % 2] });`,
+    )
+    .preview();
+
+  expect(changes).toContain("create app-19-service");
+  expect(json).not.toContain("[cluster-unreadable]");
+  expect(takeCount()).toBe(1);
+});
+
 it("contacts only the provider's context, logs in through its exec plugin, and applies transforms", async () => {
   const credential = {
     apiVersion: "client.authentication.k8s.io/v1",
@@ -105,34 +142,6 @@ it("reads no cluster for a provider whose environment is mapped, and warns of cl
   expect(output).toMatch(/warning: provider: its envVarMappings set KUBECONFIG.*\[cluster-unreadable\]/);
   expect(output).toMatch(/warning: provider: with enableServerSideApply false.*\[client-side-apply\]/);
   expect(calls).toBe(0);
-});
-
-it("trusts a CA that is no root, and goes through a SOCKS proxy", async () => {
-  let tunnels = 0;
-  const socks = createServer(async (socket) => {
-    await once(
-      socket.on("error", () => undefined),
-      "data",
-    );
-    socket.write(Buffer.from([5, 0]));
-    const [request] = await once(socket, "data");
-    const upstream = connect(request.readUInt16BE(request.length - 2), "127.0.0.1").on("error", () => undefined);
-    tunnels++;
-    socket.write(Buffer.from([5, 0, 0, 1, 0, 0, 0, 0, 0, 0]));
-    socket.pipe(upstream).pipe(socket);
-  });
-  await once(socks.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void socks.close());
-  const config = JSON.parse(sandbox.api.kubeconfig());
-  // The file has the server's own certificate first, and then the root that signed it.
-  const [belowRoot] = sandbox.api.ca.split(/(?<=END CERTIFICATE-----)/);
-  Object.assign(config.clusters[0].cluster, {
-    "certificate-authority-data": Buffer.from(belowRoot).toString("base64"),
-    "proxy-url": `socks5://127.0.0.1:${(socks.address() as AddressInfo).port}`,
-  });
-
-  expect(await new ClusterClient({ kubeconfig: JSON.stringify(config) }).get("/version")).toMatchObject({ major: "1" });
-  expect(tunnels).toBe(1);
 });
 
 it("never takes a failed read for an empty cluster: a warning in preview, a failure in up", async () => {

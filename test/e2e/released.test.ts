@@ -1,15 +1,13 @@
-// What users' state holds: the children's URNs, and an install that the first release made and the working tree updates.
-import { mkdirSync, symlinkSync, unlinkSync } from "node:fs";
-import { dirname, join } from "node:path";
+// What users' state holds: the children's URNs, and an install that the first release made on an old CLI.
+// The applications of the second release need real Knative, so test/real takes those over.
+import { delimiter, dirname, join } from "node:path";
 import { expect, it } from "vitest";
-import { run } from "../sandbox/processes";
-import { CHECKOUT } from "../sandbox/project";
+import { CHECKOUT, type Project } from "../sandbox/project";
+import { FORMATS, useRelease } from "../sandbox/released";
+import { tool } from "../sandbox/tools";
 import { resourceUids, useSandbox } from "./support";
 
 const sandbox = useSandbox();
-
-/** The commit of format version 1, which is built from this repository's history. */
-const RELEASED = "305e5cd";
 
 const observability = { "metrics-protocol": "prometheus" };
 const ARGS = { serving: { namespace: "apps", config: { observability } }, eventing: { config: { observability } } };
@@ -33,33 +31,36 @@ it("keeps the URN of every child of a full stack, which users' state holds", asy
   await expect(`${list.join("\n")}\n`).toMatchFileSnapshot(join(CHECKOUT, "api", "urns.txt"));
 });
 
-it("has nothing replaced, deleted or restarted, even by another provider, and gives its program the same status", async () => {
-  const project = await sandbox.project("released");
-  // TypeScript emits no JSON from under node_modules, so it is built beside that and linked in.
-  const [old, link] = [join(project.folder, "released"), join(project.folder, "node_modules", "knative-stack")];
-  for (const folder of [old, dirname(link)]) mkdirSync(folder);
-  await run("sh", ["-c", `git archive ${RELEASED} src package.json tsconfig.json | tar -x -C "$0"`, old], {
-    cwd: CHECKOUT,
-  });
-  // What only that release depends on is among the devDependencies.
-  symlinkSync(join(CHECKOUT, "node_modules"), join(old, "node_modules"));
-  await run(join(CHECKOUT, "node_modules/.bin/tsc"), ["--noCheck"], { cwd: old });
-  symlinkSync(old, link);
-  project.stack(ARGS, "{}", REPORTED);
-  await project.up();
-  const before = [await podUids(), await resourceUids(sandbox), await project.outputs()];
+let project: Project;
+let before: unknown[];
+const running = async () => [await podUids(), await resourceUids(sandbox), await project.outputs()];
 
-  unlinkSync(link);
+it("refuses an old CLI before it touches what the first release installed with that", async () => {
+  project = await sandbox.project("released", async ({ env }) => {
+    env.PATH = dirname(await tool("old-pulumi")) + delimiter + env.PATH;
+  });
+  const backToWorkingTree = await useRelease(project, FORMATS[1]);
+  await project.stack(ARGS, "{}", REPORTED).up();
+  before = await running();
+  backToWorkingTree();
+
+  expect(await project.upFails()).toMatch(/this Pulumi CLI is older than 3.182.0.*\[old-pulumi\]\n\s+Upgrade it/);
+  expect(await running()).toEqual(before);
+});
+
+it("has nothing replaced, deleted or restarted, even by another provider, and gives its program the same status", async () => {
+  project.env.PATH = sandbox.env.PATH;
   const { changes } = await project.preview();
   // Its stamps name no provider, so it is the engine that shows the replacement in a preview, and refuses it in `up`.
-  project.stack(ARGS, `{ provider: new k8s.Provider("other", {}) }`);
+  const kubeconfig = sandbox.api.respelledKubeconfig();
+  project.stack(ARGS, `{ provider: new k8s.Provider("other", ${JSON.stringify({ kubeconfig })}) }`);
   expect(await project.fails("preview")).toContain("[provider-change]");
   await project.upFails();
   await project.stack(ARGS, "{}", REPORTED).up();
 
   expect(changes).toContain("create knative-serving-drain");
   expect(changes.filter((change) => !/^(create|update) /.test(change))).toEqual([]);
-  expect([await podUids(), await resourceUids(sandbox), await project.outputs()]).toEqual(before);
+  expect(await running()).toEqual(before);
   expect(before[2]).toMatchObject({ reported: "1.23.0" });
   expect((await project.preview()).changes).toEqual([]);
 });

@@ -3,8 +3,8 @@ import { dirname } from "node:path";
 import { pathOf } from "../sandbox/api";
 import type { Sandbox } from "../sandbox/base";
 import { inOrderOn } from "../sandbox/in-order";
-import { startSimulatedSandbox } from "../sandbox/simulated";
 import { run } from "../sandbox/processes";
+import { startSimulatedSandbox } from "../sandbox/simulated";
 import { tool } from "../sandbox/tools";
 
 export const useSandbox = (options?: { checkpoints: boolean }) => inOrderOn(startSimulatedSandbox, options);

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from "vitest";
-import { NOWHERE, UNPULLABLE } from "../sandbox/simulated/kubelet";
 import { until } from "../sandbox/processes";
 import { type Project, UP } from "../sandbox/project";
+import { NOWHERE, UNPULLABLE } from "../sandbox/simulated/kubelet";
 import { kubectl, minimalCrd, resourceUids, useSandbox } from "./support";
 
 const sandbox = useSandbox({ checkpoints: true });

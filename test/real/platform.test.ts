@@ -1,12 +1,12 @@
 // One install behind Traefik, under restricted Pod Security and with a priority class, from its first request to its removal.
 import { setTimeout as sleep } from "node:timers/promises";
 import { beforeAll, expect, it } from "vitest";
+import { kubectl, priorityClass } from "../e2e/support";
 import { pathOf } from "../sandbox/api";
 import { until } from "../sandbox/processes";
 import type { Project } from "../sandbox/project";
 import { applyReady, call, deployApp, receivedEvents, referenceTo, sendEvent, subscribe } from "../sandbox/real/apps";
 import { TRAEFIK } from "../sandbox/real/prerequisites";
-import { kubectl, priorityClass } from "../e2e/support";
 import { livePods, QUICK_EVENTING, restartedBy, underRequests, useRealSandbox } from "./support";
 
 const sandbox = useRealSandbox();

@@ -1,8 +1,8 @@
 // What the files that run Knative's own programs share.
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Sandbox } from "../sandbox/base";
 import { inOrderOn } from "../sandbox/in-order";
 import { startRealSandbox } from "../sandbox/real";
-import type { Sandbox } from "../sandbox/base";
 
 export const useRealSandbox = () => inOrderOn(startRealSandbox);
 

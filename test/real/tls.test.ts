@@ -1,7 +1,7 @@
 // TLS with cert-manager's own controllers, behind the stand-in for Kourier's gateway.
+import { X509Certificate } from "node:crypto";
 import { once } from "node:events";
 import { request } from "node:https";
-import { X509Certificate } from "node:crypto";
 import { beforeAll, expect, it } from "vitest";
 import { pathOf } from "../sandbox/api";
 import { until } from "../sandbox/processes";

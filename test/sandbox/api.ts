@@ -1,9 +1,9 @@
 // The administrator's client for the sandbox's API server. Unlike the product's, it writes.
-import { Agent, request } from "node:https";
 import type { IncomingMessage } from "node:http";
+import { Agent, request } from "node:https";
 import { createInterface } from "node:readline";
 import { text } from "node:stream/consumers";
-import { apiPath } from "../../src/cluster/client";
+import { apiPath } from "../../src/kube/client";
 
 const VERSIONS: Record<string, string> = {
   Deployment: "apps/v1",
@@ -163,6 +163,11 @@ export class Api {
       users: [{ name: "sandbox", user }],
       contexts: [{ name: "sandbox", context: { cluster: "sandbox", user: "sandbox" } }],
     });
+  }
+
+  /** The same cluster in words that the provider takes for another, so that the engine replaces what moves to it. */
+  respelledKubeconfig(): string {
+    return this.kubeconfig().replace(this.server, `${this.server}/`);
   }
 
   async serviceAccountToken(namespace: string, name: string): Promise<string | undefined> {

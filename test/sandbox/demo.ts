@@ -2,7 +2,7 @@
 import { writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { parseArgs } from "node:util";
-import { shellWord } from "../../src/model/text";
+import { shellWord } from "../../src/core/text";
 import type { Sandbox } from "./base";
 import { succeeded, until } from "./processes";
 import { type Project, UP } from "./project";
@@ -28,7 +28,7 @@ function steps(count: number) {
 
 /** Knative from the stack config, as in this repository's own project, and an app that listens to a Broker. */
 const PROGRAM = `
-  const knative = new KnativeStack("knative", require("knative-stack/dist/resources/config").argsFromConfig());
+  const knative = new KnativeStack("knative", require("knative-stack/dist/stack/install/config").argsFromConfig());
 
   // The app keeps its events in memory, so it must not scale to zero before it is asked for them.
   const hello = new KnativeService("hello", { image: "${APP_IMAGE}", scale: { min: 1 } }, { dependsOn: [knative] });

@@ -6,6 +6,8 @@ export const CONDA_PACKAGES = {
   "kube-controller-manager": "kubernetes-server=1.34.3",
   "kube-scheduler": "kubernetes-server=1.34.3",
   kubectl: "kubernetes-client=1.34.3",
+  // The package must refuse it, and take over the state that it wrote.
+  "old-pulumi": "pulumi-core=3.125.0",
   helm: "kubernetes-helm=3.15.1",
   actionlint: "actionlint=1.7.12",
   bwrap: "bubblewrap=0.11",

@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
-import { userCacheFolder } from "../../src/release/cache";
+import { userCacheFolder } from "../../src/stack/release/cache";
 import { run } from "./processes";
 import { CONDA_PACKAGES, GO_TOOLS, type GoTool, type Tool } from "./tool-list";
 
@@ -84,7 +84,8 @@ function condaInstall(name: string): Install {
     const args = ["create", "--yes", "--quiet", "--prefix", folder, "--override-channels", "-c", "conda-forge", spec];
     return () => run(conda, args);
   };
-  return { title: `Installing ${spec}`, folder, path: join(folder, "bin", name), minutes: CONDA_MINUTES, prepare };
+  const path = join(folder, "bin", name.replace(/^old-/, ""));
+  return { title: `Installing ${spec}`, folder, path, minutes: CONDA_MINUTES, prepare };
 }
 
 function goBuild(name: string, { folder: source, main, ldflags = "", minutes, data = {} }: GoTool): Install {
@@ -96,7 +97,7 @@ function goBuild(name: string, { folder: source, main, ldflags = "", minutes, da
   const path = join(folder, name);
 
   const prepare = () => {
-    const program = prerequisite(["go"], name, "Get Go 1.25 or later from https://go.dev/dl.");
+    const program = prerequisite(["go"], name, "Get Go 1.26.6 or later from https://go.dev/dl.");
     const env = { ...process.env, CGO_ENABLED: "0", GOGC: "400" };
     const go = async (...args: string[]) => (await run(program, args, { cwd, env })).stdout.trim();
     // Without optimisation the build takes a third of the time.

@@ -4,7 +4,7 @@ import Ajv from "ajv";
 import fc from "fast-check";
 import { load } from "js-yaml";
 import { expect, it } from "vitest";
-import { plan } from "../../src/plan";
+import { plan } from "../../src/stack/plan";
 import { anyArgs } from "../arbitrary-args";
 import { tool } from "../sandbox/tools";
 

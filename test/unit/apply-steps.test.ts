@@ -1,8 +1,8 @@
 // How a schedule is carried out: what each step registers, and that the next waits for its rollout.
 import { beforeEach, expect, it, vi } from "vitest";
-import { plan } from "../../src/plan";
-import { preflight } from "../../src/plan/live/preflight";
-import { applySteps, registerStep } from "../../src/resources/steps";
+import { applySteps, registerStep } from "../../src/stack/install/steps";
+import { plan } from "../../src/stack/plan";
+import { preflight } from "../../src/stack/plan/live/preflight";
 import { cluster, WE } from "./live";
 
 const { events, rollouts } = vi.hoisted(() => ({ events: [] as string[], rollouts: { failAt: "" } }));
@@ -20,7 +20,7 @@ vi.mock("@pulumi/kubernetes", () => ({
     },
   },
 }));
-vi.mock("../../src/resources/rollouts", () => ({
+vi.mock("../../src/stack/install/rollouts", () => ({
   async awaitPart(_update, _planned, _patches, write, goal, isWritten) {
     await new Promise(setImmediate);
     events.push(`await ${goal.version} ${isWritten(write.args.metadata)} ${isWritten({ annotations: {} })}`);
@@ -30,11 +30,12 @@ vi.mock("../../src/resources/rollouts", () => ({
 beforeEach(() => void (events.length = 0));
 
 const at = (version) => ({ version, operator: { version: "1.23" } });
-const situation = preflight(plan(at("1.23")), cluster(at("1.20")), WE);
-const [schedule] = situation.schedules;
+const clusterPlan = preflight(plan(at("1.23")), cluster(at("1.20")), WE);
+const [schedule] = clusterPlan.schedules;
 const update: any = {
-  ...{ name: "k", plan: situation.plan, masked: situation.plan, gated: true },
-  input: (derive) => derive(situation.plan, false),
+  ...{ name: "k", plan: clusterPlan.plan, masked: clusterPlan.plan, gated: true },
+  input: (derive) => derive(clusterPlan.plan, false),
+  report: {},
   options: (dependsOn) => ({ dependsOn, protect: true }),
 };
 

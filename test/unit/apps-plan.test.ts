@@ -1,17 +1,19 @@
 // What the applications' args become, and what is refused in them.
 import { describe, expect, it } from "vitest";
-import { planBroker, planTrigger } from "../../src/apps/plan/eventing";
-import { checkFeatures } from "../../src/apps/plan/features";
-import { planService } from "../../src/apps/plan/service";
-import { UNKNOWN, UNKNOWN_OBJECT } from "../../src/args/unknown";
-import { SERVING_SECTIONS } from "../../src/config/tables/serving";
+import { BROKER } from "../../src/apps/kinds/broker";
+import { SERVICE } from "../../src/apps/kinds/service";
+import { checkFeatures } from "../../src/apps/kinds/service/features";
+import { TRIGGER } from "../../src/apps/kinds/trigger";
+import { planApp } from "../../src/apps/plan";
+import { SERVING_SECTIONS } from "../../src/catalog/config/tables/serving";
+import { UNKNOWN, UNKNOWN_OBJECT } from "../../src/core/unknown";
 import { lines } from "./support";
 
 const around = { name: "hello", namespace: "default" };
-const service = (args = {}, more = {}): any => planService({ image: "app:1", ...args }, { ...around, ...more });
+const service = (args = {}, more = {}): any => planApp(SERVICE, { image: "app:1", ...args }, { ...around, ...more });
 const trigger = (args = {}, more = {}): any =>
-  planTrigger({ broker: "events", subscriber: "http://sink", ...args }, { ...around, ...more });
-const broker = (args = {}): any => planBroker(args, around);
+  planApp(TRIGGER, { broker: "events", subscriber: "http://sink", ...args }, { ...around, ...more });
+const broker = (args = {}): any => planApp(BROKER, args, around);
 const withPod = (spec: object) => ({ spec: { template: { spec } } });
 const podOf = (args: object) => service(args).objects[0].spec.template.spec;
 
@@ -154,7 +156,7 @@ describe("a mistake", () => {
     [trigger({ subscriber: { ref, uri: "http://sink" } }), /subscriber: this has both a ref and a whole URL/],
     [trigger({ subscriber: { ref: { ...ref, kind: undefined } } }), /subscriber.ref.kind: this is required/],
     [trigger({ filter: { eventType: "a" } }), /filter.eventType: the key is not valid.*lower-case/],
-    [trigger({ namespace: "a" }, { brokerNamespace: "b" }), /namespace: the Broker is in b/],
+    [trigger({ namespace: "a" }, { namespaces: { broker: "b" } }), /namespace: the Broker is in b/],
   ])("is refused once, with its path: $1", ({ problems }, message) => {
     expect(lines(problems)).toEqual([expect.stringMatching(new RegExp(`^error ${message.source}`))]);
   });

@@ -1,10 +1,12 @@
 // What the gate is told about an application, from an API server of canned objects.
 import { expect, it } from "vitest";
+import { SERVICE } from "../../src/apps/kinds/service";
+import { TRIGGER } from "../../src/apps/kinds/trigger";
 import { pendingApp } from "../../src/apps/readiness";
-import { ClusterError } from "../../src/cluster/kubeconfig";
+import { ClusterError } from "../../src/kube/errors";
 
-const SERVICE = { apiVersion: "serving.knative.dev/v1", kind: "Service", name: "hello", namespace: "default" };
-const TRIGGER = { ...SERVICE, apiVersion: "eventing.knative.dev/v1", kind: "Trigger" };
+const A_SERVICE = { apiVersion: "serving.knative.dev/v1", kind: "Service", name: "hello", namespace: "default" };
+const A_TRIGGER = { ...A_SERVICE, apiVersion: "eventing.knative.dev/v1", kind: "Trigger" };
 const NEW_REVISION = { latestCreatedRevisionName: "hello-2", latestReadyRevisionName: "hello-1" };
 
 const object = (ready: object, more = {}): any => ({
@@ -14,12 +16,12 @@ const object = (ready: object, more = {}): any => ({
 });
 
 /** Each pending thing on one line, led by whether waiting can help. `found` is the one other object that is asked for. */
-async function look(ref, live, found?: object, pod?: object) {
+async function pendingOf(ref, live, found?: object, pod?: object) {
   const client: any = {
     find: async () => (found instanceof Error ? Promise.reject(found) : found),
     list: async (path) => (/events/.test(path) || !pod ? [] : [{ metadata: {}, ...(/pods/.test(path) && pod) }]),
   };
-  const pending = await pendingApp(client, ref, live);
+  const pending = await pendingApp((ref === A_SERVICE ? SERVICE : TRIGGER).readiness!, { client, ref, live });
   return pending.map(({ refused, what, detail }) => `${refused ? "fault" : "wait"} ${what}: ${detail}`).join();
 }
 
@@ -28,9 +30,11 @@ const waiting = (reason) => ({ status: { containerStatuses: [{ state: { waiting:
 it("takes Ready only at the present generation, and with the newest revision", async () => {
   const ready = { status: "True" };
 
-  expect(await look(SERVICE, object(ready))).toBe("");
-  expect(await look(SERVICE, object(ready, { observedGeneration: 1 }))).toMatch(/^wait .*no controller has seen/);
-  expect(await look(SERVICE, object(ready, NEW_REVISION), object({ status: "Unknown" }))).toMatch(
+  expect(await pendingOf(A_SERVICE, object(ready))).toBe("");
+  expect(await pendingOf(A_SERVICE, object(ready, { observedGeneration: 1 }))).toMatch(
+    /^wait .*no controller has seen/,
+  );
+  expect(await pendingOf(A_SERVICE, object(ready, NEW_REVISION), object({ status: "Unknown" }))).toMatch(
     /^wait Revision hello-2/,
   );
 });
@@ -38,7 +42,7 @@ it("takes Ready only at the present generation, and with the newest revision", a
 it("quotes a failed revision, with its container's last lines", async () => {
   const revision = object({ status: "False", reason: "ExitCode1", message: "Container failed with: a\u001b\nb\n" });
 
-  expect(await look(SERVICE, object({ status: "False" }, NEW_REVISION), revision)).toBe(
+  expect(await pendingOf(A_SERVICE, object({ status: "False" }, NEW_REVISION), revision)).toBe(
     "fault Revision hello-2: ExitCode1: Container failed with: a \n  b",
   );
 });
@@ -50,13 +54,15 @@ it.each([
 ])("sees a pod in %s before Serving does", async (reason, expected) => {
   const revision = object({ status: "Unknown", reason: "Deploying" });
 
-  expect(await look(SERVICE, object({ status: "Unknown" }, NEW_REVISION), revision, waiting(reason))).toBe(expected);
+  expect(await pendingOf(A_SERVICE, object({ status: "Unknown" }, NEW_REVISION), revision, waiting(reason))).toBe(
+    expected,
+  );
 });
 
 it("quotes the Service where the revision may not be read", async () => {
   const live = object({ status: "False", reason: "RevisionFailed" }, NEW_REVISION);
 
-  expect(await look(SERVICE, live, new ClusterError("403"))).toBe("fault Service hello: RevisionFailed");
+  expect(await pendingOf(A_SERVICE, live, new ClusterError("403"))).toBe("fault Service hello: RevisionFailed");
 });
 
 it("waits after a change of labels until the ingress has them, and serves the Service's URL", async () => {
@@ -70,7 +76,8 @@ it("waits after a change of labels until the ingress has them, and serves the Se
   const waits = async (url, found) => {
     const revisions = { latestCreatedRevisionName: "hello-1", latestReadyRevisionName: "hello-1" };
     const live = { ...object({ status: "True" }, { url, ...revisions }), metadata: { generation: 2, labels } };
-    return (await pendingApp({ find: async () => found } as never, SERVICE, live, object({}))).length > 0;
+    const client: any = { find: async () => found };
+    return (await pendingApp(SERVICE.readiness!, { client, ref: A_SERVICE, live, before: object({}) })).length > 0;
   };
 
   expect(await waits("http://hello.local", ingress({}))).toBe(true);
@@ -81,10 +88,10 @@ it("waits after a change of labels until the ingress has them, and serves the Se
 it("tells a Trigger's faults from its waiting", async () => {
   const unseen = object({}, { observedGeneration: undefined });
 
-  expect(await look(TRIGGER, object({ status: "False", reason: "Unable to get the Subscriber's URI" }))).toMatch(
+  expect(await pendingOf(A_TRIGGER, object({ status: "False", reason: "Unable to get the Subscriber's URI" }))).toMatch(
     /^fault/,
   );
-  expect(await look(TRIGGER, object({ status: "False", reason: "NotSubscribed" }))).toMatch(/^wait/);
-  expect(await look(TRIGGER, unseen)).toBe("fault Trigger hello: there is no Broker events in its namespace");
-  expect(await look(TRIGGER, unseen, {})).toMatch(/^wait/);
+  expect(await pendingOf(A_TRIGGER, object({ status: "False", reason: "NotSubscribed" }))).toMatch(/^wait/);
+  expect(await pendingOf(A_TRIGGER, unseen)).toBe("fault Trigger hello: there is no Broker events in its namespace");
+  expect(await pendingOf(A_TRIGGER, unseen, {})).toMatch(/^wait/);
 });

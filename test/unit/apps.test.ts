@@ -5,12 +5,15 @@ import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { afterEach, beforeEach, expect, it } from "vitest";
 import { KnativeBroker, KnativeService, KnativeStack, KnativeTrigger } from "../../src";
-import { servingChange } from "../../src/apps/links";
-import { runPreflight } from "../../src/apps/preflight";
-import { planService } from "../../src/apps/plan/service";
-import { Reporter } from "../../src/resources/report";
-import { settle, urnOf } from "../../src/resources/runtime";
-import { releaseYaml, scratch, serve } from "./support";
+import { SERVICE } from "../../src/apps/kinds/service";
+import { planApp } from "../../src/apps/plan";
+import { checkForeign, checkInstalled, claimsOfApp, readApp } from "../../src/apps/preflight";
+import { PLAIN_PROVIDER } from "../../src/core/ownership";
+import { guardClaims } from "../../src/engine/guards/before-writes";
+import { publishedFor } from "../../src/engine/published";
+import { settle } from "../../src/engine/sdk";
+import { ClusterClient } from "../../src/kube/client";
+import { lines, releaseYaml, scratch, serve } from "./support";
 
 let children: Record<string, pulumi.runtime.MockResourceArgs>;
 
@@ -122,8 +125,9 @@ it("finds the feature flags of the stack in dependsOn that has its provider", as
     );
   const elsewhere = stackWith("autodetect-http2", { provider: new k8s.Provider("other", {}) });
   const here = stackWith("multi-container-probing");
-  const app = new pulumi.ComponentResource("test:index:App", "app");
-  const featuresWith = async (dependsOn) => (await servingChange(app, { dependsOn })).features;
+  const featuresWith = async (dependsOn) =>
+    (await publishedFor(new pulumi.ComponentResource("test:index:App", "app", {}, { dependsOn }), { dependsOn }))
+      .features;
 
   for (const dependsOn of [[elsewhere, here], here, Promise.resolve([here.serving])])
     expect(await featuresWith(dependsOn)).toEqual({ "multi-container-probing": "enabled" });
@@ -132,21 +136,23 @@ it("finds the feature flags of the stack in dependsOn that has its provider", as
 });
 
 it("refuses an object that is another's, and a cluster without Serving", async () => {
-  const app = new pulumi.ComponentResource("test:index:App", "app", {}, { aliases: [{ name: "old" }] });
-  const urn = await urnOf(app);
-  const preflight = async (owner?: string, resources = [{ name: "services", kind: "Service" }]) => {
+  const urn = "urn:pulumi:prod::infra::knative-stack:index:KnativeService::app";
+  const identity = { urn, aliases: [urn.replace(/app$/, "old")], provider: PLAIN_PROVIDER };
+  const refusals = async (owner?: string, resources = [{ name: "services", kind: "Service" }]) => {
     const live = { metadata: { name: "app", namespace: "default", annotations: { "knative-stack/owner": owner } } };
     const { url: server } = await serve((request, response) =>
       response.end(JSON.stringify(request.url?.endsWith("/v1") ? { resources } : live)),
     );
     const kubeconfig = JSON.stringify({ clusters: [{ name: "a", cluster: { server } }] });
-    const plan = planService({ image }, { name: "app", namespace: "default" });
-    const report = new Reporter(app, "app", { waivers: [], circumstances: [] });
-    return runPreflight(app, plan, { choice: { kubeconfig, cluster: "a" } } as never, report);
+    const plan = planApp(SERVICE, { image }, { name: "app", namespace: "default" });
+    const facts = await readApp(new ClusterClient({ kubeconfig, cluster: "a" }), plan);
+    const claims = claimsOfApp(plan, facts);
+    const guarded = guardClaims({ ...identity, claims, waivers: [], type: { runs: "it" } as never });
+    return lines([...guarded, ...checkInstalled(SERVICE, facts), ...checkForeign(SERVICE, claims, identity)]).join();
   };
 
-  for (const owner of [urn, urn.replace(/app$/, "old")]) expect((await preflight(owner))?.before).toHaveLength(1);
-  await expect(preflight(urn.replace(/app$/, "web"))).rejects.toThrow(/\[renamed\]\n.*aliases: \[".*::web"\]/);
-  await expect(preflight()).rejects.toThrow(/Service default\/app exists already.*\[already-installed\]/);
-  await expect(preflight(urn, [])).rejects.toThrow(/the cluster has no Knative Serving. \[prerequisite\]/);
+  for (const owner of [urn, ...identity.aliases]) expect(await refusals(owner)).toBe("");
+  expect(await refusals(urn.replace(/app$/, "web"))).toMatch(/\[renamed\] .*aliases: \[".*::web"\]/);
+  expect(await refusals()).toMatch(/Service default\/app exists already.*\[already-installed\]/);
+  expect(await refusals(urn, [])).toMatch(/the cluster has no Knative Serving. \[prerequisite\]/);
 });

@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { UNKNOWN } from "../../src/args/unknown";
-import { PLAN_CHECKS } from "../../src/model/checks";
-import { isError } from "../../src/model/judge";
-import { formatProblems } from "../../src/model/problems";
-import { plan } from "../../src/plan";
+import { PLAN_CHECKS } from "../../src/core/checks";
+import { isError } from "../../src/core/judge";
+import { formatProblems } from "../../src/core/problems";
+import { UNKNOWN } from "../../src/core/unknown";
+import { plan } from "../../src/stack/plan";
 import { anyArgs, replaced } from "../arbitrary-args";
 import { lines, NEXT_MINOR, pinned } from "./support";
 
@@ -181,10 +181,6 @@ describe("a mistake", () => {
     }
   });
 
-  it("may still be waived where its check was retired", () => {
-    expect(plan({ skipChecks: ["tls-restart"] }).problems).toEqual([]);
-  });
-
   it("is waived for one name by id:subject, or by id:path", () => {
     const args = {
       ...serving({ workloads: { a1: {}, a2: {}, a3: {} } }),
@@ -199,7 +195,7 @@ describe("a mistake", () => {
       serving: { ingress: "kourrier", workloads: { activater: {} } },
       eventing: { config: { featurs: {} } },
     });
-    expect(formatProblems(problems).match(/^ {2}[\w.]+(?=:)/gm)).toEqual([
+    expect(formatProblems(problems, "KnativeStack").match(/^ {2}[\w.]+(?=:)/gm)).toEqual([
       "  replicas",
       "  serving.ingress",
       "  serving.workloads.activater",

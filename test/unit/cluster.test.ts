@@ -1,27 +1,19 @@
 import { writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { afterEach, describe, expect, it, vi } from "vitest";
-import { ClusterClient } from "../../src/cluster/client";
-import { readWorkloads } from "../../src/cluster/workloads";
-import { scratch, serve } from "./support";
+import { ClusterClient } from "../../src/kube/client";
+import { readWorkloads } from "../../src/kube/workloads";
+import { kubeconfigOf, scratch, serve } from "./support";
 
 afterEach(() => void vi.unstubAllEnvs());
-
-const kubeconfig = (server, user = {}, name = "a") =>
-  JSON.stringify({
-    "current-context": name,
-    contexts: [{ name, context: { cluster: name, user: name } }],
-    clusters: [{ name, cluster: { server } }],
-    users: [{ name, user }],
-  });
 
 describe("the kubeconfig", () => {
   it("is merged from the ambient files, where the first to name a thing wins", () => {
     const folder = scratch();
     const files = [
-      kubeconfig("https://127.0.0.1:1"),
-      kubeconfig("https://127.0.0.1:2"),
-      `\uFEFF${kubeconfig("https://127.0.0.1:3", {}, "b")}`,
+      kubeconfigOf("https://127.0.0.1:1"),
+      kubeconfigOf("https://127.0.0.1:2"),
+      `\uFEFF${kubeconfigOf("https://127.0.0.1:3", {}, "b")}`,
     ];
     files.forEach((text, index) => writeFileSync(join(folder, `${index}`), text));
     vi.stubEnv("KUBECONFIG", ["absent", "0", "1", "2"].map((name) => join(folder, name)).join(delimiter));
@@ -35,7 +27,7 @@ describe("the kubeconfig", () => {
 
   it.each([
     [{}, /there is no kubeconfig at/],
-    [{ kubeconfig: kubeconfig("https://127.0.0.1:1"), context: "b" }, /has no context "b"/],
+    [{ kubeconfig: kubeconfigOf("https://127.0.0.1:1"), context: "b" }, /has no context "b"/],
     [{ kubeconfig: __dirname }, /is a folder/],
     [{ file: __dirname }, /is a folder/],
     [{ kubeconfig: "./absent" }, /neither a kubeconfig nor the path of one/],
@@ -44,49 +36,6 @@ describe("the kubeconfig", () => {
     vi.stubEnv("KUBECONFIG", join(scratch(), "absent"));
     vi.stubEnv("KUBERNETES_SERVICE_HOST", undefined);
     expect(() => new ClusterClient(choice)).toThrow(message);
-  });
-});
-
-describe("a read", () => {
-  const node = (script) => ({
-    exec: { command: process.execPath, args: ["-e", script], env: [{ name: "WHO", value: "me" }] },
-  });
-  const idToken = [{}, { exp: 2 ** 32 }, {}]
-    .map((part) => Buffer.from(JSON.stringify(part)).toString("base64url"))
-    .join(".");
-
-  it.each([
-    [{ token: "t" }, "Bearer t"],
-    [node("console.log(JSON.stringify({ status: { token: process.env.WHO } }))"), "Bearer me"],
-    [{ "auth-provider": { name: "oidc", config: { "id-token": idToken } } }, `Bearer ${idToken}`],
-  ])("logs in: %#", async (user, authorization) => {
-    const { url } = await serve(({ headers, url }, response) => response.end(JSON.stringify({ url, ...headers })));
-    expect(
-      await new ClusterClient({ kubeconfig: kubeconfig(`${url}/behind/a/proxy`, user) }).get("/version"),
-    ).toMatchObject({ authorization, url: "/behind/a/proxy/version" });
-  });
-
-  it("names a failed login without quoting what the plugin printed as a credential", async () => {
-    const client = (script) => new ClusterClient({ kubeconfig: kubeconfig("https://127.0.0.1:1", node(script)) });
-    await expect(client("console.log('s3cret')").get("/")).rejects.toThrow(
-      /^the login failed: the plugin printed no credential$/,
-    );
-    await expect(client("console.error('SSO expired'); process.exit(1)").get("/")).rejects.toThrow(
-      "the login failed: SSO expired",
-    );
-  });
-
-  it("takes only a 404 for absent, and tries again only what may pass", async () => {
-    const asked: string[] = [];
-    const { url } = await serve((request, response) => {
-      asked.push(request.url!);
-      response.writeHead(Number(request.url!.slice(1))).end(request.url === "/200" ? "<html>" : '{"message":"no"}');
-    });
-    const client = new ClusterClient({ kubeconfig: kubeconfig(url) }, 1);
-
-    expect(await client.get("/404")).toBeUndefined();
-    for (const status of [403, 503, 200]) await expect(client.get(`/${status}`)).rejects.toThrow(`answered ${status}`);
-    expect(asked).toEqual(["/404", "/403", "/503", "/503", "/200"]);
   });
 });
 
@@ -122,6 +71,6 @@ describe("a Deployment", () => {
     const deployments = [{ metadata: { name: "a", generation: 2 }, spec: { replicas: 2, selector: { matchLabels: { app: "a" } } }, status: { ...rolledOut, ...status } }];
     const { url } = await serve((request, response) => response.end(JSON.stringify({ items: { deployments, pods, events }[/(\w+)(\?.*)?$/.exec(request.url!)![1]] ?? [] })));
 
-    expect(await readWorkloads(new ClusterClient({ kubeconfig: kubeconfig(url) }), "ns", () => true)).toMatchObject([expected]);
+    expect(await readWorkloads(new ClusterClient({ kubeconfig: kubeconfigOf(url) }), "ns", () => true)).toMatchObject([expected]);
   });
 });

@@ -6,9 +6,9 @@ import { expect, it } from "vitest";
 const FILE = join(__dirname, "program.ts");
 const PROGRAM = `
 import type * as pulumi from "@pulumi/pulumi";
-import type { ComponentArgs } from "../../src/args/part";
-import type { KnativeStackArgs } from "../../src/args/stack";
-import type { WorkloadArgs } from "../../src/args/workload";
+import type { ComponentArgs } from "../../src/stack/args/part";
+import type { KnativeStackArgs } from "../../src/stack/args/stack";
+import type { WorkloadArgs } from "../../src/stack/args/workload";
 
 export const args: KnativeStackArgs = {
   operator: { workloads: { /*operator*/ } },

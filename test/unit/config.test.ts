@@ -1,14 +1,14 @@
 // What the comparison with Knative's own parsers cannot show: messages, other minors, add-ons and conversions.
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { ADDON_NAMES, CONFIG_SECTIONS } from "../../src/addons";
-import { UNKNOWN } from "../../src/args/unknown";
 import { shippedFor } from "../../src/catalog/bundles";
+import { findKey, Flaw } from "../../src/catalog/config/section";
 import { CATALOG_MINORS } from "../../src/catalog/releases";
 import { PARTS } from "../../src/catalog/types";
-import { findKey, Flaw } from "../../src/config/section";
-import { sectionName } from "../../src/model/spec";
-import { plan } from "../../src/plan";
+import { UNKNOWN } from "../../src/core/unknown";
+import { ADDON_NAMES, CONFIG_SECTIONS } from "../../src/stack/addons";
+import { sectionName } from "../../src/stack/model/spec";
+import { plan } from "../../src/stack/plan";
 import { anyConfig } from "../arbitrary-config";
 import { eventingSpec, lines, NEXT_MINOR, pinned, servingSpec } from "./support";
 

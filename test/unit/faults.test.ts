@@ -1,7 +1,8 @@
 import { describe, expect, it } from "vitest";
-import { lastMessage } from "../../src/cluster/diagnosis";
-import { FaultWatch, isRefusal } from "../../src/plan/live/faults";
-import { pendingFor } from "../../src/plan/live/rollout";
+import { FaultWatch } from "../../src/engine/faults";
+import { lastMessage } from "../../src/kube/diagnosis";
+import { isRefusal } from "../../src/kube/health";
+import { pendingFor } from "../../src/stack/plan/live/rollout";
 import { installed } from "./live";
 
 const waiting = (what, more = {}) => ({ what, detail: "", stuck: false, unfinished: true, ...more });

@@ -1,8 +1,9 @@
 // The rollout gate's decisions, on a clock that moves only when the gate sleeps.
 import { afterEach, beforeEach, expect, it, vi } from "vitest";
-import { ClusterError } from "../../src/cluster/kubeconfig";
-import { plan } from "../../src/plan";
-import { awaitRollout } from "../../src/resources/gate";
+import { awaitRollout } from "../../src/engine/gate";
+import { ClusterError } from "../../src/kube/errors";
+import { STACK } from "../../src/stack/install/update";
+import { plan } from "../../src/stack/plan";
 
 vi.mock("node:timers/promises", () => ({ setTimeout: async (ms) => void vi.setSystemTime(Date.now() + ms) }));
 beforeEach(() => void vi.useFakeTimers({ now: 0, toFake: ["Date"] }));
@@ -23,9 +24,9 @@ async function gate(at: (second: number) => any, args = {}, failedElsewhere = fa
       if (failedElsewhere && Date.now() > 5000) throw new Error("the other part");
     },
   };
-  const look = async () => ({ written: true, pending: [], ...at(Date.now() / 1000) });
-  const update = { report, plan: plan({ timeoutSeconds: 100, ...args }) };
-  const error = await awaitRollout(update, "Serving", "serving", look).then(
+  const progress = async () => ({ written: true, pending: [], ...at(Date.now() / 1000) });
+  const update = { report, type: STACK, plan: plan({ timeoutSeconds: 100, ...args }) };
+  const error = await awaitRollout(update, "Serving", "serving", progress).then(
     () => undefined,
     ({ message }) => message,
   );
@@ -69,8 +70,8 @@ it.each([
   ["that is stuck after its rollout", { pending: [{ ...unwell, stuck: true }] }, {}, 0],
   ["whose write was skipped", { pending: [slow], skipped: true }, {}, 0],
   ["with the check waived", { pending: [slow] }, { skipChecks: ["not-ready:serving"] }, 20],
-])("only reports an unchanged install %s", async (_, look, args, seconds) => {
-  expect(await gate(() => ({ ...look, written: false }), args)).toEqual({ said: ["not-ready"], seconds });
+])("only reports an unchanged install %s", async (_, progress, args, seconds) => {
+  expect(await gate(() => ({ ...progress, written: false }), args)).toEqual({ said: ["not-ready"], seconds });
 });
 
 it("never takes an unreadable cluster for a finished rollout", async () => {

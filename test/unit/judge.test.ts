@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
-import { judge, under } from "../../src/model/judge";
-import { problem } from "../../src/model/problems";
-import { plan } from "../../src/plan";
+import { judge, under } from "../../src/core/judge";
+import { problem } from "../../src/core/problems";
+import { plan } from "../../src/stack/plan";
 import { lines } from "./support";
 
 const found = (id) => problem(id, { path: "serving.a", cause: "", fix: "", subject: "b:c" });
@@ -31,8 +31,9 @@ it("keeps a verdict's level when it is judged again", () => {
   expect(judge(once, context)).toMatchObject([{ level: "warning" }]);
 });
 
-it("refuses a misspelt waiver from the environment, and takes a retired one", () => {
+it("refuses a misspelt waiver from the environment, and one of a check that is gone", () => {
   expect(lines(plan({}, { skipChecks: ["tls-restart", "in-us:serving", "constructor"] }).problems)).toEqual([
+    expect.stringContaining('"tls-restart" is not the id of a check'),
     expect.stringMatching(/^error KNATIVE_STACK_SKIP_CHECKS: "in-us" is not the id of a check.*Did you mean "in-use"/),
     expect.stringContaining('"constructor" is not the id of a check'),
   ]);

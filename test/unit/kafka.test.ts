@@ -2,11 +2,11 @@
 import { join } from "node:path";
 import { load } from "js-yaml";
 import { beforeEach, describe, expect, it, onTestFinished, vi } from "vitest";
-import { dataPlaneFilesOf } from "../../src/addons";
-import { UNKNOWN } from "../../src/args/unknown";
-import { partOf, plan } from "../../src/plan";
-import { preflight } from "../../src/plan/live/preflight";
-import { DataPlaneFiles } from "../../src/release/data-planes";
+import { UNKNOWN } from "../../src/core/unknown";
+import { dataPlaneFilesOf } from "../../src/stack/addons";
+import { partOf, plan } from "../../src/stack/plan";
+import { preflight } from "../../src/stack/plan/live/preflight";
+import { DataPlaneFiles } from "../../src/stack/release/data-planes";
 import { kafkaReleaseFile } from "../sandbox/kafka-release";
 import { command, folderOf, importText, resource, yaml } from "./cli/command";
 import { EMPTY, installed, WE } from "./live";

@@ -1,8 +1,9 @@
 // Live clusters, as the pure decisions see them.
-import { workloadsOf } from "../../src/model/target";
-import { partOf, plan } from "../../src/plan";
-import { PLAIN_PROVIDER } from "../../src/plan/live/provider";
-
+import { PLAIN_PROVIDER } from "../../src/core/ownership";
+import { workloadsOf } from "../../src/stack/model/target";
+import { partOf, plan } from "../../src/stack/plan";
+import { claimsOf } from "../../src/stack/plan/live/claims";
+import { preflight } from "../../src/stack/plan/live/preflight";
 import { pinned } from "./support";
 
 export const URN = "urn:pulumi:prod::infra::knative-stack:index:KnativeStack::knative";
@@ -70,4 +71,11 @@ export function cluster(args, annotations: object = { "knative-stack/owner": URN
     workloads: { serving: workloads, eventing: [] },
     namespaces: ["knative-operator", "knative-serving"].map((name) => object("Namespace", name, { annotations })),
   };
+}
+
+/** What the engine's guards are given for a stack of these args on this cluster. */
+export function claimant(planned, facts, who = {}): any {
+  const found = preflight(planned, facts, { ...WE, ...who });
+  const manifests = facts.operatorObjects.map(({ kind, name, namespace }) => ({ kind, metadata: { name, namespace } }));
+  return { ...found, type: { runs: "Knative" }, waivers: planned.waivers, claims: claimsOf(found, manifests) };
 }

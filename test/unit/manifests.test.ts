@@ -1,6 +1,6 @@
 import { loadAll } from "js-yaml";
 import { expect, it } from "vitest";
-import { plan } from "../../src/plan";
+import { plan } from "../../src/stack/plan";
 import { lines } from "./support";
 
 const MAP = "apiVersion: v1\nkind: ConfigMap\nmetadata: { name: config-extra }\n";

@@ -1,8 +1,8 @@
 import { expect, it } from "vitest";
-import { UNKNOWN } from "../../src/args/unknown";
-import { plan } from "../../src/plan";
-import { retarget } from "../../src/plan/part";
-import { renderSpec } from "../../src/plan/render";
+import { UNKNOWN } from "../../src/core/unknown";
+import { plan } from "../../src/stack/plan";
+import { retarget } from "../../src/stack/plan/part";
+import { renderSpec } from "../../src/stack/plan/render";
 import { lines, pinned } from "./support";
 
 const planned = (observability, more = {}) => plan(pinned({ observability, ...more }));

@@ -1,12 +1,12 @@
 // The fields that the Operator's spec lacks, and the Gateway API's args.
 import { load } from "js-yaml";
 import { expect, it } from "vitest";
-import { gatewaysOf } from "../../src/addons";
-import { UNKNOWN } from "../../src/args/unknown";
 import { CATALOG_MINORS } from "../../src/catalog/releases";
-import { operatorOf, plan } from "../../src/plan";
-import { workloadsNeedingBudgets } from "../../src/plan/render/budgets";
-import { addsFields, patchesOf } from "../../src/plan/render/patches";
+import { UNKNOWN } from "../../src/core/unknown";
+import { gatewaysOf } from "../../src/stack/addons";
+import { operatorOf, plan } from "../../src/stack/plan";
+import { workloadsNeedingBudgets } from "../../src/stack/plan/render/budgets";
+import { addsFields, patchesOf } from "../../src/stack/plan/render/patches";
 import { importText, resource, yaml } from "./cli/command";
 import { eventingSpec, lines, pinned, servingSpec } from "./support";
 

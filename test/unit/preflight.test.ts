@@ -1,9 +1,11 @@
 import { expect, it } from "vitest";
-import { UNKNOWN } from "../../src/args/unknown";
-import { plan } from "../../src/plan";
-import { preflight } from "../../src/plan/live/preflight";
-import { PLAIN_PROVIDER } from "../../src/plan/live/provider";
-import { cluster, EMPTY, installed, object, URN, WE } from "./live";
+import { judge } from "../../src/core/judge";
+import { PLAIN_PROVIDER } from "../../src/core/ownership";
+import { UNKNOWN } from "../../src/core/unknown";
+import { guardClaims } from "../../src/engine/guards/before-writes";
+import { plan } from "../../src/stack/plan";
+import { preflight } from "../../src/stack/plan/live/preflight";
+import { claimant, cluster, EMPTY, installed, object, URN, WE } from "./live";
 import { lines } from "./support";
 
 const V = { version: "1.23" };
@@ -28,7 +30,10 @@ const readFile = () => ({
   text: "{ apiVersion: v1, kind: Service, metadata: { name: a, labels: { app.kubernetes.io/version: 1.23.0 } } }",
 });
 
-const decide = (args, facts, who = {}) => lines(preflight(plan(args, { readFile }), facts, { ...WE, ...who }).problems);
+function decide(args, facts, who = {}) {
+  const found = claimant(plan(args, { readFile }), facts, who);
+  return lines([...judge(guardClaims(found), found.plan), ...found.problems]);
+}
 
 // prettier-ignore
 it.each<[string, object, object, (string | RegExp)[], object?]>([

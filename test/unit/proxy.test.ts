@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, it, vi } from "vitest";
-import { clusterProxy, downloadProxy } from "../../src/net/proxy";
+import { clusterProxy, downloadProxy } from "../../src/kube/proxy";
 
 const PROXY = "http://proxy.test:3128";
 

@@ -2,10 +2,10 @@ import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { afterEach, beforeEach, describe, expect, it, vi } from "vitest";
-import { manifestIdsIn, manifestPath } from "../../src/model/manifests";
-import { loadRelease } from "../../src/release";
-import { readManifestFile } from "../../src/release/files";
-import { relocate } from "../../src/release/relocate";
+import { manifestIdsIn, manifestPath } from "../../src/stack/model/manifests";
+import { loadRelease } from "../../src/stack/release";
+import { readManifestFile } from "../../src/stack/release/files";
+import { relocate } from "../../src/stack/release/relocate";
 import { releaseYaml, scratch, serve, sha256 } from "./support";
 
 const YAML = releaseYaml();

@@ -1,12 +1,12 @@
 import fc from "fast-check";
 import { load } from "js-yaml";
 import { describe, expect, it } from "vitest";
-import { SWITCHED, addressSource } from "../../src/addons";
 import { shippedFor } from "../../src/catalog/bundles";
 import { bundledVersions, OPERATOR_VERSIONS } from "../../src/catalog/releases";
 import { PARTS } from "../../src/catalog/types";
-import { plan } from "../../src/plan";
-import { mirrored } from "../../src/plan/render/registry";
+import { addressSource, SWITCHED } from "../../src/stack/addons";
+import { plan } from "../../src/stack/plan";
+import { mirrored } from "../../src/stack/plan/render/registry";
 import { anyArgs } from "../arbitrary-args";
 import { eventingSpec, NEXT_MINOR, servingSpec } from "./support";
 

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { readRevisionsBehind } from "../../src/cluster/revisions";
+import { readRevisionsBehind } from "../../src/stack/cluster/revisions";
 
 const metadata = { namespace: "default", labels: { "serving.knative.dev/revision": "hello-00001" } };
 const activators = [

@@ -1,50 +1,39 @@
-// The planner against itself as it was before `model/` and `addons/` existed, from this repository's history.
-import { execFileSync } from "node:child_process";
-import { cpSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+// The planners against those of the last release, from this repository's history. A change that is meant is listed here.
+import { cpSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
 import { loadAll } from "js-yaml";
 import { afterAll, beforeAll, expect, it } from "vitest";
-import { addressSource } from "../../src/addons";
-import { UNKNOWN } from "../../src/args/unknown";
+import { BROKER } from "../../src/apps/kinds/broker";
+import { SERVICE } from "../../src/apps/kinds/service";
+import { TRIGGER } from "../../src/apps/kinds/trigger";
+import { planApp } from "../../src/apps/plan";
 import { PARTS } from "../../src/catalog/types";
-import { merge } from "../../src/model/data";
-import { isError } from "../../src/model/judge";
-import { plan } from "../../src/plan";
-import { preflight } from "../../src/plan/live/preflight";
-import { stepSpec } from "../../src/plan/live/steps";
-import { configureDeployment } from "../../src/plan/render/operator-deployments";
+import { merge } from "../../src/core/merge";
+import { UNKNOWN } from "../../src/core/unknown";
+import { addressSource } from "../../src/stack/addons";
+import { plan } from "../../src/stack/plan";
+import { preflight } from "../../src/stack/plan/live/preflight";
+import { stepSpec } from "../../src/stack/plan/live/steps";
+import { configureDeployment } from "../../src/stack/plan/render/operator-deployments";
+import { anyBroker, anyService, anyTrigger } from "../arbitrary-apps";
 import { anyArgs, replaced } from "../arbitrary-args";
+import { CHECKOUT } from "../sandbox/project";
+import { extractRelease, FORMATS } from "../sandbox/released";
+import { releaseYaml } from "../sandbox/small-release";
 import { cluster, installed, WE } from "./live";
-import { releaseYaml } from "./support";
 
-const CHECKOUT = join(__dirname, "../..");
 const folder = mkdtempSync(join(tmpdir(), "knative-stack-before-"));
 const before: any = {};
 
 beforeAll(async () => {
-  const move = "git log -1 --format=%H --diff-filter=D --no-renames -- src/plan/problems.ts";
-  execFileSync("sh", ["-c", `git archive "$(${move})^" src | tar -x -C "$0"`, folder], { cwd: CHECKOUT });
-  // Both planners get today's catalog, so that a new release changes neither. Its key for add-ons was `plugins`,
-  // it had no data planes, and of an autoscaler it said only that there is one.
-  const data = "src/catalog/data";
-  cpSync(join(CHECKOUT, data), join(folder, data), { recursive: true });
-  const rewrite = (name, edit) =>
-    writeFileSync(join(folder, data, name), edit(readFileSync(join(CHECKOUT, data, name), "utf8")));
-  rewrite("releases.json", (text) => text.replaceAll('"addons":', '"plugins":').replace(/,"kafka-\w+":"\w+"/g, ""));
-  rewrite("pieces.json", (text) => text.replaceAll('"autoscaler":', '"autoscaled":'));
-  symlinkSync(join(CHECKOUT, "node_modules"), join(folder, "node_modules"));
-  for (const name of [
-    "index",
-    "problems",
-    "address",
-    "render/operator",
-    "live/preflight",
-    "live/situation",
-    "live/steps",
-  ])
-    Object.assign(before, await import(join(folder, "src/plan", `${name}.ts`)));
+  extractRelease(FORMATS[2], folder);
+  // Both planners get today's catalog, so that a new release of Knative changes neither.
+  cpSync(join(CHECKOUT, "src/catalog/data"), join(folder, "src/catalog/data"), { recursive: true });
+  const ofStack = ["plan/index", "plan/render/operator-deployments", "plan/live/preflight", "plan/live/steps"];
+  for (const name of [...ofStack, "addons/index", "apps/plan/service", "apps/plan/eventing"])
+    Object.assign(before, await import(join(folder, "src", `${name}.ts`)));
 });
 afterAll(() => rmSync(folder, { recursive: true }));
 
@@ -92,109 +81,74 @@ const more = some({
 const varied = fc.tuple(anyArgs, more).map(([args, extra]) => ({ version: "1.23", ...merge<any>(args, extra) }));
 const withUnknown = fc.tuple(varied, fc.nat()).map(([args, pick]) => replaced(args, pick, UNKNOWN).copy);
 
-/** The checks that only one of the two planners has, and the one whose advice has been put right since. */
-const NEWER_CHECKS =
-  /^(config-value|ignored-value|risky-value|broker-class|unmatched-container|host-port|node-port|unknown-config-key|unreached-manifest|immutable-job)$/;
+const verdicts = (problems) =>
+  problems.map(({ level, id, path, subject, cause, fix }) => [level, id, path, subject, cause, fix].join(" ")).sort();
 
-/** A meant change: with Kafka on, a default class that may be Kafka's gets Kafka's config. */
-const mayDefaultToKafka = ({ eventing }: any) =>
-  eventing?.sources?.kafka === true && ["Kafka", UNKNOWN].includes(eventing.defaultBrokerClass);
-
-/** Leaves out the other meant change to a spec: `request-reply` now gets the part's replicas. */
-const bytesOf = (value) =>
-  JSON.stringify(value, (key, inner) => {
-    if (key !== "workloads") return inner;
-    const rest = inner.flatMap((each) => {
-      const { replicas, ...others } = each;
-      return each.name !== "request-reply" ? [each] : Object.keys(others).length > 1 ? [others] : [];
-    });
-    return rest.length > 0 ? rest : undefined;
-  });
-
-const verdicts = (problems, isRefusal) =>
-  problems
-    .filter(({ id }) => !NEWER_CHECKS.test(id))
-    .map((each) => [isRefusal(each), each.id, each.path, each.subject, each.cause, each.fix].join(" "))
-    .map((text) => text.replace("If that is what you want, add", "Set its maxReplicas too, or add"))
-    .sort();
-
-/** An add-on's own checks run only while it is on. While it is off, `not-enabled` says all there is to say. */
-const withoutSettingsOfWhatIsOff = (args) =>
-  !plan(args).problems.some(({ id, path }) => id === "not-enabled" && /^serving\.\w+$/.test(path)) &&
-  !(args.skipChecks?.includes("not-enabled") && args.serving?.ingress);
-
-it("renders the same bytes, and finds the same problems", () => {
+it("renders the same bytes for a stack, and finds the same problems", () => {
   const deployments = loadAll(releaseYaml()).filter(({ kind }: any) => kind === "Deployment") as any[];
+  const resultOf = (planner, args) => {
+    const { parts, namespaces, operator, settings, problems } = planner.plan(args);
+    return {
+      parts: parts.map(({ name, namespace, roles, spec }) => {
+        return { name, namespace, roles, spec: JSON.stringify(spec), address: planner.addressSource(spec, namespace) };
+      }),
+      namespaces,
+      operator:
+        operator && deployments.map((each) => planner.configureDeployment(each, operator, settings.registry, ["abc"])),
+      problems: verdicts(problems),
+    };
+  };
   fc.assert(
     fc.property(fc.oneof(varied, withUnknown), (args) => {
-      fc.pre(!mayDefaultToKafka(args));
-      const [old, now] = [before.plan(args), plan(args)];
-
-      expect(
-        now.parts.map(({ name, namespace, roles, spec }) => [
-          name,
-          namespace,
-          roles,
-          bytesOf(spec),
-          addressSource(spec, namespace),
-        ]),
-      ).toEqual(
-        old.components.map(({ name, namespace, roles, spec }) => [
-          name,
-          namespace.name,
-          roles,
-          bytesOf(spec),
-          before.addressSource(spec, namespace.name),
-        ]),
-      );
-      expect(now.namespaces).toEqual(old.parts.map(({ part, namespace }) => ({ part, ...namespace })));
-      const configured = (configure, { operator, settings }) =>
-        operator && deployments.map((each) => configure(each, operator, settings.registry, ["abc"]));
-      expect(configured(configureDeployment, now)).toEqual(configured(before.configureDeployment, old));
-      if (withoutSettingsOfWhatIsOff(args))
-        expect(verdicts(now.problems, isError)).toEqual(verdicts(old.problems, before.isError));
+      expect(resultOf({ plan, addressSource, configureDeployment }, args)).toEqual(resultOf(before, args));
     }),
     { seed: 13, numRuns: 200 },
   );
 });
 
 it("takes the same steps from one install to another, and refuses the same", () => {
+  const resultOf = (planner, args, facts) => {
+    const { schedules, problems } = planner.preflight(planner.plan(args), facts, WE);
+    const writes = schedules.map(({ planned, beforeOperator, steps, offCourse, mayDifferFromState = offCourse }) => [
+      [...beforeOperator, ...steps].map((step) => [step.purpose, planner.stepSpec(planned, step)]),
+      planned.spec,
+      mayDifferFromState,
+    ]);
+    return [JSON.stringify(writes), verdicts(problems)];
+  };
   fc.assert(
     fc.property(varied, varied, flag, flag, (from, to, adopt, sameNamespaces) => {
-      fc.pre(!mayDefaultToKafka(to));
       if (sameNamespaces) for (const part of PARTS) to[part] = { ...to[part], namespace: from[part]?.namespace };
       const [facts, eventing] = [cluster(from, adopt ? {} : undefined), installed(from, "eventing")];
       facts.resources.push(eventing.live);
       facts.workloads.eventing = eventing.workloads;
+      const args = { ...to, adopt };
 
-      // With a subject, this waiver set the variable on the pods and left the check on. Now it does both or neither.
-      const skipChecks = to.skipChecks?.map((waiver) => waiver.replace("kubernetes-version:any", "kubernetes-version"));
-      const old = before.onCluster(before.plan({ ...to, adopt, skipChecks }), facts);
-      const now = preflight(plan({ ...to, adopt }), facts, WE);
-
-      const oldWrites = old.components.flatMap((planned) => {
-        const live = before.liveResource(facts, planned);
-        const steps = live ? before.planSteps(planned, live, facts.workloads[planned.part]) : [];
-        return live
-          ? [
-              [
-                steps.map((step) => [step.purpose, before.stepSpec(planned, step)]),
-                planned.spec,
-                before.isOffCourse(planned, live),
-              ],
-            ]
-          : [];
-      });
-      const writes = now.schedules.map(({ planned, beforeOperator, steps, offCourse }) => [
-        [...beforeOperator, ...steps].map((step) => [step.purpose, stepSpec(planned, step)]),
-        planned.spec,
-        offCourse,
-      ]);
-      expect(bytesOf(writes)).toBe(bytesOf(oldWrites));
-      expect(verdicts(now.problems, isError)).toEqual(
-        verdicts(before.preflight({ ...WE, plan: old, facts }), before.isError),
-      );
+      expect(resultOf({ plan, preflight, stepSpec }, args, facts)).toEqual(resultOf(before, args, facts));
     }),
     { seed: 14, numRuns: 100 },
+  );
+});
+
+it.each([
+  [SERVICE, "planService", anyService],
+  [BROKER, "planBroker", anyBroker],
+  [TRIGGER, "planTrigger", anyTrigger],
+] as const)("renders the same objects for an application, and finds the same problems: %#", (kind, planner, anyApp) => {
+  const resultOf = ({ objects, problems, waivers, timeoutSeconds }: any) => ({
+    objects: objects.map(({ suffix, path, apiVersion, kind, metadata, spec }) =>
+      JSON.stringify([suffix, path, apiVersion, kind, metadata, spec]),
+    ),
+    ...{ problems: verdicts(problems), waivers, timeoutSeconds },
+  });
+  const flags = of(undefined, {}, { "kubernetes.podspec-nodeselector": "enabled" });
+  const withOneUnknown = fc.tuple(anyApp, fc.nat()).map(([args, pick]) => replaced(args, pick, UNKNOWN).copy);
+  fc.assert(
+    fc.property(fc.oneof(anyApp, withOneUnknown), flags, flags, (args, features, liveFeatures) => {
+      const context = { name: "app", namespace: "shop", features, liveFeatures };
+
+      expect(resultOf(planApp(kind as any, args, context))).toEqual(resultOf(before[planner](args, context)));
+    }),
+    { seed: 15, numRuns: 300 },
   );
 });

@@ -5,12 +5,12 @@ import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { afterEach, beforeEach, describe, expect, it } from "vitest";
 import { KnativeStack } from "../../src";
-import { UNKNOWN } from "../../src/args/unknown";
-import { plan } from "../../src/plan";
-import { argsFromConfig } from "../../src/resources/config";
-import { toInput } from "../../src/resources/inputs";
-import { Reporter } from "../../src/resources/report";
-import { aliasesOf, settle, withShortStackTraces } from "../../src/resources/runtime";
+import { UNKNOWN } from "../../src/core/unknown";
+import { toInput } from "../../src/engine/inputs";
+import { Reporter } from "../../src/engine/report";
+import { aliasesOf, settle, withShortStackTraces } from "../../src/engine/sdk";
+import { argsFromConfig } from "../../src/stack/install/config";
+import { plan } from "../../src/stack/plan";
 import { releaseYaml, scratch } from "./support";
 
 let children: Record<string, pulumi.runtime.MockResourceArgs>;
@@ -231,7 +231,7 @@ describe("secrets", () => {
   it("are checked, and left out of the message", () => {
     const problems = (memory) =>
       plan({ serving: { workloads: { webhook: { resources: { limits: { memory } } }, typo: {} } } }).problems;
-    const report = new Reporter(new pulumi.ComponentResource("a:b:C", "c"), "c", plan({}));
+    const report = new Reporter(new pulumi.ComponentResource("a:b:C", "c"), "c", plan({}), "KnativeStack");
 
     expect(() => report.problems(problems('hun"ter2'), problems(UNKNOWN))).toThrow(
       /^(?![^]*ter2)[^]*"typo"[^]*limits.memory: a secret value fails this check/,

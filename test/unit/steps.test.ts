@@ -3,9 +3,9 @@ import { describe, expect, it } from "vitest";
 import { bundledVersions, minorNumber, minorOf, OPERATOR_VERSIONS } from "../../src/catalog/releases";
 import { bundlesMinor, legsBetween } from "../../src/catalog/route";
 import { PARTS } from "../../src/catalog/types";
-import { partOf, plan } from "../../src/plan";
-import { pendingFor } from "../../src/plan/live/rollout";
-import { planSteps, scheduleFor, stepSpec } from "../../src/plan/live/steps";
+import { partOf, plan } from "../../src/stack/plan";
+import { pendingFor } from "../../src/stack/plan/live/rollout";
+import { planSteps, scheduleFor, stepSpec } from "../../src/stack/plan/live/steps";
 import { installed } from "./live";
 
 const at = (version, more = {}) => ({ version, operator: { version: "1.23" }, ...more });
@@ -136,8 +136,8 @@ it("plans legs whose Operator bundles both their ends", () => {
 });
 
 it("finds an install off course when its version or ingress is not the program's", () => {
-  const offCourse = (live) => scheduleFor(serving(at("1.22")), installed(live).live, []).offCourse;
-  expect([at("1.22"), at("1.21"), at("1.22", { serving: { ingress: "istio" } })].map(offCourse)).toEqual([
+  const mayDifferFromState = (live) => scheduleFor(serving(at("1.22")), installed(live).live, []).mayDifferFromState;
+  expect([at("1.22"), at("1.21"), at("1.22", { serving: { ingress: "istio" } })].map(mayDifferFromState)).toEqual([
     false,
     true,
     true,

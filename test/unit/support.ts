@@ -6,9 +6,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { minorNumber, NEWEST_OPERATOR } from "../../src/catalog/releases";
-import { isError, judge } from "../../src/model/judge";
-import { formatProblem } from "../../src/model/problems";
-import { partOf, plan } from "../../src/plan";
+import { isError, judge } from "../../src/core/judge";
+import { formatProblem } from "../../src/core/problems";
+import { partOf, plan } from "../../src/stack/plan";
 
 export { releaseYaml, sha256 } from "../sandbox/small-release";
 
@@ -41,3 +41,11 @@ export async function serve(listener: RequestListener) {
   onTestFinished(() => server.close().closeAllConnections());
   return { server, url: `http://127.0.0.1:${(server.address() as AddressInfo).port}` };
 }
+
+export const kubeconfigOf = (server, user = {}, name = "a", cluster = {}) =>
+  JSON.stringify({
+    "current-context": name,
+    contexts: [{ name, context: { cluster: name, user: name } }],
+    clusters: [{ name, cluster: { server, ...cluster } }],
+    users: [{ name, user }],
+  });

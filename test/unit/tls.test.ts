@@ -1,9 +1,9 @@
 import { describe, expect, it } from "vitest";
-import { UNKNOWN } from "../../src/args/unknown";
-import { partOf, plan } from "../../src/plan";
-import { situationOf } from "../../src/plan/live/situation";
-import { planSteps, stepSpec } from "../../src/plan/live/steps";
-import { checkTls, makesDefaultIssuer } from "../../src/plan/live/tls";
+import { UNKNOWN } from "../../src/core/unknown";
+import { partOf, plan } from "../../src/stack/plan";
+import { clusterPlanOf } from "../../src/stack/plan/live/cluster-plan";
+import { planSteps, stepSpec } from "../../src/stack/plan/live/steps";
+import { checkTls, makesDefaultIssuer } from "../../src/stack/plan/live/tls";
 import { cluster, EMPTY, installed, object, WE } from "./live";
 import { lines } from "./support";
 
@@ -39,13 +39,13 @@ it.each<[string, object, object, RegExp[]]>([
   ["leaving it on", internal(), certManager(cluster(internal())), []],
   ["turning it on under an old Operator", internal(undefined, { version: "1.19" }), certManager(cluster({ version: "1.19" })), [/\[tls-gap\]/]],
 ])("decides %s", (_, args, facts, expected) => {
-  expect(lines(checkTls(situationOf(plan(args), facts as any, WE)))).toEqual(expected.map((pattern) => expect.stringMatching(pattern)));
+  expect(lines(checkTls(clusterPlanOf(plan(args), facts as any, WE)))).toEqual(expected.map((pattern) => expect.stringMatching(pattern)));
 });
 
 it("refuses a first install with internal TLS under exactly the Operators on which it deadlocks", () => {
   const versions = ["1.16.3", "1.16.4", "1.16.6", "1.17.4", "1.17.5", "1.18.0", "1.19.6", "1.20.0"];
   const refused = versions.filter((version) =>
-    [...checkTls(situationOf(plan(internal(undefined, { operator: { version } })), certManager(EMPTY), WE))].some(
+    [...checkTls(clusterPlanOf(plan(internal(undefined, { operator: { version } })), certManager(EMPTY), WE))].some(
       ({ id }) => id === "tls-first-install",
     ),
   );

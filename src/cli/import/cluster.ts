@@ -1,25 +1,18 @@
 // Imports a running install, and tries the result against the adoption's own preflight.
-import { apiPath, type ClusterClient, type KubeObject } from "../../cluster/client";
-import { readOperators, readResources, readUnmanaged } from "../../cluster/installs";
-import { readFacts, readKubernetesVersion } from "../../cluster/read-facts";
-import { specDifferences } from "../../model/differences";
-import type { LiveResource } from "../../model/facts";
-import { isError } from "../../model/judge";
-import {
-  DEPLOYMENT,
-  describeObject,
-  NAMESPACE,
-  type ObjectRef,
-  OPERATOR,
-  OPERATOR_WEBHOOK,
-  STAMPS,
-} from "../../model/objects";
-import { formatProblem, UserError } from "../../model/problems";
-import { API_VERSION, TITLES } from "../../model/spec";
-import { plan } from "../../plan";
-import { isDrop } from "../../plan/live/adoption";
-import { preflight } from "../../plan/live/preflight";
-import { PLAIN_PROVIDER } from "../../plan/live/provider";
+import { isError } from "../../core/judge";
+import { DEPLOYMENT, describeObject, NAMESPACE, type ObjectRef } from "../../core/objects";
+import { PLAIN_PROVIDER, STAMPS } from "../../core/ownership";
+import { formatProblem, UserError } from "../../core/problems";
+import { apiPath, type ClusterClient } from "../../kube/client";
+import type { KubeObject } from "../../kube/objects";
+import { readOperators, readResources, readUnmanaged } from "../../stack/cluster/installs";
+import { readFacts, readKubernetesVersion } from "../../stack/cluster/read-facts";
+import { specDifferences } from "../../stack/model/differences";
+import type { LiveResource } from "../../stack/model/facts";
+import { API_VERSION, OPERATOR, OPERATOR_WEBHOOK, TITLES } from "../../stack/model/spec";
+import { plan } from "../../stack/plan";
+import { isDrop } from "../../stack/plan/live/adoption";
+import { preflight } from "../../stack/plan/live/preflight";
 import { readAddedKeys } from "../live";
 import { convert } from "./convert";
 import type { Draft } from "./draft";

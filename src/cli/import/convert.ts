@@ -1,14 +1,15 @@
 // From an install's objects to args that mean the same and pass their own checks.
-import { enabledAddons } from "../../addons";
-import { keysOf } from "../../args/values";
 import { shippedFor } from "../../catalog/bundles";
 import { NEWEST_OPERATOR, newestMatch, OPERATOR_VERSIONS } from "../../catalog/releases";
 import { PARTS } from "../../catalog/types";
-import { type Data, tidy } from "../../model/data";
-import { isUrl } from "../../model/manifests";
-import { OPERATOR, STAMPS } from "../../model/objects";
-import { bundlesOf } from "../../model/target";
-import { pathTo } from "../../model/text";
+import { type Data, tidy } from "../../core/data";
+import { STAMPS } from "../../core/ownership";
+import { keysOf } from "../../core/shapes";
+import { pathTo } from "../../core/text";
+import { enabledAddons } from "../../stack/addons";
+import { isUrl } from "../../stack/model/manifests";
+import { OPERATOR } from "../../stack/model/spec";
+import { bundlesOf } from "../../stack/model/target";
 import type { Draft } from "./draft";
 import type { Found } from "./found";
 import { otherImageVersions } from "./images";

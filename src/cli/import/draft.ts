@@ -1,8 +1,9 @@
 // Args in the making, and edits to them by the paths that the checks use.
 import type { Part } from "../../catalog/types";
-import { type Data, entryName, isData } from "../../model/data";
-import type { Spec } from "../../model/spec";
-import { pathTo } from "../../model/text";
+import { type Data, isData } from "../../core/data";
+import { entryName } from "../../core/merge";
+import { pathTo } from "../../core/text";
+import type { Spec } from "../../stack/model/spec";
 
 export type Draft = Data & Partial<Record<Part, Data & { spec?: Spec }>>;
 

@@ -1,8 +1,8 @@
 // From files, folders and standard input to the Kubernetes objects in them.
-import type { Data } from "../../model/data";
-import { UserError } from "../../model/problems";
-import { KINDS } from "../../model/spec";
-import { isMapping, parseDocuments, UNRENDERED, unwrapLists, YamlError } from "../../model/yaml";
+import type { Data } from "../../core/data";
+import { UserError } from "../../core/problems";
+import { isMapping, parseDocuments, UNRENDERED, unwrapLists, YamlError } from "../../core/yaml";
+import { KINDS } from "../../stack/model/spec";
 import { readBytes, sourceName, textOf } from "../input";
 import { filesAt } from "./folders";
 import { Found } from "./found";

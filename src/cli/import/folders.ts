@@ -1,7 +1,7 @@
 // From the paths that were named to the files to read.
 import { type BigIntStats, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { UserError } from "../../model/problems";
+import { UserError } from "../../core/problems";
 
 /** The errors for a link whose target is gone, or is the link itself. */
 const LEADS_NOWHERE = ["ENOENT", "ENOTDIR", "ELOOP"];

@@ -1,11 +1,11 @@
 // An object of the input, and the way back from a setting to its line.
-import type { Labels } from "../../catalog/types";
-import { type Data, entryName } from "../../model/data";
-import { LAST_APPLIED } from "../../model/objects";
-import { UserError } from "../../model/problems";
-import { sectionName } from "../../model/spec";
-import { pathTo } from "../../model/text";
-import { isMapping, writtenKeys } from "../../model/yaml";
+import type { Data } from "../../core/data";
+import { entryName } from "../../core/merge";
+import { type Labels, LAST_APPLIED } from "../../core/objects";
+import { UserError } from "../../core/problems";
+import { pathTo } from "../../core/text";
+import { isMapping, writtenKeys } from "../../core/yaml";
+import { sectionName } from "../../stack/model/spec";
 
 /** What other tools and Kubernetes write on an object for their own use. */
 const BOOKKEEPING = [

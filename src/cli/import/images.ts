@@ -1,8 +1,8 @@
 // Images whose tags name another Knative than the one whose manifests they would run under.
 import { minorOf } from "../../catalog/releases";
 import type { Bundle } from "../../catalog/types";
-import type { Spec } from "../../model/spec";
-import { listed } from "../../model/text";
+import { listed } from "../../core/text";
+import type { Spec } from "../../stack/model/spec";
 
 const VERSION_TAG = /:v?([01]\.\d+)(?:[.-][\w.-]*)?(?:@sha256:\w+)?$/;
 

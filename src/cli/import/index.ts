@@ -1,5 +1,5 @@
 // `import`: the result on standard output, and what did not carry over on standard error.
-import { UserError } from "../../model/problems";
+import { UserError } from "../../core/problems";
 import { sourceName } from "../input";
 import { type ClusterOptions, connect } from "../live";
 import { print, tell } from "../output";

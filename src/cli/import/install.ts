@@ -1,10 +1,9 @@
 // Sorts the input's objects into the install and those that are skipped.
 import { type Part, PARTS } from "../../catalog/types";
-import { OPERATOR, OPERATOR_WEBHOOK } from "../../model/objects";
-import { UserError } from "../../model/problems";
-import { KINDS } from "../../model/spec";
-import { listed, pathTo, quote } from "../../model/text";
-import { isMapping, UNRENDERED, writtenKeys } from "../../model/yaml";
+import { UserError } from "../../core/problems";
+import { listed, pathTo, quote } from "../../core/text";
+import { isMapping, UNRENDERED, writtenKeys } from "../../core/yaml";
+import { KINDS, OPERATOR, OPERATOR_WEBHOOK } from "../../stack/model/spec";
 import type { Found } from "./found";
 
 export interface Resource {

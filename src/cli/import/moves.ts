@@ -1,16 +1,16 @@
 // The typed arg that might stand for each piece of a raw spec. Whether it does is settled by rendering.
-import { addonsOf } from "../../addons";
-import { OVERRIDE_FIELDS } from "../../args/shape";
-import { type Data, sameData } from "../../model/data";
-import { specDifferences } from "../../model/differences";
-import { type Move, moverFor } from "../../model/moves";
-import { CONTAINER_LISTS, type Spec } from "../../model/spec";
-import { bundlesOf, workloadsOf } from "../../model/target";
-import { pathTo } from "../../model/text";
-import type { PartPlan } from "../../plan/part";
-import { defaultsSpec, PING_ADAPTER_VARIABLE, REQUEST_REPLY } from "../../plan/render";
-import { registrySpec } from "../../plan/render/registry";
-import { RESTART_ANNOTATIONS } from "../../plan/render/restarts";
+import { type Data, sameData } from "../../core/data";
+import { pathTo } from "../../core/text";
+import { addonsOf } from "../../stack/addons";
+import { OVERRIDE_FIELDS } from "../../stack/args/shape";
+import { specDifferences } from "../../stack/model/differences";
+import { type Move, moverFor } from "../../stack/model/moves";
+import { CONTAINER_LISTS, type Spec } from "../../stack/model/spec";
+import { bundlesOf, workloadsOf } from "../../stack/model/target";
+import type { PartPlan } from "../../stack/plan/part";
+import { defaultsSpec, PING_ADAPTER_VARIABLE, REQUEST_REPLY } from "../../stack/plan/render";
+import { registrySpec } from "../../stack/plan/render/registry";
+import { RESTART_ANNOTATIONS } from "../../stack/plan/render/restarts";
 
 /** What the component may write by itself, so that no arg need say it. */
 export function impliedMoves(spec: Spec, planned: PartPlan): Move[] {

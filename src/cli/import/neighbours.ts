@@ -1,11 +1,12 @@
 // The objects beside a resource that are settings of it: Knative's ConfigMaps, and its Namespace.
-import { enabledAddons } from "../../addons";
 import type { Shipped } from "../../catalog/bundles";
-import type { Labels } from "../../catalog/types";
-import { merge, tidy } from "../../model/data";
-import { sectionName, type Spec } from "../../model/spec";
-import { bundlesOf } from "../../model/target";
-import { pathTo } from "../../model/text";
+import { tidy } from "../../core/data";
+import { merge } from "../../core/merge";
+import type { Labels } from "../../core/objects";
+import { pathTo } from "../../core/text";
+import { enabledAddons } from "../../stack/addons";
+import { sectionName, type Spec } from "../../stack/model/spec";
+import { bundlesOf } from "../../stack/model/target";
 import { inspect, type Objects, refuseRepeat, type Resource } from "./install";
 
 /** The Operator writes these on its namespaces by itself. */

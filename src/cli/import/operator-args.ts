@@ -1,7 +1,4 @@
 // The `operator` arg: which Operator carries the install, and its own settings.
-import { ADDON_NAMES, ADDONS } from "../../addons";
-import { OPENSHIFT_INGRESS } from "../../addons/registry";
-import { POD_FIELDS } from "../../args/shape";
 import { operatorBundle } from "../../catalog/bundles";
 import {
   bundledVersions,
@@ -13,11 +10,16 @@ import {
   releaseRecord,
 } from "../../catalog/releases";
 import { PARTS } from "../../catalog/types";
-import { type Data, entryName, pick, sameData, tidy } from "../../model/data";
-import { OPERATOR, STAMPS, VERSION_LABEL } from "../../model/objects";
-import { type EnvVar, TITLES } from "../../model/spec";
-import { listed } from "../../model/text";
-import { Numeral } from "../../model/yaml";
+import { type Data, pick, sameData, tidy } from "../../core/data";
+import { entryName } from "../../core/merge";
+import { VERSION_LABEL } from "../../core/objects";
+import { STAMPS } from "../../core/ownership";
+import { listed } from "../../core/text";
+import { Numeral } from "../../core/yaml";
+import { ADDON_NAMES, ADDONS } from "../../stack/addons";
+import { OPENSHIFT_INGRESS } from "../../stack/addons/registry";
+import { POD_FIELDS } from "../../stack/args/shape";
+import { type EnvVar, OPERATOR, TITLES } from "../../stack/model/spec";
 import { type Draft, without } from "./draft";
 import type { Found } from "./found";
 import { type Objects, type Resource, takeOperator } from "./install";

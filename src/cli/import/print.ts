@@ -1,8 +1,8 @@
 // Args as a TypeScript program, or as stack config. Every value comes out as text, never as code.
 import { PARTS } from "../../catalog/types";
-import { type Data, isData } from "../../model/data";
-import { UserError } from "../../model/problems";
-import { pathTo } from "../../model/text";
+import { type Data, isData } from "../../core/data";
+import { UserError } from "../../core/problems";
+import { pathTo } from "../../core/text";
 import type { Draft } from "./draft";
 
 /** The name of the package, and of the Pulumi project at its root. */

@@ -1,11 +1,11 @@
 // Puts a draft through the component's own checks, and settles each finding.
-import { CHECKS } from "../../model/checks";
-import { specDifferences } from "../../model/differences";
-import { isError } from "../../model/judge";
-import { type Problem, UserError } from "../../model/problems";
-import { CONTAINER_LISTS } from "../../model/spec";
-import { listed, pathTo } from "../../model/text";
-import { plan } from "../../plan";
+import { CHECKS } from "../../core/checks";
+import { isError } from "../../core/judge";
+import { type Problem, UserError } from "../../core/problems";
+import { listed, pathTo } from "../../core/text";
+import { specDifferences } from "../../stack/model/differences";
+import { CONTAINER_LISTS } from "../../stack/model/spec";
+import { plan } from "../../stack/plan";
 import { type Draft, setAt, without } from "./draft";
 import type { Resource } from "./install";
 

@@ -1,4 +1,7 @@
 // The args that choose the ingress and the sources, and the spec that is left without them.
+import type { Part } from "../../catalog/types";
+import { type Data, mapValues, tidy } from "../../core/data";
+import { listed, quote } from "../../core/text";
 import {
   ADDONS,
   dataPlaneAt,
@@ -6,12 +9,9 @@ import {
   effectiveIngressClass,
   enabledAddons,
   switchPath,
-} from "../../addons";
-import { DATA_PLANES, DATA_PLANES_SOURCE, IMPLIED_INGRESS, SOURCES } from "../../addons/registry";
-import type { Part } from "../../catalog/types";
-import { type Data, mapValues, tidy } from "../../model/data";
-import { ingressClassOf, type Spec, type Switches } from "../../model/spec";
-import { listed, quote } from "../../model/text";
+} from "../../stack/addons";
+import { DATA_PLANES, DATA_PLANES_SOURCE, IMPLIED_INGRESS, SOURCES } from "../../stack/addons/registry";
+import { ingressClassOf, type Spec, type Switches } from "../../stack/model/spec";
 
 type Note = (path: string, text: string) => void;
 

@@ -1,8 +1,8 @@
 // Moves settings from `spec` to typed args, wherever the rendered spec stays the same.
-import { specDifferences } from "../../model/differences";
-import { isError } from "../../model/judge";
-import type { Move } from "../../model/moves";
-import { plan, type Plan } from "../../plan";
+import { isError } from "../../core/judge";
+import { specDifferences } from "../../stack/model/differences";
+import type { Move } from "../../stack/model/moves";
+import { type Plan, plan } from "../../stack/plan";
 import { type Draft, setAt, without } from "./draft";
 import { impliedMoves, mirrorMoves, plainMoves, pullSecretMoves, shorthandMoves } from "./moves";
 

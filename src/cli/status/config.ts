@@ -1,14 +1,14 @@
 // Puts a running install's config through the checks of the preview.
-import { enabledAddons } from "../../addons";
-import { UNKNOWN } from "../../args/unknown";
 import { shippedFor } from "../../catalog/bundles";
 import { CATALOG_MINORS, minorOf } from "../../catalog/releases";
-import { mapValues } from "../../model/data";
-import type { LiveResource } from "../../model/facts";
-import { isError, judge, type Verdict } from "../../model/judge";
-import type { Spec } from "../../model/spec";
-import { pathTo } from "../../model/text";
-import { checkValues } from "../../plan/check/config-values";
+import { mapValues } from "../../core/data";
+import { isError, judge, type Verdict } from "../../core/judge";
+import { pathTo } from "../../core/text";
+import { UNKNOWN } from "../../core/unknown";
+import { enabledAddons } from "../../stack/addons";
+import type { LiveResource } from "../../stack/model/facts";
+import type { Spec } from "../../stack/model/spec";
+import { checkValues } from "../../stack/plan/check/config-values";
 
 /** A value that Knative refuses is a problem even while every pod runs, as the next one to start may not. */
 export function judgeConfig(

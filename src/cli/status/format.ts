@@ -1,7 +1,7 @@
 // A status as text for people. The verdict and its reasons come last, so that they stay on the screen.
-import type { Data } from "../../model/data";
-import { TITLES } from "../../model/spec";
-import { quote } from "../../model/text";
+import type { Data } from "../../core/data";
+import { quote } from "../../core/text";
+import { TITLES } from "../../stack/model/spec";
 import { coloured, table } from "../output";
 import type { PartStatus, Status } from "./read";
 

@@ -1,4 +1,15 @@
 // Looks at a cluster once, and judges what it finds.
+import { type Part, PARTS } from "../../catalog/types";
+import { mayBeCredential } from "../../core/credentials";
+import { merge } from "../../core/merge";
+import { describeObject, LAST_APPLIED, type LiveObject, NAMESPACE } from "../../core/objects";
+import { STAMPS } from "../../core/ownership";
+import { listed } from "../../core/text";
+import { apiPath, type ClusterClient } from "../../kube/client";
+import { asClusterError, ClusterError } from "../../kube/errors";
+import type { WorkloadHealth } from "../../kube/health";
+import { type KubeObject, liveObject } from "../../kube/objects";
+import { readWorkloads } from "../../kube/workloads";
 import {
   ADDON_NAMES,
   ADDONS,
@@ -8,31 +19,31 @@ import {
   gatewaysOf,
   hasForgottenClass,
   ingressNamed,
-} from "../../addons";
-import { IMPLIED_INGRESS } from "../../addons/registry";
-import { type Part, PARTS } from "../../catalog/types";
-import { readAddress, readGatewayFaults } from "../../cluster/address";
-import { apiPath, type ClusterClient, type KubeObject, liveObject } from "../../cluster/client";
-import { isLabelledAs, readOperators, readResources, readUnmanaged } from "../../cluster/installs";
-import { asClusterError, ClusterError } from "../../cluster/kubeconfig";
-import { readKubernetesVersion } from "../../cluster/read-facts";
-import { readOwnedWorkloads, readWorkloads } from "../../cluster/workloads";
-import { mayBeCredential } from "../../model/credentials";
-import { merge } from "../../model/data";
-import { specDifferences } from "../../model/differences";
-import type { ClusterFacts, LiveObject, LiveOperator, LiveResource, WorkloadHealth } from "../../model/facts";
-import { describeObject, LAST_APPLIED, NAMESPACE, OPERATOR, OPERATOR_WEBHOOK, STAMPS } from "../../model/objects";
+} from "../../stack/addons";
+import { IMPLIED_INGRESS } from "../../stack/addons/registry";
+import { readAddress, readGatewayFaults } from "../../stack/cluster/address";
+import {
+  isLabelledAs,
+  readOperators,
+  readOwnedWorkloads,
+  readResources,
+  readUnmanaged,
+} from "../../stack/cluster/installs";
+import { readKubernetesVersion } from "../../stack/cluster/read-facts";
+import { specDifferences } from "../../stack/model/differences";
+import type { ClusterFacts, LiveOperator, LiveResource } from "../../stack/model/facts";
 import {
   type AddonName,
   canonicalConfig,
   canonicalSpec,
   configYaml,
   ingressClassOf,
+  OPERATOR,
+  OPERATOR_WEBHOOK,
   type Spec,
-} from "../../model/spec";
-import { listed } from "../../model/text";
-import { pendingFor } from "../../plan/live/rollout";
-import { describeTerminating, finalizingCommands } from "../../plan/live/terminating";
+} from "../../stack/model/spec";
+import { pendingFor } from "../../stack/plan/live/rollout";
+import { describeTerminating, finalizingCommands } from "../../stack/plan/live/terminating";
 import { type ConfigMap, readAddedKeys } from "../live";
 import { judgeConfig } from "./config";
 

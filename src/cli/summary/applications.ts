@@ -1,5 +1,5 @@
-// One line for each changed object of a KnativeService, a KnativeBroker or a KnativeTrigger.
-import { type Data, entriesOf } from "../../model/data";
+// One line for each changed object of an application.
+import { type Data, entriesOf } from "../../core/data";
 import { code, type Entry, item } from "./markdown";
 import { type Action, at, type Change, isHidden } from "./preview";
 

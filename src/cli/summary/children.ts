@@ -1,16 +1,24 @@
 // Sorts a preview's changes by component, and tells what each child is for.
+import { objectTypesOf } from "../../apps/kind";
+import { APP_KINDS } from "../../apps/kinds";
 import type { Part } from "../../catalog/types";
-import { parseUrn } from "../../model/objects";
+import { STACK_CLASS, typeToken } from "../../core/component";
+import { parseUrn } from "../../core/ownership";
 import { at, type Change } from "./preview";
 
-const STACK_TYPE = "knative-stack:index:KnativeStack";
-const APP_TYPES = ["Service", "Broker", "Trigger"].map((kind) => `knative-stack:index:Knative${kind}`);
-export const COMPONENT_TYPES = [STACK_TYPE, ...APP_TYPES];
+const STACK_TYPE = typeToken(STACK_CLASS);
 
-/** The kinds that an application registers. A child of another kind is the user's own. */
-const APP_OBJECT = /\.knative\.dev\/\w+:(Service|DomainMapping|ClusterDomainClaim|Broker|Trigger)$/;
+/** The types of the objects that each application registers. A child of another type is the user's own. */
+const APP_OBJECTS = new Map(
+  APP_KINDS.map((app) => [
+    typeToken(app.className),
+    objectTypesOf(app).map(({ apiVersion, kind }) => `kubernetes:${apiVersion}:${kind}`),
+  ]),
+);
 
-/** By the child's kind and its name after the part, as `resources/` registers them. The first match counts. */
+export const COMPONENT_TYPES = [STACK_TYPE, ...APP_OBJECTS.keys()];
+
+/** By the child's kind and its name after the part, as `stack/install` registers them. The first match counts. */
 const ROLES = {
   resource: /^Knative(Serving|Eventing) $/,
   step: /^Knative(Serving|Eventing)Patch -step-/,
@@ -48,7 +56,7 @@ export function groupChanges(changes: Change[]): { stacks: StackChanges[]; appli
   for (const change of changes) {
     const parent = parseUrn(change.parent);
     const child = parent.type === STACK_TYPE ? asChild(change, parent.name) : undefined;
-    if (APP_TYPES.includes(parent.type) && APP_OBJECT.test(change.type)) {
+    if (APP_OBJECTS.get(parent.type)?.includes(change.type)) {
       applications.push(change);
     } else if (!child) {
       if (!COMPONENT_TYPES.includes(change.type) && !/^pulumi:(pulumi:Stack$|providers:)/.test(change.type))

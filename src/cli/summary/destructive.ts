@@ -1,6 +1,6 @@
 // The changes that take something from the cluster which a revert does not bring back as it was.
-import { TITLES } from "../../model/spec";
-import { counted, listed } from "../../model/text";
+import { counted, listed } from "../../core/text";
+import { TITLES } from "../../stack/model/spec";
 import type { Child, StackChanges } from "./children";
 import { code } from "./markdown";
 import { at } from "./preview";

@@ -1,8 +1,8 @@
 // Refusals, other errors and warnings, in the words that they came in.
-import { groupsOf } from "../../model/data";
-import { parseUrn } from "../../model/objects";
-import { REFUSAL } from "../../model/problems";
-import { listed } from "../../model/text";
+import { groupsOf } from "../../core/data";
+import { parseUrn } from "../../core/ownership";
+import { REFUSAL } from "../../core/problems";
+import { listed } from "../../core/text";
 import { COMPONENT_TYPES } from "./children";
 import { codeBlock, type Entry } from "./markdown";
 import type { Diagnostic } from "./preview";
@@ -11,6 +11,11 @@ const MOST_SOURCES = 2;
 
 export function isRefusal({ severity, message }: Diagnostic): boolean {
   return severity === "error" && REFUSAL.test(message);
+}
+
+/** Whether a component warns that it could not read the cluster. */
+export function isUnchecked({ severity, message }: Diagnostic): boolean {
+  return severity === "warning" && message.includes("[cluster-unreadable]");
 }
 
 /** Any resource's error ends the preview, so all are shown. */

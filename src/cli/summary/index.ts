@@ -1,12 +1,12 @@
 // `knative-stack summary`: the JSON of a preview in, a pull-request comment out.
 import { PARTS } from "../../catalog/types";
-import { TITLES } from "../../model/spec";
-import { counted } from "../../model/text";
+import { counted } from "../../core/text";
+import { TITLES } from "../../stack/model/spec";
 import { readBytes, sourceName, textOf } from "../input";
 import { applicationLines } from "./applications";
 import { groupChanges } from "./children";
 import { destructiveLines } from "./destructive";
-import { errorEntries, isRefusal, warningEntries } from "./diagnostics";
+import { errorEntries, isRefusal, isUnchecked, warningEntries } from "./diagnostics";
 import { code, fit, item, type Section } from "./markdown";
 import { operatorLines } from "./operator-lines";
 import { isRollback, partLines } from "./part-lines";
@@ -17,6 +17,9 @@ import { withSharedSettings } from "./shared-settings";
 const MAX_MIB = 200;
 
 const DESTRUCTIVE_EXIT_CODE = 2;
+
+const UNCHECKED =
+  "**This preview was not checked against the cluster**, so the update may refuse it, or change more than is shown.";
 
 export async function runSummary(file: string, options: { failOnDestructive?: boolean }): Promise<number> {
   const name = sourceName(file);
@@ -53,11 +56,13 @@ export function summarize(preview: Preview): { markdown: string; destructive: bo
   return { markdown, destructive: destructive.length > 0 };
 }
 
-function opening({ failed }: Preview, refused: boolean, destructive: boolean, changes: boolean): string {
+function opening({ failed, diagnostics }: Preview, refused: boolean, destructive: boolean, changes: boolean): string {
   if (failed) {
     return `## Knative preview: ${refused ? "refused" : "failed"}\n\nThe preview did not finish, so there may be changes that are not shown.`;
   }
-  return `## Knative preview: ${destructive ? "destructive changes" : changes ? "changes" : "no changes"}`;
+  const heading = `## Knative preview: ${destructive ? "destructive changes" : changes ? "changes" : "no changes"}`;
+  // This stands above the warnings, which a long comment cuts.
+  return diagnostics.some(isUnchecked) ? `${heading}\n\n${UNCHECKED}` : heading;
 }
 
 function tally(changes: Change[]): string {

@@ -1,5 +1,5 @@
 // Markdown in which users' text stays text, at a length that GitHub takes.
-import { counted } from "../../model/text";
+import { counted } from "../../core/text";
 import { COMPUTED } from "./preview";
 
 /** A comment holds 65,536 characters. The rest is for a workflow's own marker or footer. */

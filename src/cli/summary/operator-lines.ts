@@ -1,8 +1,11 @@
 // What an update does to the Operator: one line for all its objects, and the settings of its Deployments.
-import { isData, mapValues, sameData, tidy } from "../../model/data";
-import type { Difference } from "../../model/differences";
-import { OPERATOR, VERSION_LABEL } from "../../model/objects";
-import { counted, listed } from "../../model/text";
+import { RESOURCES } from "../../core/container";
+import { isData, mapValues, sameData, tidy } from "../../core/data";
+import { VERSION_LABEL } from "../../core/objects";
+import { canonicalQuantity } from "../../core/quantity";
+import { counted, listed } from "../../core/text";
+import type { Difference } from "../../stack/model/differences";
+import { OPERATOR } from "../../stack/model/spec";
 import { type Child, nameOf, type StackChanges } from "./children";
 import { code, type Entry, item, version } from "./markdown";
 import { at } from "./preview";
@@ -73,7 +76,7 @@ function templateOf(inputs: unknown): unknown {
 function asStored(value: unknown, key = ""): unknown {
   if (Array.isArray(value)) return value.map((each) => asStored(each));
   if (isData(value)) return tidy(mapValues(value, asStored));
-  if (key === "cpu" && typeof value === "string") return value.replace(/^(\d+)000m$/, "$1");
+  if (RESOURCES.includes(key) && typeof value === "string") return canonicalQuantity(value);
   return key === "value" && value === "" ? undefined : value;
 }
 

@@ -1,15 +1,15 @@
 // What an update does to Serving or Eventing.
 import { coerce, lt } from "semver";
-import { ALL_ADDONS, enabledAddons } from "../../addons";
 import type { Part } from "../../catalog/types";
-import { type Data, isData } from "../../model/data";
-import type { Difference } from "../../model/differences";
-import { isOwnManifest } from "../../model/manifests";
-import { STAMPS } from "../../model/objects";
-import { ADDON_FIELD, ingressClassOf } from "../../model/spec";
-import { listed, pathTo } from "../../model/text";
-import { PING_ADAPTER_VARIABLE } from "../../plan/render";
-import { RESTART_ANNOTATIONS } from "../../plan/render/restarts";
+import { type Data, isData } from "../../core/data";
+import { STAMPS } from "../../core/ownership";
+import { listed, pathTo } from "../../core/text";
+import { ALL_ADDONS, enabledAddons } from "../../stack/addons";
+import type { Difference } from "../../stack/model/differences";
+import { isOwnManifest } from "../../stack/model/manifests";
+import { ADDON_FIELD, ingressClassOf } from "../../stack/model/spec";
+import { PING_ADAPTER_VARIABLE } from "../../stack/plan/render";
+import { RESTART_ANNOTATIONS } from "../../stack/plan/render/restarts";
 import { type Child, nameOf, type StackChanges } from "./children";
 import { fieldDifferences, maxReplicasDifferences, patchedWorkloads } from "./fields";
 import { code, type Entry, item, version } from "./markdown";

@@ -1,9 +1,9 @@
 // Reads the output of `pulumi preview --json`.
 import { z } from "zod";
-import { type Data, isData, mapValues } from "../../model/data";
-import { parseUrn } from "../../model/objects";
-import { UserError } from "../../model/problems";
-import { pathTo } from "../../model/text";
+import { type Data, isData, mapValues } from "../../core/data";
+import { parseUrn } from "../../core/ownership";
+import { UserError } from "../../core/problems";
+import { pathTo } from "../../core/text";
 
 /** What the engine writes in the place of a secret. */
 export const SECRET = "[secret]";

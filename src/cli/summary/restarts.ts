@@ -1,13 +1,14 @@
 // Which workloads get new pods: those whose pod template the Operator renders differently from the new spec.
-import { ALL_ADDONS, enabledAddons } from "../../addons";
 import { shippedFor } from "../../catalog/bundles";
 import type { Bundle, Part, ShippedWorkload } from "../../catalog/types";
-import { type Data, entriesOf, isData, merge, sameData } from "../../model/data";
-import { isOwnManifest } from "../../model/manifests";
-import { ADDON_FIELD } from "../../model/spec";
-import { bundlesOf } from "../../model/target";
-import { pathTo } from "../../model/text";
-import { START_SETTINGS } from "../../plan/render/start-settings";
+import { type Data, entriesOf, isData, sameData } from "../../core/data";
+import { merge } from "../../core/merge";
+import { pathTo } from "../../core/text";
+import { ALL_ADDONS, enabledAddons } from "../../stack/addons";
+import { isOwnManifest } from "../../stack/model/manifests";
+import { ADDON_FIELD } from "../../stack/model/spec";
+import { bundlesOf } from "../../stack/model/target";
+import { START_SETTINGS } from "../../stack/plan/render/start-settings";
 import { at, isHidden } from "./preview";
 
 /** A part on one side of the update. */

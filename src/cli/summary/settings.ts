@@ -1,10 +1,10 @@
 // One line for each changed setting, with nothing in it that may be a credential.
-import { mayBeCredential } from "../../model/credentials";
-import { type Data, isData, mapValues, sameData } from "../../model/data";
-import { type Difference, specDifferences } from "../../model/differences";
-import { STAMPS } from "../../model/objects";
-import type { Spec } from "../../model/spec";
-import { counted, pathTo, quote } from "../../model/text";
+import { mayBeCredential } from "../../core/credentials";
+import { type Data, isData, mapValues, sameData } from "../../core/data";
+import { STAMPS } from "../../core/ownership";
+import { counted, pathTo, quote } from "../../core/text";
+import { type Difference, specDifferences } from "../../stack/model/differences";
+import type { Spec } from "../../stack/model/spec";
 import type { Child } from "./children";
 import { code, type Entry, item } from "./markdown";
 import { at, COMPUTED, holds, isHidden, isSecret, NEW_SECRET, SECRET } from "./preview";

@@ -1,6 +1,6 @@
 // A setting of the whole stack, such as `scheduling`, changes every workload alike, and is told once.
-import { groupsOf } from "../../model/data";
-import { counted, listed } from "../../model/text";
+import { groupsOf } from "../../core/data";
+import { counted, listed } from "../../core/text";
 import { code, item, type Section } from "./markdown";
 
 const MOST_NAMED = 3;

@@ -1,5 +1,5 @@
 // The children that any part may have beside its main objects.
-import { counted } from "../../model/text";
+import { counted } from "../../core/text";
 import type { Child } from "./children";
 import { code, type Entry, item } from "./markdown";
 import { type Action, at } from "./preview";

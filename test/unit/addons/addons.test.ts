@@ -1,15 +1,15 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
-import { addressSource } from "../../../src/addons";
 import { shorthandMoves } from "../../../src/cli/import/moves";
-import { plan } from "../../../src/plan";
-import { preflight } from "../../../src/plan/live/preflight";
-import { planSteps } from "../../../src/plan/live/steps";
+import { addressSource } from "../../../src/stack/addons";
+import { plan } from "../../../src/stack/plan";
+import { preflight } from "../../../src/stack/plan/live/preflight";
+import { planSteps } from "../../../src/stack/plan/live/steps";
 import { EMPTY, installed, WE } from "../live";
 import { lines } from "../support";
 
-vi.mock("../../../src/addons/registry", async (original) => {
+vi.mock("../../../src/stack/addons/registry", async (original) => {
   const registry = await original<any>();
   return { ...registry, INGRESSES: { ...registry.INGRESSES, teapot: (await import("./teapot")).teapot } };
 });
@@ -67,7 +67,7 @@ describe("an add-on with one file and one line of registration", () => {
 it("names no add-on outside its module, its args and the catalog", () => {
   const source = join(__dirname, "../../../src");
   const files = readdirSync(source, { recursive: true, encoding: "utf8" }).filter((file) =>
-    /^(?!addons|args|catalog|index).*\.ts$/.test(file),
+    /^(?!stack\/(addons|args)|catalog\/(?!config)|index).*\.ts$/.test(file),
   );
   // A check's id and the command's flags are public, and its help has examples.
   const allowed =

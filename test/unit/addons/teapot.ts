@@ -1,8 +1,8 @@
 // A made-up ingress. This file and its line in the registry are all that the package needs to know of it.
-import type { IngressAddon } from "../../../src/addons/addon";
-import { moverFor } from "../../../src/model/moves";
-import { serviceRef } from "../../../src/model/objects";
-import { problem } from "../../../src/model/problems";
+import { serviceRef } from "../../../src/core/objects";
+import { problem } from "../../../src/core/problems";
+import type { IngressAddon } from "../../../src/stack/addons/addon";
+import { moverFor } from "../../../src/stack/model/moves";
 
 export const teapot: IngressAddon = {
   title: "Teapot",

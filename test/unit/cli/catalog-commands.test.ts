@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { afterEach, beforeEach, describe, expect, it, vi } from "vitest";
-import { plan } from "../../../src/plan";
+import { plan } from "../../../src/stack/plan";
 import { releaseYaml, scratch, serve, sha256 } from "../support";
 import { command, deployment, folderOf, yaml } from "./command";
 

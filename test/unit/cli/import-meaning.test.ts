@@ -2,9 +2,9 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { convert } from "../../../src/cli/import/convert";
 import { objectsInText } from "../../../src/cli/import/files";
-import { specDifferences } from "../../../src/model/differences";
-import { isError } from "../../../src/model/judge";
-import { plan } from "../../../src/plan";
+import { isError } from "../../../src/core/judge";
+import { specDifferences } from "../../../src/stack/model/differences";
+import { plan } from "../../../src/stack/plan";
 import { anyArgs } from "../../arbitrary-args";
 import { importText, kourier, KOURIER_CLASS, operator, resource, yaml } from "./command";
 

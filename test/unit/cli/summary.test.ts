@@ -6,8 +6,8 @@ import { parsers } from "prettier/plugins/markdown";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { runSummary, summarize } from "../../../src/cli/summary";
 import { COMPUTED, parsePreview } from "../../../src/cli/summary/preview";
-import { formatProblems, problem, UserError } from "../../../src/model/problems";
-import { partOf, plan } from "../../../src/plan";
+import { formatProblems, problem, UserError } from "../../../src/core/problems";
+import { partOf, plan } from "../../../src/stack/plan";
 
 const STACK = "knative-stack:index:KnativeStack";
 const urnOf = (type: string, name: string) => `urn:pulumi:dev::project::${type}::${name}`;
@@ -440,10 +440,13 @@ describe("secret and unknown values", () => {
 });
 
 describe("failed previews", () => {
-  const refusal = formatProblems([
-    problem("unknown-arg", { path: "foo", cause: "there is no such arg", fix: "Remove it." }),
-    problem("in-use", { path: "eventing.enabled", cause: "it is needed", fix: "Delete\nthose." }),
-  ]);
+  const refusal = formatProblems(
+    [
+      problem("unknown-arg", { path: "foo", cause: "there is no such arg", fix: "Remove it." }),
+      problem("in-use", { path: "eventing.enabled", cause: "it is needed", fix: "Delete\nthose." }),
+    ],
+    "KnativeStack",
+  );
 
   it("shows each problem of a refusal", () => {
     const { markdown } = summary([], [said("error", refusal), said("error", "preview failed", "")]);
@@ -509,7 +512,10 @@ describe("the Markdown", () => {
       ],
       [
         ...many.map(([key]) => said("warning", key.repeat(20))),
-        said("error", formatProblems([problem("in-use", { path: "last", cause: "x".repeat(100_000), fix: "" })])),
+        said(
+          "error",
+          formatProblems([problem("in-use", { path: "last", cause: "x".repeat(100_000), fix: "" })], "KnativeStack"),
+        ),
       ],
     );
 

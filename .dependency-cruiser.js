@@ -1,0 +1,99 @@
+// Imports point one way. `npm run lint` holds the layers that docs/architecture.md describes, and forbids circles.
+
+const STACK_BASE = ["core", "catalog", "kube", "stack/args", "stack/model"];
+const STACK_PURE = [...STACK_BASE, "stack/addons", "stack/plan"];
+const STACK_WITHOUT_PULUMI = [...STACK_PURE, "stack/release", "stack/cluster"];
+const APPS_BASE = ["core", "catalog", "kube", "apps"];
+
+/** Each folder of src/, with the others that it may import. `apps` stands for the files of its root. */
+const LAYERS = {
+  core: [],
+  catalog: ["core"],
+  kube: ["core"],
+  engine: ["core", "kube"],
+  "stack/args": ["core", "catalog"],
+  "stack/model": STACK_BASE,
+  "stack/addons": STACK_BASE,
+  "stack/plan": STACK_PURE,
+  "stack/release": STACK_BASE,
+  "stack/cluster": STACK_PURE,
+  "stack/install": [...STACK_WITHOUT_PULUMI, "engine"],
+  apps: APPS_BASE,
+  "apps/kinds": APPS_BASE,
+  "apps/components": [...APPS_BASE, "apps/kinds", "engine"],
+  cli: [...STACK_WITHOUT_PULUMI, "apps", "apps/kinds"],
+};
+
+const LOAD_PULUMI = ["engine", "stack/install", "apps/components"];
+const WITHOUT_IO = ["core", "catalog", "stack/args", "stack/model", "stack/addons", "stack/plan", "apps", "apps/kinds"];
+
+const filesOf = (layer) => (layer === "apps" ? "^src/apps/[^/]+$" : `^src/${layer}/`);
+const AT_RUN_TIME = { dependencyTypesNot: ["type-only"] };
+
+const forbid = (name, comment, from, to) => ({ name, comment, severity: "error", from, to });
+
+/** The args of a kind may name the class of another as a type, as a Trigger's do with KnativeBroker. */
+const typesOf = { "apps/kinds": ["apps/components"] };
+
+const layerRules = Object.entries(LAYERS).flatMap(([layer, allowed]) => {
+  const rule = (layers, more) =>
+    forbid(
+      "layers",
+      `${layer} may import only: ${allowed.join(", ")}.`,
+      { path: filesOf(layer) },
+      { path: "^src/", pathNot: layers.map(filesOf), ...more },
+    );
+  const types = typesOf[layer];
+  return [rule([layer, ...allowed, ...(types ?? [])]), ...(types ? [rule([layer, ...allowed], AT_RUN_TIME)] : [])];
+});
+
+const PLAN = "^src/stack/plan/";
+
+module.exports = {
+  forbidden: [
+    forbid("no-circles", "Two files that need each other want a third.", {}, { circular: true }),
+    forbid(
+      "known-layer",
+      "Give a new folder its layer.",
+      { path: "^src/.+/", pathNot: Object.keys(LAYERS).map(filesOf) },
+      {},
+    ),
+    ...layerRules,
+    // Inside the stack's plan, each of these may import only those before it: render, check, the root's files, live.
+    forbid("plan-layers", "", { path: `${PLAN}render/` }, { path: PLAN, pathNot: `${PLAN}render/` }),
+    forbid("plan-layers", "", { path: `${PLAN}check/` }, { path: PLAN, pathNot: `${PLAN}(render|check)/` }),
+    forbid("plan-layers", "", { path: `${PLAN}[^/]+$` }, { path: `${PLAN}live/` }),
+    forbid(
+      "add-ons",
+      "Reach an add-on through the registry.",
+      { pathNot: filesOf("stack/addons") },
+      { path: "^src/stack/addons/(?!(addon|registry|index)\\.ts)" },
+    ),
+    forbid(
+      "pulumi",
+      "The command and the pure halves must not load Pulumi.",
+      { path: "^src/.+/", pathNot: LOAD_PULUMI.map(filesOf) },
+      { path: "node_modules/@pulumi/", ...AT_RUN_TIME },
+    ),
+    forbid(
+      "sdk-internals",
+      "Only the engine reaches into the SDK.",
+      { pathNot: filesOf("engine") },
+      { path: "node_modules/@pulumi/[^/]+/(?!index\\.)" },
+    ),
+    forbid(
+      "no-io",
+      "This layer does no I/O of its own.",
+      { path: WITHOUT_IO.map(filesOf) },
+      { dependencyTypes: ["core"], pathNot: "^(crypto|util|timers/promises)$" },
+    ),
+    forbid(
+      "pure-plan",
+      "The stack's plan is given its facts.",
+      { path: STACK_PURE.slice(3).map(filesOf) },
+      { path: "^src/kube/(?!health\\.ts)" },
+    ),
+  ],
+  // Imports of types count too.
+  options: { tsPreCompilationDeps: true, doNotFollow: { path: "node_modules" } },
+};

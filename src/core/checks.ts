@@ -1,0 +1,184 @@
+// All that is known of each check. `judge.ts` applies it.
+import { merge } from "./merge";
+
+export type Level = "error" | "warning";
+
+export type Circumstance =
+  | "foreign-operator" // Someone else runs the Operator, so it may bundle what the catalog does not know.
+  | "unknown-minor" // The catalog lacks the minor of the Operator or of the part, so names come from another one.
+  | "unseen-objects" // The Operator applies objects that cannot be seen from here, so any name could be right.
+  | "misread-switch" // An arg that turns something on is invalid, so its default took its place.
+  | "no-patches" // This update registers no Patch resource.
+  | "depends-on" // A resource in the component's `dependsOn` may still create what is missing.
+  | "provider-waits" // The cluster cannot be told at all, so the provider does the waiting.
+  | "preview";
+
+export interface Check {
+  level: Level;
+  /** What trips it, as a phrase. */
+  about: string;
+  /** The circumstances in which it only warns, or is off. */
+  under?: Partial<Record<Circumstance, "warning" | "off">>;
+  /** Whether its waiver counts whatever subject follows the id. */
+  waivedWhole?: true;
+  /** For `import`: the Operator ignores an `inert` setting, and an input with a `fault` cannot have worked. */
+  onImport?: "inert" | "fault";
+}
+
+type Trait = Partial<Check>;
+const refuse = (about: string, ...traits: Trait[]): Check => merge({ level: "error", about }, ...traits) as Check;
+const warn = (about: string, ...traits: Trait[]): Check => refuse(about, { level: "warning" }, ...traits);
+const warnsUnder = (circumstance: Circumstance): Trait => ({ under: { [circumstance]: "warning" } });
+
+const KNOWN_MINOR: Trait = { under: { "unknown-minor": "off" } };
+const CATALOG = merge(KNOWN_MINOR, warnsUnder("foreign-operator"));
+const NAME = merge(CATALOG, warnsUnder("unseen-objects"));
+const FOLLOW_ON: Trait = { under: { "misread-switch": "off" } };
+const INERT: Trait = { onImport: "inert" };
+const FAULT: Trait = { onImport: "fault" };
+
+/** The checks that need no cluster. Ids are public: users waive checks by them. */
+export const PLAN_CHECKS = {
+  "unknown-arg": refuse("An arg that does not exist. Waived, it is ignored."),
+  "invalid-value": refuse("A value of the wrong type or form, or two that exclude each other.", FAULT),
+  "unknown-field": refuse("A field that the Operator's CRD does not have.", CATALOG),
+  "unknown-workload": refuse("A workload that this version does not have.", NAME, INERT),
+  "unknown-container": refuse("A container that the workload does not have.", CATALOG, INERT),
+  "unknown-service": refuse("A Service that this version does not have.", NAME, INERT),
+  "unknown-service-account": refuse("A ServiceAccount that this version does not have.", NAME),
+  "unknown-budget": refuse("A PodDisruptionBudget that this version does not have.", NAME, INERT),
+  "unknown-config-section": refuse("A config section that names no ConfigMap of this version.", NAME, INERT),
+  "unknown-image-key": refuse("A key of `spec.registry.override` that matches no image.", NAME, INERT),
+  "not-enabled": refuse(
+    "A setting for an ingress or source that is off.",
+    FOLLOW_ON,
+    INERT,
+    warnsUnder("unseen-objects"),
+  ),
+  "version-not-bundled": refuse("A version, ingress or source that the Operator does not bundle.", CATALOG),
+  "ingress-class": refuse("An ingress class that no enabled ingress answers to.", FOLLOW_ON),
+  "shared-namespace": refuse("Two of the Operator, Serving and Eventing in one namespace.", FOLLOW_ON),
+  "fixed-namespace": refuse("A source or `transport-encryption` that works only in `knative-eventing`."),
+  "invalid-quantity": refuse("A request or limit that is no Kubernetes quantity.", FAULT),
+  "request-above-limit": refuse("A request above its limit, either of which may be the shipped one.", CATALOG),
+  "selector-label": refuse("A label that changes one that the workload selects its pods by.", CATALOG),
+  "probe-override": refuse(
+    "Timing for a probe that the container lacks, or with no timing, which deletes it.",
+    CATALOG,
+  ),
+  "kourier-service": refuse("Fields of the ingress's Service that do not fit its type.", FAULT),
+  "config-example": refuse("The key `_example`, which Knative ignores and its webhook protects.", INERT),
+  "config-value": refuse(
+    "A config value, or a pair of them, that Knative refuses or cannot start or route with.",
+    KNOWN_MINOR,
+    FAULT,
+  ),
+  "config-spelling": refuse("One config section under both its spellings."),
+  "custom-manifests": refuse("`spec.manifests`, which replaces the bundled Knative."),
+  "operator-crash": refuse("A setting that makes the Operator crash.", FAULT),
+  "additional-manifest": refuse("An additional manifest that the Operator cannot load."),
+  "tls-unsupported": refuse("A TLS setting that the ingress or the version does not support.", FOLLOW_ON),
+  "mirror-incomplete": refuse("A registry mirror for images that the catalog does not know."),
+  "shipped-field": refuse("A field of `securityContext` that the workload ships with another value.", CATALOG),
+  "pod-security": refuse("A pod that restricted Pod Security would refuse, whatever is added to it.", CATALOG),
+  "too-large": refuse("More data than Kubernetes can store in one object.", FAULT),
+  "beyond-catalog": warn(
+    "A release newer than the catalog. A new patch is checked as its minor is, a new minor's names are not.",
+  ),
+  "unknown-config-key": warn("A config key that this version does not document, or no longer does.", KNOWN_MINOR),
+  "ignored-value": warn(
+    "A config value, or a part of one, that Knative or the Operator silently ignores.",
+    KNOWN_MINOR,
+  ),
+  "risky-value": warn(
+    "A config value that Knative accepts, and with which some of your objects then fail.",
+    KNOWN_MINOR,
+  ),
+  "broker-class": warn("A default class of Brokers that nothing in the stack answers to."),
+  "unmatched-container": warn("An entry of `spec.resources` whose container no Deployment has.", KNOWN_MINOR, {
+    under: { "unseen-objects": "off" },
+  }),
+  "host-port": warn("Two workloads on the host's network that declare the same port.", KNOWN_MINOR),
+  "node-port": warn("A node port outside the range that Kubernetes has by default."),
+  "autoscaled-replicas": warn("`replicas` on a workload whose count something else decides."),
+  "budget-blocks-drain": warn("A disruption budget that lets no pod be evicted."),
+  "endless-reconcile": warn("A source or security guard that makes the Operator reconcile without end."),
+  "no-effect": warn("A field that the Operator accepts and never reads."),
+  "unmirrored-manifest": warn("A manifest URL beside a registry mirror: its images cannot be seen."),
+  "unreached-manifest": warn(
+    "A manifest URL beside `scheduling`, `replicas` or `podSecurity`: its workloads cannot be seen.",
+  ),
+} satisfies Record<string, Check>;
+
+/** The checks against the live cluster and the engine. */
+export const CLUSTER_CHECKS = {
+  "old-pulumi": refuse("The Pulumi CLI is older than this package supports."),
+  "cluster-unreadable": refuse(
+    "The cluster cannot be read, or its kubeconfig or an application's namespace is not known yet. A warning in preview. Waived, `up` goes on with no other cluster check, no steps and no wait for pods.",
+    warnsUnder("preview"),
+    warnsUnder("provider-waits"),
+  ),
+  "kubernetes-version": refuse(
+    "Kubernetes is too old. Waiving it, with any subject, also sets `KUBERNETES_MIN_VERSION` on every pod.",
+    {
+      waivedWhole: true,
+    },
+  ),
+  prerequisite: refuse(
+    "What an ingress or source needs, cert-manager, a fitting ClusterIssuer, a PriorityClass, the Operator or a namespace is absent.",
+    warnsUnder("depends-on"),
+  ),
+  "duplicate-stack": refuse("Two components of one program install the same part on one cluster."),
+  renamed: refuse("The component was renamed or moved without an alias."),
+  "already-installed": refuse("An object to be created exists and is not this component's."),
+  "namespace-exists": refuse("A namespace to be created exists and is not this component's."),
+  "installed-elsewhere": refuse("The Operator or a custom resource exists under another name or namespace."),
+  "installed-without-operator": refuse("Knative runs on the cluster from plain manifests."),
+  terminating: refuse("A custom resource, a namespace or an object of the Operator is still being deleted."),
+  missing: refuse("An object in the stack's state is gone from the cluster."),
+  "concurrent-install": refuse("Another stack installs Knative on the same cluster at the same time."),
+  "provider-change": refuse("Another provider for the same cluster, which would replace every object."),
+  "client-side-apply": refuse(
+    "The provider has `enableServerSideApply: false`. A warning until an update needs a patch: a step, `serviceAccounts`, or a field that the Operator lacks.",
+    warnsUnder("no-patches"),
+  ),
+  "operator-removal": refuse("Turning off the Operator, or replacing a CRD of it, would delete Knative."),
+  "namespace-removal": refuse("Turning off `createNamespace`, or replacing a namespace, would delete what runs in it."),
+  "in-use": refuse("Turning off a part, a source or a data plane would strand objects that need it."),
+  "implicit-upgrade": refuse("The default version differs from the installed minor, and no version is set."),
+  "upgrade-path": refuse(
+    "The Operator does not bundle every minor on the way, or a local manifest fits only the last.",
+    warnsUnder("foreign-operator"),
+  ),
+  "stored-version": refuse("An Operator CRD still stores v1alpha1."),
+  "ghost-role": refuse("A ClusterRole was left by an earlier uninstall."),
+  "tls-first-install": refuse(
+    "A first install with `systemInternal` TLS under an Operator on which it never finishes.",
+  ),
+  "adopt-change": refuse("An adoption that also changes the version or the ingress, or drops settings."),
+  "adopt-provider": refuse(
+    "An adoption, or objects that the state has lost, with a provider that does not take over existing objects.",
+  ),
+  adoption: warn("What an adoption changes, and what to do after it."),
+  "rollback-leftovers": warn("A rollback of the Operator too, which then cannot remove the newer version's objects."),
+  "stale-setting": warn("A setting on the custom resource that another tool wrote and the program lacks."),
+  drift: warn("A setting on the custom resource that someone changed or removed since the last update."),
+  "tls-gap": warn("A change of `systemInternal` TLS on a running install, during which requests fail."),
+  "not-ready": warn(
+    "Knative is unhealthy, and this update did not change it. An earlier change that never rolled out fails instead, unless this is waived.",
+  ),
+  gateway: warn("A Gateway that Serving's routes need is missing, or has no address."),
+  "no-address": warn("The ingress's load balancer has no address."),
+} satisfies Record<string, Check>;
+
+/** The checks that only a KnativeService has. It shares the others with the stack, as Brokers and Triggers do. */
+export const SERVICE_CHECKS = {
+  "traffic-split": refuse("Traffic that does not add up to 100, or a target that is not one revision."),
+  "scale-bounds": refuse("A minimum of pods above the maximum."),
+  reserved: refuse("A port or an environment variable that Serving keeps for itself."),
+  "feature-flag": refuse("A field of a pod whose feature flag is off in the KnativeStack in `dependsOn`."),
+} satisfies Record<string, Check>;
+
+export const CHECKS: Record<CheckId, Check> = { ...PLAN_CHECKS, ...CLUSTER_CHECKS, ...SERVICE_CHECKS };
+
+export type CheckId = keyof typeof PLAN_CHECKS | keyof typeof CLUSTER_CHECKS | keyof typeof SERVICE_CHECKS;

@@ -1,0 +1,37 @@
+// What a component tells the engine's guards: the objects that it writes to, and a policy for each.
+import type { LiveObject, ObjectRef } from "./objects";
+import type { Problem } from "./problems";
+
+/** An object that a component's plan writes to. */
+export interface Claim extends ObjectRef, Policy {
+  /** The arg that problems with it are reported on. */
+  path: string;
+  /** The object as preflight found it, or undefined where it does not exist. */
+  live: LiveObject | undefined;
+}
+
+/** How the guards treat one object. */
+export interface Policy {
+  /** The arg that gives the object its name. Without one, a change of owner is put down to the component's own name. */
+  namedBy?: string;
+  /** Whether it is what runs. Such objects are written last, so until one exists a replacement harms nothing. */
+  runs?: boolean;
+  /** Whether Pulumi may delete it and create it again, so that no guard objects. */
+  replaceable?: boolean;
+  /** The refusal of a preview that replaces it, for an object whose deletion takes others along. */
+  ifReplaced?: Problem;
+  /**
+   * Has the engine itself refuse to replace the object, in an update without a preview too. The price is that an object
+   * which the state has lost cannot simply be written again, and `ifLost` is the refusal that says so.
+   */
+  pin?: { ifLost: Problem };
+  /** Whether it is the component's although it bears no stamp, as when Kubernetes wrote it again during its deletion. */
+  leftOver?: boolean;
+}
+
+/** Something that only one component of a program may manage on a cluster. */
+export interface ExclusiveClaim {
+  key: string;
+  /** `holder` is the URN of the component that came first. */
+  ifTaken(holder: string, server: string): Problem;
+}

@@ -1,0 +1,30 @@
+// What the pure halves of all components have in common, and what the stack tells the applications on it.
+import type { JudgeContext } from "./judge";
+import type { Labels } from "./objects";
+import type { Problem } from "./problems";
+
+export const DEFAULT_TIMEOUT_SECONDS = 600;
+
+/** What the engine needs of any component's plan. */
+export interface ComponentPlan extends JudgeContext {
+  problems: Problem[];
+  /** How long each wait may take. */
+  timeoutSeconds: number;
+}
+
+/** What a KnativeStack does to Serving in this update. It is plain data, which the stack publishes through the engine. */
+export interface ServingChange {
+  /** The feature flags that the stack sets. */
+  features?: Labels;
+  /** In a preview, those that it has set on the cluster so far. */
+  liveFeatures?: Labels;
+  /** Whether it changes a setting that URLs are made from. */
+  movesUrls?: boolean;
+}
+
+export const STACK_CLASS = "KnativeStack";
+
+/** The Pulumi type of one of our classes. Users' state holds it. */
+export function typeToken(className: string): string {
+  return `knative-stack:index:${className}`;
+}

@@ -1,0 +1,68 @@
+// Kubernetes objects and their names.
+import { isUnknown } from "./unknown";
+
+export type Labels = Record<string, string>;
+
+/** A Kubernetes object, typed as far as every kind shares a shape. */
+export interface Manifest {
+  apiVersion: string;
+  kind: string;
+  metadata: { name: string; generateName?: string; namespace?: string; labels?: Labels; annotations?: Labels };
+  [field: string]: unknown;
+}
+
+export interface ObjectRef {
+  apiVersion: string;
+  kind: string;
+  name: string;
+  namespace?: string;
+}
+
+/** Fields that the Operator does not write, for an object that it makes. */
+export interface Patch extends ObjectRef {
+  spec: Record<string, unknown>;
+}
+
+export const NAMESPACE = { apiVersion: "v1", kind: "Namespace" };
+
+export const DEPLOYMENT = { apiVersion: "apps/v1", kind: "Deployment" };
+export const CLUSTER_ROLE = { apiVersion: "rbac.authorization.k8s.io/v1", kind: "ClusterRole" };
+
+export function refOf({
+  apiVersion,
+  kind,
+  metadata: { name, namespace },
+}: Pick<Manifest, "apiVersion" | "kind" | "metadata">): ObjectRef {
+  return { apiVersion, kind, name, namespace };
+}
+
+/** Enough to tell one of our objects from the others. */
+export type ObjectName = Omit<ObjectRef, "apiVersion">;
+
+export function describeObject({ kind, namespace, name }: ObjectName): string {
+  return `${kind} ${namespace ? `${namespace}/` : ""}${name}`;
+}
+
+export function isSameObject(a: ObjectName, b: ObjectName): boolean {
+  return describeObject(a) === describeObject(b);
+}
+
+/** Undefined where the namespace or the name is absent, or not known yet. */
+export function serviceRef(namespace?: string, name?: string): ObjectRef | undefined {
+  const known = namespace && name && !isUnknown(namespace + name);
+  return known ? { apiVersion: "v1", kind: "Service", namespace, name } : undefined;
+}
+
+export const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
+
+export const VERSION_LABEL = "app.kubernetes.io/version";
+
+/** What is known of any object that was found on a cluster. */
+export interface LiveObject extends ObjectName {
+  labels: Labels;
+  annotations: Labels;
+  terminating: boolean;
+  /** What keeps an object that is being deleted. */
+  heldBy?: string[];
+  generation?: number;
+}

@@ -1,0 +1,69 @@
+import type { CheckId, Circumstance } from "./checks";
+import { counted } from "./text";
+
+/** What every error tells the user. */
+export interface Fault {
+  /** Where it is: an arg as the user wrote it, or a file with its line. */
+  path?: string;
+  cause: string;
+  fix: string;
+}
+
+/** What a check found. Only `judge` decides whether it is an error, a warning or waived. */
+export interface Problem extends Fault {
+  id: CheckId;
+  path: string;
+  /** The name that it is about, so that `id:subject` waives it. */
+  subject?: string;
+  /** The name that the user most likely meant. */
+  guess?: string;
+  /** The value that was refused, where the cause quotes it. */
+  value?: unknown;
+  /** The type that the value should have had. */
+  expected?: string;
+  /** Circumstances that hold for this problem alone. */
+  circumstances?: Circumstance[];
+}
+
+/** Checks are generators: each yields what it finds. */
+export type Problems = Iterable<Problem>;
+
+const MOST_SHOWN = 50;
+
+/** The first line of a refusal, by which `summary` finds it: the engine hands on an error as text alone. */
+export const REFUSAL = /Knative\w+ found \d+ problems?:\n/;
+
+export function problem(id: CheckId, fields: Omit<Problem, "id">): Problem {
+  return { id, ...fields };
+}
+
+export function formatProblem({ id, path, cause, fix }: Problem): string {
+  return `${path}: ${cause}. [${id}]\n${fix.replace(/^/gm, "  ")}`;
+}
+
+export function formatProblems(problems: Problem[], className: string): string {
+  const lines = problems.slice(0, MOST_SHOWN).map((found) => formatProblem(found).replace(/^/gm, "  "));
+  if (problems.length > MOST_SHOWN) lines.push(`  And ${problems.length - MOST_SHOWN} more.`);
+  return [`${className} found ${counted(problems.length, "problem")}:`, ...lines].join("\n");
+}
+
+/** A failure whose message says all that a user needs, so it is shown without a stack trace. */
+export class UserError extends Error {
+  readonly faults: Fault[];
+
+  constructor(...faults: Fault[]) {
+    super(faults.map(({ path, cause, fix }) => `${path ? `${path}: ` : ""}${cause}.\n  ${fix}`).join("\n"));
+    this.faults = faults;
+  }
+}
+
+/** An arg that was left out for being wrong is not also missing. */
+export function* checkRequired(path: string, value: unknown, fix: string, found: Problem[]): Problems {
+  if (value === undefined && !isFaulty(path, found))
+    yield problem("invalid-value", { path, cause: "this is required", fix });
+}
+
+/** Whether a problem was found in this arg or inside it. */
+export function isFaulty(path: string, found: Problem[]): boolean {
+  return found.some((other) => other.path === path || [".", "["].some((step) => other.path.startsWith(path + step)));
+}

@@ -1,0 +1,116 @@
+// Turns args of any shape into settings, and the rest into problems.
+import type { z } from "zod";
+import { type Data, isData, mapValues } from "./data";
+import { builtInClassOf } from "./not-data";
+import { type Problem, problem } from "./problems";
+import { didYouMean, pathTo, quote } from "./text";
+import { isUnknown } from "./unknown";
+
+const CONVERSIONS: Record<string, string> = {
+  Buffer: "buffer.toString()",
+  Date: "date.toISOString()",
+  Map: "Object.fromEntries(map)",
+  Set: "[...set]",
+  URL: "url.href",
+};
+
+/** What a component knows of its own args, beside their shape. */
+export interface ArgHints {
+  /** Names that users know from elsewhere, each with the arg that stands for it. */
+  otherNames?: Record<string, string>;
+  /** For a path whose value the component spells itself, the function that does. */
+  spellerAt?(path: string[]): ((value: unknown) => unknown) | undefined;
+}
+
+/** Checks the shape of the args. What is wrong is left out of the settings, so that the rest can be checked too. */
+export function readArgs<T>(shape: z.ZodType<T>, args: unknown, problems: Problem[], hints: ArgHints = {}): Partial<T> {
+  const data = normalized(onlyData(args ?? {}, "", problems) ?? {}, [], hints);
+
+  for (;;) {
+    const result = shape.safeParse(data, { reportInput: true });
+    if (result.success) return result.data;
+    const { issues } = result.error;
+    problems.push(...issues.flatMap((issue) => describe(issue, hints)));
+    if (!isData(data)) return {};
+    // Backwards, as removing from a list moves the entries after it.
+    for (const path of issues.flatMap(offendingPaths).reverse()) remove(data, path);
+  }
+}
+
+/** Leaves out each Buffer, Date, Map and the like, at any depth. Its fields would be written, and not its content. */
+function onlyData(value: unknown, path: string, problems: Problem[]): unknown {
+  const name = builtInClassOf(value);
+  if (name) {
+    const fix = `Use text, a number, a list or a plain object${name in CONVERSIONS ? `, as from ${CONVERSIONS[name]}` : ""}.`;
+    problems.push(problem("invalid-value", { path: path || "args", cause: `this ${name} is not plain data`, fix }));
+    return undefined;
+  }
+  if (Array.isArray(value)) return value.map((item, index) => onlyData(item, pathTo(path, index), problems));
+  return isData(value) ? mapValues(value, (inner, key) => onlyData(inner, pathTo(path, key), problems)) : value;
+}
+
+/** Copies the args. In YAML a key with nothing after it is null, which is taken as an absent arg. */
+function normalized(value: unknown, path: string[], hints: ArgHints): unknown {
+  const spell = hints.spellerAt?.(path);
+  if (spell) return spell(value);
+  if (Array.isArray(value))
+    return value.filter((item) => item != null).map((item) => normalized(item, [...path, ""], hints));
+  if (!isData(value)) return value ?? undefined;
+  const entries = Object.entries(value).map(([key, inner]) => [key, normalized(inner, [...path, key], hints)]);
+  return Object.fromEntries(entries.filter(([, inner]) => inner !== undefined));
+}
+
+function offendingPaths(issue: z.core.$ZodIssue): PropertyKey[][] {
+  return issue.code === "unrecognized_keys" ? issue.keys.map((key) => [...issue.path, key]) : [issue.path];
+}
+
+function remove(data: Data, path: PropertyKey[]): void {
+  const parent = path.slice(0, -1).reduce<unknown>((value, key) => (value as Data | undefined)?.[key as string], data);
+  if (Array.isArray(parent) && Number(path.at(-1)) < parent.length) parent.splice(Number(path.at(-1)), 1);
+  else if (isData(parent)) delete parent[String(path.at(-1))];
+  // A shape that splits a text into a list names entries that the args do not have.
+  else if (parent !== undefined) remove(data, path.slice(0, -1));
+}
+
+function describe(issue: z.core.$ZodIssue, { otherNames = {} }: ArgHints): Problem[] {
+  const path = pathTo("", ...issue.path) || "args";
+  const value = issue.input;
+  const invalid = (cause: string, fix: string): Problem[] => [problem("invalid-value", { path, cause, fix, value })];
+  if (issue.code === "unrecognized_keys") {
+    const known = issue.message.split(" ");
+    return issue.keys.map((key) => {
+      const ours = known.find((name) => name === otherNames[key]);
+      const fix = ours ? `Use "${ours}".` : didYouMean(key, known).fix;
+      return problem("unknown-arg", {
+        path: pathTo("", ...issue.path, key),
+        cause: "there is no such arg",
+        fix,
+        subject: key,
+      });
+    });
+  }
+  if (isUnknown(value)) {
+    return invalid("this cannot be an Output or a promise", "It decides which resources exist, so pass a plain value.");
+  }
+  if (issue.code === "invalid_key") return invalid("the key is not valid", `Use ${issue.issues[0]?.message}.`);
+  if (issue.code === "invalid_value") {
+    return invalid(
+      `${quote(value)} is not one of the choices`,
+      didYouMean(String(value), issue.values.map(String)).fix,
+    );
+  }
+  if (issue.path.at(-1) === "version" && (typeof value === "number" || /^1\.[23]$/.test(String(value)))) {
+    const meant = /^1\.\d$/.test(String(value)) ? `${value}0` : String(value);
+    return invalid(`the version arrived as the number ${value}`, `Quote it, as in "${meant}": unquoted, 1.20 is 1.2.`);
+  }
+  return invalid(`${shown(value, path)} is not valid here`, `Use ${issue.message}.`);
+}
+
+/** Whole objects, and what may hold a credential, are named by their kind alone. */
+function shown(value: unknown, path: string): string {
+  if (Array.isArray(value)) return "a list";
+  if (isData(value) || typeof value === "function") return "an object";
+  return /dockerConfigJson|baseUrl|(^|\.)env\b/.test(path) || /\/\/.*@/.test(String(value))
+    ? "this value"
+    : quote(value);
+}

@@ -1,0 +1,122 @@
+// The children that are whole objects, and the check that each is on the cluster once Pulumi says so.
+import * as pulumi from "@pulumi/pulumi";
+import type { Claim } from "../core/claims";
+import { isSameObject, type LiveObject, type ObjectName, type ObjectRef } from "../core/objects";
+import { asClusterError } from "../kube/errors";
+import { liveObject } from "../kube/objects";
+import {
+  checkCreatedAgain,
+  checkMissing,
+  checkRivals,
+  type Child,
+  createdAgain,
+  showsState,
+} from "./guards/after-writes";
+import { isPinned, liveObjects } from "./guards/claimed";
+import type { ClaimedCluster } from "./preflight";
+import { type Reporter, unreadable } from "./report";
+import { hasId, urnOf } from "./sdk";
+import { readState } from "./state";
+
+interface Tracked {
+  path: string;
+  ref: ObjectRef;
+  resource: pulumi.CustomResource;
+}
+
+/** All that an edit can change in one of our objects, short of making it another object. */
+const CONTENT = [
+  ...["spec", "data", "rules", "aggregationRule", "subjects", "roleRef"],
+  ...["metadata.labels", "metadata.annotations"],
+];
+
+/** For an object that this cluster lacks. It may be moving from another cluster, where it must run until it runs here. */
+const MAY_BE_MOVING = { deleteBeforeReplace: false };
+
+export class Children {
+  private readonly tracked: Tracked[] = [];
+
+  /** Without a cluster nothing is checked. `clusterToCome` is for a preview in which the kubeconfig is not known yet. */
+  constructor(
+    private readonly report: Reporter,
+    private readonly cluster: ClaimedCluster | undefined,
+    private readonly clusterToCome: boolean,
+  ) {}
+
+  /** An object's options beside the common ones. They are the same in a preview, as an update plan requires. */
+  options(ref: ObjectRef): pulumi.CustomResourceOptions | undefined {
+    if (!this.cluster) return this.clusterToCome ? MAY_BE_MOVING : undefined;
+    if (liveObjects(this.cluster).length === 0) return MAY_BE_MOVING;
+    const claim = this.claimOn(ref);
+    // The provider fails on an update of a missing object without naming the fix. So the edit is ignored, and `verify`
+    // reports the object. A create still writes the whole object.
+    if (claim && !claim.live) return { ...MAY_BE_MOVING, ignoreChanges: CONTENT };
+    return claim && isPinned(claim, this.cluster) ? { import: claim.name } : undefined;
+  }
+
+  /** `path` is the arg that the object belongs to. */
+  track(path: string, ref: ObjectRef, resource: pulumi.CustomResource): void {
+    this.tracked.push({ path, ref, resource });
+  }
+
+  /** Resolves when the engine has dealt with every child so far. */
+  async registered(): Promise<void> {
+    await Promise.all(this.tracked.map(({ resource }) => urnOf(resource)));
+  }
+
+  /** Waits for these resources, and fails where one is missing or another stack has written it. */
+  async verify(resources: pulumi.Resource[]): Promise<void> {
+    const tracked = this.tracked.filter(({ resource }) => resources.includes(resource));
+    if (!pulumi.runtime.isDryRun()) return this.check(tracked);
+    // In a preview, only an object that preflight did not find can be missing.
+    const inDoubt = tracked.filter(({ ref }) => this.claimOn(ref) && !this.claimOn(ref)?.live);
+    if (inDoubt.length > 0) await this.check(inDoubt);
+  }
+
+  /** Checks every child once more, at the end of a preview or an update. */
+  verifyAll(): Promise<void> {
+    return this.check(this.tracked);
+  }
+
+  private claimOn(ref: ObjectName): Claim | undefined {
+    return this.cluster?.claims.find((claim) => isSameObject(claim, ref));
+  }
+
+  private async check(tracked: Tracked[]): Promise<void> {
+    if (!this.cluster) return;
+    const { cluster } = this;
+    const preview = pulumi.runtime.isDryRun();
+    const read = async (ref: ObjectRef): Promise<LiveObject | undefined> => {
+      // A preview changes nothing, so it does not ask again for what preflight has asked for.
+      if (preview && this.claimOn(ref)) return this.claimOn(ref)?.live;
+      const found = await cluster.client.find(ref, true);
+      return found && liveObject(ref.kind, found);
+    };
+    const childOf = async ({ path, ref, resource }: Tracked): Promise<Child> => {
+      const exists = await hasId(resource);
+      return { ...this.claimOn(ref), ...ref, path, hasId: exists, live: await read(ref) };
+    };
+    try {
+      // Reading a Secret would take a right that a preview should not have.
+      const children = await Promise.all(tracked.filter(({ ref }) => ref.kind !== "Secret").map(childOf));
+      // What runs is written last, so another stack that is further along has its stamps on that already.
+      const ahead = cluster.claims.filter(
+        (claim) => claim.runs && !children.some((child) => isSameObject(child, claim)),
+      );
+      const objects = [...children.map(({ live }) => live), ...(await Promise.all(ahead.map(read)))];
+      const again = preview && createdAgain(children, cluster).length > 0;
+      const isInState = again && showsState(children, cluster) ? await readState() : undefined;
+      this.report.problems([
+        ...checkRivals(
+          cluster,
+          objects.filter((live) => live !== undefined),
+        ),
+        ...checkMissing(children),
+        ...(again ? checkCreatedAgain(children, cluster, isInState) : []),
+      ]);
+    } catch (error) {
+      const consequence = "Whether the component's objects exist is not known.";
+      this.report.problems([unreadable(asClusterError(error).message, consequence)]);
+    }
+  }
+}

@@ -1,0 +1,96 @@
+// Compares what Pulumi has recorded of the children with the cluster. Pulumi itself compares only with its state.
+import type { Claim } from "../../core/claims";
+import { groupsOf } from "../../core/data";
+import { firstUnwaived } from "../../core/judge";
+import { describeObject, type LiveObject, type ObjectName } from "../../core/objects";
+import { ownership, STAMPS } from "../../core/ownership";
+import { problem, type Problems } from "../../core/problems";
+import { listed } from "../../core/text";
+import { providerChange } from "./before-writes";
+import { type Claimant, isPinned, isRunning, liveObjects } from "./claimed";
+
+const MOST_NAMED = 5;
+
+/** A child after the engine has dealt with it. Its `live` is the object as it is now. */
+export interface Child extends Claim {
+  /** It has none where a preview would create or replace it, or `--target` left it out. */
+  hasId: boolean;
+}
+
+function named(objects: ObjectName[], is: string, are: string): string {
+  return `${listed(objects.map(describeObject), MOST_NAMED)} ${objects.length > 1 ? are : is}`;
+}
+
+export function* checkMissing(children: Child[]): Problems {
+  const missing = children.filter(({ hasId, live }) => hasId && (!live || live.terminating));
+  for (const objects of groupsOf(missing, ({ path }) => path)) {
+    const cause = `${named(objects, "is", "are")} in the stack's state, and gone from the cluster or being deleted`;
+    const fix = "To create what is gone again, run: pulumi up --refresh";
+    yield problem("missing", { path: objects[0].path, cause, fix });
+  }
+}
+
+/** Two stacks that start together both find the cluster empty. Each then finds the other's stamps. */
+export function* checkRivals(claimant: Claimant, objects: LiveObject[]): Problems {
+  const ownerOf = ({ annotations }: LiveObject): string | undefined => annotations[STAMPS.owner];
+  const expected = [undefined, ...liveObjects(claimant).map(ownerOf)];
+  const taken = objects.find((live) => ownership(live, claimant) === "foreign" && !expected.includes(ownerOf(live)));
+  if (!taken) return;
+  const { runs, takeOver } = claimant.type;
+  const cause = `${ownerOf(taken)} wrote ${describeObject(taken)} during this update, so two stacks install ${runs} on this cluster`;
+  const fix = [
+    `Choose the one that stays, and run one update of it with ${takeOver}.`,
+    "Do not destroy the other, which would delete the same objects. Take the component out of its program, and out of its state with: pulumi state delete --target-dependents <the component's URN>",
+  ];
+  yield problem("concurrent-install", { path: "provider", cause, fix: fix.join("\n") });
+}
+
+/**
+ * Whether a preview proves that the state holds some child. A child that has an id is in the state, except for a pinned
+ * one: the engine gives that an id by importing it, also where the state lacks it.
+ */
+export function showsState(children: Child[], claimant: Claimant): boolean {
+  return children.some((child) => child.hasId && !isPinned(child, claimant));
+}
+
+/** The children that a preview would create although they exist: they are replaced, or the state lacks them. */
+export function createdAgain(children: Child[], claimant: Claimant): Child[] {
+  return children.filter(
+    ({ hasId, live, leftOver, replaceable }) =>
+      !hasId && !replaceable && live && (ownership(live, claimant) === "ours" || leftOver),
+  );
+}
+
+/** Without `isInState` no child has an id, so either every child is replaced or the state has lost them all. */
+export function* checkCreatedAgain(
+  children: Child[],
+  claimant: Claimant,
+  isInState?: (object: ObjectName) => boolean,
+): Problems {
+  const again = createdAgain(children, claimant);
+  const deletable = isRunning(claimant) ? again.filter(({ live }) => !live?.annotations[STAMPS.retained]) : [];
+  if (!isInState) {
+    // Only a change of provider replaces every child, unless there are so few that `--replace` may have named them all.
+    const sameProvider = liveObjects(claimant).some(
+      ({ annotations }) => annotations[STAMPS.provider] === claimant.provider.stamp,
+    );
+    if (sameProvider && children.every(({ runs }) => runs)) return;
+    const change = deletable.length > 0 ? [providerChange(claimant)] : [];
+    const context = { waivers: claimant.waivers, circumstances: [] };
+    return yield* firstUnwaived(context, change, checkOverwritten(again, claimant));
+  }
+  const replaced = deletable.filter(isInState);
+  yield* replaced.flatMap(({ ifReplaced }) => ifReplaced ?? []);
+  // The engine would import a pinned object that the state lacks, which fails on labels that others have added.
+  yield* children.flatMap((child) => (isPinned(child, claimant) && !isInState(child) && child.pin?.ifLost) || []);
+  const lost = again.filter((child) => !replaced.includes(child));
+  yield* checkOverwritten(lost, claimant);
+}
+
+function* checkOverwritten(objects: Child[], { provider }: Claimant): Problems {
+  if (objects.length === 0 || provider.upserts) return;
+  const cause = `${named(objects, "exists", "exist")} from an earlier update, and this provider refuses to create an object that exists`;
+  const fix =
+    "To take them back as they are, run one update with PULUMI_K8S_UPSERT_EXISTING_OBJECTS=true, or with upsertExistingObjects on the provider.";
+  yield problem("adopt-provider", { path: "provider", cause, fix });
+}

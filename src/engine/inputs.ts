@@ -1,0 +1,81 @@
+// The way between Pulumi's Outputs and the plain data that planning works on.
+import * as pulumi from "@pulumi/pulumi";
+import { isData, mapValues } from "../core/data";
+import { builtInClassOf } from "../core/not-data";
+import { pathTo } from "../core/text";
+import { isUnknown, UNKNOWN } from "../core/unknown";
+import { settle, type Settled, unknownOutput } from "./sdk";
+
+export interface ResolvedArgs {
+  values: unknown;
+  /** The same with each secret unknown. Whatever comes out differently from the two holds a secret. */
+  masked: unknown;
+  secretPaths: string[];
+  secretTexts: string[];
+}
+
+/** Takes the place of a resource or another class's instance, which no arg accepts and which may refer to itself. */
+const NOT_DATA = (): void => undefined;
+
+function mapOutputs(
+  value: unknown,
+  replace: (output: pulumi.Output<unknown>, path: string) => unknown,
+  path = "",
+): unknown {
+  if (pulumi.Output.isInstance(value) || value instanceof Promise) return replace(pulumi.output(value), path);
+  if (Array.isArray(value)) return value.map((item, index) => mapOutputs(item, replace, pathTo(path, index)));
+  if (pulumi.Resource.isInstance(value)) return NOT_DATA;
+  if (builtInClassOf(value)) return value;
+  return isData(value) ? mapValues(value, (inner, key) => mapOutputs(inner, replace, pathTo(path, key))) : value;
+}
+
+/** The args as far as they are known now, and their Outputs by path. */
+export function splitArgs(args: unknown): { plain: unknown; outputs: Map<string, pulumi.Output<unknown>> } {
+  const outputs = new Map<string, pulumi.Output<unknown>>();
+  const plain = mapOutputs(args, (output, path) => {
+    outputs.set(path, output);
+    return UNKNOWN;
+  });
+  return { plain, outputs };
+}
+
+/** Waits for each Output by itself, so that one unknown value hides only its own checks. */
+export async function resolveArgs(args: unknown, outputs: Map<string, pulumi.Output<unknown>>): Promise<ResolvedArgs> {
+  // Copied before the first wait: the caller may change its object for the next component.
+  const snapshot = mapOutputs(args, (output) => output);
+  const settled = new Map<string, Settled>();
+  await Promise.all([...outputs].map(async ([path, output]) => settled.set(path, await settle(output))));
+  const fill = (usable: (found: Settled) => boolean): unknown =>
+    mapOutputs(snapshot, (_, path) => {
+      const found = settled.get(path);
+      return found && usable(found) ? mapOutputs(found.value, () => UNKNOWN) : UNKNOWN;
+    });
+  const secrets = [...settled].filter(([, { known, secret }]) => known && secret);
+  return {
+    values: fill(({ known }) => known),
+    masked: fill(({ known, secret }) => known && !secret),
+    secretPaths: secrets.map(([path]) => path),
+    secretTexts: secrets.flatMap(([, { value }]) => textsIn(value)),
+  };
+}
+
+function textsIn(value: unknown): string[] {
+  if (typeof value === "string") return [value];
+  return typeof value === "object" && value !== null && !pulumi.Resource.isInstance(value)
+    ? Object.values(value).flatMap(textsIn)
+    : [];
+}
+
+/** Turns planned data into an Input: unknown where it is a stand-in, and secret where it differs from its masked twin. */
+export function toInput(value: unknown, masked: unknown): unknown {
+  if (isUnknown(value)) return unknownOutput();
+  if (Array.isArray(value) && Array.isArray(masked) && value.length === masked.length) {
+    return value.map((item, index) => toInput(item, masked[index]));
+  }
+  if (isData(value) && isData(masked) && !isUnknown(masked)) {
+    const hidesKey = Object.keys(masked).some(isUnknown);
+    if (Object.keys(value).some(isUnknown)) return unknownOutput();
+    if (!hidesKey) return mapValues(value, (inner, key) => toInput(inner, masked[key]));
+  }
+  return value === masked ? value : pulumi.secret(toInput(value, value));
+}

@@ -1,0 +1,87 @@
+// Finds out which cluster the component's Kubernetes provider writes to.
+import { version as sdkVersion } from "@pulumi/kubernetes/package.json";
+import * as pulumi from "@pulumi/pulumi";
+import { coerce, lt } from "semver";
+import { DEFAULT_PROVIDER, type ProviderTraits } from "../core/ownership";
+import { UNKNOWN } from "../core/unknown";
+import type { ClusterChoice } from "../kube/kubeconfig";
+import { engineAddress, mappedVariables, settle, type Settled, settleSetting, urnOf } from "./sdk";
+
+const SETTINGS = [
+  "kubeconfig",
+  "context",
+  "cluster",
+  "renderYamlToDirectory",
+  "upsertExistingObjects",
+  "enableServerSideApply",
+] as const;
+
+/** From here on, creating an object that exists fails unless the provider is told otherwise. */
+const FIRST_STRICT_PROVIDER = "4.29.0";
+
+/** The variables by which a provider without a kubeconfig of its own finds one. */
+const AMBIENT_VARIABLES = ["KUBECONFIG", "HOME"];
+
+export interface KnownCluster {
+  is: "known";
+  choice: ClusterChoice;
+  traits: ProviderTraits;
+  /** A variable that decides the provider's cluster, and that it sees with another value than the program does. */
+  mappedVariable?: string;
+}
+
+/** The cluster that a provider writes to. */
+export type ProviderTarget =
+  | KnownCluster
+  // In a preview, the kubeconfig may be an Output of a resource that is still to be created.
+  | { is: "not-known-yet" }
+  // A bare reference to a provider says nothing of its cluster, which need not be the ambient one.
+  | { is: "hidden" }
+  // There is none under mocks, and for a provider that renders to files.
+  | { is: "absent" };
+
+export async function providerTarget(component: pulumi.Resource): Promise<ProviderTarget> {
+  if (!engineAddress()) return { is: "absent" };
+  const provider = providerOf(component);
+  if (provider && !("kubeconfig" in provider)) return { is: "hidden" };
+  const settled = await Promise.all(SETTINGS.map((name) => providerSetting(component, name)));
+  const [kubeconfig, context, cluster, renders, upserts, applies] = settled.map(({ value }) =>
+    typeof value === "object" && value !== null ? JSON.stringify(value) : String(value ?? ""),
+  );
+  if (settled.some(({ known }) => !known)) return { is: "not-known-yet" };
+  if (renders) return { is: "absent" };
+
+  const { KUBECONFIG, PULUMI_K8S_UPSERT_EXISTING_OBJECTS, PULUMI_K8S_ENABLE_SERVER_SIDE_APPLY } = process.env;
+  const strict = !lt(coerce(sdkVersion) ?? FIRST_STRICT_PROVIDER, FIRST_STRICT_PROVIDER);
+  const serverSideApply = (applies || PULUMI_K8S_ENABLE_SERVER_SIDE_APPLY) !== "false";
+  const mapped = provider && (!kubeconfig || kubeconfig === KUBECONFIG) ? mappedVariables(provider) : [];
+  return {
+    is: "known",
+    choice: { kubeconfig, context, cluster },
+    mappedVariable: mapped.find((name) => AMBIENT_VARIABLES.includes(name)),
+    traits: {
+      stamp: await providerStamp(component),
+      upserts: serverSideApply && (!strict || (upserts || PULUMI_K8S_UPSERT_EXISTING_OBJECTS) === "true"),
+      serverSideApply,
+    },
+  };
+}
+
+/** A setting of the component's provider, or for the default provider of the stack config. */
+export async function providerSetting(component: pulumi.Resource, name: string): Promise<Settled> {
+  const settings = providerOf(component) as Record<string, pulumi.Output<unknown>> | undefined;
+  const output = settings?.[name];
+  const value = settings ? undefined : pulumi.runtime.getConfig(`kubernetes:${name}`);
+  return output ? settleSetting(output) : { value, known: true, secret: false };
+}
+
+export function providerOf(component: pulumi.Resource): pulumi.ProviderResource | undefined {
+  return component.getProvider("kubernetes:core/v1:Namespace");
+}
+
+export async function providerStamp(component: pulumi.Resource): Promise<string> {
+  const provider = providerOf(component);
+  if (!provider) return DEFAULT_PROVIDER;
+  const { known, value } = await settle(provider.id);
+  return `${await urnOf(provider)}::${known && value ? value : UNKNOWN}`;
+}

@@ -1,0 +1,90 @@
+// Registers the children that are whole objects, with the annotations that steer the provider.
+import * as k8s from "@pulumi/kubernetes";
+import * as pulumi from "@pulumi/pulumi";
+import { type Labels, type Manifest, refOf } from "../core/objects";
+import { withShortStackTraces } from "./sdk";
+import type { Update } from "./update";
+
+export type KubernetesResource = pulumi.CustomResource &
+  Pick<k8s.apiextensions.CustomResource, "apiVersion" | "kind" | "metadata">;
+
+type ResourceClass = new (name: string, args: unknown, opts: pulumi.CustomResourceOptions) => KubernetesResource;
+
+/** Forcing takes fields back from whoever edited or first made them. Background deletion spares a wait. */
+export const FORCED = { "pulumi.com/patchForce": "true", "pulumi.com/deletionPropagationPolicy": "background" };
+
+/**
+ * With one field manager for every write, a field that a write leaves out is removed. A CRD must not get this: the
+ * provider updates it by a PUT, which moves no field to the new manager, and then removes all that the old one owns.
+ */
+export const MANAGED = { ...FORCED, "pulumi.com/patchFieldManager": "pulumi-knative-stack" };
+
+/** For what the provider need not wait for, or the rollout gate waits for in its place. */
+export const NO_WAIT = { "pulumi.com/skipAwait": "true" };
+
+/** An object that is deleted in the foreground stays until all that it owns is gone. */
+export const FOREGROUND = { "pulumi.com/deletionPropagationPolicy": "foreground" };
+
+/** This selects the message too, which the provider shows as progress. Once Ready is true, there is no message. */
+const READY = "jsonpath={.status.conditions[?@.type=='Ready']['message','status']}=True";
+
+/** What the provider waits for. `more` are further conditions in its syntax. Where the gate waits, the provider does not. */
+export function waitForReady(gated: boolean, ...more: string[]): Labels {
+  return gated ? NO_WAIT : { "pulumi.com/waitFor": JSON.stringify([READY, ...more]) };
+}
+
+/** A child whose name and namespace are plain values. */
+interface ChildObject {
+  /** The end of the resource's name, after the component's. */
+  suffix: string;
+  /** The arg that it belongs to. */
+  path: string;
+  object: Manifest;
+  dependsOn?: pulumi.Resource[];
+  options?: pulumi.CustomResourceOptions;
+}
+
+/** Registers a child after preflight, with the options that the guards choose for it. */
+export function registerChild(
+  update: Update,
+  { suffix, path, object, dependsOn, options }: ChildObject,
+): KubernetesResource {
+  const [ref, Class] = [refOf(object), classOf(object)];
+  const all = { ...update.options(dependsOn), ...pulumi.mergeOptions(update.children.options(ref), options) };
+  const resource = withShortStackTraces(() => new Class(`${update.name}-${suffix}`, object, all));
+  update.children.track(path, ref, resource);
+  return resource;
+}
+
+/** An object's own typed class, so that transforms and policies see what they expect. */
+function classOf(object: Manifest): ResourceClass {
+  const [version = "", group = "core"] = object.apiVersion.split("/").reverse();
+  const classes = k8s as unknown as Record<string, Record<string, Record<string, ResourceClass>>>;
+  const typed = classes[group.replace(/(\.authorization)?\.k8s\.io$/, "")]?.[version]?.[object.kind];
+  return typed ?? (k8s.apiextensions.CustomResource as ResourceClass);
+}
+
+/** A custom resource whose content is known only after preflight. */
+interface EarlyChild {
+  suffix: string;
+  apiVersion: string;
+  kind: string;
+  metadata: Promise<unknown>;
+  spec: Promise<unknown>;
+  dependsOn: pulumi.Input<pulumi.Resource[]>;
+  options?: pulumi.CustomResourceOptions;
+}
+
+/**
+ * Registers a child in the constructor, and has it wait through `dependsOn`. Were it registered after a wait and the
+ * program ended early, Pulumi would delete it. So this is for the objects whose loss would hurt most.
+ */
+export function registerAtOnce(
+  { name, options: common }: Pick<Update, "name" | "options">,
+  { suffix, apiVersion, kind, metadata, spec, dependsOn, options }: EarlyChild,
+): k8s.apiextensions.CustomResource {
+  // A custom resource has outputs only for the keys of its args.
+  const args = { apiVersion, kind, metadata: metadata as never, spec, status: undefined };
+  const all = { ...common(dependsOn), ...options };
+  return withShortStackTraces(() => new k8s.apiextensions.CustomResource(`${name}-${suffix}`, args, all));
+}

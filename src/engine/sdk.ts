@@ -1,0 +1,193 @@
+// The parts of Pulumi's SDK that its typings hide. The e2e suite exercises each.
+import * as pulumi from "@pulumi/pulumi";
+import * as sdkState from "@pulumi/pulumi/runtime/state";
+import { parseUrn } from "../core/ownership";
+
+interface OutputInternals {
+  promise(withUnknowns: boolean): Promise<unknown>;
+  isKnown: Promise<boolean>;
+}
+
+interface ResourceInternals {
+  __name: string;
+  __pulumiType: string;
+  __aliases?: pulumi.Input<string>[];
+  __parentResource?: pulumi.Resource;
+}
+
+const sdk = pulumi as unknown as { unknown: unknown };
+
+const { getStore, getStackResource } = sdkState as unknown as {
+  getStore(): { supportsResourceHooks?: boolean; supportsSecrets?: boolean };
+  getStackResource(): pulumi.Resource | undefined;
+};
+
+export interface Settled {
+  value: unknown;
+  known: boolean;
+  secret: boolean;
+}
+
+/** Waits for an Output, which `apply` cannot do where it is unknown. */
+export async function settle(output: pulumi.Output<unknown>): Promise<Settled> {
+  const internals = output as unknown as OutputInternals;
+  const [value, known, secret] = await Promise.all([
+    internals.promise(true),
+    internals.isKnown,
+    pulumi.isSecret(output),
+  ]);
+  return { value, known: known && !pulumi.containsUnknowns(value), secret };
+}
+
+/** The same for a provider's setting. In a preview one that is not set counts as unknown too, but holds no marker. */
+export async function settleSetting(output: pulumi.Output<unknown>): Promise<Settled> {
+  const settled = await settle(output);
+  return { ...settled, known: !pulumi.containsUnknowns(settled.value) };
+}
+
+export function unknownOutput<T>(): pulumi.Output<T> {
+  return pulumi.output(sdk.unknown) as pulumi.Output<T>;
+}
+
+/**
+ * A resource's URN, once the engine has dealt with it. As a plain promise: an Output made from a
+ * component's URN depends on all its children, so two children that used it would await each other.
+ */
+export async function urnOf(resource: pulumi.Resource): Promise<string> {
+  return String((await settle(resource.urn)).value);
+}
+
+/** The engine's address, or undefined under `setMocks`, where no cluster may be read. */
+export function engineAddress(): string | undefined {
+  const monitor = pulumi.runtime.getMonitor() as { getChannel?: () => { getTarget(): string } } | undefined;
+  return monitor?.getChannel?.().getTarget();
+}
+
+/** Whether this is a unit test. It asks for the mocks themselves, so that no real engine is ever given a stand-in. */
+export function underMocks(): boolean {
+  return "mocks" in (pulumi.runtime.getMonitor() ?? {});
+}
+
+/** The URNs that a resource was known by, through its own aliases and those of its ancestors. */
+export async function aliasesOf(resource: pulumi.Resource): Promise<string[]> {
+  const internals = resource as unknown as ResourceInternals;
+  const { __name: name, __pulumiType: type, __aliases: own = [], __parentResource: parent } = internals;
+  const aliases = await Promise.all(own.map(async (alias) => String((await settle(pulumi.output(alias))).value)));
+  if (!parent) return aliases;
+  const parentName = (parent as unknown as ResourceInternals).__name;
+  const forms = [{ name, type }, ...aliases.map(parseUrn)];
+  const inherited = (await aliasesOf(parent)).flatMap((alias) => {
+    const old = parseUrn(alias);
+    return forms.map((form) => {
+      const renamed = form.name.startsWith(parentName) ? old.name + form.name.slice(parentName.length) : form.name;
+      return `${old.qualified}$${form.type}::${renamed}`;
+    });
+  });
+  return [...aliases, ...inherited];
+}
+
+export function typeOf(resource: pulumi.Resource): string {
+  return (resource as unknown as ResourceInternals).__pulumiType;
+}
+
+/** Whether the engine has dealt with a resource and it exists. It does not where a preview would create or replace it, or `--target` left it out. */
+export async function hasId(resource: pulumi.CustomResource): Promise<boolean> {
+  const { known, value } = await settle(resource.id);
+  return known && Boolean(value);
+}
+
+/** The first CLI with resource hooks. A program is not told the CLI's version, and they are a feature that it can see. */
+export const OLDEST_CLI = "3.182.0";
+
+export function isCliTooOld(): boolean {
+  return engineAddress() !== undefined && getStore().supportsResourceHooks !== true;
+}
+
+/**
+ * State that the components of one preview or update share. Under the Automation API one process serves many of those,
+ * each with its own root resource. A plugin has none, and lives no longer than its engine's address does.
+ */
+export function perRun<T>(create: () => T): () => T {
+  const [byRoot, byAddress] = [new WeakMap<object, T>(), new Map<unknown, T>()];
+  return () => {
+    const root = getStackResource();
+    const key = `${engineAddress()} ${pulumi.runtime.isDryRun()}`;
+    const state = (root ? byRoot.get(root) : byAddress.get(key)) ?? create();
+    if (root) byRoot.set(root, state);
+    else byAddress.set(key, state);
+    return state;
+  };
+}
+
+/** The method is protected, so that only a class itself could call it. */
+export function registerOutputs(component: pulumi.ComponentResource, outputs: pulumi.Inputs): void {
+  // Mocks have no use for the outputs, and fail on them where the next test has already called `setMocks` again. The SDK
+  // calls the method once more after `initialize`, so it is replaced.
+  if (underMocks()) Object.defineProperty(component, "registerOutputs", { value: () => undefined });
+  (component as unknown as { registerOutputs(outputs: pulumi.Inputs): void }).registerOutputs(outputs);
+}
+
+export function isSecretConfig(key: string): boolean {
+  return (pulumi.runtime as unknown as { isConfigSecret(key: string): boolean }).isConfigSecret(key);
+}
+
+export interface StoredResource {
+  type: string;
+  outputs: Record<string, unknown>;
+}
+
+/** The resources in a stack's stored state, from the engine's own provider. */
+export async function readStackResources(stackName: string): Promise<StoredResource[]> {
+  const { outputs } = await pulumi.runtime.invoke("pulumi:pulumi:readStackResourceOutputs", { stackName });
+  return Object.values(pulumi.runtime.unwrapRpcSecret(outputs) ?? {});
+}
+
+/**
+ * Options for a resource that must be constructed before they are known. The SDK copies its options at once, but
+ * looks into the list of transforms only after `dependsOn`, so let that wait for `set`.
+ */
+export function lateOptions(): { transforms: pulumi.ResourceTransform[]; set(options?: object): void } {
+  const transforms: pulumi.ResourceTransform[] = [];
+  return {
+    transforms,
+    set(options) {
+      if (!options) return;
+      const { supportsSecrets } = getStore();
+      transforms.push(({ props, opts }) => {
+        // In a plugin, a transform runs with a store that never asked the engine, and would send secrets back as plain text.
+        getStore().supportsSecrets ||= supportsSecrets;
+        return { props, opts: pulumi.mergeOptions(opts, options) };
+      });
+    },
+  };
+}
+
+/**
+ * The SDK records a stack trace for each of a resource's promises, and maps every frame to its source. That is a
+ * twentieth of a preview. One frame is kept, so that an error in a user's transformation still says where it is from.
+ */
+export function withShortStackTraces<T>(construct: () => T): T {
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 1;
+  try {
+    return construct();
+  } finally {
+    Error.stackTraceLimit = stackTraceLimit;
+  }
+}
+
+const mappings = new WeakMap<pulumi.Resource, Record<string, string>>();
+
+// A provider does not keep this option, so it is noted as each one is constructed.
+if (getStackResource()) {
+  pulumi.runtime.registerStackTransformation(({ resource, opts }) => {
+    const { envVarMappings } = opts as { envVarMappings?: Record<string, string> };
+    if (envVarMappings) mappings.set(resource, envVarMappings);
+    return undefined;
+  });
+}
+
+/** The environment variables that a provider's `envVarMappings` fill from others. */
+export function mappedVariables(provider: pulumi.Resource): string[] {
+  return Object.values(mappings.get(provider) ?? {});
+}

@@ -1,0 +1,159 @@
+// The start of every component's life: it resolves the args, plans with and without secrets, and runs preflight.
+import * as pulumi from "@pulumi/pulumi";
+import type { ComponentPlan } from "../core/component";
+import { isError, isWaived, judge } from "../core/judge";
+import type { Labels } from "../core/objects";
+import { STAMPS } from "../core/ownership";
+import { problem, UserError } from "../core/problems";
+import { Children } from "./children";
+import type { ComponentType } from "./component-type";
+import { resolveArgs, splitArgs, toInput } from "./inputs";
+import { continueUnderMocks, loadChildClasses } from "./mocks";
+import { type ClaimedCluster, type Findings, type Preflight, runPreflight } from "./preflight";
+import { providerStamp, type ProviderTarget, providerTarget } from "./provider";
+import { Reporter } from "./report";
+import { isCliTooOld, OLDEST_CLI, underMocks, urnOf } from "./sdk";
+
+/** What one class brings to the engine. */
+export interface Definition<Plan, Loaded, Facts, Found extends Findings<Plan>> {
+  type: ComponentType;
+  /** Outputs beside the args that planning needs. The children depend on the resources behind them. */
+  links?: object;
+  /** Fetches what else planning needs. It starts at once, and is given the plan of the plain args. */
+  load(plainPlan: Plan): Promise<Loaded>;
+  /** It is pure, and is called with the plain args first, and then with their values and all that was waited for. */
+  plan(args: unknown, environmentWaivers: string[], resolved?: { links: unknown; loaded: Loaded }): Plan;
+  preflight(loaded: Loaded): Preflight<Plan, Facts, Found>;
+  /** Fetches what only preflight has shown to be needed. */
+  loadAfterPreflight?(found: Found): Promise<void>;
+  /** Whether its objects stay on the cluster when Pulumi deletes them, whatever the options say. */
+  retains?(plainPlan: Plan): boolean;
+}
+
+interface Common {
+  /** The component's name, with which each child's name starts. */
+  name: string;
+  report: Reporter;
+  /** A child's options. It waits for preflight, and depends on the resources behind the args. */
+  options(dependsOn?: pulumi.Input<pulumi.Resource[]>): pulumi.CustomResourceOptions;
+}
+
+/** What is known at once, in the component's constructor. */
+export interface Started<Plan, Loaded, Found> extends Common {
+  component: pulumi.ComponentResource;
+  /** The plan of the plain args, with every Output unknown. It decides which children exist. */
+  plainPlan: Plan;
+  /** Rejects with the one error that holds every refusal. */
+  checked: Promise<void>;
+  /** Rejects with the same error, except under mocks. */
+  update: Promise<Update<Plan, Loaded, Found>>;
+}
+
+/** A preview or an update that has passed every check. */
+export interface Update<Plan = ComponentPlan, Loaded = unknown, Found = unknown> extends Common {
+  type: ComponentType;
+  plan: Plan;
+  /** The plan with every secret unknown. */
+  masked: Plan;
+  /** Undefined only where a unit test goes on after a refusal. */
+  loaded: Loaded | undefined;
+  /** Undefined where the cluster is not read. */
+  cluster: (Found & ClaimedCluster) | undefined;
+  /**
+   * Whether `up` will wait in the rollout gate. The provider must then not wait too, because nothing ends its wait
+   * before the timeout. The value is the same in a preview, as the children's inputs depend on it.
+   */
+  gated: boolean;
+  /** The annotations that say whose an object is, and whether it is retained. */
+  stamp: Labels;
+  /** The annotation that names the provider. It may be unknown, so it must pass through `input`. */
+  providerStamp: Labels;
+  children: Children;
+  /** Derives an Input from the plan, with its unknown and its secret parts marked. */
+  input<T>(derive: (plan: Plan, masking: boolean) => T): T;
+}
+
+const OLD_CLI = problem("old-pulumi", {
+  path: "pulumi",
+  cause: `this Pulumi CLI is older than ${OLDEST_CLI}, and could delete what runs when a provider or an option changes`,
+  fix: "Upgrade it: https://www.pulumi.com/docs/install/. Nothing was changed, and the stack's state needs no step.",
+});
+
+/** Checks the plain args at once, and throws for their mistakes. All else happens behind the promises that it gives. */
+export function startUpdate<Plan extends ComponentPlan, Loaded, Facts, Found extends Findings<Plan>>(
+  component: pulumi.ComponentResource,
+  name: string,
+  args: unknown,
+  opts: pulumi.ComponentResourceOptions,
+  definition: Definition<Plan, Loaded, Facts, Found>,
+): Started<Plan, Loaded, Found> {
+  const { type } = definition;
+  const environmentWaivers = (process.env.KNATIVE_STACK_SKIP_CHECKS ?? "").split(/[\s,]+/).filter(Boolean);
+  const [given, links] = [splitArgs(args), splitArgs(definition.links)];
+  const plainPlan = definition.plan(given.plain, environmentWaivers);
+  const report = new Reporter(component, name, plainPlan, type.className);
+  report.problems([...(isCliTooOld() ? [OLD_CLI] : []), ...judge(plainPlan.problems, plainPlan).filter(isError)]);
+  if (underMocks()) loadChildClasses();
+
+  const retainOnDelete = definition.retains?.(plainPlan) || opts.retainOnDelete;
+  const outputs = [...given.outputs.values(), ...links.outputs.values()];
+  const sources = outputs.length > 0 ? pulumi.all(outputs).apply((): pulumi.Resource[] => []) : [];
+  const timeout = `${plainPlan.timeoutSeconds}s`;
+  const options: Common["options"] = (dependsOn = []) => ({
+    parent: component,
+    dependsOn: update.then(() => [sources, dependsOn]) as never,
+    retainOnDelete,
+    // Names are fixed, so a replacement that was created first would be the old object, which Pulumi then deletes.
+    deleteBeforeReplace: true,
+    customTimeouts: { create: timeout, update: timeout, delete: timeout },
+  });
+
+  const planResolved = async (): Promise<{ plan: Plan; masked: Plan; loaded: Loaded }> => {
+    const [own, linked, loaded] = await Promise.all([
+      resolveArgs(args, given.outputs),
+      resolveArgs(definition.links, links.outputs),
+      definition.load(plainPlan),
+    ]);
+    report.keepSecret({ secretPaths: own.secretPaths, secretTexts: [...own.secretTexts, ...linked.secretTexts] });
+    const planOf = (view: "values" | "masked"): Plan =>
+      definition.plan(own[view], environmentWaivers, { links: linked[view], loaded });
+    const plan = planOf("values");
+    const masked = own.secretPaths.length + linked.secretPaths.length > 0 ? planOf("masked") : plan;
+    report.problems(plan.problems, masked === plan ? undefined : masked.problems);
+    return { plan, masked, loaded };
+  };
+
+  type Result = Update<Plan, Loaded, Found>;
+  const updateOf = async (
+    { plan, masked, loaded, cluster }: Pick<Result, "plan" | "masked"> & Partial<Result>,
+    target: ProviderTarget,
+  ): Promise<Result> => {
+    const readable = target.is === "known" || target.is === "not-known-yet";
+    return {
+      ...{ name, type, report, options, plan, masked, loaded, cluster },
+      gated: readable && !isWaived(plainPlan.waivers, "cluster-unreadable", "provider"),
+      stamp: { [STAMPS.owner]: await urnOf(component), ...(retainOnDelete ? { [STAMPS.retained]: "true" } : {}) },
+      providerStamp: readable ? { [STAMPS.provider]: await providerStamp(component) } : {},
+      children: new Children(report, cluster, target.is === "not-known-yet"),
+      input<T>(derive: (plan: Plan, masking: boolean) => T) {
+        return toInput(derive(plan, false), derive(masked, true)) as T;
+      },
+    };
+  };
+
+  const check = async (): Promise<Result> => {
+    // The URN is known only after the component's own `dependsOn`, so preflight sees what that made.
+    const [planned, target] = await Promise.all([planResolved(), providerTarget(component), urnOf(component)]);
+    const hasDependsOn = Array.isArray(opts.dependsOn) ? opts.dependsOn.length > 0 : opts.dependsOn !== undefined;
+    const request = { ...planned, component, type, target, hasDependsOn, report };
+    const passed = await runPreflight(definition.preflight(planned.loaded), request);
+    if (passed) await definition.loadAfterPreflight?.(passed.cluster);
+    return updateOf({ ...planned, ...passed }, target);
+  };
+
+  const passed = check().catch((error: unknown) => {
+    throw error instanceof UserError ? report.error(error.message) : error;
+  });
+  const update = continueUnderMocks(passed, () => updateOf({ plan: plainPlan, masked: plainPlan }, { is: "absent" }));
+  return { component, name, report, options, plainPlan, update, checked: passed.then(() => undefined) };
+}

@@ -1,0 +1,84 @@
+// A Kubernetes client that can only read.
+import { createHash } from "node:crypto";
+import { jsonObject } from "../core/data";
+import type { ObjectRef } from "../core/objects";
+import { Connection, type ConnectionOptions, keepUnlessFailed, NO_API_SERVER } from "./connection";
+import { ClusterError } from "./errors";
+import { chooseCluster, type ClusterChoice } from "./kubeconfig";
+import type { KubeObject } from "./objects";
+
+const JSON_TYPE = "application/json";
+const METADATA_TYPE = `${JSON_TYPE};as=PartialObjectMetadata;g=meta.k8s.io;v=v1,${JSON_TYPE}`;
+
+/** The API path of a resource's objects, such as `deployments`, in one namespace or in all, or of one of them. */
+export function apiPath(apiVersion: string, resource = "", namespace?: string, name?: string): string {
+  const segments = [namespace && "namespaces", namespace, resource, name].flatMap((each) => each || []);
+  return [apiVersion.includes("/") ? "/apis" : "/api", apiVersion, ...segments.map(encodeURIComponent)].join("/");
+}
+
+interface ServedResource {
+  name: string;
+  kind: string;
+}
+
+export class ClusterClient {
+  /** The API server's URL. */
+  readonly server: string;
+  /** Two clients with the same key log in to the same cluster as the same user. */
+  readonly key: string;
+  private readonly connection: Connection;
+  private readonly discovered = new Map<string, Promise<ServedResource[]>>();
+
+  /** Throws a `ClusterError` where the kubeconfig names no cluster. Nothing is contacted yet. */
+  constructor(choice: ClusterChoice, options: ConnectionOptions = {}) {
+    const access = chooseCluster(choice);
+    this.connection = new Connection(access, options);
+    this.server = this.connection.server;
+    this.key = createHash("sha256").update(JSON.stringify(access)).digest("hex");
+  }
+
+  /** Undefined for a 404 alone. Every other failure throws, so that it is never taken for "not installed". */
+  async get<T>(path: string, timeoutMs?: number, accept = JSON_TYPE): Promise<T | undefined> {
+    const text = await this.connection.read({ path, accept, timeoutMs });
+    if (text === undefined) return undefined;
+    const answer = jsonObject(text);
+    if (Object.keys(answer).length === 0 && text.trim() !== "{}")
+      throw new ClusterError(`${this.server} answered 200 to GET ${path}: ${NO_API_SERVER}`);
+    return answer as T;
+  }
+
+  /** One attempt, for an answer of any form that is only nice to have, such as a log. Undefined for a 404. */
+  text(path: string, timeoutMs: number): Promise<string | undefined> {
+    return this.connection.read({ path, accept: JSON_TYPE, timeoutMs, once: true });
+  }
+
+  /** Empty where the kind does not exist. */
+  async list<T>(path: string): Promise<T[]> {
+    return (await this.get<{ items: T[] }>(path))?.items ?? [];
+  }
+
+  /** An object of any kind. `metadataOnly` leaves out its content, which for a CRD is large. */
+  async find<T extends KubeObject>(ref: ObjectRef, metadataOnly = false): Promise<T | undefined> {
+    const resource = await this.resourceOf(ref);
+    if (!resource) return undefined;
+    const path = apiPath(ref.apiVersion, resource, ref.namespace, ref.name);
+    return this.get<T>(path, undefined, metadataOnly ? METADATA_TYPE : JSON_TYPE);
+  }
+
+  /** The name of a kind in API paths, such as `services`. Undefined where the cluster does not serve the kind. */
+  async resourceOf({ apiVersion, kind }: Pick<ObjectRef, "apiVersion" | "kind">): Promise<string | undefined> {
+    const nameIn = (resources: ServedResource[]): string | undefined =>
+      resources.find((each) => each.kind === kind)?.name;
+    const earlier = this.discovered.get(apiVersion);
+    // An earlier answer that lacks the kind does not count, as a CRD may have added the kind since.
+    return (earlier && nameIn(await earlier)) ?? nameIn(await this.discover(apiVersion));
+  }
+
+  /** The resources that an API version serves, without their subresources. */
+  discover(apiVersion: string): Promise<ServedResource[]> {
+    const resources = this.get<{ resources: ServedResource[] }>(apiPath(apiVersion)).then(
+      (list) => list?.resources.filter(({ name }) => !name.includes("/")) ?? [],
+    );
+    return keepUnlessFailed(this.discovered, apiVersion, resources);
+  }
+}

@@ -1,0 +1,179 @@
+// One connection to an API server, for any number of readers: one login, few requests at a time, and retries.
+import type { Dispatcher } from "undici";
+import { jsonObject } from "../core/data";
+import { retry } from "../core/poll";
+import { ClusterError } from "./errors";
+import { dispatcherFor, exchange, MOST_CONNECTIONS, networkReason, retryAfterMsOf } from "./http";
+import { type ClusterAccess, serverUrl } from "./kubeconfig";
+import { type Login, logIn } from "./login";
+import { clusterProxy } from "./proxy";
+
+const REQUEST_TIMEOUT_MS = 20_000;
+
+/** The pause before each further attempt, unless the server asks for a longer one. */
+const RETRY_PAUSES_MS = [200, 500, 1_000, 2_000];
+const LONGEST_RETRY_AFTER_MS = 10_000;
+
+export const NO_API_SERVER = "this is no answer of an API server";
+
+export interface ConnectionOptions {
+  /** Whether each answer is kept. That suits a preview, during which nothing is written. */
+  keepsAnswers?: boolean;
+  /** Whether a request that got no answer at all is sent again. Otherwise a cluster that is down is reported quickly. */
+  retriesSilence?: boolean;
+}
+
+interface Request {
+  path: string;
+  accept: string;
+  /** It counts from when the request is sent, and not while it waits for its turn. */
+  timeoutMs?: number;
+  /** Whether a failure is final. */
+  once?: boolean;
+}
+
+/** The body of an answer, or undefined for a 404. */
+type Answer = string | undefined;
+
+interface Waiting {
+  request: Request;
+  readers: { resolve(answer: Answer): void; reject(error: unknown): void }[];
+}
+
+interface Session extends Login {
+  dispatcher: Dispatcher;
+}
+
+/** A failure that may pass. */
+class PassingError extends ClusterError {
+  constructor(
+    message: string,
+    /** How many further attempts it is worth. */
+    readonly retries: number,
+    readonly retryAfterMs = 0,
+  ) {
+    super(message, true);
+  }
+}
+
+function pauseAfter(error: unknown, round: number): number | undefined {
+  const pause = RETRY_PAUSES_MS[round];
+  if (!(error instanceof PassingError) || round >= error.retries || pause === undefined) return undefined;
+  return Math.max(pause, Math.min(error.retryAfterMs, LONGEST_RETRY_AFTER_MS));
+}
+
+/** Stores a promise for later callers, and takes it out again if it fails, so that they try anew. */
+export function keepUnlessFailed<T>(kept: Map<string, Promise<T>>, key: string, promise: Promise<T>): Promise<T> {
+  kept.set(key, promise);
+  promise.catch(() => kept.get(key) === promise && kept.delete(key));
+  return promise;
+}
+
+export class Connection {
+  /** The API server's URL, without a slash at its end. */
+  readonly server: string;
+  private readonly url: URL;
+  private readonly kept = new Map<string, Promise<Answer>>();
+  private readonly waiting = new Map<string, Waiting>();
+  private inFlight = 0;
+  /** How many requests the server has answered for good, be it with a refusal. */
+  private answered = 0;
+  private session: { opened: Promise<Session>; expiresAt: number } | undefined;
+
+  constructor(
+    private readonly access: ClusterAccess,
+    private readonly options: ConnectionOptions,
+  ) {
+    this.url = serverUrl(access);
+    this.server = this.url.origin + this.url.pathname.replace(/\/$/, "");
+  }
+
+  read(request: Request): Promise<Answer> {
+    const key = `${request.accept} ${request.path}`;
+    if (!this.options.keepsAnswers) return this.enqueue(key, request);
+    return this.kept.get(key) ?? keepUnlessFailed(this.kept, key, this.enqueue(key, request));
+  }
+
+  /** Readers share a request that is still waiting. They never share one that was sent, which may miss their own write. */
+  private enqueue(key: string, request: Request): Promise<Answer> {
+    return new Promise((resolve, reject) => {
+      const waiting = this.waiting.get(key) ?? { request, readers: [] };
+      waiting.readers.push({ resolve, reject });
+      this.waiting.set(key, waiting);
+      if (this.inFlight < MOST_CONNECTIONS) void this.work();
+    });
+  }
+
+  /** Sends waiting requests until none is left. A request keeps its turn while it backs off, which slows all readers down. */
+  private async work(): Promise<void> {
+    this.inFlight++;
+    for (const [key, waiting] of this.waiting) {
+      this.waiting.delete(key);
+      const { request, readers } = waiting;
+      const answeredBefore = this.answered;
+      try {
+        const answer = await retry(
+          () => this.send(request),
+          (error, round) => (request.once ? undefined : pauseAfter(error, round)),
+        );
+        for (const { resolve } of readers) resolve(answer);
+      } catch (error) {
+        for (const { reject } of readers) reject(error);
+        if (this.answered === answeredBefore && !request.once) this.failWaiting(error);
+      }
+    }
+    this.inFlight--;
+  }
+
+  /** Where the server has served no one meanwhile, the waiting requests would only fail in the same way, one after the other. */
+  private failWaiting(error: unknown): void {
+    for (const { readers } of this.waiting.values()) for (const { reject } of readers) reject(error);
+    this.waiting.clear();
+  }
+
+  private async send({ path, accept, timeoutMs = REQUEST_TIMEOUT_MS }: Request): Promise<Answer> {
+    const session = this.currentSession();
+    const { dispatcher, headers: credentials } = await session.opened;
+    const { statusCode, headers, text } = await exchange(dispatcher, new URL(this.server + path), {
+      headers: { ...credentials, accept },
+      timeoutMs,
+    }).catch((error: unknown) => {
+      // A server may close an idle connection just as a request sets out on it, so that is always worth one more attempt.
+      const wasClosed = ["ECONNRESET", "EPIPE", "UND_ERR_SOCKET"].includes(
+        String((error as NodeJS.ErrnoException).code),
+      );
+      const retries = this.options.retriesSilence ? Infinity : Number(wasClosed);
+      throw new PassingError(`${this.server} cannot be reached: ${networkReason(error)}`, retries);
+    });
+    const passing = statusCode >= 500 || [401, 429].includes(statusCode);
+    if (!passing) this.answered++;
+    if (statusCode === 404) return undefined;
+    if (statusCode === 200) return text;
+    const message = `${this.server} answered ${statusCode} to GET ${path}: ${jsonObject(text).message ?? NO_API_SERVER}`;
+    if (!passing) throw new ClusterError(message);
+    if (statusCode !== 401) throw new PassingError(message, Infinity, retryAfterMsOf(headers));
+    // One new login mends a token that has expired, and more would not mend any other.
+    session.expiresAt = 0;
+    throw new PassingError(message, 1);
+  }
+
+  /** All requests share one login, until its credential expires or is turned away. One that failed is not kept. */
+  private currentSession(): { opened: Promise<Session>; expiresAt: number } {
+    if (this.session && Date.now() < this.session.expiresAt) return this.session;
+    const session = { opened: this.open(), expiresAt: Infinity };
+    session.opened.then(
+      ({ expiresAt = Infinity }) => (session.expiresAt = expiresAt),
+      () => (session.expiresAt = 0),
+    );
+    return (this.session = session);
+  }
+
+  private async open(): Promise<Session> {
+    const login = await logIn(this.access);
+    const proxy = String(this.access.cluster.fields["proxy-url"] || clusterProxy(this.url));
+    const dispatcher = await dispatcherFor(proxy, login.tls).catch((error: unknown) => {
+      throw new ClusterError(`${this.server} cannot be reached: ${networkReason(error)}`);
+    });
+    return { ...login, dispatcher };
+  }
+}

@@ -1,0 +1,96 @@
+// How far a workload has rolled out, and what a wait is still waiting for.
+import type { Labels } from "../core/objects";
+import { type Condition, hasCondition, type KubeObject } from "./objects";
+
+export type Workload = KubeObject<
+  { replicas?: number; selector?: { matchLabels?: Labels } },
+  {
+    observedGeneration?: number;
+    replicas?: number;
+    updatedReplicas?: number;
+    availableReplicas?: number;
+    currentRevision?: string;
+    updateRevision?: string;
+    conditions?: Condition[];
+  }
+>;
+
+export interface WorkloadHealth {
+  kind: "Deployment" | "StatefulSet" | "Job";
+  name: string;
+  /** The name that `spec.workloads` and `spec.registry` know a Job by. */
+  generateName?: string;
+  /** Set for a Job. */
+  uid?: string;
+  /** Every pod runs the current template and is ready; for a Job, it has succeeded. */
+  done: boolean;
+  /** How far it is, such as `1/2 updated, 1 ready`. */
+  progress: string;
+  /** Why it cannot get further, where Kubernetes says. */
+  stuck?: string;
+  generation?: number;
+  /** How many pods it is to have. */
+  replicas?: number;
+  /** Whether its current template did roll out once, however its pods are now. */
+  rolledOut?: boolean;
+  /** Whether Kubernetes has yet to look at its last change, so that its counts are those from before. */
+  unobserved?: boolean;
+  /** Whether the API server refuses its pods. */
+  refused?: boolean;
+  /** Whether it has a pod in which no container has run yet. */
+  starting?: boolean;
+  /** The most restarts of a container in a pod that is not ready. */
+  restarts?: number;
+  /** Whether a container is backing off after a crash. */
+  crashing?: boolean;
+}
+
+export function healthOf(kind: WorkloadHealth["kind"], { metadata, spec = {}, status = {} }: Workload): WorkloadHealth {
+  const { name, generateName, uid, generation = 0 } = metadata;
+  if (kind === "Job") {
+    const done = hasCondition(status, "Complete");
+    return { kind, name, generateName, uid, done, progress: done ? "succeeded" : "not finished" };
+  }
+  // It looks available for as long as its pods drain, and its successor cannot be created until then.
+  if (metadata.deletionTimestamp) return { kind, name, generation, done: false, progress: "being deleted" };
+  const { observedGeneration = 0, replicas = 0, updatedReplicas = 0, availableReplicas = 0 } = status;
+  const wanted = spec.replicas ?? 1;
+  const old = replicas - updatedReplicas;
+  const unobserved = observedGeneration < generation;
+  const done = !unobserved && updatedReplicas >= wanted && old <= 0 && availableReplicas >= wanted;
+  const ready = Math.max(0, Math.min(updatedReplicas, availableReplicas - old));
+  // Kubernetes leaves this reason on a Deployment once its newest pods were all available, whatever becomes of them.
+  const completed =
+    kind === "Deployment"
+      ? status.conditions?.some(({ reason }) => reason === "NewReplicaSetAvailable")
+      : status.currentRevision === status.updateRevision;
+  const rolledOut = done || (!unobserved && completed);
+  const counts = `${ready}/${wanted} ready${old > 0 ? `, ${old} old` : ""}`;
+  const health = { kind, name, generation, replicas: wanted, done, rolledOut, progress: counts };
+  return unobserved
+    ? { ...health, unobserved, progress: `${counts}, and Kubernetes has not seen its last change` }
+    : health;
+}
+
+/** Something that an update waits for. The fields that it takes from a workload mean the same here. */
+export interface Pending extends Pick<WorkloadHealth, "refused" | "starting" | "restarts" | "crashing"> {
+  /** Undefined where it is no workload. */
+  kind?: WorkloadHealth["kind"];
+  /** What is awaited, such as `Deployment activator`. */
+  what: string;
+  detail: string;
+  /** Whether a reason is known why it cannot get further. */
+  stuck: boolean;
+  /** Whether its latest change has never rolled out. False for one that did, and became unhealthy later. */
+  unfinished: boolean;
+}
+
+/** How a webhook, an admission policy and the API server's own validation and admission word a refusal. */
+const REFUSALS = /denied (the )?request|is invalid|is forbidden/;
+
+/** A quota frees up as old pods go, a namespace finishes terminating, and a finished Job expires. */
+const PASSING = /exceeded quota|being terminated|Job\.batch .* is invalid/;
+
+export function isRefusal(message = ""): boolean {
+  return REFUSALS.test(message) && !PASSING.test(message);
+}

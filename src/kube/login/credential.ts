@@ -1,0 +1,13 @@
+export interface ClientCertificate {
+  cert?: string | Buffer;
+  key?: string | Buffer;
+}
+
+/** What one way of logging in gives. */
+export interface Credential {
+  /** The value of the header of that name. */
+  authorization?: string;
+  certificate?: ClientCertificate;
+  /** In milliseconds since 1970. Without it, the credential is used until the server turns it away. */
+  expiresAt?: number;
+}

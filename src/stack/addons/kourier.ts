@@ -1,0 +1,145 @@
+import { minorNumber } from "../../catalog/releases";
+import { tidy } from "../../core/data";
+import { serviceRef } from "../../core/objects";
+import { problem, type Problems } from "../../core/problems";
+import { quote } from "../../core/text";
+import { isUnknown } from "../../core/unknown";
+import { ServiceType } from "../args/serving";
+import { toYaml } from "../args/values";
+import { moverFor } from "../model/moves";
+import { ANY_KEY } from "../model/start-settings";
+import type { IngressAddon } from "./addon";
+import { envoyBootstrap } from "./kourier-bootstrap";
+import { isIpAddress, KOURIER_SECTIONS } from "./kourier-config";
+
+const GATEWAY = "3scale-kourier-gateway";
+const CONTROLLER = "net-kourier-controller";
+
+/** For each arg, its field in the spec, and the type of Service that it needs. */
+const FIELDS = [
+  { arg: "serviceType", field: "service-type", needs: undefined },
+  { arg: "loadBalancerIp", field: "service-load-balancer-ip", needs: "LoadBalancer" },
+  { arg: "httpNodePort", field: "http-port", needs: "NodePort" },
+  { arg: "httpsNodePort", field: "https-port", needs: "NodePort" },
+] as const;
+
+/** The args that the spec has no field for, and the types of Service that each needs. */
+const PATCHED = [
+  { arg: "externalTrafficPolicy", needs: ["LoadBalancer", "NodePort"] },
+  { arg: "loadBalancerSourceRanges", needs: ["LoadBalancer"] },
+] as const;
+
+const USUAL_NODE_PORTS = { from: 30000, to: 32767 };
+
+/** From this minor on, the Operator rewrites the bootstrap after our config, and would rewrite our namespace in it too. */
+const FIRST_TO_MOVE_BOOTSTRAP = 24;
+
+export const kourier: IngressAddon = {
+  title: "Kourier",
+  internalTls: ["clusterLocal", "systemInternal"],
+  config: KOURIER_SECTIONS,
+  standaloneNamespace: "kourier-system",
+  foreignPrograms: [GATEWAY],
+  podFields: { [GATEWAY]: ["ingress", "kourier", "bootstrap-configmap"] },
+  startSettings: [
+    { section: "kourier", keys: /^extauthz-(host|protocol)$/, readers: [CONTROLLER], from: 19 },
+    { section: "kourier-bootstrap", keys: ANY_KEY, readers: [GATEWAY] },
+  ],
+
+  render({ own }) {
+    return { ingress: { kourier: Object.fromEntries(FIELDS.map(({ arg, field }) => [field, own.kourier?.[arg]])) } };
+  },
+
+  patches({ own, namespace }) {
+    const spec = tidy(Object.fromEntries(PATCHED.map(({ arg }) => [arg, own.kourier?.[arg]])));
+    return [{ apiVersion: "v1", kind: "Service", namespace, name: "kourier", spec }];
+  },
+
+  fromSpec(spec, target) {
+    return FIELDS.flatMap(({ arg, field }) =>
+      moverFor(target)([["ingress", "kourier", field]], ["kourier", arg], spec.ingress?.kourier?.[field]),
+    );
+  },
+
+  defaults({ namespace, operator, version, shipped, raw }) {
+    const envoy = shipped.addons.kourier?.envoy;
+    const isMoved =
+      namespace === "knative-serving" || minorNumber(operator ?? version ?? "") >= FIRST_TO_MOVE_BOOTSTRAP;
+    if (!envoy || isMoved || raw.ingress?.kourier?.["bootstrap-configmap"]) return {};
+    return { config: { "kourier-bootstrap": { "envoy-bootstrap.yaml": toYaml(envoyBootstrap(namespace, envoy)) } } };
+  },
+
+  renderCertificate({ shipped }, { namespace, name }) {
+    if (shipped.addons.kourier?.configMaps["config-kourier"]?.includes("certs-secret-name"))
+      return { config: { kourier: { "certs-secret-name": name, "certs-secret-namespace": namespace } } };
+    const envVars = [
+      { name: "CERTS_SECRET_NAME", value: name },
+      { name: "CERTS_SECRET_NAMESPACE", value: namespace },
+    ];
+    return { workloads: [{ name: CONTROLLER, env: [{ container: "controller", envVars }] }] };
+  },
+
+  *check({ own }, spec) {
+    const fields = spec.ingress?.kourier ?? {};
+    const type = String(fields["service-type"] ?? "LoadBalancer");
+    if (isUnknown(type) || isUnknown(fields)) return;
+    if (!Object.hasOwn(ServiceType, type)) {
+      const [path, fix] = ["serving.spec.ingress.kourier.service-type", "Use LoadBalancer, NodePort or ClusterIP."];
+      yield problem("kourier-service", {
+        path,
+        cause: `the Operator does not support ${quote(type)}`,
+        fix,
+        value: type,
+      });
+      return;
+    }
+    for (const { arg, field, needs } of FIELDS) {
+      const value = fields[field];
+      if (!needs || !value) continue;
+      const path = own.kourier?.[arg] ? `serving.kourier.${arg}` : `serving.spec.ingress.kourier.${field}`;
+      yield* checkServiceField({ path, value, needs, type });
+    }
+    for (const { arg, needs } of PATCHED) {
+      const value = own.kourier?.[arg];
+      if (value?.length && !needs.some((each) => each === type))
+        yield* checkServiceField({ path: `serving.kourier.${arg}`, value, needs: needs[0], type });
+    }
+  },
+
+  address: (_config, servingNamespace) => serviceRef(servingNamespace, "kourier"),
+
+  exposure({ ingress }) {
+    return [ingress?.kourier?.["service-type"] ?? "LoadBalancer", ingress?.kourier?.["service-load-balancer-ip"]];
+  },
+};
+
+function* checkServiceField({
+  path,
+  value,
+  needs,
+  type,
+}: {
+  path: string;
+  value: unknown;
+  needs: string;
+  type: string;
+}): Problems {
+  const { from, to } = USUAL_NODE_PORTS;
+  if (type !== needs) {
+    const fix = `Set serving.kourier.serviceType to "${needs}", or remove this.`;
+    yield problem("kourier-service", { path, cause: `this needs a ${needs} Service, and Kourier's is a ${type}`, fix });
+  } else if (needs === "LoadBalancer" && !isIpAddress(value) && !isUnknown(value)) {
+    const [cause, fix] = [
+      `${quote(value)} is not an IP address`,
+      "Use the address that you reserved for the load balancer.",
+    ];
+    yield problem("invalid-value", { path, cause, fix, value });
+  } else if (needs === "NodePort" && (Number(value) < from || Number(value) > to)) {
+    const cause = `${value} is outside the node ports that a cluster has by default, ${from} to ${to}`;
+    yield problem("node-port", {
+      path,
+      cause,
+      fix: "Use a port in that range. If your cluster has another range, waive this check.",
+    });
+  }
+}

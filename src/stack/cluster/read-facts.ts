@@ -1,0 +1,116 @@
+// Gathers what preflight decides by. It never reads a Secret.
+import type { Part } from "../../catalog/types";
+import { CLUSTER_ROLE, type LiveObject, type Manifest, NAMESPACE, type ObjectRef, refOf } from "../../core/objects";
+import { apiPath, type ClusterClient } from "../../kube/client";
+import { ClusterError } from "../../kube/errors";
+import type { WorkloadHealth } from "../../kube/health";
+import { type KubeObject, liveObject } from "../../kube/objects";
+import type { ClusterFacts, Dependent } from "../model/facts";
+import type { Plan } from "../plan";
+import { namespacesOf, neededObjectsOf } from "../plan/live/prerequisites";
+import { isServed, partsLosingControllers, SERVED_KINDS } from "../plan/live/removal";
+import { issuersOf } from "../plan/live/tls";
+import { readCertManagerNamespace, readIssuers } from "./certificates";
+import { readOperators, readOwnedWorkloads, readResources, readUnmanaged } from "./installs";
+
+interface ApiGroup {
+  name: string;
+  versions: { groupVersion: string }[];
+}
+
+type Found = KubeObject<unknown, { storedVersions?: string[] }> & { aggregationRule?: unknown };
+
+const BROKER_CLASS = "eventing.knative.dev/broker.class";
+
+/** Short enough that a preview warns of a silent cluster within ten seconds. */
+const FIRST_CONTACT_MS = 5_000;
+
+/** Also the first contact: it fails fast where the server is no Kubernetes. */
+export async function readKubernetesVersion(client: ClusterClient): Promise<string> {
+  const version = await client.get<{ gitVersion?: string }>("/version", FIRST_CONTACT_MS);
+  if (!version?.gitVersion) throw new ClusterError(`${client.server} is not a Kubernetes API server`);
+  return version.gitVersion;
+}
+
+export async function readFacts(client: ClusterClient, plan: Plan, operatorObjects: Manifest[]): Promise<ClusterFacts> {
+  const kubernetesVersion = await readKubernetesVersion(client);
+  const existing = async (refs: ObjectRef[], resource?: string): Promise<(LiveObject & { found: Found })[]> => {
+    const reads = refs.map(async (ref) => {
+      const path = resource && apiPath(ref.apiVersion, resource, ref.namespace, ref.name);
+      const found = await (path ? client.get<Found>(path) : client.find<Found>(ref));
+      return found ? [{ ...liveObject(ref.kind, found), found }] : [];
+    });
+    return (await Promise.all(reads)).flat();
+  };
+  const namespaceRefs = namespacesOf(plan).map((name) => ({ ...NAMESPACE, name }));
+  const roleRefs = plan.parts.flatMap(({ roles }) => roles.map(({ name }) => ({ ...CLUSTER_ROLE, name })));
+  const [groups, operators, resources, unmanaged, namespaces, objects, roles, needed] = await Promise.all([
+    client.get<{ groups: ApiGroup[] }>("/apis").then((list) => list?.groups ?? []),
+    readOperators(client),
+    readResources(client),
+    readUnmanaged(client),
+    existing(namespaceRefs, "namespaces"),
+    existing(operatorObjects.filter(({ kind }) => kind !== "Secret").map(refOf)),
+    existing(roleRefs, "clusterroles"),
+    existing(neededObjectsOf(plan)),
+  ]);
+  const workloadsOf = async (part: Part): Promise<WorkloadHealth[]> => {
+    const resource = resources.find((live) => live.part === part);
+    return resource && plan.parts.some((planned) => planned.part === part) ? readOwnedWorkloads(client, resource) : [];
+  };
+  const issuerNames = groups.some(({ name }) => name === "cert-manager.io") ? issuersOf(plan) : [];
+  const [serving, eventing, dependents, issuers, certManagerNamespace] = await Promise.all([
+    workloadsOf("serving"),
+    workloadsOf("eventing"),
+    Promise.all(partsLosingControllers(plan, resources).map((part) => readDependents(client, part, groups))),
+    readIssuers(client, issuerNames),
+    issuerNames.length > 0 ? readCertManagerNamespace(client) : undefined,
+  ]);
+  return {
+    kubernetesVersion,
+    apiGroups: groups.map(({ name }) => name),
+    operators,
+    resources,
+    workloads: { serving, eventing },
+    unmanaged,
+    namespaces,
+    operatorObjects: objects,
+    roles: roles.map(({ found, ...live }) => ({ ...live, uid: found.metadata.uid, ghost: !found.aggregationRule })),
+    alphaCrds: objects
+      .filter(({ found }) => found.status?.storedVersions?.includes("v1alpha1"))
+      .map(({ name }) => name),
+    needed,
+    dependents: dependents.flat(),
+    issuers,
+    certManagerNamespace,
+  };
+}
+
+/** A few objects are enough to refuse by. Brokers are all read, because any one may be of a source's class. */
+function limitFor(kind: string): string {
+  return kind === "Broker" ? "" : "?limit=100";
+}
+
+async function readDependents(client: ClusterClient, part: Part, groups: ApiGroup[]): Promise<Dependent[]> {
+  const paths = new Map<string, string>();
+  for (const { name: group, versions } of groups.filter(({ name }) => name in SERVED_KINDS[part])) {
+    for (const { groupVersion } of versions) {
+      for (const { name, kind } of await client.discover(groupVersion))
+        if (isServed(part, group, kind) && !paths.has(kind))
+          paths.set(kind, apiPath(groupVersion, name) + limitFor(kind));
+    }
+  }
+  const lists = [...paths].map(async ([kind, path]) =>
+    (await client.list<KubeObject<{ broker?: string }>>(path)).map(({ metadata, spec }) => ({
+      part,
+      kind,
+      namespace: String(metadata.namespace),
+      name: metadata.name,
+      brokerClass: kind === "Broker" ? metadata.annotations?.[BROKER_CLASS] : undefined,
+      broker: kind === "Trigger" ? spec?.broker : undefined,
+      owned: Boolean(metadata.ownerReferences?.length),
+    })),
+  );
+  // What Knative made for a user's object is named last.
+  return (await Promise.all(lists)).flat().sort((a, b) => Number(a.owned) - Number(b.owned));
+}

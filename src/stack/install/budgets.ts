@@ -1,0 +1,30 @@
+// Disruption budgets for the workloads that carry events, which Knative ships without one.
+import type * as pulumi from "@pulumi/pulumi";
+import { MANAGED } from "../../engine/register";
+import { withoutOtherBudget } from "../cluster/budgets";
+import type { PartPlan } from "../plan/part";
+import { workloadsNeedingBudgets } from "../plan/render/budgets";
+import { registerObject } from "./objects";
+import type { StackUpdate } from "./update";
+
+/** Call it once the part runs, so that the budgets in additional manifests are on the cluster. */
+export async function registerBudgets(
+  update: StackUpdate,
+  planned: PartPlan,
+  resource: pulumi.Resource,
+): Promise<void> {
+  const { part, namespace, spec } = planned;
+  const { cluster } = update;
+  const needing = workloadsNeedingBudgets(planned, spec);
+  if (needing.length === 0) return;
+  // Kubernetes refuses to evict a pod that has two budgets.
+  for (const workload of cluster ? await withoutOtherBudget(cluster.client, namespace, needing) : needing) {
+    const object = {
+      apiVersion: "policy/v1",
+      kind: "PodDisruptionBudget",
+      metadata: { name: `knative-stack-${workload.name}`, namespace, annotations: { ...MANAGED, ...update.stamp } },
+      spec: { maxUnavailable: 1, selector: { matchLabels: workload.selector } },
+    };
+    registerObject(update, { part, suffix: `budget-${workload.name}`, object, dependsOn: [resource], transient: true });
+  }
+}

@@ -1,0 +1,69 @@
+// Keeps a namespace from being deleted while its pods drain. Kubernetes would find them still there, and look again
+// only after half the longest grace period: five minutes, for the activator.
+//
+// Pulumi can wait only for an object of its own to go. So a ConfigMap co-owns the slow Deployments, and is deleted
+// in the foreground after them and before the namespace: it stays until their last pod is gone.
+import * as k8s from "@pulumi/kubernetes";
+import * as pulumi from "@pulumi/pulumi";
+import type { Part } from "../../catalog/types";
+import { FOREGROUND, type KubernetesResource, MANAGED, NO_WAIT } from "../../engine/register";
+import { partOf } from "../plan";
+import type { Namespace } from "./namespaces";
+import { FOREIGN_OBJECT, registerObject } from "./objects";
+import type { StackUpdate } from "./update";
+
+const ANCHOR = "knative-stack-drain";
+
+/** The Deployments whose pods drain for 45 s. Those of an ingress or a source start earlier, and take no longer. */
+const SLOW_DEPLOYMENTS = {
+  serving: ["activator", "webhook"],
+  eventing: ["eventing-webhook"],
+};
+
+/** The custom resource must depend on the anchor, so that it is deleted first. */
+export function registerDrainAnchor(
+  update: StackUpdate,
+  part: Part,
+  namespace: Namespace,
+): KubernetesResource | undefined {
+  const { plan, gated, cluster, stamp } = update;
+  // Without the gate nothing says that the Deployments exist, and a patch of an absent one fails.
+  const patchable = gated && cluster?.provider.serverSideApply !== false;
+  if (namespace.resources.length === 0 || !patchable || partOf(plan, part).spec.manifests) return undefined;
+  const metadata = { name: ANCHOR, namespace: namespace.name, annotations: { ...MANAGED, ...FOREGROUND, ...stamp } };
+  const object = { apiVersion: "v1", kind: "ConfigMap", metadata };
+  return registerObject(update, { part, suffix: "drain", object, dependsOn: namespace.resources, transient: true });
+}
+
+/** Makes the anchor a second owner of the slow Deployments. */
+export function holdDeployments(
+  update: StackUpdate,
+  part: Part,
+  anchor: KubernetesResource,
+  owner: KubernetesResource,
+): void {
+  // The patch names the owner that the Deployments have already, because the provider compares lists by position.
+  // That one's uid is unknown in a preview that creates it, which keeps the provider from trying the patch.
+  const ownerReferences = pulumi
+    .all([referenceTo(owner), referenceTo(anchor)])
+    .apply(([first, second]) => [{ ...first, controller: true }, second]);
+  // The Operator deletes without naming a policy. With this finalizer, a Deployment then outlives its pods.
+  const fields = { ownerReferences, finalizers: ["foregroundDeletion"], annotations: NO_WAIT };
+  for (const name of SLOW_DEPLOYMENTS[part]) {
+    const metadata = { name, namespace: partOf(update.plan, part).namespace, ...fields };
+    const options = {
+      ...update.options([anchor, owner]),
+      // Deleting the patch would undo it just before it is needed.
+      retainOnDelete: true,
+      // The Operator may drop annotations that it did not write, and a refresh would then report that.
+      ignoreChanges: ["metadata.annotations"],
+      ...FOREIGN_OBJECT,
+    };
+    new k8s.apps.v1.DeploymentPatch(`${update.name}-${part}-drain-${name}`, { metadata }, options);
+  }
+}
+
+function referenceTo(resource: KubernetesResource): pulumi.Output<k8s.types.input.meta.v1.OwnerReference> {
+  const { apiVersion, kind, metadata } = resource;
+  return pulumi.output({ apiVersion, kind, name: metadata.name, uid: metadata.uid, blockOwnerDeletion: true });
+}

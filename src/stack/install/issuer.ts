@@ -1,0 +1,51 @@
+// The ClusterIssuer that Knative uses by default and does not ship: a CA of our own, made through cert-manager.
+import type * as pulumi from "@pulumi/pulumi";
+import type { Part } from "../../catalog/types";
+import { MANAGED } from "../../engine/register";
+import { readIssuers } from "../cluster/certificates";
+import { CERT_MANAGER_API, DEFAULT_ISSUERS } from "../model/certificates";
+import { partOf } from "../plan";
+import { makesDefaultIssuer } from "../plan/live/tls";
+import { registerObject } from "./objects";
+import type { StackUpdate } from "./update";
+
+/** Where the cluster is not read: the namespace of a stock install of cert-manager. */
+const USUAL_NAMESPACE = "cert-manager";
+
+/** The shorter `condition=Ready` warns for as long as an object has no conditions. */
+const READY = "jsonpath={.status.conditions[?@.type=='Ready'].status}=True";
+
+/** Ten years: cert-manager does not issue the certificates under a CA again when that is renewed. */
+const CA_LIFETIME = "87600h";
+
+/** Call it late. If the user's program has made an issuer of that name by then, that one is used. */
+export async function registerDefaultIssuer(update: StackUpdate, part: Part): Promise<pulumi.Resource[]> {
+  const { plan, cluster, stamp } = update;
+  const planned = partOf(plan, part);
+  if (!makesDefaultIssuer(planned, cluster?.facts.issuers ?? [])) return [];
+  // If this second read fails, what preflight found is used.
+  const now = await (cluster && readIssuers(cluster.client, [DEFAULT_ISSUERS[part]]).catch(() => undefined));
+  if (now && !makesDefaultIssuer(planned, now)) return [];
+
+  const annotations = { ...MANAGED, ...stamp, "pulumi.com/waitFor": READY };
+  const chain: pulumi.Resource[] = [];
+  const add = (role: string, kind: string, metadata: { name: string; namespace?: string }, spec: object): void => {
+    const object = { apiVersion: CERT_MANAGER_API, kind, metadata: { ...metadata, annotations }, spec };
+    const dependsOn = [...chain];
+    chain.push(registerObject(update, { part, suffix: `issuer-${role}`, object, dependsOn, transient: true }));
+  };
+
+  const [root, ca] = [`knative-stack-${part}-root`, `knative-stack-${part}-ca`];
+  add("root", "ClusterIssuer", { name: root }, { selfSigned: {} });
+  const namespace = cluster?.facts.certManagerNamespace ?? USUAL_NAMESPACE;
+  const privateKey = { algorithm: "ECDSA", size: 256, rotationPolicy: "Never" };
+  const certificate = { isCA: true, commonName: ca, secretName: ca, duration: CA_LIFETIME, privateKey };
+  add(
+    "ca",
+    "Certificate",
+    { name: ca, namespace },
+    { ...certificate, issuerRef: { kind: "ClusterIssuer", name: root } },
+  );
+  add("default", "ClusterIssuer", { name: DEFAULT_ISSUERS[part] }, { ca: { secretName: ca } });
+  return chain;
+}

@@ -1,0 +1,34 @@
+// Gets a migration Job out of the way of a change, which Kubernetes refuses while the Job exists. A Pulumi resource
+// cannot delete what it did not create, but a patch can make the Job expire. The Operator then makes it anew.
+import * as k8s from "@pulumi/kubernetes";
+import type * as pulumi from "@pulumi/pulumi";
+import { FORCED, NO_WAIT } from "../../engine/register";
+import { urnOf } from "../../engine/sdk";
+import type { Schedule, Step } from "../plan/live/steps";
+import { FOREIGN_OBJECT } from "./objects";
+import type { StackUpdate } from "./update";
+
+/** The deadline ends a Job that has not finished, such as one whose pod fits no node. It is safe to run again. */
+const EXPIRED = { activeDeadlineSeconds: 1, ttlSecondsAfterFinished: 0 };
+
+/** `write` is the step's resource, or without a step the custom resource. Before it, the old Job would come back. */
+export async function expireJobs(
+  update: StackUpdate,
+  { live, jobsInTheWay }: Schedule,
+  step: Step | undefined,
+  write: pulumi.Resource,
+): Promise<void> {
+  const { namespace, part } = live;
+  const writes = jobsInTheWay
+    .filter(({ after }) => after === step)
+    .map(async ({ job: { name, uid = "" } }) => {
+      await urnOf(write);
+      // It may have expired by itself since preflight.
+      const now = await update.cluster?.client.find({ apiVersion: "batch/v1", kind: "Job", namespace, name }, true);
+      if (now?.metadata.uid !== uid || now.metadata.deletionTimestamp) return;
+      const args = { metadata: { name, namespace, annotations: { ...FORCED, ...NO_WAIT } }, spec: EXPIRED };
+      const options = { ...update.options([write]), ...FOREIGN_OBJECT, retainOnDelete: true };
+      await urnOf(new k8s.batch.v1.JobPatch(`${update.name}-${part}-expire-${name}-${uid.slice(0, 8)}`, args, options));
+    });
+  await Promise.all(writes);
+}

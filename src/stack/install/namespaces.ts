@@ -1,0 +1,46 @@
+// The namespaces come before every other child: where the engine refuses to replace one, nothing else is touched.
+import * as pulumi from "@pulumi/pulumi";
+import { NAMESPACE } from "../../core/objects";
+import { type KubernetesResource, MANAGED } from "../../engine/register";
+import { urnOf } from "../../engine/sdk";
+import type { NamespacePlan } from "../plan/namespaces";
+import { PULL_SECRET } from "../plan/render/registry";
+import { registerObject } from "./objects";
+import type { StackUpdate } from "./update";
+
+export interface Namespace {
+  name: string;
+  /** Empty where the namespace is not ours to create. */
+  resources: KubernetesResource[];
+}
+
+/** Has an entry for each part that is installed. */
+export type Namespaces = Record<NamespacePlan["part"], Namespace>;
+
+export async function registerNamespaces(update: StackUpdate): Promise<Namespaces> {
+  const entries = update.plan.namespaces.map(({ part, name, create }, index): [string, Namespace] => {
+    const object = update.input(({ namespaces }) => {
+      const { labels, annotations } = namespaces[index] as NamespacePlan;
+      return { ...NAMESPACE, metadata: { name, labels, annotations: { ...annotations, ...MANAGED, ...update.stamp } } };
+    });
+    return [part, { name, resources: create ? [registerObject(update, { part, suffix: "namespace", object })] : [] }];
+  });
+  const resources = entries.flatMap(([, namespace]) => namespace.resources);
+  await Promise.all(resources.map(urnOf));
+  await update.children.verify(resources);
+  return Object.fromEntries(entries) as Namespaces;
+}
+
+export function registerPullSecret(update: StackUpdate, part: string, namespace: Namespace): pulumi.Resource[] {
+  if (update.plan.settings.registry?.dockerConfigJson === undefined) return [];
+  const text = update.input(({ settings }) => String(settings.registry?.dockerConfigJson));
+  const object = {
+    apiVersion: "v1",
+    kind: "Secret",
+    metadata: { name: PULL_SECRET, namespace: namespace.name, annotations: MANAGED },
+    type: "kubernetes.io/dockerconfigjson",
+    stringData: { ".dockerconfigjson": pulumi.secret(text) },
+  };
+  const dependsOn = namespace.resources;
+  return [registerObject(update, { part, suffix: "pull-secret", object, dependsOn, transient: true })];
+}

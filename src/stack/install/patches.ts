@@ -1,0 +1,122 @@
+// Patches the fields that the Operator's spec lacks into its objects, each as soon as the Operator has made it.
+import * as k8s from "@pulumi/kubernetes";
+import * as pulumi from "@pulumi/pulumi";
+import type { Part } from "../../catalog/types";
+import { isSameObject, LAST_APPLIED, type Patch } from "../../core/objects";
+import { UNKNOWN } from "../../core/unknown";
+import { FORCED, NO_WAIT } from "../../engine/register";
+import { urnOf } from "../../engine/sdk";
+import type { Pending } from "../../kube/health";
+import type { KubeObject } from "../../kube/objects";
+import { partOf } from "../plan";
+import { addsFields, patchesOf } from "../plan/render/patches";
+import { FOREIGN_OBJECT } from "./objects";
+import type { StackUpdate } from "./update";
+
+/** It is on users' clusters, and owns nothing but these fields. */
+const MANAGER = "pulumi-knative-stack-fields";
+
+/** With this in its inputs, a patch is written again once its object was deleted and made anew. */
+const UID_LABEL = "knative-stack/uid";
+
+/**
+ * The Operator's next pass usually follows at once, but a pass takes ten seconds or more at its stock rate limit. The
+ * wait has an end because nothing starts another pass after the Operator has made only a Service anew.
+ */
+const SECOND_WRITE_MS = 60_000;
+
+type PatchClass = new (name: string, args: object, opts: pulumi.CustomResourceOptions) => pulumi.CustomResource;
+
+function classOf({ kind }: Patch): PatchClass {
+  const { apps, core } = k8s;
+  return kind === "Service"
+    ? core.v1.ServicePatch
+    : kind === "Deployment"
+      ? apps.v1.DeploymentPatch
+      : apps.v1.StatefulSetPatch;
+}
+
+/**
+ * The rollout gate calls `catchUp` in each poll, also in those of an upgrade's steps, as a pod may not start without
+ * its patch. Pulumi would delete a patch only after the gate, so a deleted line is an empty patch instead.
+ */
+export class Patches {
+  /** Whether a patch of this update has changed a workload. */
+  written = false;
+  private readonly waiting: Set<Patch>;
+  private readonly firstSeen = new Map<string, number>();
+
+  constructor(
+    private readonly update: StackUpdate,
+    private readonly part: Part,
+  ) {
+    // Only an install that exists can have fields to take back.
+    const exists = update.cluster?.schedules.some(({ live }) => live.part === part);
+    this.waiting = new Set(patchesOf(partOf(update.plan, part)).filter((patch) => exists || addsFields(patch)));
+  }
+
+  /** Writes the patches whose objects exist by now. Gives those that it has put off for a moment. */
+  async catchUp(): Promise<Pending[]> {
+    const client = this.update.cluster?.client;
+    if (!client) return [];
+    const looks = [...this.waiting].map(async (patch): Promise<Pending[]> => {
+      const live = await client.find(patch, true);
+      if (live && addsFields(patch) && this.awaitsSecondWrite(live))
+        return [
+          {
+            what: `${patch.kind} ${patch.name}`,
+            detail: "not patched yet",
+            stuck: false,
+            unfinished: true,
+            starting: true,
+          },
+        ];
+      if (live || !addsFields(patch)) this.waiting.delete(patch);
+      if (!live || !(addsFields(patch) || hasOurFields(live))) return [];
+      await urnOf(this.register(patch, live.metadata.uid));
+      this.written ||= (await client.find(patch, true))?.metadata.generation !== live.metadata.generation;
+      return [];
+    });
+    return (await Promise.all(looks)).flat();
+  }
+
+  /**
+   * The Operator's second write to an object drops every annotation, those that steer the provider too, and a refresh
+   * would report that. Until that write, what it last applied has its mark of a new object.
+   */
+  private awaitsSecondWrite({ metadata: { uid, annotations } }: KubeObject): boolean {
+    if (pulumi.runtime.isDryRun() || !annotations?.[LAST_APPLIED]?.includes('"manifestival":"new"')) return false;
+    const since = this.firstSeen.get(uid) ?? Date.now();
+    this.firstSeen.set(uid, since);
+    // A short timeout keeps half of its time for the rollout.
+    return Date.now() - since < Math.min(SECOND_WRITE_MS, (1000 * this.update.plan.timeoutSeconds) / 2);
+  }
+
+  /** For a run without the gate: a preview, or an update that may not read the cluster. */
+  async registerAll(resource: pulumi.Resource): Promise<void> {
+    await this.catchUp();
+    // The unknown uid keeps a preview from trying the patch on an object that is still to come.
+    const uid = this.update.gated ? UNKNOWN : undefined;
+    for (const patch of this.waiting) this.register(patch, uid, [resource]);
+  }
+
+  private register(patch: Patch, uid: string | undefined, dependsOn?: pulumi.Resource[]): pulumi.Resource {
+    const { update, part } = this;
+    const { name, namespace } = patch;
+    const annotations = { ...FORCED, ...NO_WAIT, "pulumi.com/patchFieldManager": MANAGER };
+    const args = update.input((plan) => {
+      const { spec } = patchesOf(partOf(plan, part)).find((each) => isSameObject(each, patch)) ?? patch;
+      const metadata = { name, namespace, annotations };
+      return addsFields(patch)
+        ? { metadata: { ...metadata, labels: uid && { [UID_LABEL]: uid } }, spec }
+        : { metadata };
+    });
+    // Undone in a `destroy`, a patch would restart the pods just before they go.
+    const options = { ...update.options(dependsOn), ...FOREIGN_OBJECT, retainOnDelete: update.gated };
+    return new (classOf(patch))(`${update.name}-${part}-fields-${name}`, args, options);
+  }
+}
+
+function hasOurFields({ metadata }: KubeObject): boolean {
+  return metadata.managedFields?.some(({ manager, fieldsV1 }) => manager === MANAGER && fieldsV1?.["f:spec"]) ?? false;
+}

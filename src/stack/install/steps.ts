@@ -1,0 +1,67 @@
+// Steps are retained Patch resources. The next update drops their records from the state and touches no object.
+import * as k8s from "@pulumi/kubernetes";
+import type * as pulumi from "@pulumi/pulumi";
+import { STAMPS } from "../../core/ownership";
+import { NO_WAIT } from "../../engine/register";
+import { partOf } from "../plan";
+import { withCreatedFieldsUnset } from "../plan/live/created-fields";
+import { goalOf, type Schedule, type Step, stepSpec, withCarriedHidden } from "../plan/live/steps";
+import { retarget } from "../plan/part";
+import { headOf, waitFor } from "./custom-resource";
+import { expireJobs } from "./jobs";
+import type { Patches } from "./patches";
+import { awaitPart } from "./rollouts";
+import type { StackUpdate } from "./update";
+
+/** What a step leaves in the step annotation. With the uid and generation, no earlier update's step has the same. */
+function markOf({ live }: Schedule, purpose: string, version: string | undefined): string {
+  return [purpose, version, live.uid.slice(0, 8), live.generation].filter(Boolean).join("-");
+}
+
+/** Without a `step` it registers the closing one, which writes exactly what the custom resource itself would. */
+export function registerStep(
+  update: StackUpdate,
+  schedule: Schedule,
+  step: Step | undefined,
+  dependsOn: pulumi.Resource[],
+): pulumi.Resource {
+  const { part } = schedule.live;
+  const { version } = step ?? schedule.planned;
+  const mark = markOf(schedule, step?.purpose ?? "closing", version);
+  const awaitedVersion = update.plan.operator || step?.purpose === "hop" ? version : undefined;
+  const wait = step?.purpose === "jobs" ? NO_WAIT : waitFor(awaitedVersion, update.gated);
+  const args = update.input((plan, masking) => {
+    const planned = partOf(plan, part);
+    if (!step) return { ...headOf(update, planned, wait), spec: planned.spec };
+    const spec = stepSpec(planned, masking ? withCarriedHidden(step) : step);
+    const written = withCreatedFieldsUnset(spec, retarget(planned, step.version, step.addons), schedule.live);
+    return { ...headOf(update, planned, { ...wait, [STAMPS.step]: mark }), spec: written };
+  });
+  const options = { ...update.options(dependsOn), retainOnDelete: true, protect: false };
+  return new k8s.apiextensions.CustomResourcePatch(`${update.name}-${part}-step-${mark}`, args, options);
+}
+
+/** Registers each step only after the one before it has rolled out, so that a failure leaves the rest unwritten. */
+export async function applySteps(
+  update: StackUpdate,
+  schedule: Schedule,
+  patches: Patches,
+  dependsOn: pulumi.Resource[],
+): Promise<pulumi.Resource[]> {
+  const written: pulumi.Resource[] = [];
+  for (const step of schedule.steps) {
+    const resource = registerStep(update, schedule, step, [...dependsOn, ...written]);
+    const mark = markOf(schedule, step.purpose, step.version);
+    written.push(resource);
+    await expireJobs(update, schedule, step, resource).catch(update.report.unreadable);
+    await awaitPart(
+      update,
+      schedule.planned,
+      patches,
+      resource,
+      goalOf(step),
+      (now) => now.annotations[STAMPS.step] === mark,
+    );
+  }
+  return written;
+}

@@ -1,0 +1,101 @@
+// What a KnativeStack brings to the engine: its planner, the release that it loads, and its checks of the cluster.
+import * as pulumi from "@pulumi/pulumi";
+import { type ServingChange, STACK_CLASS } from "../../core/component";
+import { pick, sameData } from "../../core/data";
+import type { Labels, Manifest } from "../../core/objects";
+import { isUnknown, UNKNOWN_OBJECT } from "../../core/unknown";
+import type { ComponentType } from "../../engine/component-type";
+import type { Findings } from "../../engine/preflight";
+import { underMocks } from "../../engine/sdk";
+import { type Started, startUpdate, type Update } from "../../engine/update";
+import { dataPlaneFilesOf } from "../addons";
+import { readFacts } from "../cluster/read-facts";
+import type { ClusterFacts } from "../model/facts";
+import { canonicalConfig, type Spec } from "../model/spec";
+import { partOf, type Plan, plan } from "../plan";
+import { claimsOf, exclusiveClaimsOf } from "../plan/live/claims";
+import { type ClusterPlan, scheduleOf } from "../plan/live/cluster-plan";
+import { preflight } from "../plan/live/preflight";
+import { stepTargets } from "../plan/live/steps";
+import { choosesRelease, loadRelease } from "../release";
+import { choosesSource, DataPlaneFiles } from "../release/data-planes";
+import { readManifestFile } from "../release/files";
+import { relocate } from "../release/relocate";
+import { mockOperator } from "./mocks";
+
+export const STACK: ComponentType = {
+  className: STACK_CLASS,
+  runs: "Knative",
+  timeoutArg: "timeoutSeconds",
+  takeOver: "adopt: true",
+};
+
+interface Releases {
+  /** The Operator's objects, in its namespace. */
+  operatorObjects: Manifest[];
+  /** The files of the data planes, for the planned version and for each step. */
+  dataPlanes: DataPlaneFiles;
+}
+
+type Found = ClusterPlan & Findings<Plan>;
+
+export type StartedStack = Started<Plan, Releases, Found>;
+export type StackUpdate = Update<Plan, Releases, Found>;
+
+export function startStack(
+  component: pulumi.ComponentResource,
+  name: string,
+  args: unknown,
+  opts: pulumi.ComponentResourceOptions,
+): StartedStack {
+  const dataPlanes = new DataPlaneFiles();
+  // A unit test downloads nothing, unless it says from where.
+  const mocked = underMocks();
+  const loadOperator = async ({ operator }: Plan): Promise<Manifest[]> => {
+    if (!operator) return [];
+    if (mocked && !choosesRelease(operator.release)) return mockOperator(operator);
+    return relocate(await loadRelease(operator.version, operator.release), operator.namespace);
+  };
+
+  return startUpdate<Plan, Releases, ClusterFacts, Found>(component, name, args, opts, {
+    type: STACK,
+    async load(plainPlan) {
+      const files = plainPlan.parts.flatMap(dataPlaneFilesOf).filter((file) => !mocked || choosesSource(file));
+      const [operatorObjects] = await Promise.all([loadOperator(plainPlan), dataPlanes.load(files)]);
+      return { operatorObjects, dataPlanes };
+    },
+    plan: (values, skipChecks) =>
+      plan(values, { readFile: readManifestFile, imagesIn: dataPlanes.imagesIn, skipChecks }),
+    preflight: ({ operatorObjects }) => ({
+      exclusiveClaims: exclusiveClaimsOf,
+      read: (client, planned) => readFacts(client, planned, operatorObjects),
+      check(planned, facts, identity) {
+        const found = preflight(planned, facts, identity);
+        return { ...found, claims: claimsOf(found, operatorObjects) };
+      },
+    }),
+    loadAfterPreflight: ({ schedules }) => dataPlanes.load(schedules.flatMap(stepTargets).flatMap(dataPlaneFilesOf)),
+    // A failed adoption that is then reverted must not delete what was adopted.
+    retains: ({ settings }) => settings.adopt === true,
+  });
+}
+
+export function operatorObjectsOf({ loaded }: StackUpdate): Manifest[] {
+  return loaded?.operatorObjects ?? [];
+}
+
+/** What the applications on the stack are told. */
+export function servingChangeOf({ plan: planned, cluster }: StackUpdate): ServingChange {
+  const { spec } = partOf(planned, "serving");
+  const live = pulumi.runtime.isDryRun() && cluster ? scheduleOf(cluster, "serving")?.live : undefined;
+  const urlSettings = ({ config }: Spec): unknown => pick(canonicalConfig(config), ["domain", "network"]);
+  return {
+    features: featuresOf(spec),
+    liveFeatures: live && featuresOf(live.spec),
+    movesUrls: live && !sameData(urlSettings(live.spec), urlSettings(spec)),
+  };
+}
+
+function featuresOf(spec: Spec): Labels {
+  return [spec, spec.config].some(isUnknown) ? UNKNOWN_OBJECT : (canonicalConfig(spec.config).features ?? {});
+}

@@ -1,0 +1,95 @@
+// Which certificates a spec makes Knative ask cert-manager for, and from which issuers.
+import type { Part } from "../../catalog/types";
+import { isData } from "../../core/data";
+import { isUnknown } from "../../core/unknown";
+import { toYaml } from "../args/values";
+import { canonicalConfig, configYaml, networkFlags, type Spec } from "./spec";
+
+export const CERT_MANAGER_API = "cert-manager.io/v1";
+
+/** The ClusterIssuer that each part uses unless told otherwise. No release of Knative ships either. */
+export const DEFAULT_ISSUERS: Record<Part, string> = {
+  serving: "knative-selfsigned-issuer",
+  eventing: "knative-eventing-ca-issuer",
+};
+
+/** Serving's kinds of TLS by their arg: the network keys that turn each on, legacy ones too, and the key of its issuer. */
+const SERVING_TLS = {
+  external: { flags: ["external-domain-tls", "auto-tls", "autoTLS"], issuerKey: "issuerRef" },
+  clusterLocal: { flags: ["cluster-local-domain-tls"], issuerKey: "clusterLocalIssuerRef" },
+  systemInternal: { flags: ["system-internal-tls", "internal-encryption"], issuerKey: "systemInternalIssuerRef" },
+};
+
+const WILDCARD_KEY = "namespace-wildcard-cert-selector";
+const ENCRYPTION_KEY = "transport-encryption";
+
+export const ENCRYPTION_PATH = `eventing.config.features.${ENCRYPTION_KEY}`;
+const TLS_FLAGS = Object.values(SERVING_TLS).flatMap(({ flags }) => flags);
+
+/** The network keys that decide whether Serving's controller talks to cert-manager. */
+export const TLS_KEYS = [...TLS_FLAGS, WILDCARD_KEY];
+
+export type Purpose = keyof typeof SERVING_TLS | "transportEncryption";
+
+export interface CertificateUse {
+  purpose: Purpose;
+  /** Undefined where it is no ClusterIssuer of cert-manager's own, or is not known yet. */
+  issuer: string | undefined;
+}
+
+/** Whether Serving's controller starts its cert-manager reconciler. It decides that once, at start. */
+export function runsCertManager(spec: Spec): boolean {
+  const selector = canonicalConfig(spec.config).network?.[WILDCARD_KEY];
+  return networkFlags(spec, TLS_FLAGS).length > 0 || (Boolean(selector) && !isUnknown(selector));
+}
+
+export function hasInternalTls(spec: Spec): boolean {
+  return networkFlags(spec, SERVING_TLS.systemInternal.flags).length > 0;
+}
+
+function transportEncryption(spec: Spec): string | undefined {
+  const mode = canonicalConfig(spec.config).features?.[ENCRYPTION_KEY]?.toLowerCase();
+  return mode === "permissive" || mode === "strict" ? mode : undefined;
+}
+
+/** Whether a part's own pods serve TLS, with certificates that the Operator asks for. */
+export function servesTls(part: Part, spec: Spec): boolean {
+  return part === "serving" ? hasInternalTls(spec) : transportEncryption(spec) !== undefined;
+}
+
+export function certificateUses(part: Part, spec: Spec): CertificateUse[] {
+  if (part === "eventing")
+    return servesTls(part, spec) ? [{ purpose: "transportEncryption", issuer: DEFAULT_ISSUERS.eventing }] : [];
+  const { network = {}, certmanager = {} } = canonicalConfig(spec.config);
+  if (!(network["certificate-class"] ?? "cert-manager.").startsWith("cert-manager.")) return [];
+  return Object.entries(SERVING_TLS)
+    .filter(([, { flags }]) => networkFlags(spec, flags).length > 0)
+    .map(([purpose, { issuerKey }]) => ({
+      purpose: purpose as Purpose,
+      issuer: [spec.config, certmanager].some(isUnknown) ? undefined : clusterIssuerIn(certmanager[issuerKey]),
+    }));
+}
+
+/** Serving reads the reference over its default one, so a field that is left out keeps that value. */
+function clusterIssuerIn(text: string | undefined): string | undefined {
+  if (isUnknown(text)) return undefined;
+  const reference = configYaml(text);
+  const { kind = "ClusterIssuer", name = DEFAULT_ISSUERS.serving, group } = isData(reference) ? reference : {};
+  return kind === "ClusterIssuer" && (!group || group === "cert-manager.io") ? String(name) : undefined;
+}
+
+/**
+ * Turning TLS on in one write would make traffic depend on certificates that are not issued yet. This gives the
+ * config for a write before it, which has them issued and leaves traffic as it is.
+ */
+export function untilCertified(part: Part, from: Spec, to: Spec): Spec | undefined {
+  if (servesTls(part, from) || !servesTls(part, to)) return undefined;
+  if (part === "eventing")
+    return transportEncryption(to) === "strict"
+      ? { config: { features: { [ENCRYPTION_KEY]: "permissive" } } }
+      : undefined;
+  const off = { "system-internal-tls": "Disabled", "internal-encryption": "false" };
+  // Any wildcard selector starts the cert-manager reconciler, and this one selects no namespace.
+  const selector = to.config?.network?.[WILDCARD_KEY] || toYaml({ matchLabels: { "knative-stack/none": "true" } });
+  return { config: { network: { ...off, [WILDCARD_KEY]: selector } } };
+}

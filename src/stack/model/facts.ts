@@ -1,0 +1,90 @@
+// The facts about a live cluster. `cluster/` reads them, and `plan/live` decides by them.
+import type { Part } from "../../catalog/types";
+import type { Data } from "../../core/data";
+import type { LiveObject } from "../../core/objects";
+import type { WorkloadHealth } from "../../kube/health";
+import type { Spec } from "./spec";
+
+export interface LiveOperator extends LiveObject {
+  version?: string;
+  image?: string;
+}
+
+/** A KnativeServing or KnativeEventing. */
+export interface LiveResource extends LiveObject {
+  part: Part;
+  namespace: string;
+  uid: string;
+  generation: number;
+  spec: Spec;
+  /** The last version that the Operator installed in full. */
+  version?: string;
+  /** Whether the Operator has made a pass over this generation. */
+  observed: boolean;
+  ready: boolean;
+  /** The Operator's reason for not being ready. */
+  message?: string;
+  /** The paths and URLs that the Operator last applied. */
+  manifests: string[];
+  /** The whole status, as the Operator wrote it. */
+  status?: object;
+  /** The fields of the spec that a provider from 4.29 on wrote when it created the resource, as `fieldsV1` lists them. */
+  createdFields?: Data;
+}
+
+export interface LiveIssuer extends LiveObject {
+  /** The field of its spec that says how it signs, such as `ca`, `acme` or `selfSigned`. */
+  type: string;
+}
+
+export interface LiveCertificate {
+  name: string;
+  ready: boolean;
+  everIssued: boolean;
+  message?: string;
+}
+
+/** A user's Knative object. */
+export interface Dependent {
+  part: Part;
+  kind: string;
+  namespace: string;
+  name: string;
+  /** A Broker's class. */
+  brokerClass?: string;
+  /** The name of a Trigger's Broker. */
+  broker?: string;
+}
+
+export interface ClusterFacts {
+  kubernetesVersion: string;
+  apiGroups: string[];
+  operators: LiveOperator[];
+  /** In every namespace. */
+  resources: LiveResource[];
+  /** The workloads of each part's first custom resource. */
+  workloads: Record<Part, WorkloadHealth[]>;
+  /** Knative's controllers that no custom resource owns. */
+  unmanaged: { part: Part; namespace: string; version?: string }[];
+  /** Those that exist of the namespaces that the plan needs or that hold an install. */
+  namespaces: LiveObject[];
+  /** Those that exist of the Operator's objects. */
+  operatorObjects: LiveObject[];
+  /** Those that exist of Knative's aggregated roles. A ghost is one that Kubernetes wrote again, empty, as it was deleted. */
+  roles: (LiveObject & { uid: string; ghost: boolean })[];
+  /** The Operator's CRDs that still store v1alpha1. */
+  alphaCrds: string[];
+  /** Those that exist of the single objects that the plan needs, such as a PriorityClass. */
+  needed: LiveObject[];
+  /** Read only for what the plan turns off. */
+  dependents: Dependent[];
+  /** Those that exist of the ClusterIssuers that the plan uses. */
+  issuers: LiveIssuer[];
+  /** Where cert-manager keeps the Secrets of ClusterIssuers. Read only where the plan uses one. */
+  certManagerNamespace?: string;
+}
+
+/** The Jobs that the Operator made for one version: it appends the part and the version to their names. */
+export function jobsOf(workloads: WorkloadHealth[], part: Part, version: string | undefined): WorkloadHealth[] {
+  return workloads.filter(({ kind, name }) => kind === "Job" && name.endsWith(`-${part}-${version}`));
+}

@@ -1,0 +1,17 @@
+// The restricted level of Kubernetes' Pod Security Standards.
+import type { Part } from "../../catalog/types";
+import type { Settings } from "../args/shape";
+
+export const ENFORCE_LABEL = "pod-security.kubernetes.io/enforce";
+
+/** What each container must have. Its pod may have `runAsNonRoot` and the seccomp profile in its place. */
+export const RESTRICTED_CONTEXT = {
+  allowPrivilegeEscalation: false,
+  runAsNonRoot: true,
+  capabilities: { drop: ["ALL"] },
+  seccompProfile: { type: "RuntimeDefault" },
+};
+
+export function isRestricted(settings: Settings, part: Part | "operator"): boolean {
+  return (settings[part]?.namespaceLabels?.[ENFORCE_LABEL] ?? settings.podSecurity) === "restricted";
+}

@@ -1,0 +1,33 @@
+// From 4.29 on, the provider creates a custom resource under a field manager of its own. Only the resource's first
+// update takes those fields over, so until then a step cannot remove one by leaving it out. It overwrites it instead.
+import { type Data, isData } from "../../../core/data";
+import { merge } from "../../../core/merge";
+import { isUnknown } from "../../../core/unknown";
+import type { LiveResource } from "../../model/facts";
+import { canonicalConfig, type Spec } from "../../model/spec";
+import { bundlesOf, type Target } from "../../model/target";
+
+/** Fills in each such field that a step leaves out: a list as empty, a switch as off, and an image as the shipped one. */
+export function withCreatedFieldsUnset(spec: Spec, target: Target, live: LiveResource): Spec {
+  if (!live.createdFields) return spec;
+  const shipped = merge<Spec>(
+    { registry: { default: "" } },
+    ...bundlesOf(target).map(({ images }) => ({
+      registry: { override: images.overrides },
+      config: canonicalConfig(images.config),
+    })),
+  );
+  return unset(spec, live.spec, live.createdFields, shipped) as Spec;
+}
+
+function unset(wanted: unknown, live: unknown, fields: Data, shipped: unknown): unknown {
+  if (isUnknown(wanted)) return wanted;
+  if (!isData(live)) return wanted ?? (Array.isArray(live) ? [] : live === true ? false : shipped);
+  const result = new Map(Object.entries(wanted ?? {}));
+  for (const [key, value] of Object.entries(live)) {
+    const owned = fields[`f:${key}`];
+    const inner = isData(owned) ? unset(result.get(key), value, owned, (shipped as Data)?.[key]) : undefined;
+    if (inner !== undefined) result.set(key, inner);
+  }
+  return result.size > 0 ? Object.fromEntries(result) : wanted;
+}

@@ -1,0 +1,30 @@
+import { judge, type Verdict } from "../../../core/judge";
+import type { Identity } from "../../../core/ownership";
+import type { ClusterFacts } from "../../model/facts";
+import type { Plan } from "..";
+import { checkAdoption } from "./adoption";
+import { type ClusterPlan, clusterPlanOf } from "./cluster-plan";
+import { checkOwnership } from "./ownership";
+import { checkKubernetesVersion, checkPrerequisites } from "./prerequisites";
+import { checkServerSideApply } from "./provider";
+import { checkRemovals } from "./removal";
+import { checkTerminating } from "./terminating";
+import { checkTls } from "./tls";
+import { checkUpgrade } from "./upgrade";
+
+/** Every refusal and warning that follows from the plan and the live cluster together, and the schedule of each part. */
+export function preflight(plan: Plan, facts: ClusterFacts, identity: Identity): ClusterPlan & { problems: Verdict[] } {
+  const clusterPlan = clusterPlanOf(plan, facts, identity);
+  const problems = [
+    ...checkTerminating(clusterPlan),
+    ...checkOwnership(clusterPlan),
+    ...checkRemovals(clusterPlan),
+    ...checkAdoption(clusterPlan),
+    ...checkKubernetesVersion(clusterPlan),
+    ...checkPrerequisites(clusterPlan),
+    ...checkTls(clusterPlan),
+    ...checkUpgrade(clusterPlan),
+    ...checkServerSideApply(clusterPlan),
+  ];
+  return { ...clusterPlan, problems: judge(problems, plan) };
+}

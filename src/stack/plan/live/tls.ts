@@ -1,0 +1,111 @@
+// Whether TLS can work on this cluster, and what turning it on or off does to a running install.
+import { satisfies } from "semver";
+import { isExact } from "../../../catalog/releases";
+import { STAMPS } from "../../../core/ownership";
+import { type Problem, problem, type Problems } from "../../../core/problems";
+import { quote } from "../../../core/text";
+import {
+  type CertificateUse,
+  certificateUses,
+  DEFAULT_ISSUERS,
+  ENCRYPTION_PATH,
+  hasInternalTls,
+  type Purpose,
+} from "../../model/certificates";
+import type { ClusterFacts, LiveIssuer, LiveResource } from "../../model/facts";
+import { hasUnknownNetwork, type Spec } from "../../model/spec";
+import type { Plan } from "..";
+import type { PartPlan } from "../part";
+import { type ClusterPlan, scheduleOf } from "./cluster-plan";
+
+/** These make the activator's certificate only once the activator, which cannot start without it, is ready. */
+const DEADLOCKING_OPERATORS = ">=1.16.4 <1.17.0 || >=1.17.5 <1.20.0";
+
+/** The kinds of issuer that cannot serve a purpose, and why. */
+const UNFIT: Partial<Record<Purpose, Record<string, string>>> = {
+  clusterLocal: { acme: "is an ACME issuer, which signs no name inside a cluster" },
+  systemInternal: {
+    acme: "is an ACME issuer, which signs no name inside a cluster",
+    selfSigned: "signs each certificate with its own key, so the activator would trust no pod and answer 502",
+  },
+};
+
+/** The ClusterIssuers that preflight needs to see. */
+export function issuersOf({ parts }: Plan): string[] {
+  const uses = parts.flatMap(({ part, spec }) => certificateUses(part, spec));
+  return [...new Set(uses.flatMap(({ issuer }) => issuer ?? []))];
+}
+
+/** Whether the component makes the part's default issuer: where that is used, and is not someone else's. */
+export function makesDefaultIssuer({ part, spec }: PartPlan, issuers: LiveIssuer[]): boolean {
+  const name = DEFAULT_ISSUERS[part];
+  const foreign = issuers.some((live) => live.name === name && !(STAMPS.owner in live.annotations));
+  return !foreign && certificateUses(part, spec).some(({ issuer }) => issuer === name);
+}
+
+export function* checkTls(clusterPlan: ClusterPlan): Problems {
+  const { plan, facts } = clusterPlan;
+  for (const planned of plan.parts) {
+    // Without cert-manager every issuer is absent, and the missing prerequisite says enough.
+    if (facts.apiGroups.includes("cert-manager.io"))
+      for (const use of certificateUses(planned.part, planned.spec)) yield* checkIssuer(planned, use, facts);
+    const live = scheduleOf(clusterPlan, planned.part)?.live;
+    if (planned.part === "serving") yield* [...checkFirstInstall(planned, live), ...checkGap(planned, live)];
+  }
+}
+
+function pathOf({ own }: PartPlan, purpose: Purpose): string {
+  if (purpose === "transportEncryption") return ENCRYPTION_PATH;
+  return own.tls?.[purpose] ? `serving.tls.${purpose}` : "serving.config.network";
+}
+
+function checkIssuer(planned: PartPlan, { purpose, issuer }: CertificateUse, facts: ClusterFacts): Problem[] {
+  if (issuer === undefined) return [];
+  const refuse = (cause: string, fix: string): Problem[] => {
+    const ordering = "If this program sets that up, name the resource in the component's dependsOn.";
+    return [
+      problem("prerequisite", { path: pathOf(planned, purpose), cause, fix: `${fix} ${ordering}`, subject: issuer }),
+    ];
+  };
+  if (issuer === DEFAULT_ISSUERS[planned.part] && makesDefaultIssuer(planned, facts.issuers)) {
+    if (facts.certManagerNamespace !== undefined) return [];
+    const cause = `the ClusterIssuer ${quote(issuer)} must exist, and cert-manager's controller was not found, in whose namespace its CA would be made`;
+    return refuse(cause, "Install cert-manager, or create that issuer yourself.");
+  }
+  const live = facts.issuers.find(({ name }) => name === issuer);
+  const orDefault = purpose === "external" ? "" : ", or name none to get a CA that this component makes";
+  if (!live) return refuse(`the ClusterIssuer ${quote(issuer)} is not on the cluster`, `Create it first${orDefault}.`);
+  const unfit = UNFIT[purpose]?.[live.type];
+  if (!unfit) return [];
+  const otherwise = issuer === DEFAULT_ISSUERS.serving ? ", or delete this one to get a CA in its place" : orDefault;
+  return refuse(`the ClusterIssuer ${quote(issuer)} ${unfit}`, `Name an issuer that has a CA${otherwise}.`);
+}
+
+function checkFirstInstall(planned: PartPlan, live: LiveResource | undefined): Problem[] {
+  const { operator = "", spec } = planned;
+  const exact = isExact(operator) ? operator : `${operator}.99`;
+  if (live?.version !== undefined || !hasInternalTls(spec) || !satisfies(exact, DEADLOCKING_OPERATORS)) return [];
+  const cause = `Operator ${operator} asks for the activator's certificate only once the activator is ready, which needs it, so a first install never finishes`;
+  const fix = 'Set operator.version to "1.20" or later, or install without this and add it in a second update.';
+  return [problem("tls-first-install", { path: pathOf(planned, "systemInternal"), cause, fix })];
+}
+
+/** The ingress, the activator and each revision's pods all switch on the same key, and none waits for the others. */
+function checkGap(planned: PartPlan, live: LiveResource | undefined): Problem[] {
+  const { spec } = planned;
+  if (live?.version === undefined || hasUnknownNetwork(spec)) return [];
+  const issuerIn = (each: Spec): string | undefined =>
+    certificateUses("serving", each).find(({ purpose }) => purpose === "systemInternal")?.issuer;
+  const [from, to] = [issuerIn(live.spec), issuerIn(spec)];
+  const warn = (cause: string): Problem[] => {
+    const fix = "Knative has no way to make this change without a gap. Run it when a short outage is acceptable.";
+    return [problem("tls-gap", { path: pathOf(planned, "systemInternal"), cause, fix })];
+  };
+  if (hasInternalTls(live.spec) !== hasInternalTls(spec)) {
+    return warn(
+      `turning this ${hasInternalTls(spec) ? "on" : "off"} fails requests to every Knative Service until the activator and the Service's own pods have restarted: about 3 s where pods start at once, and longer by as much as yours take`,
+    );
+  }
+  if (!from || !to || from === to) return [];
+  return warn("with another CA, requests to a Knative Service fail until its pods have loaded their new certificate");
+}

@@ -1,0 +1,62 @@
+// A stack and an application of each kind, which the second release deployed and the working tree takes over.
+import { expect, it } from "vitest";
+import { pathOf } from "../sandbox/api";
+import { until } from "../sandbox/processes";
+import { APP_IMAGE, call, receivedEvents, sendEvent } from "../sandbox/real/apps";
+import { FORMATS, useRelease } from "../sandbox/released";
+import { livePods, QUICK_EVENTING, underRequests, useRealSandbox } from "./support";
+
+const sandbox = useRealSandbox();
+
+const APPS = `
+  const after = { dependsOn: [stack] };
+  const env = [{ name: "TOKEN", value: pulumi.secret("hunter2") }];
+  const resources = { limits: { cpu: "0.5" } };
+  const hello = new KnativeService("hello", { image: "${APP_IMAGE}", env, resources, scale: { min: 1 }, domains: ["hello.example.com"] }, after);
+  const broker = new KnativeBroker("events", { delivery: { retry: 1, deadLetter: hello } }, after);
+  const trigger = new KnativeTrigger("orders", { broker, filter: { type: "order" }, subscriber: hello }, { retainOnDelete: true });
+  exports.apps = [hello.url, hello.internalUrl, hello.revision, hello.ref, broker.url, broker.ref, trigger.name, trigger.namespace];`;
+
+const KINDS = {
+  "operator.knative.dev/v1beta1": ["KnativeServing", "KnativeEventing"],
+  "serving.knative.dev/v1": ["Service", "Revision"],
+  "serving.knative.dev/v1beta1": ["DomainMapping"],
+  "networking.internal.knative.dev/v1alpha1": ["ClusterDomainClaim"],
+  "eventing.knative.dev/v1": ["Broker", "Trigger"],
+};
+
+/** Each object with what a replacement or a write would change, and each pod that keeps running. */
+async function objects(): Promise<string[]> {
+  const lists = Object.entries(KINDS).flatMap(([apiVersion, kinds]) =>
+    kinds.map(async (kind) => {
+      const { items } = await sandbox.api.call("GET", pathOf(kind, "", apiVersion));
+      return items.map(({ metadata }) => `${kind} ${metadata.name} ${metadata.uid} ${metadata.generation}`);
+    }),
+  );
+  const pods = (await livePods(sandbox, "")).map(({ metadata }) => `Pod ${metadata.name}`);
+  return [...(await Promise.all(lists)).flat(), ...pods];
+}
+
+it("has nothing to change, replace or restart, and goes on answering and delivering", async () => {
+  const project = await sandbox.project("released");
+  const backToWorkingTree = await useRelease(project, FORMATS[2]);
+  await project
+    .stack({ serving: { domain: "apps.test" }, eventing: QUICK_EVENTING, timeoutSeconds: 120 }, "{}", APPS)
+    .up();
+  const [before, outputs] = [await objects(), await project.outputs()];
+  const [, internalUrl, , , brokerUrl] = outputs.apps;
+
+  backToWorkingTree();
+  const { changes } = await project.preview();
+  const { result, lost } = await underRequests(
+    () => call(`http://${outputs.ingressIp}`, { headers: { host: "hello.example.com" } }),
+    () => project.up(),
+  );
+
+  expect([changes, lost]).toEqual([[], []]);
+  expect(result).not.toMatch(/\[[a-z-]+\]$/m);
+  expect([await objects(), await project.outputs()]).toEqual([before, outputs]);
+  expect(new Set(before.map((line) => line.split(" ")[0]))).toEqual(new Set([...Object.values(KINDS).flat(), "Pod"]));
+  const id = await sendEvent(brokerUrl, "order");
+  await until("the event", async () => (await receivedEvents(internalUrl)).includes(id));
+});
