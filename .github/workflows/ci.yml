@@ -11,11 +11,11 @@ permissions:
 jobs:
   ci:
     runs-on: ubuntu-24.04
-    timeout-minutes: 75
+    timeout-minutes: 90
     steps:
       - uses: actions/checkout@v7
         with:
-          # A test installs with an earlier commit of the package.
+          # Tests install with earlier commits of the package.
           fetch-depth: 0
       - uses: actions/setup-node@v7
         with:
@@ -33,4 +33,4 @@ jobs:
           key: tools-${{ hashFiles('test/sandbox/tool*.ts', 'test/sandbox/go/**') }}
       - name: Let the sandbox make its namespaces without root
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
-      - run: .ci/run --all
+      - run: .ci/run

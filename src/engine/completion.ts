@@ -2,7 +2,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type * as pulumi from "@pulumi/pulumi";
 import type { ComponentPlan } from "../core/component";
-import { registerOutputs } from "./sdk";
+import { registerOutputs, withShortStackTraces } from "./sdk";
 import type { Started } from "./update";
 
 /** These are kept off the classes, because for other languages every field is an output, which these cannot be. */
@@ -15,7 +15,7 @@ export function complete(
   outputs: pulumi.Inputs,
 ): void {
   // Pending outputs make a program fail if it ends early. If it succeeded, Pulumi would delete the unregistered children.
-  registerOutputs(component, outputs);
+  withShortStackTraces(() => registerOutputs(component, outputs));
   const ready = Promise.all([update, stages]).then(([{ children }]) => children.verifyAll());
   const registered = async (): Promise<void> => {
     await ready;

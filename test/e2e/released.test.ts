@@ -5,7 +5,7 @@ import { expect, it } from "vitest";
 import { CHECKOUT, type Project } from "../sandbox/project";
 import { FORMATS, useRelease } from "../sandbox/released";
 import { tool } from "../sandbox/tools";
-import { resourceUids, useSandbox } from "./support";
+import { resourceUids, respelledProvider, useSandbox } from "./support";
 
 const sandbox = useSandbox();
 
@@ -32,6 +32,7 @@ it("keeps the URN of every child of a full stack, which users' state holds", asy
 });
 
 let project: Project;
+let respelled: string;
 let before: unknown[];
 const running = async () => [await podUids(), await resourceUids(sandbox), await project.outputs()];
 
@@ -39,6 +40,7 @@ it("refuses an old CLI before it touches what the first release installed with t
   project = await sandbox.project("released", async ({ env }) => {
     env.PATH = dirname(await tool("old-pulumi")) + delimiter + env.PATH;
   });
+  respelled = await respelledProvider(sandbox, project);
   const backToWorkingTree = await useRelease(project, FORMATS[1]);
   await project.stack(ARGS, "{}", REPORTED).up();
   before = await running();
@@ -52,8 +54,7 @@ it("has nothing replaced, deleted or restarted, even by another provider, and gi
   project.env.PATH = sandbox.env.PATH;
   const { changes } = await project.preview();
   // Its stamps name no provider, so it is the engine that shows the replacement in a preview, and refuses it in `up`.
-  const kubeconfig = sandbox.api.respelledKubeconfig();
-  project.stack(ARGS, `{ provider: new k8s.Provider("other", ${JSON.stringify({ kubeconfig })}) }`);
+  project.stack(ARGS, `{ provider: new k8s.Provider("other", ${respelled}) }`);
   expect(await project.fails("preview")).toContain("[provider-change]");
   await project.upFails();
   await project.stack(ARGS, "{}", REPORTED).up();

@@ -2,10 +2,11 @@
 import { beforeAll, expect, it, onTestFinished } from "vitest";
 import type { Project } from "../sandbox/project";
 import { startSimulatedSandbox } from "../sandbox/simulated";
-import { knativePods, resourceUids, servingFaults, useSandbox } from "./support";
+import { knativePods, resourceUids, respelledProvider, servingFaults, useSandbox } from "./support";
 
 const sandbox = useSandbox();
 let project: Project;
+let respelled: string;
 
 const ARGS = { eventing: { enabled: false }, timeoutSeconds: 90 };
 const provider = (name = "c", settings = "{}", opts = "{}") =>
@@ -19,22 +20,32 @@ async function uids() {
 
 beforeAll(async () => {
   project = await sandbox.project("replacement");
+  respelled = await respelledProvider(sandbox, project);
   // From 4.29 on, the provider needs this to take over its predecessor's objects.
   project.env.PULUMI_K8S_UPSERT_EXISTING_OBJECTS = "true";
   await project.stack(ARGS).up();
 });
 
+it("passes another provider that names the cluster in the same words, as the engine then replaces nothing", async () => {
+  const { changes } = await project.stack(ARGS, `{ ${provider()} }`).preview();
+
+  expect(changes).toContain("update knative-serving");
+  expect(changes.filter((change) => !change.startsWith("update"))).toEqual(["create c"]);
+});
+
 it("refuses another provider for the same cluster, and keeps every uid on the way that it prints", async () => {
   const before = await uids();
-  project.stack(ARGS, `{ ${provider()} }`);
+  const other = provider("c", respelled);
+  project.stack(ARGS, `{ ${other} }`);
 
   expect(await project.fails("preview")).toMatch(/\[provider-change\][^]*1\. With the old .* retainOnDelete: true/);
-  expect(await project.upFails()).toContain("[provider-change]");
+  // Without a preview it is the engine that refuses, as the namespaces are registered with `import`.
+  expect(await project.upFails()).toContain("`import`");
   expect(await uids()).toEqual(before);
 
   await project.stack(ARGS, "{ retainOnDelete: true }").up();
-  await project.stack(ARGS, `{ ${provider()}, retainOnDelete: true }`).up();
-  await project.stack(ARGS, `{ ${provider()} }`).up();
+  await project.stack(ARGS, `{ ${other}, retainOnDelete: true }`).up();
+  await project.stack(ARGS, `{ ${other} }`).up();
 
   expect(await uids()).toEqual(before);
   const { metadata } = await sandbox.api.get("Namespace", "knative-serving");
@@ -42,12 +53,16 @@ it("refuses another provider for the same cluster, and keeps every uid on the wa
 });
 
 it("passes a provider that is renamed with an alias and edited", async () => {
-  const renamed = provider("d", "{ suppressDeprecationWarnings: true }", `{ aliases: [{ name: "c" }] }`);
+  const renamed = provider(
+    "d",
+    `{ ...${respelled}, suppressDeprecationWarnings: true }`,
+    `{ aliases: [{ name: "c" }] }`,
+  );
 
   const { changes } = await project.stack(ARGS, `{ ${renamed} }`).preview();
 
   expect(changes.filter((change) => !change.startsWith("update"))).toEqual([]);
-  project.stack(ARGS, `{ ${provider()} }`);
+  project.stack(ARGS, `{ ${provider("c", respelled)} }`);
 });
 
 it("refuses to replace a namespace or a CRD", async () => {
@@ -73,6 +88,14 @@ it.each([
 
   expect((await sandbox.api.get(kind, id)).metadata.uid).not.toBe(before.metadata.uid);
   expect(await servingFaults(sandbox)).toEqual([]);
+});
+
+it("refuses a provider that an edit replaces, by the stamps and so without a preview too", async () => {
+  const before = await uids();
+
+  expect(await project.stack(ARGS, `{ ${provider()} }`).upFails()).toContain("[provider-change]");
+
+  expect(await uids()).toEqual(before);
 });
 
 it("moves to another cluster, where Knative runs before it leaves this one", async () => {

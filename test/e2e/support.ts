@@ -4,6 +4,7 @@ import { pathOf } from "../sandbox/api";
 import type { Sandbox } from "../sandbox/base";
 import { inOrderOn } from "../sandbox/in-order";
 import { run } from "../sandbox/processes";
+import type { Project } from "../sandbox/project";
 import { startSimulatedSandbox } from "../sandbox/simulated";
 import { tool } from "../sandbox/tools";
 
@@ -129,6 +130,15 @@ export async function followKubectl({ env, folder }: Sandbox, message: string): 
   const PATH = `${dirname(await tool("kubectl"))}:${env.PATH}`;
   for (const command of commands) await run("sh", ["-c", command], { env: { ...env, PATH }, cwd: folder });
   return commands;
+}
+
+/**
+ * The engine replaces what moves to another provider only where both have a kubeconfig, and the two differ in the cluster's
+ * entry. This gives the default provider one, and returns the settings of a provider that adds a slash to its server.
+ */
+export async function respelledProvider({ api, kubeconfig }: Sandbox, project: Project): Promise<string> {
+  await project.pulumi("config", "set", "--plaintext", "kubernetes:kubeconfig", kubeconfig);
+  return JSON.stringify({ kubeconfig: api.kubeconfig().replace(api.server, `${api.server}/`) });
 }
 
 /** Makes the component take the provider for one that does not create over an existing object, as from 4.29. */

@@ -4,10 +4,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { beforeAll, expect, it } from "vitest";
 import { type Project, UP } from "../sandbox/project";
-import { followKubectl, kubectl, servingFaults, useSandbox } from "./support";
+import { followKubectl, kubectl, respelledProvider, servingFaults, useSandbox } from "./support";
 
 const sandbox = useSandbox({ checkpoints: true });
 let project: Project;
+let respelled: string;
 
 const STEPS = Number(process.env.KNATIVE_STACK_WALK_STEPS ?? 3);
 const SEED = Number(process.env.KNATIVE_STACK_WALK_SEED ?? 1);
@@ -19,7 +20,8 @@ function write(opts = "") {
   const { version, maxScale, explicitProvider } = program;
   const serving = { config: { autoscaler: { "max-scale": maxScale } } };
   const args = { version, operator: { version: "1.23.0" }, timeoutSeconds: 60, serving, eventing: { enabled: false } };
-  project.stack(args, `{ ${explicitProvider ? `provider: new k8s.Provider("c", {}), ` : ""}${opts} }`);
+  const provider = `provider: new k8s.Provider("c", ${respelled}), `;
+  project.stack(args, `{ ${explicitProvider ? provider : ""}${opts} }`);
 }
 
 /** Runs `up`, and holds the invariant if it succeeds. Gives the output of one that fails. */
@@ -85,7 +87,8 @@ const MOVES: Record<string, (amount: number) => Promise<string[] | void> | void>
     const change = () => (program.explicitProvider = !program.explicitProvider);
     change();
     write();
-    expect(await up()).toContain("[provider-change]");
+    expect(await project.fails("preview")).toContain("[provider-change]");
+    expect(await up()).toBeDefined();
     for (let update = 1; update <= 2; update++) {
       change();
       write("retainOnDelete: true");
@@ -101,6 +104,7 @@ const walk = fc.sample(fc.noBias(fc.tuple(fc.constantFrom(...Object.keys(MOVES))
 
 beforeAll(async () => {
   project = await sandbox.project("walk");
+  respelled = await respelledProvider(sandbox, project);
   project.env.PULUMI_K8S_UPSERT_EXISTING_OBJECTS = "true";
   write();
   await upFollowingAdvice();

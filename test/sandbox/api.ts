@@ -165,11 +165,6 @@ export class Api {
     });
   }
 
-  /** The same cluster in words that the provider takes for another, so that the engine replaces what moves to it. */
-  respelledKubeconfig(): string {
-    return this.kubeconfig().replace(this.server, `${this.server}/`);
-  }
-
   async serviceAccountToken(namespace: string, name: string): Promise<string | undefined> {
     const path = `${pathOf("ServiceAccount", `${namespace}/${name}`)}/token`;
     return (await this.call("POST", path, { spec: { expirationSeconds: 86_400 } }))?.status.token;
