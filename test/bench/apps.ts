@@ -2,11 +2,12 @@
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { countedLogin } from "../sandbox/counted-login";
+import { succeeded } from "../sandbox/processes";
 import type { Project } from "../sandbox/project";
 import { startSimulatedSandbox } from "../sandbox/simulated";
 import { answerForServing } from "../sandbox/simulated/serving";
 import { exitWithError } from "../sandbox/tools";
-import { type Figures, machine, median, peakMemory, RECORD_MEMORY, seconds, withSpread } from "./measure";
+import { type Figures, machine, median, RECORD_USAGE, seconds, usageOf, withSpread } from "./measure";
 
 const IMAGE = "dev.local/app";
 
@@ -22,28 +23,35 @@ const PROGRAMS = {
 
 const ROWS = {
   first: "First `preview` of 100",
-  up: "First `up` of 100",
   unchanged: "`preview` of 100 that are deployed",
+  up: "First `up` of 100",
   first1000: "First `preview` of 1,000",
-  memory: "Peak memory in a preview of 100",
-  memory1000: "Peak memory in a preview of 1,000",
-  logins: "Our logins in a preview of 100",
+  unsaved1000: "The same with `PULUMI_SKIP_CHECKPOINTS`",
+  cpu: "The program's CPU time in a preview of 100",
+  cpu1000: "The same of 1,000",
+  memory: "The program's peak memory in a preview of 100",
+  memory1000: "The same of 1,000",
+  logins: "The package's logins in a preview of 100",
 };
 
 async function measure(project: Project, service: string, takeCount: () => number): Promise<Figures> {
   const withServices = (count: number) =>
     project.program(
-      `${RECORD_MEMORY} exports.urls = Array.from({ length: ${count} }, (_, index) => "app-" + index).map((name) => ${service});`,
+      `${RECORD_USAGE} exports.urls = Array.from({ length: ${count} }, (_, index) => "app-" + index).map((name) => ${service});`,
     );
-  const preview = () => seconds(() => project.pulumi("preview"));
+  const preview = (more = {}) =>
+    seconds(async () =>
+      succeeded("preview", await project.start(["preview"], { env: { ...project.env, ...more } }).ended),
+    );
   withServices(1000);
-  const [first1000, memory1000] = [await preview(), peakMemory(project)];
+  const [first1000, { cpu: cpu1000, memory: memory1000 }] = [await preview(), usageOf(project)];
+  const unsaved1000 = await preview({ PULUMI_SKIP_CHECKPOINTS: "true" });
   withServices(100);
   takeCount();
-  const [first, memory, logins] = [await preview(), peakMemory(project), takeCount()];
+  const [first, usage, logins] = [await preview(), usageOf(project), takeCount()];
   const [up, unchanged] = [await seconds(() => project.up()), await preview()];
   await project.destroy();
-  return { first, up, unchanged, first1000, memory, memory1000, logins };
+  return { first, unchanged, up, first1000, unsaved1000, cpu1000, memory1000, ...usage, logins };
 }
 
 async function main() {

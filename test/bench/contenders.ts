@@ -7,7 +7,7 @@ import { run } from "../sandbox/processes";
 import type { Project } from "../sandbox/project";
 import { helmChart } from "../sandbox/release-server";
 import { tools } from "../sandbox/tools";
-import { type Figures, peakMemory, RECORD_MEMORY, seconds } from "./measure";
+import { type Figures, RECORD_USAGE, seconds, usageOf } from "./measure";
 
 const resource = (kind: string, name: string, spec: object) => ({
   apiVersion: "operator.knative.dev/v1beta1",
@@ -26,12 +26,12 @@ const RESOURCES = [
 
 async function lifecycle(project: Project): Promise<Figures> {
   const preview = await seconds(() => project.pulumi("preview"));
-  const previewPeak = peakMemory(project);
+  const previewPeak = usageOf(project).memory;
   const up = await seconds(() => project.up());
   return {
     preview,
     up,
-    memory: Math.max(previewPeak, peakMemory(project)),
+    memory: Math.max(previewPeak, usageOf(project).memory),
     destroy: await seconds(() => project.destroy()),
   };
 }
@@ -61,7 +61,7 @@ async function previewOfTen(sandbox: Sandbox): Promise<number> {
 }
 
 export async function component(sandbox: Sandbox): Promise<Figures> {
-  const project = (await sandbox.project("component")).program(`${RECORD_MEMORY} new KnativeStack("knative");`);
+  const project = (await sandbox.project("component")).program(`${RECORD_USAGE} new KnativeStack("knative");`);
   return { ...(await lifecycle(project)), previewOfTen: await previewOfTen(sandbox) };
 }
 
@@ -69,7 +69,7 @@ export async function handWritten(sandbox: Sandbox): Promise<Figures> {
   const project = (await sandbox.project("by-hand")).file(
     "index.js",
     `const k8s = require("@pulumi/kubernetes");
-    ${RECORD_MEMORY}
+    ${RECORD_USAGE}
     const operator = new k8s.yaml.v2.ConfigFile("operator", { file: "${sandbox.releases.url}/knative-v1.23.0/operator.yaml" });
     for (const resource of ${JSON.stringify(RESOURCES)}) {
       const { name } = resource.metadata;

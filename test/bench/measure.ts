@@ -4,7 +4,7 @@ import { cpus, totalmem } from "node:os";
 import { join } from "node:path";
 import type { Project } from "../sandbox/project";
 
-export const RECORD_MEMORY = `process.on("exit", () => require("fs").writeFileSync("peak-kib", String(process.resourceUsage().maxRSS)));`;
+export const RECORD_USAGE = `process.on("exit", () => require("fs").writeFileSync("usage", JSON.stringify(process.resourceUsage())));`;
 
 export async function seconds(work: () => Promise<unknown>): Promise<number> {
   const start = performance.now();
@@ -16,8 +16,11 @@ export type Figures = Record<string, number>;
 
 export const median = (values: number[]) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 
-/** In MiB, of the last run of a program that starts with `RECORD_MEMORY`. */
-export const peakMemory = ({ folder }: Project) => Number(readFileSync(join(folder, "peak-kib"), "utf8")) / 1024;
+/** The peak memory in MiB, and the CPU time in seconds, of the last run of a program that starts with `RECORD_USAGE`. */
+export function usageOf({ folder }: Project) {
+  const { maxRSS, userCPUTime, systemCPUTime } = JSON.parse(readFileSync(join(folder, "usage"), "utf8"));
+  return { memory: maxRSS / 1024, cpu: (userCPUTime + systemCPUTime) / 1e6 };
+}
 
 /** A table's cell: the median, with the least and the most. */
 export function withSpread(values: number[], unit: string): string {

@@ -21,6 +21,8 @@ export interface GoTool {
   /** Its main package. Without one it is a folder, with each `tool` of the go.mod under its import path. */
   main?: string;
   ldflags?: string;
+  /** The packages that are worth optimising, as patterns. */
+  optimised?: string[];
   /** How long a first build takes on two cores, after those above it. */
   minutes: number;
   /** What it needs at run time: the module and the path of each file, by its name beside the program. */
@@ -34,6 +36,7 @@ export const GO_TOOLS = {
     folder: "pulumi",
     main: "github.com/pulumi/pulumi/pkg/v3/cmd/pulumi",
     ldflags: "-X github.com/pulumi/pulumi/sdk/v3/go/common/version.Version=3.277.0",
+    optimised: ["github.com/pulumi/pulumi/..."],
     minutes: 4,
   },
   "pulumi-language-nodejs": {

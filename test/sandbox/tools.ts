@@ -88,11 +88,17 @@ function condaInstall(name: string): Install {
   return { title: `Installing ${spec}`, folder, path, minutes: CONDA_MINUTES, prepare };
 }
 
-function goBuild(name: string, { folder: source, main, ldflags = "", minutes, data = {} }: GoTool): Install {
+function goBuild(
+  name: string,
+  { folder: source, main, ldflags = "", optimised = [], minutes, data = {} }: GoTool,
+): Install {
   const cwd = join(__dirname, "go", source);
   const files = readdirSync(cwd, { recursive: true, encoding: "utf8" }).filter((file) => /\.(go|mod|sum)$/.test(file));
   const contents = files.sort().map((file) => readFileSync(join(cwd, file)));
-  const hash = createHash("sha256").update(contents.join() + ldflags);
+  // Without optimisation a build takes a third of the time. The standard library is small, and most of what runs.
+  const gcflags = ["all=-N -l -dwarf=false", ...["std", ...optimised].map((packages) => `${packages}=-dwarf=false`)];
+  const flags = ["-buildvcs=false", ...gcflags.map((each) => `-gcflags=${each}`), `-ldflags=-s -w ${ldflags}`];
+  const hash = createHash("sha256").update([...contents, ...flags].join());
   const folder = join(CACHE, `${name}-${hash.digest("hex").slice(0, 12)}`);
   const path = join(folder, name);
 
@@ -100,8 +106,6 @@ function goBuild(name: string, { folder: source, main, ldflags = "", minutes, da
     const program = prerequisite(["go"], name, "Get Go 1.26.6 or later from https://go.dev/dl.");
     const env = { ...process.env, CGO_ENABLED: "0", GOGC: "400" };
     const go = async (...args: string[]) => (await run(program, args, { cwd, env })).stdout.trim();
-    // Without optimisation the build takes a third of the time.
-    const flags = ["-buildvcs=false", "-gcflags=all=-N -l -dwarf=false", `-ldflags=-s -w ${ldflags}`];
     // The modules download while earlier tools build. A failure here shows again in the build.
     const downloaded = go("list", "-deps", main ?? "tool").catch(() => undefined);
     return async () => {
