@@ -10,7 +10,7 @@ export type Circumstance =
   | "misread-switch" // An arg that turns something on is invalid, so its default took its place.
   | "no-patches" // This update registers no Patch resource.
   | "depends-on" // A resource in the component's `dependsOn` may still create what is missing.
-  | "provider-waits" // The cluster cannot be told at all, so the provider does the waiting.
+  | "nothing-to-read" // No read has failed. It is not known which cluster or object to read, as in an update with `--target`.
   | "preview";
 
 export interface Check {
@@ -116,7 +116,7 @@ export const CLUSTER_CHECKS = {
   "cluster-unreadable": refuse(
     "The cluster cannot be read, or its kubeconfig or an application's namespace is not known yet. A warning in preview. Waived, `up` goes on with no other cluster check, no steps and no wait for pods.",
     warnsUnder("preview"),
-    warnsUnder("provider-waits"),
+    warnsUnder("nothing-to-read"),
   ),
   "kubernetes-version": refuse(
     "Kubernetes is too old. Waiving it, with any subject, also sets `KUBERNETES_MIN_VERSION` on every pod.",

@@ -112,14 +112,14 @@ export async function runPreflight<Plan extends ComponentPlan, Facts, Found exte
 function skipped(awaited: string): Problem {
   const cause = `${awaited} is not known yet, so the cluster's checks were skipped`;
   const fix = `${UNCHECKED_PREVIEW} The update runs those checks before it writes anything.`;
-  return problem("cluster-unreadable", { path: "provider", cause, fix });
+  return problem("cluster-unreadable", { path: "provider", cause, fix, circumstances: ["nothing-to-read"] });
 }
 
 const HIDDEN_CLUSTER = problem("cluster-unreadable", {
   path: "provider",
   cause: "the component was given only a reference to it, so its cluster is not known and no check against that runs",
   fix: "Pass the provider itself, or waive this check.",
-  circumstances: ["provider-waits"],
+  circumstances: ["nothing-to-read"],
 });
 
 /** All components that reach one cluster as one user share a client, and so one login and one discovery. */

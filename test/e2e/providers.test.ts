@@ -67,16 +67,31 @@ it("says of each application that a preview could not check, and so does its sum
       const unknown = new k8s.core.v1.ConfigMap("cluster", {}, { provider: other }).id;
       new KnativeService("no-cluster", { image: "a" }, { provider: new k8s.Provider("cluster", { kubeconfig: unknown }) });
       new KnativeBroker("no-namespace", { namespace: unknown }, { provider: other });
+      const reference = new k8s.Provider("reference", { kubeconfig: ${JSON.stringify(sandbox.kubeconfig)} });
+      delete reference.kubeconfig;
+      new KnativeBroker("no-settings", {}, { provider: reference });
       new KnativeBroker("checked", {}, { provider: other });`,
     )
     .preview();
 
   const { markdown } = summarize(parsePreview(json, "preview"));
   expect(markdown).toMatch(/^## Knative preview: changes\n\n\*\*This preview was not checked against the cluster/);
-  expect(markdown.match(/^.*is not known yet/gm)?.sort()).toEqual([
+  expect(markdown.match(/^.*?is not known( yet)?/gm)?.sort()).toEqual([
     "no-cluster: provider: its kubeconfig is not known yet",
     "no-namespace: provider: the namespace is not known yet",
+    "no-settings: provider: the component was given only a reference to it, so its cluster is not known",
   ]);
+});
+
+it("does not fail an update for an application that --target leaves without its namespace", async () => {
+  const targeted = (await sandbox.project("targeted")).program(`
+    const namespace = new k8s.core.v1.Namespace("shop");
+    new KnativeBroker("events", { namespace: namespace.metadata.name });
+    new k8s.core.v1.ConfigMap("only", { metadata: { name: "only" } });`);
+
+  await targeted.up("--target", "**::only");
+
+  expect(await sandbox.api.get("ConfigMap", "default/only")).toBeDefined();
 });
 
 it("logs in once for a stack and its applications, also through two providers", async () => {

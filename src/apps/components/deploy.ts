@@ -100,10 +100,7 @@ async function untilObjectIsReady(
   children.track(object.path, ref, resource);
   const [exists] = await Promise.all([hasId(resource), children.verify([resource])]);
   if (!cluster || !gated || !exists) return undefined;
-  const {
-    client,
-    before: { [index]: before },
-  } = cluster;
+  const [client, before] = [cluster.client, cluster.before[index]];
   if (pulumi.runtime.isDryRun() || !readiness) return before;
 
   const last = await awaitRollout(update, describeObject(ref), object.path, async () => {

@@ -106,7 +106,7 @@ async function withLeavingNamespaces(client: ClusterClient, findings: Findings[]
   const absent = (["operator", ...PARTS] as const)
     .filter((part) => !findings.some((found) => found.part === part))
     .map((part) => ({ part, namespace: `knative-${part}`, managedBy: "", workloads: [], settings: [], problems: [] }));
-  const looks = [...findings, ...absent].map(async (found) => {
+  const reads = [...findings, ...absent].map(async (found) => {
     // Reading namespaces is a right that `status` can do without.
     const object = await client
       .get<KubeObject>(apiPath("v1", "namespaces", undefined, found.namespace))
@@ -116,7 +116,7 @@ async function withLeavingNamespaces(client: ClusterClient, findings: Findings[]
     const problems = [describeTerminating(namespace), ...found.problems];
     return [{ ...found, managedBy: found.managedBy || managerOf(namespace), problems }];
   });
-  return (await Promise.all(looks)).flat();
+  return (await Promise.all(reads)).flat();
 }
 
 function managerOf({ labels, annotations }: LiveObject): string {

@@ -42,10 +42,10 @@ export async function readGatewayFaults<Gateway extends ObjectRef>(
   client: ClusterClient,
   gateways: Gateway[],
 ): Promise<{ gateway: Gateway; missing: boolean; fault: string }[]> {
-  const looks = gateways.map(async (gateway) => {
+  const reads = gateways.map(async (gateway) => {
     const { exists, awaited } = await readAddress(client, gateway);
     const fault = `${describeObject(gateway)} ${exists ? "has no address" : "is not on the cluster"}`;
     return exists && !awaited ? [] : [{ gateway, missing: !exists, fault }];
   });
-  return (await Promise.all(looks)).flat();
+  return (await Promise.all(reads)).flat();
 }

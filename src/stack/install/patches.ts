@@ -59,7 +59,7 @@ export class Patches {
   async catchUp(): Promise<Pending[]> {
     const client = this.update.cluster?.client;
     if (!client) return [];
-    const looks = [...this.waiting].map(async (patch): Promise<Pending[]> => {
+    const reads = [...this.waiting].map(async (patch): Promise<Pending[]> => {
       const live = await client.find(patch, true);
       if (live && addsFields(patch) && this.awaitsSecondWrite(live))
         return [
@@ -77,7 +77,7 @@ export class Patches {
       this.written ||= (await client.find(patch, true))?.metadata.generation !== live.metadata.generation;
       return [];
     });
-    return (await Promise.all(looks)).flat();
+    return (await Promise.all(reads)).flat();
   }
 
   /**

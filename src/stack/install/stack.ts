@@ -54,12 +54,8 @@ export class KnativeStack extends pulumi.ComponentResource {
     const serving = installPart(started, "serving", support, operator);
     const eventing = installPart(started, "eventing", support, operator);
     const address = serving && findAddress(started, serving);
-    if (serving)
-      publish(
-        this,
-        [serving, eventing].flatMap((part) => part?.resource ?? []),
-        started.update.then(servingChangeOf),
-      );
+    const parts = [serving, eventing].flatMap((part) => part?.resource ?? []);
+    if (serving) publish(this, parts, started.update.then(servingChangeOf));
 
     customResources.set(this, {
       serving: serving && onceRunning(serving),
@@ -102,8 +98,6 @@ export class KnativeStack extends pulumi.ComponentResource {
 
 /** The provider does not wait for a custom resource, so programs get one whose status is the one that the gate saw. */
 function onceRunning({ resource, running }: InstalledPart): k8s.apiextensions.CustomResource {
-  return onceReady(
-    resource,
-    running.then(({ before, after }) => (after ?? before)?.status),
-  );
+  const status = running.then(({ before, after }) => (after ?? before)?.status);
+  return onceReady(resource, status);
 }
