@@ -2,7 +2,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type * as pulumi from "@pulumi/pulumi";
 import type { ComponentPlan } from "../core/component";
-import { registerOutputs, withShortStackTraces } from "./sdk";
+import { registerOutputs } from "./sdk";
 import type { Started } from "./update";
 
 /** These are kept off the classes, because for other languages every field is an output, which these cannot be. */
@@ -12,10 +12,10 @@ const completions = new WeakMap<pulumi.Resource, { ready: Promise<void>; finishe
 export function complete(
   { component, update, checked }: Started<ComponentPlan, unknown, unknown>,
   stages: Promise<unknown>,
-  outputs: pulumi.Inputs,
+  outputs: Record<string, pulumi.Output<unknown>>,
 ): void {
   // Pending outputs make a program fail if it ends early. If it succeeded, Pulumi would delete the unregistered children.
-  withShortStackTraces(() => registerOutputs(component, outputs));
+  registerOutputs(component, outputs);
   const ready = Promise.all([update, stages]).then(([{ children }]) => children.verifyAll());
   const registered = async (): Promise<void> => {
     await ready;

@@ -1,21 +1,24 @@
 // A component's outputs. Each resolves when what it names can be used, and depends on the resources behind it.
 import * as pulumi from "@pulumi/pulumi";
-import { isUnknown } from "../core/unknown";
-import { unknownOutput } from "./sdk";
+import { dependentOutput, urnOf } from "./sdk";
 
 export interface OutputSource {
   resources: pulumi.Resource[];
-  /** An Output, or plain data. That is unknown where it is a stand-in. */
+  /** An Output, or plain data. A stand-in for an unknown text makes the output unknown. */
   value: unknown;
 }
 
 /** A value that depends on resources, and is known in a preview all the same. Without a source it is undefined. */
 export function outputOf<T = string>(source: Promise<OutputSource> | undefined): pulumi.Output<T> {
-  const output = source?.then(({ resources, value }) => {
-    const own = isUnknown(value) && !pulumi.Output.isInstance(value) ? unknownOutput() : value;
-    return pulumi.all([own, ...resources.map(({ urn }) => urn)]).apply(([first]) => first);
+  if (!source) return pulumi.output(undefined) as unknown as pulumi.Output<T>;
+  const registered = source.then(async ({ resources, value }) => {
+    await Promise.all(resources.map(urnOf));
+    return value;
   });
-  return pulumi.output(output) as pulumi.Output<T>;
+  return dependentOutput(
+    registered,
+    source.then(({ resources }) => resources),
+  );
 }
 
 /**

@@ -2,6 +2,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import * as sdkState from "@pulumi/pulumi/runtime/state";
 import { parseUrn } from "../core/ownership";
+import { isUnknown } from "../core/unknown";
 
 interface OutputInternals {
   promise(withUnknowns: boolean): Promise<unknown>;
@@ -15,7 +16,7 @@ interface ResourceInternals {
   __parentResource?: pulumi.Resource;
 }
 
-const sdk = pulumi as unknown as { unknown: unknown };
+const sdk = pulumi as unknown as { unknown: unknown; Output: new (...parts: unknown[]) => unknown };
 
 const { getStore, getStackResource } = sdkState as unknown as {
   getStore(): { supportsResourceHooks?: boolean; supportsSecrets?: boolean };
@@ -47,6 +48,17 @@ export async function settleSetting(output: pulumi.Output<unknown>): Promise<Set
 
 export function unknownOutput<T>(): pulumi.Output<T> {
   return pulumi.output(sdk.unknown) as pulumi.Output<T>;
+}
+
+/**
+ * An Output that depends on resources. `pulumi.all` and `apply` give the same through five Outputs and their promises,
+ * which a program of many applications feels. The value may be an Output itself, or an object that holds some.
+ */
+export function dependentOutput<T>(value: Promise<unknown>, resources: Promise<pulumi.Resource[]>): pulumi.Output<T> {
+  const lifted = value.then((each) =>
+    typeof each === "object" ? pulumi.output(each) : isUnknown(each) ? sdk.unknown : each,
+  );
+  return new sdk.Output([], lifted, Promise.resolve(true), Promise.resolve(false), resources) as pulumi.Output<T>;
 }
 
 /**
@@ -120,11 +132,22 @@ export function perRun<T>(create: () => T): () => T {
 }
 
 /** The method is protected, so that only a class itself could call it. */
-export function registerOutputs(component: pulumi.ComponentResource, outputs: pulumi.Inputs): void {
+export function registerOutputs(
+  component: pulumi.ComponentResource,
+  outputs: Record<string, pulumi.Output<unknown>>,
+): void {
   // Mocks have no use for the outputs, and fail on them where the next test has already called `setMocks` again. The SDK
   // calls the method once more after `initialize`, so it is replaced.
-  if (underMocks()) Object.defineProperty(component, "registerOutputs", { value: () => undefined });
-  (component as unknown as { registerOutputs(outputs: pulumi.Inputs): void }).registerOutputs(outputs);
+  if (underMocks()) return void Object.defineProperty(component, "registerOutputs", { value: () => undefined });
+  // The SDK records a stack trace for each Output that it serialises, so it is given the plain values where there are some.
+  const entries = Object.entries(outputs).map(async ([name, output]) => {
+    const { value, known, secret } = await settle(output);
+    return [name, secret ? output : known ? value : sdk.unknown];
+  });
+  const values = Promise.all(entries).then(Object.fromEntries);
+  withShortStackTraces(() =>
+    (component as unknown as { registerOutputs(values: unknown): void }).registerOutputs(values),
+  );
 }
 
 export function isSecretConfig(key: string): boolean {

@@ -1,14 +1,15 @@
 // One connection to an API server, for any number of readers: one login, few requests at a time, and retries.
-import type { Dispatcher } from "undici";
+import type { Agent } from "node:http";
 import { jsonObject } from "../core/data";
 import { retry } from "../core/poll";
 import { ClusterError } from "./errors";
-import { dispatcherFor, exchange, MOST_CONNECTIONS, networkReason, retryAfterMsOf } from "./http";
+import { agentFor, exchange, networkReason, retryAfterMsOf } from "./http";
 import { type ClusterAccess, serverUrl } from "./kubeconfig";
 import { type Login, logIn } from "./login";
 import { clusterProxy } from "./proxy";
 
 const REQUEST_TIMEOUT_MS = 20_000;
+const MOST_IN_FLIGHT = 8;
 
 /** The pause before each further attempt, unless the server asks for a longer one. */
 const RETRY_PAUSES_MS = [200, 500, 1_000, 2_000];
@@ -41,7 +42,7 @@ interface Waiting {
 }
 
 interface Session extends Login {
-  dispatcher: Dispatcher;
+  agent: Agent;
 }
 
 /** A failure that may pass. */
@@ -100,7 +101,7 @@ export class Connection {
       const waiting = this.waiting.get(key) ?? { request, readers: [] };
       waiting.readers.push({ resolve, reject });
       this.waiting.set(key, waiting);
-      if (this.inFlight < MOST_CONNECTIONS) void this.work();
+      if (this.inFlight < MOST_IN_FLIGHT) void this.work();
     });
   }
 
@@ -133,15 +134,15 @@ export class Connection {
 
   private async send({ path, accept, timeoutMs = REQUEST_TIMEOUT_MS }: Request): Promise<Answer> {
     const session = this.currentSession();
-    const { dispatcher, headers: credentials } = await session.opened;
-    const { statusCode, headers, text } = await exchange(dispatcher, new URL(this.server + path), {
+    const { agent, tls, headers: credentials } = await session.opened;
+    const { statusCode, headers, text } = await exchange(new URL(this.server + path), {
+      agent,
+      tls,
       headers: { ...credentials, accept },
       timeoutMs,
     }).catch((error: unknown) => {
       // A server may close an idle connection just as a request sets out on it, so that is always worth one more attempt.
-      const wasClosed = ["ECONNRESET", "EPIPE", "UND_ERR_SOCKET"].includes(
-        String((error as NodeJS.ErrnoException).code),
-      );
+      const wasClosed = ["ECONNRESET", "EPIPE"].includes(String((error as NodeJS.ErrnoException).code));
       const retries = this.options.retriesSilence ? Infinity : Number(wasClosed);
       throw new PassingError(`${this.server} cannot be reached: ${networkReason(error)}`, retries);
     });
@@ -171,9 +172,10 @@ export class Connection {
   private async open(): Promise<Session> {
     const login = await logIn(this.access);
     const proxy = String(this.access.cluster.fields["proxy-url"] || clusterProxy(this.url));
-    const dispatcher = await dispatcherFor(proxy, login.tls).catch((error: unknown) => {
+    try {
+      return { ...login, agent: agentFor(this.url, proxy) };
+    } catch (error) {
       throw new ClusterError(`${this.server} cannot be reached: ${networkReason(error)}`);
-    });
-    return { ...login, dispatcher };
+    }
   }
 }

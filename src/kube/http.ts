@@ -1,70 +1,81 @@
-// HTTP connections, direct or through a proxy, for downloads and for the API server alike.
+// HTTP requests, direct or through a proxy, for downloads and for the API server alike.
 /* eslint-disable @typescript-eslint/no-require-imports -- Jest runs no `import()` unless it is set up for that. */
+import { Agent, type IncomingHttpHeaders, type IncomingMessage, type OutgoingHttpHeaders, request } from "node:http";
+import { Agent as TlsAgent, request as tlsRequest } from "node:https";
+import { text } from "node:stream/consumers";
 import type { ConnectionOptions } from "node:tls";
-import type { buildConnector, Dispatcher } from "undici";
 
 const CONNECT_TIMEOUT_MS = 5_000;
-const SOCKS_PORT = 1080;
 
-/** The most connections to one server, and so the most requests that it has from us at a time. */
-export const MOST_CONNECTIONS = 8;
-
-/** A connection pool for one origin. `undici` is loaded here, as a run with a warm cache and no cluster needs none. */
-export async function dispatcherFor(proxy: string, tls: ConnectionOptions = {}): Promise<Dispatcher> {
-  const { Agent, buildConnector, ProxyAgent } = require("undici") as typeof import("undici");
-  const connect = { ...tls, port: undefined, timeout: CONNECT_TIMEOUT_MS };
-  if (!proxy) return new Agent({ connect, connections: MOST_CONNECTIONS });
+/** A pool of connections for one origin. The libraries for proxies are loaded only where there is one. */
+export function agentFor(url: URL, proxy: string): Agent {
+  const options = { keepAlive: true };
+  if (!proxy) return url.protocol === "https:" ? new TlsAgent(options) : new Agent(options);
   // The parser's own message would quote the URL, with its password.
   if (!URL.canParse(proxy) || !/^(https?|socks5h?):/.test(proxy))
     throw new Error("the proxy is not an http, https or socks5 URL");
-  return proxy.startsWith("socks")
-    ? new Agent({ connect: throughSocks(new URL(proxy), buildConnector(connect)), connections: MOST_CONNECTIONS })
-    : new ProxyAgent({ uri: proxy, requestTls: connect });
+  if (proxy.startsWith("socks")) {
+    const { SocksProxyAgent } = require("socks-proxy-agent") as typeof import("socks-proxy-agent");
+    // Go has the proxy resolve the name under either scheme.
+    return new SocksProxyAgent(proxy.replace(/^socks5:/, "socks5h:"), options);
+  }
+  const { HttpsProxyAgent } = require("https-proxy-agent") as typeof import("https-proxy-agent");
+  return new HttpsProxyAgent(proxy, options);
 }
 
-function throughSocks(url: URL, secure: buildConnector.connector): buildConnector.connector {
-  const { SocksClient } = require("socks") as typeof import("socks");
-  const [userId, password] = [url.username, url.password].map(decodeURIComponent);
-  const host = url.hostname.replace(/^\[|\]$/g, "");
-  const proxy = { type: 5 as const, host, port: Number(url.port || SOCKS_PORT), userId, password };
-  return (options, done) => {
-    const encrypted = options.protocol === "https:";
-    const destination = { host: options.hostname, port: Number(options.port || (encrypted ? 443 : 80)) };
-    SocksClient.createConnection({ command: "connect", proxy, destination, timeout: CONNECT_TIMEOUT_MS }).then(
-      ({ socket }) => (encrypted ? secure({ ...options, httpSocket: socket }, done) : done(null, socket)),
-      (error: Error) => done(error, null),
-    );
-  };
-}
-
-interface Exchange {
-  headers: Record<string, string | string[] | undefined>;
-  timeoutMs: number;
+export interface HttpRequest {
+  agent: Agent;
+  tls?: ConnectionOptions;
+  headers: OutgoingHttpHeaders;
   /** With a body, the request is a POST. */
   body?: string;
+  /** For the whole request, up to the last byte of its answer. */
+  timeoutMs: number;
+  /** The longest that the server may send nothing. */
+  silenceMs?: number;
 }
 
-type Headers = Dispatcher.ResponseData["headers"];
+/** Resolves when the head of the answer has come. A URL's own user and password are not sent. */
+export function send(
+  url: URL,
+  { agent, tls, headers, body, timeoutMs, silenceMs }: HttpRequest,
+): Promise<IncomingMessage> {
+  const given = Object.entries({ ...headers, "user-agent": "knative-stack" }).filter(
+    ([, value]) => value !== undefined,
+  );
+  const options = { ...tls, agent, method: body === undefined ? "GET" : "POST", headers: Object.fromEntries(given) };
+  return new Promise((resolve, reject) => {
+    const sent = (url.protocol === "https:" ? tlsRequest : request)(url.origin + url.pathname + url.search, options);
+    let answer: IncomingMessage | undefined;
+    const fail = (error: Error): void => {
+      reject(error);
+      (answer ?? sent).destroy(error);
+    };
+    const timeOut = (): void => fail(new Error("no answer in time"));
+    const [connecting, whole] = [CONNECT_TIMEOUT_MS, timeoutMs].map((ms) => setTimeout(timeOut, ms).unref());
+    if (silenceMs) sent.setTimeout(silenceMs, timeOut);
+    sent
+      .on("error", reject)
+      .on("finish", () => clearTimeout(connecting))
+      .on("close", () => [connecting, whole].forEach(clearTimeout))
+      // The library would hand on a proxy's refusal as the server's own answer, and a 404 would then mean absent.
+      .on("proxyConnect", ({ statusCode }) => statusCode === 200 || fail(new Error(`the proxy answered ${statusCode}`)))
+      .on("response", (response) => resolve((answer = response)))
+      .end(body);
+  });
+}
 
 /** One request, with the whole of its answer. */
 export async function exchange(
-  dispatcher: Dispatcher,
-  { origin, pathname, search }: URL,
-  { headers, timeoutMs, body }: Exchange,
-): Promise<{ statusCode: number; headers: Headers; text: string }> {
-  const response = await dispatcher.request({
-    origin,
-    path: pathname + search,
-    method: body === undefined ? "GET" : "POST",
-    headers: { ...headers, "user-agent": "knative-stack" },
-    body,
-    signal: AbortSignal.timeout(timeoutMs),
-  });
-  return { statusCode: response.statusCode, headers: response.headers, text: await response.body.text() };
+  url: URL,
+  options: HttpRequest,
+): Promise<{ statusCode: number; headers: IncomingHttpHeaders; text: string }> {
+  const response = await send(url, options);
+  return { statusCode: Number(response.statusCode), headers: response.headers, text: await text(response) };
 }
 
 /** How long a server asks us to wait, in seconds or until a date. It is 0 where the server does not say. */
-export function retryAfterMsOf(headers: Headers): number {
+export function retryAfterMsOf(headers: IncomingHttpHeaders): number {
   const asked = String(headers["retry-after"]);
   return 1000 * Number(asked) || Date.parse(asked) - Date.now() || 0;
 }
@@ -73,8 +84,8 @@ export function basicAuthorization(user: string, password: string): string {
   return `Basic ${Buffer.from(`${user}:${password}`).toString("base64")}`;
 }
 
-/** A network failure in a few words. */
+/** A network failure in a few words. Where a host has several addresses, the error has only a code. */
 export function networkReason(error: unknown): string {
-  const { name, code, message } = error as NodeJS.ErrnoException;
-  return name === "TimeoutError" || /TIMEOUT/.test(String(code)) ? "no answer in time" : message || String(code);
+  const { code, message } = error as NodeJS.ErrnoException;
+  return message || String(code);
 }

@@ -11,10 +11,10 @@ import { type Figures, machine, median, RECORD_USAGE, seconds, usageOf, withSpre
 
 const IMAGE = "dev.local/app";
 
-/** The plain resource waits for Ready too, as a program that is written by hand would. */
+/** The plain resource waits for Ready too, as a program that is written by hand would. Each loads only its own package. */
 const PROGRAMS = {
-  ours: `new KnativeService(name, { image: "${IMAGE}" }).url`,
-  plain: `new k8s.apiextensions.CustomResource(name, {
+  ours: `new (require("knative-stack").KnativeService)(name, { image: "${IMAGE}" }).url`,
+  plain: `new (require("@pulumi/kubernetes").apiextensions.CustomResource)(name, {
     apiVersion: "serving.knative.dev/v1", kind: "Service", status: undefined,
     metadata: { name, annotations: { "pulumi.com/waitFor": "jsonpath={.status.conditions[?@.type=='Ready'].status}=True" } },
     spec: { template: { spec: { containers: [{ image: "${IMAGE}" }] } } },
@@ -36,7 +36,8 @@ const ROWS = {
 
 async function measure(project: Project, service: string, takeCount: () => number): Promise<Figures> {
   const withServices = (count: number) =>
-    project.program(
+    project.file(
+      "index.js",
       `${RECORD_USAGE} exports.urls = Array.from({ length: ${count} }, (_, index) => "app-" + index).map((name) => ${service});`,
     );
   const preview = (more = {}) =>

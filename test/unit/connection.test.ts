@@ -1,5 +1,5 @@
 // What many readers of one cluster share, and what happens to them when it fails. Pauses take no time here.
-import { beforeEach, expect, it, vi } from "vitest";
+import { beforeEach, expect, it, onTestFinished, vi } from "vitest";
 import { ClusterClient } from "../../src/kube/client";
 import { ClusterError } from "../../src/kube/errors";
 import { kubeconfigOf, serve } from "./support";
@@ -132,6 +132,22 @@ it("does not fail the others for one path that fails", async () => {
   const results = await many(200, (index) => client.get(`/${index}`));
 
   expect(results.filter(({ status }) => status === "rejected")).toHaveLength(1);
+});
+
+it("does not take a proxy's 404 for an absent object", async () => {
+  const { server, url } = await serve(() => undefined);
+  server.on("connect", (_, socket) => socket.end("HTTP/1.1 404 Not Found\r\n\r\n"));
+  const client = new ClusterClient({ kubeconfig: kubeconfigOf("http://127.0.0.1:1", {}, "a", { "proxy-url": url }) });
+
+  await expect(client.get("/")).rejects.toThrow("cannot be reached: the proxy answered 404");
+});
+
+it("gives up on a proxy that never answers", async () => {
+  const { server, url } = await serve(() => undefined);
+  server.on("connect", (_, socket) => onTestFinished(() => void socket.destroy()));
+  const client = new ClusterClient({ kubeconfig: kubeconfigOf("http://127.0.0.1:1", {}, "a", { "proxy-url": url }) });
+
+  await expect(client.get("/", 200)).rejects.toThrow("cannot be reached: no answer in time");
 });
 
 it("logs in once more for all readers when the server turns the token away", async () => {

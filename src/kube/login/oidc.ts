@@ -1,11 +1,10 @@
 // The auth-provider `oidc`: an ID token in the kubeconfig, and a refresh token that gets a new one.
 import { accessSync, constants, readFileSync, writeFileSync } from "node:fs";
-import type { Dispatcher } from "undici";
 import { at, type Data, jsonObject } from "../../core/data";
 import type { Labels } from "../../core/objects";
 import { quote } from "../../core/text";
 import { yamlLibrary } from "../../core/yaml";
-import { basicAuthorization, dispatcherFor, exchange, networkReason } from "../http";
+import { agentFor, basicAuthorization, exchange, networkReason } from "../http";
 import { type Entry, material, storedUser } from "../kubeconfig";
 import { clusterProxy } from "../proxy";
 import type { Credential } from "./credential";
@@ -90,11 +89,11 @@ async function refresh(user: Entry, file: string): Promise<Credential> {
 
 /** The JSON of the answer, with `error` set where the issuer refuses. With a form, the request is a POST. */
 async function askIssuer(address: string, ca?: Buffer, form?: Labels, authorization?: string): Promise<Data> {
-  let dispatcher: Dispatcher | undefined;
   try {
     const url = new URL(address);
-    dispatcher = await dispatcherFor(clusterProxy(url), trusting(ca));
-    const { statusCode, text } = await exchange(dispatcher, url, {
+    const { statusCode, text } = await exchange(url, {
+      agent: agentFor(url, clusterProxy(url)),
+      tls: trusting(ca),
       headers: { authorization, "content-type": form && "application/x-www-form-urlencoded" },
       body: form && new URLSearchParams(form).toString(),
       timeoutMs: TIMEOUT_MS,
@@ -102,8 +101,6 @@ async function askIssuer(address: string, ca?: Buffer, form?: Labels, authorizat
     return { ...(statusCode !== 200 && { error: `HTTP ${statusCode}` }), ...jsonObject(text) };
   } catch (error) {
     throw new Error(`${EXPIRED}, and its issuer cannot be reached: ${networkReason(error)}`);
-  } finally {
-    await dispatcher?.destroy();
   }
 }
 

@@ -1,5 +1,5 @@
 import { retry } from "../../core/poll";
-import { basicAuthorization, dispatcherFor, networkReason, retryAfterMsOf } from "../../kube/http";
+import { agentFor, basicAuthorization, networkReason, retryAfterMsOf, send } from "../../kube/http";
 import { downloadProxy } from "../../kube/proxy";
 
 /** Thirty times the size of a real operator.yaml. */
@@ -34,10 +34,6 @@ export function publicUrl(url: URL): string {
   return url.origin + url.pathname;
 }
 
-/**
- * The interceptors of undici do not fit: one fails a cut-off body unless the server serves ranges, and the other
- * follows a redirect from HTTPS to HTTP.
- */
 export function download(url: URL, timing: Timing): Promise<Buffer> {
   return retry(
     () => attempt(url, timing),
@@ -53,21 +49,12 @@ async function attempt(start: URL, { silenceMs }: Timing): Promise<Buffer> {
   let url = start;
   for (let hops = 0; hops <= MOST_REDIRECTS; hops++) {
     // Each hop chooses its own proxy, and only the first host sees the credentials.
-    const dispatcher = await dispatcherFor(downloadProxy(url));
+    const agent = agentFor(url, downloadProxy(url));
     const signIn = start.username && url.origin === start.origin;
     try {
-      const { statusCode, headers, body } = await dispatcher.request({
-        origin: url.origin,
-        path: url.pathname + url.search,
-        method: "GET",
-        headers: {
-          "user-agent": "knative-stack",
-          authorization: signIn ? credentials : undefined,
-        },
-        headersTimeout: silenceMs,
-        bodyTimeout: silenceMs,
-        signal: AbortSignal.timeout(6 * silenceMs),
-      });
+      const authorization = signIn ? credentials : undefined;
+      const body = await send(url, { agent, headers: { authorization }, silenceMs, timeoutMs: 6 * silenceMs });
+      const { statusCode = 0, headers } = body;
       body.on("error", () => undefined); // An unread body fails when its connection is closed below.
       if (statusCode >= 300 && statusCode < 400 && headers.location) {
         const next = new URL(String(headers.location), url);
@@ -88,7 +75,7 @@ async function attempt(start: URL, { silenceMs }: Timing): Promise<Buffer> {
     } catch (error) {
       throw error instanceof DownloadError ? error : new DownloadError(networkReason(error), true);
     } finally {
-      await dispatcher.destroy();
+      agent.destroy();
     }
   }
   throw new DownloadError(`more than ${MOST_REDIRECTS} redirects`);
