@@ -10,7 +10,7 @@ export type Circumstance =
   | "misread-switch" // An arg that turns something on is invalid, so its default took its place.
   | "no-patches" // This update registers no Patch resource.
   | "depends-on" // A resource in the component's `dependsOn` may still create what is missing.
-  | "nothing-to-read" // No read has failed. It is not known which cluster or object to read, as in an update with `--target`.
+  | "nothing-to-read" // No read has failed. It is not known which cluster or which object to read.
   | "preview";
 
 export interface Check {

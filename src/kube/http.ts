@@ -1,9 +1,9 @@
 // HTTP requests, direct or through a proxy, for downloads and for the API server alike.
 /* eslint-disable @typescript-eslint/no-require-imports -- Jest runs no `import()` unless it is set up for that. */
 import { Agent, type IncomingHttpHeaders, type IncomingMessage, type OutgoingHttpHeaders, request } from "node:http";
-import { Agent as TlsAgent, request as tlsRequest } from "node:https";
+import { Agent as TlsAgent, request as tlsRequest, type RequestOptions } from "node:https";
 import { text } from "node:stream/consumers";
-import type { ConnectionOptions } from "node:tls";
+import { checkServerIdentity, type ConnectionOptions } from "node:tls";
 
 const CONNECT_TIMEOUT_MS = 5_000;
 
@@ -43,7 +43,15 @@ export function send(
   const given = Object.entries({ ...headers, "user-agent": "knative-stack" }).filter(
     ([, value]) => value !== undefined,
   );
-  const options = { ...tls, agent, method: body === undefined ? "GET" : "POST", headers: Object.fromEntries(given) };
+  // Through a proxy, Node is not told of a host that is an IP address, and would hold the certificate to the proxy's name.
+  const host = tls?.servername || url.hostname.replace(/^\[|\]$/g, "");
+  const options: RequestOptions = {
+    ...tls,
+    checkServerIdentity: (_, certificate) => checkServerIdentity(host, certificate),
+    agent,
+    method: body === undefined ? "GET" : "POST",
+    headers: Object.fromEntries(given),
+  };
   return new Promise((resolve, reject) => {
     const sent = (url.protocol === "https:" ? tlsRequest : request)(url.origin + url.pathname + url.search, options);
     let answer: IncomingMessage | undefined;

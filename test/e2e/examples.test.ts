@@ -1,6 +1,7 @@
 import { cpSync, existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, it, onTestFinished } from "vitest";
+import { CHECKS } from "../../src/core/checks";
 import { until } from "../sandbox/processes";
 import { CHECKOUT } from "../sandbox/project";
 import { answerForServing } from "../sandbox/simulated/serving";
@@ -51,7 +52,7 @@ function twoContexts(): string {
 
 /** These need another product on the cluster or beside it. The air gap's mirror is none here, as no image is pulled. */
 const NEED_A_SERVICE = ["gateway-api", "istio", "kafka", "production"];
-const A_PROBLEM = /\[[a-z]+(-[a-z]+)*\]$/m;
+const A_PROBLEM = new RegExp(`\\[(${Object.keys(CHECKS).join("|")})\\]$`, "m");
 
 async function exampleProject(name: string, contexts: string[]) {
   const project = await sandbox.project(`${name}-${contexts.length}`, (blank) =>

@@ -9,6 +9,7 @@ import { afterEach, beforeAll, expect, it, onTestFinished, vi } from "vitest";
 import { ClusterClient } from "../../src/kube/client";
 import { start } from "../sandbox/processes";
 import { tool } from "../sandbox/tools";
+import { serve } from "../unit/support";
 import { useSandbox } from "./support";
 
 const sandbox = useSandbox();
@@ -153,4 +154,19 @@ it("trusts a CA that is no root, and goes through a SOCKS proxy", async () => {
 
   expect(await new ClusterClient({ kubeconfig: JSON.stringify(config) }).get("/version")).toMatchObject({ major: "1" });
   expect(tunnels).toBe(1);
+});
+
+it("goes through an HTTP proxy, and holds the certificate to the server's name and not the proxy's", async () => {
+  const { port } = new URL(sandbox.api.server);
+  const { server, url } = await serve(() => undefined);
+  server.on("connect", (_, socket) => {
+    socket.on("error", () => undefined).write("HTTP/1.1 200 OK\r\n\r\n");
+    socket.pipe(connect(Number(port), "127.0.0.1").on("error", () => undefined)).pipe(socket);
+  });
+  const through = (cluster: object) => outcomes({ token: sandbox.api.token }, { "proxy-url": url, ...cluster });
+  const otherAddress = { server: `https://127.0.0.2:${port}` };
+
+  expect(await through({})).toEqual(twice("allowed"));
+  expect(await through(otherAddress)).toEqual(twice("failed"));
+  expect(await through({ ...otherAddress, "tls-server-name": "kubernetes.default" })).toEqual(twice("allowed"));
 });

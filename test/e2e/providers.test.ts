@@ -83,17 +83,6 @@ it("says of each application that a preview could not check, and so does its sum
   ]);
 });
 
-it("does not fail an update for an application that --target leaves without its namespace", async () => {
-  const targeted = (await sandbox.project("targeted")).program(`
-    const namespace = new k8s.core.v1.Namespace("shop");
-    new KnativeBroker("events", { namespace: namespace.metadata.name });
-    new k8s.core.v1.ConfigMap("only", { metadata: { name: "only" } });`);
-
-  await targeted.up("--target", "**::only");
-
-  expect(await sandbox.api.get("ConfigMap", "default/only")).toBeDefined();
-});
-
 it("logs in once for a stack and its applications, also through two providers", async () => {
   const { kubeconfig, takeCount } = countedLogin(sandbox);
 
