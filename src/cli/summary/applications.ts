@@ -13,11 +13,24 @@ const VERBS: Record<Action, string> = {
   forget: "Stops managing",
 };
 
+/** A Service loses its revisions that way, and a Broker or a Trigger the events that it has not yet delivered. */
+function isLoss({ action, retained }: Change): boolean {
+  return !retained && (action === "delete" || action === "replace");
+}
+
+export function destructiveApplicationLines(changes: Change[]): Entry[] {
+  return linesOf(changes.filter(isLoss)).map((line) => item("destructive", `**${line}**`));
+}
+
 export function applicationLines(changes: Change[]): Entry[] {
+  return linesOf(changes.filter((change) => !isLoss(change))).map((line) => item("change", line));
+}
+
+function linesOf(changes: Change[]): string[] {
   return Object.entries(VERBS).flatMap(([action, verb]) =>
     changes
       .filter((change) => change.action === action)
-      .map((change) => item("change", `${verb} ${change.type.split(":").at(-1)} ${nameOf(change)}${newImage(change)}`)),
+      .map((change) => `${verb} ${change.type.split(":").at(-1)} ${nameOf(change)}${newImage(change)}`),
   );
 }
 

@@ -3,7 +3,7 @@ import { PARTS } from "../../catalog/types";
 import { counted } from "../../core/text";
 import { TITLES } from "../../stack/model/spec";
 import { readBytes, sourceName, textOf } from "../input";
-import { applicationLines } from "./applications";
+import { applicationLines, destructiveApplicationLines } from "./applications";
 import { groupChanges } from "./children";
 import { destructiveLines } from "./destructive";
 import { errorEntries, isRefusal, isUnchecked, warningEntries } from "./diagnostics";
@@ -32,9 +32,10 @@ export async function runSummary(file: string, options: { failOnDestructive?: bo
 export function summarize(preview: Preview): { markdown: string; destructive: boolean } {
   const { stacks, applications, others } = groupChanges(preview.changes);
   const of = (name: string): string => (stacks.length > 1 ? ` (${code(name)})` : "");
-  const destructive = stacks.flatMap((stack) =>
-    destructiveLines(stack).map((text) => item("destructive", text + of(stack.name))),
-  );
+  const destructive = [
+    ...stacks.flatMap((stack) => destructiveLines(stack).map((text) => item("destructive", text + of(stack.name)))),
+    ...destructiveApplicationLines(applications),
+  ];
   const parts = stacks
     .flatMap((stack) =>
       withSharedSettings([

@@ -4,6 +4,8 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { parsers } from "prettier/plugins/markdown";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { objectTypesOf } from "../../../src/apps/kind";
+import { APP_KINDS } from "../../../src/apps/kinds";
 import { runSummary, summarize } from "../../../src/cli/summary";
 import { COMPUTED, parsePreview } from "../../../src/cli/summary/preview";
 import { formatProblems, problem, UserError } from "../../../src/core/problems";
@@ -196,16 +198,31 @@ describe("applications", () => {
     ]);
 
     expect(markdown.split("\n").filter(Boolean)).toEqual([
-      "## Knative preview: changes",
+      "## Knative preview: destructive changes",
+      "### Destructive",
+      "- **Deletes Service `shop/old`**",
       "### Applications",
-      "- Deletes Service `shop/old`",
       "- Updates Service `shop/orders`: image `orders:1` → `orders:2`",
       "- Updates Service `shop/private`",
       "- Creates Service `shop/new`",
       "### Outside Knative",
       "- 1 resource: 1 to create. See the full preview.",
     ]);
-    expect(destructive).toBe(false);
+    expect(destructive).toBe(true);
+  });
+
+  it.each(
+    APP_KINDS.flatMap((record) => objectTypesOf(record).map((type) => [type.kind, record.className, type.apiVersion])),
+  )("takes the loss of a %s for destructive, unless it is retained", (kind, className, apiVersion) => {
+    const component = `knative-stack:index:${className}`;
+    const isDestructive = (op: string, retainOnDelete = false) => {
+      const state = { parent: urnOf(component, "a"), retainOnDelete };
+      return summary([{ op, urn: urnOf(`${component}$kubernetes:${apiVersion}:${kind}`, "a-child"), oldState: state }])
+        .destructive;
+    };
+
+    expect(["delete", "replace", "update"].map((op) => isDestructive(op))).toEqual([true, true, false]);
+    expect(["delete", "replace"].map((op) => isDestructive(op, true))).toEqual([false, false]);
   });
 
   it("shows their warnings and their refusals", () => {
