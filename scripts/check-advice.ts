@@ -53,6 +53,7 @@ export const ADVICE: Record<CheckId, [otherwise: string, fix: string]> = {
   "kubernetes-version": ["Knative's pods would exit at start.", "Upgrade Kubernetes, or choose an older Knative."],
   "prerequisite": ["The install would never become ready.", "Create it first, and name it in `dependsOn`."],
   "duplicate-stack": ["They would overwrite each other.", "Turn the part off in one of them."],
+  "duplicate-object": ["Removing either would delete the object.", "Keep it in one of them."],
   "renamed": ["Pulumi would delete Knative under its old name.", "Add the alias that the message shows."],
   "already-installed": ["Two owners would write it, and either could delete it.", "[Adopt it](migrating.md)."],
   "namespace-exists": ["A `destroy` would delete it with all that is in it.", "Set `createNamespace: false`."],

@@ -1,5 +1,5 @@
 // What is read of an application's objects before they are written, and what is refused by that.
-import type { Claim } from "../core/claims";
+import type { Claim, ExclusiveClaim } from "../core/claims";
 import { describeObject, refOf } from "../core/objects";
 import { type Identity, ownership, STAMPS } from "../core/ownership";
 import { problem, type Problems } from "../core/problems";
@@ -28,6 +28,25 @@ export function claimsOfApp({ objects }: AppPlan, { before }: AppFacts): Claim[]
   return objects.map((object, index) => {
     const [found, { path }] = [before[index], object];
     return { ...refOf(object), path, namedBy: path, replaceable: true, live: found && liveObject(object.kind, found) };
+  });
+}
+
+/** Both components would write the object, and the removal of either would delete it. */
+export function exclusiveClaimsOfApp({ objects }: AppPlan): ExclusiveClaim[] {
+  return objects.map((object) => {
+    const ref = refOf(object);
+    const [group] = ref.apiVersion.split("/");
+    const fix = [
+      "Keep it in one of the two, or give the other another name.",
+      'If an earlier update has deployed both, first run "pulumi state delete" on the resource that goes, as Pulumi would delete the object with it.',
+    ];
+    return {
+      key: `${group} ${describeObject(ref)}`,
+      ifTaken(holder) {
+        const cause = `${holder} has ${describeObject(ref)} too`;
+        return problem("duplicate-object", { path: object.path, cause, fix: fix.join("\n"), subject: ref.name });
+      },
+    };
   });
 }
 

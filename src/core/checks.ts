@@ -129,6 +129,7 @@ export const CLUSTER_CHECKS = {
     warnsUnder("depends-on"),
   ),
   "duplicate-stack": refuse("Two components of one program install the same part on one cluster."),
+  "duplicate-object": refuse("Two applications of one program have the same object or the same domain on one cluster."),
   renamed: refuse("The component was renamed or moved without an alias."),
   "already-installed": refuse("An object to be created exists and is not this component's."),
   "namespace-exists": refuse("A namespace to be created exists and is not this component's."),

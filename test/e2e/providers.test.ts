@@ -83,6 +83,31 @@ it("says of each application that a preview could not check, and so does its sum
   ]);
 });
 
+it("refuses two applications with one object or one domain on a cluster, whatever their providers", async () => {
+  const kubeconfigs = [
+    sandbox.api.kubeconfig(),
+    sandbox.api.kubeconfig().replace(sandbox.api.server, `${sandbox.api.server}/`),
+  ];
+  const withApps = (apps: string) =>
+    project.program(`const [a, b] = ${JSON.stringify(kubeconfigs)}.map((kubeconfig, index) => ({ provider: new k8s.Provider("p" + index, { kubeconfig }) }));
+      const web = new KnativeService("web", { image: "a", domains: ["web.example.com"] }, a);
+      b.dependsOn = [web];
+      ${apps}`);
+
+  expect(await withApps(`new KnativeService("twin", { name: "web", image: "a" }, b);`).fails("preview")).toMatch(
+    /name: urn:.*::web has Service default\/web too. \[duplicate-object\]/,
+  );
+  expect(
+    await withApps(
+      `new KnativeService("web-2", { namespace: "other", image: "a", domains: ["web.example.com"] }, b);`,
+    ).fails("preview"),
+  ).toMatch(/domains: urn:.*::web has ClusterDomainClaim web.example.com too. \[duplicate-object\]/);
+  const { changes } = await withApps(
+    `new KnativeBroker("web", {}, b); new KnativeService("far", { name: "web", namespace: "other", image: "a" }, b);`,
+  ).preview();
+  expect(changes).toEqual(expect.arrayContaining(["create web-service", "create web-broker", "create far-service"]));
+});
+
 it("logs in once for a stack and its applications, also through two providers", async () => {
   const { kubeconfig, takeCount } = countedLogin(sandbox);
 

@@ -8,7 +8,7 @@ import { publishedFor } from "../../engine/published";
 import { type Started, startUpdate, type Update } from "../../engine/update";
 import type { AppContext, Kind } from "../kind";
 import { type AppPlan, planApp } from "../plan";
-import { type AppFacts, checkForeign, checkInstalled, claimsOfApp, readApp } from "../preflight";
+import { type AppFacts, checkForeign, checkInstalled, claimsOfApp, exclusiveClaimsOfApp, readApp } from "../preflight";
 import { namespacesIn, withReferences } from "./links";
 
 type Loaded = Omit<AppContext, "name" | "namespaces">;
@@ -48,6 +48,7 @@ export function startApp(
     },
     preflight: () => ({
       awaits: ({ objects }) => (hasUnknown(objects.map(refOf)) ? "the namespace" : undefined),
+      exclusiveClaims: exclusiveClaimsOfApp,
       read: readApp,
       check(plan, facts, identity) {
         const claims = claimsOfApp(plan, facts);
