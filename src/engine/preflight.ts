@@ -79,10 +79,14 @@ export async function runPreflight<Plan extends ComponentPlan, Facts, Found exte
   }
   try {
     const client = clientFor(target);
-    const identity = { urn: await urnOf(component), aliases: await aliasesOf(component), provider: target.traits };
-    report.problems(takeClaims(preflight.exclusiveClaims?.(plan) ?? [], client.server, identity.urn));
+    const identify = async (): Promise<Identity> => {
+      const urn = await urnOf(component);
+      report.problems(takeClaims(preflight.exclusiveClaims?.(plan) ?? [], client.server, urn));
+      return { urn, aliases: await aliasesOf(component), provider: target.traits };
+    };
+    const identified = identify();
 
-    const decide = (each: Plan, facts: Facts): Found & ClaimedCluster => {
+    const decide = (each: Plan, facts: Facts, identity: Identity): Found & ClaimedCluster => {
       const found = { ...preflight.check(each, facts, identity), ...identity, type, waivers: each.waivers, client };
       return { ...found, problems: [...guardClaims(found), ...found.problems] };
     };
@@ -90,8 +94,11 @@ export async function runPreflight<Plan extends ComponentPlan, Facts, Found exte
     // What `dependsOn` may still bring is a warning in a preview. `up` gives it some time, and then refuses.
     const lenient = (problems: Problem[]): Problem[] => under("depends-on", hasDependsOn, problems);
     const read = async (): Promise<{ facts: Facts; cluster: Found & ClaimedCluster }> => {
-      const facts = await preflight.read(client, plan);
-      return { facts, cluster: decide(plan, facts) };
+      const reading = preflight.read(client, plan);
+      // A refusal of the claims comes before a failure of the read, which in a preview is only a warning.
+      await Promise.allSettled([reading, identified]);
+      const [identity, facts] = [await identified, await reading];
+      return { facts, cluster: decide(plan, facts, identity) };
     };
     const { facts, cluster } = await poll(read, {
       until: ({ cluster: { problems } }) =>
@@ -100,7 +107,7 @@ export async function runPreflight<Plan extends ComponentPlan, Facts, Found exte
       meanwhile: ({ cluster: { problems } }) => report.progress(`Waiting: ${refusalsIn(problems)[0]?.cause}`),
     });
 
-    const withoutSecrets = masked === plan ? undefined : decide(masked, facts);
+    const withoutSecrets = masked === plan ? undefined : decide(masked, facts, await identified);
     report.problems(preview ? lenient(cluster.problems) : cluster.problems, withoutSecrets?.problems);
     return { cluster, plan: cluster.plan, masked: (withoutSecrets ?? cluster).plan };
   } catch (error) {

@@ -33,6 +33,7 @@ export async function publishedFor(
   component: pulumi.Resource,
   { dependsOn = [] }: pulumi.ComponentResourceOptions,
 ): Promise<ServingChange> {
+  if (Array.isArray(dependsOn) && dependsOn.length === 0) return {};
   const byUrn = publications();
   // A component gets its URN only after all that it depends on.
   await urnOf(component);

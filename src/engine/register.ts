@@ -2,7 +2,7 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { type Labels, type Manifest, refOf } from "../core/objects";
-import { withShortStackTraces } from "./sdk";
+import { withoutSourcePosition } from "./sdk";
 import type { Update } from "./update";
 
 export type KubernetesResource = pulumi.CustomResource &
@@ -51,7 +51,7 @@ export function registerChild(
 ): KubernetesResource {
   const [ref, Class] = [refOf(object), classOf(object)];
   const all = { ...update.options(dependsOn), ...pulumi.mergeOptions(update.children.options(ref), options) };
-  const resource = withShortStackTraces(() => new Class(`${update.name}-${suffix}`, object, all));
+  const resource = withoutSourcePosition(() => new Class(`${update.name}-${suffix}`, object, all));
   update.children.track(path, ref, resource);
   return resource;
 }
@@ -86,5 +86,5 @@ export function registerAtOnce(
   // A custom resource has outputs only for the keys of its args.
   const args = { apiVersion, kind, metadata: metadata as never, spec, status: undefined };
   const all = { ...common(dependsOn), ...options };
-  return withShortStackTraces(() => new k8s.apiextensions.CustomResource(`${name}-${suffix}`, args, all));
+  return withoutSourcePosition(() => new k8s.apiextensions.CustomResource(`${name}-${suffix}`, args, all));
 }

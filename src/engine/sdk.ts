@@ -199,6 +199,21 @@ export function withShortStackTraces<T>(construct: () => T): T {
   }
 }
 
+/**
+ * The SDK also records where each resource was constructed, and the engine copies that at each step. For a child of ours
+ * it would only lead into this package, while the component has the place in the user's program.
+ */
+export function withoutSourcePosition<T>(construct: () => T): T {
+  const Resource = pulumi.Resource as unknown as { callsites?: () => unknown[] };
+  const { callsites } = Resource;
+  Resource.callsites = () => [];
+  try {
+    return withShortStackTraces(construct);
+  } finally {
+    Resource.callsites = callsites;
+  }
+}
+
 const mappings = new WeakMap<pulumi.Resource, Record<string, string>>();
 
 // A provider does not keep this option, so it is noted as each one is constructed.

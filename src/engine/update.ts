@@ -142,9 +142,11 @@ export function startUpdate<Plan extends ComponentPlan, Loaded, Facts, Found ext
   };
 
   const check = async (): Promise<Result> => {
-    // The URN is known only after the component's own `dependsOn`, so preflight sees what that made.
-    const [planned, target] = await Promise.all([planResolved(), providerTarget(component), urnOf(component)]);
     const hasDependsOn = Array.isArray(opts.dependsOn) ? opts.dependsOn.length > 0 : opts.dependsOn !== undefined;
+    // The URN is known only after the component's own `dependsOn` and its parent's, so preflight sees what those made. A
+    // preview makes nothing, so there the cluster is read while the engine registers the component.
+    const dependencies = pulumi.runtime.isDryRun() && !hasDependsOn ? undefined : urnOf(component);
+    const [planned, target] = await Promise.all([planResolved(), providerTarget(component), dependencies]);
     const request = { ...planned, component, type, target, hasDependsOn, report };
     const passed = await runPreflight(definition.preflight(planned.loaded), request);
     if (passed) await definition.loadAfterPreflight?.(passed.cluster);

@@ -16,6 +16,16 @@ export function apiPath(apiVersion: string, resource = "", namespace?: string, n
   return [apiVersion.includes("/") ? "/apis" : "/api", apiVersion, ...segments.map(encodeURIComponent)].join("/");
 }
 
+/** So many objects of one kind and namespace are read singly. That is more than a stack has of any kind. */
+const MOST_SINGLE_READS = 16;
+const LONGEST_LIST = 2_000;
+
+interface Collection {
+  reads: number;
+  /** Its objects by name. It resolves to undefined where they may not be listed, or are too many. */
+  listed?: Promise<Map<string, KubeObject> | undefined>;
+}
+
 interface ServedResource {
   name: string;
   kind: string;
@@ -28,9 +38,13 @@ export class ClusterClient {
   readonly key: string;
   private readonly connection: Connection;
   private readonly discovered = new Map<string, Promise<ServedResource[]>>();
+  private readonly collections = new Map<string, Collection>();
 
   /** Throws a `ClusterError` where the kubeconfig names no cluster. Nothing is contacted yet. */
-  constructor(choice: ClusterChoice, options: ConnectionOptions = {}) {
+  constructor(
+    choice: ClusterChoice,
+    private readonly options: ConnectionOptions = {},
+  ) {
     const access = chooseCluster(choice);
     this.connection = new Connection(access, options);
     this.server = this.connection.server;
@@ -61,8 +75,27 @@ export class ClusterClient {
   async find<T extends KubeObject>(ref: ObjectRef, metadataOnly = false): Promise<T | undefined> {
     const resource = await this.resourceOf(ref);
     if (!resource) return undefined;
+    const listed = await this.listedOnceMany(apiPath(ref.apiVersion, resource, ref.namespace));
+    if (listed) return listed.get(ref.name) as T | undefined;
     const path = apiPath(ref.apiVersion, resource, ref.namespace, ref.name);
     return this.get<T>(path, undefined, metadataOnly ? METADATA_TYPE : JSON_TYPE);
+  }
+
+  /** Where answers are kept, one list answers for all further objects of a collection that many readers ask for. */
+  private listedOnceMany(path: string): Collection["listed"] {
+    if (!this.options.keepsAnswers) return undefined;
+    const collection = this.collections.get(path) ?? { reads: 0 };
+    this.collections.set(path, collection);
+    if (++collection.reads <= MOST_SINGLE_READS) return undefined;
+    type List = { items?: KubeObject[]; metadata?: { continue?: string } };
+    return (collection.listed ??= this.get<List>(`${path}?limit=${LONGEST_LIST}`).then(
+      (list) =>
+        list?.items && !list.metadata?.continue
+          ? new Map(list.items.map((item) => [item.metadata.name, item]))
+          : undefined,
+      // The single reads then report what is wrong, if it is more than a missing right to list.
+      () => undefined,
+    ));
   }
 
   /** The name of a kind in API paths, such as `services`. Undefined where the cluster does not serve the kind. */

@@ -54,6 +54,26 @@ it("logs in and discovers once for 100 objects, with at most 8 requests at a tim
   expect(load.most).toBeLessThanOrEqual(8);
 });
 
+it.each([
+  ["from one list", [200, { items: [{ metadata: { name: "99" } }] }], 18],
+  ["singly where it may not list", 403, 102],
+  ["singly where the list is too long", [200, { items: [], metadata: { continue: "more" } }], 102],
+])("reads many objects of a preview %s", async (_, list, requests) => {
+  const answer = ({ url }) =>
+    url.endsWith("/v1")
+      ? [200, RESOURCES]
+      : url.includes("?limit")
+        ? list
+        : url.endsWith("/99")
+          ? [200, { metadata: { name: "99" } }]
+          : 404;
+  const { client, asked } = await cluster(answer, { keepsAnswers: true });
+
+  const found = await Promise.all(Array.from({ length: 100 }, (_, index) => client.find(service(index))));
+
+  expect([found.flatMap((object) => object?.metadata.name ?? []), asked.length]).toEqual([["99"], requests]);
+});
+
 it("shares a read that is still waiting, and in an update never one that was sent", async () => {
   const { client, asked } = await cluster((_, count) => [200, { count }]);
 
