@@ -60,6 +60,11 @@ rules:
     resources: ["*"]
     verbs: [list]
 
+  # Whether a revision that gets traffic exists, and what it needs.
+  - apiGroups: [serving.knative.dev]
+    resources: [revisions]
+    verbs: [get]
+
   # Whose the applications' objects are, and their addresses. `npm run reference` writes the rest.
   - apiGroups: [serving.knative.dev]
     resources: [services, domainmappings]

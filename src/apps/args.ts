@@ -7,15 +7,15 @@ import { type fields, input, type Of } from "../core/shapes";
 /** What all applications have in common. */
 export interface AppArgs {
   /**
-   * The object's name on the cluster. A change deletes the object, and then makes the new one.
+   * The object's name on the cluster. After a change, the old object goes only once the new one is ready.
    *
    * @default the resource's name
    */
   readonly name?: string;
   /**
-   * The namespace, which must exist. A change deletes the object, and then makes the new one.
+   * The namespace, which must exist or be made by the program. A change moves the object.
    *
-   * @default a Trigger's is its Broker's; otherwise the provider's `namespace`, and then "default"
+   * @default that of a Trigger's KnativeBroker, the provider's `namespace`, that of the kubeconfig's context, or "default"
    */
   readonly namespace?: pulumi.Input<string>;
   /** The object's labels. */
@@ -30,6 +30,13 @@ export interface AppArgs {
    * @default 600
    */
   readonly readyTimeoutSeconds?: number;
+  /**
+   * Takes over objects that exist already. While this is set, Pulumi leaves them on the cluster when it would delete them, so remove
+   * it after the first successful `up`.
+   *
+   * @default false
+   */
+  readonly adopt?: boolean;
   /** Checks to waive, each as `id` or `id:subject`. KNATIVE_STACK_SKIP_CHECKS adds more. */
   readonly skipChecks?: string[];
 }
@@ -41,6 +48,7 @@ export const appFields = {
   annotations: is.annotations,
   spec: is.crdObject,
   readyTimeoutSeconds: is.whole(1, 86_400),
+  adopt: is.flag,
   skipChecks: is.plainTexts,
 } satisfies Of<AppArgs>;
 

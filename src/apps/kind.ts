@@ -1,11 +1,14 @@
 // The record that describes a kind of application. All that is the same for every kind works from it.
 import type { z } from "zod";
-import type { ServingChange } from "../core/component";
+import type { Retries } from "../catalog/config/tables/brokers";
+import type { Need } from "../core/claims";
+import type { ComponentPlan, StackChange } from "../core/component";
 import type { Data } from "../core/data";
-import type { Labels, ObjectRef } from "../core/objects";
+import type { Labels, ObjectRef, Patch } from "../core/objects";
 import type { Problem, Problems } from "../core/problems";
+import type { ClusterClient } from "../kube/client";
 import type { AppSettings } from "./args";
-import type { AppStatus, LiveApp, Readiness } from "./readiness";
+import type { AppStatus, LiveApp, Readiness, Reading } from "./readiness";
 
 /** A kind of Kubernetes object that applications write. */
 export interface ObjectType {
@@ -19,6 +22,8 @@ export interface ObjectType {
   replaceOnChange?: string;
   /** What to do where such an object exists and is someone else's, if not to use another name. */
   ifForeign?: string;
+  /** Whether it keeps events that are still to be delivered, so that no other object can take its place. */
+  holdsEvents?: boolean;
 }
 
 export interface PlannedObject extends Pick<ObjectType, "apiVersion" | "kind"> {
@@ -31,13 +36,48 @@ export interface PlannedObject extends Pick<ObjectType, "apiVersion" | "kind"> {
 }
 
 /** What planning knows beside the args. */
-export interface AppContext extends ServingChange {
+export interface AppContext extends StackChange {
   /** The resource's name. */
   name: string;
-  /** The provider's namespace. */
+  /** The namespace of a new application that names none: the provider's, or that of its kubeconfig's context. */
   namespace: string;
-  /** The namespaces of the resources among the args, by the arg that holds each. */
-  namespaces?: Record<string, string | undefined>;
+  /** The provider's own `namespace`, where it has one. */
+  providerNamespace?: string;
+  earlier?: EarlierApp;
+  /** The retries that the object would have without a `delivery`, where another object decides them. */
+  retries?: Retries;
+  /** The namespace of the application that this one belongs to. */
+  inheritedNamespace?: string;
+}
+
+/** The outputs of the last update that the component finished. */
+export interface EarlierApp {
+  name: string;
+  namespace: string;
+  /** The namespace that the program named then, which is empty for none. A state of format 2 lacks it. */
+  namedNamespace?: string;
+  /** The auto-named objects that it used, and that Pulumi would have deleted. */
+  unretained?: string[];
+}
+
+/** What a kind is given when preflight reads the cluster. */
+export interface Inspection {
+  client: ClusterClient;
+  plan: AppPlan;
+  /** Each of the plan's objects as it is now. */
+  before: (LiveApp | undefined)[];
+  /** The component's objects of earlier updates that this one moves away from. */
+  left: ObjectRef[];
+}
+
+/** What a kind has found on the cluster. */
+export interface Inspected {
+  needs?: Need[];
+  problems?: Problem[];
+  /** What to plan again with. */
+  context?: Partial<AppContext>;
+  /** The suffixes of the companions that cannot run beside the object that they replace. */
+  deleteFirst?: string[];
 }
 
 /** An output that is read from the object's status. */
@@ -49,11 +89,29 @@ export interface StatusOutput {
   mock(object: ObjectRef): string;
 }
 
-export interface PreviewedChange extends ServingChange {
+export interface PreviewedChange extends StackChange {
   planned: PlannedObject;
   live: LiveApp;
   /** Whether the update changes the spec, or may do so. */
   changesSpec: boolean;
+}
+
+export interface Repair extends Patch {
+  /** That of the patched object, which is repaired once. */
+  uid: string;
+}
+
+export interface AppPlan extends ComponentPlan {
+  /** The component's own object, and then its companions. */
+  objects: [PlannedObject, ...PlannedObject[]];
+  context: AppContext;
+  adopt: boolean;
+  /** The namespace that the args or the provider name, which is empty for none. */
+  namedNamespace: string;
+  /** The destinations among the args, each with its path. */
+  destinations: [path: string, value: unknown][];
+  /** The plan of the same args with more context. */
+  withContext(more: Partial<AppContext>): AppPlan;
 }
 
 export interface Kind<Settings extends AppSettings = AppSettings, Output extends string = string> extends ObjectType {
@@ -62,17 +120,24 @@ export interface Kind<Settings extends AppSettings = AppSettings, Output extends
   shape: z.ZodType<Settings>;
   /** The shape of its objects' names, where that is stricter than Kubernetes' usual one. */
   names?: z.ZodType<string>;
-  /** The args that take another application in place of its name, each with that one's class. */
-  takesNameOf?: Record<string, string>;
-  /** The args whose resource passes on its provider, unless the options name one. The first that has a provider counts. */
-  providerFrom?: string[];
-  /** The args whose resource passes on its namespace, unless the args name one. The first that holds a resource counts. */
-  namespaceFrom?: string[];
+  /**
+   * The arg that takes the application which this one belongs to, in place of its name, and that one's class. It passes on its
+   * namespace and its provider, unless this one names its own. A destination never does, so that its edit moves nothing.
+   */
+  belongsTo?: { arg: string; className: string };
 
   /** The object's content, with the raw `spec` merged in. The user's labels and annotations are added to it. */
   render(settings: Settings): { spec: Data; labels?: Labels; annotations?: Labels };
   /** It sees the rendered spec, so that the raw one is checked too. `found` holds the problems so far. */
   check?(settings: Settings, spec: Data, context: AppContext, found: Problem[]): Problems;
+  /** The spec with those of Knative's defaults that its other fields would turn off. */
+  withDefaults?(own: PlannedObject, context: AppContext): Data;
+  /** What the applications that belong to this one plan with. */
+  passesOn?(plan: AppPlan): Partial<AppContext>;
+  /** What it reads in preflight beside its own objects. Its namespace and its destinations are needs without this. */
+  inspect?(inspection: Inspection): Promise<Inspected>;
+  /** Patches that make Knative act on a change that it overlooks. A preview gives the object as it is now, and the plan. */
+  repairs?(reading: Reading, preview?: AppPlan): Promise<Repair[]>;
   /** The fields of the spec that a preview leaves unknown, as the cluster would refuse them until the update has run. */
   unknownInPreview?(spec: Data, context: AppContext): string[];
   /** The further objects that serve the kind's own. Each is written after the one before. */

@@ -1,12 +1,12 @@
-// What is read of an application's objects before they are written, and what is refused by that.
-import type { Claim, ExclusiveClaim } from "../core/claims";
-import { describeObject, refOf } from "../core/objects";
-import { type Identity, ownership, STAMPS } from "../core/ownership";
-import { problem, type Problems } from "../core/problems";
-import type { ClusterClient } from "../kube/client";
+// What is refused by the state of an application's objects before they are written, and their policies for the guards.
+import { checkAdopt } from "../core/adoption";
+import type { Claim, ExclusiveClaim, Policy } from "../core/claims";
+import { describeObject, groupOf, type LiveObject, type ObjectRef, refOf } from "../core/objects";
+import { type Identity, ownership, STAMPS, waysToChangeProvider } from "../core/ownership";
+import { type Problem, problem, type Problems } from "../core/problems";
+import { shellWord } from "../core/text";
 import { liveObject } from "../kube/objects";
-import { type Kind, objectTypeOf } from "./kind";
-import type { AppPlan } from "./plan";
+import { type AppPlan, type Kind, objectTypeOf, type PlannedObject } from "./kind";
 import type { LiveApp } from "./readiness";
 
 export interface AppFacts {
@@ -14,40 +14,58 @@ export interface AppFacts {
   before: (LiveApp | undefined)[];
   /** Whether the cluster has the kind of the component's own object. */
   served: boolean;
+  /** Whether the state holds the component's own object. */
+  inState: boolean;
 }
 
-export async function readApp(client: ClusterClient, { objects }: AppPlan): Promise<AppFacts> {
-  const [resource, ...before] = await Promise.all([
-    client.resourceOf(objects[0]),
-    ...objects.map((object) => client.find<LiveApp>(refOf(object))),
-  ]);
-  return { before, served: resource !== undefined };
+/** Whether the edit is one that Knative does not allow, so that the object must be deleted and made again. */
+export function mustBeReplaced(kind: Kind, planned: PlannedObject, live: LiveApp | undefined): boolean {
+  const { replaceOnChange: field } = objectTypeOf(kind, planned);
+  return field !== undefined && live !== undefined && live.spec?.[field] !== planned.spec[field];
 }
 
-export function claimsOfApp({ objects }: AppPlan, { before }: AppFacts): Claim[] {
+export function claimsOfApp(kind: Kind, { objects }: AppPlan, facts: AppFacts, identity: Identity): Claim[] {
   return objects.map((object, index) => {
-    const [found, { path }] = [before[index], object];
-    return { ...refOf(object), path, namedBy: path, replaceable: true, live: found && liveObject(object.kind, found) };
+    const [ref, found, { path }] = [refOf(object), facts.before[index], object];
+    // A companion keeps nothing that its replacement would lose, and it serves whichever component lists it.
+    const policy: Policy =
+      index > 0 || mustBeReplaced(kind, object, found)
+        ? { replaceable: true, transferable: index > 0 }
+        : {
+            runs: true,
+            inState: facts.inState,
+            ifReplaced: replacing(ref, identity),
+            pin: facts.inState ? {} : undefined,
+          };
+    return { ...ref, ...policy, path, namedBy: path, live: found && liveObject(object.kind, found) };
   });
+}
+
+function replacing(ref: ObjectRef, { provider }: Identity): Problem {
+  const cause = `another provider for the same cluster, or --replace, has Pulumi delete ${describeObject(ref)} and create it again, which loses its revisions or its events`;
+  const fix = [
+    "To change the provider and keep it running, take three updates:",
+    ...waysToChangeProvider(provider),
+    'To replace it all the same, waive "provider-change" for one update.',
+  ];
+  return problem("provider-change", { path: "provider", cause, fix: fix.join("\n"), subject: ref.name });
 }
 
 /** Both components would write the object, and the removal of either would delete it. */
 export function exclusiveClaimsOfApp({ objects }: AppPlan): ExclusiveClaim[] {
-  return objects.map((object) => {
-    const ref = refOf(object);
-    const [group] = ref.apiVersion.split("/");
-    const fix = [
-      "Keep it in one of the two, or give the other another name.",
-      'If an earlier update has deployed both, first run "pulumi state delete" on the resource that goes, as Pulumi would delete the object with it.',
-    ];
-    return {
-      key: `${group} ${describeObject(ref)}`,
-      ifTaken(holder) {
-        const cause = `${holder} has ${describeObject(ref)} too`;
-        return problem("duplicate-object", { path: object.path, cause, fix: fix.join("\n"), subject: ref.name });
-      },
-    };
-  });
+  return objects.map((object) => ({
+    key: `${groupOf(object)} ${describeObject(refOf(object))}`,
+    ifTaken: (holder) => duplicate(object, holder),
+  }));
+}
+
+export function duplicate(object: PlannedObject, holder: string): Problem {
+  const cause = `${holder} has ${describeObject(refOf(object))} too`;
+  const fix = [
+    "Keep it in one of the two, or give the other another name.",
+    'If an earlier update has deployed both, first run "pulumi state delete" on the resource that goes, as Pulumi would delete the object with it.',
+  ];
+  return problem("duplicate-object", { path: object.path, cause, fix: fix.join("\n"), subject: object.metadata.name });
 }
 
 export function* checkInstalled({ apiVersion }: Kind, { served }: AppFacts): Problems {
@@ -57,15 +75,35 @@ export function* checkInstalled({ apiVersion }: Kind, { served }: AppFacts): Pro
   yield problem("prerequisite", { path: "provider", cause: `the cluster has no Knative ${part}`, fix });
 }
 
-/** The provider would write onto the object, and its other owner would later delete it. */
-export function* checkForeign(kind: Kind, claims: Claim[], identity: Identity): Problems {
-  for (const { live, path, ...ref } of claims) {
-    if (!live || ownership(live, identity) !== "foreign") continue;
-    const cause = `${describeObject(live)} exists already, made by ${live.annotations[STAMPS.owner] ?? "another tool or resource"}`;
+/** Unless it is adopted, the provider would write onto an object of someone else's, who would later delete it. */
+export function* checkForeign(kind: Kind, { adopt }: AppPlan, claims: Claim[], identity: Identity): Problems {
+  const foreign = claims.filter(({ live }) => live && ownership(live, identity) === "foreign");
+  if (adopt) return yield* checkAdopt(foreign.length, identity.provider);
+  for (const { live, path, ...ref } of foreign) {
+    const cause = `${describeObject(ref)} exists already, made by ${live?.annotations[STAMPS.owner] ?? "another tool or resource"}`;
     const fix = [
       objectTypeOf(kind, ref).ifForeign ?? "Use another name.",
-      `To take it over, first make its owner let go of it, as with "pulumi state delete". Then add "already-installed:${live.name}" to skipChecks for one update.`,
+      'To take it over, first make its owner let go of it, as with "pulumi state delete". Then set adopt to true for one update.',
     ];
-    yield problem("already-installed", { path, cause, fix: fix.join("\n"), subject: live.name });
+    yield problem("already-installed", { path, cause, fix: fix.join("\n"), subject: ref.name });
   }
+}
+
+/** `holder` is another resource of this stack, such as the hand-written one that the component takes the place of. */
+export function stillHeld(ref: ObjectRef, holder: string): Problem {
+  const cause = `the stack's state has ${describeObject(ref)} under another resource, with which Pulumi would delete it`;
+  const fix = `Take that resource out of the program, and run: pulumi state delete ${shellWord(holder)}`;
+  return problem("renamed", { path: "name", cause, fix, subject: ref.name });
+}
+
+/** `old` is the object that the component moves away from, and that Pulumi would delete. */
+export function lostEvents(old: LiveObject, own: PlannedObject): Problem {
+  const { kind } = old;
+  const cause = `moving ${describeObject(old)} deletes it with the events that it holds, and its senders lose their address`;
+  const fix = [
+    `Leave it as it is, and add the new ${kind} as a second component with its own subscribers. Point the senders at that one. Remove the old one once it has delivered its events.`,
+    `To move it all the same, waive "unsafe-move:${old.name}" for one update.`,
+  ];
+  const path = old.name === own.metadata.name ? "namespace" : "name";
+  return problem("unsafe-move", { path, cause, fix: fix.join("\n"), subject: old.name });
 }

@@ -23,12 +23,16 @@ export interface Reading {
   live: LiveApp;
   /** The object as this update found it. */
   before?: LiveApp;
+  /** How long the wait has lasted. */
+  waitedMs?: number;
 }
 
 /** What is particular to the wait for one kind. */
 export interface Readiness {
   /** The reasons of Ready=False that waiting cannot mend. */
   faults: RegExp;
+  /** Those that a healthy object shows too, but not for long. */
+  doubts?: RegExp;
   /** Why no controller has seen the present generation, where more can be said than that. */
   whyUnobserved?(reading: Reading): Promise<Pending | undefined>;
   /** What the object waits for that its Ready does not tell. */
@@ -38,9 +42,17 @@ export interface Readiness {
 /** Serving says Unknown while it works, so whatever it says with False is a fault. */
 export const SERVING_FAULTS = /^/;
 
-/** Eventing also says False while it waits, so only these of its reasons are faults. */
-export const EVENTING_FAULTS =
-  /^(BrokerDoesNotExist|DependencyDoesNotExist|ChannelTemplateFailed|Unable to get the .* URI)$/;
+/** Eventing also says False while it waits, so only these of its reasons are faults. The last two lines are Kafka's. */
+export const EVENTING_FAULTS = new RegExp(
+  [
+    "^(BrokerDoesNotExist|DependencyDoesNotExist|ChannelTemplateFailed|ChannelFailure|Unable to get the .* URI)$",
+    "^Failed to (get broker auth secret|obtain Kafka cluster admin|create topic|resolve trigger config)",
+    "^Topic is not present or invalid$",
+  ].join("|"),
+);
+
+/** A controller that restarts, or a channel that starts, is back well within this time. */
+const DOUBT_MS = 45_000;
 
 /** Empty once the object is ready. */
 export async function pendingApp(readiness: Readiness, reading: Reading): Promise<Pending[]> {
@@ -51,14 +63,21 @@ export async function pendingApp(readiness: Readiness, reading: Reading): Promis
   }
   const beyond = await readiness.beyondReady?.(reading);
   if (beyond) return [beyond];
-  return readyOf(live)?.status === "True" ? [] : [notReady(reading, readiness.faults)];
+  return readyOf(live)?.status === "True" ? [] : [notReady(reading, readiness)];
 }
 
 /** The object's own words for why it is not ready. */
-export function notReady({ ref, live }: Reading, faults: RegExp): Pending {
-  const ready = readyOf(live);
-  const isFault = ready?.status === "False" && faults.test(ready.reason ?? "");
-  return pending(`${ref.kind} ${ref.name}`, describeCondition(ready), isFault);
+export function notReady({ ref, live }: Reading, { faults, doubts }: Readiness): Pending {
+  const [what, ready] = [`${ref.kind} ${ref.name}`, readyOf(live)];
+  const isAmong = (reasons?: RegExp): boolean =>
+    ready?.status === "False" && reasons?.test(ready.reason ?? "") === true;
+  const detail = describeCondition(ready);
+  return !isAmong(faults) && isAmong(doubts) ? doubtful(what, detail) : pending(what, detail, isAmong(faults));
+}
+
+/** What counts as a fault only once it has lasted longer than the others must. */
+export function doubtful(what: string, detail: string): Pending {
+  return { ...pending(what, detail, true), stuck: false, patienceMs: DOUBT_MS };
 }
 
 /** An object that is not ready always counts as unfinished, so that a rerun without the fix fails again. */

@@ -10,6 +10,7 @@ export type Circumstance =
   | "misread-switch" // An arg that turns something on is invalid, so its default took its place.
   | "no-patches" // This update registers no Patch resource.
   | "depends-on" // A resource in the component's `dependsOn` may still create what is missing.
+  | "unseen-maker" // Something that cannot be seen into, such as a Helm chart or a controller, may create what is missing.
   | "nothing-to-read" // No read has failed. It is not known which cluster or which object to read.
   | "preview";
 
@@ -113,6 +114,7 @@ export const PLAN_CHECKS = {
 /** The checks against the live cluster and the engine. */
 export const CLUSTER_CHECKS = {
   "old-pulumi": refuse("The Pulumi CLI is older than this package supports."),
+  "unsupported-option": refuse("A resource option that would have no effect on the component. Waived, it is ignored."),
   "cluster-unreadable": refuse(
     "The cluster cannot be read, or its kubeconfig or an application's namespace is not known yet. A warning in preview. Waived, `up` goes on with no other cluster check, no steps and no wait for pods.",
     warnsUnder("preview"),
@@ -125,8 +127,9 @@ export const CLUSTER_CHECKS = {
     },
   ),
   prerequisite: refuse(
-    "What an ingress or source needs, cert-manager, a fitting ClusterIssuer, a PriorityClass, the Operator or a namespace is absent.",
+    "What an ingress or source needs, cert-manager, a fitting ClusterIssuer, a PriorityClass, the Operator, a namespace or an object that an application uses is absent.",
     warnsUnder("depends-on"),
+    warnsUnder("unseen-maker"),
   ),
   "duplicate-stack": refuse("Two components of one program install the same part on one cluster."),
   "duplicate-object": refuse("Two applications of one program have the same object or the same domain on one cluster."),
@@ -138,14 +141,22 @@ export const CLUSTER_CHECKS = {
   terminating: refuse("A custom resource, a namespace or an object of the Operator is still being deleted."),
   missing: refuse("An object in the stack's state is gone from the cluster."),
   "concurrent-install": refuse("Another stack installs Knative on the same cluster at the same time."),
-  "provider-change": refuse("Another provider for the same cluster, which would replace every object."),
+  "provider-change": refuse(
+    "Another provider for the same cluster, which would replace every object, or `--replace` of an application's.",
+  ),
   "client-side-apply": refuse(
     "The provider has `enableServerSideApply: false`. A warning until an update needs a patch: a step, `serviceAccounts`, or a field that the Operator lacks.",
     warnsUnder("no-patches"),
   ),
   "operator-removal": refuse("Turning off the Operator, or replacing a CRD of it, would delete Knative."),
   "namespace-removal": refuse("Turning off `createNamespace`, or replacing a namespace, would delete what runs in it."),
-  "in-use": refuse("Turning off a part, a source or a data plane would strand objects that need it."),
+  "in-use": refuse(
+    "Turning off a part, a source or a data plane would strand objects that need it, or the update deletes an object that an application uses.",
+  ),
+  "unsafe-move": refuse("A new name or namespace for a Broker, or a new namespace for a domain."),
+  rejected: refuse(
+    "The API server rejects an application's object that holds a secret, or that replaces a deleted one.",
+  ),
   "implicit-upgrade": refuse("The default version differs from the installed minor, and no version is set."),
   "upgrade-path": refuse(
     "The Operator does not bundle every minor on the way, or a local manifest fits only the last.",
@@ -168,13 +179,15 @@ export const CLUSTER_CHECKS = {
   "not-ready": warn(
     "Knative is unhealthy, and this update did not change it. An earlier change that never rolled out fails instead, unless this is waived.",
   ),
+  "kept-namespace": warn("An application names no namespace, and stays in another than a new one would get."),
+  "no-retries": warn("An existing `delivery` has no retries, and does not say so."),
   gateway: warn("A Gateway that Serving's routes need is missing, or has no address."),
   "no-address": warn("The ingress's load balancer has no address."),
 } satisfies Record<string, Check>;
 
 /** The checks that only a KnativeService has. It shares the others with the stack, as Brokers and Triggers do. */
 export const SERVICE_CHECKS = {
-  "traffic-split": refuse("Traffic that does not add up to 100, or a target that is not one revision."),
+  "traffic-split": refuse("Traffic that does not add up to 100, or a target that is not one revision that exists."),
   "scale-bounds": refuse("A minimum of pods above the maximum."),
   reserved: refuse("A port or an environment variable that Serving keeps for itself."),
   "feature-flag": refuse("A field of a pod whose feature flag is off in the KnativeStack in `dependsOn`."),

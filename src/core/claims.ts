@@ -24,7 +24,11 @@ export interface Policy {
    * Has the engine itself refuse to replace the object, in an update without a preview too. The price is that an object
    * which the state has lost cannot simply be written again, and `ifLost` is the refusal that says so.
    */
-  pin?: { ifLost: Problem };
+  pin?: { ifLost?: Problem };
+  /** Whether the stack's state holds it, where the component knows that. */
+  inState?: boolean;
+  /** Whether it may pass from another component of the program to this one, whose child then has an alias for that. */
+  transferable?: boolean;
   /** Whether it is the component's although it bears no stamp, as when Kubernetes wrote it again during its deletion. */
   leftOver?: boolean;
 }
@@ -34,4 +38,19 @@ export interface ExclusiveClaim {
   key: string;
   /** `holder` is the URN of the component that came first. */
   ifTaken(holder: string, server: string): Problem;
+}
+
+/** An object that a component uses and does not write. No update may delete it. */
+export interface Need {
+  ref: ObjectRef;
+  /** The arg that names it. */
+  path: string;
+  /** What uses it, where that is not the component's own object, such as `the revision hello-00001`. */
+  user?: string;
+  /** Whether it must be there before the component writes. Otherwise its absence is left to the gate. */
+  required: boolean;
+  /** Whether a controller may make it, so that a preview cannot count on its absence. */
+  mayAppear?: boolean;
+  /** What to do where it is absent, if not to correct its name. */
+  ifAbsent?: string;
 }

@@ -12,14 +12,16 @@ export interface ComponentPlan extends JudgeContext {
   timeoutSeconds: number;
 }
 
-/** What a KnativeStack does to Serving in this update. It is plain data, which the stack publishes through the engine. */
-export interface ServingChange {
+/** What a KnativeStack does to Knative in this update. It is plain data, which the stack publishes through the engine. */
+export interface StackChange {
   /** The feature flags that the stack sets. */
   features?: Labels;
   /** In a preview, those that it has set on the cluster so far. */
   liveFeatures?: Labels;
   /** Whether it changes a setting that URLs are made from. */
   movesUrls?: boolean;
+  /** Where it installs Eventing, the `default-br-config` that it sets. That is empty where the shipped one stays. */
+  brokerDefaults?: string;
 }
 
 export const STACK_CLASS = "KnativeStack";

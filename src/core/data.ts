@@ -46,6 +46,12 @@ export function sameData(a: unknown, b: unknown): boolean {
   return JSON.stringify(tidy({ value: a })) === JSON.stringify(tidy({ value: b }));
 }
 
+/** Whether all that `part` sets has the same value in `whole`. */
+export function isPartOf(part: unknown, whole: unknown): boolean {
+  if (!isData(part)) return part === undefined || sameData(part, whole);
+  return Object.entries(part).every(([key, value]) => isPartOf(value, at(whole, key)));
+}
+
 export function pick<T extends object, Key extends keyof T>(object: T, keys: readonly Key[]): Pick<T, Key> {
   return Object.fromEntries(Object.entries(object).filter(([key]) => keys.includes(key as Key))) as Pick<T, Key>;
 }

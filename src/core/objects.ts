@@ -39,8 +39,23 @@ export function refOf({
 /** Enough to tell one of our objects from the others. */
 export type ObjectName = Omit<ObjectRef, "apiVersion">;
 
-export function describeObject({ kind, namespace, name }: ObjectName): string {
-  return `${kind} ${namespace ? `${namespace}/` : ""}${name}`;
+export function describeObject(object: ObjectName): string {
+  return `${object.kind} ${idOf(object)}`;
+}
+
+/** The id that Pulumi's provider gives the object. */
+export function idOf({ namespace, name }: ObjectName): string {
+  return namespace ? `${namespace}/${name}` : name;
+}
+
+/** The Pulumi type of a custom resource. */
+export function resourceTypeOf({ apiVersion, kind }: Pick<ObjectRef, "apiVersion" | "kind">): string {
+  return `kubernetes:${apiVersion}:${kind}`;
+}
+
+/** Empty for Kubernetes' core group. */
+export function groupOf({ apiVersion }: Pick<ObjectRef, "apiVersion">): string {
+  return apiVersion.replace(/\/?[^/]*$/, "");
 }
 
 export function isSameObject(a: ObjectName, b: ObjectName): boolean {

@@ -11,9 +11,14 @@ export const STAMPS = {
   step: "knative-stack/step",
   /** The provider that wrote the object. It is on the custom resources and the Operator's Deployments. */
   provider: "knative-stack/provider",
+  /** Present on an application's object that took the place of one with another name or namespace. */
+  moved: "knative-stack/moved",
   /** The paths in a custom resource's spec that the program gave as secrets, as a JSON list. */
   secret: "knative-stack/secret",
 } as const;
+
+/** The field manager of the whole objects that we write. It is stored on clusters too. */
+export const FIELD_MANAGER = "pulumi-knative-stack";
 
 /** The stamp of the default provider, whose URN and id a program cannot see. */
 export const DEFAULT_PROVIDER = "default";
@@ -41,7 +46,7 @@ export interface Identity {
 
 /** `sibling` is another URN in the same Pulumi stack, and `foreign` is another stack or another tool. */
 export function ownership(
-  { annotations }: LiveObject,
+  { annotations }: Pick<LiveObject, "annotations">,
   { urn, aliases }: Pick<Identity, "urn" | "aliases">,
 ): "ours" | "sibling" | "foreign" {
   const owner = annotations[STAMPS.owner];
@@ -52,7 +57,7 @@ export function ownership(
 }
 
 /** Whether Pulumi deletes the object when the program drops it. */
-export function wouldBeDeleted(object: LiveObject, identity: Identity): boolean {
+export function wouldBeDeleted(object: LiveObject, identity: Pick<Identity, "urn" | "aliases">): boolean {
   return ownership(object, identity) === "ours" && !object.annotations[STAMPS.retained];
 }
 
@@ -61,4 +66,14 @@ export function parseUrn(urn: string): { qualified: string; types: string[]; typ
   const [stack, project, chain = "", ...name] = urn.split("::");
   const types = chain.split("$");
   return { qualified: [stack, project, chain].join("::"), types, type: String(types.at(-1)), name: name.join("::") };
+}
+
+/** The lines of advice for a change of provider that must replace nothing. */
+export function waysToChangeProvider({ upserts }: ProviderTraits): string[] {
+  return [
+    "1. With the old provider, give the component the resource option retainOnDelete: true.",
+    `2. Change the provider.${upserts ? "" : " Run this update with PULUMI_K8S_UPSERT_EXISTING_OBJECTS=true."}`,
+    "3. Remove retainOnDelete.",
+    "A provider that is only renamed needs an alias instead, and one with a clusterIdentifier is not replaced by an edit.",
+  ];
 }

@@ -1,7 +1,7 @@
 // The children that are whole objects, and the check that each is on the cluster once Pulumi says so.
 import * as pulumi from "@pulumi/pulumi";
 import type { Claim } from "../core/claims";
-import { isSameObject, type LiveObject, type ObjectName, type ObjectRef } from "../core/objects";
+import { idOf, isSameObject, type LiveObject, type ObjectName, type ObjectRef } from "../core/objects";
 import { asClusterError } from "../kube/errors";
 import { liveObject } from "../kube/objects";
 import {
@@ -46,12 +46,12 @@ export class Children {
   /** An object's options beside the common ones. They are the same in a preview, as an update plan requires. */
   options(ref: ObjectRef): pulumi.CustomResourceOptions | undefined {
     if (!this.cluster) return this.clusterToCome ? MAY_BE_MOVING : undefined;
-    if (liveObjects(this.cluster).length === 0) return MAY_BE_MOVING;
     const claim = this.claimOn(ref);
     // The provider fails on an update of a missing object without naming the fix. So the edit is ignored, and `verify`
     // reports the object. A create still writes the whole object.
     if (claim && !claim.live) return { ...MAY_BE_MOVING, ignoreChanges: CONTENT };
-    return claim && isPinned(claim, this.cluster) ? { import: claim.name } : undefined;
+    if (liveObjects(this.cluster).length === 0) return MAY_BE_MOVING;
+    return claim && isPinned(claim, this.cluster) ? { import: idOf(claim) } : undefined;
   }
 
   /** `path` is the arg that the object belongs to. */
@@ -105,7 +105,7 @@ export class Children {
       );
       const objects = [...children.map(({ live }) => live), ...(await Promise.all(ahead.map(read)))];
       const again = preview && createdAgain(children, cluster).length > 0;
-      const isInState = again && showsState(children, cluster) ? await readState() : undefined;
+      const isInState = again ? await stateOf(children, cluster) : undefined;
       this.report.problems([
         ...checkRivals(
           cluster,
@@ -119,4 +119,14 @@ export class Children {
       this.report.problems([unreadable(asClusterError(error).message, consequence)]);
     }
   }
+}
+
+/** Tells which children the state holds. Undefined where it may hold none, and so must not be read. */
+async function stateOf(children: Child[], cluster: ClaimedCluster): Promise<((child: Child) => boolean) | undefined> {
+  if (createdAgain(children, cluster).every(({ inState }) => inState !== undefined))
+    return ({ inState }) => inState === true;
+  if (!showsState(children, cluster)) return undefined;
+  const stored = await readState(true);
+  // Where it cannot be read, the safe answer is that it holds everything.
+  return (child) => stored?.some((each) => isSameObject(each, child)) ?? true;
 }

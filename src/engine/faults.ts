@@ -30,8 +30,8 @@ export class FaultWatch {
       this.excused = new Map(pending.map(({ what, restarts = 0 }) => [what, restarts]));
     this.previous = pending;
 
-    return pending.filter(({ what, crashing, restarts = 0 }) => {
-      if (now - (this.refusedSince.get(what) ?? now) >= LASTING_MS) return true;
+    return pending.filter(({ what, crashing, restarts = 0, patienceMs = LASTING_MS }) => {
+      if (now - (this.refusedSince.get(what) ?? now) >= patienceMs) return true;
       const looping = crashing && restarts >= CRASH_LOOP_RESTARTS && restarts > (this.excused.get(what) ?? 0);
       return looping && now - this.startedAt >= LASTING_MS;
     });

@@ -68,12 +68,13 @@ export async function awaitRollout<Seen extends Progress>(
   }
   const headline = hopeless.length > 0 ? "cannot roll out" : `did not roll out within ${plan.timeoutSeconds} s`;
   const causesFirst = [...hopeless, ...pending.filter((each) => !hopeless.includes(each))];
-  const advice = [
+  const usualAdvice = [
     "Mend the cause and run the update again: it goes on from here.",
     ...(hopeless.length > 0 ? [] : [`If it is only slow, raise ${type.timeoutArg}.`]),
     ...(written ? [] : EARLIER_UPDATE),
   ];
-  throw report.fail(`${title} ${headline}.\n${diagnosis(causesFirst).replace(/^/gm, "  ")}\n${advice.join(" ")}`);
+  const advice = causesFirst[0]?.advice ?? usualAdvice.join(" ");
+  throw report.fail(`${title} ${headline}.\n${diagnosis(causesFirst).replace(/^/gm, "  ")}\n${advice}`);
 }
 
 const EARLIER_UPDATE = [

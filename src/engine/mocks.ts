@@ -9,7 +9,7 @@ import { underMocks } from "./sdk";
  */
 export function loadChildClasses(): void {
   const { apiextensions, apps, core, policy, rbac } = k8s;
-  for (const group of [apiextensions.v1, apps.v1, core.v1, policy.v1, rbac.v1]) {
+  for (const group of [apiextensions, apiextensions.v1, apps.v1, core.v1, policy.v1, rbac.v1]) {
     for (const [name, value] of Object.entries(group)) Reflect.defineProperty(group, name, { value });
   }
 }

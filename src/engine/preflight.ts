@@ -34,7 +34,7 @@ export interface Preflight<Plan, Facts, Found extends Findings<Plan>> {
   /** In a preview, what is not known yet and must be known before the cluster can be read, such as `its namespace`. */
   awaits?(plan: Plan): string | undefined;
   exclusiveClaims?(plan: Plan): ExclusiveClaim[];
-  read(client: ClusterClient, plan: Plan): Promise<Facts>;
+  read(client: ClusterClient, plan: Plan, identity: Identity): Promise<Facts>;
   /** It is pure. Where there are secrets, it is called once more with the plan in which they are unknown. */
   check(plan: Plan, facts: Facts, identity: Identity): Found;
 }
@@ -79,14 +79,10 @@ export async function runPreflight<Plan extends ComponentPlan, Facts, Found exte
   }
   try {
     const client = clientFor(target);
-    const identify = async (): Promise<Identity> => {
-      const urn = await urnOf(component);
-      report.problems(takeClaims(preflight.exclusiveClaims?.(plan) ?? [], client.server, urn));
-      return { urn, aliases: await aliasesOf(component), provider: target.traits };
-    };
-    const identified = identify();
+    const identity = { urn: await urnOf(component), aliases: await aliasesOf(component), provider: target.traits };
+    report.problems(takeClaims(preflight.exclusiveClaims?.(plan) ?? [], client.server, identity.urn));
 
-    const decide = (each: Plan, facts: Facts, identity: Identity): Found & ClaimedCluster => {
+    const decide = (each: Plan, facts: Facts): Found & ClaimedCluster => {
       const found = { ...preflight.check(each, facts, identity), ...identity, type, waivers: each.waivers, client };
       return { ...found, problems: [...guardClaims(found), ...found.problems] };
     };
@@ -94,11 +90,8 @@ export async function runPreflight<Plan extends ComponentPlan, Facts, Found exte
     // What `dependsOn` may still bring is a warning in a preview. `up` gives it some time, and then refuses.
     const lenient = (problems: Problem[]): Problem[] => under("depends-on", hasDependsOn, problems);
     const read = async (): Promise<{ facts: Facts; cluster: Found & ClaimedCluster }> => {
-      const reading = preflight.read(client, plan);
-      // A refusal of the claims comes before a failure of the read, which in a preview is only a warning.
-      await Promise.allSettled([reading, identified]);
-      const [identity, facts] = [await identified, await reading];
-      return { facts, cluster: decide(plan, facts, identity) };
+      const facts = await preflight.read(client, plan, identity);
+      return { facts, cluster: decide(plan, facts) };
     };
     const { facts, cluster } = await poll(read, {
       until: ({ cluster: { problems } }) =>
@@ -107,7 +100,7 @@ export async function runPreflight<Plan extends ComponentPlan, Facts, Found exte
       meanwhile: ({ cluster: { problems } }) => report.progress(`Waiting: ${refusalsIn(problems)[0]?.cause}`),
     });
 
-    const withoutSecrets = masked === plan ? undefined : decide(masked, facts, await identified);
+    const withoutSecrets = masked === plan ? undefined : decide(masked, facts);
     report.problems(preview ? lenient(cluster.problems) : cluster.problems, withoutSecrets?.problems);
     return { cluster, plan: cluster.plan, masked: (withoutSecrets ?? cluster).plan };
   } catch (error) {

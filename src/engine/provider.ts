@@ -4,7 +4,8 @@ import * as pulumi from "@pulumi/pulumi";
 import { coerce, lt } from "semver";
 import { DEFAULT_PROVIDER, type ProviderTraits } from "../core/ownership";
 import { UNKNOWN } from "../core/unknown";
-import type { ClusterChoice } from "../kube/kubeconfig";
+import { asClusterError } from "../kube/errors";
+import { type ClusterChoice, contextNamespace } from "../kube/kubeconfig";
 import { engineAddress, mappedVariables, settle, type Settled, settleSetting, urnOf } from "./sdk";
 
 const SETTINGS = [
@@ -68,11 +69,29 @@ export async function providerTarget(component: pulumi.Resource): Promise<Provid
 }
 
 /** A setting of the component's provider, or for the default provider of the stack config. */
-export async function providerSetting(component: pulumi.Resource, name: string): Promise<Settled> {
+async function providerSetting(component: pulumi.Resource, name: string): Promise<Settled> {
   const settings = providerOf(component) as Record<string, pulumi.Output<unknown>> | undefined;
   const output = settings?.[name];
   const value = settings ? undefined : pulumi.runtime.getConfig(`kubernetes:${name}`);
   return output ? settleSetting(output) : { value, known: true, secret: false };
+}
+
+/** The provider's `own` namespace, and the `usual` one that it puts an object into: that, or else its kubeconfig context's. */
+export async function providerNamespaces(component: pulumi.Resource): Promise<{ own?: string; usual?: string }> {
+  const [{ known, value }, target] = await Promise.all([
+    providerSetting(component, "namespace"),
+    providerTarget(component),
+  ]);
+  const own = known ? String(value ?? "") : UNKNOWN;
+  if (own) return { own, usual: own };
+  if (target.is !== "known") return target.is === "not-known-yet" ? { usual: UNKNOWN } : {};
+  try {
+    return { usual: contextNamespace(target.choice) };
+  } catch (error) {
+    // Preflight reports what is wrong with the kubeconfig.
+    asClusterError(error);
+    return {};
+  }
 }
 
 export function providerOf(component: pulumi.Resource): pulumi.ProviderResource | undefined {

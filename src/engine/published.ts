@@ -1,14 +1,15 @@
 // How a stack tells the applications that depend on it what it does. It goes by URN, because in a plugin that is all
 // that a component learns of its `dependsOn`.
 import * as pulumi from "@pulumi/pulumi";
-import type { ServingChange } from "../core/component";
+import type { StackChange } from "../core/component";
+import { merge } from "../core/merge";
 import { providerOf } from "./provider";
 import { perRun, settle, urnOf } from "./sdk";
 
 interface Publication {
   /** The URN of the publisher's provider, which tells the stacks of several clusters apart. */
   provider: string | undefined;
-  change: ServingChange;
+  change: StackChange;
 }
 
 const publications = perRun(() => new Map<string, Promise<Publication>>());
@@ -19,7 +20,7 @@ async function providerUrn(component: pulumi.Resource): Promise<string | undefin
 }
 
 /** `children` are those that a program can name in a `dependsOn` in the component's place. */
-export function publish(component: pulumi.Resource, children: pulumi.Resource[], change: Promise<ServingChange>): void {
+export function publish(component: pulumi.Resource, children: pulumi.Resource[], change: Promise<StackChange>): void {
   const byUrn = publications();
   const publication = change.then(async (own) => ({ provider: await providerUrn(component), change: own }));
   // The component reports its own failure, and no dependant gets as far as asking.
@@ -28,11 +29,11 @@ export function publish(component: pulumi.Resource, children: pulumi.Resource[],
   for (const resource of [component, ...children]) urnOf(resource).then((urn) => byUrn.set(urn, publication), ignore);
 }
 
-/** What the first stack in `dependsOn` that has the same provider has published. */
+/** What the stacks in `dependsOn` that have the same provider have published. Each part is installed by one of them. */
 export async function publishedFor(
   component: pulumi.Resource,
   { dependsOn = [] }: pulumi.ComponentResourceOptions,
-): Promise<ServingChange> {
+): Promise<StackChange> {
   if (Array.isArray(dependsOn) && dependsOn.length === 0) return {};
   const byUrn = publications();
   // A component gets its URN only after all that it depends on.
@@ -44,5 +45,5 @@ export async function publishedFor(
     providerUrn(component),
     ...urns.flatMap((urn) => byUrn.get(urn) ?? []),
   ]);
-  return found.find((publication) => publication.provider === provider)?.change ?? {};
+  return merge({}, ...found.filter((each) => each.provider === provider).map(({ change }) => change));
 }

@@ -1,7 +1,8 @@
 // Registers the children that are whole objects, with the annotations that steer the provider.
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import { type Labels, type Manifest, refOf } from "../core/objects";
+import { type Labels, type Manifest, type ObjectRef, refOf } from "../core/objects";
+import { FIELD_MANAGER } from "../core/ownership";
 import { withoutSourcePosition } from "./sdk";
 import type { Update } from "./update";
 
@@ -17,7 +18,7 @@ export const FORCED = { "pulumi.com/patchForce": "true", "pulumi.com/deletionPro
  * With one field manager for every write, a field that a write leaves out is removed. A CRD must not get this: the
  * provider updates it by a PUT, which moves no field to the new manager, and then removes all that the old one owns.
  */
-export const MANAGED = { ...FORCED, "pulumi.com/patchFieldManager": "pulumi-knative-stack" };
+export const MANAGED = { ...FORCED, "pulumi.com/patchFieldManager": FIELD_MANAGER };
 
 /** For what the provider need not wait for, or the rollout gate waits for in its place. */
 export const NO_WAIT = { "pulumi.com/skipAwait": "true" };
@@ -33,13 +34,14 @@ export function waitForReady(gated: boolean, ...more: string[]): Labels {
   return gated ? NO_WAIT : { "pulumi.com/waitFor": JSON.stringify([READY, ...more]) };
 }
 
-/** A child whose name and namespace are plain values. */
 interface ChildObject {
   /** The end of the resource's name, after the component's. */
   suffix: string;
   /** The arg that it belongs to. */
   path: string;
   object: Manifest;
+  /** Left out, it is taken from the object, whose name and namespace must then be plain values. */
+  ref?: ObjectRef;
   dependsOn?: pulumi.Resource[];
   options?: pulumi.CustomResourceOptions;
 }
@@ -47,9 +49,9 @@ interface ChildObject {
 /** Registers a child after preflight, with the options that the guards choose for it. */
 export function registerChild(
   update: Update,
-  { suffix, path, object, dependsOn, options }: ChildObject,
+  { suffix, path, object, ref = refOf(object), dependsOn, options }: ChildObject,
 ): KubernetesResource {
-  const [ref, Class] = [refOf(object), classOf(object)];
+  const Class = classOf(object);
   const all = { ...update.options(dependsOn), ...pulumi.mergeOptions(update.children.options(ref), options) };
   const resource = withoutSourcePosition(() => new Class(`${update.name}-${suffix}`, object, all));
   update.children.track(path, ref, resource);
@@ -76,8 +78,7 @@ interface EarlyChild {
 }
 
 /**
- * Registers a child in the constructor, and has it wait through `dependsOn`. Were it registered after a wait and the
- * program ended early, Pulumi would delete it. So this is for the objects whose loss would hurt most.
+ * Registers a child in the constructor, and has it wait through `dependsOn`. This is for one that a program can name at once.
  */
 export function registerAtOnce(
   { name, options: common }: Pick<Update, "name" | "options">,
@@ -88,3 +89,10 @@ export function registerAtOnce(
   const all = { ...common(dependsOn), ...options };
   return withoutSourcePosition(() => new k8s.apiextensions.CustomResource(`${name}-${suffix}`, args, all));
 }
+
+/** For a patch of an object that the Operator made. */
+export const FOREIGN_OBJECT: pulumi.CustomResourceOptions = {
+  protect: false,
+  // Its outputs are the whole object, whose env may hold secrets.
+  additionalSecretOutputs: ["metadata", "spec"],
+};

@@ -3,15 +3,23 @@ import * as pulumi from "@pulumi/pulumi";
 import { CHECKS } from "../core/checks";
 import { isError, judge, type JudgeContext, type Verdict } from "../core/judge";
 import { formatProblem, formatProblems, type Problem, problem, type Problems } from "../core/problems";
+import { Secrets } from "../core/redact";
 import { asClusterError } from "../kube/errors";
-import { underMocks } from "./sdk";
+import { perRun, underMocks } from "./sdk";
 
-/** Shorter secrets, such as "1", would be found in every message. */
-const SHORTEST_REDACTED = 4;
+/** The components of a run share them, as Knative copies values from one object into another. */
+const secretsOfRun = perRun(() => new Secrets());
+
+/** Whether a component of this run has failed, so that the engine will delete nothing. */
+const outcome = perRun(() => ({ failed: false }));
+
+export function hasRunFailed(): boolean {
+  return outcome().failed;
+}
 
 export class Reporter {
   private secretPaths: string[] = [];
-  private secretTexts: string[] = [];
+  private readonly secrets = secretsOfRun();
   private failure: Error | undefined;
 
   constructor(
@@ -23,7 +31,7 @@ export class Reporter {
 
   keepSecret({ secretPaths, secretTexts }: { secretPaths: string[]; secretTexts: string[] }): void {
     this.secretPaths = secretPaths;
-    this.secretTexts = secretTexts.filter((text) => text.length >= SHORTEST_REDACTED);
+    for (const text of secretTexts) this.secrets.add(text);
   }
 
   /**
@@ -62,6 +70,7 @@ export class Reporter {
   }
 
   error(message: string): Error {
+    outcome().failed = true;
     const text = this.redacted(message);
     // Test runners print all that an error refers to, which for a ResourceError is the whole component.
     if (underMocks()) return new Error(text);
@@ -83,8 +92,9 @@ export class Reporter {
     return { ...problem, path, cause, fix: `The check is for: ${CHECKS[problem.id].about}` };
   }
 
-  private redacted(message: string): string {
-    return this.secretTexts.reduce((text, secret) => text.replaceAll(secret, "[secret]"), message);
+  /** Every message of a component passes through here. */
+  redacted(message: string): string {
+    return this.secrets.redact(message);
   }
 }
 

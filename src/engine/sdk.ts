@@ -1,5 +1,6 @@
 // The parts of Pulumi's SDK that its typings hide. The e2e suite exercises each.
 import * as pulumi from "@pulumi/pulumi";
+import * as sdkSettings from "@pulumi/pulumi/runtime/settings";
 import * as sdkState from "@pulumi/pulumi/runtime/state";
 import { parseUrn } from "../core/ownership";
 import { isUnknown } from "../core/unknown";
@@ -14,14 +15,18 @@ interface ResourceInternals {
   __pulumiType: string;
   __aliases?: pulumi.Input<string>[];
   __parentResource?: pulumi.Resource;
+  __childResources?: Set<pulumi.Resource>;
+  __remote?: boolean;
 }
 
 const sdk = pulumi as unknown as { unknown: unknown; Output: new (...parts: unknown[]) => unknown };
 
 const { getStore, getStackResource } = sdkState as unknown as {
-  getStore(): { supportsResourceHooks?: boolean; supportsSecrets?: boolean };
+  getStore(): { supportsResourceHooks?: boolean; supportsSecrets?: boolean; settings: { rpcDone: Promise<unknown> } };
   getStackResource(): pulumi.Resource | undefined;
 };
+
+const { rpcKeepAlive } = sdkSettings as unknown as { rpcKeepAlive(): () => void };
 
 export interface Settled {
   value: unknown;
@@ -102,6 +107,39 @@ export function typeOf(resource: pulumi.Resource): string {
   return (resource as unknown as ResourceInternals).__pulumiType;
 }
 
+export function nameOf(resource: pulumi.Resource): string {
+  return (resource as unknown as ResourceInternals).__name;
+}
+
+/** Whether a plugin constructs the component, so that the program does not see its children. */
+export function isRemote(resource: pulumi.Resource): boolean {
+  return (resource as unknown as ResourceInternals).__remote === true;
+}
+
+/** Every resource that the program has constructed so far. Undefined in a plugin, which sees no program. */
+export function programResources(): pulumi.Resource[] | undefined {
+  const below = (parent: pulumi.Resource): pulumi.Resource[] =>
+    [...((parent as unknown as ResourceInternals).__childResources ?? [])].flatMap((child) => [child, ...below(child)]);
+  const root = getStackResource();
+  return root && below(root);
+}
+
+/**
+ * Runs `work` once the program has returned and all its resources are done, and keeps the program from ending meanwhile.
+ * The engine deletes only after that end, and not at all if `work` throws. In a plugin it runs when the component is done.
+ */
+export async function beforeDeletions(work: () => Promise<void>): Promise<void> {
+  const { settings } = getStore();
+  const root = getStackResource() as unknown as { getData(): Promise<unknown> } | undefined;
+  try {
+    await root?.getData();
+  } catch {
+    return;
+  }
+  for (let awaited: unknown; awaited !== settings.rpcDone;) await (awaited = settings.rpcDone);
+  await work().finally(rpcKeepAlive());
+}
+
 /** Whether the engine has dealt with a resource and it exists. It does not where a preview would create or replace it, or `--target` left it out. */
 export async function hasId(resource: pulumi.CustomResource): Promise<boolean> {
   const { known, value } = await settle(resource.id);
@@ -154,15 +192,21 @@ export function isSecretConfig(key: string): boolean {
   return (pulumi.runtime as unknown as { isConfigSecret(key: string): boolean }).isConfigSecret(key);
 }
 
+/** A component's outputs from the last update that it finished. The engine has them until the new ones are registered. */
+export async function readEarlierOutputs(component: pulumi.Resource): Promise<Record<string, unknown>> {
+  const { state } = await pulumi.runtime.invoke("pulumi:pulumi:getResource", { urn: await urnOf(component) });
+  return pulumi.runtime.unwrapRpcSecret(state) ?? {};
+}
+
 export interface StoredResource {
   type: string;
   outputs: Record<string, unknown>;
 }
 
-/** The resources in a stack's stored state, from the engine's own provider. */
-export async function readStackResources(stackName: string): Promise<StoredResource[]> {
+/** The resources in a stack's stored state by their URNs, from the engine's own provider. */
+export async function readStackResources(stackName: string): Promise<Record<string, StoredResource>> {
   const { outputs } = await pulumi.runtime.invoke("pulumi:pulumi:readStackResourceOutputs", { stackName });
-  return Object.values(pulumi.runtime.unwrapRpcSecret(outputs) ?? {});
+  return pulumi.runtime.unwrapRpcSecret(outputs) ?? {};
 }
 
 /**
@@ -214,18 +258,28 @@ export function withoutSourcePosition<T>(construct: () => T): T {
   }
 }
 
-const mappings = new WeakMap<pulumi.Resource, Record<string, string>>();
+interface NotedOptions {
+  envVarMappings?: Record<string, string>;
+  retainOnDelete?: boolean;
+}
 
-// A provider does not keep this option, so it is noted as each one is constructed.
+const noted = new WeakMap<pulumi.Resource, NotedOptions>();
+
+// A resource does not keep these options, so they are noted as each one is constructed.
 if (getStackResource()) {
   pulumi.runtime.registerStackTransformation(({ resource, opts }) => {
-    const { envVarMappings } = opts as { envVarMappings?: Record<string, string> };
-    if (envVarMappings) mappings.set(resource, envVarMappings);
+    const { envVarMappings, retainOnDelete = opts.parent && isRetained(opts.parent) } = opts as NotedOptions;
+    if (envVarMappings || retainOnDelete) noted.set(resource, { envVarMappings, retainOnDelete });
     return undefined;
   });
 }
 
 /** The environment variables that a provider's `envVarMappings` fill from others. */
 export function mappedVariables(provider: pulumi.Resource): string[] {
-  return Object.values(mappings.get(provider) ?? {});
+  return Object.values(noted.get(provider)?.envVarMappings ?? {});
+}
+
+/** Whether a resource has `retainOnDelete`, of its own or from a parent. */
+export function isRetained(resource: pulumi.Resource): boolean {
+  return noted.get(resource)?.retainOnDelete === true;
 }

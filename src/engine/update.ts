@@ -1,26 +1,29 @@
 // The start of every component's life: it resolves the args, plans with and without secrets, and runs preflight.
 import * as pulumi from "@pulumi/pulumi";
 import type { ComponentPlan } from "../core/component";
+import type { Data } from "../core/data";
 import { isError, isWaived, judge } from "../core/judge";
 import type { Labels } from "../core/objects";
 import { STAMPS } from "../core/ownership";
 import { problem, UserError } from "../core/problems";
 import { Children } from "./children";
 import type { ComponentType } from "./component-type";
+import { checkOptions } from "./guards/options";
 import { resolveArgs, splitArgs, toInput } from "./inputs";
 import { continueUnderMocks, loadChildClasses } from "./mocks";
 import { type ClaimedCluster, type Findings, type Preflight, runPreflight } from "./preflight";
 import { providerStamp, type ProviderTarget, providerTarget } from "./provider";
 import { Reporter } from "./report";
-import { isCliTooOld, OLDEST_CLI, underMocks, urnOf } from "./sdk";
+import { isCliTooOld, isRetained, OLDEST_CLI, underMocks, urnOf } from "./sdk";
+import { earlierOutputs } from "./state";
 
 /** What one class brings to the engine. */
 export interface Definition<Plan, Loaded, Facts, Found extends Findings<Plan>> {
   type: ComponentType;
   /** Outputs beside the args that planning needs. The children depend on the resources behind them. */
   links?: object;
-  /** Fetches what else planning needs. It starts at once, and is given the plan of the plain args. */
-  load(plainPlan: Plan): Promise<Loaded>;
+  /** Fetches what else planning needs. It starts at once, with the plan of the plain args and the component's last outputs. */
+  load(plainPlan: Plan, earlier: Promise<Data | undefined>): Promise<Loaded>;
   /** It is pure, and is called with the plain args first, and then with their values and all that was waited for. */
   plan(args: unknown, environmentWaivers: string[], resolved?: { links: unknown; loaded: Loaded }): Plan;
   preflight(loaded: Loaded): Preflight<Plan, Facts, Found>;
@@ -92,10 +95,11 @@ export function startUpdate<Plan extends ComponentPlan, Loaded, Facts, Found ext
   const [given, links] = [splitArgs(args), splitArgs(definition.links)];
   const plainPlan = definition.plan(given.plain, environmentWaivers);
   const report = new Reporter(component, name, plainPlan, type.className);
-  report.problems([...(isCliTooOld() ? [OLD_CLI] : []), ...judge(plainPlan.problems, plainPlan).filter(isError)]);
+  const mistakes = judge(plainPlan.problems, plainPlan).filter(isError);
+  report.problems([...(isCliTooOld() ? [OLD_CLI] : []), ...checkOptions(opts, type), ...mistakes]);
   if (underMocks()) loadChildClasses();
 
-  const retainOnDelete = definition.retains?.(plainPlan) || opts.retainOnDelete;
+  const retainOnDelete = definition.retains?.(plainPlan) || isRetained(component) || opts.retainOnDelete;
   const outputs = [...given.outputs.values(), ...links.outputs.values()];
   const sources = outputs.length > 0 ? pulumi.all(outputs).apply((): pulumi.Resource[] => []) : [];
   const timeout = `${plainPlan.timeoutSeconds}s`;
@@ -109,10 +113,12 @@ export function startUpdate<Plan extends ComponentPlan, Loaded, Facts, Found ext
   });
 
   const planResolved = async (): Promise<{ plan: Plan; masked: Plan; loaded: Loaded }> => {
+    const earlier = earlierOutputs(component);
     const [own, linked, loaded] = await Promise.all([
       resolveArgs(args, given.outputs),
       resolveArgs(definition.links, links.outputs),
-      definition.load(plainPlan),
+      definition.load(plainPlan, earlier),
+      earlier,
     ]);
     report.keepSecret({ secretPaths: own.secretPaths, secretTexts: [...own.secretTexts, ...linked.secretTexts] });
     const planOf = (view: "values" | "masked"): Plan =>
@@ -143,10 +149,8 @@ export function startUpdate<Plan extends ComponentPlan, Loaded, Facts, Found ext
 
   const check = async (): Promise<Result> => {
     const hasDependsOn = Array.isArray(opts.dependsOn) ? opts.dependsOn.length > 0 : opts.dependsOn !== undefined;
-    // The URN is known only after the component's own `dependsOn` and its parent's, so preflight sees what those made. A
-    // preview makes nothing, so there the cluster is read while the engine registers the component.
-    const dependencies = pulumi.runtime.isDryRun() && !hasDependsOn ? undefined : urnOf(component);
-    const [planned, target] = await Promise.all([planResolved(), providerTarget(component), dependencies]);
+    // The URN is known only after the component's own `dependsOn` and its parent's, so preflight sees what those made.
+    const [planned, target] = await Promise.all([planResolved(), providerTarget(component), urnOf(component)]);
     const request = { ...planned, component, type, target, hasDependsOn, report };
     const passed = await runPreflight(definition.preflight(planned.loaded), request);
     if (passed) await definition.loadAfterPreflight?.(passed.cluster);

@@ -1,9 +1,10 @@
-// A Kubernetes client that can only read.
+// A Kubernetes client that changes nothing: it reads, and asks for dry runs.
 import { createHash } from "node:crypto";
 import { jsonObject } from "../core/data";
-import type { ObjectRef } from "../core/objects";
+import { type Manifest, type ObjectRef } from "../core/objects";
+import { FIELD_MANAGER } from "../core/ownership";
 import { Connection, type ConnectionOptions, keepUnlessFailed, NO_API_SERVER } from "./connection";
-import { ClusterError } from "./errors";
+import { asClusterError, ClusterError } from "./errors";
 import { chooseCluster, type ClusterChoice } from "./kubeconfig";
 import type { KubeObject } from "./objects";
 
@@ -75,10 +76,24 @@ export class ClusterClient {
   async find<T extends KubeObject>(ref: ObjectRef, metadataOnly = false): Promise<T | undefined> {
     const resource = await this.resourceOf(ref);
     if (!resource) return undefined;
-    const listed = await this.listedOnceMany(apiPath(ref.apiVersion, resource, ref.namespace));
+    // Of a Secret nothing but the metadata is ever asked for.
+    const isSecret = ref.kind === "Secret";
+    const listed = !isSecret && (await this.listedOnceMany(apiPath(ref.apiVersion, resource, ref.namespace)));
     if (listed) return listed.get(ref.name) as T | undefined;
     const path = apiPath(ref.apiVersion, resource, ref.namespace, ref.name);
-    return this.get<T>(path, undefined, metadataOnly ? METADATA_TYPE : JSON_TYPE);
+    return this.get<T>(path, undefined, metadataOnly || isSecret ? METADATA_TYPE : JSON_TYPE);
+  }
+
+  /** What the API server would answer to our write of an object, if it would not take it. Nothing is stored. */
+  async tryApply(object: Manifest): Promise<ClusterError["answer"]> {
+    const resource = await this.resourceOf(object);
+    if (!resource) return undefined;
+    const { namespace, name } = object.metadata;
+    const path = `${apiPath(object.apiVersion, resource, namespace, name)}?fieldManager=${FIELD_MANAGER}&force=true`;
+    return this.connection.read({ path, accept: JSON_TYPE, dryRun: JSON.stringify(object), once: true }).then(
+      () => undefined,
+      (error: unknown) => asClusterError(error).answer,
+    );
   }
 
   /** Where answers are kept, one list answers for all further objects of a collection that many readers ask for. */

@@ -31,6 +31,8 @@ interface Request {
   timeoutMs?: number;
   /** Whether a failure is final. */
   once?: boolean;
+  /** An object to apply as a dry run, which stores nothing. */
+  dryRun?: string;
 }
 
 /** The body of an answer, or undefined for a 404. */
@@ -52,8 +54,9 @@ class PassingError extends ClusterError {
     /** How many further attempts it is worth. */
     readonly retries: number,
     readonly retryAfterMs = 0,
+    answer?: ClusterError["answer"],
   ) {
-    super(message, true);
+    super(message, true, answer);
   }
 }
 
@@ -90,7 +93,7 @@ export class Connection {
   }
 
   read(request: Request): Promise<Answer> {
-    const key = `${request.accept} ${request.path}`;
+    const key = `${request.accept} ${request.path} ${request.dryRun}`;
     if (!this.options.keepsAnswers) return this.enqueue(key, request);
     return this.kept.get(key) ?? keepUnlessFailed(this.kept, key, this.enqueue(key, request));
   }
@@ -132,13 +135,17 @@ export class Connection {
     this.waiting.clear();
   }
 
-  private async send({ path, accept, timeoutMs = REQUEST_TIMEOUT_MS }: Request): Promise<Answer> {
+  private async send({ path, accept, dryRun, timeoutMs = REQUEST_TIMEOUT_MS }: Request): Promise<Answer> {
     const session = this.currentSession();
     const { agent, tls, headers: credentials } = await session.opened;
-    const { statusCode, headers, text } = await exchange(new URL(this.server + path), {
+    const url = new URL(this.server + path);
+    // This is the only request that is no GET, so no caller can have the connection write.
+    if (dryRun) url.searchParams.set("dryRun", "All");
+    const { statusCode, headers, text } = await exchange(url, {
       agent,
       tls,
-      headers: { ...credentials, accept },
+      headers: { ...credentials, accept, "content-type": dryRun && "application/apply-patch+yaml" },
+      ...(dryRun && { method: "PATCH", body: dryRun }),
       timeoutMs,
     }).catch((error: unknown) => {
       // A server may close an idle connection just as a request sets out on it, so that is always worth one more attempt.
@@ -149,10 +156,11 @@ export class Connection {
     const passing = statusCode >= 500 || [401, 429].includes(statusCode);
     if (!passing) this.answered++;
     if (statusCode === 404) return undefined;
-    if (statusCode === 200) return text;
-    const message = `${this.server} answered ${statusCode} to GET ${path}: ${jsonObject(text).message ?? NO_API_SERVER}`;
-    if (!passing) throw new ClusterError(message);
-    if (statusCode !== 401) throw new PassingError(message, Infinity, retryAfterMsOf(headers));
+    if (statusCode === 200 || statusCode === 201) return text;
+    const answer = { statusCode, message: String(jsonObject(text).message ?? NO_API_SERVER) };
+    const message = `${this.server} answered ${statusCode} to ${dryRun ? "a dry run of" : "GET"} ${path}: ${answer.message}`;
+    if (!passing) throw new ClusterError(message, false, answer);
+    if (statusCode !== 401) throw new PassingError(message, Infinity, retryAfterMsOf(headers), answer);
     // One new login mends a token that has expired, and more would not mend any other.
     session.expiresAt = 0;
     throw new PassingError(message, 1);

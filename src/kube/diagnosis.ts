@@ -110,5 +110,6 @@ export function lastMessage(log: string): string {
   const { message, msg, error } = jsonObject(line);
   const text = [message ?? msg, error].filter(Boolean).join(": ") || line;
   const plain = text.replace(/[\s\p{Cc}]+/gu, " ").trim();
-  return plain.length > LONGEST_QUOTE ? `${plain.slice(0, LONGEST_QUOTE)}...` : plain;
+  // The cut takes the whole of its last word, as the stump of a secret could be too short to be recognised.
+  return plain.length > LONGEST_QUOTE ? `${plain.slice(0, LONGEST_QUOTE).replace(/(?<= )\S*$/, "")}...` : plain;
 }

@@ -83,6 +83,10 @@ export interface Pending extends Pick<WorkloadHealth, "refused" | "starting" | "
   stuck: boolean;
   /** Whether its latest change has never rolled out. False for one that did, and became unhealthy later. */
   unfinished: boolean;
+  /** How long it must stay refused to count as hopeless, where the usual time is too short to tell. */
+  patienceMs?: number;
+  /** What to do once it has failed, where mending the cause and a rerun would not help. */
+  advice?: string;
 }
 
 /** How a webhook, an admission policy and the API server's own validation and admission word a refusal. */

@@ -27,7 +27,8 @@ export interface HttpRequest {
   agent: Agent;
   tls?: ConnectionOptions;
   headers: OutgoingHttpHeaders;
-  /** With a body, the request is a POST. */
+  /** Left out, it is a GET. */
+  method?: "POST" | "PATCH";
   body?: string;
   /** For the whole request, up to the last byte of its answer. */
   timeoutMs: number;
@@ -38,7 +39,7 @@ export interface HttpRequest {
 /** Resolves when the head of the answer has come. A URL's own user and password are not sent. */
 export function send(
   url: URL,
-  { agent, tls, headers, body, timeoutMs, silenceMs }: HttpRequest,
+  { agent, tls, headers, method, body, timeoutMs, silenceMs }: HttpRequest,
 ): Promise<IncomingMessage> {
   const given = Object.entries({ ...headers, "user-agent": "knative-stack" }).filter(
     ([, value]) => value !== undefined,
@@ -49,7 +50,7 @@ export function send(
     ...tls,
     checkServerIdentity: (_, certificate) => checkServerIdentity(host, certificate),
     agent,
-    method: body === undefined ? "GET" : "POST",
+    method,
     headers: Object.fromEntries(given),
   };
   return new Promise((resolve, reject) => {

@@ -40,7 +40,7 @@ const SERVICE_ACCOUNT = "/var/run/secrets/kubernetes.io/serviceaccount";
 export function chooseCluster(choice: ClusterChoice): ClusterAccess {
   const sources = sourcesOf(choice);
   const find = (kind: string, name: unknown): Entry | undefined => findEntry(sources, kind, name);
-  const name = choice.context || sources.map(({ config }) => config["current-context"]).find(Boolean);
+  const name = contextName(choice, sources);
   const context = find("context", name)?.fields;
   if (!context && (name || !choice.cluster)) {
     throw new ClusterError(name ? `the kubeconfig has no context "${name}"` : "the kubeconfig has no current context");
@@ -49,6 +49,17 @@ export function chooseCluster(choice: ClusterChoice): ClusterAccess {
   const cluster = find("cluster", clusterName);
   if (!cluster?.fields.server) throw new ClusterError(`the kubeconfig has no server for the cluster "${clusterName}"`);
   return { cluster, user: find("user", context?.user) ?? { fields: {}, folder: "." } };
+}
+
+function contextName({ context }: ClusterChoice, sources: Source[]): unknown {
+  return context || sources.map(({ config }) => config["current-context"]).find(Boolean);
+}
+
+/** The namespace that the provider puts an object into, where neither of the two names one. */
+export function contextNamespace(choice: ClusterChoice): string | undefined {
+  const sources = sourcesOf(choice);
+  const namespace = findEntry(sources, "context", contextName(choice, sources))?.fields.namespace;
+  return namespace ? String(namespace) : undefined;
 }
 
 /** Where several files name one thing, the first wins. */
@@ -132,9 +143,10 @@ function parse(text: string, where: string, folder: string): Source {
 function inCluster(): Source {
   const { KUBERNETES_SERVICE_HOST: host = "", KUBERNETES_SERVICE_PORT: port = "443" } = process.env;
   const server = `https://${host.includes(":") ? `[${host}]` : host}:${port}`;
+  const namespace = process.env.POD_NAMESPACE || read(join(SERVICE_ACCOUNT, "namespace")).trim();
   const config = {
     "current-context": "pod",
-    contexts: [{ name: "pod", context: { cluster: "pod", user: "pod" } }],
+    contexts: [{ name: "pod", context: { cluster: "pod", user: "pod", namespace } }],
     clusters: [{ name: "pod", cluster: { server, "certificate-authority": "ca.crt" } }],
     users: [{ name: "pod", user: { tokenFile: "token" } }],
   };

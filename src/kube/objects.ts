@@ -1,6 +1,7 @@
 // Objects as an API server gives them.
-import type { Data } from "../core/data";
+import { at, type Data, isData } from "../core/data";
 import type { Labels, LiveObject } from "../core/objects";
+import { FIELD_MANAGER } from "../core/ownership";
 
 export interface KubeObject<Spec = unknown, Status = unknown> {
   metadata: {
@@ -43,6 +44,14 @@ function holdsOn({ metadata: { finalizers = [] }, status }: KubeObject): string[
       /^(Namespace|Terminating)/.test(type) && value === "True" && message ? [message] : [],
     ),
   ];
+}
+
+/** What a map in an object will hold once we have written `ours` in place of what we wrote before. The keys of others stay. */
+export function afterOurWrite(object: KubeObject | undefined, path: string[], ours: Data = {}): Data {
+  const owned = object?.metadata.managedFields?.find(({ manager }) => manager === FIELD_MANAGER)?.fieldsV1;
+  const isOurs = (key: string): boolean => at(owned, ...[...path, key].map((name) => `f:${name}`)) !== undefined;
+  const now = at(object, ...path);
+  return { ...Object.fromEntries(Object.entries(isData(now) ? now : {}).filter(([key]) => !isOurs(key))), ...ours };
 }
 
 export function isOwnedBy({ uid }: { uid: string }): (object: KubeObject) => boolean {

@@ -37,7 +37,7 @@ async function objects(): Promise<string[]> {
   return [...(await Promise.all(lists)).flat(), ...pods];
 }
 
-it("has nothing to change, replace or restart, and goes on answering and delivering", async () => {
+it("has nothing to replace or restart, and goes on answering and delivering", async () => {
   const project = await sandbox.project("released");
   const backToWorkingTree = await useRelease(project, FORMATS[2]);
   await project
@@ -53,7 +53,8 @@ it("has nothing to change, replace or restart, and goes on answering and deliver
     () => project.up(),
   );
 
-  expect([changes, lost]).toEqual([[], []]);
+  // The Trigger gets the stamp that says that it is retained.
+  expect([changes, lost]).toEqual([["update orders-trigger"], []]);
   expect(result).not.toMatch(/\[[a-z-]+\]$/m);
   expect([await objects(), await project.outputs()]).toEqual([before, outputs]);
   expect(new Set(before.map((line) => line.split(" ")[0]))).toEqual(new Set([...Object.values(KINDS).flat(), "Pod"]));

@@ -5,11 +5,14 @@ import type { Sandbox } from "./base";
 
 /**
  * One cluster for tests that run in order, each starting from what the one before left. After a failure the rest
- * are skipped, as they would only fail for that reason.
+ * are skipped, as they would only fail for that reason, unless they are `independent`.
  *
  * Pulumi saves its state only at the end of an update, which is much faster, unless `checkpoints` is set.
  */
-export function inOrderOn<Kind extends Sandbox>(start: () => Promise<Kind>, { checkpoints = false } = {}): Kind {
+export function inOrderOn<Kind extends Sandbox>(
+  start: () => Promise<Kind>,
+  { checkpoints = false, independent = false } = {},
+): Kind {
   const sandbox = {} as Kind;
   let failed = false;
   beforeAll(async () => {
@@ -19,7 +22,7 @@ export function inOrderOn<Kind extends Sandbox>(start: () => Promise<Kind>, { ch
   });
   beforeEach(({ skip, onTestFailed }) => {
     skip(failed, "an earlier test on this cluster failed");
-    onTestFailed(() => void (failed = true));
+    onTestFailed(() => void (failed = !independent));
   });
   afterAll(() => sandbox.stop?.());
   return sandbox;

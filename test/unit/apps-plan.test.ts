@@ -110,6 +110,63 @@ it("renders a Broker and a Trigger", () => {
   });
 });
 
+describe("a delivery without retry", () => {
+  const deadLetter = "http://dead";
+  const deliveryOf = (kind, args, more = {}) => planApp(kind, args, { ...around, ...more }).objects[0].spec.delivery;
+  const brokerDefaults = JSON.stringify({
+    clusterDefault: {
+      name: "a",
+      delivery: { retry: 1 },
+      brokerClasses: { Other: { name: "b", delivery: { retry: 2 } } },
+    },
+    namespaceDefaults: {
+      own: { brokerClass: "Own", name: "c", delivery: { retry: 3 } },
+      bare: { brokerClass: "Other" },
+    },
+  });
+
+  it("keeps the retries that Eventing ships, and its own backoff", () => {
+    expect(deliveryOf(BROKER, { delivery: { deadLetter, backoffDelay: "PT1S" } })).toEqual({
+      ...{ retry: 10, backoffPolicy: "exponential", backoffDelay: "PT1S" },
+      deadLetterSink: { uri: deadLetter },
+    });
+    expect(deliveryOf(BROKER, { delivery: { retry: 0 } })).toEqual({ retry: 0 });
+    expect(deliveryOf(BROKER, {})).toBeUndefined();
+  });
+
+  it.each([
+    [{}, 1],
+    [{ brokerClass: "Other" }, 2],
+    [{ namespace: "own" }, 3],
+    [{ namespace: "own", brokerClass: "Other" }, 2],
+    [{ namespace: "bare" }, 2],
+  ])("keeps those that the cluster has for %j", (args, retry) => {
+    expect(deliveryOf(BROKER, { ...args, delivery: { deadLetter } }, { brokerDefaults })).toEqual({
+      retry,
+      deadLetterSink: { uri: deadLetter },
+    });
+  });
+});
+
+it.each([
+  ["a new one", {}, {}, "usual"],
+  ["one of format 2", {}, { earlier: { namespace: "was" }, providerNamespace: "usual" }, "was"],
+  ["one under another kubeconfig", {}, { earlier: { namespace: "was", namedNamespace: "" } }, "was"],
+  [
+    "one whose provider is given a namespace",
+    {},
+    { earlier: { namespace: "was", namedNamespace: "" }, providerNamespace: "usual" },
+    "usual",
+  ],
+  ["one whose namespace is removed", {}, { earlier: { namespace: "was", namedNamespace: "was" } }, "usual"],
+  ["one that is given a namespace", { namespace: "own" }, { earlier: { namespace: "was" } }, "own"],
+])("chooses the namespace of %s", (_, args, context, namespace) => {
+  const { objects, problems } = service(args, { namespace: "usual", ...context });
+
+  expect(objects[0].metadata.namespace).toBe(namespace);
+  expect(problems.map(({ id }) => id)).toEqual(namespace === "was" ? ["kept-namespace"] : []);
+});
+
 describe("a mistake", () => {
   const ref = { apiVersion: "v1", kind: "Service", name: "sink" };
 
@@ -156,7 +213,7 @@ describe("a mistake", () => {
     [trigger({ subscriber: { ref, uri: "http://sink" } }), /subscriber: this has both a ref and a whole URL/],
     [trigger({ subscriber: { ref: { ...ref, kind: undefined } } }), /subscriber.ref.kind: this is required/],
     [trigger({ filter: { eventType: "a" } }), /filter.eventType: the key is not valid.*lower-case/],
-    [trigger({ namespace: "a" }, { namespaces: { broker: "b" } }), /namespace: the Broker is in b/],
+    [trigger({ namespace: "a" }, { inheritedNamespace: "b" }), /namespace: the Broker is in b/],
   ])("is refused once, with its path: $1", ({ problems }, message) => {
     expect(lines(problems)).toEqual([expect.stringMatching(new RegExp(`^error ${message.source}`))]);
   });

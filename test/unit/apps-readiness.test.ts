@@ -1,5 +1,6 @@
 // What the gate is told about an application, from an API server of canned objects.
 import { expect, it } from "vitest";
+import { BROKER } from "../../src/apps/kinds/broker";
 import { SERVICE } from "../../src/apps/kinds/service";
 import { TRIGGER } from "../../src/apps/kinds/trigger";
 import { pendingApp } from "../../src/apps/readiness";
@@ -7,6 +8,7 @@ import { ClusterError } from "../../src/kube/errors";
 
 const A_SERVICE = { apiVersion: "serving.knative.dev/v1", kind: "Service", name: "hello", namespace: "default" };
 const A_TRIGGER = { ...A_SERVICE, apiVersion: "eventing.knative.dev/v1", kind: "Trigger" };
+const FORBIDDEN = new ClusterError("forbidden", false, { statusCode: 403, message: "" });
 const NEW_REVISION = { latestCreatedRevisionName: "hello-2", latestReadyRevisionName: "hello-1" };
 
 const object = (ready: object, more = {}): any => ({
@@ -21,8 +23,17 @@ async function pendingOf(ref, live, found?: object, pod?: object) {
     find: async () => (found instanceof Error ? Promise.reject(found) : found),
     list: async (path) => (/events/.test(path) || !pod ? [] : [{ metadata: {}, ...(/pods/.test(path) && pod) }]),
   };
-  const pending = await pendingApp((ref === A_SERVICE ? SERVICE : TRIGGER).readiness!, { client, ref, live });
-  return pending.map(({ refused, what, detail }) => `${refused ? "fault" : "wait"} ${what}: ${detail}`).join();
+  const pending = await pendingApp({ Service: SERVICE, Broker: BROKER, Trigger: TRIGGER }[ref.kind].readiness!, {
+    client,
+    ref,
+    live,
+  });
+  return pending
+    .map(
+      ({ refused, patienceMs, what, detail }) =>
+        `${patienceMs ? "doubt" : refused ? "fault" : "wait"} ${what}: ${detail}`,
+    )
+    .join();
 }
 
 const waiting = (reason) => ({ status: { containerStatuses: [{ state: { waiting: { reason, message: "why" } } }] } });
@@ -39,11 +50,11 @@ it("takes Ready only at the present generation, and with the newest revision", a
   );
 });
 
-it("quotes a failed revision, with its container's last lines", async () => {
+it("quotes a revision that has crashed, with its container's last lines, and leaves the verdict to its restarts", async () => {
   const revision = object({ status: "False", reason: "ExitCode1", message: "Container failed with: a\u001b\nb\n" });
 
   expect(await pendingOf(A_SERVICE, object({ status: "False" }, NEW_REVISION), revision)).toBe(
-    "fault Revision hello-2: ExitCode1: Container failed with: a \n  b",
+    "wait Revision hello-2: ExitCode1: Container failed with: a \n  b",
   );
 });
 
@@ -62,7 +73,7 @@ it.each([
 it("quotes the Service where the revision may not be read", async () => {
   const live = object({ status: "False", reason: "RevisionFailed" }, NEW_REVISION);
 
-  expect(await pendingOf(A_SERVICE, live, new ClusterError("403"))).toBe("fault Service hello: RevisionFailed");
+  expect(await pendingOf(A_SERVICE, live, FORBIDDEN)).toBe("doubt Service hello: RevisionFailed");
 });
 
 it("waits after a change of labels until the ingress has them, and serves the Service's URL", async () => {
@@ -75,14 +86,20 @@ it("waits after a change of labels until the ingress has them, and serves the Se
   });
   const waits = async (url, found) => {
     const revisions = { latestCreatedRevisionName: "hello-1", latestReadyRevisionName: "hello-1" };
-    const live = { ...object({ status: "True" }, { url, ...revisions }), metadata: { generation: 2, labels } };
-    const client: any = { find: async () => found };
+    const live = {
+      ...object({ status: "True" }, { url, address: { url: "https://hello.local" }, ...revisions }),
+      metadata: { generation: 2, labels },
+    };
+    const client: any = { find: async () => (found instanceof Error ? Promise.reject(found) : found) };
     return (await pendingApp(SERVICE.readiness!, { client, ref: A_SERVICE, live, before: object({}) })).length > 0;
   };
 
   expect(await waits("http://hello.local", ingress({}))).toBe(true);
   expect(await waits("http://hello.example.com", ingress(labels))).toBe(true);
   expect(await waits("http://hello.local", ingress({ ...labels, "serving.knative.dev/route": "hello" }))).toBe(false);
+  expect(await waits("http://hello.example.com", FORBIDDEN)).toBe(true);
+  expect(await waits("http://hello.local", FORBIDDEN)).toBe(false);
+  await expect(waits("http://hello.local", new ClusterError("no answer"))).rejects.toThrow("no answer");
 });
 
 it("tells a Trigger's faults from its waiting", async () => {
@@ -93,5 +110,20 @@ it("tells a Trigger's faults from its waiting", async () => {
   );
   expect(await pendingOf(A_TRIGGER, object({ status: "False", reason: "NotSubscribed" }))).toMatch(/^wait/);
   expect(await pendingOf(A_TRIGGER, unseen)).toBe("fault Trigger hello: there is no Broker events in its namespace");
-  expect(await pendingOf(A_TRIGGER, unseen, {})).toMatch(/^wait/);
+  expect(await pendingOf(A_TRIGGER, unseen, {})).toMatch(/^doubt/);
+});
+
+// The reasons are those of Kafka's controller, which the sandbox cannot run.
+it.each([
+  ["Failed to get broker auth secret", "fault"],
+  ["Topic is not present or invalid", "fault"],
+  ["Failed to create topic: knative-broker-default-hello", "fault"],
+  ['failed to get configmap default/config: configmap "config" not found', "doubt"],
+  ["Data plane not available", "doubt"],
+  ["NoAddress", "doubt"],
+  ["ProbeStatus", "wait"],
+])("takes a Broker's %j for a %s", async (reason, verdict) => {
+  const found = await pendingOf({ ...A_TRIGGER, kind: "Broker" }, object({ status: "False", reason }));
+
+  expect(found).toBe(`${verdict} Broker hello: ${reason}`);
 });

@@ -7,13 +7,12 @@ import { afterEach, beforeEach, expect, it } from "vitest";
 import { KnativeBroker, KnativeService, KnativeStack, KnativeTrigger } from "../../src";
 import { SERVICE } from "../../src/apps/kinds/service";
 import { planApp } from "../../src/apps/plan";
-import { checkForeign, checkInstalled, claimsOfApp, readApp } from "../../src/apps/preflight";
+import { checkForeign, checkInstalled, claimsOfApp } from "../../src/apps/preflight";
 import { PLAIN_PROVIDER } from "../../src/core/ownership";
 import { guardClaims } from "../../src/engine/guards/before-writes";
 import { publishedFor } from "../../src/engine/published";
 import { settle } from "../../src/engine/sdk";
-import { ClusterClient } from "../../src/kube/client";
-import { lines, releaseYaml, scratch, serve } from "./support";
+import { lines, releaseYaml, scratch } from "./support";
 
 let children: Record<string, pulumi.runtime.MockResourceArgs>;
 
@@ -61,7 +60,7 @@ it("keeps the types and names that users' state holds", async () => {
   ]);
 });
 
-it("gives a Trigger the namespace and the provider of its Broker, or else of its subscriber", async () => {
+it("gives a Trigger the namespace and the provider of its Broker, and gives no sender those of a destination", async () => {
   const [provider, other] = ["cluster", "other"].map((name) => new k8s.Provider(name, { namespace: "shop" }));
   const broker = new KnativeBroker("events", { name: "main" }, { provider });
   const subscriber = new KnativeService("hello", { image, namespace: "web" }, { provider });
@@ -69,11 +68,19 @@ it("gives a Trigger the namespace and the provider of its Broker, or else of its
     new KnativeTrigger("both", { broker, subscriber }),
     new KnativeTrigger("named", { broker: "default", subscriber }),
     new KnativeTrigger("own", { broker, subscriber }, { provider: other }),
+    new KnativeBroker("dead", { delivery: { deadLetter: subscriber } }),
   ];
 
-  expect(await Promise.all(triggers.map(({ namespace }) => valueOf(namespace)))).toEqual(["shop", "web", "shop"]);
-  const providers = ["both", "named", "own"].map((name) => children[`${name}-trigger`].provider?.split("::").at(-1));
-  expect(providers).toEqual(["cluster", "cluster", "other"]);
+  expect(await Promise.all(triggers.map(({ namespace }) => valueOf(namespace)))).toEqual([
+    "shop",
+    "default",
+    "shop",
+    "default",
+  ]);
+  const providers = ["both-trigger", "named-trigger", "own-trigger", "dead-broker"].map((name) =>
+    children[name].provider?.split("::").at(-1),
+  );
+  expect(providers).toEqual(["cluster", "", "other", ""]);
   expect(children["both-trigger"].inputs.spec).toEqual({
     broker: "main",
     subscriber: { ref: { apiVersion: "serving.knative.dev/v1", kind: "Service", name: "hello", namespace: "web" } },
@@ -114,6 +121,34 @@ it("refuses plain mistakes at once and together, unless they are waived", () => 
   expect(() => new KnativeTrigger("c", undefined as never)).toThrow(/broker: this is required[^]*subscriber: this is/);
 });
 
+it("gives a Trigger with only a dead-letter sink the retries of its Broker", async () => {
+  const broker = new KnativeBroker("events", { delivery: { retry: 3 } });
+
+  await new KnativeTrigger("t", { broker, subscriber: "http://a", delivery: { deadLetter: "http://dead" } }).finished;
+
+  expect(children["t-trigger"].inputs.spec.delivery).toEqual({ retry: 3, deadLetterSink: { uri: "http://dead" } });
+});
+
+it.each([
+  { ignoreChanges: ["image"] },
+  { import: "default/hello" },
+  { customTimeouts: { create: "1m" } },
+  { replaceOnChanges: ["*"] },
+  { deleteBeforeReplace: true },
+  { additionalSecretOutputs: ["url"] },
+])("refuses %j, which would do nothing", (opts) => {
+  const refusal = new RegExp(`${Object.keys(opts)}: this resource option would have no effect .*unsupported-option`);
+
+  expect(() => new KnativeService("a", { image }, opts)).toThrow(refusal);
+  expect(() => new KnativeStack("b", {}, opts)).toThrow(refusal);
+});
+
+it("takes the empty options of a plugin's caller", async () => {
+  await new KnativeBroker("events", {}, { ignoreChanges: [], customTimeouts: { create: "" } }).finished;
+
+  expect(children).toHaveProperty("events-broker");
+});
+
 it("finds the feature flags of the stack in dependsOn that has its provider", async () => {
   const file = join(scratch(), "operator.yaml");
   writeFileSync(file, releaseYaml());
@@ -135,24 +170,28 @@ it("finds the feature flags of the stack in dependsOn that has its provider", as
   await Promise.all([elsewhere, here].flatMap((stack) => [stack.servingVersion, stack.eventingVersion]).map(valueOf));
 });
 
-it("refuses an object that is another's, and a cluster without Serving", async () => {
+it("refuses an object that is another's, and a cluster without Serving", () => {
   const urn = "urn:pulumi:prod::infra::knative-stack:index:KnativeService::app";
   const identity = { urn, aliases: [urn.replace(/app$/, "old")], provider: PLAIN_PROVIDER };
-  const refusals = async (owner?: string, resources = [{ name: "services", kind: "Service" }]) => {
-    const live = { metadata: { name: "app", namespace: "default", annotations: { "knative-stack/owner": owner } } };
-    const { url: server } = await serve((request, response) =>
-      response.end(JSON.stringify(request.url?.endsWith("/v1") ? { resources } : live)),
-    );
-    const kubeconfig = JSON.stringify({ clusters: [{ name: "a", cluster: { server } }] });
-    const plan = planApp(SERVICE, { image }, { name: "app", namespace: "default" });
-    const facts = await readApp(new ClusterClient({ kubeconfig, cluster: "a" }), plan);
-    const claims = claimsOfApp(plan, facts);
+  const refusals = (owner?: string, { served = true, adopt = false } = {}) => {
+    const live: any = {
+      metadata: { name: "app", namespace: "default", annotations: { "knative-stack/owner": owner } },
+    };
+    const plan = planApp(SERVICE, { image, adopt }, { name: "app", namespace: "default" });
+    const facts = { before: [live], served, inState: true };
+    const claims = claimsOfApp(SERVICE, plan, facts, identity);
     const guarded = guardClaims({ ...identity, claims, waivers: [], type: { runs: "it" } as never });
-    return lines([...guarded, ...checkInstalled(SERVICE, facts), ...checkForeign(SERVICE, claims, identity)]).join();
+    return lines([
+      ...guarded,
+      ...checkInstalled(SERVICE, facts),
+      ...checkForeign(SERVICE, plan, claims, identity),
+    ]).join();
   };
 
-  for (const owner of [urn, ...identity.aliases]) expect(await refusals(owner)).toBe("");
-  expect(await refusals(urn.replace(/app$/, "web"))).toMatch(/\[renamed\] .*aliases: \[".*::web"\]/);
-  expect(await refusals()).toMatch(/Service default\/app exists already.*\[already-installed\]/);
-  expect(await refusals(urn, [])).toMatch(/the cluster has no Knative Serving. \[prerequisite\]/);
+  for (const owner of [urn, ...identity.aliases]) expect(refusals(owner)).toBe("");
+  expect(refusals(urn.replace(/app$/, "web"))).toMatch(/\[renamed\] .*aliases: \[".*::web"\]/);
+  expect(refusals()).toMatch(/Service default\/app exists already.*\[already-installed\]/);
+  expect(refusals(undefined, { adopt: true })).toBe("");
+  expect(refusals(urn.replace(/app$/, "web"), { adopt: true })).toContain("[renamed]");
+  expect(refusals(urn, { served: false })).toMatch(/the cluster has no Knative Serving. \[prerequisite\]/);
 });

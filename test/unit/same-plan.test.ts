@@ -145,7 +145,8 @@ it.each([
   const withOneUnknown = fc.tuple(anyApp, fc.nat()).map(([args, pick]) => replaced(args, pick, UNKNOWN).copy);
   fc.assert(
     fc.property(fc.oneof(anyApp, withOneUnknown), flags, flags, (args, features, liveFeatures) => {
-      const context = { name: "app", namespace: "shop", features, liveFeatures };
+      // A delivery without `retry` now keeps the retries that it would have had, so here there are none to keep.
+      const context = { name: "app", namespace: "shop", features, liveFeatures, retries: {} };
 
       expect(resultOf(planApp(kind as any, args, context))).toEqual(resultOf(before[planner](args, context)));
     }),

@@ -1,4 +1,4 @@
-// What an application takes from the resources among its args: references, names, a namespace and a provider.
+// What an application takes from the resources among its args: references, and what the application that it belongs to passes on.
 import * as pulumi from "@pulumi/pulumi";
 import { typeToken } from "../../core/component";
 import { at } from "../../core/data";
@@ -7,7 +7,7 @@ import { providerOf } from "../../engine/provider";
 import type { KubernetesResource } from "../../engine/register";
 import { typeOf } from "../../engine/sdk";
 import { destinationsIn, type Reference } from "../destination";
-import type { Kind } from "../kind";
+import type { AppContext, Kind } from "../kind";
 
 /** The `ref` of one of our components or of a Kubernetes resource. It depends on the resource, which gives the order. */
 function referenceTo(value: unknown): pulumi.Output<Reference> | undefined {
@@ -27,32 +27,33 @@ export function withReferences(kind: Kind, args: unknown): unknown {
     const ref = referenceTo(value);
     return ref ? { ref } : value;
   };
-  const asName = (value: unknown, arg: string): unknown => {
-    const fits = pulumi.Resource.isInstance(value) && typeOf(value) === typeToken(String(kind.takesNameOf?.[arg]));
-    return fits && "name" in value ? value.name : value;
-  };
   let copy = args;
   for (const place of destinationsIn(kind.shape)) copy = mapAt(copy, place, asDestination, insideOutputs);
-  for (const arg of Object.keys(kind.takesNameOf ?? {})) copy = mapAt(copy, [arg], asName);
-  return copy;
+  const owner = ownerIn(kind, args);
+  return owner ? mapAt(copy, [String(kind.belongsTo?.arg)], () => owner.name) : copy;
 }
 
-/** The namespace of the first resource that may pass on its own, under the arg that holds it. */
-export function namespacesIn({ namespaceFrom = [] }: Kind, args: unknown): Record<string, pulumi.Output<string>> {
-  for (const arg of namespaceFrom) {
-    const ref = referenceTo(at(args, ...arg.split(".")));
-    if (ref) return { [arg]: ref.namespace };
-  }
-  return {};
+type Owner = pulumi.Resource & Record<"name" | "namespace", pulumi.Output<string>>;
+
+/** The application that this one belongs to, where the args give it as a resource. */
+export function ownerIn({ belongsTo }: Kind, args: unknown): Owner | undefined {
+  const value = belongsTo && at(args, belongsTo.arg);
+  const fits = pulumi.Resource.isInstance(value) && typeOf(value) === typeToken(String(belongsTo?.className));
+  return fits && "name" in value ? (value as Owner) : undefined;
 }
 
-/** For `super`: the options, with the provider that a resource among the args passes on, unless they name their own. */
+/** What each application passes on to those that belong to it. It is kept off the classes, where it would be an output. */
+export const passedOn = new WeakMap<pulumi.Resource, Promise<Partial<AppContext> | undefined>>();
+
+/** For `super`: the options, with the provider of the application that this one belongs to, unless they name their own. */
 export function optionsFor(
-  { providerFrom = [] }: Kind,
+  kind: Kind,
   args: unknown,
   opts: pulumi.ComponentResourceOptions,
 ): pulumi.ComponentResourceOptions {
-  const resources = providerFrom.map((arg) => at(args, ...arg.split("."))).filter(pulumi.Resource.isInstance);
-  const provider = resources.map(providerOf).find(Boolean);
-  return provider ? pulumi.mergeOptions({ providers: [provider] }, opts) : opts;
+  const owner = ownerIn(kind, args);
+  const provider = owner && providerOf(owner);
+  const given = [opts.provider, ...Object.values(opts.providers ?? {})];
+  const hasOwn = given.some((each) => each && typeOf(each) === "pulumi:providers:kubernetes");
+  return provider && !hasOwn ? pulumi.mergeOptions({ providers: [provider] }, opts) : opts;
 }

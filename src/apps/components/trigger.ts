@@ -7,7 +7,7 @@ import { optionsFor } from "./links";
 
 /**
  * A Knative Trigger. It is made after the Broker and the subscriber that it is given, is removed before them, and takes
- * their namespace and provider. `up`, the outputs and a `dependsOn` wait until it is ready.
+ * the Broker's namespace and provider. `up`, the outputs and a `dependsOn` wait until it is ready.
  */
 export class KnativeTrigger extends pulumi.ComponentResource {
   /** The Trigger's name on the cluster. */

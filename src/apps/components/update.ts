@@ -1,18 +1,18 @@
-// What an application brings to the engine: its kind's planner, what it learns from the stack, and its checks of the cluster.
-import * as pulumi from "@pulumi/pulumi";
-import { refOf } from "../../core/objects";
-import { hasUnknown, UNKNOWN } from "../../core/unknown";
-import type { Findings } from "../../engine/preflight";
-import { providerSetting } from "../../engine/provider";
+// What an application brings to the engine: its kind's planner, and what it learns from its provider, its state and the stack.
+import type * as pulumi from "@pulumi/pulumi";
+import type { Data } from "../../core/data";
+import { isWaived } from "../../core/judge";
+import { checkNeedsAtEnd } from "../../engine/guards/needs";
+import { providerNamespaces } from "../../engine/provider";
 import { publishedFor } from "../../engine/published";
+import { engineAddress } from "../../engine/sdk";
 import { type Started, startUpdate, type Update } from "../../engine/update";
-import type { AppContext, Kind } from "../kind";
-import { type AppPlan, planApp } from "../plan";
-import { type AppFacts, checkForeign, checkInstalled, claimsOfApp, exclusiveClaimsOfApp, readApp } from "../preflight";
-import { namespacesIn, withReferences } from "./links";
+import type { AppContext, AppPlan, EarlierApp, Kind } from "../kind";
+import { planApp } from "../plan";
+import { ownerIn, passedOn, withReferences } from "./links";
+import { declaredChildren, type Facts, type Found, preflightOf } from "./preflight";
 
-type Loaded = Omit<AppContext, "name" | "namespaces">;
-type Found = AppFacts & Findings<AppPlan>;
+type Loaded = Partial<AppContext>;
 
 export type StartedApp = Started<AppPlan, Loaded, Found>;
 export type AppUpdate = Update<AppPlan, Loaded, Found>;
@@ -26,36 +26,51 @@ export function startApp(
   args: unknown,
   opts: pulumi.ComponentResourceOptions,
 ): StartedApp {
-  return startUpdate<AppPlan, Loaded, AppFacts, Found>(component, name, withReferences(kind, args), opts, {
-    type: {
-      className: kind.className,
-      runs: "it",
-      timeoutArg: "readyTimeoutSeconds",
-      takeOver: '"already-installed" in skipChecks',
-    },
-    links: namespacesIn(kind, args),
-    async load() {
-      const [{ known, value }, serving] = await Promise.all([
-        providerSetting(component, "namespace"),
+  const owner = ownerIn(kind, args);
+  const started = startUpdate<AppPlan, Loaded, Facts, Found>(component, name, withReferences(kind, args), opts, {
+    type: { className: kind.className, runs: "it", timeoutArg: "readyTimeoutSeconds", takeOver: "adopt: true" },
+    links: { inheritedNamespace: owner?.namespace },
+    async load(_, earlierOutputs) {
+      const [{ own, usual }, published, inherited, earlier] = await Promise.all([
+        providerNamespaces(component),
         publishedFor(component, opts),
+        owner && passedOn.get(owner),
+        earlierOutputs,
       ]);
-      return { ...serving, namespace: known ? String(value || DEFAULT_NAMESPACE) : UNKNOWN };
+      const namespaces = { providerNamespace: own, namespace: usual ?? DEFAULT_NAMESPACE };
+      return { ...published, ...inherited, ...namespaces, earlier: asEarlierApp(earlier) };
     },
     plan(values, environmentWaivers, resolved) {
-      const namespaces = resolved?.links as AppContext["namespaces"];
-      const context = { name, namespace: DEFAULT_NAMESPACE, ...resolved?.loaded, namespaces };
+      const context = { name, namespace: DEFAULT_NAMESPACE, ...resolved?.loaded, ...(resolved?.links as Loaded) };
       return planApp(kind, values, context, environmentWaivers);
     },
-    preflight: () => ({
-      awaits: ({ objects }) => (hasUnknown(objects.map(refOf)) ? "the namespace" : undefined),
-      exclusiveClaims: exclusiveClaimsOfApp,
-      read: readApp,
-      check(plan, facts, identity) {
-        const claims = claimsOfApp(plan, facts);
-        // A preview may be the one that installs Knative.
-        const absent = pulumi.runtime.isDryRun() ? [] : checkInstalled(kind, facts);
-        return { ...facts, plan, claims, problems: [...absent, ...checkForeign(kind, claims, identity)] };
-      },
-    }),
+    preflight: () => preflightOf(component, kind),
+    // A failed takeover that is then reverted must not delete what was taken over.
+    retains: ({ adopt, waivers, objects }) =>
+      adopt || objects.some(({ path, metadata }) => isWaived(waivers, "already-installed", path, metadata.name)),
   });
+
+  for (const { suffix } of started.plainPlan.objects) declaredChildren().add(`${name}-${suffix}`);
+  // The component reports its own failure, and those that belong to it then fail with the same error.
+  if (kind.passesOn)
+    passedOn.set(
+      component,
+      started.update.then(
+        ({ plan }) => kind.passesOn?.(plan),
+        () => undefined,
+      ),
+    );
+  if (engineAddress()) {
+    const needy = started.update.then(
+      ({ report, cluster, plan }) =>
+        cluster && { component, report, cluster, needs: cluster.needs, earlier: plan.context.earlier },
+    );
+    checkNeedsAtEnd(needy);
+  }
+  return started;
+}
+
+function asEarlierApp(outputs: Data = {}): EarlierApp | undefined {
+  const isWhole = typeof outputs.name === "string" && typeof outputs.namespace === "string";
+  return isWhole ? (outputs as unknown as EarlierApp) : undefined;
 }

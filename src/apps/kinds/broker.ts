@@ -1,13 +1,19 @@
 // The record of a Broker.
 import type * as pulumi from "@pulumi/pulumi";
-import { type Data, tidy } from "../../core/data";
+import { defaultDeliveryIn } from "../../catalog/config/tables/brokers";
+import { at, type Data, tidy } from "../../core/data";
 import { overlay } from "../../core/merge";
 import * as is from "../../core/shapes";
 import { fields, type Of } from "../../core/shapes";
+import { quote } from "../../core/text";
+import { isUnknown, UNKNOWN } from "../../core/unknown";
+import type { ClusterClient } from "../../kube/client";
+import { asForbidden } from "../../kube/errors";
 import { type AppArgs, appFields } from "../args";
-import { delivery, type DeliveryArgs, renderDelivery } from "../delivery";
-import { defineKind } from "../kind";
-import { EVENTING_FAULTS, pending } from "../readiness";
+import { delivery, type DeliveryArgs, keepWithoutRetries, renderDelivery, retriesIn, withRetries } from "../delivery";
+import { type AppContext, defineKind, type PlannedObject } from "../kind";
+import { doubtful, EVENTING_FAULTS } from "../readiness";
+import { CLASS_ANNOTATION, deliveryOf, ofBroker, pendingSubscriptions, repairSubscriptions } from "./subscriptions";
 
 /** An address that takes CloudEvents and hands them to its Triggers. */
 export interface KnativeBrokerArgs extends AppArgs {
@@ -27,16 +33,33 @@ export const BROKER = defineKind({
   kind: "Broker",
   plural: "brokers",
   shape: fields({ ...appFields, brokerClass: is.text, delivery } satisfies Of<KnativeBrokerArgs>),
-  providerFrom: ["delivery.deadLetter"],
+  holdsEvents: true,
   readiness: {
     faults: EVENTING_FAULTS,
-    whyUnobserved: async ({ ref }) =>
-      pending(`Broker ${ref.name}`, "no controller of its class has seen this change yet"),
+    // Only Kafka's probe of its data plane may take minutes, as that reads its config from a mounted ConfigMap.
+    doubts: /^(?!ProbeStatus$)/,
+    async whyUnobserved({ ref, live }) {
+      const detail = `no controller of the class ${quote(live.metadata.annotations?.[CLASS_ANNOTATION])} has seen it`;
+      return doubtful(`Broker ${ref.name}`, `${detail}. Check brokerClass, and that its controller runs`);
+    },
+    beyondReady: (reading) => pendingSubscriptions(ofBroker, reading),
   },
   render: ({ brokerClass, ...settings }) => ({
-    annotations: brokerClass === undefined ? undefined : { "eventing.knative.dev/broker.class": brokerClass },
+    annotations: brokerClass === undefined ? undefined : { [CLASS_ANNOTATION]: brokerClass },
     spec: overlay<Data>(tidy({ delivery: renderDelivery(settings.delivery) }), settings.spec),
   }),
+  withDefaults: (own, context) => withRetries(own.spec, context.retries ?? retriesIn(defaultDelivery(own, context))),
+  passesOn: ({ objects: [own], context }) => ({
+    retries: retriesIn(own.spec.delivery ?? defaultDelivery(own, context)),
+  }),
+  async inspect(inspection) {
+    const { brokerDefaults = await readBrokerDefaults(inspection.client) } = inspection.plan.context;
+    return keepWithoutRetries(inspection, { brokerDefaults });
+  },
+  repairs(reading, preview) {
+    const whenRemoved = preview && defaultDelivery(preview.objects[0], preview.context);
+    return repairSubscriptions(ofBroker, reading, deliveryOf(reading, preview, whenRemoved));
+  },
   addressable: true,
   outputs: {
     url: {
@@ -45,3 +68,15 @@ export const BROKER = defineKind({
     },
   },
 });
+
+/** What Eventing gives a Broker without a `delivery`. */
+function defaultDelivery({ metadata }: PlannedObject, { brokerDefaults = "" }: AppContext): unknown {
+  if (isUnknown(brokerDefaults)) return UNKNOWN;
+  return defaultDeliveryIn(brokerDefaults, String(metadata.namespace), metadata.annotations?.[CLASS_ANNOTATION]);
+}
+
+/** Empty where they cannot be read, so that the shipped ones count. */
+async function readBrokerDefaults(client: ClusterClient): Promise<string> {
+  const ref = { apiVersion: "v1", kind: "ConfigMap", namespace: "knative-eventing", name: "config-br-defaults" };
+  return String(at(await client.find(ref).catch(asForbidden), "data", "default-br-config") ?? "");
+}

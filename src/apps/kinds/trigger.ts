@@ -1,23 +1,26 @@
 // The record of a Trigger.
 import type * as pulumi from "@pulumi/pulumi";
+import { SHIPPED_RETRIES } from "../../catalog/config/tables/brokers";
 import { type Data, tidy } from "../../core/data";
 import { overlay } from "../../core/merge";
 import { checkRequired, problem, type Problems } from "../../core/problems";
 import * as is from "../../core/shapes";
 import { fields, input, type Of } from "../../core/shapes";
 import { hasUnknown, isUnknown } from "../../core/unknown";
+import { asForbidden, FORBIDDEN } from "../../kube/errors";
 import type { Pending } from "../../kube/health";
 import { type AppArgs, appFields } from "../args";
 import type { KnativeBroker } from "../components/broker";
-import { delivery, type DeliveryArgs, renderDelivery } from "../delivery";
+import { delivery, type DeliveryArgs, keepWithoutRetries, renderDelivery, retriesIn, withRetries } from "../delivery";
 import { type Destination, destination } from "../destination";
-import { defineKind } from "../kind";
-import { EVENTING_FAULTS, pending, type Reading } from "../readiness";
+import { defineKind, type Inspected, type Inspection } from "../kind";
+import { doubtful, EVENTING_FAULTS, type LiveApp, pending, type Reading } from "../readiness";
 import { BROKER } from "./broker";
+import { deliveryOf, ofTrigger, pendingSubscriptions, repairSubscriptions } from "./subscriptions";
 
 /** Sends those of a Broker's events that match a filter to a subscriber. */
 export interface KnativeTriggerArgs extends AppArgs {
-  /** A KnativeBroker, or the name of a Broker in the Trigger's namespace. A change replaces the Trigger. */
+  /** A KnativeBroker, or the name of a Broker in the Trigger's namespace. A change replaces the Trigger, once that Broker is ready. */
   readonly broker: pulumi.Input<string> | KnativeBroker;
   /**
    * The attributes that an event must have, each with exactly this value, such as `{ type: "order.created" }`.
@@ -49,23 +52,46 @@ export const TRIGGER = defineKind({
     subscriber: destination,
     delivery,
   } satisfies Of<KnativeTriggerArgs>),
-  takesNameOf: { broker: BROKER.className },
-  providerFrom: ["broker", "subscriber"],
-  namespaceFrom: ["broker", "subscriber"],
+  belongsTo: { arg: "broker", className: BROKER.className },
   replaceOnChange: "broker",
-  readiness: { faults: EVENTING_FAULTS, whyUnobserved: missingBroker },
+  readiness: {
+    faults: EVENTING_FAULTS,
+    whyUnobserved: missingBroker,
+    beyondReady: (reading) => pendingSubscriptions(ofTrigger, reading),
+  },
   render({ broker, filter, subscriber, ...settings }) {
     const typed = { broker, filter: { attributes: filter }, subscriber, delivery: renderDelivery(settings.delivery) };
     return { spec: overlay<Data>(tidy(typed), settings.spec) };
   },
-  *check(settings, spec, { namespaces }, found) {
-    yield* checkNamespace(settings.namespace, namespaces?.broker);
+  *check(settings, spec, { inheritedNamespace }, found) {
+    yield* checkNamespace(settings.namespace, inheritedNamespace);
     if (hasUnknown(settings.spec)) return;
     yield* checkRequired("broker", spec.broker ?? spec.brokerRef, "Give a KnativeBroker, or a Broker's name.", found);
     yield* checkRequired("subscriber", spec.subscriber, "Give a KnativeService, another resource or a URL.", found);
   },
+  withDefaults: ({ spec }, { retries = SHIPPED_RETRIES }) => withRetries(spec, retries),
+  inspect: inspectBroker,
+  repairs: (reading, preview) => repairSubscriptions(ofTrigger, reading, deliveryOf(reading, preview)),
   outputs: {},
 });
+
+async function inspectBroker(inspection: Inspection): Promise<Inspected> {
+  const { client, plan, before } = inspection;
+  const [{ apiVersion, metadata, spec }] = plan.objects;
+  if (typeof spec.broker !== "string" || isUnknown(spec.broker)) return {};
+  const ref = { apiVersion, kind: BROKER.kind, name: spec.broker, namespace: metadata.namespace };
+  // Eventing's sugar controller makes the Broker of this name, where it is told to.
+  const need = {
+    ref,
+    path: "broker",
+    required: before[0]?.spec?.broker !== ref.name,
+    mayAppear: ref.name === "default",
+  };
+  const broker =
+    spec.delivery && !plan.context.retries ? await client.find<LiveApp>(ref).catch(asForbidden) : undefined;
+  const context = broker && broker !== FORBIDDEN ? { retries: retriesIn(broker.spec?.delivery) } : undefined;
+  return { needs: [need], ...keepWithoutRetries(inspection, context) };
+}
 
 function* checkNamespace(own: string | undefined, ofBroker: string | undefined): Problems {
   if (!own || !ofBroker || own === ofBroker || isUnknown(own + ofBroker)) return;
@@ -80,6 +106,8 @@ function* checkNamespace(own: string | undefined, ofBroker: string | undefined):
 /** A Broker's class decides which controller takes it and its Triggers, so none takes a Trigger without a Broker. */
 async function missingBroker({ client, ref, live }: Reading): Promise<Pending | undefined> {
   const name = live.spec?.broker;
-  if (typeof name !== "string" || (await client.find({ ...ref, kind: BROKER.kind, name }, true))) return undefined;
-  return pending(`Trigger ${ref.name}`, `there is no Broker ${name} in its namespace`, true);
+  if (typeof name !== "string") return undefined;
+  return (await client.find({ ...ref, kind: BROKER.kind, name }, true))
+    ? doubtful(`Trigger ${ref.name}`, `the controller of its Broker ${name} has not seen it`)
+    : pending(`Trigger ${ref.name}`, `there is no Broker ${name} in its namespace`, true);
 }

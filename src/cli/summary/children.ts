@@ -3,18 +3,14 @@ import { objectTypesOf } from "../../apps/kind";
 import { APP_KINDS } from "../../apps/kinds";
 import type { Part } from "../../catalog/types";
 import { STACK_CLASS, typeToken } from "../../core/component";
+import { resourceTypeOf } from "../../core/objects";
 import { parseUrn } from "../../core/ownership";
 import { at, type Change } from "./preview";
 
 const STACK_TYPE = typeToken(STACK_CLASS);
 
 /** The types of the objects that each application registers. A child of another type is the user's own. */
-const APP_OBJECTS = new Map(
-  APP_KINDS.map((app) => [
-    typeToken(app.className),
-    objectTypesOf(app).map(({ apiVersion, kind }) => `kubernetes:${apiVersion}:${kind}`),
-  ]),
-);
+const APP_OBJECTS = new Map(APP_KINDS.map((app) => [typeToken(app.className), objectTypesOf(app).map(resourceTypeOf)]));
 
 export const COMPONENT_TYPES = [STACK_TYPE, ...APP_OBJECTS.keys()];
 
@@ -58,6 +54,8 @@ export function groupChanges(changes: Change[]): { stacks: StackChanges[]; appli
     const child = parent.type === STACK_TYPE ? asChild(change, parent.name) : undefined;
     if (APP_OBJECTS.get(parent.type)?.includes(change.type)) {
       applications.push(change);
+    } else if (APP_OBJECTS.has(parent.type) && /-renew-\w+$/.test(change.name) && change.type.endsWith("Patch")) {
+      // Such a patch only makes a change of the application take effect, and that change is listed.
     } else if (!child) {
       if (!COMPONENT_TYPES.includes(change.type) && !/^pulumi:(pulumi:Stack$|providers:)/.test(change.type))
         others.push(change);

@@ -65,7 +65,7 @@ export function createdAgain(children: Child[], claimant: Claimant): Child[] {
 export function* checkCreatedAgain(
   children: Child[],
   claimant: Claimant,
-  isInState?: (object: ObjectName) => boolean,
+  isInState?: (child: Child) => boolean,
 ): Problems {
   const again = createdAgain(children, claimant);
   const deletable = isRunning(claimant) ? again.filter(({ live }) => !live?.annotations[STAMPS.retained]) : [];

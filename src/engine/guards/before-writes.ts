@@ -2,7 +2,7 @@
 import { groupsOf } from "../../core/data";
 import { judge } from "../../core/judge";
 import { describeObject } from "../../core/objects";
-import { ownership, STAMPS, wouldBeDeleted } from "../../core/ownership";
+import { ownership, STAMPS, waysToChangeProvider, wouldBeDeleted } from "../../core/ownership";
 import { type Problem, problem } from "../../core/problems";
 import { type Claimant, liveObjects } from "./claimed";
 
@@ -12,8 +12,8 @@ export function guardClaims(claimant: Claimant): Problem[] {
 
 /** Pulumi would write each object under the new URN, and then delete it under the old one. */
 function checkRenamed(claimant: Claimant): Problem[] {
-  const found = claimant.claims.flatMap(({ live, namedBy = "name" }) => {
-    if (!live || ownership(live, claimant) !== "sibling") return [];
+  const found = claimant.claims.flatMap(({ live, transferable, namedBy = "name" }) => {
+    if (!live || transferable || ownership(live, claimant) !== "sibling") return [];
     const owner = JSON.stringify(live.annotations[STAMPS.owner]);
     const cause = `${describeObject(live)} belongs to ${owner}, and Pulumi would delete ${claimant.type.runs} along with that old name`;
     const fix = [
@@ -51,10 +51,7 @@ export function providerChange({ provider, type }: Claimant): Problem {
   const cause = `the provider is new or replaced and its cluster is the same, so Pulumi would replace every object, which deletes ${type.runs}`;
   const fix = [
     `To keep ${type.runs} running, take three updates:`,
-    "1. With the old provider, give the component the resource option retainOnDelete: true.",
-    `2. Change the provider.${provider.upserts ? "" : " Run this update with PULUMI_K8S_UPSERT_EXISTING_OBJECTS=true."}`,
-    "3. Remove retainOnDelete.",
-    "A provider that is only renamed needs an alias instead, and one with a clusterIdentifier is not replaced by an edit.",
+    ...waysToChangeProvider(provider),
     'If the provider is the same and the stack has lost its state, nothing is replaced: waive "provider-change" for one update.',
   ];
   return problem("provider-change", { path: "provider", cause, fix: fix.join("\n") });

@@ -95,6 +95,7 @@ async function askIssuer(address: string, ca?: Buffer, form?: Labels, authorizat
       agent: agentFor(url, clusterProxy(url)),
       tls: trusting(ca),
       headers: { authorization, "content-type": form && "application/x-www-form-urlencoded" },
+      method: form && "POST",
       body: form && new URLSearchParams(form).toString(),
       timeoutMs: TIMEOUT_MS,
     });

@@ -6,10 +6,10 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import type { Part } from "../../catalog/types";
-import { FOREGROUND, type KubernetesResource, MANAGED, NO_WAIT } from "../../engine/register";
+import { FOREGROUND, FOREIGN_OBJECT, type KubernetesResource, MANAGED, NO_WAIT } from "../../engine/register";
 import { partOf } from "../plan";
 import type { Namespace } from "./namespaces";
-import { FOREIGN_OBJECT, registerObject } from "./objects";
+import { registerObject } from "./objects";
 import type { StackUpdate } from "./update";
 
 const ANCHOR = "knative-stack-drain";

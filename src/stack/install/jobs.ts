@@ -2,10 +2,9 @@
 // cannot delete what it did not create, but a patch can make the Job expire. The Operator then makes it anew.
 import * as k8s from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
-import { FORCED, NO_WAIT } from "../../engine/register";
+import { FORCED, FOREIGN_OBJECT, NO_WAIT } from "../../engine/register";
 import { urnOf } from "../../engine/sdk";
 import type { Schedule, Step } from "../plan/live/steps";
-import { FOREIGN_OBJECT } from "./objects";
 import type { StackUpdate } from "./update";
 
 /** The deadline ends a Job that has not finished, such as one whose pod fits no node. It is safe to run again. */

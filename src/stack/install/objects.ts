@@ -4,13 +4,6 @@ import type { Labels, Manifest } from "../../core/objects";
 import { type KubernetesResource, registerChild } from "../../engine/register";
 import type { StackUpdate } from "./update";
 
-/** For a patch of an object that the Operator made. */
-export const FOREIGN_OBJECT: pulumi.CustomResourceOptions = {
-  protect: false,
-  // Its outputs are the whole object, whose env may hold secrets.
-  additionalSecretOutputs: ["metadata", "spec"],
-};
-
 /** A child that is a whole object. Its name and namespace are plain values. */
 export interface ChildObject {
   part: string;

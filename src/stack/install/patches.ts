@@ -4,13 +4,12 @@ import * as pulumi from "@pulumi/pulumi";
 import type { Part } from "../../catalog/types";
 import { isSameObject, LAST_APPLIED, type Patch } from "../../core/objects";
 import { UNKNOWN } from "../../core/unknown";
-import { FORCED, NO_WAIT } from "../../engine/register";
+import { FORCED, FOREIGN_OBJECT, NO_WAIT } from "../../engine/register";
 import { urnOf } from "../../engine/sdk";
 import type { Pending } from "../../kube/health";
 import type { KubeObject } from "../../kube/objects";
 import { partOf } from "../plan";
 import { addsFields, patchesOf } from "../plan/render/patches";
-import { FOREIGN_OBJECT } from "./objects";
 import type { StackUpdate } from "./update";
 
 /** It is on users' clusters, and owns nothing but these fields. */

@@ -12,7 +12,7 @@ import { type InstalledPart, installPart } from "./install-part";
 import { registerNamespaces } from "./namespaces";
 import { OutputSources } from "./output-sources";
 import { registerSupport } from "./support";
-import { servingChangeOf, startStack } from "./update";
+import { stackChangeOf, startStack } from "./update";
 
 /** These are kept off the class, because for other languages every field is an output, which these cannot be. */
 const customResources = new WeakMap<object, Partial<Record<Part, k8s.apiextensions.CustomResource>>>();
@@ -55,7 +55,7 @@ export class KnativeStack extends pulumi.ComponentResource {
     const eventing = installPart(started, "eventing", support, operator);
     const address = serving && findAddress(started, serving);
     const parts = [serving, eventing].flatMap((part) => part?.resource ?? []);
-    if (serving) publish(this, parts, started.update.then(servingChangeOf));
+    publish(this, parts, started.update.then(stackChangeOf));
 
     customResources.set(this, {
       serving: serving && onceRunning(serving),

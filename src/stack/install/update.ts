@@ -1,9 +1,10 @@
 // What a KnativeStack brings to the engine: its planner, the release that it loads, and its checks of the cluster.
 import * as pulumi from "@pulumi/pulumi";
-import { type ServingChange, STACK_CLASS } from "../../core/component";
+import { PARTS } from "../../catalog/types";
+import { type StackChange, STACK_CLASS } from "../../core/component";
 import { pick, sameData } from "../../core/data";
 import type { Labels, Manifest } from "../../core/objects";
-import { isUnknown, UNKNOWN_OBJECT } from "../../core/unknown";
+import { isUnknown, UNKNOWN, UNKNOWN_OBJECT } from "../../core/unknown";
 import type { ComponentType } from "../../engine/component-type";
 import type { Findings } from "../../engine/preflight";
 import { underMocks } from "../../engine/sdk";
@@ -12,7 +13,7 @@ import { dataPlaneFilesOf } from "../addons";
 import { readFacts } from "../cluster/read-facts";
 import type { ClusterFacts } from "../model/facts";
 import { canonicalConfig, type Spec } from "../model/spec";
-import { partOf, type Plan, plan } from "../plan";
+import { type Plan, plan } from "../plan";
 import { claimsOf, exclusiveClaimsOf } from "../plan/live/claims";
 import { type ClusterPlan, scheduleOf } from "../plan/live/cluster-plan";
 import { preflight } from "../plan/live/preflight";
@@ -85,8 +86,12 @@ export function operatorObjectsOf({ loaded }: StackUpdate): Manifest[] {
 }
 
 /** What the applications on the stack are told. */
-export function servingChangeOf({ plan: planned, cluster }: StackUpdate): ServingChange {
-  const { spec } = partOf(planned, "serving");
+export function stackChangeOf(update: StackUpdate): StackChange {
+  const [serving, eventing] = PARTS.map((part) => update.plan.parts.find((planned) => planned.part === part)?.spec);
+  return { ...(serving && servingChange(update, serving)), brokerDefaults: eventing && brokerDefaultsOf(eventing) };
+}
+
+function servingChange({ cluster }: StackUpdate, spec: Spec): StackChange {
   const live = pulumi.runtime.isDryRun() && cluster ? scheduleOf(cluster, "serving")?.live : undefined;
   const urlSettings = ({ config }: Spec): unknown => pick(canonicalConfig(config), ["domain", "network"]);
   return {
@@ -94,6 +99,12 @@ export function servingChangeOf({ plan: planned, cluster }: StackUpdate): Servin
     liveFeatures: live && featuresOf(live.spec),
     movesUrls: live && !sameData(urlSettings(live.spec), urlSettings(spec)),
   };
+}
+
+function brokerDefaultsOf(spec: Spec): string {
+  if ([spec, spec.config].some(isUnknown)) return UNKNOWN;
+  const section = canonicalConfig(spec.config)["br-defaults"];
+  return isUnknown(section) ? UNKNOWN : (section?.["default-br-config"] ?? "");
 }
 
 function featuresOf(spec: Spec): Labels {

@@ -63,8 +63,7 @@ export async function call(url: string, options: RequestOptions = {}, body?: str
 }
 
 /** Posts a CloudEvent, and gives its id once it is accepted. */
-export async function sendEvent(url: string, type: string): Promise<string> {
-  const id = randomUUID();
+export async function sendEvent(url: string, type: string, id: string = randomUUID()): Promise<string> {
   const attributes = { "ce-specversion": "1.0", "ce-id": id, "ce-type": type, "ce-source": "sandbox" };
   const headers = { ...attributes, "content-type": "application/json" };
   const { status, body } = await call(url, { method: "POST", headers }, "{}");

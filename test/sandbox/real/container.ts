@@ -1,4 +1,5 @@
 // One container of a pod: started, probed, restarted and stopped as the kubelet would.
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Api, timestamp } from "../api";
@@ -8,6 +9,7 @@ import type { Images } from "./images";
 import { ask, keepProbing } from "./probes";
 
 const VOLUME_REFRESH_MS = 30_000;
+const LONGEST_MESSAGE = 2048;
 const LONGEST_BACK_OFF_SECONDS = 300;
 
 export interface Runtime {
@@ -60,7 +62,11 @@ export class Container {
       this.set({ ready: !this.spec.readinessProbe, restartCount: run, state: { running: { startedAt } } });
       const exitCode = await this.supervise(this.process, inputs);
       const reason = exitCode === 0 ? "Completed" : "Error";
-      const state = { terminated: { exitCode, reason, startedAt, finishedAt: timestamp() } };
+      const quotesLog = exitCode !== 0 && this.spec.terminationMessagePolicy === "FallbackToLogsOnError";
+      const log = quotesLog ? readFileSync(logFile(folder, metadata.uid, this.spec.name, run), "utf8") : undefined;
+      const state = {
+        terminated: { exitCode, reason, message: log?.slice(-LONGEST_MESSAGE), startedAt, finishedAt: timestamp() },
+      };
       const restarts = spec.restartPolicy === "Always" || (spec.restartPolicy === "OnFailure" && exitCode !== 0);
       if (!restarts || this.deleted.signal.aborted) return this.set({ ready: false, state });
 

@@ -1,6 +1,7 @@
 // A Service's further host names: a DomainMapping for each, after the claim that reserves the name for its namespace.
 import { refOf } from "../../../core/objects";
-import type { ObjectType, PlannedObject } from "../../kind";
+import { problem } from "../../../core/problems";
+import type { Inspected, Inspection, ObjectType, PlannedObject } from "../../kind";
 import { SERVING_FAULTS } from "../../readiness";
 import type { ServiceSettings } from "./args";
 
@@ -28,4 +29,28 @@ export function renderDomains(
     };
     return claimDomains ? [claim, mapping] : [mapping];
   });
+}
+
+export function inspectDomains({ plan: { objects }, before, left }: Inspection): Required<Omit<Inspected, "context">> {
+  const mappings = objects.filter(({ kind }) => kind === MAPPING.kind);
+  const claimOf = (name: string): number =>
+    objects.findIndex(({ kind, metadata }) => kind === CLAIM.kind && metadata.name === name);
+  const needs = mappings
+    .filter(({ metadata }) => claimOf(metadata.name) < 0)
+    .map(({ metadata: { name } }) => ({
+      ref: { ...CLAIM, name },
+      path: "claimDomains",
+      user: `the domain ${name}`,
+      required: false,
+    }));
+  const moves = mappings.flatMap(({ suffix, metadata: { name, namespace } }) => {
+    const from =
+      before[claimOf(name)]?.spec?.namespace ??
+      left.find((old) => old.kind === MAPPING.kind && old.name === name)?.namespace;
+    if (!from || from === namespace) return [];
+    const cause = `${name} can be served from only one namespace at a time, so its move from ${String(from)} to ${namespace} drops requests for a moment`;
+    const fix = `Keep it in ${String(from)}, or choose a quiet time and waive "unsafe-move:${name}" for one update. The domain then moves once the new Service is ready.`;
+    return { suffix, refusal: problem("unsafe-move", { path: "domains", cause, fix, subject: name }) };
+  });
+  return { needs, problems: moves.map(({ refusal }) => refusal), deleteFirst: moves.map(({ suffix }) => suffix) };
 }

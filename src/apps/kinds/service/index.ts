@@ -1,15 +1,15 @@
 // The record of a Knative Service.
-import { at, type Data } from "../../../core/data";
+import { at, type Data, sameData } from "../../../core/data";
 import type { ObjectRef } from "../../../core/objects";
+import { afterOurWrite } from "../../../kube/objects";
 import { defineKind, type PreviewedChange } from "../../kind";
 import { hostLabel, serviceShape, Visibility } from "./args";
 import { checkService } from "./checks";
-import { DOMAIN_TYPES, renderDomains } from "./domains";
+import { DOMAIN_TYPES, inspectDomains, renderDomains } from "./domains";
 import { checkFeatures } from "./features";
 import { serviceReadiness } from "./readiness";
-import { renderSpec } from "./render";
-
-const VISIBILITY_LABEL = "networking.knative.dev/visibility";
+import { renderSpec, VISIBILITY_LABEL } from "./render";
+import { inspectRevisions } from "./revisions";
 
 const podOf = (spec: Data): unknown => at(spec, "template", "spec");
 const localUrl = ({ name, namespace }: ObjectRef): string => `http://${name}.${namespace}.svc.cluster.local`;
@@ -35,6 +35,10 @@ export const SERVICE = defineKind({
   unknownInPreview: (spec, { liveFeatures }) =>
     checkFeatures(podOf(spec), liveFeatures).length > 0 ? ["template"] : [],
   companions: { types: DOMAIN_TYPES, render: renderDomains },
+  async inspect(inspection) {
+    const [domains, { needs, problems }] = [inspectDomains(inspection), await inspectRevisions(inspection)];
+    return { ...domains, needs: [...needs, ...domains.needs], problems: [...problems, ...domains.problems] };
+  },
   addressable: true,
   outputs: {
     url: { read: ({ url }) => url, stays: keepsUrl, mock: localUrl },
@@ -49,8 +53,9 @@ export const SERVICE = defineKind({
 
 /** Serving chooses the domain by the Service's labels, of which its visibility is one. */
 function keepsUrl({ planned, live, movesUrls }: PreviewedChange): boolean {
-  const [wanted = {}, now = {}] = [planned.metadata.labels, live.metadata.labels];
-  return !movesUrls && [VISIBILITY_LABEL, ...Object.keys(wanted)].every((key) => wanted[key] === now[key]);
+  return (
+    !movesUrls && sameData(afterOurWrite(live, ["metadata", "labels"], planned.metadata.labels), live.metadata.labels)
+  );
 }
 
 function keepsRevision({ live: { status = {} }, changesSpec }: PreviewedChange): boolean {

@@ -1,68 +1,61 @@
 // What a Service waits for beyond its own Ready: its newest revision, and its route after a change of labels.
-import { sameData } from "../../../core/data";
-import type { Labels, ObjectRef } from "../../../core/objects";
+import { at } from "../../../core/data";
+import type { ObjectRef } from "../../../core/objects";
 import { apiPath, type ClusterClient } from "../../../kube/client";
 import { diagnose, type Event, type Pod } from "../../../kube/diagnosis";
-import { asClusterError, ClusterError } from "../../../kube/errors";
+import { asForbidden, FORBIDDEN } from "../../../kube/errors";
 import type { Pending, Workload } from "../../../kube/health";
-import type { KubeObject } from "../../../kube/objects";
+import { hasCondition } from "../../../kube/objects";
 import {
-  type AppStatus,
   describeCondition,
+  doubtful,
   type LiveApp,
   notReady,
   pending,
   type Readiness,
+  type Reading,
   readyOf,
   SERVING_FAULTS,
 } from "../../readiness";
-
-type Ingress = KubeObject<{ rules?: { hosts: string[]; visibility?: string }[] }, AppStatus>;
-
-const INGRESS = { apiVersion: "networking.internal.knative.dev/v1alpha1", kind: "Ingress" };
+import { inputsOf } from "./revisions";
+import { pendingRoute } from "./route";
 
 /** Serving reports these faults of a pod only at the revision's progress deadline, which is ten minutes away. */
-const POD_FAULTS =
-  /^(ErrImage|ImagePullBackOff|InvalidImageName|\w+Container\w*Error|CrashLoop|FailedMount.*not found)/;
+const POD_FAULTS = /^(ErrImage|ImagePullBackOff|InvalidImageName|\w+Container\w*Error|FailedMount.*not found)/;
+
+/** What leads up to a container's own output, in Serving's words and in those of `diagnose`. */
+const OUTPUT = /(Container failed with|exited with \d+(?: \(\w+\))?): [^]*/;
+
+const GIVEN_UP = [
+  "This revision is past its progress deadline, so Serving starts it no more, and a rerun cannot help.",
+  "Mend the cause, and make a new revision by any change of the template, such as a new value in env.",
+].join(" ");
 
 export const serviceReadiness: Readiness = {
   faults: SERVING_FAULTS,
   async beyondReady(reading) {
-    const { client, ref, live, before } = reading;
-    const { latestCreatedRevisionName: newest, latestReadyRevisionName } = live.status ?? {};
-    if (!newest) return undefined;
-    if (newest !== latestReadyRevisionName) {
-      // Whoever deploys an app may lack the right to read its pods, and then gets the Service's own words.
-      const revision = await pendingRevision(client, { ...ref, kind: "Revision", name: newest }).catch(asClusterError);
-      return revision && !(revision instanceof ClusterError) ? revision : notReady(reading, SERVING_FAULTS);
-    }
-    const relabelled = before && !sameData(before.metadata.labels, live.metadata.labels);
-    if (!relabelled || readyOf(live)?.status !== "True") return undefined;
-    const routed = await isRouted(client, ref, live).catch(asClusterError);
-    return routed ? undefined : pending(`Route ${ref.name}`, "it does not have the Service's new labels yet");
+    const found = await pendingService(reading);
+    return found && withoutSecretOutput(found, reading);
   },
 };
 
-/**
- * Labels decide a Service's visibility and domain, and their change makes no new generation, so Ready can be left over
- * from before it. The change has arrived when the route's ingress has the labels, is ready, and serves the Service's URL.
- */
-async function isRouted(client: ClusterClient, ref: ObjectRef, { metadata, status }: LiveApp): Promise<boolean> {
-  const ingress = await client.find<Ingress>({ ...ref, ...INGRESS });
-  if (!ingress) return false;
-  const routing = (labels: Labels = {}): unknown =>
-    Object.entries(labels)
-      .filter(([key]) => !key.startsWith("serving.knative.dev/"))
-      .sort();
-  const rules = ingress.spec?.rules ?? [];
-  const external = rules.filter(({ visibility }) => visibility === "ExternalIP");
-  const hosts = (external.length > 0 ? external : rules).flatMap((rule) => rule.hosts);
-  return (
-    sameData(routing(ingress.metadata.labels), routing(metadata.labels)) &&
-    ingress.status?.observedGeneration === ingress.metadata.generation &&
-    readyOf(ingress)?.status === "True" &&
-    hosts.some((host) => status?.url?.endsWith(`://${host}`))
-  );
+async function pendingService(reading: Reading): Promise<Pending | undefined> {
+  const { client, ref, live } = reading;
+  const { latestCreatedRevisionName: newest, latestReadyRevisionName } = live.status ?? {};
+  if (newest && newest !== latestReadyRevisionName) {
+    const revision = await pendingRevision(client, { ...ref, kind: "Revision", name: newest }).catch(asForbidden);
+    // Whoever deploys an app may lack the right to read its revisions, and then gets the Service's own words.
+    if (revision === FORBIDDEN) return notReady(reading, { faults: /^(?!RevisionFailed$)/, doubts: SERVING_FAULTS });
+    return revision ?? notReady(reading, serviceReadiness);
+  }
+  return readyOf(live)?.status === "True" ? pendingRoute(reading) : notReady(reading, serviceReadiness);
+}
+
+/** A container may print what it has read from a Secret, whose values we do not know and so could not redact. */
+function withoutSecretOutput(found: Pending, { ref, live }: Reading): Pending {
+  if (!inputsOf(at(live.spec, "template", "spec")).some(({ kind }) => kind === "Secret")) return found;
+  const logs = `kubectl logs -n ${ref.namespace} -l serving.knative.dev/revision=${live.status?.latestCreatedRevisionName} --previous`;
+  return { ...found, detail: found.detail.replace(OUTPUT, `$1 output that may hold a secret. See: ${logs}`) };
 }
 
 /** Undefined where the revision does not exist, as when its name is taken. The Service then says why. */
@@ -70,15 +63,28 @@ async function pendingRevision(client: ClusterClient, ref: ObjectRef): Promise<P
   const revision = await client.find<LiveApp>(ref);
   if (!revision) return undefined;
   const [what, ready] = [`Revision ${ref.name}`, readyOf(revision)];
-  if (ready?.status === "False") return pending(what, describeCondition(ready), true);
-  const selector = `?labelSelector=${encodeURIComponent(`serving.knative.dev/revision=${ref.name}`)}`;
+  const [detail, failed] = [describeCondition(ready), ready?.status === "False"];
+  if (failed && (ready?.reason === "ProgressDeadlineExceeded" || hasCondition(revision.status, "Active", "False")))
+    return { ...pending(what, detail, true), patienceMs: 0, advice: GIVEN_UP };
+  // After one crash Serving says False until the container is ready, however well it runs. So only its pods tell a loop.
+  const hasCrashed = failed && /^ExitCode/.test(ready?.reason ?? "");
+  if (failed && !hasCrashed) return pending(what, detail, true);
+
+  const pods = await diagnosePods(client, ref).catch(asForbidden);
+  if (pods === FORBIDDEN) return hasCrashed ? doubtful(what, detail) : pending(what, detail);
+  const { stuck, crashing, restarts } = pods;
+  if (!stuck) return { ...pending(what, detail), restarts };
+  // Serving's words for a crash hold more of the container's output than ours.
+  const why = crashing && hasCrashed ? detail : stuck;
+  return { ...pending(what, why, POD_FAULTS.test(stuck)), stuck: true, crashing, restarts };
+}
+
+async function diagnosePods(client: ClusterClient, { name, namespace }: ObjectRef): ReturnType<typeof diagnose> {
+  const selector = `?labelSelector=${encodeURIComponent(`serving.knative.dev/revision=${name}`)}`;
   const [[deployment], pods, events] = await Promise.all([
-    client.list<Workload>(apiPath("apps/v1", "deployments", ref.namespace) + selector),
-    client.list<Pod>(apiPath("v1", "pods", ref.namespace) + selector),
-    client.list<Event>(`${apiPath("v1", "events", ref.namespace)}?fieldSelector=type%3DWarning`),
+    client.list<Workload>(apiPath("apps/v1", "deployments", namespace) + selector),
+    client.list<Pod>(apiPath("v1", "pods", namespace) + selector),
+    client.list<Event>(`${apiPath("v1", "events", namespace)}?fieldSelector=type%3DWarning`),
   ]);
-  const { stuck } = deployment ? await diagnose(client, deployment, pods, events) : {};
-  return stuck
-    ? { ...pending(what, stuck, POD_FAULTS.test(stuck)), stuck: true }
-    : pending(what, describeCondition(ready));
+  return deployment ? diagnose(client, deployment, pods, events) : {};
 }

@@ -5,6 +5,8 @@ import { canonicalQuantity } from "../../../core/quantity";
 import { isUnknown, UNKNOWN } from "../../../core/unknown";
 import type { ServiceSettings } from "./args";
 
+export const VISIBILITY_LABEL = "networking.knative.dev/visibility";
+
 export const SCALE_ANNOTATIONS = {
   min: "autoscaling.knative.dev/min-scale",
   max: "autoscaling.knative.dev/max-scale",

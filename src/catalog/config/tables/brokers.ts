@@ -36,9 +36,22 @@ const BROKER_DEFAULT = fields({
 
 const CHANNEL = fields({ apiVersion: "string", kind: "string", spec: "any" });
 
+export interface Retries {
+  retry?: number;
+  backoffPolicy?: string;
+  backoffDelay?: string;
+}
+
+export const BUILT_IN_BROKER_CLASS = "MTChannelBasedBroker";
+
+/** What the shipped `default-br-config` gives a Broker that has no `delivery`. */
+export const SHIPPED_RETRIES: Retries = { retry: 10, backoffPolicy: "exponential", backoffDelay: "PT0.2S" };
+
 interface BrokerDefault {
   brokerClass?: string;
-  delivery?: { retry?: number; backoffPolicy?: string; backoffDelay?: string };
+  brokerClasses?: Record<string, BrokerDefault | undefined>;
+  name?: string;
+  delivery?: Retries;
 }
 
 interface Defaults<Entry> {
@@ -80,6 +93,17 @@ export const brokerDefaults = required(
 export function brokerClassesIn(text: string): string[] {
   const defaults = brokerDefaults.read(text, { key: "", minor: 0 });
   return defaults instanceof Flaw ? [] : entriesOf(defaults).flatMap(({ brokerClass }) => brokerClass || []);
+}
+
+/** The delivery that Eventing's webhook gives a Broker without one. An empty text stands for the shipped defaults. */
+export function defaultDeliveryIn(text: string, namespace: string, given: string | undefined): Retries {
+  const defaults = brokerDefaults.read(text, { key: "", minor: 0 });
+  if (defaults instanceof Flaw) return SHIPPED_RETRIES;
+  const [own, cluster] = [defaults?.namespaceDefaults?.[namespace], defaults?.clusterDefault];
+  const brokerClass = given || own?.brokerClass || "";
+  const isOwnDefault = own?.brokerClass === brokerClass && (own.name ?? own.delivery) !== undefined;
+  const ofNamespace = own?.brokerClasses?.[brokerClass] ?? (isOwnDefault ? own : undefined);
+  return (ofNamespace ?? cluster?.brokerClasses?.[brokerClass] ?? cluster)?.delivery ?? {};
 }
 
 export const channelTemplate = required(

@@ -1,5 +1,5 @@
 // The defaults of Brokers: what the Operator makes of them, and whether anything answers to their class.
-import { brokerClassesIn } from "../../../catalog/config/tables/brokers";
+import { brokerClassesIn, BUILT_IN_BROKER_CLASS } from "../../../catalog/config/tables/brokers";
 import { isData } from "../../../core/data";
 import { problem, type Problems } from "../../../core/problems";
 import { keysOf } from "../../../core/shapes";
@@ -9,7 +9,6 @@ import { ADDON_NAMES, ADDONS, switchPath } from "../../addons";
 import { DATA_PLANES } from "../../addons/registry";
 import { configYaml, type Spec } from "../../model/spec";
 import type { Target } from "../../model/target";
-import { BUILT_IN_BROKER_CLASS } from "../render";
 
 /** `path` is that of `default-br-config`. */
 export function* checkBrokerDefaults(target: Target, spec: Spec, path: string): Problems {

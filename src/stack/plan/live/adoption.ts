@@ -1,5 +1,6 @@
 // Taking over an install that another tool made, without disturbing it.
 import { isExact, minorOf } from "../../../catalog/releases";
+import { checkAdopt } from "../../../core/adoption";
 import { sameData } from "../../../core/data";
 import { isWaived } from "../../../core/judge";
 import { describeObject } from "../../../core/objects";
@@ -21,19 +22,10 @@ export function* checkAdoption(clusterPlan: ClusterPlan): Problems {
   const { plan, claimed, schedules, provider } = clusterPlan;
   if (!plan.settings.adopt) return;
   const foreign = claimed.filter((object) => ownership(object, clusterPlan) === "foreign");
-  if (foreign.length === 0) {
-    const cause =
-      "there is nothing to adopt, and while this is set, destroy and removals leave everything on the cluster";
-    yield problem("adoption", { path: "adopt", cause, fix: "Remove it.", subject: "done" });
-    return;
-  }
+  yield* checkAdopt(foreign.length, provider);
+  if (foreign.length === 0) return;
   yield* checkOperator(clusterPlan);
   for (const { planned, live } of schedules) if (foreign.includes(live)) yield* checkResource(planned, live);
-  if (!provider.upserts) {
-    const cause = "from version 4.29 the Kubernetes provider refuses to create an object that exists";
-    const fix = "Set upsertExistingObjects to true on the provider for this update.";
-    yield problem("adopt-provider", { path: "adopt", cause, fix });
-  }
   const commands = foreign.flatMap(({ annotations }) => {
     const [name, namespace] = ["name", "namespace"].map((key) => annotations[`meta.helm.sh/release-${key}`]);
     if (!name || !namespace) return [];

@@ -1,4 +1,5 @@
 // Renders a custom resource's spec. Only its restart annotations depend on more than the args and the catalog.
+import { BUILT_IN_BROKER_CLASS, SHIPPED_RETRIES } from "../../../catalog/config/tables/brokers";
 import { sortedEntries, tidy } from "../../../core/data";
 import { merge } from "../../../core/merge";
 import type { Labels } from "../../../core/objects";
@@ -85,8 +86,6 @@ function switches({ part, addons }: Target): Spec {
   return { [ADDON_FIELD[part]]: Object.fromEntries(written.map((name) => [name, { enabled: addons.includes(name) }])) };
 }
 
-export const BUILT_IN_BROKER_CLASS = "MTChannelBasedBroker";
-
 /**
  * The shipped defaults of Brokers name the in-memory channel's ConfigMap in `knative-eventing`. The Operator rewrites
  * neither its name for another class, nor its namespace.
@@ -97,7 +96,7 @@ function brokerDefaults(target: Target): Spec {
   const ofAddons = new Map(addonsOf(target).flatMap(({ brokerConfig = {} }) => Object.entries(brokerConfig)));
   const classConfig = isUnknown(brokerClass) && ofAddons.size > 0 ? brokerClass : ofAddons.get(brokerClass);
   if (part !== "eventing" || (namespace === "knative-eventing" && !classConfig)) return {};
-  const delivery = { retry: 10, backoffPolicy: "exponential", backoffDelay: "PT0.2S" };
+  const delivery = { ...SHIPPED_RETRIES };
   const builtIn = { apiVersion: "v1", kind: "ConfigMap", name: "config-br-default-channel", namespace, delivery };
   // A Broker that names the built-in class must keep getting that class's config.
   const other = classConfig && { name: classConfig, brokerClasses: { [BUILT_IN_BROKER_CLASS]: builtIn } };

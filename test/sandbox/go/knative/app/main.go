@@ -1,4 +1,7 @@
 // The sandbox's application. It greets on GET, and remembers the id of each CloudEvent that is posted to it.
+//
+// With LAST_WORDS it prints them and exits. With CRASH_ONCE, a path in a volume, it exits in its first run and
+// takes 40 seconds to start in the next. With REPORT_TO it posts the id of each event to that URL, where it outlives the pod.
 package main
 
 import (
@@ -10,9 +13,21 @@ import (
 	"os/signal"
 	"sync"
 	"syscall"
+	"time"
 )
 
 func main() {
+	if words := os.Getenv("LAST_WORDS"); words != "" {
+		fmt.Println("cannot use", words)
+		os.Exit(1)
+	}
+	if mark := os.Getenv("CRASH_ONCE"); mark != "" {
+		if os.Mkdir(mark, 0o700) == nil {
+			os.Exit(1)
+		}
+		time.Sleep(40 * time.Second)
+	}
+
 	var lock sync.Mutex
 	received := []string{}
 
@@ -20,6 +35,11 @@ func main() {
 		fmt.Fprintf(response, "Hello from %s\n", os.Getenv("K_REVISION"))
 	})
 	http.HandleFunc("POST /", func(response http.ResponseWriter, request *http.Request) {
+		if url := os.Getenv("REPORT_TO"); url != "" {
+			if answer, err := http.Post(url+"/"+request.Header.Get("Ce-Id"), "", nil); err == nil {
+				answer.Body.Close()
+			}
+		}
 		lock.Lock()
 		defer lock.Unlock()
 		received = append(received, request.Header.Get("Ce-Id"))

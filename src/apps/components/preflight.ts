@@ -1,0 +1,122 @@
+// An application's part in preflight: what it reads of the cluster and of the state, and the checks that it runs on that.
+import * as pulumi from "@pulumi/pulumi";
+import { refOf, resourceTypeOf } from "../../core/objects";
+import { type Identity, ownership, parseUrn, STAMPS, wouldBeDeleted } from "../../core/ownership";
+import type { Problem } from "../../core/problems";
+import { hasUnknown } from "../../core/unknown";
+import { type FoundNeed, readNeeds } from "../../engine/guards/needs";
+import type { Findings, Preflight } from "../../engine/preflight";
+import { perRun } from "../../engine/sdk";
+import { readState } from "../../engine/state";
+import type { ClusterClient } from "../../kube/client";
+import { liveObject } from "../../kube/objects";
+import type { AppPlan, Inspected, Kind } from "../kind";
+import { commonNeeds } from "../needs";
+import {
+  type AppFacts,
+  checkForeign,
+  checkInstalled,
+  claimsOfApp,
+  duplicate,
+  exclusiveClaimsOfApp,
+  lostEvents,
+  stillHeld,
+} from "../preflight";
+import type { LiveApp } from "../readiness";
+import { placeApp, type Placement } from "./placement";
+
+export interface Facts extends AppFacts, Inspected {
+  placement: Placement;
+  needs: FoundNeed[];
+  problems: Problem[];
+  /** For each of the plan's objects, the URN of the resource that it passes to this component from. */
+  takenFrom: (string | undefined)[];
+}
+
+export type Found = Facts & Findings<AppPlan>;
+
+/** The names of the children of all applications so far. They are known before any of those has reached its preflight. */
+export const declaredChildren = perRun(() => new Set<string>());
+
+export function preflightOf(component: pulumi.Resource, kind: Kind): Preflight<AppPlan, Facts, Found> {
+  return {
+    awaits: ({ objects }) => (hasUnknown(objects.map(refOf)) ? "the namespace" : undefined),
+    exclusiveClaims: exclusiveClaimsOfApp,
+    read: (client, plan, identity) => readApp(component, kind, client, plan, identity),
+    check(planned, facts, identity) {
+      const plan = facts.context ? planned.withContext(facts.context) : planned;
+      const claims = claimsOfApp(kind, plan, facts, identity);
+      // A preview may be the one that installs Knative.
+      const absent = pulumi.runtime.isDryRun() ? [] : checkInstalled(kind, facts);
+      const problems = [...absent, ...checkForeign(kind, plan, claims, identity), ...facts.problems];
+      return { ...facts, plan, claims, problems };
+    },
+  };
+}
+
+async function readApp(
+  component: pulumi.Resource,
+  kind: Kind,
+  client: ClusterClient,
+  plan: AppPlan,
+  identity: Identity,
+): Promise<Facts> {
+  const [resource, ...before] = await Promise.all([
+    client.resourceOf(kind),
+    ...plan.objects.map((object) => client.find<LiveApp>(refOf(object))),
+  ]);
+  const placement = await placeApp(component, plan, before[0]);
+  const { left, inState } = placement;
+  const inspected = await kind.inspect?.({ client, plan, before, left });
+  const needs = await readNeeds(client, [...commonNeeds(plan, before[0]), ...(inspected?.needs ?? [])]);
+  const { takenFrom, duplicates } = findTransfers(plan, before, identity);
+  const problems = [
+    ...(inspected?.problems ?? []),
+    ...duplicates,
+    ...(await checkOtherHolders(plan, before, identity)),
+  ];
+  for (const ref of left.filter((old) => kind.holdsEvents && old.kind === kind.kind)) {
+    const found = await client.find(ref, true);
+    const old = found && liveObject(ref.kind, found);
+    if (old && wouldBeDeleted(old, identity)) problems.push(lostEvents(old, plan.objects[0]));
+  }
+  return { ...inspected, before, served: resource !== undefined, inState, placement, needs, problems, takenFrom };
+}
+
+/** Companions of one name belong together, so the owner of one is that of the others, wherever those are now. */
+function findTransfers(
+  { objects, context }: AppPlan,
+  before: (LiveApp | undefined)[],
+  identity: Identity,
+): { takenFrom: Facts["takenFrom"]; duplicates: Problem[] } {
+  const duplicates: Problem[] = [];
+  const takenFrom = objects.map((object, index) => {
+    const owner = [before[index], ...before.slice(1).filter((live) => live?.metadata.name === object.metadata.name)]
+      .map((live) => live?.metadata.annotations ?? {})
+      .find((annotations) => ownership({ annotations }, identity) === "sibling")?.[STAMPS.owner];
+    if (index === 0 || !owner) return undefined;
+    const { qualified, name } = parseUrn(owner);
+    const child = `${name}-${object.suffix}`;
+    if (name !== context.name && declaredChildren().has(child)) duplicates.push(duplicate(object, owner));
+    return `${qualified}$${resourceTypeOf(object)}::${child}`;
+  });
+  return { takenFrom, duplicates };
+}
+
+/** An object that is adopted from another resource of this stack would go with that resource. */
+async function checkOtherHolders(
+  { objects }: AppPlan,
+  before: (LiveApp | undefined)[],
+  identity: Identity,
+): Promise<Problem[]> {
+  const isForeign = ({ metadata: { annotations = {} } }: LiveApp): boolean =>
+    ownership({ annotations }, identity) === "foreign";
+  if (!before.some((live) => live && isForeign(live))) return [];
+  const stored = (await readState()) ?? [];
+  return objects.flatMap((object, index) => {
+    const holder = stored.find(
+      (each) => each.uid === before[index]?.metadata.uid && ownership(each, identity) === "foreign",
+    );
+    return holder?.uid ? stillHeld(refOf(object), holder.urn) : [];
+  });
+}

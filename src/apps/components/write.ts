@@ -1,0 +1,161 @@
+// Writes one object of an application, once that can do no harm, and waits until it is ready.
+import * as k8s from "@pulumi/kubernetes";
+import * as pulumi from "@pulumi/pulumi";
+import { sameData } from "../../core/data";
+import { describeObject, type Manifest, refOf } from "../../core/objects";
+import { STAMPS } from "../../core/ownership";
+import { problem } from "../../core/problems";
+import { hasUnknown, UNKNOWN } from "../../core/unknown";
+import { awaitRollout } from "../../engine/gate";
+import { awaitNeeds } from "../../engine/guards/needs";
+import { checkReplacement, checkSecretWrite } from "../../engine/guards/trial";
+import {
+  FORCED,
+  FOREGROUND,
+  FOREIGN_OBJECT,
+  type KubernetesResource,
+  MANAGED,
+  NO_WAIT,
+  registerChild,
+  waitForReady,
+} from "../../engine/register";
+import { hasId, urnOf } from "../../engine/sdk";
+import { type AppPlan, type Kind, objectTypeOf, type PlannedObject, type Repair } from "../kind";
+import { mustBeReplaced } from "../preflight";
+import { type LiveApp, pendingApp } from "../readiness";
+import type { Placement } from "./placement";
+import type { AppUpdate } from "./update";
+
+/** One of the plan's objects. The component's own has the index 0. */
+export interface Write {
+  update: AppUpdate;
+  kind: Kind;
+  placement: Placement;
+  index: number;
+}
+
+export interface Written {
+  resource: KubernetesResource;
+  /** The object: ready after `up`, and in a preview as it is now. Undefined where it is not read, or is still to be created. */
+  live: LiveApp | undefined;
+}
+
+export async function writeObject(write: Write, dependsOn: pulumi.Resource[]): Promise<Written> {
+  await guard(write);
+  const resource = register(write, dependsOn);
+  return { resource, live: await untilReady(write, resource) };
+}
+
+function objectOf({ update, index }: Write, plan = update.plan): PlannedObject {
+  return plan.objects[index] as PlannedObject;
+}
+
+function manifestOf(write: Write, plan?: AppPlan): Manifest {
+  const { update, kind, placement, index } = write;
+  const { apiVersion, metadata, spec, ...object } = objectOf(write, plan);
+  // In the foreground, the object outlasts its routes and channels, whose finalizers need Knative to be there still.
+  const steering = {
+    ...MANAGED,
+    ...FOREGROUND,
+    ...(objectTypeOf(kind, object).readiness ? waitForReady(update.gated) : NO_WAIT),
+  };
+  const stamps = { ...update.stamp, ...(index === 0 && placement.moved && { [STAMPS.moved]: "true" }) };
+  const annotations = { ...metadata.annotations, ...steering, ...stamps };
+  return { apiVersion, kind: object.kind, metadata: { ...metadata, annotations }, spec };
+}
+
+function isReplaced(write: Write): boolean {
+  return mustBeReplaced(write.kind, objectOf(write), write.update.cluster?.before[write.index]);
+}
+
+async function guard(write: Write): Promise<void> {
+  const { update } = write;
+  const { cluster, report, plan } = update;
+  if (!cluster) return;
+  const object = manifestOf(write);
+  // A first deploy has nothing to harm, so there Knative says what is missing.
+  if (write.index === 0 && plan.context.earlier && !pulumi.runtime.isDryRun())
+    await awaitNeeds(update, describeObject(refOf(object)), cluster.client, cluster.needs);
+  const hasSecret = !sameData(object, manifestOf(write, update.masked));
+  const check = isReplaced(write) ? checkReplacement : hasSecret ? checkSecretWrite : undefined;
+  if (check && !hasUnknown(object)) report.problems(await check(cluster.client, object, report));
+}
+
+function register(write: Write, dependsOn: pulumi.Resource[]): KubernetesResource {
+  const { update, kind, placement, index } = write;
+  const { cluster, plan } = update;
+  const planned = objectOf(write);
+  const { replaceOnChange: field } = objectTypeOf(kind, planned);
+  // The provider would try a known replacement on the object that is still there, and the webhook would refuse it.
+  const unknown = pulumi.runtime.isDryRun() && isReplaced(write) && { [String(field)]: UNKNOWN };
+  const object = update.input((each) => ({
+    ...manifestOf(write, each),
+    spec: { ...objectOf(write, each).spec, ...unknown },
+  }));
+  // An application that was never ready is not known to be moving, and must not be left marked for deletion.
+  const deleteFirst = index === 0 ? !plan.context.earlier : cluster?.deleteFirst?.includes(planned.suffix);
+  const takenFrom = cluster?.takenFrom[index];
+  return registerChild(update, {
+    suffix: index === 0 ? placement.suffix : planned.suffix,
+    ...{ path: planned.path, ref: refOf(planned), dependsOn },
+    // A custom resource has outputs only for the keys of its args.
+    object: { ...object, status: undefined },
+    options: {
+      // Knative copies destinations into a status, those of other objects too, and the output of a container that crashed.
+      additionalSecretOutputs: ["status"],
+      ...(field && { replaceOnChanges: [`spec.${field}`] }),
+      ...(deleteFirst && { deleteBeforeReplace: true }),
+      ...(takenFrom && { aliases: [takenFrom] }),
+    },
+  });
+}
+
+async function untilReady(write: Write, resource: KubernetesResource): Promise<LiveApp | undefined> {
+  const { update, kind, placement, index } = write;
+  const { plan, cluster, children, gated, report } = update;
+  const object = objectOf(write);
+  const [ref, { readiness }, preview] = [refOf(object), objectTypeOf(kind, object), pulumi.runtime.isDryRun()];
+  const [exists] = await Promise.all([hasId(resource), children.verify([resource])]);
+  if (!exists && !preview && placement.moved) {
+    const cause = `${describeObject(ref)} was not created, so the object that it replaces must stay`;
+    const fix = "Run the update without --target and --continue-on-error, or undo the move.";
+    report.problems([problem("unsafe-move", { path: "name", cause, fix, subject: ref.name })]);
+  }
+  if (!cluster || !gated || !exists) return undefined;
+  const [client, before] = [cluster.client, cluster.before[index]];
+  const repairs = index === 0 ? kind.repairs : undefined;
+  const repair = repairer(update, resource);
+  if (preview && before) await repairs?.({ client, ref, live: before, before }, plan).then(repair, report.unreadable);
+  if (preview || !readiness) return before;
+
+  const started = Date.now();
+  const last = await awaitRollout(update, describeObject(ref), object.path, async () => {
+    const live = await client.find<LiveApp>(ref);
+    const written =
+      live?.metadata.uid !== before?.metadata.uid || live?.metadata.generation !== before?.metadata.generation;
+    // Nothing is pending for an object that has gone meanwhile, which is then reported as missing.
+    if (!live || live.metadata.deletionTimestamp) return { live, written, pending: [] };
+    const reading = { client, ref, live, before, waitedMs: Date.now() - started };
+    // A repair must wait until the controller has seen the change, or that would act on the object as it was.
+    if (before && live.status?.observedGeneration === live.metadata.generation) await repairs?.(reading).then(repair);
+    return { live, written, pending: await pendingApp(readiness, reading) };
+  });
+  return last.live;
+}
+
+/** Registers each repair once. It is retained, as Knative deletes what it has patched. */
+function repairer(update: AppUpdate, after: pulumi.Resource): (repairs: Repair[]) => Promise<void> {
+  const done = new Set<string>();
+  return async (repairs) => {
+    const patches = repairs
+      .filter(({ uid }) => !done.has(uid))
+      .map(({ apiVersion, kind, name, namespace, uid, spec }) => {
+        done.add(uid);
+        const args = { apiVersion, kind, metadata: { name, namespace, annotations: { ...FORCED, ...NO_WAIT } }, spec };
+        const secret = { additionalSecretOutputs: ["metadata", "spec", "status"] };
+        const options = { ...update.options([after]), ...FOREIGN_OBJECT, ...secret, retainOnDelete: true };
+        return new k8s.apiextensions.CustomResourcePatch(`${update.name}-renew-${uid.slice(0, 8)}`, args, options);
+      });
+    await Promise.all(patches.map(urnOf));
+  };
+}

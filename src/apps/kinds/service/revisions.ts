@@ -1,0 +1,98 @@
+// What the revisions that get a Service's traffic need in order to start. Serving calls one Ready even when that is gone.
+import type { Need } from "../../../core/claims";
+import { at, type Data, entriesOf } from "../../../core/data";
+import { isSameObject, type ObjectRef, refOf } from "../../../core/objects";
+import { problem } from "../../../core/problems";
+import type { input } from "../../../core/shapes";
+import { pathTo } from "../../../core/text";
+import { isUnknown } from "../../../core/unknown";
+import { asForbidden, FORBIDDEN } from "../../../kube/errors";
+import type { Inspected, Inspection } from "../../kind";
+import type { LiveApp } from "../../readiness";
+
+/** Serving shortens a longer name of a Service in the names of its revisions. */
+const LONGEST_KEPT_NAME = 57;
+
+type Input = Pick<ObjectRef, "kind" | "name"> & { optional: boolean };
+
+/** The objects that a pod takes its env, its files and its identity from. */
+export function inputsOf(pod: unknown): Input[] {
+  const containers = ["containers", "initContainers"].flatMap((list) => entriesOf(at(pod, list)));
+  const sources = [
+    ...containers.flatMap(({ env, envFrom }) => [
+      ...entriesOf(env).map(({ valueFrom }) => valueFrom),
+      ...entriesOf(envFrom),
+    ]),
+    ...entriesOf(at(pod, "volumes")).flatMap((volume) => [volume, ...entriesOf(at(volume, "projected", "sources"))]),
+  ];
+  const named = (kind: string, fields: string[]): Data[] =>
+    sources
+      .flatMap((source) => entriesOf(fields.map((field) => at(source, field))))
+      .map(({ name, secretName, claimName, optional }) => ({
+        kind,
+        name: name ?? secretName ?? claimName,
+        optional: optional === true,
+      }));
+  return [
+    ...named("ConfigMap", ["configMapKeyRef", "configMapRef", "configMap"]),
+    ...named("Secret", ["secretKeyRef", "secretRef", "secret"]),
+    ...named("PersistentVolumeClaim", ["persistentVolumeClaim"]),
+    { kind: "ServiceAccount", name: at(pod, "serviceAccountName"), optional: false },
+  ].filter((input): input is Input => typeof input.name === "string");
+}
+
+function neededBy(pod: unknown, namespace: string | undefined): ObjectRef[] {
+  const inputs = inputsOf(pod).filter(({ name, optional }) => !optional && !isUnknown(name));
+  return inputs
+    .filter((input, index) => inputs.findIndex((other) => isSameObject(other, input)) === index)
+    .map(({ kind, name }) => ({ apiVersion: "v1", kind, name, namespace }));
+}
+
+export async function inspectRevisions({
+  client,
+  plan,
+  before: [live],
+}: Inspection): Promise<Required<Pick<Inspected, "needs" | "problems">>> {
+  const [own] = plan.objects;
+  const service = refOf(own);
+  // A new revision shows by itself that it cannot start. One that has started before does not.
+  const running = neededBy(at(live?.spec, "template", "spec"), service.namespace);
+  const needs: Need[] = neededBy(at(own.spec, "template", "spec"), service.namespace).map((ref) => ({
+    ...{ ref, path: "spec.template", user: "its newest revision" },
+    required: running.some((each) => isSameObject(each, ref)),
+    ifAbsent: "No new pod can start without it. Make it again, or stop using it.",
+  }));
+  const problems = [];
+  for (const [index, { revisionName: name, percent, tag }] of entriesOf(own.spec.traffic).entries()) {
+    if (typeof name !== "string" || isUnknown(name)) continue;
+    const path = pathTo("traffic", index);
+    const revision = await client.find<LiveApp>({ ...service, kind: "Revision", name }).catch(asForbidden);
+    if (!revision && !mayBeNext(name, own.spec, service.name, live)) {
+      const cause = `there is no revision ${name} in ${service.namespace}, and this update does not make it`;
+      const fix = `Use latest: true, or one of: kubectl get revisions -n ${service.namespace} -l serving.knative.dev/service=${service.name}`;
+      problems.push(problem("traffic-split", { path, cause, fix, subject: name }));
+    }
+    if (!revision || revision === FORBIDDEN || !(percent || tag)) continue;
+    const user = `the revision ${name}`;
+    const ifAbsent =
+      "No pod of that revision can start without it. Make it again under that name, or deploy what the revision ran as a new one.";
+    needs.push(
+      ...neededBy(revision.spec, service.namespace).map((ref) => ({ ref, path, user, required: true, ifAbsent })),
+    );
+    // A revision goes with the Service that made it, which after a rename is the old one.
+    const maker = revision.metadata.labels?.["serving.knative.dev/service"];
+    if (maker && maker !== service.name) needs.push({ ref: { ...service, name: maker }, path, user, required: false });
+  }
+  return { needs, problems };
+}
+
+/** Whether Serving may give this name to the revision that the update makes. */
+function mayBeNext(name: string, spec: Data, service: string, live: LiveApp | undefined): boolean {
+  const given = isUnknown(spec.template) ? spec.template : at(spec, "template", "metadata", "name");
+  if (given) return given === name || isUnknown(given);
+  const numberOf = (revision: string): number => Number(/-(\d{5,})$/.exec(revision)?.[1]);
+  // After a revision that was named by hand, Serving's count is not known.
+  const last = live ? numberOf(live.status?.latestCreatedRevisionName ?? "") : 0;
+  const hasItsName = service.length > LONGEST_KEPT_NAME || name.replace(/-\d+$/, "") === service;
+  return hasItsName && (Number.isNaN(last) ? numberOf(name) > 0 : numberOf(name) === last + 1);
+}
