@@ -31,7 +31,7 @@ const NAMESPACES = ["walk", "walk-2"];
 /** The ids of the events that have reached a subscriber. */
 const delivered = new Set<string>();
 const collector = createServer(({ url = "" }, response) => (delivered.add(url.slice(1)), response.end()));
-const totals = { green: 0, failed: 0, requests: 0, lostRequests: 0, events: 0, lostEvents: 0 };
+const totals = { green: 0, failed: 0, requests: 0, lostRequests: 0, events: 0, refusedEvents: 0, lostEvents: 0 };
 
 const FIRST = {
   services: ["blue", "green"].map((name) => ({ name, namespace: "walk", version: 0, crashes: false })),
@@ -182,12 +182,14 @@ async function step(move: (amount: number) => Promise<string[] | void> | void, a
   await postEvent(accepted);
   await until("an event after the update", () => delivered.has(accepted.at(-1)!), 20);
   await until("the retries", () => accepted.every((id) => delivered.has(id)), 5).catch(() => undefined);
-  const lostEvents = accepted.filter((id) => !delivered.has(id)).length + refusedEvents.length;
+  const lostEvents = accepted.filter((id) => !delivered.has(id)).length;
   const counts = {
     [code === 0 ? "green" : "failed"]: 1,
     requests: requests.sent,
     lostRequests: requests.lost.length,
     events: requests.result.sent,
+    // Their sender was told, as when a delivery to a Trigger that has just been deleted fails.
+    refusedEvents: refusedEvents.length,
     lostEvents,
   };
   for (const [key, count] of Object.entries(counts)) totals[key] += count;
