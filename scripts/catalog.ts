@@ -1,8 +1,9 @@
 // Rewrites src/catalog/data from the release tags of knative/operator and knative-extensions/eventing-kafka-broker.
-// Usage: npm run catalog -- <checkout of the Operator> <checkout of Kafka's> [output folder]
+// Usage: npm run catalog [-- <checkout of the Operator> <checkout of Kafka's> [output folder]]. Without checkouts it clones both.
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { load } from "js-yaml";
 import { compare, gte, valid } from "semver";
@@ -13,11 +14,20 @@ import type { Labels, Manifest } from "../src/core/objects";
 const OLDEST = "1.16.0";
 const KODATA = "cmd/operator/kodata";
 
-const [checkout, kafkaCheckout, output = join(__dirname, "../src/catalog/data")] = process.argv.slice(2);
-if (!checkout || !kafkaCheckout) {
-  console.error("Usage: npm run catalog -- <checkout of knative/operator> <of eventing-kafka-broker> [output folder]");
-  process.exit(2);
+function clone(repository: string): string {
+  const folder = mkdtempSync(join(tmpdir(), "knative-stack-catalog-"));
+  process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
+  execFileSync("git", ["clone", "--quiet", "--bare", `https://github.com/${repository}.git`, folder], {
+    stdio: "inherit",
+  });
+  return folder;
 }
+
+const [
+  checkout = clone("knative/operator"),
+  kafkaCheckout = clone("knative-extensions/eventing-kafka-broker"),
+  output = join(__dirname, "../src/catalog/data"),
+] = process.argv.slice(2);
 
 /** Each distinct value is stored once, under a hash of its content. */
 const tables: Record<"bundles" | "shapes" | "pieces" | "fields", Record<string, unknown>> = {

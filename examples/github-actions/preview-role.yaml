@@ -28,6 +28,10 @@ rules:
   - apiGroups: [cert-manager.io]
     resources: [clusterissuers, certificates]
     verbs: [get]
+  # Which CA Eventing must trust. A request holds no key.
+  - apiGroups: [cert-manager.io]
+    resources: [certificaterequests]
+    verbs: [list]
 
   # Whether a PriorityClass exists, and whether a workload has a disruption budget of yours.
   - apiGroups: [scheduling.k8s.io]

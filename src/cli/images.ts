@@ -199,7 +199,7 @@ async function imagesOf(updates: Update[]): Promise<Image[]> {
     });
     add(`Operator ${version}`, extractBundle(objects));
     for (const target of targets)
-      for (const bundle of bundlesOf({ ...target, imagesIn: dataPlanes.imagesIn }))
+      for (const bundle of bundlesOf({ ...target, bundleIn: dataPlanes.bundleIn }))
         add(`${TITLES[target.part]} ${target.version}`, bundle);
   }
   const registry = updates[0]?.planned.settings.registry;

@@ -11,6 +11,7 @@ export type Circumstance =
   | "no-patches" // This update registers no Patch resource.
   | "depends-on" // A resource in the component's `dependsOn` may still create what is missing.
   | "unseen-maker" // Something that cannot be seen into, such as a Helm chart or a controller, may create what is missing.
+  | "nothing-served" // The cluster has no Knative Service whose requests could fail.
   | "nothing-to-read" // No read has failed. It is not known which cluster or which object to read.
   | "preview";
 
@@ -79,6 +80,7 @@ export const PLAN_CHECKS = {
   "operator-crash": refuse("A setting that makes the Operator crash.", FAULT),
   "additional-manifest": refuse("An additional manifest that the Operator cannot load."),
   "tls-unsupported": refuse("A TLS setting that the ingress or the version does not support.", FOLLOW_ON),
+  "broker-config": refuse("A default class of Brokers that needs a config in each namespace."),
   "mirror-incomplete": refuse("A registry mirror for images that the catalog does not know."),
   "shipped-field": refuse("A field of `securityContext` that the workload ships with another value.", CATALOG),
   "pod-security": refuse("A pod that restricted Pod Security would refuse, whatever is added to it.", CATALOG),
@@ -167,6 +169,16 @@ export const CLUSTER_CHECKS = {
   "tls-first-install": refuse(
     "A first install with `systemInternal` TLS under an Operator on which it never finishes.",
   ),
+  "tls-gap": refuse(
+    "A change of `systemInternal` TLS on a running install, during which requests fail. A warning where it has no Service.",
+    warnsUnder("nothing-served"),
+  ),
+  "address-change": refuse("Another ingress or load balancer for an install that has Services.", {
+    under: { "nothing-served": "off" },
+  }),
+  "unknown-ca": refuse(
+    "Cluster-local TLS beside Eventing, from an issuer whose CA cannot be known. Waived, no trust bundle is made.",
+  ),
   "adopt-change": refuse("An adoption that also changes the version or the ingress, or drops settings."),
   "adopt-provider": refuse(
     "An adoption, or objects that the state has lost, with a provider that does not take over existing objects.",
@@ -175,7 +187,6 @@ export const CLUSTER_CHECKS = {
   "rollback-leftovers": warn("A rollback of the Operator too, which then cannot remove the newer version's objects."),
   "stale-setting": warn("A setting on the custom resource that another tool wrote and the program lacks."),
   drift: warn("A setting on the custom resource that someone changed or removed since the last update."),
-  "tls-gap": warn("A change of `systemInternal` TLS on a running install, during which requests fail."),
   "not-ready": warn(
     "Knative is unhealthy, and this update did not change it. An earlier change that never rolled out fails instead, unless this is waived.",
   ),

@@ -2,7 +2,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { Claim } from "../core/claims";
 import { idOf, isSameObject, type LiveObject, type ObjectName, type ObjectRef } from "../core/objects";
-import { asClusterError } from "../kube/errors";
+import { asClusterError, asForbidden, FORBIDDEN } from "../kube/errors";
 import { liveObject } from "../kube/objects";
 import {
   checkCreatedAgain,
@@ -92,13 +92,14 @@ export class Children {
       const found = await cluster.client.find(ref, true);
       return found && liveObject(ref.kind, found);
     };
-    const childOf = async ({ path, ref, resource }: Tracked): Promise<Child> => {
+    const childOf = async ({ path, ref, resource }: Tracked): Promise<Child[]> => {
       const exists = await hasId(resource);
-      return { ...this.claimOn(ref), ...ref, path, hasId: exists, live: await read(ref) };
+      // To ask for a Secret's metadata takes a right that a preview should not have.
+      const live = await (ref.kind === "Secret" ? read(ref).catch(asForbidden) : read(ref));
+      return live === FORBIDDEN ? [] : [{ ...this.claimOn(ref), ...ref, path, hasId: exists, live }];
     };
     try {
-      // Reading a Secret would take a right that a preview should not have.
-      const children = await Promise.all(tracked.filter(({ ref }) => ref.kind !== "Secret").map(childOf));
+      const children = (await Promise.all(tracked.map(childOf))).flat();
       // What runs is written last, so another stack that is further along has its stamps on that already.
       const ahead = cluster.claims.filter(
         (claim) => claim.runs && !children.some((child) => isSameObject(child, claim)),

@@ -12,6 +12,8 @@ import { isRemote, isRetained, nameOf, programResources, settle, typeOf } from "
 /** The types that make objects which are no resources of the program. */
 const OPAQUE = /^(kubernetes:(helm\.sh|yaml|kustomize)|command:)/;
 
+const MAKES_SECRETS = /^kubernetes:.*:(Certificate|\w+Secret|SecretProviderClass)$/;
+
 /** What the provider appends to the name of a resource, to name its object. */
 export const RANDOM_SUFFIX = /-[0-9a-f]{8}$/;
 
@@ -28,9 +30,12 @@ export class Program {
     this.opaqueTypes = new Set(resources.filter((each) => isRemote(each) || OPAQUE.test(typeOf(each))).map(typeOf));
   }
 
-  /** Whether it has a resource, such as a Helm chart, that may make any object. */
-  get hasOpaque(): boolean {
-    return this.opaqueTypes.size > 0;
+  /** Whether it has a resource that may lead to the object, as a Helm chart may to any, and a Certificate to a Secret. */
+  mayMake({ kind }: ObjectRef): boolean {
+    return (
+      this.opaqueTypes.size > 0 ||
+      (kind === "Secret" && this.resources.some((each) => MAKES_SECRETS.test(typeOf(each))))
+    );
   }
 
   /** Whether a resource of the state is the child of one of those. */

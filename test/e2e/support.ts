@@ -8,7 +8,8 @@ import type { Project } from "../sandbox/project";
 import { startSimulatedSandbox } from "../sandbox/simulated";
 import { tool } from "../sandbox/tools";
 
-export const useSandbox = (options?: { checkpoints: boolean }) => inOrderOn(startSimulatedSandbox, options);
+export const useSandbox = (options?: { checkpoints?: boolean; independent?: boolean }) =>
+  inOrderOn(startSimulatedSandbox, options);
 
 export async function kubectl({ env, folder }: Sandbox, ...args: string[]): Promise<string> {
   const program = await tool("kubectl");

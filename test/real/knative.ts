@@ -40,9 +40,6 @@ export function useKnative({ checkpoints = false } = {}) {
       await sandbox.api.apply({ apiVersion: "v1", kind: "Namespace", metadata: { name: namespace } });
       onTestFinished?.(() => sandbox.api.delete("Namespace", namespace));
     }
-    // This shows what a release does with the same edits.
-    const release = process.env.KNATIVE_STACK_RELEASE;
-    const toWorkingTree = release ? await useRelease(project, release) : undefined;
     const idOf = (id: string) => (id.includes("/") ? id.replace(/^\//, "") : `${name}/${id}`);
     return {
       project,
@@ -54,7 +51,7 @@ export function useKnative({ checkpoints = false } = {}) {
           ${code}`,
         ),
       /** Has the project run on the release of format 2, until the returned function is called. */
-      useFormat2: async () => (toWorkingTree ? () => undefined : useRelease(project, FORMATS[2])),
+      useFormat2: () => useRelease(project, FORMATS[2]),
       /** `id` is a name in the test's namespace, `namespace/name`, or `/name` for an object of the whole cluster. */
       get: (kind: string, id: string) => sandbox.api.call("GET", pathIn(kind, idOf(id))),
       list: async (kind: string, namespace = name): Promise<any[]> =>

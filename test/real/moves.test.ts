@@ -39,6 +39,13 @@ it("refuses another provider and --replace, and changes the provider on the way 
   expect(await uids()).toEqual(before);
   expect(output).not.toContain("conflict");
 
+  // An edit of the provider replaces it, and with it everything that is on it.
+  const edited = `provider: new k8s.Provider("other", { kubeconfig: ${JSON.stringify(sandbox.kubeconfig)} })`;
+  expect(await program(edited).fails("preview")).toContain("[provider-change]");
+  await project.upFails();
+  await project.up();
+  expect(await uids()).toEqual(before);
+
   project.env.KNATIVE_STACK_SKIP_CHECKS = "provider-change";
   await project.up(...replaceTrigger);
   expect((await uids()).map((uid) => before.includes(uid))).toEqual([true, true, false]);
@@ -73,6 +80,26 @@ it("moves a Service with no request lost, and keeps it through a move that fails
 
   await program(`name: "shop", namespace: "move-2", skipChecks: ["unsafe-move"]`).up();
   expect([await names(), (await request("move.example.com")).body]).toEqual([[], "Hello from shop-00001\n"]);
+});
+
+it("keeps a moved Broker through an alias, and an old one through an update that skips or fails its successor", async (test) => {
+  const { project, write, list } = await apps("skipped", test);
+  const program = (name: string, args = "", more = "") =>
+    write(
+      `new KnativeBroker("${name}", { ...here, skipChecks: ["unsafe-move:first"], ${args} }, { aliases: [{ name: "first" }] }); ${more}`,
+    );
+  const uids = async () => (await list("Broker")).map(({ metadata }) => metadata.uid);
+  await write(`new KnativeBroker("first", here);`).up();
+  const first = await uids();
+
+  await program("first", `name: "second", spec: { delivery: { retry: -1 } }`).upFails("--continue-on-error");
+  await program("first", `name: "second"`).upFails("--target", await project.urn("first-broker"));
+  expect(await uids()).toEqual(first);
+
+  await project.up();
+  const second = await uids();
+  await program("renamed", `name: "second"`).up();
+  expect([await uids(), second.length, (await project.preview()).changes]).toEqual([second, 1, []]);
 });
 
 it("refuses a namespace that nothing makes, and takes one that the program makes", async (test) => {

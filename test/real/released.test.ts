@@ -30,19 +30,34 @@ async function objects(): Promise<string[]> {
   const lists = Object.entries(KINDS).flatMap(([apiVersion, kinds]) =>
     kinds.map(async (kind) => {
       const { items } = await sandbox.api.call("GET", pathOf(kind, "", apiVersion));
-      return items.map(({ metadata }) => `${kind} ${metadata.name} ${metadata.uid} ${metadata.generation}`);
+      return items.map(
+        ({ metadata }) =>
+          `${kind} ${metadata.name} ${metadata.uid} ${kind === "KnativeServing" || metadata.generation}`,
+      );
     }),
   );
-  const pods = (await livePods(sandbox, "")).map(({ metadata }) => `Pod ${metadata.name}`);
+  const pods = (await livePods(sandbox, ""))
+    .map(({ metadata }) => `Pod ${metadata.name}`)
+    .filter((pod) => !pod.startsWith("Pod knative-operator-"));
   return [...(await Promise.all(lists)).flat(), ...pods];
 }
 
-it("has nothing to replace or restart, and goes on answering and delivering", async () => {
+const SECRET_FILE = "{ apiVersion: v1, kind: Secret, metadata: { name: extra }, stringData: { key: hunter3 } }";
+
+const ARGS = {
+  serving: {
+    domain: "apps.test",
+    additionalManifests: ["secret.yaml"],
+    kourier: { loadBalancerSourceRanges: ["10.0.0.0/8"] },
+  },
+  eventing: QUICK_EVENTING,
+  timeoutSeconds: 120,
+};
+
+it("replaces nothing, restarts only the Operator, and goes on answering and delivering", async () => {
   const project = await sandbox.project("released");
   const backToWorkingTree = await useRelease(project, FORMATS[2]);
-  await project
-    .stack({ serving: { domain: "apps.test" }, eventing: QUICK_EVENTING, timeoutSeconds: 120 }, "{}", APPS)
-    .up();
+  await project.file("secret.yaml", SECRET_FILE).stack(ARGS, "{}", APPS).up();
   const [before, outputs] = [await objects(), await project.outputs()];
   const [, internalUrl, , , brokerUrl] = outputs.apps;
 
@@ -53,8 +68,16 @@ it("has nothing to replace or restart, and goes on answering and delivering", as
     () => project.up(),
   );
 
-  // The Trigger gets the stamp that says that it is retained.
-  expect([changes, lost]).toEqual([["update orders-trigger"], []]);
+  // The manifest moves into a Secret, Kourier's Service gets its ranges as an annotation, and the Trigger the stamp that it is retained.
+  expect(changes.map((change) => change.replace(/-\w{12}$/, "")).sort()).toEqual([
+    "create knative-operator-manifest",
+    "delete knative-operator-manifest",
+    "update knative-operator-deployment-knative-operator",
+    "update knative-serving",
+    "update orders-trigger",
+  ]);
+  expect(lost).toEqual([]);
+  expect(JSON.stringify(await sandbox.api.list("ConfigMap"))).not.toContain("hunter3");
   expect(result).not.toMatch(/\[[a-z-]+\]$/m);
   expect([await objects(), await project.outputs()]).toEqual([before, outputs]);
   expect(new Set(before.map((line) => line.split(" ")[0]))).toEqual(new Set([...Object.values(KINDS).flat(), "Pod"]));

@@ -13,9 +13,10 @@ const sandbox = useRealSandbox();
 let project: Project;
 let get: (path?: string) => ReturnType<typeof call>;
 
-const withTls = (tls?: object, eventing: object = {}) =>
+const withTls = (tls?: object, eventing: object = {}, skipChecks = ["tls-gap"]) =>
   project.stack({
     timeoutSeconds: 120,
+    skipChecks,
     serving: { domain: "apps.test", tls },
     eventing: { ...QUICK_EVENTING, ...eventing },
   });
@@ -55,7 +56,7 @@ it("refuses an issuer that is absent, and a plain self-signed one where a CA is 
   );
 });
 
-it("turns on internal TLS with no issuer named: certificates first, a warning, and then 200", async () => {
+it("turns on internal TLS with no issuer named: a refusal, and with its waiver certificates first and then 200", async () => {
   const order: string[] = [];
   const note = (event: string) => order.includes(event) || order.push(event);
   const stops = [
@@ -68,8 +69,8 @@ it("turns on internal TLS with no issuer named: certificates first, a warning, a
     }),
   ];
   const strict = { config: { features: { "transport-encryption": "strict" } } };
-  let output = "";
-  const update = async () => (output = await withTls({ systemInternal: {}, clusterLocal: {} }, strict).up());
+  const refusal = await withTls({ systemInternal: {} }, {}, []).fails("preview");
+  const update = () => withTls({ systemInternal: {}, clusterLocal: {} }, strict).up();
 
   const { result: restarted, lost } = await underRequests(get, () => restartedBy(sandbox, "knative-serving", update));
   stops.forEach((stop) => stop());
@@ -77,7 +78,7 @@ it("turns on internal TLS with no issuer named: certificates first, a warning, a
   console.info(`${lost.length} requests failed, over ${(lost.at(-1)?.at ?? 0) - (lost[0]?.at ?? 0)} ms.`);
 
   expect(await get()).toMatchObject({ status: 200 });
-  expect(output).toMatch(/warning: serving.tls.systemInternal: turning this on fails requests .*\[tls-gap\]/);
+  expect(refusal).toMatch(/serving.tls.systemInternal: turning this on fails requests .*\[tls-gap\]/);
   expect(order).toEqual(["route to 80", "certificate", "route to 443"]);
   expect(restarted).toEqual(["activator", "controller"]);
 });
@@ -93,9 +94,9 @@ it("has a cluster-local certificate from the same CA", async () => {
   expect(certificateIn(local).verify(ca.publicKey)).toBe(true);
 });
 
-it("delivers an event that is sent over Eventing's TLS", async () => {
-  // The stand-in serves no HTTPS, so the Trigger goes to the Service's plain address.
-  await subscribe(sandbox.api, "hello", "secure", { uri: LOCAL_URL });
+it("delivers an event that is sent over Eventing's TLS to the Service's https address", async () => {
+  await subscribe(sandbox.api, "hello", "secure");
+  const trigger = await sandbox.api.call("GET", pathOf("Trigger", "default/hello", "eventing.knative.dev/v1"));
   const broker = await sandbox.api.call("GET", pathOf("Broker", "default/default", "eventing.knative.dev/v1"));
   const { url, CACerts: ca } = broker.status.address;
   const headers = { "ce-specversion": "1.0", "ce-id": "over-tls", "ce-type": "secure", "ce-source": "test" };
@@ -104,12 +105,13 @@ it("delivers an event that is sent over Eventing's TLS", async () => {
 
   expect([new URL(url).protocol, response.resume().statusCode]).toEqual(["https:", 202]);
   await until("the event", async () => (await receivedEvents(LOCAL_URL)).includes("over-tls"), 30);
+  expect(trigger.status.subscriberUri).toBe("https://hello.default.svc.cluster.local");
+  expect((await project.preview()).changes.filter((change) => change.includes("issuer"))).toEqual([]);
 });
 
 it("turns it off again, and answers when the update ends", async () => {
-  const output = await withTls().up();
+  await withTls().up();
 
   expect(await get()).toMatchObject({ status: 200 });
-  expect(output).toMatch(/turning this off fails requests .*\[tls-gap\]/);
   expect(await sandbox.api.names("ClusterIssuer")).toEqual(["plain"]);
 });

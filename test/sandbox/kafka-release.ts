@@ -21,7 +21,8 @@ function dataPlaneYaml(plane: string, version: string): string {
     };
     const pod = {
       serviceAccountName: account,
-      securityContext: { runAsNonRoot: true },
+      // The release has this in place of the `runAsNonRoot` of its source, from which the catalog is made.
+      securityContext: { runAsUser: 1001 },
       containers: [{ name, image, securityContext }],
     };
     const template = { metadata: { labels: { app: name } }, spec: pod };

@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { removeAfterExit } from "./processes";
 import { CHECKOUT, Project } from "./project";
+import { OLD_RELEASE, useRelease } from "./released";
 import { serveReleases } from "./release-server";
 
 export type Workspace = Awaited<ReturnType<typeof openWorkspace>>;
@@ -60,6 +61,7 @@ export async function openWorkspace(paths: Record<string, string>, { briefCrds =
       const standard = { name, runtime: { name: "nodejs", options: { typescript: false } } };
       project.file("Pulumi.yaml", JSON.stringify(standard)).file("package.json", "{}");
       await prepare?.(project);
+      if (OLD_RELEASE) await useRelease(project, OLD_RELEASE);
       await project.pulumi("stack", "init", name);
       return project;
     },

@@ -162,7 +162,26 @@ const MISTAKES: [args: object, message: string][] = [
   [serving({ kourier: { loadBalancerSourceRanges: ["2001:db8::/32", "203.0.113.7"] } }), 'error serving.kourier.loadBalancerSourceRanges[1]: "203.0.113.7" is not valid here. [invalid-value] Use a network'],
   [serving({ ingress: "gateway-api", gatewayApi: { localGateway: { name: "a", namespace: "b" } } }), "error serving.gatewayApi.localGateway.className: Knative needs the name, the namespace and the class of a Gateway."],
   [serving({ gatewayApi: { localGateway: { name: "a" } } }), "error serving.gatewayApi: gateway-api is off, so this has no effect. [not-enabled]"],
+  [eventing({ kafka: { broker: true, bootstrapServers: ["a:1"] }, defaultBrokerClass: "KafkaNamespaced" }), "error eventing.defaultBrokerClass: a Broker of this class needs the ConfigMap kafka-broker-config in its own namespace"],
+  [eventing({ kafka: { sink: true }, config: { features: { "transport-encryption": "strict" } } }), "error eventing.config.features.transport-encryption: Kafka's data planes then need certificates of their own"],
+  [serving({ tls: { clusterLocal: {} }, config: { kourier: { "enable-proxy-protocol": true } } }), "error serving.config.kourier.enable-proxy-protocol: with cluster-local TLS, Kourier then turns no new Service ready"],
+  [serving({ config: { kourier: { "service-access-log-template": "%RESPONSE_COD%" } } }), "error serving.config.kourier.service-access-log-template: "],
+  [serving({ config: { kourier: { "cipher-suites": "TLS_AES_128_GCM_SHA256" } } }), "error serving.config.kourier.cipher-suites: "],
+  [serving({ ingress: "gateway-api", tls: { external: { issuer: "a", redirectHttp: true } } }), "error serving.tls.external.redirectHttp: Knative's ingress for the Gateway API makes no redirect"],
+  [serving({ ingress: "gateway-api", config: { network: { "http-protocol": "Redirected" } } }), "error serving.config.network.http-protocol: Knative's ingress for the Gateway API makes no redirect"],
+  [serving({ spec: { registry: { override: { "queue-proxy": "a.test/queue" } } } }), 'warning serving.spec.registry.override.queue-proxy: this does not change the image of the sidecar that pods pull. [ignored-value] Set serving.config.deployment["queue-sidecar-image"]'],
 ];
+
+it.each([
+  [{ serving: { version: "1.23.7" } }, "1.23.7"],
+  [{ version: "1.22", eventing: { version: "1.22.9" } }, "1.22.9"],
+  [{ serving: { version: "1.22.9" } }, expect.stringMatching(/^1\.23\.[1-9]/)],
+])("takes a patch that is newer than the catalog, with a newer Operator: %j", (args, operator) => {
+  const planned = plan(pinned(args));
+
+  expect([planned.operator?.version, ...planned.problems.map(({ id }) => id)]).toEqual([operator, "beyond-catalog"]);
+  expect(planned.parts.map(({ spec }) => spec.version)).toContain((args.serving ?? args.eventing).version);
+});
 
 describe("a mistake", () => {
   it.each(MISTAKES.map(([args, message]) => ({ args, message })))("$message", ({ args, message }) => {

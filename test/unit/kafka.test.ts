@@ -45,7 +45,7 @@ it.each([[["a:9092", "b:9092"]], ["a:9092,b:9092"], [" a:9092, b:9092\n"]])(
   },
 );
 
-it("gives the default class Kafka's config, and leaves the built-in class its own", () => {
+it("gives each class of Brokers its own config, whichever is the default", () => {
   const defaultsFor = (defaultBrokerClass) =>
     eventingSpec({ kafka: { broker: true }, defaultBrokerClass }).config?.["br-defaults"]?.["default-br-config"];
 
@@ -56,7 +56,13 @@ it("gives the default class Kafka's config, and leaves the built-in class its ow
       brokerClasses: { MTChannelBasedBroker: { name: "config-br-default-channel" } },
     },
   });
-  expect(defaultsFor("MTChannelBasedBroker")).toBeUndefined();
+  const { name, brokerClasses } = (load(defaultsFor(undefined)) as any).clusterDefault;
+  expect([name, brokerClasses.Kafka.name, brokerClasses.Kafka.namespace]).toEqual([
+    "config-br-default-channel",
+    "kafka-broker-config",
+    "knative-eventing",
+  ]);
+  expect(brokerClasses.KafkaNamespaced).not.toHaveProperty("namespace");
   expect(defaultsFor(UNKNOWN)).toContain(UNKNOWN);
 });
 

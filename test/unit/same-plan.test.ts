@@ -10,6 +10,7 @@ import { SERVICE } from "../../src/apps/kinds/service";
 import { TRIGGER } from "../../src/apps/kinds/trigger";
 import { planApp } from "../../src/apps/plan";
 import { PARTS } from "../../src/catalog/types";
+import { tidy } from "../../src/core/data";
 import { merge } from "../../src/core/merge";
 import { UNKNOWN } from "../../src/core/unknown";
 import { addressSource } from "../../src/stack/addons";
@@ -81,8 +82,24 @@ const more = some({
 const varied = fc.tuple(anyArgs, more).map(([args, extra]) => ({ version: "1.23", ...merge<any>(args, extra) }));
 const withUnknown = fc.tuple(varied, fc.nat()).map(([args, pick]) => replaced(args, pick, UNKNOWN).copy);
 
+/** Meant: with Kafka, each class of Brokers now has its config in the defaults. */
+const bytesOf = (value) =>
+  JSON.stringify(value, (_, inner) => {
+    if (!inner?.source?.kafka?.enabled) return inner;
+    const { "br-defaults": meant, ...config } = inner.config ?? {};
+    return tidy({ ...inner, config });
+  });
+
+/** Meant: these refusals are new, and that of a gap in TLS names its waiver. */
+const isMeant = ({ id, path }) =>
+  ["unknown-ca", "tls-gap"].includes(id) ||
+  (id === "tls-unsupported" && /redirectHttp|transport-encryption/.test(path));
+
 const verdicts = (problems) =>
-  problems.map(({ level, id, path, subject, cause, fix }) => [level, id, path, subject, cause, fix].join(" ")).sort();
+  problems
+    .filter((each) => !isMeant(each))
+    .map(({ level, id, path, subject, cause, fix }) => [level, id, path, subject, cause, fix].join(" "))
+    .sort();
 
 it("renders the same bytes for a stack, and finds the same problems", () => {
   const deployments = loadAll(releaseYaml()).filter(({ kind }: any) => kind === "Deployment") as any[];
@@ -90,11 +107,16 @@ it("renders the same bytes for a stack, and finds the same problems", () => {
     const { parts, namespaces, operator, settings, problems } = planner.plan(args);
     return {
       parts: parts.map(({ name, namespace, roles, spec }) => {
-        return { name, namespace, roles, spec: JSON.stringify(spec), address: planner.addressSource(spec, namespace) };
+        return { name, namespace, roles, spec: bytesOf(spec), address: planner.addressSource(spec, namespace) };
       }),
       namespaces,
       operator:
-        operator && deployments.map((each) => planner.configureDeployment(each, operator, settings.registry, ["abc"])),
+        operator &&
+        deployments.map((each) =>
+          planner.configureDeployment(each, operator, settings.registry, [
+            planner === before ? "abc" : { id: "abc", inSecret: false },
+          ]),
+        ),
       problems: verdicts(problems),
     };
   };
@@ -114,7 +136,7 @@ it("takes the same steps from one install to another, and refuses the same", () 
       planned.spec,
       mayDifferFromState,
     ]);
-    return [JSON.stringify(writes), verdicts(problems)];
+    return [bytesOf(writes), verdicts(problems)];
   };
   fc.assert(
     fc.property(varied, varied, flag, flag, (from, to, adopt, sameNamespaces) => {

@@ -184,7 +184,7 @@ describe("KnativeStack", () => {
     await install({ serving: { additionalManifests: [file] } });
 
     const [{ inputs }] = Object.values(children).filter(({ name }) => name.includes("-manifest-"));
-    expect(isSecret(inputs.data)).toBe(true);
+    expect([inputs.kind, isSecret(inputs.stringData)]).toEqual(["Secret", true]);
   });
 
   it("notes on the custom resource where its secrets are, and not what they are", async () => {

@@ -1,7 +1,9 @@
 import { describe, expect, it } from "vitest";
+import { judge } from "../../src/core/judge";
 import { UNKNOWN } from "../../src/core/unknown";
 import { partOf, plan } from "../../src/stack/plan";
 import { clusterPlanOf } from "../../src/stack/plan/live/cluster-plan";
+import { checkGaps } from "../../src/stack/plan/live/gaps";
 import { planSteps, stepSpec } from "../../src/stack/plan/live/steps";
 import { checkTls, makesDefaultIssuer } from "../../src/stack/plan/live/tls";
 import { cluster, EMPTY, installed, object, WE } from "./live";
@@ -17,6 +19,8 @@ const certManager = (facts, ...issuers) => ({
   certManagerNamespace: "cert-manager",
   issuers,
 });
+const served = (facts) => ({ ...facts, dependents: [{ part: "serving", kind: "Service" }] });
+const kourier = (settings) => ({ serving: { kourier: settings } });
 const DEFAULT = "knative-selfsigned-issuer";
 
 // prettier-ignore
@@ -36,10 +40,20 @@ it.each<[string, object, object, RegExp[]]>([
   ["turning it on", internal(), certManager(cluster({})), [/^warning .*turning this on .*\[tls-gap\]/]],
   ["turning it off", {}, certManager(cluster(internal())), [/^warning .*turning this off/]],
   ["another CA", internal("ca"), certManager(cluster(internal()), issuer("ca", "ca")), [/^warning .*with another CA/]],
+  ["turning it on for Services", internal(), served(certManager(cluster({}))), [/^error .*\[tls-gap\] .*waive "tls-gap"/]],
+  ["a self-signed issuer that Eventing would have to trust", tls({ clusterLocal: { issuer: "plain" } }), certManager(EMPTY, issuer("plain", "selfSigned")), [/^error .*\[unknown-ca\]/]],
+  ["the same without Eventing", tls({ clusterLocal: { issuer: "plain" } }, { eventing: { enabled: false } }), certManager(EMPTY, issuer("plain", "selfSigned")), []],
+  ["an issuer of another kind that it would have to trust", { serving: { config: { network: { "cluster-local-domain-tls": "Enabled" }, certmanager: { clusterLocalIssuerRef: "{ name: a, kind: Issuer }" } } } }, certManager(EMPTY), [/^error .*\[unknown-ca\]/]],
+  ["another ingress for Services", { serving: { ingress: "contour" } }, served(cluster({})), [/^error .*\[address-change\]/]],
+  ["another ingress for none", { serving: { ingress: "contour" } }, cluster({}), []],
+  ["a second ingress beside the first", { serving: { spec: { ingress: { contour: { enabled: true } } } } }, served(cluster({})), []],
+  ["no more load balancer", kourier({ serviceType: "NodePort" }), served(cluster({})), [/^error .*gives up its address/]],
+  ["reserving an address", kourier({ loadBalancerIp: "203.0.113.1" }), served(cluster({})), []],
   ["leaving it on", internal(), certManager(cluster(internal())), []],
   ["turning it on under an old Operator", internal(undefined, { version: "1.19" }), certManager(cluster({ version: "1.19" })), [/\[tls-gap\]/]],
 ])("decides %s", (_, args, facts, expected) => {
-  expect(lines(checkTls(clusterPlanOf(plan(args), facts as any, WE)))).toEqual(expected.map((pattern) => expect.stringMatching(pattern)));
+  const clusterPlan = clusterPlanOf(plan(args), facts as any, WE);
+  expect(lines(judge([...checkTls(clusterPlan), ...checkGaps(clusterPlan)], clusterPlan.plan))).toEqual(expected.map((pattern) => expect.stringMatching(pattern)));
 });
 
 it("refuses a first install with internal TLS under exactly the Operators on which it deadlocks", () => {

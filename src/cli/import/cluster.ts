@@ -18,7 +18,7 @@ import { convert } from "./convert";
 import type { Draft } from "./draft";
 import { Found } from "./found";
 
-export async function importCluster(client: ClusterClient, notes: string[]): Promise<Draft> {
+export async function importCluster(client: ClusterClient, notes: string[], stamped: string[] = []): Promise<Draft> {
   await readKubernetesVersion(client);
   const [operators, resources, unmanaged] = await Promise.all([
     readOperators(client),
@@ -43,7 +43,7 @@ export async function importCluster(client: ClusterClient, notes: string[]): Pro
     ...resources.map((resource) => objectsOf(client, resource)),
   ]);
   const args = withDropsWaived(
-    convert({ objects: objects.flat(), live: true, sources: [client.server] }, notes),
+    convert({ objects: objects.flat(), live: true, sources: [client.server] }, notes, stamped),
     resources,
   );
 

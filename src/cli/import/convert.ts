@@ -8,7 +8,7 @@ import { keysOf } from "../../core/shapes";
 import { pathTo } from "../../core/text";
 import { enabledAddons } from "../../stack/addons";
 import { isUrl } from "../../stack/model/manifests";
-import { OPERATOR } from "../../stack/model/spec";
+import { OPERATOR, type Spec } from "../../stack/model/spec";
 import { bundlesOf } from "../../stack/model/target";
 import type { Draft } from "./draft";
 import type { Found } from "./found";
@@ -17,6 +17,7 @@ import { describe, nothingToImport, Objects, type Resource, takeResources } from
 import { namespaceSettings, withNeighbours } from "./neighbours";
 import { chooseOperator, type OperatorChoice, withOperatorPullSecrets } from "./operator-args";
 import { refuseFaults, withoutInertSettings, withStockBudgets, withWaivers } from "./review";
+import { stampedSecrets } from "./secrets";
 import { readSpec } from "./spec";
 import { withSwitches } from "./switches";
 import { withTypedArgs } from "./typed";
@@ -34,11 +35,13 @@ const MOST_SKIPPED = 20;
 /** A variable that a shell or a pipeline was to fill in. The Operator fills in these two itself. */
 const PLACEHOLDER = /\$\{(?!(?:NAME|VERSION)\})\w+\}/g;
 
-/** Adds to `notes` whatever is left out, changed or doubtful. */
-export function convert({ objects: all, live, sources }: Input, notes: string[]): Draft {
+/** Adds to `notes` whatever is left out, changed or doubtful, and to `stamped` the texts that our stamps mark as secret. */
+export function convert({ objects: all, live, sources }: Input, notes: string[], stamped: string[] = []): Draft {
   const objects = new Objects(all);
   const resources = takeResources(objects, notes);
   if (resources.length === 0 && !live) throw nothingToImport(objects, sources);
+  for (const { found } of resources)
+    stamped.push(...stampedSecrets((found.get("spec") ?? {}) as Spec, found.texts("metadata", "annotations")));
   const operator = chooseOperator(objects, resources, live, notes);
 
   // A namespace with a name of its own may hold other things, which a destroy would delete with it.

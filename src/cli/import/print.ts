@@ -2,8 +2,9 @@
 import { PARTS } from "../../catalog/types";
 import { type Data, isData } from "../../core/data";
 import { UserError } from "../../core/problems";
-import { pathTo } from "../../core/text";
+import { pathTo, shellWord } from "../../core/text";
 import type { Draft } from "./draft";
+import { SecretArg } from "./secrets";
 
 /** The name of the package, and of the Pulumi project at its root. */
 const PACKAGE = "knative-stack";
@@ -27,10 +28,14 @@ export function arranged(draft: Draft): Data {
   return filled([["adopt", draft.adopt], ["registry", draft.registry], ...parts, ["skipChecks", draft.skipChecks]]);
 }
 
-export function asProgram(args: Data): string {
+export function asProgram(args: Data, hasSecrets = false): string {
   const call = 'new KnativeStack("knative"';
   const given = Object.keys(args).length > 0 ? `, ${block(args, "")}` : "";
-  return `import { KnativeStack } from "${PACKAGE}";\n\n${call}${given});\n`;
+  const own = `import { KnativeStack } from "${PACKAGE}";\n`;
+  const head = hasSecrets
+    ? `import * as pulumi from "@pulumi/pulumi";\n${own}\nconst config = new pulumi.Config();\n`
+    : own;
+  return `${head}\n${call}${given});\n`;
 }
 
 function stringLiteral(text: string): string {
@@ -54,12 +59,13 @@ function linesOf(value: unknown): string[] | undefined {
 
 /** A value on one line. Undefined for what reads better on several: nested objects, and lists of them. */
 function inline(value: unknown): string | undefined {
+  if (value instanceof SecretArg) return `config.requireSecret("${value.key}")`;
   const lines = linesOf(value);
   if (lines) return `${inline(lines)}${JOIN}`;
   if (typeof value === "string") return stringLiteral(value);
   if (typeof value !== "object" || value === null) return String(value);
   const inner = Object.values(value);
-  const nested = inner.some((each) => linesOf(each) ?? typeof each === "object");
+  const nested = inner.some((each) => linesOf(each) ?? (typeof each === "object" && !(each instanceof SecretArg)));
   if (nested && !(Array.isArray(value) && inner.length === 1 && inline(inner[0]))) return undefined;
   if (Array.isArray(value)) return `[${value.map(inline).join(", ")}]`;
   const fields = Object.entries(value).map(([key, each]) => `${keyLiteral(key)}: ${inline(each)}`);
@@ -74,12 +80,24 @@ function block(value: unknown, indent: string): string {
     const label = Array.isArray(value) ? "" : `${keyLiteral(key)}: `;
     const short = inline(inner);
     if (short !== undefined && (deeper + label + short).length < WIDTH) return `${deeper}${label}${short},\n`;
+    if (inner instanceof SecretArg)
+      return `${deeper}${label}config.requireSecret(\n${deeper}  "${inner.key}",\n${deeper}),\n`;
     if (linesOf(inner) ?? typeof inner === "object") return `${deeper}${label}${block(inner, deeper)},\n`;
     // As Prettier has it: long text goes under its key, unless that would gain next to nothing.
     const under = typeof inner === "string" && label.length > "name: ".length;
     return `${deeper}${under ? `${label.trimEnd()}\n${deeper}  ` : label}${short},\n`;
   });
   return Array.isArray(value) ? `[\n${entries.join("")}${indent}]` : `{\n${entries.join("")}${indent}}`;
+}
+
+/** Data has no way to refer to a secret, so there each is left out until a command sets it. */
+export function withoutSecretArgs(args: Data): Data {
+  return JSON.parse(JSON.stringify(args, (_, value: unknown) => (value instanceof SecretArg ? undefined : value)));
+}
+
+/** The command that asks for a secret's value, and stores it where the output in this form expects it. */
+export function commandToSet({ key, path }: SecretArg, inProgram: boolean): string {
+  return `pulumi config set --secret ${inProgram ? key : `--path ${shellWord(`${PACKAGE}:${path}`)}`}`;
 }
 
 export function asStackConfig(args: Data): Data {

@@ -55,10 +55,12 @@ export function withStockBudgets(draft: Draft, { notes }: Review): Draft {
         `${part}.disruptionBudgets: keeps Knative's own bound on ${listed(loosened)}. Remove it to allow one pod down.`,
       );
     }
-    // Outside its usual namespace, a part gets a ConfigMap that names the right one.
     for (const { path } of specDifferences({ config: given.config }, { config: spec.config })) {
       if (path.endsWith(".ingress-class")) continue;
-      notes.push(`${part}.namespace: the program also sets ${path}, as the shipped one names knative-${part}.`);
+      const why = draft[part]?.namespace ? `names knative-${part}` : "has no config for the other classes of Brokers";
+      notes.push(
+        `${draft[part]?.namespace ? `${part}.namespace` : part}: the program also sets ${path}, as the shipped one ${why}.`,
+      );
     }
   }
   return kept;

@@ -22,12 +22,12 @@ const ROLES = {
   pullSecret: /^Secret -pull-secret$/,
   aggregatedRole: /^ClusterRole(Patch)? -role-/,
   account: /^ServiceAccountPatch -account-/,
-  manifest: /^ConfigMap -manifest-/,
+  manifest: /^(ConfigMap|Secret) -manifest-/,
   drain: /^(ConfigMap|DeploymentPatch) -drain/,
   fields: /^(Deployment|StatefulSet|Service)Patch -fields-/,
   job: /^JobPatch -expire-/,
   budget: /^PodDisruptionBudget -budget-/,
-  issuer: /^(ClusterIssuer|Certificate) -issuer-/,
+  issuer: /^(ClusterIssuer|Certificate|ConfigMap) -issuer-/,
   /** An object of the Operator's release, named after its kind. */
   released: /^(\w+) -\1-/i,
 };

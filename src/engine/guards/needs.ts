@@ -111,14 +111,18 @@ export function checkNeedsAtEnd(needy: Promise<Needy | undefined>): void {
 
 /** `program` is undefined in a plugin. */
 async function checkNeed(needy: Needy, need: FoundNeed, program: Program | undefined): Promise<Problem[]> {
-  const { ref, path, user = "it", found } = need;
-  const inDoubt = found ? !isPermanent(ref) : need.required && pulumi.runtime.isDryRun();
+  const { ref, path, user = "it" } = need;
+  // The update itself may have made what preflight did not find.
+  const isStale = !need.found && need.required && !pulumi.runtime.isDryRun();
+  const [now] = isStale ? await readNeeds(needy.cluster.client, [need]).catch(() => []) : [need];
+  const found = now?.found;
+  const inDoubt = now && (found ? !isStale && !isPermanent(ref) : need.required);
   if (!inDoubt || (await program?.has(ref, needy.component))) return [];
   const where = { path, subject: ref.name };
   if (!found) {
     if (!program && !needy.earlier) return [];
     const cause = `${user} needs ${describeObject(ref)}, which does not exist${program ? " and is not in the program" : " yet"}`;
-    const circumstances = !program || program.hasOpaque || need.mayAppear ? ["unseen-maker" as const] : [];
+    const circumstances = !program || program.mayMake(ref) || need.mayAppear ? ["unseen-maker" as const] : [];
     return [problem("prerequisite", { ...where, cause, fix: adviceFor(need), circumstances })];
   }
   if (!(await isDropped(needy, need, found, program))) return [];

@@ -30,8 +30,8 @@ export interface Addon {
   /** Users' objects of these kinds, and Brokers of these classes with their Triggers, block its removal. */
   userKinds?: string[];
   brokerClasses?: string[];
-  /** By class, the ConfigMap in Eventing's namespace that a Broker of it needs as its config. */
-  brokerConfig?: Record<string, string>;
+  /** By class, the ConfigMap that a Broker of it needs as its config. It is in Eventing's namespace, or in each Broker's own. */
+  brokerConfig?: Record<string, { name: string; inOwnNamespace?: boolean }>;
   /** How it reads its own ConfigMaps. */
   config?: Sections;
   startSettings?: StartSetting[];
@@ -85,6 +85,10 @@ export interface IngressAddon extends Addon {
   renderCertificate?(target: Target, secret: { namespace: string; name: string }): Spec;
   /** Whether `renderCertificate` also renders the redirect from HTTP, so that Serving must not. */
   redirectsItself?: boolean;
+  /** The Secrets with certificates, without which it serves no route at all. */
+  secrets?(target: Target, spec: Spec): { namespace: string; name: string; path: string }[];
+  /** Whether it ignores Serving's wish for a redirect from HTTP. */
+  ignoresRedirect?: boolean;
   /** Where its own manifests put it, on a cluster without the Operator. */
   standaloneNamespace?: string;
 }

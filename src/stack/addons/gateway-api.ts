@@ -61,6 +61,7 @@ export const gatewayApi: IngressAddon = {
   arg: "gatewayApi",
   config: { gateway: section },
   internalTls: [],
+  ignoresRedirect: true,
   omittedWhenOff: true,
   needs: () => [{ what: "Gateway API", groups: ["gateway.networking.k8s.io"] }],
 

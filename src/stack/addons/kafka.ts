@@ -2,6 +2,7 @@
 import type { Labels } from "../../core/objects";
 import { problem } from "../../core/problems";
 import { hasUnknown } from "../../core/unknown";
+import { ENCRYPTION_PATH, servesTls } from "../model/certificates";
 import { type Move, moverFor } from "../model/moves";
 import { ANY_KEY, OBSERVABILITY, type StartSetting, TELEMETRY } from "../model/start-settings";
 import type { Addon, DataPlaneAddon } from "./addon";
@@ -10,6 +11,8 @@ import { dataPlaneSection, KAFKA_SECTIONS } from "./kafka-config";
 const [BROKER_CONFIG, CHANNEL_CONFIG] = ["kafka-broker-config", "kafka-channel-config"];
 const [SERVERS, SECRET] = ["bootstrap.servers", "auth.secret.ref.name"];
 const [PARTITIONS, COPIES] = ["default.topic.partitions", "default.topic.replication.factor"];
+
+const TLS_FILE = "eventing-kafka-tls-networking.yaml";
 
 const ORIGIN = {
   baseUrl: "https://github.com/knative-extensions/eventing-kafka-broker/releases/download",
@@ -37,7 +40,7 @@ export const kafka: Addon = {
   ownElection: { section: "kafka-leader-election", readers: ["kafka-controller", "kafka-webhook-eventing"] },
   startSettings: readAtStart("source", ["kafka-source-dispatcher"]),
 
-  brokerConfig: { Kafka: BROKER_CONFIG },
+  brokerConfig: { Kafka: { name: BROKER_CONFIG }, KafkaNamespaced: { name: BROKER_CONFIG, inOwnNamespace: true } },
 
   render({ own: { kafka: args = {} } }) {
     const connection = { [SERVERS]: args.bootstrapServers?.join(",") || undefined, [SECRET]: args.authSecret };
@@ -47,7 +50,24 @@ export const kafka: Addon = {
     };
   },
 
-  *check({ own, raw }) {
+  *check({ own, raw, addons, localManifests }, spec) {
+    const hasTlsFile = JSON.stringify([spec.additionalManifests, localManifests.map(({ entry }) => entry)]).includes(
+      TLS_FILE,
+    );
+    const hasCertificates = localManifests.some(({ text }) => text.includes("-ingress-server-tls"));
+    const hasDataPlane = addons.some((name) => name.startsWith("kafka-"));
+    if (
+      hasDataPlane &&
+      servesTls("eventing", spec) &&
+      !hasTlsFile &&
+      !hasCertificates &&
+      !hasUnknown(spec.additionalManifests)
+    ) {
+      const cause =
+        "Kafka's data planes then need certificates of their own, without which nothing that they serve turns ready";
+      const fix = `Add ${TLS_FILE} from the release of eventing-kafka-broker to eventing.additionalManifests.`;
+      yield problem("tls-unsupported", { path: ENCRYPTION_PATH, cause, fix });
+    }
     if (own.sources?.kafka !== false || raw.source?.kafka?.enabled) return;
     const cause = "eventing.kafka needs Kafka's controller, which comes with the source";
     yield problem("invalid-value", { path: "eventing.sources.kafka", cause, fix: "Remove this." });

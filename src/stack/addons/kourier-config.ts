@@ -12,10 +12,10 @@ import {
   text,
   tolerated,
   whole,
-  word,
 } from "../../catalog/config/kinds";
 import { type Key, key, type Sections, UNSET } from "../../catalog/config/section";
 import { yaml } from "../../catalog/config/yaml";
+import { accessLogTemplate, cipherSuite } from "./envoy-values";
 
 const IP_ADDRESS = z.union([z.ipv4(), z.ipv6()]);
 
@@ -42,11 +42,7 @@ export const KOURIER_SECTIONS: Sections = {
     about: "Kourier's gateway.",
     keys: {
       "enable-service-access-logging": key(boolean, "true", "Whether the gateway logs each request."),
-      "service-access-log-template": key(
-        text("an Envoy format string"),
-        "",
-        "One line of that log. Left empty, it is Envoy's own.",
-      ),
+      "service-access-log-template": key(accessLogTemplate, "", "One line of that log. Left empty, it is Envoy's own."),
       "enable-proxy-protocol": key(
         boolean,
         "false",
@@ -67,11 +63,7 @@ export const KOURIER_SECTIONS: Sections = {
       "listen-ip-addresses": key(commaSeparated(address), "0.0.0.0", "The addresses on which the gateway listens.", {
         undocumented: { from: 21 },
       }),
-      "cipher-suites": key(
-        commaSeparated(word("the name of a cipher suite, as Envoy spells it")),
-        "",
-        "The cipher suites of the gateway.",
-      ),
+      "cipher-suites": key(commaSeparated(cipherSuite), "", "The cipher suites of the gateway."),
       "enable-cryptomb": key(boolean, "false", "Whether TLS handshakes use Envoy's CryptoMB."),
       "cluster-cert-secret": key(
         text("the name of a Secret"),

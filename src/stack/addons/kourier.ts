@@ -1,13 +1,17 @@
+import { parseBool } from "../../catalog/config/go-values";
 import { minorNumber } from "../../catalog/releases";
 import { tidy } from "../../core/data";
 import { serviceRef } from "../../core/objects";
 import { problem, type Problems } from "../../core/problems";
-import { quote } from "../../core/text";
+import { pathTo, quote } from "../../core/text";
 import { isUnknown } from "../../core/unknown";
 import { ServiceType } from "../args/serving";
 import { toYaml } from "../args/values";
+import { hasClusterLocalTls } from "../model/certificates";
 import { moverFor } from "../model/moves";
+import type { Spec } from "../model/spec";
 import { ANY_KEY } from "../model/start-settings";
+import { type Target, whereSet } from "../model/target";
 import type { IngressAddon } from "./addon";
 import { envoyBootstrap } from "./kourier-bootstrap";
 import { isIpAddress, KOURIER_SECTIONS } from "./kourier-config";
@@ -29,6 +33,9 @@ const PATCHED = [
   { arg: "loadBalancerSourceRanges", needs: ["LoadBalancer"] },
 ] as const;
 
+/** It means what the field does. Unlike that, the Operator can set it, so the load balancer never exists without it. */
+const SOURCE_RANGES = "service.beta.kubernetes.io/load-balancer-source-ranges";
+
 const USUAL_NODE_PORTS = { from: 30000, to: 32767 };
 
 /** From this minor on, the Operator rewrites the bootstrap after our config, and would rewrite our namespace in it too. */
@@ -47,7 +54,11 @@ export const kourier: IngressAddon = {
   ],
 
   render({ own }) {
-    return { ingress: { kourier: Object.fromEntries(FIELDS.map(({ arg, field }) => [field, own.kourier?.[arg]])) } };
+    const ranges = own.kourier?.loadBalancerSourceRanges?.join(",");
+    return {
+      ingress: { kourier: Object.fromEntries(FIELDS.map(({ arg, field }) => [field, own.kourier?.[arg]])) },
+      services: ranges ? [{ name: "kourier", annotations: { [SOURCE_RANGES]: ranges } }] : undefined,
+    };
   },
 
   patches({ own, namespace }) {
@@ -79,7 +90,25 @@ export const kourier: IngressAddon = {
     return { workloads: [{ name: CONTROLLER, env: [{ container: "controller", envVars }] }] };
   },
 
-  *check({ own }, spec) {
+  secrets(target, { config, workloads }) {
+    const env = workloads?.find(({ name }) => name === CONTROLLER)?.env?.flatMap(({ envVars = [] }) => envVars) ?? [];
+    const setting = (key: string): unknown =>
+      config?.kourier?.[key] ?? env.find(({ name }) => name === key.toUpperCase().replaceAll("-", "_"))?.value;
+    const pathOf = (key: string): string => pathTo(whereSet(target, "config", "kourier"), key);
+    return [
+      {
+        ...{ name: setting("certs-secret-name"), namespace: setting("certs-secret-namespace") },
+        path: target.own.tls?.external?.secret ? "serving.tls.external.secret" : pathOf("certs-secret-name"),
+      },
+      { name: setting("cluster-cert-secret"), namespace: target.namespace, path: pathOf("cluster-cert-secret") },
+    ].flatMap(({ name, namespace, path }) =>
+      name && namespace ? { name: String(name), namespace: String(namespace), path } : [],
+    );
+  },
+
+  *check(target, spec) {
+    const { own } = target;
+    yield* checkProxyProtocol(target, spec);
     const fields = spec.ingress?.kourier ?? {};
     const type = String(fields["service-type"] ?? "LoadBalancer");
     if (isUnknown(type) || isUnknown(fields)) return;
@@ -112,6 +141,16 @@ export const kourier: IngressAddon = {
     return [ingress?.kourier?.["service-type"] ?? "LoadBalancer", ingress?.kourier?.["service-load-balancer-ip"]];
   },
 };
+
+/** For its prober of HTTPS inside the cluster, Kourier turns the protocol off in the config that all its listeners share. */
+function* checkProxyProtocol(target: Target, spec: Spec): Problems {
+  const key = "enable-proxy-protocol";
+  if (!parseBool(spec.config?.kourier?.[key] ?? "") || !hasClusterLocalTls(spec)) return;
+  const cause =
+    "with cluster-local TLS, Kourier then turns no new Service ready, and its port 443 rejects the PROXY protocol";
+  const fix = "Remove this or serving.tls.clusterLocal.";
+  yield problem("tls-unsupported", { path: pathTo(whereSet(target, "config", "kourier"), key), cause, fix });
+}
 
 function* checkServiceField({
   path,

@@ -46,3 +46,20 @@ export async function readOwnedCertificates(client: ClusterClient, resource: Liv
     return { name: metadata.name, ready: ready?.status === "True", everIssued, message: ready?.message };
   });
 }
+
+/** The CAs that have signed a Certificate, as PEM. Undefined until this issuer has. */
+export async function readIssuedCas(
+  client: ClusterClient,
+  { namespace, name }: { namespace: string; name: string },
+  issuer: string,
+): Promise<string[] | undefined> {
+  type Request = KubeObject<{ issuerRef: { name: string } }, { certificate?: string; ca?: string }>;
+  const issued = (await client.list<Request>(apiPath(CERT_MANAGER_API, "certificaterequests", namespace))).filter(
+    ({ metadata, status }) =>
+      metadata.annotations?.["cert-manager.io/certificate-name"] === name && status?.certificate,
+  );
+  const own = issued.filter(({ spec }) => spec?.issuerRef.name === issuer);
+  if (own.length === 0) return undefined;
+  if (!own.some(({ status }) => status?.ca)) return [];
+  return [...new Set(issued.flatMap(({ status }) => (status?.ca ? atob(status.ca) : [])))].sort();
+}

@@ -1,12 +1,15 @@
-// Gathers what preflight decides by. It never reads a Secret.
+// Gathers what preflight decides by. It reads no Secret.
 import type { Part } from "../../catalog/types";
+import { judge } from "../../core/judge";
 import { CLUSTER_ROLE, type LiveObject, type Manifest, NAMESPACE, type ObjectRef, refOf } from "../../core/objects";
 import { apiPath, type ClusterClient } from "../../kube/client";
-import { ClusterError } from "../../kube/errors";
+import { asForbidden, ClusterError } from "../../kube/errors";
 import type { WorkloadHealth } from "../../kube/health";
 import { type KubeObject, liveObject } from "../../kube/objects";
 import type { ClusterFacts, Dependent } from "../model/facts";
+import { bundlesOf } from "../model/target";
 import type { Plan } from "../plan";
+import { gapsOf } from "../plan/live/gaps";
 import { namespacesOf, neededObjectsOf } from "../plan/live/prerequisites";
 import { isServed, partsLosingControllers, SERVED_KINDS } from "../plan/live/removal";
 import { issuersOf } from "../plan/live/tls";
@@ -43,7 +46,9 @@ export async function readFacts(client: ClusterClient, plan: Plan, operatorObjec
     return (await Promise.all(reads)).flat();
   };
   const namespaceRefs = namespacesOf(plan).map((name) => ({ ...NAMESPACE, name }));
-  const roleRefs = plan.parts.flatMap(({ roles }) => roles.map(({ name }) => ({ ...CLUSTER_ROLE, name })));
+  const roleRefs = plan.parts
+    .flatMap(bundlesOf)
+    .flatMap(({ roles }) => roles.map(({ name }) => ({ ...CLUSTER_ROLE, name })));
   const [groups, operators, resources, unmanaged, namespaces, objects, roles, needed] = await Promise.all([
     client.get<{ groups: ApiGroup[] }>("/apis").then((list) => list?.groups ?? []),
     readOperators(client),
@@ -51,7 +56,10 @@ export async function readFacts(client: ClusterClient, plan: Plan, operatorObjec
     readUnmanaged(client),
     existing(namespaceRefs, "namespaces"),
     existing(operatorObjects.filter(({ kind }) => kind !== "Secret").map(refOf)),
-    existing(roleRefs, "clusterroles"),
+    // Whoever only configures someone else's Operator may lack the right to read these.
+    existing(roleRefs, "clusterroles").catch((error: unknown) =>
+      !plan.operator && asForbidden(error) ? [] : Promise.reject(error),
+    ),
     existing(neededObjectsOf(plan)),
   ]);
   const workloadsOf = async (part: Part): Promise<WorkloadHealth[]> => {
@@ -59,10 +67,12 @@ export async function readFacts(client: ClusterClient, plan: Plan, operatorObjec
     return resource && plan.parts.some((planned) => planned.part === part) ? readOwnedWorkloads(client, resource) : [];
   };
   const issuerNames = groups.some(({ name }) => name === "cert-manager.io") ? issuersOf(plan) : [];
+  const affected = new Set(partsLosingControllers(plan, resources));
+  if (judge(gapsOf(plan, resources), plan).length > 0) affected.add("serving");
   const [serving, eventing, dependents, issuers, certManagerNamespace] = await Promise.all([
     workloadsOf("serving"),
     workloadsOf("eventing"),
-    Promise.all(partsLosingControllers(plan, resources).map((part) => readDependents(client, part, groups))),
+    Promise.all([...affected].map((part) => readDependents(client, part, groups))),
     readIssuers(client, issuerNames),
     issuerNames.length > 0 ? readCertManagerNamespace(client) : undefined,
   ]);

@@ -3,7 +3,15 @@ import * as pulumi from "@pulumi/pulumi";
 import { isData } from "../../core/data";
 import type { Labels, Manifest } from "../../core/objects";
 import { FORCED, FOREGROUND, MANAGED, NO_WAIT } from "../../engine/register";
-import { MANIFEST_KEY, manifestConfigMap, manifestIdsIn, type MountedManifest } from "../model/manifests";
+import {
+  isOwnManifest,
+  MANIFEST_KEY,
+  manifestHolder,
+  manifestIdsIn,
+  manifestPath,
+  type Mount,
+  type MountedManifest,
+} from "../model/manifests";
 import { OPERATOR_WEBHOOK } from "../model/spec";
 import { operatorOf } from "../plan";
 import { configureDeployment } from "../plan/render/operator-deployments";
@@ -102,17 +110,24 @@ function manifestsOf({ plan, loaded }: StackUpdate): MountedManifest[] {
  * The manifests of this update, and those that the Operator last applied: it reads the old file
  * once more to learn which objects to remove.
  */
-function mountedManifests(update: StackUpdate): string[] {
+function mountedManifests(update: StackUpdate): Mount[] {
   const applied = manifestIdsIn(update.cluster?.facts.resources.flatMap(({ manifests }) => manifests) ?? []);
-  return [...new Set([...manifestsOf(update).map(({ id }) => id), ...applied])].sort();
+  const own = manifestsOf(update);
+  return [...new Set([...own.map(({ id }) => id), ...applied])].sort().map((id) => {
+    const file = own.find((each) => each.id === id);
+    // Of a user's file that the program no longer has, it is not known which of the two holds it.
+    return { id, inSecret: file ? file.holdsSecret === true : isOwnManifest(manifestPath(id)) ? false : undefined };
+  });
 }
 
 function registerManifests(update: StackUpdate, namespace: Namespace): pulumi.Resource[] {
   return manifestsOf(update).map(({ id, text, holdsSecret }) => {
     const annotations = { ...MANAGED, ...update.stamp };
-    const metadata = { name: manifestConfigMap(id), namespace: namespace.name, annotations };
-    const data = { [MANIFEST_KEY]: holdsSecret ? pulumi.secret(text) : text };
-    const [object, dependsOn] = [{ apiVersion: "v1", kind: "ConfigMap", metadata, data }, namespace.resources];
+    const metadata = { name: manifestHolder(id), namespace: namespace.name, annotations };
+    const object = holdsSecret
+      ? { apiVersion: "v1", kind: "Secret", metadata, stringData: { [MANIFEST_KEY]: pulumi.secret(text) } }
+      : { apiVersion: "v1", kind: "ConfigMap", metadata, data: { [MANIFEST_KEY]: text } };
+    const dependsOn = namespace.resources;
     return registerObject(update, { part: "operator", suffix: `manifest-${id}`, object, dependsOn, transient: true });
   });
 }

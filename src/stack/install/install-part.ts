@@ -22,8 +22,10 @@ import { registerRemovalRoles } from "./removal-roles";
 import { awaitRevisions } from "./revisions";
 import { registerRoles, restoreRoles } from "./roles";
 import { awaitPart } from "./rollouts";
+import { guardSecrets } from "./secrets";
 import { applySteps, registerStep } from "./steps";
 import type { Support, Supports } from "./support";
+import { registerTrustBundle } from "./trust";
 import type { StackUpdate, StartedStack } from "./update";
 
 export interface InstalledPart {
@@ -44,14 +46,19 @@ export function installPart(
   // Someone else's Operator may report versions in a scheme of its own, so only ours is held to the planned one.
   const version = started.plainPlan.operator ? plain.version : undefined;
   const late = lateOptions();
+  const untilSecretsExist = part === "serving" ? guardSecrets(started) : undefined;
   const patching = started.update.then((update) => new Patches(update, part));
   const stages = Promise.all([started.update, support, patching, operator]);
   const dependencies = stages.then(async ([update, supports, patches, ofOperator]) => {
-    const roles = [...registerRoles(update, part), ...registerRemovalRoles(update, part)];
+    const roles = [...registerRoles(update, part), ...(await registerRemovalRoles(update, part))];
     const own = [...roles, ...(await registerDefaultIssuer(update, part))];
+    // It comes before Serving's write, so that no event meets an address that is not trusted yet.
+    if (part === "serving")
+      own.push(...(await registerTrustBundle(update, [...own, ...(supports.eventing?.resources ?? [])])));
     const resources = [...supports[part].resources, ...ofOperator, ...own];
     await Promise.all(resources.map(urnOf));
     await update.children.verify([...supports[part].resources, ...own]);
+    await untilSecretsExist?.();
     late.set(update.children.options(resourceRef(plain)));
     const schedule = update.cluster && scheduleOf(update.cluster, part);
     return [...resources, ...(schedule ? await applySteps(update, schedule, patches, resources) : [])];

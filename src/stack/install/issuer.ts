@@ -13,7 +13,7 @@ import type { StackUpdate } from "./update";
 const USUAL_NAMESPACE = "cert-manager";
 
 /** The shorter `condition=Ready` warns for as long as an object has no conditions. */
-const READY = "jsonpath={.status.conditions[?@.type=='Ready'].status}=True";
+export const UNTIL_ISSUED = { "pulumi.com/waitFor": "jsonpath={.status.conditions[?@.type=='Ready'].status}=True" };
 
 /** Ten years: cert-manager does not issue the certificates under a CA again when that is renewed. */
 const CA_LIFETIME = "87600h";
@@ -27,7 +27,7 @@ export async function registerDefaultIssuer(update: StackUpdate, part: Part): Pr
   const now = await (cluster && readIssuers(cluster.client, [DEFAULT_ISSUERS[part]]).catch(() => undefined));
   if (now && !makesDefaultIssuer(planned, now)) return [];
 
-  const annotations = { ...MANAGED, ...stamp, "pulumi.com/waitFor": READY };
+  const annotations = { ...MANAGED, ...stamp, ...UNTIL_ISSUED };
   const chain: pulumi.Resource[] = [];
   const add = (role: string, kind: string, metadata: { name: string; namespace?: string }, spec: object): void => {
     const object = { apiVersion: CERT_MANAGER_API, kind, metadata: { ...metadata, annotations }, spec };

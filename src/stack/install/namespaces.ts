@@ -1,8 +1,10 @@
 // The namespaces come before every other child: where the engine refuses to replace one, nothing else is touched.
 import * as pulumi from "@pulumi/pulumi";
+import { sameData } from "../../core/data";
 import { NAMESPACE } from "../../core/objects";
 import { type KubernetesResource, MANAGED } from "../../engine/register";
 import { urnOf } from "../../engine/sdk";
+import type { Plan } from "../plan";
 import type { NamespacePlan } from "../plan/namespaces";
 import { PULL_SECRET } from "../plan/render/registry";
 import { registerObject } from "./objects";
@@ -23,7 +25,15 @@ export async function registerNamespaces(update: StackUpdate): Promise<Namespace
       const { labels, annotations } = namespaces[index] as NamespacePlan;
       return { ...NAMESPACE, metadata: { name, labels, annotations: { ...annotations, ...MANAGED, ...update.stamp } } };
     });
-    return [part, { name, resources: create ? [registerObject(update, { part, suffix: "namespace", object })] : [] }];
+    // The Operator copies the labels and annotations that it writes into one more annotation.
+    const written = ({ parts }: Plan): unknown => parts.find((planned) => planned.part === part)?.spec.namespace;
+    const options = sameData(written(update.plan), written(update.masked))
+      ? undefined
+      : { additionalSecretOutputs: ["metadata"] };
+    return [
+      part,
+      { name, resources: create ? [registerObject(update, { part, suffix: "namespace", object, options })] : [] },
+    ];
   });
   const resources = entries.flatMap(([, namespace]) => namespace.resources);
   await Promise.all(resources.map(urnOf));

@@ -4,18 +4,28 @@ import type * as pulumi from "@pulumi/pulumi";
 import type { Part } from "../../catalog/types";
 import { CLUSTER_ROLE } from "../../core/objects";
 import { MANAGED } from "../../engine/register";
-import { ADDONS } from "../addons";
+import { ADDONS, enabledAddons } from "../addons";
 import { partOf } from "../plan";
 import { registerObject } from "./objects";
 import type { StackUpdate } from "./update";
 
-/** Each is a child while its add-on is on. Pulumi deletes last, so it outlasts the steps of the update that turns that off. */
-export function registerRemovalRoles(update: StackUpdate, part: Part): pulumi.Resource[] {
+/**
+ * Each is a child while its add-on is on. Pulumi deletes last, so it outlasts the steps of the update that turns that off.
+ * An install that lacks it, as one that was just adopted, gets it in that update.
+ */
+export async function registerRemovalRoles(update: StackUpdate, part: Part): Promise<pulumi.Resource[]> {
   if (!update.plan.operator) return [];
-  return partOf(update.plan, part).addons.flatMap((addon) => {
+  const { addons, running } = partOf(update.plan, part);
+  const roles = [...new Set([...addons, ...(running ? enabledAddons(part, running) : [])])].map(async (addon) => {
     const rights = ADDONS[addon].removalRights;
     if (!rights) return [];
     const name = `knative-stack-${addon}-removal`;
+    const isLeaving = !addons.includes(addon);
+    if (
+      isLeaving &&
+      (await update.cluster?.client.find({ ...CLUSTER_ROLE, name }, true).catch(update.report.unreadable))
+    )
+      return [];
     // The Operator's own role gathers every ClusterRole with this label.
     const labels = { "app.kubernetes.io/name": `knative-${part}` };
     const object = {
@@ -25,4 +35,5 @@ export function registerRemovalRoles(update: StackUpdate, part: Part): pulumi.Re
     };
     return [registerObject(update, { part, suffix: `role-${name}`, object, transient: true })];
   });
+  return (await Promise.all(roles)).flat();
 }

@@ -2,6 +2,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { awaitRollout, type Progress } from "../../engine/gate";
 import { urnOf } from "../../engine/sdk";
+import { asForbidden, FORBIDDEN } from "../../kube/errors";
 import { readMinReplicas, readWorkloads } from "../../kube/workloads";
 import { readOwnedCertificates } from "../cluster/certificates";
 import { readOwnedWorkloads, readResource } from "../cluster/installs";
@@ -70,9 +71,15 @@ export async function awaitPart(
         preparing || servesTls(live.part, live.spec) ? readOwnedCertificates(client, live) : [],
         preparing ? readVacantLeases(client, live.namespace) : [],
         // Whoever only configures someone else's Operator may lack the right to list autoscalers.
-        update.plan.operator && readMinReplicas(client, live.namespace),
+        readMinReplicas(client, live.namespace).catch(asForbidden),
       ]);
-      const health = { resource: live, workloads, certificates, vacantLeases, minReplicas };
+      const health = {
+        resource: live,
+        workloads,
+        certificates,
+        vacantLeases,
+        minReplicas: minReplicas === FORBIDDEN ? undefined : minReplicas,
+      };
       // A pod may be refused for want of its patch, so a workload's own faults count only once it has that.
       const others = pendingFor(health, goal).filter(({ what }) => !unpatched.some((each) => each.what === what));
       const pending = [...others, ...unpatched];

@@ -5,6 +5,7 @@ import type { Part } from "../../catalog/types";
 import type { KubernetesResource } from "../../engine/register";
 import { partOf } from "../plan";
 import { scheduleOf } from "../plan/live/cluster-plan";
+import { annotatedAccounts } from "../plan/render/restarts";
 import { holdDeployments, registerDrainAnchor } from "./drain";
 import { type Namespace, type Namespaces, registerPullSecret } from "./namespaces";
 import { registerStep } from "./steps";
@@ -38,7 +39,10 @@ export async function registerSupport(started: StartedStack, namespaces: Promise
 
 /** These are patches, because the account may or may not exist. The Operator keeps annotations that it did not write. */
 function registerServiceAccounts(update: StackUpdate, part: Part, namespace: Namespace): pulumi.Resource[] {
-  return Object.keys(partOf(update.plan, part).own.serviceAccounts ?? {}).map((name) => {
+  const planned = partOf(update.plan, part);
+  // Pulumi would delete a patch only after the pods have restarted, so one whose line was deleted is first emptied.
+  const names = new Set([...Object.keys(planned.own.serviceAccounts ?? {}), ...annotatedAccounts(planned)]);
+  return [...names].map((name) => {
     const metadata = update.input((plan) => {
       const { annotations } = partOf(plan, part).own.serviceAccounts?.[name] ?? {};
       return { name, namespace: namespace.name, annotations: { ...annotations, "pulumi.com/patchForce": "true" } };

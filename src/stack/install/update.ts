@@ -66,7 +66,7 @@ export function startStack(
       return { operatorObjects, dataPlanes };
     },
     plan: (values, skipChecks) =>
-      plan(values, { readFile: readManifestFile, imagesIn: dataPlanes.imagesIn, skipChecks }),
+      plan(values, { readFile: readManifestFile, bundleIn: dataPlanes.bundleIn, skipChecks }),
     preflight: ({ operatorObjects }) => ({
       exclusiveClaims: exclusiveClaimsOf,
       read: (client, planned) => readFacts(client, planned, operatorObjects),

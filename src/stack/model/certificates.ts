@@ -1,7 +1,7 @@
 // Which certificates a spec makes Knative ask cert-manager for, and from which issuers.
-import type { Part } from "../../catalog/types";
+import { type Part, PARTS } from "../../catalog/types";
 import { isData } from "../../core/data";
-import { isUnknown } from "../../core/unknown";
+import { hasUnknown, isUnknown, UNKNOWN } from "../../core/unknown";
 import { toYaml } from "../args/values";
 import { canonicalConfig, configYaml, networkFlags, type Spec } from "./spec";
 
@@ -47,6 +47,10 @@ export function hasInternalTls(spec: Spec): boolean {
   return networkFlags(spec, SERVING_TLS.systemInternal.flags).length > 0;
 }
 
+export function hasClusterLocalTls(spec: Spec): boolean {
+  return networkFlags(spec, SERVING_TLS.clusterLocal.flags).length > 0;
+}
+
 function transportEncryption(spec: Spec): string | undefined {
   const mode = canonicalConfig(spec.config).features?.[ENCRYPTION_KEY]?.toLowerCase();
   return mode === "permissive" || mode === "strict" ? mode : undefined;
@@ -68,6 +72,16 @@ export function certificateUses(part: Part, spec: Spec): CertificateUse[] {
       purpose: purpose as Purpose,
       issuer: [spec.config, certmanager].some(isUnknown) ? undefined : clusterIssuerIn(certmanager[issuerKey]),
     }));
+}
+
+/** The use of cluster-local TLS, where the Eventing beside it must trust its certificates. */
+export function useToTrust(parts: { part: Part; spec: Spec }[]): CertificateUse | undefined {
+  const [serving, eventing] = PARTS.map((part) => parts.find((each) => each.part === part));
+  const use =
+    serving && eventing && certificateUses("serving", serving.spec).find(({ purpose }) => purpose === "clusterLocal");
+  return use && hasUnknown(canonicalConfig(serving.spec.config).certmanager)
+    ? { ...use, issuer: use.issuer ?? UNKNOWN }
+    : use;
 }
 
 /** Serving reads the reference over its default one, so a field that is left out keeps that value. */

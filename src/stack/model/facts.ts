@@ -76,7 +76,7 @@ export interface ClusterFacts {
   alphaCrds: string[];
   /** Those that exist of the single objects that the plan needs, such as a PriorityClass. */
   needed: LiveObject[];
-  /** Read only for what the plan turns off. */
+  /** Read only for what the plan turns off or interrupts. */
   dependents: Dependent[];
   /** Those that exist of the ClusterIssuers that the plan uses. */
   issuers: LiveIssuer[];

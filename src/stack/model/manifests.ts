@@ -19,6 +19,12 @@ export interface MountedManifest {
   holdsSecret?: boolean;
 }
 
+export interface Mount {
+  id: string;
+  /** Whether a Secret holds the file, and not a ConfigMap. Undefined where it may be either. */
+  inSecret: boolean | undefined;
+}
+
 export interface LocalManifest extends MountedManifest {
   /** The entry of `additionalManifests`. */
   entry: string;
@@ -66,7 +72,8 @@ export function isUrl(entry: string): boolean {
   return /^https?:\/\//i.test(entry);
 }
 
-export function manifestConfigMap(id: string): string {
+/** The name of the ConfigMap or the Secret that holds a file. */
+export function manifestHolder(id: string): string {
   return `knative-stack-manifest-${id}`;
 }
 

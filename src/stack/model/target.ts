@@ -1,6 +1,6 @@
 import type { Shipped } from "../../catalog/bundles";
 import { minorOf } from "../../catalog/releases";
-import type { Bundle, Images, Part, ShippedWorkload } from "../../catalog/types";
+import type { Bundle, Part, ShippedWorkload } from "../../catalog/types";
 import { pathTo } from "../../core/text";
 import { CONTAINER_FIELDS, type PartSettings, type Settings, type WorkloadSettings } from "../args/shape";
 import { dataPlaneId, type LocalManifest } from "./manifests";
@@ -22,19 +22,19 @@ export interface Target {
   /** The add-ons that are on. */
   addons: AddonName[];
   localManifests: LocalManifest[];
-  /** By its id, the images in a data plane's file, once that has been loaded. */
-  imagesIn?: (id: string) => Images | undefined;
+  /** By its id, what a data plane's file holds, once that has been loaded. */
+  bundleIn?: (id: string) => Bundle | undefined;
   /** The spec on the cluster, where it has been read. */
   running?: Spec;
 }
 
 /** Everything that the Operator will apply for a target, as far as it can be seen. */
 export function bundlesOf(target: Pick<Target, "shipped" | "addons"> & Partial<Target>): Bundle[] {
-  const { shipped, addons, imagesIn, localManifests = [] } = target;
+  const { shipped, addons, bundleIn, localManifests = [] } = target;
   const enabled = addons.flatMap((addon) => {
     const bundle = shipped.addons[addon];
-    const images = bundle?.release && imagesIn?.(dataPlaneId(addon, bundle.release));
-    return images ? { ...bundle, images } : (bundle ?? []);
+    const loaded = bundle?.release && bundleIn?.(dataPlaneId(addon, bundle.release));
+    return loaded ? { ...bundle, images: loaded.images, workloads: loaded.workloads } : (bundle ?? []);
   });
   return [shipped.core, ...enabled, ...localManifests.map(({ bundle }) => bundle)];
 }

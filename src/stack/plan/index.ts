@@ -35,7 +35,7 @@ export interface Plan extends ComponentPlan {
 /** What planning needs from outside the args. */
 export interface PlanOptions {
   readFile?: (path: string) => FileContent;
-  imagesIn?: Target["imagesIn"];
+  bundleIn?: Target["bundleIn"];
   /** The waivers in KNATIVE_STACK_SKIP_CHECKS. */
   skipChecks?: string[];
 }
@@ -44,7 +44,7 @@ export interface PlanOptions {
 const SWITCH_ARGS = new RegExp(`\\.(ingress|(sources|${DATA_PLANES_SOURCE})(\\.\\w+)?|namespace|enabled)$`);
 
 export function plan(args: unknown, options: PlanOptions = {}): Plan {
-  const { readFile = () => ({ error: "cannot be read" }), skipChecks, imagesIn } = options;
+  const { readFile = () => ({ error: "cannot be read" }), skipChecks, bundleIn } = options;
   const problems: Problem[] = [];
   const given = readSettings(args, problems);
   const circumstances: Circumstance[] = problems.some(({ path }) => SWITCH_ARGS.test(path)) ? ["misread-switch"] : [];
@@ -60,7 +60,7 @@ export function plan(args: unknown, options: PlanOptions = {}): Plan {
   const settings = { ...given, scheduling, skipChecks: waivers };
   const installed = (["operator", ...PARTS] as const).filter((part) => settings[part]?.enabled !== false);
   const parts = installed.flatMap((part) =>
-    part === "operator" ? [] : planPart(settings, part, pinned, { readFile, imagesIn }, problems),
+    part === "operator" ? [] : planPart(settings, part, pinned, { readFile, bundleIn }, problems),
   );
   const operator = installed.includes("operator") ? planOperator(settings, pinned, parts, problems) : undefined;
   const namespaces = installed.map((part) => planNamespace(settings, part));

@@ -36,7 +36,7 @@ export function planPart(
   settings: Settings,
   part: Part,
   pinned: Pinned,
-  { readFile, imagesIn }: Pick<ManifestContext, "readFile"> & Pick<Target, "imagesIn">,
+  { readFile, bundleIn }: Pick<ManifestContext, "readFile"> & Pick<Target, "bundleIn">,
   problems: Problem[],
 ): PartPlan {
   const operator = pinned.version;
@@ -63,7 +63,7 @@ export function planPart(
     shipped,
     addons,
     localManifests,
-    imagesIn,
+    bundleIn,
   };
   const spec = renderSpec(target);
   found.push(...checkSpellings(own.config, `${part}.config`), ...checkPart(target, spec));

@@ -1,4 +1,5 @@
 // Pins the version of each part from the args and the catalog.
+import { patch } from "semver";
 import {
   bundledVersions,
   isExact,
@@ -11,7 +12,7 @@ import {
   releaseRecord,
 } from "../../catalog/releases";
 import { bundlesMinor } from "../../catalog/route";
-import type { Part } from "../../catalog/types";
+import { type Part, PARTS } from "../../catalog/types";
 import { type Problem, problem } from "../../core/problems";
 import { listed } from "../../core/text";
 import type { Settings } from "../args/shape";
@@ -27,8 +28,10 @@ export interface Pinned {
   unknownMinor?: boolean;
 }
 
-export function pinOperator({ version: shared, operator = {} }: Settings, problems: Problem[]): Pinned {
-  const wanted = operator.enabled === false ? operator.version : (operator.version ?? shared);
+export function pinOperator(settings: Settings, problems: Problem[]): Pinned {
+  const { version: shared, operator = {} } = settings;
+  const named = operator.enabled === false ? operator.version : (operator.version ?? shared);
+  const wanted = (operator.enabled !== false && operatorForNewPatch(settings, named)) || named;
   if (wanted === undefined)
     return { version: operator.enabled === false ? undefined : NEWEST_OPERATOR, implicit: true };
   const known = newestMatch(OPERATOR_VERSIONS, wanted);
@@ -44,11 +47,34 @@ export function pinOperator({ version: shared, operator = {} }: Settings, proble
     );
     return { version, implicit: false };
   }
-  const patch = nearestPatch(version);
-  const consequence = patch ? `it is checked as ${patch} is` : "names and versions are not checked";
+  const nearest = nearestPatch(version);
+  const consequence = nearest ? `it is checked as ${nearest} is` : "names and versions are not checked";
   const cause = `Operator ${version} is newer than this package's catalog, so ${consequence}`;
-  problems.push(problem("beyond-catalog", { path, cause, fix: "Update knative-stack to have it in the catalog." }));
-  return { version, implicit: false, unknownMinor: !patch };
+  const guessed =
+    wanted === named
+      ? ""
+      : ` It was chosen for a newer patch of a part. If it does not bundle that, set operator.version to one that does.`;
+  problems.push(
+    problem("beyond-catalog", { path, cause, fix: `Update knative-stack to have it in the catalog.${guessed}` }),
+  );
+  return { version, implicit: named === undefined, unknownMinor: !nearest };
+}
+
+/**
+ * The Operator for a part whose patch came out after the catalog, unless the args name an exact one. An Operator bundles the
+ * patches that there were at its release, and their numbers mostly keep step with its own.
+ */
+function operatorForNewPatch(settings: Settings, named: string | undefined): string | undefined {
+  const known = named && isExact(named) ? undefined : newestMatch(OPERATOR_VERSIONS, named ?? NEWEST_OPERATOR);
+  if (!known) return undefined;
+  const patches = PARTS.flatMap((part) => {
+    const { version = "", enabled } = settings[part] ?? {};
+    const newest = newestMatch(bundledVersions(known, part), minorOf(version));
+    const isCatalogued = OPERATOR_VERSIONS.some((each) => bundledVersions(each, part).includes(version));
+    if (enabled === false || !isExact(version) || !newest || isCatalogued || patch(version) < patch(newest)) return [];
+    return Math.max(patch(known) + 1, minorOf(version) === minorOf(known) ? patch(version) : 0);
+  });
+  return patches.length > 0 ? `${minorOf(known)}.${Math.max(...patches)}` : undefined;
 }
 
 export function pinPart(settings: Settings, part: Part, operator: Pinned, problems: Problem[]): Pinned {

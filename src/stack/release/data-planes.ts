@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { valid } from "semver";
 import { extractBundle } from "../../catalog/extract";
-import type { Images } from "../../catalog/types";
+import type { Bundle } from "../../catalog/types";
 import { merge } from "../../core/merge";
 import { type Manifest, VERSION_LABEL } from "../../core/objects";
 import { UserError } from "../../core/problems";
@@ -13,10 +13,10 @@ import { releaseTag } from "./layout";
 
 /** The files that one update has loaded. Those of an upgrade's steps are added once the cluster has shown the steps. */
 export class DataPlaneFiles {
-  private readonly loaded = new Map<string, MountedManifest & { images: Images }>();
+  private readonly loaded = new Map<string, MountedManifest & { bundle: Bundle }>();
 
-  /** For the planner, which needs these to mirror them. */
-  readonly imagesIn = (id: string): Images | undefined => this.loaded.get(id)?.images;
+  /** For the planner. The catalog has only the source of these files, which a release rewrites. */
+  readonly bundleIn = (id: string): Bundle | undefined => this.loaded.get(id)?.bundle;
 
   get manifests(): MountedManifest[] {
     return [...this.loaded.values()];
@@ -30,7 +30,7 @@ export class DataPlaneFiles {
         // Up to 1.19 this label is a commit's hash, for which the Operator refuses the file.
         const labelled = { metadata: { labels: { [VERSION_LABEL]: file.release } } };
         const text = manifestText(objects.map((object) => merge<object>(object, labelled)));
-        this.loaded.set(file.id, { id: file.id, text, images: extractBundle(objects).images });
+        this.loaded.set(file.id, { id: file.id, text, bundle: extractBundle(objects) });
       });
     await Promise.all(loads);
   }

@@ -1,7 +1,8 @@
 // NOT Kourier, which needs Envoy. This stand-in marks Kourier's KIngresses ready and routes as they say, over TLS
-// where net-kourier would. It serves no HTTPS itself, sets no finalizer and probes nothing.
+// where net-kourier would. It serves HTTPS only inside the cluster, sets no finalizer and probes nothing.
 import * as http from "node:http";
 import * as https from "node:https";
+import { createSecureContext, type SecureContext } from "node:tls";
 import { type Api, idOf, timestamp } from "../api";
 import { start } from "../processes";
 import { NODE_IP, type PodNetwork } from "./network";
@@ -11,7 +12,8 @@ const NETWORKING = "networking.internal.knative.dev/v1alpha1";
 const INGRESSES = `/apis/${NETWORKING}/ingresses`;
 
 /** The ports of the gateway's pod, and whether each is the public one. */
-const GATEWAY_PORTS = { 8080: true, 8081: false };
+const GATEWAY_PORTS = { 8080: true, 8081: false, 8444: false };
+const HTTPS_PORT = "8444";
 
 /** Runs in the gateway's network namespace, and passes each of its ports on to the same port of the node. */
 const RELAY = `
@@ -45,7 +47,9 @@ export class KourierStandIn {
 
   private start() {
     for (const [port, external] of Object.entries(GATEWAY_PORTS)) {
-      const server = http.createServer((request, response) => void this.route(external, request, response));
+      const route: http.RequestListener = (request, response) => void this.route(external, request, response);
+      const SNICallback = (host, done) => void this.certificateFor(host).then((context) => done(null, context), done);
+      const server = port === HTTPS_PORT ? https.createServer({ SNICallback }, route) : http.createServer(route);
       server.listen(Number(port), NODE_IP);
       this.stops.push(() => server.close().closeAllConnections());
     }
@@ -94,6 +98,14 @@ export class KourierStandIn {
     );
     upstream.on("error", () => (response.headersSent ? response.destroy() : response.writeHead(503).end()));
     request.pipe(upstream);
+  }
+
+  private async certificateFor(host: string): Promise<SecureContext> {
+    const { secretNamespace, secretName } = [...this.ingresses.values()]
+      .flatMap(({ spec }) => spec.tls ?? [])
+      .find(({ hosts }) => hosts.includes(host));
+    const { data } = await this.api.get("Secret", `${secretNamespace}/${secretName}`);
+    return createSecureContext({ cert: atob(data["tls.crt"]), key: atob(data["tls.key"]) });
   }
 
   /** As net-kourier does, it goes by the setting and not by the route's port, and accepts two names. */

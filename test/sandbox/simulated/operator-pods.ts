@@ -73,10 +73,18 @@ export class OperatorPods {
       env[name] = valueFrom?.fieldRef ? metadata[valueFrom.fieldRef.fieldPath.replace("metadata.", "")] : value;
     }
     const mounts: string[] = [];
-    for (const { name, configMap } of (spec.volumes ?? []).filter((volume) => volume.configMap)) {
-      const { data = {} } = (await this.api.get("ConfigMap", `${metadata.namespace}/${configMap.name}`)) ?? {};
+    for (const { name, ...volume } of spec.volumes ?? []) {
+      const sources = (volume.projected?.sources ?? [volume]).filter(({ configMap, secret }) => configMap ?? secret);
+      if (sources.length === 0 || name.startsWith("kube-api-access")) continue;
       mkdirSync(join(home, name), { recursive: true });
-      for (const [key, text] of Object.entries<string>(data)) writeFileSync(join(home, name, key), text);
+      for (const { configMap, secret } of sources) {
+        const holder = await this.api.get(
+          secret ? "Secret" : "ConfigMap",
+          `${metadata.namespace}/${(configMap ?? secret).name}`,
+        );
+        for (const [key, text] of Object.entries<string>(holder?.data ?? {}))
+          writeFileSync(join(home, name, key), Buffer.from(text, secret ? "base64" : "utf8"));
+      }
       mounts.push("--ro-bind", join(home, name), container.volumeMounts.find((mount) => mount.name === name).mountPath);
     }
     // Volumes need a file system of their own, which bubblewrap gives without root.

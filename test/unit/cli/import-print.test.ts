@@ -17,7 +17,10 @@ function argsOf(program: string): unknown {
       passed = args;
     }
   }
-  new Function("require", "exports", outputText)(() => ({ KnativeStack }), {});
+  class Config {
+    requireSecret = (key: string) => `<${key}>`;
+  }
+  new Function("require", "exports", outputText)(() => ({ KnativeStack, Config }), {});
   return passed;
 }
 
@@ -40,8 +43,8 @@ const INSTALL = yaml(
             {
               container: "controller",
               envVars: [
-                { name: "A", value: "long ".repeat(20) },
-                { name: "B", value: HOSTILE },
+                { name: "K_A", value: "long ".repeat(20) },
+                { name: "K_B", value: HOSTILE },
               ],
             },
           ],
@@ -57,6 +60,42 @@ it("prints a program that passes the args, formatted as Prettier would", async (
   expect(argsOf(stdout)).toEqual((await importText(INSTALL)).args);
   expect(JSON.stringify(argsOf(stdout))).toContain(JSON.stringify(HOSTILE));
   expect(stdout).toBe(await format(stdout, { parser: "typescript" }));
+});
+
+it("prints no credential in any form, and says how to set each", async () => {
+  const envVars = [
+    { name: "API_TOKEN", value: "hunter1" },
+    { name: "LICENCE", value: "hunter2-unnamed" },
+    { name: "HTTPS_PROXY", value: "http://bot:hunter3@proxy:3128" },
+    { name: "NO_PROXY", value: "cluster.local,.svc" },
+  ];
+  const spec = kourier({
+    config: {
+      observability: { "tracing-protocol": "http/protobuf", "tracing-endpoint": "https://otel/v1?token=hunter4" },
+      kourier: { "cluster-cert-secret": "internal-certificate" },
+      defaults: { "container-name-template": "hunter5" },
+      domain: { "hunter6.example.com": "" },
+    },
+    workloads: [{ name: "controller", env: [{ container: "controller", envVars }] }],
+    additionalManifests: [{ URL: "https://bot:hunter7@example.com/extra.yaml" }],
+  });
+  const stamp = JSON.stringify(["spec.config.defaults.container-name-template", "spec.config.domain"]);
+  const install = yaml(resource("serving", spec, { annotations: { "knative-stack/secret": stamp } }));
+
+  const program = await importText(install, "typescript");
+  const data = [await importText(install, "yaml"), await importText(install, "json")];
+
+  expect(JSON.stringify([program, data])).not.toContain("hunter");
+  expect(program.stdout).toBe(await format(program.stdout, { parser: "typescript" }));
+  expect(program.stdout.match(/config\.requireSecret\(/g)).toHaveLength(7);
+  expect(program.stdout).toMatch(/internal-certificate[^]*cluster.local,.svc/);
+  expect(JSON.stringify(argsOf(program.stdout))).toContain(
+    '{"name":"API_TOKEN","value":"<servingControllerApiToken>"}',
+  );
+  expect(program.stderr).toContain("Set it with: pulumi config set --secret servingControllerApiToken\n");
+  expect(data[0].stderr).toContain(
+    "pulumi config set --secret --path 'knative-stack:serving.workloads.controller.env[0].value'",
+  );
 });
 
 it("keeps any key and any text as text", () => {

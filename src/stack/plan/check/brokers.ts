@@ -7,7 +7,7 @@ import { nearest, quote } from "../../../core/text";
 import { hasUnknown, isUnknown } from "../../../core/unknown";
 import { ADDON_NAMES, ADDONS, switchPath } from "../../addons";
 import { DATA_PLANES } from "../../addons/registry";
-import { configYaml, type Spec } from "../../model/spec";
+import { canonicalConfig, configYaml, type Spec } from "../../model/spec";
 import type { Target } from "../../model/target";
 
 /** `path` is that of `default-br-config`. */
@@ -38,6 +38,12 @@ export function* checkBrokerDefaults(target: Target, spec: Spec, path: string): 
 function* checkClass({ own, raw, addons }: Target, subject: string, path: string): Problems {
   // A source that lists a class has only its controller. The events need the data plane.
   const owner = keysOf(DATA_PLANES).find((name) => DATA_PLANES[name].brokerClasses?.includes(subject));
+  const config = addons.flatMap((name) => ADDONS[name].brokerConfig?.[subject] ?? [])[0];
+  if (config?.inOwnNamespace && path.endsWith(".defaultBrokerClass") && !hasOwnDefaults({ own, raw })) {
+    const cause = `a Broker of this class needs the ConfigMap ${config.name} in its own namespace, and nothing here makes that`;
+    const fix = `Use a class with one config for the cluster. Or make that ConfigMap in each namespace that gets a Broker, and waive "broker-config".`;
+    yield problem("broker-config", { path, cause, fix, subject });
+  }
   if (subject === BUILT_IN_BROKER_CLASS || (owner && addons.includes(owner))) return;
   const known = ADDON_NAMES.eventing.flatMap((name) => ADDONS[name].brokerClasses ?? []);
   const guess = known.includes(subject) ? undefined : nearest(subject, [BUILT_IN_BROKER_CLASS, ...known]);
@@ -50,4 +56,8 @@ function* checkClass({ own, raw, addons }: Target, subject: string, path: string
     fix: `${guess ? `Did you mean "${guess}"?` : install} If you install it apart, waive this check.`,
     subject,
   });
+}
+
+function hasOwnDefaults({ own, raw }: Pick<Target, "own" | "raw">): boolean {
+  return [canonicalConfig(own.config), raw.config].some((config) => config?.["br-defaults"]?.["default-br-config"]);
 }

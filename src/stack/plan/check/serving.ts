@@ -5,7 +5,7 @@ import { type Problem, problem, type Problems } from "../../../core/problems";
 import { keysOf } from "../../../core/shapes";
 import { listed, pathTo, quote } from "../../../core/text";
 import { hasUnknown, isUnknown } from "../../../core/unknown";
-import { chosenIngress, effectiveIngressClass } from "../../addons";
+import { chosenIngress, effectiveIngressClass, servingIngress } from "../../addons";
 import type { IngressAddon } from "../../addons/addon";
 import { INGRESSES } from "../../addons/registry";
 import { type AddonName, canonicalConfig, ingressClassOf, type IngressName, type Spec } from "../../model/spec";
@@ -19,7 +19,9 @@ export function* checkServing(target: Target, spec: Spec): Problems {
   yield* checkDisabledIngresses(target);
   yield* checkIngressClass(target, spec);
   yield* checkTls(target);
+  yield* checkRedirect(target, spec);
   yield* checkRegistryCa(target, spec);
+  yield* checkSidecarImage(target, spec);
 }
 
 function* checkDisabledIngresses({ own, raw, addons }: Target): Problems {
@@ -94,6 +96,30 @@ function* checkTls({ own, version }: Target): Problems {
     const fix = `Upgrade to 1.${FIRST_WITH_CERT_MANAGER} or later first.`;
     yield problem("tls-unsupported", { path: "serving.tls", cause, fix });
   }
+}
+
+function* checkRedirect(target: Target, spec: Spec): Problems {
+  const key = ["http-protocol", "httpProtocol"].find((name) => spec.config?.network?.[name] !== undefined);
+  const ingress = servingIngress(spec);
+  if (!key || !ingress?.ignoresRedirect || spec.config?.network?.[key]?.toLowerCase() !== "redirected") return;
+  const typed = target.own.tls?.external?.redirectHttp;
+  yield problem("tls-unsupported", {
+    path: typed ? "serving.tls.external.redirectHttp" : pathTo(whereSet(target, "config", "network"), key),
+    cause: `Knative's ingress for the ${ingress.title} makes no redirect, so plain HTTP would stay open`,
+    fix: "Remove this. Give your Gateway no HTTP listener for Knative's routes, and redirect with a route of your own.",
+  });
+}
+
+/** The Operator gives this override only to the Image object that has the sidecar cached. */
+function* checkSidecarImage({ raw }: Target, spec: Spec): Problems {
+  const [image, deployment = {}] = [raw.registry?.override?.["queue-proxy"], spec.config?.deployment];
+  const inForce = deployment["queue-sidecar-image"] ?? deployment.queueSidecarImage;
+  if (image === undefined || image === inForce || hasUnknown([image, deployment])) return;
+  yield problem("ignored-value", {
+    path: "serving.spec.registry.override.queue-proxy",
+    cause: "this does not change the image of the sidecar that pods pull",
+    fix: 'Set serving.config.deployment["queue-sidecar-image"] to it too.',
+  });
 }
 
 function* checkRegistryCa({ own: { registryCa }, raw }: Target, spec: Spec): Problems {

@@ -15,7 +15,7 @@ import { type Problem, problem } from "../../../core/problems";
 import type { Plan } from "..";
 import { type ClusterPlan, resourceRef } from "./cluster-plan";
 
-/** Secrets are left out, as they are never read, and so are the small objects that come and go with a setting. */
+/** Secrets are left out, as a preview need not have the right to read them, and so are the small objects that come and go with a setting. */
 export function claimsOf({ plan, facts, claimed }: ClusterPlan, operatorObjects: Manifest[]): Claim[] {
   const claim = (path: string, ref: ObjectRef, policy?: Policy): Claim => {
     return { ...ref, ...policy, path, live: claimed.find((live) => isSameObject(live, ref)) };

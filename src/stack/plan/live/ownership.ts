@@ -7,6 +7,7 @@ import { problem, type Problems } from "../../../core/problems";
 import { listed } from "../../../core/text";
 import type { LiveResource } from "../../model/facts";
 import { TITLES } from "../../model/spec";
+import { bundlesOf } from "../../model/target";
 import type { OperatorPlan } from "../operator";
 import type { PartPlan } from "../part";
 import { type ClusterPlan, scheduleOf } from "./cluster-plan";
@@ -95,10 +96,17 @@ function* checkNamespaces(clusterPlan: ClusterPlan): Problems {
 function* checkRoles(clusterPlan: ClusterPlan): Problems {
   const { plan, facts, provider } = clusterPlan;
   // Within an install of ours, `restoreRoles` writes a ghost role again, so it need not be deleted.
-  const restored = provider.serverSideApply && facts.operators.some((live) => ownership(live, clusterPlan) === "ours");
-  for (const { part, roles } of plan.parts) {
-    // An intact role is a leftover only if no install of this part is there to use it.
-    const unused = !plan.settings.adopt && ![...facts.resources, ...facts.unmanaged].some((each) => each.part === part);
+  const restored =
+    plan.operator &&
+    provider.serverSideApply &&
+    facts.operators.some((live) => ownership(live, clusterPlan) === "ours");
+  for (const planned of plan.parts) {
+    const [{ part }, roles] = [planned, bundlesOf(planned).flatMap((bundle) => bundle.roles)];
+    // An intact role is in the way only of our own, and only if no install of this part is there to use it.
+    const unused =
+      plan.operator &&
+      !plan.settings.adopt &&
+      ![...facts.resources, ...facts.unmanaged].some((each) => each.part === part);
     const left = facts.roles
       .filter(({ name }) => roles.some((role) => role.name === name))
       .filter((role) => (role.ghost ? !restored : unused && ownership(role, clusterPlan) === "foreign"))

@@ -4,6 +4,7 @@ import type { ClusterFacts } from "../../model/facts";
 import type { Plan } from "..";
 import { checkAdoption } from "./adoption";
 import { type ClusterPlan, clusterPlanOf } from "./cluster-plan";
+import { checkGaps } from "./gaps";
 import { checkOwnership } from "./ownership";
 import { checkKubernetesVersion, checkPrerequisites } from "./prerequisites";
 import { checkServerSideApply } from "./provider";
@@ -23,6 +24,7 @@ export function preflight(plan: Plan, facts: ClusterFacts, identity: Identity): 
     ...checkKubernetesVersion(clusterPlan),
     ...checkPrerequisites(clusterPlan),
     ...checkTls(clusterPlan),
+    ...checkGaps(clusterPlan),
     ...checkUpgrade(clusterPlan),
     ...checkServerSideApply(clusterPlan),
   ];

@@ -11,9 +11,9 @@ import {
   ENCRYPTION_PATH,
   hasInternalTls,
   type Purpose,
+  useToTrust,
 } from "../../model/certificates";
 import type { ClusterFacts, LiveIssuer, LiveResource } from "../../model/facts";
-import { hasUnknownNetwork, type Spec } from "../../model/spec";
 import type { Plan } from "..";
 import type { PartPlan } from "../part";
 import { type ClusterPlan, scheduleOf } from "./cluster-plan";
@@ -50,11 +50,21 @@ export function* checkTls(clusterPlan: ClusterPlan): Problems {
     if (facts.apiGroups.includes("cert-manager.io"))
       for (const use of certificateUses(planned.part, planned.spec)) yield* checkIssuer(planned, use, facts);
     const live = scheduleOf(clusterPlan, planned.part)?.live;
-    if (planned.part === "serving") yield* [...checkFirstInstall(planned, live), ...checkGap(planned, live)];
+    if (planned.part === "serving") yield* checkFirstInstall(planned, live);
   }
+  const use = useToTrust(plan.parts);
+  if (use && use.issuer === undefined) yield unknownCa("its issuer is no ClusterIssuer of cert-manager's own");
+  if (facts.issuers.some(({ name, type }) => name === use?.issuer && type === "selfSigned"))
+    yield unknownCa(`the ClusterIssuer ${use?.issuer} signs each certificate with its own key`);
 }
 
-function pathOf({ own }: PartPlan, purpose: Purpose): string {
+export function unknownCa(why: string): Problem {
+  const cause = `${why}, so Eventing cannot be made to trust the Services' https addresses, and would deliver no event to them`;
+  const fix = `Name a ClusterIssuer that has a CA, or none. Or put the CA into a ConfigMap with the label networking.knative.dev/trust-bundle: "true" in Eventing's namespace, and waive "unknown-ca".`;
+  return problem("unknown-ca", { path: "serving.tls.clusterLocal", cause, fix });
+}
+
+export function pathOf({ own }: PartPlan, purpose: Purpose): string {
   if (purpose === "transportEncryption") return ENCRYPTION_PATH;
   return own.tls?.[purpose] ? `serving.tls.${purpose}` : "serving.config.network";
 }
@@ -88,24 +98,4 @@ function checkFirstInstall(planned: PartPlan, live: LiveResource | undefined): P
   const cause = `Operator ${operator} asks for the activator's certificate only once the activator is ready, which needs it, so a first install never finishes`;
   const fix = 'Set operator.version to "1.20" or later, or install without this and add it in a second update.';
   return [problem("tls-first-install", { path: pathOf(planned, "systemInternal"), cause, fix })];
-}
-
-/** The ingress, the activator and each revision's pods all switch on the same key, and none waits for the others. */
-function checkGap(planned: PartPlan, live: LiveResource | undefined): Problem[] {
-  const { spec } = planned;
-  if (live?.version === undefined || hasUnknownNetwork(spec)) return [];
-  const issuerIn = (each: Spec): string | undefined =>
-    certificateUses("serving", each).find(({ purpose }) => purpose === "systemInternal")?.issuer;
-  const [from, to] = [issuerIn(live.spec), issuerIn(spec)];
-  const warn = (cause: string): Problem[] => {
-    const fix = "Knative has no way to make this change without a gap. Run it when a short outage is acceptable.";
-    return [problem("tls-gap", { path: pathOf(planned, "systemInternal"), cause, fix })];
-  };
-  if (hasInternalTls(live.spec) !== hasInternalTls(spec)) {
-    return warn(
-      `turning this ${hasInternalTls(spec) ? "on" : "off"} fails requests to every Knative Service until the activator and the Service's own pods have restarted: about 3 s where pods start at once, and longer by as much as yours take`,
-    );
-  }
-  if (!from || !to || from === to) return [];
-  return warn("with another CA, requests to a Knative Service fail until its pods have loaded their new certificate");
 }

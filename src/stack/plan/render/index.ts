@@ -3,7 +3,6 @@ import { BUILT_IN_BROKER_CLASS, SHIPPED_RETRIES } from "../../../catalog/config/
 import { sortedEntries, tidy } from "../../../core/data";
 import { merge } from "../../../core/merge";
 import type { Labels } from "../../../core/objects";
-import { isUnknown } from "../../../core/unknown";
 import { ADDONS, addonsOf, chosenIngress, dataPlaneFilesOf, SWITCHED } from "../../addons";
 import { toYaml } from "../../args/values";
 import { isUrl, manifestPath } from "../../model/manifests";
@@ -88,19 +87,27 @@ function switches({ part, addons }: Target): Spec {
 
 /**
  * The shipped defaults of Brokers name the in-memory channel's ConfigMap in `knative-eventing`. The Operator rewrites
- * neither its name for another class, nor its namespace.
+ * neither its name for another class, nor its namespace, and a Broker's config cannot be changed afterwards.
  */
 function brokerDefaults(target: Target): Spec {
   const { part, namespace, own, raw } = target;
+  const ofAddons = addonsOf(target).flatMap(({ brokerConfig = {} }) => Object.entries(brokerConfig));
+  if (part !== "eventing" || (namespace === "knative-eventing" && ofAddons.length === 0)) return {};
   const brokerClass = raw.defaultBrokerClass ?? own.defaultBrokerClass ?? BUILT_IN_BROKER_CLASS;
-  const ofAddons = new Map(addonsOf(target).flatMap(({ brokerConfig = {} }) => Object.entries(brokerConfig)));
-  const classConfig = isUnknown(brokerClass) && ofAddons.size > 0 ? brokerClass : ofAddons.get(brokerClass);
-  if (part !== "eventing" || (namespace === "knative-eventing" && !classConfig)) return {};
-  const delivery = { ...SHIPPED_RETRIES };
-  const builtIn = { apiVersion: "v1", kind: "ConfigMap", name: "config-br-default-channel", namespace, delivery };
-  // A Broker that names the built-in class must keep getting that class's config.
-  const other = classConfig && { name: classConfig, brokerClasses: { [BUILT_IN_BROKER_CLASS]: builtIn } };
-  const clusterDefault = { brokerClass, ...builtIn, ...other };
+  // The webhook gives a reference without a namespace that of the Broker.
+  const entry = ({ name = "config-br-default-channel", inOwnNamespace = false }): object => {
+    return {
+      apiVersion: "v1",
+      kind: "ConfigMap",
+      name,
+      ...(!inOwnNamespace && { namespace }),
+      delivery: { ...SHIPPED_RETRIES },
+    };
+  };
+  const configs = new Map<string, object>([[BUILT_IN_BROKER_CLASS, {}], ...ofAddons]);
+  const others = [...configs].filter(([name]) => name !== brokerClass).map(([name, config]) => [name, entry(config)]);
+  const brokerClasses = ofAddons.length > 0 && { brokerClasses: Object.fromEntries(others) };
+  const clusterDefault = { brokerClass, ...entry(configs.get(brokerClass) ?? {}), ...brokerClasses };
   return { config: { "br-defaults": { "default-br-config": toYaml({ clusterDefault }) } } };
 }
 

@@ -3,7 +3,7 @@ import { type Data, mapValues, pick, tidy } from "../../../core/data";
 import { merge } from "../../../core/merge";
 import type { Labels, Manifest } from "../../../core/objects";
 import { POD_FIELDS, type RegistrySettings } from "../../args/shape";
-import { manifestConfigMap, manifestFolder } from "../../model/manifests";
+import { manifestHolder, manifestFolder, type Mount } from "../../model/manifests";
 import { CONTAINER_LISTS, type EnvVar, OPERATOR, type WorkloadOverride } from "../../model/spec";
 import { mirrored, pullSecretsOf } from "./registry";
 
@@ -21,12 +21,12 @@ export function configureDeployment(
   shipped: Manifest,
   plan: { overrides: WorkloadOverride[]; images: Labels; podPatches: Record<string, Data> },
   registry: RegistrySettings | undefined,
-  manifestIds: string[],
+  mounts: Mount[],
 ): Manifest {
   const { metadata, spec } = shipped as Deployment;
   const override = plan.overrides.find(({ name }) => name === metadata.name) ?? { name: metadata.name };
   const { replicas, labels, annotations, hostNetwork } = override;
-  const files = metadata.name === OPERATOR ? manifestIds : [];
+  const files = metadata.name === OPERATOR ? mounts : [];
   const volumeOf = (id: string): string => `manifest-${id}`;
   const pod = {
     ...spec.template.spec,
@@ -37,15 +37,15 @@ export function configureDeployment(
     }),
     containers: spec.template.spec.containers.map((container) => {
       const image = plan.images[`${metadata.name}/${container.name}`] ?? mirrored(container.image, registry);
-      const volumeMounts = files.map((id) => ({ name: volumeOf(id), mountPath: manifestFolder(id), readOnly: true }));
+      const volumeMounts = files.map(({ id }) => ({
+        name: volumeOf(id),
+        mountPath: manifestFolder(id),
+        readOnly: true,
+      }));
       return merge<Data>(configureContainer(container, override), tidy({ image, volumeMounts }));
     }),
   };
-  // A file that the program dropped stays mounted for one more update while its ConfigMap is deleted, so it is optional.
-  const volumes = files.map((id) => ({
-    name: volumeOf(id),
-    configMap: { name: manifestConfigMap(id), optional: true },
-  }));
+  const volumes = files.map((mount) => ({ name: volumeOf(mount.id), ...volumeSource(mount) }));
   const added: { labels?: Labels; annotations?: Labels } = tidy({ labels, annotations });
   const template = {
     metadata: merge<Data>(spec.template.metadata, added),
@@ -56,6 +56,13 @@ export function configureDeployment(
     metadata: { ...merge<Data>(metadata, added), name: metadata.name },
     spec: { ...spec, ...tidy({ replicas }), template },
   };
+}
+
+/** A file that the program dropped stays mounted for one more update while its holder is deleted, so it is optional. */
+function volumeSource({ id, inSecret }: Mount): Data {
+  const source = { name: manifestHolder(id), optional: true };
+  if (inSecret === false) return { configMap: source };
+  return { projected: { sources: [{ secret: source }, ...(inSecret ? [] : [{ configMap: source }])] } };
 }
 
 function configureContainer(container: Container, override: WorkloadOverride): Data {

@@ -108,3 +108,13 @@ function accountRestarts(target: Target): WorkloadOverride[] {
     return value === undefined ? [] : [{ name, annotations: { [RESTART_ANNOTATIONS.serviceAccount]: value } }];
   });
 }
+
+/** The ServiceAccounts whose annotations the running pods were started with. */
+export function annotatedAccounts(target: Target): string[] {
+  const restarted = (target.running?.workloads ?? []).filter(
+    ({ annotations }) => annotations?.[RESTART_ANNOTATIONS.serviceAccount],
+  );
+  return workloadsOf(target).flatMap(({ name, serviceAccount }) =>
+    restarted.some((each) => each.name === name) ? serviceAccount : [],
+  );
+}

@@ -1,0 +1,122 @@
+// Takes the credentials out of imported args, so that the result can be committed.
+import { type Part, PARTS } from "../../catalog/types";
+import { at, type Data, entriesOf, isData, jsonObject, mapValues } from "../../core/data";
+import { STAMPS } from "../../core/ownership";
+import { pathTo } from "../../core/text";
+import { specDifferences } from "../../stack/model/differences";
+import type { Spec } from "../../stack/model/spec";
+
+/** Stands in the args for a value that goes into the stack's config as a secret. */
+export class SecretArg {
+  constructor(
+    /** Its key in that config. */
+    readonly key: string,
+    /** Its place in the args. */
+    readonly path: string,
+  ) {}
+}
+
+const CREDENTIAL_TEXTS = [
+  // A URL's user, or its query.
+  /\w:\/\/[^\s/]*@|\w:\/\/[^\s?]+\?\S*=/,
+  /\b(bearer|basic)(\s|%20)\S/i,
+  /PRIVATE KEY-/,
+  /(passw(or)?d|token|(api|access|secret)[-_.]?key|client[-_.]?secret)["']?\s*[:=]\s*\S/i,
+];
+
+/** Most keys with "secret" in them only name a Secret. */
+const CREDENTIAL_KEY = /passw|token$|(api|access|secret|private)[-_.]?key$|client[-_.]?secret$|headers$/i;
+
+const CREDENTIAL_VARIABLE = /PASS|PWD|SECRET|TOKEN|KEY|AUTH|CREDENTIAL|DSN/i;
+
+/** The variables of Knative, Go and proxies, and those whose name says that they hold a name or a path. */
+const PLAIN_VARIABLE =
+  /^(K_|KUBE|GO|CONFIG_|METRICS_|SSL_CERT_|TZ$)|_(PROXY|IMAGE|NAME|NAMESPACE|DOMAIN|MODE|LEVEL|REGION|DIR|FILE)$/i;
+
+const SWITCH = /^(true|false|enabled|disabled|allowed|)$/i;
+
+/** Any other variable counts as a credential from this length on, as nothing tells that it is none. */
+const SHORTEST_DOUBTED = 8;
+
+/** These decide which resources exist, so they must be plain. */
+const PLAIN_ARG = /^(skipChecks|\w+\.(version|name|namespace|ingress)$)/;
+
+/** The texts that a custom resource of ours says were secrets in its program. */
+export function stampedSecrets(spec: Spec, annotations: Record<string, string>): string[] {
+  const stamp = jsonObject(`{"paths":${annotations[STAMPS.secret] ?? "[]"}}`).paths;
+  const paths = Array.isArray(stamp) ? stamp.map(String) : [];
+  return (paths.length > 0 ? specDifferences(spec, {}) : [])
+    .flatMap(({ path, from }) => {
+      const stamped = paths.find((each) => path === each || [".", "["].some((step) => path.startsWith(each + step)));
+      // A key can be the secret too, as a domain is.
+      return stamped
+        ? [...textsIn(from), ...(from === "" ? [path.slice(stamped.length).replace(/^\.|^\["|"\]$/g, "")] : [])]
+        : [];
+    })
+    .filter((text) => !SWITCH.test(text));
+}
+
+function textsIn(value: unknown): string[] {
+  if (typeof value === "string") return [value];
+  return typeof value === "object" && value !== null ? Object.values(value).flatMap(textsIn) : [];
+}
+
+/** Gives the args with a `SecretArg` in place of each credential, and those with their values. */
+export function withSecretArgs(args: Data, stamped: string[]): { args: Data; secrets: Map<SecretArg, string> } {
+  const secrets = new Map<SecretArg, string>();
+  const isStamped = (text: string): boolean =>
+    stamped.some((secret) => text === secret || (secret.length >= SHORTEST_DOUBTED && text.includes(secret)));
+  const isCredential = (text: string, key: string, variable?: string): boolean => {
+    if (isStamped(text) || CREDENTIAL_TEXTS.some((pattern) => pattern.test(text))) return true;
+    if (SWITCH.test(text)) return false;
+    if (variable === undefined) return CREDENTIAL_KEY.test(key);
+    if (CREDENTIAL_KEY.test(variable)) return true;
+    return !PLAIN_VARIABLE.test(variable) && (CREDENTIAL_VARIABLE.test(variable) || text.length >= SHORTEST_DOUBTED);
+  };
+  const visit = (value: unknown, path: string, words: string[], variable?: string): unknown => {
+    if (Array.isArray(value)) {
+      return value.map((entry, index) => {
+        const name = isData(entry) && typeof entry.name === "string" ? entry.name : undefined;
+        const isEnv = /^env(Vars)?$/.test(String(words.at(-1)));
+        return visit(entry, pathTo(path, index), name ? [...words, name] : words, isEnv ? name : undefined);
+      });
+    }
+    if (isData(value))
+      return mapValues(value, (inner, key) =>
+        visit(
+          inner,
+          pathTo(path, key),
+          key === "value" ? words : [...words, key],
+          key === "value" ? variable : undefined,
+        ),
+      );
+    if (typeof value !== "string" || PLAIN_ARG.test(path) || !isCredential(value, String(words.at(-1)), variable))
+      return value;
+    const secret = new SecretArg(freeKey(words, [...secrets.keys()]), path);
+    secrets.set(secret, value);
+    return secret;
+  };
+  const hasCredentialUrl = (urls: unknown): boolean => textsIn(urls).some((url) => isCredential(url, ""));
+  const withRawUrls = mapValues(args, (own, name) => {
+    if (!PARTS.includes(name as Part) || !isData(own) || !hasCredentialUrl(own.additionalManifests)) return own;
+    // The typed list takes no Output, and the raw one does.
+    const { additionalManifests: urls, spec = {}, ...rest } = own;
+    const additionalManifests = [
+      ...textsIn(urls).map((URL) => ({ URL })),
+      ...entriesOf(at(spec, "additionalManifests")),
+    ];
+    return { ...rest, spec: { ...(spec as Data), additionalManifests } };
+  });
+  return { args: visit(withRawUrls, "", []) as Data, secrets };
+}
+
+/** Such as `servingControllerApiToken`. It has only letters and digits, whatever the user's text holds. */
+function freeKey(words: string[], taken: SecretArg[]): string {
+  const parts = words
+    .filter((word) => !/^(spec|config|workloads|env|envVars)$/.test(word))
+    .flatMap((word) => (/[a-z]/.test(word) ? word : word.toLowerCase()).match(/[a-z0-9]+/gi) ?? []);
+  const base = parts.map((part, index) => (index === 0 ? part : part.charAt(0).toUpperCase() + part.slice(1))).join("");
+  let key = base;
+  for (let count = 2; taken.some((each) => each.key === key); count++) key = base + count;
+  return key;
+}

@@ -1,0 +1,77 @@
+// Makes Eventing trust the CA behind Serving's cluster-local TLS. Services then have https addresses, and Eventing would
+// deliver no event to one.
+import * as pulumi from "@pulumi/pulumi";
+import { isWaived } from "../../core/judge";
+import { poll } from "../../core/poll";
+import { UNKNOWN } from "../../core/unknown";
+import { MANAGED } from "../../engine/register";
+import { hasId } from "../../engine/sdk";
+import { readIssuedCas } from "../cluster/certificates";
+import { CERT_MANAGER_API, useToTrust } from "../model/certificates";
+import { partOf } from "../plan";
+import { unknownCa } from "../plan/live/tls";
+import { UNTIL_ISSUED } from "./issuer";
+import { registerObject } from "./objects";
+import type { StackUpdate } from "./update";
+
+const NAME = "knative-stack-serving-ca";
+
+/** Eventing trusts the certificates in each ConfigMap of its namespace that has this label. */
+const TRUST_BUNDLE = { "networking.knative.dev/trust-bundle": "true" };
+
+/** cert-manager asks the issuer for a changed Certificate within moments. */
+const REQUEST_MS = 30_000;
+
+/**
+ * An issuer keeps its CA in a Secret, or outside the cluster. But it also names it in its answer to each request, so one
+ * certificate is asked for to that end alone. `dependsOn` has the issuer and Eventing's namespace.
+ */
+export async function registerTrustBundle(
+  update: StackUpdate,
+  dependsOn: pulumi.Resource[],
+): Promise<pulumi.Resource[]> {
+  const { plan, cluster, stamp, report } = update;
+  const issuer = useToTrust(plan.parts)?.issuer;
+  if (!issuer || isWaived(plan.waivers, "unknown-ca", "serving.tls.clusterLocal")) return [];
+  const { namespace } = partOf(plan, "eventing");
+  const [metadata, annotations] = [
+    { name: NAME, namespace },
+    { ...MANAGED, ...stamp },
+  ];
+  const common = { part: "serving", transient: true };
+  const spec = update.input(({ parts }) => ({
+    ...{ secretName: NAME, dnsNames: [`${NAME}.${namespace}.svc`], privateKey: { algorithm: "ECDSA", size: 256 } },
+    issuerRef: { kind: "ClusterIssuer", name: useToTrust(parts)?.issuer },
+    // The answer of the issuer before stays, so that Services are trusted until they have their new certificates.
+    revisionHistoryLimit: 2,
+  }));
+  const certificate = registerObject(update, {
+    ...{ ...common, suffix: "issuer-trust", dependsOn },
+    object: {
+      apiVersion: CERT_MANAGER_API,
+      kind: "Certificate",
+      metadata: { ...metadata, annotations: { ...annotations, ...UNTIL_ISSUED } },
+      spec,
+    },
+  });
+
+  const preview = pulumi.runtime.isDryRun();
+  const client = (await hasId(certificate)) ? cluster?.client : undefined;
+  const polling = { until: (cas: string[] | undefined) => cas !== undefined, timeoutMs: preview ? 0 : REQUEST_MS };
+  const cas = client && (await poll(() => readIssuedCas(client, metadata, issuer), polling).catch(report.unreadable));
+  if (client && (preview ? cas?.length === 0 : !cas?.length))
+    report.problems([unknownCa(`the ClusterIssuer ${issuer} does not name its CA`)]);
+  const text = cas ? cas.join("") : preview ? UNKNOWN : "";
+  const bundle = registerObject(update, {
+    ...{ ...common, suffix: "issuer-bundle", dependsOn: [certificate] },
+    object: {
+      apiVersion: "v1",
+      kind: "ConfigMap",
+      metadata: { ...metadata, labels: TRUST_BUNDLE, annotations },
+      data: update.input(() => ({ "ca.crt": text })),
+    },
+    // Where the cluster is not read, the bundle stays as it is.
+    options: cluster ? undefined : { ignoreChanges: ["data"] },
+  });
+  return [certificate, bundle];
+}
