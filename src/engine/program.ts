@@ -44,9 +44,11 @@ export class Program {
   }
 
   /** Whether one of its resources is this object on the cluster of `neighbour`, or may turn out to be. It waits for them. */
-  async has(ref: ObjectRef, neighbour: pulumi.Resource): Promise<boolean> {
+  async has(ref: ObjectRef, uid: string | undefined, neighbour: pulumi.Resource): Promise<boolean> {
     for (const resource of this.ofKind(ref)) {
       const { value } = await settle((resource as KubernetesResource).metadata);
+      // This holds also where two providers reach one cluster by different addresses.
+      if (uid && at(value, "uid") === uid) return true;
       const mayBe = (field: "name" | "namespace"): boolean =>
         typeof at(value, field) !== "string" || at(value, field) === ref[field];
       if (mayBe("name") && mayBe("namespace") && (await mayShareCluster(resource, neighbour))) return true;

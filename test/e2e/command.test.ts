@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { start, until } from "../sandbox/processes";
-import { CHECKOUT } from "../sandbox/project";
+import { run, start, until } from "../sandbox/processes";
+import { CHECKOUT, type Project } from "../sandbox/project";
 import { UNPULLABLE } from "../sandbox/simulated/kubelet";
 import { knativePods, kubectl, namespace, resourceUids, useSandbox } from "./support";
 
@@ -14,6 +14,12 @@ const resource = (kind: string, name: string, spec: object) => ({
 });
 
 const WORDS = { name: "WORDS", value: "`${a}` */ \"'" };
+
+/** Runs the command that `import` has printed for the variable, whose value may be a credential. */
+async function setSecret({ folder, env }: Project, notes: string) {
+  const [, command] = /Set it with: (.+)/.exec(notes)!;
+  await run("sh", ["-c", `${command} -- "$0"`, WORDS.value], { cwd: folder, env });
+}
 
 const INSTALL = [
   namespace("knative-serving"),
@@ -78,13 +84,20 @@ describe("the command, on an install made by kubectl", () => {
   it("prints stack config that the root project previews", async () => {
     const project = await sandbox.project("config", (created) => created.asRootProject());
     const settings = readFileSync(join(project.folder, "Pulumi.config.yaml"), "utf8");
-    project.file("Pulumi.config.yaml", settings + (await command("import", "-o", "yaml")).stdout);
+    const { stdout, output } = await command("import", "-o", "yaml");
+    await setSecret(project.file("Pulumi.config.yaml", settings + stdout), output);
 
-    const { steps } = JSON.parse((await project.preview()).json);
+    const { changes } = await project.preview();
 
-    const { spec } = steps.find(({ urn }) => urn.includes(":KnativeServing::")).newState.inputs;
-    expect(spec).toMatchObject({ version: "1.22.1", config: { domain: { "apps.example.com": "" } } });
-    expect(spec.workloads.find(({ name }) => name === "controller").env[0].envVars).toEqual([WORDS]);
+    // With a secret in it, Pulumi masks the whole spec. An adoption is refused where it drops a setting or changes the version.
+    expect(changes).toContain("create knative-serving");
+    const serving = JSON.parse((await project.pulumi("config", "get", "serving")).stdout);
+    expect(serving).toMatchObject({
+      version: "1.22.1",
+      domain: "apps.example.com",
+      workloads: { controller: { env: [WORDS] } },
+    });
+    expect(stdout).not.toContain("${a}");
   });
 
   it("prints a program that adopts it with no Knative pod restarted", async () => {
@@ -95,6 +108,7 @@ describe("the command, on an install made by kubectl", () => {
     const project = await sandbox.project("imported", (created) =>
       created.file("Pulumi.yaml", "name: imported\nruntime: nodejs\n").file("index.ts", stdout),
     );
+    await setSecret(project, output);
     await project.up();
 
     expect(code).toBe(0);

@@ -1,7 +1,8 @@
 // The packed package, installing Knative from each kind of program.
-import { beforeAll, describe, expect, it } from "vitest";
+import { beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { addPlugin, consumer, NEWEST_KUBERNETES, OLDEST_KUBERNETES, pack } from "../sandbox/consumer";
 import type { Project } from "../sandbox/project";
+import { answerForServing } from "../sandbox/simulated/serving";
 import { useSandbox } from "./support";
 
 const sandbox = useSandbox();
@@ -69,6 +70,18 @@ describe("with the oldest supported @pulumi/kubernetes", () => {
       /nodeSelector: Serving accepts this only with .*\[feature-flag\]/,
     );
     expect((await withFlag("enabled").preview()).changes).toContain("create hello-service");
+  });
+
+  it("moves an application in the plugin, also one whose namespace is a secret", async () => {
+    onTestFinished(answerForServing(sandbox.api));
+    const named = (name: string) => `
+      const args = { name: "${name}", image: "a", namespace: pulumi.secret("default") };
+      new pulumi.ComponentResource("knative-stack:index:KnativeService", "hello", args, { providers: [provider], dependsOn: [stack] }, true);`;
+    await project.program(remote("{ eventing: { enabled: false } }", named("first"))).up();
+
+    const output = await project.program(remote("{ eventing: { enabled: false } }", named("second"))).up();
+
+    expect(output).toMatch(/hello-service-default\/second created[^]*hello-service deleted/);
   });
 });
 

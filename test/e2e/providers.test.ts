@@ -5,8 +5,9 @@ import { afterAll, beforeAll, expect, it } from "vitest";
 import { summarize } from "../../src/cli/summary";
 import { parsePreview } from "../../src/cli/summary/preview";
 import { countedLogin } from "../sandbox/counted-login";
+import { run } from "../sandbox/processes";
 import type { Project } from "../sandbox/project";
-import { useSandbox } from "./support";
+import { namespace, useSandbox } from "./support";
 
 const sandbox = useSandbox();
 let project: Project;
@@ -88,6 +89,7 @@ it("refuses two applications with one object or one domain on a cluster, whateve
     sandbox.api.kubeconfig(),
     sandbox.api.kubeconfig().replace(sandbox.api.server, `${sandbox.api.server}/`),
   ];
+  await sandbox.api.apply(namespace("other"));
   const withApps = (apps: string) =>
     project.program(`const [a, b] = ${JSON.stringify(kubeconfigs)}.map((kubeconfig, index) => ({ provider: new k8s.Provider("p" + index, { kubeconfig }) }));
       const web = new KnativeService("web", { image: "a", domains: ["web.example.com"] }, a);
@@ -106,6 +108,24 @@ it("refuses two applications with one object or one domain on a cluster, whateve
     `new KnativeBroker("web", {}, b); new KnativeService("far", { name: "web", namespace: "other", image: "a" }, b);`,
   ).preview();
   expect(changes).toEqual(expect.arrayContaining(["create web-service", "create web-broker", "create far-service"]));
+});
+
+it("checks what an application needs in a program of the Automation API too", async () => {
+  const inline = await sandbox.project("inline");
+  inline.file(
+    "run.js",
+    `const { LocalWorkspace } = require("@pulumi/pulumi/automation"), { KnativeBroker } = require("knative-stack");
+    async function preview(namespace) {
+      const program = async () => void new KnativeBroker("events", { namespace });
+      const stack = await LocalWorkspace.createOrSelectStack({ projectName: "inline", stackName: "inline", program });
+      return stack.preview().then(() => "passed", ({ message }) => /needs Namespace \\w+/.exec(message)?.[0] ?? message);
+    }
+    (async () => console.log(JSON.stringify([await preview("nowhere"), await preview("default")])))();`,
+  );
+
+  const { stdout } = await run(process.execPath, ["run.js"], { cwd: inline.folder, env: inline.env });
+
+  expect(JSON.parse(stdout)).toEqual(["needs Namespace nowhere", "passed"]);
 });
 
 it("logs in once for a stack and its applications, also through two providers", async () => {

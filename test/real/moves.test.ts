@@ -82,7 +82,7 @@ it("moves a Service with no request lost, and keeps it through a move that fails
   expect([await names(), (await request("move.example.com")).body]).toEqual([[], "Hello from shop-00001\n"]);
 });
 
-it("keeps a moved Broker through an alias, and an old one through an update that skips or fails its successor", async (test) => {
+it("keeps a moved Broker through an alias and a new name of its stack, and an old one through an update that skips or fails its successor", async (test) => {
   const { project, write, list } = await apps("skipped", test);
   const program = (name: string, args = "", more = "") =>
     write(
@@ -100,6 +100,10 @@ it("keeps a moved Broker through an alias, and an old one through an update that
   const second = await uids();
   await program("renamed", `name: "second"`).up();
   expect([await uids(), second.length, (await project.preview()).changes]).toEqual([second, 1, []]);
+
+  await project.pulumi("stack", "rename", "other");
+  await program("renamed", `name: "second", adopt: true`).up();
+  expect(await uids()).toEqual(second);
 });
 
 it("refuses a namespace that nothing makes, and takes one that the program makes", async (test) => {

@@ -4,8 +4,8 @@ import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { removeAfterExit } from "./processes";
 import { CHECKOUT, Project } from "./project";
-import { OLD_RELEASE, useRelease } from "./released";
 import { serveReleases } from "./release-server";
+import { OLD_RELEASE, useRelease } from "./released";
 
 export type Workspace = Awaited<ReturnType<typeof openWorkspace>>;
 

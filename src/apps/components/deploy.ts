@@ -4,7 +4,7 @@ import { at, mapValues } from "../../core/data";
 import { type ObjectRef, refOf } from "../../core/objects";
 import { isUnknown, UNKNOWN } from "../../core/unknown";
 import { complete } from "../../engine/completion";
-import { unretainedAmong } from "../../engine/guards/needs";
+import { unretainedAmong } from "../../engine/guards/program-end";
 import { outputOf, storedStatus } from "../../engine/outputs";
 import type { KubernetesResource } from "../../engine/register";
 import { settle, underMocks } from "../../engine/sdk";

@@ -4,11 +4,11 @@
 // replacement would do the same, but after a failure it keeps the old object marked for deletion, and a revert would then
 // write that object again and delete it.
 import type * as pulumi from "@pulumi/pulumi";
-import { idOf, isSameObject, type Labels, type ObjectRef, refOf } from "../../core/objects";
-import { ownership, STAMPS } from "../../core/ownership";
+import { idOf, isSameObject, type Labels, type ObjectRef, refOf, resourceTypeOf } from "../../core/objects";
+import { type Identity, ownership, parseUrn, STAMPS } from "../../core/ownership";
 import { isUnknown } from "../../core/unknown";
 import { aliasesOf, urnOf } from "../../engine/sdk";
-import { readState } from "../../engine/state";
+import { readState, type StoredObject } from "../../engine/state";
 import type { AppPlan } from "../kind";
 import type { LiveApp } from "../readiness";
 
@@ -22,7 +22,30 @@ export interface Placement {
   left: ObjectRef[];
 }
 
-export async function placeApp(component: pulumi.Resource, plan: AppPlan, live?: LiveApp): Promise<Placement> {
+/** The stamp tells so for a resource that has an alias, and the URN after `pulumi stack rename`. */
+export function isOwnChild(
+  stored: StoredObject,
+  { objects }: AppPlan,
+  identity: Pick<Identity, "urn" | "aliases">,
+): boolean {
+  const suffixes = [...objects.map(({ suffix }) => suffix), `${objects[0].suffix}-${idOf(stored)}`];
+  return (
+    ownership(stored, identity) === "ours" ||
+    suffixes.some((suffix) => stored.urn === childUrn(identity.urn, stored, suffix))
+  );
+}
+
+export function childUrn(component: string, object: Pick<ObjectRef, "apiVersion" | "kind">, suffix: string): string {
+  const { qualified, name } = parseUrn(component);
+  return `${qualified}$${resourceTypeOf(object)}::${name}-${suffix}`;
+}
+
+/** Without `before`, the cluster was not read. */
+export async function placeApp(
+  component: pulumi.Resource,
+  plan: AppPlan,
+  before?: (LiveApp | undefined)[],
+): Promise<Placement> {
   const [own] = plan.objects;
   const { earlier } = plan.context;
   const planned = refOf(own);
@@ -33,13 +56,16 @@ export async function placeApp(component: pulumi.Resource, plan: AppPlan, live?:
     return { suffix: moved ? `${own.suffix}-${idOf(ref)}` : own.suffix, moved: Boolean(moved), inState, left };
   };
   const identity = { urn: await urnOf(component), aliases: await aliasesOf(component) };
-  const { annotations = {} } = live?.metadata ?? {};
+  const { annotations = {} } = before?.[0]?.metadata ?? {};
   const isOurs = ownership({ annotations }, identity) === "ours";
   if (!was || (isOurs && isSameObject(was, ref))) return placed(isOurs && annotations[STAMPS.moved], was !== undefined);
 
-  const stored = (await readState())?.filter((object) => ownership(object, identity) === "ours");
+  const stored = (await readState())?.filter((object) => isOwnChild(object, plan, identity));
   const objects = stored ?? [{ ...was, annotations: {} as Labels }, ...(isOurs ? [{ ...ref, annotations }] : [])];
-  const held = objects.find((object) => isSameObject(object, ref));
+  // Where no check has seen the cluster, a transform may have given the object another name than the plan has.
+  const isUnchanged = !before && isSameObject(was, ref);
+  const held =
+    objects.find((object) => isSameObject(object, ref)) ?? objects.find(({ kind }) => isUnchanged && kind === own.kind);
   if (held) return placed(held.annotations[STAMPS.moved], true);
   return placed(
     objects.some(({ kind }) => kind === own.kind),

@@ -1,6 +1,6 @@
 // An application's part in preflight: what it reads of the cluster and of the state, and the checks that it runs on that.
 import * as pulumi from "@pulumi/pulumi";
-import { refOf, resourceTypeOf } from "../../core/objects";
+import { refOf } from "../../core/objects";
 import { type Identity, ownership, parseUrn, STAMPS, wouldBeDeleted } from "../../core/ownership";
 import type { Problem } from "../../core/problems";
 import { hasUnknown } from "../../core/unknown";
@@ -23,7 +23,7 @@ import {
   stillHeld,
 } from "../preflight";
 import type { LiveApp } from "../readiness";
-import { placeApp, type Placement } from "./placement";
+import { childUrn, isOwnChild, placeApp, type Placement } from "./placement";
 
 export interface Facts extends AppFacts, Inspected {
   placement: Placement;
@@ -65,7 +65,7 @@ async function readApp(
     client.resourceOf(kind),
     ...plan.objects.map((object) => client.find<LiveApp>(refOf(object))),
   ]);
-  const placement = await placeApp(component, plan, before[0]);
+  const placement = await placeApp(component, plan, before);
   const { left, inState } = placement;
   const inspected = await kind.inspect?.({ client, plan, before, left });
   const needs = await readNeeds(client, [...commonNeeds(plan, before[0]), ...(inspected?.needs ?? [])]);
@@ -95,17 +95,17 @@ function findTransfers(
       .map((live) => live?.metadata.annotations ?? {})
       .find((annotations) => ownership({ annotations }, identity) === "sibling")?.[STAMPS.owner];
     if (index === 0 || !owner) return undefined;
-    const { qualified, name } = parseUrn(owner);
-    const child = `${name}-${object.suffix}`;
-    if (name !== context.name && declaredChildren().has(child)) duplicates.push(duplicate(object, owner));
-    return `${qualified}$${resourceTypeOf(object)}::${child}`;
+    const { name } = parseUrn(owner);
+    if (name !== context.name && declaredChildren().has(`${name}-${object.suffix}`))
+      duplicates.push(duplicate(object, owner));
+    return childUrn(owner, object, object.suffix);
   });
   return { takenFrom, duplicates };
 }
 
 /** An object that is adopted from another resource of this stack would go with that resource. */
 async function checkOtherHolders(
-  { objects }: AppPlan,
+  plan: AppPlan,
   before: (LiveApp | undefined)[],
   identity: Identity,
 ): Promise<Problem[]> {
@@ -113,9 +113,12 @@ async function checkOtherHolders(
     ownership({ annotations }, identity) === "foreign";
   if (!before.some((live) => live && isForeign(live))) return [];
   const stored = (await readState()) ?? [];
-  return objects.flatMap((object, index) => {
+  return plan.objects.flatMap((object, index) => {
     const holder = stored.find(
-      (each) => each.uid === before[index]?.metadata.uid && ownership(each, identity) === "foreign",
+      (each) =>
+        each.uid === before[index]?.metadata.uid &&
+        ownership(each, identity) === "foreign" &&
+        !isOwnChild(each, plan, identity),
     );
     return holder?.uid ? stillHeld(refOf(object), holder.urn) : [];
   });

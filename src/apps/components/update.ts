@@ -2,7 +2,7 @@
 import type * as pulumi from "@pulumi/pulumi";
 import type { Data } from "../../core/data";
 import { isWaived } from "../../core/judge";
-import { checkNeedsAtEnd } from "../../engine/guards/needs";
+import { checkNeedsAtEnd } from "../../engine/guards/program-end";
 import { providerNamespaces } from "../../engine/provider";
 import { publishedFor } from "../../engine/published";
 import { engineAddress } from "../../engine/sdk";

@@ -1,5 +1,4 @@
 // Writes one object of an application, once that can do no harm, and waits until it is ready.
-import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { sameData } from "../../core/data";
 import { describeObject, type Manifest, refOf } from "../../core/objects";
@@ -10,20 +9,19 @@ import { awaitRollout } from "../../engine/gate";
 import { awaitNeeds } from "../../engine/guards/needs";
 import { checkReplacement, checkSecretWrite } from "../../engine/guards/trial";
 import {
-  FORCED,
   FOREGROUND,
-  FOREIGN_OBJECT,
   type KubernetesResource,
   MANAGED,
   NO_WAIT,
   registerChild,
   waitForReady,
 } from "../../engine/register";
-import { hasId, urnOf } from "../../engine/sdk";
-import { type AppPlan, type Kind, objectTypeOf, type PlannedObject, type Repair } from "../kind";
+import { hasId } from "../../engine/sdk";
+import { type AppPlan, type Kind, objectTypeOf, type PlannedObject } from "../kind";
 import { mustBeReplaced } from "../preflight";
 import { type LiveApp, pendingApp } from "../readiness";
 import type { Placement } from "./placement";
+import { repairer } from "./repairs";
 import type { AppUpdate } from "./update";
 
 /** One of the plan's objects. The component's own has the index 0. */
@@ -141,21 +139,4 @@ async function untilReady(write: Write, resource: KubernetesResource): Promise<L
     return { live, written, pending: await pendingApp(readiness, reading) };
   });
   return last.live;
-}
-
-/** Registers each repair once. It is retained, as Knative deletes what it has patched. */
-function repairer(update: AppUpdate, after: pulumi.Resource): (repairs: Repair[]) => Promise<void> {
-  const done = new Set<string>();
-  return async (repairs) => {
-    const patches = repairs
-      .filter(({ uid }) => !done.has(uid))
-      .map(({ apiVersion, kind, name, namespace, uid, spec }) => {
-        done.add(uid);
-        const args = { apiVersion, kind, metadata: { name, namespace, annotations: { ...FORCED, ...NO_WAIT } }, spec };
-        const secret = { additionalSecretOutputs: ["metadata", "spec", "status"] };
-        const options = { ...update.options([after]), ...FOREIGN_OBJECT, ...secret, retainOnDelete: true };
-        return new k8s.apiextensions.CustomResourcePatch(`${update.name}-renew-${uid.slice(0, 8)}`, args, options);
-      });
-    await Promise.all(patches.map(urnOf));
-  };
 }

@@ -27,7 +27,8 @@ const ROLES = {
   fields: /^(Deployment|StatefulSet|Service)Patch -fields-/,
   job: /^JobPatch -expire-/,
   budget: /^PodDisruptionBudget -budget-/,
-  issuer: /^(ClusterIssuer|Certificate|ConfigMap) -issuer-/,
+  trust: /^(Certificate|ConfigMap) -issuer-(trust|bundle)$/,
+  issuer: /^(ClusterIssuer|Certificate) -issuer-/,
   /** An object of the Operator's release, named after its kind. */
   released: /^(\w+) -\1-/i,
 };

@@ -16,10 +16,17 @@ const ISSUER: Partial<Record<Action, string>> = {
   delete: "Deletes its own CA's ClusterIssuer",
 };
 
+const TRUST: Partial<Record<Action, string>> = {
+  create: "Makes Eventing trust the CA of cluster-local TLS",
+  replace: "May change the CA that Eventing trusts for cluster-local TLS",
+  delete: "Ends Eventing's trust in the CA of cluster-local TLS",
+};
+
 export function supportLines(children: Child[]): string[] {
   return children.flatMap(({ role, kind, action, before }) => {
     // Our CA is two issuers and a Certificate. Only the Certificate gets a line, so that the CA is named once.
     if (role === "issuer" && kind === "Certificate") return ISSUER[action] ?? [];
+    if (role === "trust" && kind === "ConfigMap") return TRUST[action] ?? [];
     if (role === "pullSecret") return PULL_SECRET[action] ?? [];
     if (role !== "namespace" || action !== "forget") return [];
     return `Leaves the namespace ${code(String(at(before, "metadata", "name")))} in place, no longer managed by Pulumi`;

@@ -1,21 +1,12 @@
-// Guards the objects that a component uses and does not write: they must be there before it writes, and must stay.
-import { setImmediate as nextTurn } from "node:timers/promises";
-import * as pulumi from "@pulumi/pulumi";
+// The objects that a component uses and does not write, and the wait for them before a write that could do harm.
 import type { Need } from "../../core/claims";
 import { isWaived } from "../../core/judge";
-import { describeObject, groupOf, NAMESPACE, type ObjectRef } from "../../core/objects";
-import { ownership, STAMPS } from "../../core/ownership";
-import { type Problem, problem } from "../../core/problems";
+import { describeObject, groupOf } from "../../core/objects";
 import type { ClusterClient } from "../../kube/client";
 import { asForbidden, FORBIDDEN } from "../../kube/errors";
 import type { Pending } from "../../kube/health";
-import { type Condition, type KubeObject, liveObject } from "../../kube/objects";
+import type { Condition, KubeObject } from "../../kube/objects";
 import { awaitRollout } from "../gate";
-import type { ClaimedCluster } from "../preflight";
-import { type Program, RANDOM_SUFFIX, readProgram } from "../program";
-import { hasRunFailed, type Reporter } from "../report";
-import { beforeDeletions, perRun } from "../sdk";
-import { readState } from "../state";
 import type { Update } from "../update";
 
 type Used = KubeObject<unknown, { observedGeneration?: number; conditions?: Condition[] }>;
@@ -41,7 +32,7 @@ function isWanted({ ref, path, required }: Need, waivers: readonly string[]): bo
   return required && !isWaived(waivers, "prerequisite", path, ref.name);
 }
 
-function adviceFor({ ref, ifAbsent }: Need): string {
+export function adviceFor({ ref, ifAbsent }: Need): string {
   const usual = `Check its name, its namespace and the provider. If the program makes it, add that to dependsOn.`;
   return `${ifAbsent ?? usual} To go on without it, waive "prerequisite:${ref.name}".`;
 }
@@ -71,98 +62,4 @@ function pendingNeed(need: FoundNeed): Pending[] {
   if (!hasStatus || ready?.status === "True") return [];
   const detail = `it is not ready${ready?.reason ? ` (${ready.reason})` : ""}`;
   return [{ ...pending, detail, refused: ready?.status === "False", patienceMs: ABSENT_MS }];
-}
-
-interface Needy {
-  component: pulumi.Resource;
-  report: Reporter;
-  cluster: ClaimedCluster;
-  needs: FoundNeed[];
-  /** What the last update that the component finished has recorded. */
-  earlier?: { unretained?: string[] };
-}
-
-/** The components that wait for the program's end. */
-const waiting = perRun((): Promise<Needy | undefined>[] => []);
-
-/**
- * What a program makes and drops is known only at its end, so the needs are checked then. Call it in the constructor.
- * The refusals are unhandled rejections, which is how Pulumi is told of any error that comes after a constructor.
- */
-export function checkNeedsAtEnd(needy: Promise<Needy | undefined>): void {
-  // The component reports its own failure.
-  if (waiting().push(needy.catch(() => undefined)) > 1) return;
-  const checkAll = async (): Promise<void> => {
-    const all = (await Promise.all(waiting().splice(0))).filter((each) => each !== undefined);
-    // After a failure nothing is deleted, and the resources that were not reached would look dropped.
-    if (hasRunFailed() || process.exitCode) return;
-    const program = readProgram();
-    const checks = all.map(async (each) => {
-      const problems = await Promise.all(each.needs.map((need) => checkNeed(each, need, program)));
-      each.report.problems(problems.flat());
-    });
-    for (const result of await Promise.allSettled(checks))
-      if (result.status === "rejected") void Promise.reject(result.reason);
-    // Node reports those at the end of this turn, which must come before the program's end.
-    await nextTurn();
-  };
-  void beforeDeletions(checkAll);
-}
-
-/** `program` is undefined in a plugin. */
-async function checkNeed(needy: Needy, need: FoundNeed, program: Program | undefined): Promise<Problem[]> {
-  const { ref, path, user = "it" } = need;
-  // The update itself may have made what preflight did not find.
-  const isStale = !need.found && need.required && !pulumi.runtime.isDryRun();
-  const [now] = isStale ? await readNeeds(needy.cluster.client, [need]).catch(() => []) : [need];
-  const found = now?.found;
-  const inDoubt = now && (found ? !isStale && !isPermanent(ref) : need.required);
-  if (!inDoubt || (await program?.has(ref, needy.component))) return [];
-  const where = { path, subject: ref.name };
-  if (!found) {
-    if (!program && !needy.earlier) return [];
-    const cause = `${user} needs ${describeObject(ref)}, which does not exist${program ? " and is not in the program" : " yet"}`;
-    const circumstances = !program || program.mayMake(ref) || need.mayAppear ? ["unseen-maker" as const] : [];
-    return [problem("prerequisite", { ...where, cause, fix: adviceFor(need), circumstances })];
-  }
-  if (!(await isDropped(needy, need, found, program))) return [];
-  const cause = `${user} needs ${describeObject(ref)}, which this update deletes`;
-  const fix = [
-    "Keep it in the program, or stop using it.",
-    `To let go of it and leave it on the cluster, first run one update with the resource option retainOnDelete: true. If you have, waive "in-use:${ref.name}".`,
-  ];
-  return [problem("in-use", { ...where, cause, fix: fix.join("\n") })];
-}
-
-/** Kubernetes lets nobody delete these, so they are no reason to read the state. */
-function isPermanent({ kind, name }: ObjectRef): boolean {
-  return kind === NAMESPACE.kind && ["default", "kube-system", "kube-public"].includes(name);
-}
-
-/**
- * The needs that Pulumi would delete were their resources to be replaced. It goes by the option as the last update left
- * it, which the state does not show, so a component keeps this list among its outputs.
- */
-export function unretainedAmong(needs: Need[]): string[] {
-  const autoNamed = needs.map(({ ref }) => ref).filter(({ name }) => RANDOM_SUFFIX.test(name));
-  const program = autoNamed.length > 0 ? readProgram() : undefined;
-  return autoNamed.filter((ref) => program?.makerOf(ref)?.retains === false).map(describeObject);
-}
-
-/** Whether Pulumi deletes an object that the program does not have. */
-async function isDropped(
-  { cluster, earlier }: Needy,
-  { ref }: Need,
-  found: KubeObject,
-  program: Program | undefined,
-): Promise<boolean> {
-  const live = liveObject(ref.kind, found);
-  if (live.annotations[STAMPS.retained]) return false;
-  if (!program) return ownership(live, cluster) === "ours";
-  // The state does not show what has been replaced and is still to be deleted.
-  const maker = live.annotations["pulumi.com/autonamed"] ? program.makerOf(ref) : undefined;
-  if (maker) return !maker.retains || earlier?.unretained?.includes(describeObject(ref)) === true;
-  const stored = await readState();
-  if (!stored) return ownership(live, cluster) !== "foreign";
-  return stored.some(({ uid, urn }) => uid === found.metadata.uid && !program.hides(urn));
 }

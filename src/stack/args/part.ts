@@ -117,7 +117,7 @@ export interface ComponentArgs<Sections = object, Workloads = object> {
    * More manifests for the Operator to apply in this part's namespace: URLs, in which the Operator
    * fills in `${VERSION}`, or paths of local files. A `List` in a local file is applied as its
    * items. A change to a local file restarts the Operator. A local file travels in a ConfigMap in the
-   * Operator's namespace, so whoever can read that can read any Secret in the file.
+   * Operator's namespace, or in a Secret if it holds one.
    */
   readonly additionalManifests?: string[];
   /**

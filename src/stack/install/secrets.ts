@@ -2,7 +2,8 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { Need } from "../../core/claims";
 import { hasUnknown } from "../../core/unknown";
-import { awaitNeeds, checkNeedsAtEnd, readNeeds } from "../../engine/guards/needs";
+import { awaitNeeds, readNeeds } from "../../engine/guards/needs";
+import { checkNeedsAtEnd } from "../../engine/guards/program-end";
 import { engineAddress } from "../../engine/sdk";
 import { servingIngress } from "../addons";
 import { partOf } from "../plan";
