@@ -6,7 +6,7 @@ import { DEFAULT_PROVIDER, type ProviderTraits } from "../core/ownership";
 import { UNKNOWN } from "../core/unknown";
 import { asClusterError } from "../kube/errors";
 import { type ClusterChoice, contextNamespace } from "../kube/kubeconfig";
-import { engineAddress, mappedVariables, settle, type Settled, settleSetting, urnOf } from "./sdk";
+import { engineAddress, mappedVariables, perRun, settle, type Settled, settleSetting, urnOf } from "./sdk";
 
 const SETTINGS = [
   "kubeconfig",
@@ -41,7 +41,17 @@ export type ProviderTarget =
   // There is none under mocks, and for a provider that renders to files.
   | { is: "absent" };
 
-export async function providerTarget(component: pulumi.Resource): Promise<ProviderTarget> {
+/** By provider, with undefined for the default one. */
+const targets = perRun(() => new Map<unknown, Promise<ProviderTarget>>());
+
+export function providerTarget(component: pulumi.Resource): Promise<ProviderTarget> {
+  const provider = providerOf(component);
+  const target = targets().get(provider) ?? findTarget(component);
+  targets().set(provider, target);
+  return target;
+}
+
+async function findTarget(component: pulumi.Resource): Promise<ProviderTarget> {
   if (!engineAddress()) return { is: "absent" };
   const provider = providerOf(component);
   if (provider && !("kubeconfig" in provider)) return { is: "hidden" };

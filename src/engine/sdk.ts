@@ -194,7 +194,8 @@ export function isSecretConfig(key: string): boolean {
 
 /** A component's outputs from the last update that it finished. The engine has them until the new ones are registered. */
 export async function readEarlierOutputs(component: pulumi.Resource): Promise<Record<string, unknown>> {
-  const { state } = await pulumi.runtime.invoke("pulumi:pulumi:getResource", { urn: await urnOf(component) });
+  const urn = await urnOf(component);
+  const { state } = await withShortStackTraces(() => pulumi.runtime.invoke("pulumi:pulumi:getResource", { urn }));
   return pulumi.runtime.unwrapRpcSecret(state) ?? {};
 }
 

@@ -161,10 +161,17 @@ it("previews what the cluster would refuse as it is now: a field whose flag is t
   const spec = { template: { spec: { nodeSelector: { pool: "system" } } } };
   const features = { "kubernetes.podspec-nodeselector": "enabled" };
 
-  const { changes } = await deploy({ hello: { spec }, dead: {}, features, refundsBroker: `"other"` }).preview();
+  const { changes } = await deploy({
+    hello: { spec },
+    dead: {},
+    features,
+    refundsBroker: `new KnativeBroker("other", {}, after)`,
+  }).preview();
 
   const changed = new Set(changes.map((change) => change.split(" ")[1]));
-  expect(changed).toEqual(new Set(["knative-serving", "hello-service", "revision", "refunds-trigger"]));
+  expect(changed).toEqual(
+    new Set(["knative-serving", "hello-service", "revision", "refunds-trigger", "other", "other-broker"]),
+  );
   expect(changes).toContain("replace refunds-trigger");
 });
 

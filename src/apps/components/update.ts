@@ -5,7 +5,7 @@ import { isWaived } from "../../core/judge";
 import { checkNeedsAtEnd } from "../../engine/guards/program-end";
 import { providerNamespaces } from "../../engine/provider";
 import { publishedFor } from "../../engine/published";
-import { engineAddress } from "../../engine/sdk";
+import { engineAddress, urnOf } from "../../engine/sdk";
 import { type Started, startUpdate, type Update } from "../../engine/update";
 import type { AppContext, AppPlan, EarlierApp, Kind } from "../kind";
 import { planApp } from "../plan";
@@ -32,7 +32,8 @@ export function startApp(
     links: { inheritedNamespace: owner?.namespace },
     async load(_, earlierOutputs) {
       const [{ own, usual }, published, inherited, earlier] = await Promise.all([
-        providerNamespaces(component),
+        // A resource in `dependsOn` may write the kubeconfig.
+        urnOf(component).then(() => providerNamespaces(component)),
         publishedFor(component, opts),
         owner && passedOn.get(owner),
         earlierOutputs,
