@@ -3,7 +3,6 @@ import type { Need } from "../../../core/claims";
 import { at, type Data, entriesOf } from "../../../core/data";
 import { isSameObject, type ObjectRef, refOf } from "../../../core/objects";
 import { problem } from "../../../core/problems";
-import type { input } from "../../../core/shapes";
 import { pathTo } from "../../../core/text";
 import { isUnknown } from "../../../core/unknown";
 import { asForbidden, FORBIDDEN } from "../../../kube/errors";
