@@ -85,7 +85,7 @@ module.exports = {
       "no-io",
       "This layer does no I/O of its own.",
       { path: WITHOUT_IO.map(filesOf) },
-      { dependencyTypes: ["core"], pathNot: "^(crypto|util|timers/promises)$" },
+      { dependencyTypes: ["core"], pathNot: "^(crypto|path|util|timers/promises)$" },
     ),
     forbid(
       "pure-plan",

@@ -8,7 +8,8 @@ import { join } from "node:path";
 import { load } from "js-yaml";
 import { compare, gte, valid } from "semver";
 import { extractBundle } from "../src/catalog/extract";
-import type { EnvoyAddresses, FieldType, Part, ReleaseRecord } from "../src/catalog/types";
+import type { EnvoyAddresses, Part, ReleaseRecord } from "../src/catalog/types";
+import type { FieldType } from "../src/core/conform";
 import type { Labels, Manifest } from "../src/core/objects";
 
 const OLDEST = "1.16.0";

@@ -93,5 +93,11 @@ export const ADVICE: Record<CheckId, [otherwise: string, fix: string]> = {
   "traffic-split": ["Serving would refuse the Service.", "Correct the percentages or the target."],
   "scale-bounds": ["Serving would refuse the Service.", "Raise `max`, or lower `min`."],
   "reserved": ["Serving would refuse the Service.", "Choose another port or name."],
+  "serving-limit": ["Serving would refuse the Service.", "Keep to the limit, or change the key that the message names."],
+  "revision-name": ["Serving would refuse the Service, or make no revision.", "Use a new name, or none."],
+  "replaced-container": ["The app would be gone, or run with another's settings.", "Move it to `sidecars`."],
+  "never-ready": ["The update would fail, after it has made a revision.", "Correct the value."],
+  "plain-secret": ["Whoever can read the Service can read the secret.", "Use a new name, or none."],
+  "ignored-setting": ["The Service would run as if it were not set.", "Correct it, move it or remove it."],
   "feature-flag": ["Serving would refuse the Service.", "Turn on the flag that the message names."],
 };

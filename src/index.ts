@@ -2,7 +2,22 @@ export type { AppArgs } from "./apps/args";
 export { BackoffPolicy, type DeliveryArgs } from "./apps/delivery";
 export type { Addressable, Destination, DestinationArgs, Reference, ReferenceArgs } from "./apps/destination";
 export type { KnativeBrokerArgs } from "./apps/kinds/broker";
-export { type KnativeServiceArgs, type ScaleArgs, type TrafficTargetArgs, Visibility } from "./apps/kinds/service/args";
+export {
+  type CanaryArgs,
+  type KnativeServiceArgs,
+  type TrafficTargetArgs,
+  Visibility,
+} from "./apps/kinds/service/args";
+export type {
+  AppContainerArgs,
+  InitContainerArgs,
+  MountArgs,
+  RunningContainerArgs,
+  ServiceProbeArgs,
+} from "./apps/kinds/service/container-args";
+export { ImagePullPolicy, Protocol } from "./apps/kinds/service/container-args";
+export type { ServedTraffic } from "./apps/kinds/service/outputs";
+export { ScaleAlgorithm, type ScaleArgs, ScaleMetric } from "./apps/kinds/service/scale";
 export type { KnativeTriggerArgs } from "./apps/kinds/trigger";
 export { KnativeBroker } from "./apps/components/broker";
 export { KnativeService } from "./apps/components/service";

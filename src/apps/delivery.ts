@@ -8,7 +8,7 @@ import * as is from "../core/shapes";
 import { fields, input, inputObject, type Of } from "../core/shapes";
 import { isUnknown, UNKNOWN } from "../core/unknown";
 import { type Destination, destination } from "./destination";
-import type { Inspected, Inspection } from "./kind";
+import type { Inspected, Inspection, PlannedObject } from "./kind";
 
 /** How the pause between retries grows. */
 export const BackoffPolicy = {
@@ -61,10 +61,10 @@ export function retriesIn(delivery: unknown): Retries {
 }
 
 /** To Eventing any `delivery` replaces the whole of the default one, so a dead-letter sink alone would turn retries off. */
-export function withRetries(spec: Data, retries: Retries): Data {
-  const { delivery: given } = spec;
-  if (!isData(given) || isUnknown(given) || given.retry !== undefined) return spec;
-  return { ...spec, delivery: { ...retries, ...given } };
+export function withRetries(own: PlannedObject, retries: Retries): PlannedObject {
+  const { delivery: given } = own.spec;
+  if (!isData(given) || isUnknown(given) || given.retry !== undefined) return own;
+  return { ...own, spec: { ...own.spec, delivery: { ...retries, ...given } } };
 }
 
 /**

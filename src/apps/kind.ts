@@ -2,12 +2,13 @@
 import type { z } from "zod";
 import type { Retries } from "../catalog/config/tables/brokers";
 import type { Need } from "../core/claims";
-import type { ComponentPlan, StackChange } from "../core/component";
+import type { ComponentPlan, ServingConfig, StackChange } from "../core/component";
 import type { Data } from "../core/data";
 import type { Labels, ObjectRef, Patch } from "../core/objects";
 import type { Problem, Problems } from "../core/problems";
 import type { ClusterClient } from "../kube/client";
 import type { AppSettings } from "./args";
+import type { Origins } from "./origins";
 import type { AppStatus, LiveApp, Readiness, Reading } from "./readiness";
 
 /** A kind of Kubernetes object that applications write. */
@@ -33,6 +34,20 @@ export interface PlannedObject extends Pick<ObjectType, "apiVersion" | "kind"> {
   path: string;
   metadata: { name: string; namespace?: string; labels?: Labels; annotations?: Labels };
   spec: Data;
+  contents?: Contents;
+}
+
+export const CONTENT_KINDS = ["ConfigMap", "Secret"] as const;
+export type ContentKind = (typeof CONTENT_KINDS)[number];
+
+/** The data that an object's revisions have beside their spec. It goes into objects that are new with each change. */
+export type Contents = Partial<Record<ContentKind, Labels>>;
+
+/** An object's content, with the raw `spec` merged in. The user's labels and annotations are added to it. */
+export interface Rendered extends Pick<PlannedObject, "spec" | "contents"> {
+  labels?: Labels;
+  annotations?: Labels;
+  problems?: Problem[];
 }
 
 /** What planning knows beside the args. */
@@ -48,6 +63,16 @@ export interface AppContext extends StackChange {
   retries?: Retries;
   /** The namespace of the application that this one belongs to. */
   inheritedNamespace?: string;
+  /** The component's own object as preflight found it, which is null where there is none. */
+  live?: LiveApp | null;
+  /** Whether this is an update that goes on without having read the cluster. */
+  unread?: boolean;
+  /** Serving's config as it was read from the cluster, where no stack has told it. */
+  clusterConfig?: ServingConfig;
+  /** Those of the plan's `texts` that are secrets. */
+  secrets?: string[];
+  /** The names of the objects that hold the contents, once those are registered. */
+  contentNames?: Partial<Record<ContentKind, string>>;
 }
 
 /** The outputs of the last update that the component finished. */
@@ -81,12 +106,12 @@ export interface Inspected {
 }
 
 /** An output that is read from the object's status. */
-export interface StatusOutput {
-  read(status: AppStatus): string | undefined;
+export interface StatusOutput<Value = unknown> {
+  read(status: AppStatus): Value | undefined;
   /** In a preview, whether the update leaves it as it is. Left out, it always does. */
   stays?(change: PreviewedChange): boolean;
   /** For a unit test whose mock returns no status: what a Knative without a domain would report. */
-  mock(object: ObjectRef): string;
+  mock(object: PlannedObject): Value;
 }
 
 export interface PreviewedChange extends StackChange {
@@ -94,6 +119,8 @@ export interface PreviewedChange extends StackChange {
   live: LiveApp;
   /** Whether the update changes the spec, or may do so. */
   changesSpec: boolean;
+  /** Whether it changes the template, or may do so. */
+  changesTemplate: boolean;
 }
 
 export interface Repair extends Patch {
@@ -110,11 +137,13 @@ export interface AppPlan extends ComponentPlan {
   namedNamespace: string;
   /** The destinations among the args, each with its path. */
   destinations: [path: string, value: unknown][];
+  /** The texts that go into a Secret where they are secrets, each by an id. */
+  texts(): Map<string, string>;
   /** The plan of the same args with more context. */
   withContext(more: Partial<AppContext>): AppPlan;
 }
 
-export interface Kind<Settings extends AppSettings = AppSettings, Output extends string = string> extends ObjectType {
+export interface Kind<Settings extends AppSettings = AppSettings, Outputs = Data> extends ObjectType {
   /** The name of its class, such as `KnativeService`. */
   className: string;
   shape: z.ZodType<Settings>;
@@ -126,12 +155,18 @@ export interface Kind<Settings extends AppSettings = AppSettings, Output extends
    */
   belongsTo?: { arg: string; className: string };
 
-  /** The object's content, with the raw `spec` merged in. The user's labels and annotations are added to it. */
-  render(settings: Settings): { spec: Data; labels?: Labels; annotations?: Labels };
-  /** It sees the rendered spec, so that the raw one is checked too. `found` holds the problems so far. */
-  check?(settings: Settings, spec: Data, context: AppContext, found: Problem[]): Problems;
-  /** The spec with those of Knative's defaults that its other fields would turn off. */
-  withDefaults?(own: PlannedObject, context: AppContext): Data;
+  /** Where it notes the origins of what it renders, the problems of the two checks can have the object's paths. */
+  render(settings: Settings, context: AppContext, origins: Origins): Rendered;
+  /** What Knative would refuse of the rendered object, so that the raw `spec` is checked too. */
+  judge?(own: PlannedObject, context: AppContext): Problem[];
+  /** The object with what follows from the context, such as those of Knative's defaults that its other fields would turn off. */
+  complete?(own: PlannedObject, context: AppContext, settings: Settings): PlannedObject;
+  /** The checks that need the args, or the completed object. `found` holds the problems so far. */
+  check?(settings: Settings, own: PlannedObject, context: AppContext, found: Problem[]): Problems;
+  /** For a kind that has contents, the texts that go there if they are secrets. */
+  texts?(settings: Settings, spec: Data): Map<string, string>;
+  /** How long Knative itself is asked to take over a change, which is added to the wait. */
+  rolloutSeconds?(own: PlannedObject): number;
   /** What the applications that belong to this one plan with. */
   passesOn?(plan: AppPlan): Partial<AppContext>;
   /** What it reads in preflight beside its own objects. Its namespace and its destinations are needs without this. */
@@ -139,18 +174,18 @@ export interface Kind<Settings extends AppSettings = AppSettings, Output extends
   /** Patches that make Knative act on a change that it overlooks. A preview gives the object as it is now, and the plan. */
   repairs?(reading: Reading, preview?: AppPlan): Promise<Repair[]>;
   /** The fields of the spec that a preview leaves unknown, as the cluster would refuse them until the update has run. */
-  unknownInPreview?(spec: Data, context: AppContext): string[];
+  unknownInPreview?(own: PlannedObject, context: AppContext): string[];
   /** The further objects that serve the kind's own. Each is written after the one before. */
   companions?: { types: ObjectType[]; render(settings: Settings, own: PlannedObject): PlannedObject[] };
   /** Whether it takes events, so that its class has a `ref` and can be a destination. */
   addressable?: boolean;
-  outputs: Record<Output, StatusOutput>;
+  outputs: { [Name in keyof Outputs]: StatusOutput<Outputs[Name]> };
 }
 
-/** It only has the compiler infer the settings from the shape, and the outputs' names. */
-export function defineKind<Settings extends AppSettings, Output extends string>(
-  kind: Kind<Settings, Output>,
-): Kind<Settings, Output> {
+/** It only has the compiler infer the settings from the shape, and the outputs' types. */
+export function defineKind<Settings extends AppSettings, Outputs>(
+  kind: Kind<Settings, Outputs>,
+): Kind<Settings, Outputs> {
   return kind;
 }
 

@@ -12,6 +12,7 @@ export interface AppStatus {
   address?: { url?: string };
   latestCreatedRevisionName?: string;
   latestReadyRevisionName?: string;
+  traffic?: { revisionName: string; latestRevision?: boolean; percent?: number; tag?: string; url?: string }[];
 }
 
 export type LiveApp = KubeObject<Data, AppStatus>;
@@ -25,6 +26,8 @@ export interface Reading {
   before?: LiveApp;
   /** How long the wait has lasted. */
   waitedMs?: number;
+  /** The name of the Secret that holds the object's contents. */
+  ownSecret?: string;
 }
 
 /** What is particular to the wait for one kind. */

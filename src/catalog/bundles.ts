@@ -1,3 +1,4 @@
+import type { FieldType } from "../core/conform";
 import type { Labels } from "../core/objects";
 import bundleData from "./data/bundles.json";
 import fieldData from "./data/fields.json";
@@ -13,7 +14,7 @@ import {
   OPERATOR_VERSIONS,
   releaseRecord,
 } from "./releases";
-import type { Bundle, FieldType, Images, Part, Shape, ShippedWorkload } from "./types";
+import type { Bundle, Images, Part, Shape, ShippedWorkload } from "./types";
 
 interface ShapeRecord extends Omit<Shape, "workloads" | "configMaps"> {
   workloads: string[];

@@ -84,17 +84,6 @@ export interface Bundle extends Shape {
   release?: string;
 }
 
-/** The fields that a CRD accepts. A string is a scalar type, or `any`. */
-export type FieldType =
-  | "string"
-  | "integer"
-  | "boolean"
-  | "int-or-string"
-  | "any"
-  | { list: FieldType }
-  | { map: FieldType }
-  | { fields: Record<string, FieldType>; required?: string[] };
-
 /** One release of the Operator, as stored. Ids point into the other data files. */
 export interface ReleaseRecord {
   minKubernetes: string;

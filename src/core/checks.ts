@@ -43,7 +43,7 @@ const FAULT: Trait = { onImport: "fault" };
 export const PLAN_CHECKS = {
   "unknown-arg": refuse("An arg that does not exist. Waived, it is ignored."),
   "invalid-value": refuse("A value of the wrong type or form, or two that exclude each other.", FAULT),
-  "unknown-field": refuse("A field that the Operator's CRD does not have.", CATALOG),
+  "unknown-field": refuse("A field that the CRD of the Operator or of an application does not have.", CATALOG),
   "unknown-workload": refuse("A workload that this version does not have.", NAME, INERT),
   "unknown-container": refuse("A container that the workload does not have.", CATALOG, INERT),
   "unknown-service": refuse("A Service that this version does not have.", NAME, INERT),
@@ -157,7 +157,7 @@ export const CLUSTER_CHECKS = {
   ),
   "unsafe-move": refuse("A new name or namespace for a Broker, or a new namespace for a domain."),
   rejected: refuse(
-    "The API server rejects an application's object that holds a secret, or that replaces a deleted one.",
+    "The API server rejects an application's object that has a secret or files, or that replaces a deleted one.",
   ),
   "implicit-upgrade": refuse("The default version differs from the installed minor, and no version is set."),
   "upgrade-path": refuse(
@@ -199,9 +199,17 @@ export const CLUSTER_CHECKS = {
 /** The checks that only a KnativeService has. It shares the others with the stack, as Brokers and Triggers do. */
 export const SERVICE_CHECKS = {
   "traffic-split": refuse("Traffic that does not add up to 100, or a target that is not one revision that exists."),
-  "scale-bounds": refuse("A minimum of pods above the maximum."),
-  reserved: refuse("A port or an environment variable that Serving keeps for itself."),
-  "feature-flag": refuse("A field of a pod whose feature flag is off in the KnativeStack in `dependsOn`."),
+  "scale-bounds": refuse("A minimum of pods above the maximum, or an activation scale outside the two."),
+  reserved: refuse("A port, a variable, a path or a container's name that Serving keeps for itself."),
+  "feature-flag": refuse("A field of a pod whose feature flag is off."),
+  "serving-limit": refuse("A timeout, a concurrency or a scale that Serving's config does not allow."),
+  "revision-name": refuse("An edit under the name of a revision that exists."),
+  "replaced-container": refuse(
+    "An entry of the raw `containers` that looks like a sidecar, and would change the app's own.",
+  ),
+  "never-ready": refuse("What Serving admits, and whose pods or route then cannot be made."),
+  "plain-secret": warn("A revision that is named by hand, and that was made with a secret of `env` as plain text."),
+  "ignored-setting": warn("What Serving accepts and takes no notice of, such as a misspelt annotation."),
 } satisfies Record<string, Check>;
 
 export const CHECKS: Record<CheckId, Check> = { ...PLAN_CHECKS, ...CLUSTER_CHECKS, ...SERVICE_CHECKS };

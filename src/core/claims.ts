@@ -49,6 +49,10 @@ export interface Need {
   user?: string;
   /** Whether it must be there before the component writes. Otherwise its absence is left to the gate. */
   required: boolean;
+  /** The end of the resource's name of the child that waits for it, where that is not the first. */
+  of?: string;
+  /** Whether what the program does to make it may take minutes, as with a certificate. */
+  isSlow?: boolean;
   /** Whether a controller may make it, so that a preview cannot count on its absence. */
   mayAppear?: boolean;
   /** What to do where it is absent, if not to correct its name. */

@@ -35,8 +35,20 @@ export function tidy<T>(value: T): T {
   return Object.fromEntries(entries) as T;
 }
 
-/** An empty selector selects everything; an empty affinity removes the shipped one; an empty ingress is none. */
-const MEANINGFUL_WHEN_EMPTY = ["labelSelector", "namespaceSelector", "affinity", "ingress"];
+/**
+ * An empty selector selects everything; an empty affinity removes the shipped one; an empty ingress is none. The others say
+ * which kind of volume or probe it is.
+ */
+const MEANINGFUL_WHEN_EMPTY = [
+  "labelSelector",
+  "namespaceSelector",
+  "affinity",
+  "ingress",
+  "emptyDir",
+  "httpGet",
+  "tcpSocket",
+  "grpc",
+];
 
 function isEmpty(value: unknown): boolean {
   return typeof value === "object" && value !== null && Object.keys(value).length === 0;

@@ -13,6 +13,10 @@ export const STAMPS = {
   provider: "knative-stack/provider",
   /** Present on an application's object that took the place of one with another name or namespace. */
   moved: "knative-stack/moved",
+  /** On a Service whose traffic follows from a canary, the outline of its template. */
+  template: "knative-stack/template",
+  /** On the files and secrets of revisions, the newest of those revisions. */
+  revision: "knative-stack/revision",
   /** The paths in a custom resource's spec that the program gave as secrets, as a JSON list. */
   secret: "knative-stack/secret",
 } as const;

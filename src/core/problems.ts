@@ -37,6 +37,10 @@ export function problem(id: CheckId, fields: Omit<Problem, "id">): Problem {
   return { id, ...fields };
 }
 
+export function invalid(path: string, cause: string, fix: string): Problem {
+  return problem("invalid-value", { path, cause, fix });
+}
+
 export function formatProblem({ id, path, cause, fix }: Problem): string {
   return `${path}: ${cause}. [${id}]\n${fix.replace(/^/gm, "  ")}`;
 }

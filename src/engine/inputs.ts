@@ -12,6 +12,8 @@ export interface ResolvedArgs {
   masked: unknown;
   secretPaths: string[];
   secretTexts: string[];
+  /** Whether a preview has a secret whose value it does not know. */
+  hasUnknownSecret: boolean;
 }
 
 /** Takes the place of a resource or another class's instance, which no arg accepts and which may refer to itself. */
@@ -56,6 +58,7 @@ export async function resolveArgs(args: unknown, outputs: Map<string, pulumi.Out
     masked: fill(({ known, secret }) => known && !secret),
     secretPaths: secrets.map(([path]) => path),
     secretTexts: secrets.flatMap(([, { value }]) => textsIn(value)),
+    hasUnknownSecret: [...settled.values()].some(({ known, secret }) => secret && !known),
   };
 }
 

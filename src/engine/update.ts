@@ -1,6 +1,6 @@
 // The start of every component's life: it resolves the args, plans with and without secrets, and runs preflight.
 import * as pulumi from "@pulumi/pulumi";
-import type { ComponentPlan } from "../core/component";
+import { type ComponentPlan, gainedProblems } from "../core/component";
 import type { Data } from "../core/data";
 import { isError, isWaived, judge } from "../core/judge";
 import type { Labels } from "../core/objects";
@@ -26,6 +26,8 @@ export interface Definition<Plan, Loaded, Facts, Found extends Findings<Plan>> {
   load(plainPlan: Plan, earlier: Promise<Data | undefined>): Promise<Loaded>;
   /** It is pure, and is called with the plain args first, and then with their values and all that was waited for. */
   plan(args: unknown, environmentWaivers: string[], resolved?: { links: unknown; loaded: Loaded }): Plan;
+  /** Where there are secrets, how both plans change once it is known what they hold. */
+  reviseForSecrets?(plan: Plan, masked: Plan, hasUnknownSecret: boolean): ((each: Plan) => Plan) | undefined;
   preflight(loaded: Loaded): Preflight<Plan, Facts, Found>;
   /** Fetches what only preflight has shown to be needed. */
   loadAfterPreflight?(found: Found): Promise<void>;
@@ -74,6 +76,8 @@ export interface Update<Plan = ComponentPlan, Loaded = unknown, Found = unknown>
   children: Children;
   /** Derives an Input from the plan, with its unknown and its secret parts marked. */
   input<T>(derive: (plan: Plan, masking: boolean) => T): T;
+  /** The update with its plans revised by what was learnt since. It reports the problems that they gain. */
+  revised(revise: (plan: Plan) => Plan): Update<Plan, Loaded, Found>;
 }
 
 const OLD_CLI = problem("old-pulumi", {
@@ -123,8 +127,14 @@ export function startUpdate<Plan extends ComponentPlan, Loaded, Facts, Found ext
     report.keepSecret({ secretPaths: own.secretPaths, secretTexts: [...own.secretTexts, ...linked.secretTexts] });
     const planOf = (view: "values" | "masked"): Plan =>
       definition.plan(own[view], environmentWaivers, { links: linked[view], loaded });
-    const plan = planOf("values");
-    const masked = own.secretPaths.length + linked.secretPaths.length > 0 ? planOf("masked") : plan;
+    const first = planOf("values");
+    const both = {
+      plan: first,
+      masked: own.secretPaths.length + linked.secretPaths.length > 0 ? planOf("masked") : first,
+    };
+    const hasSecrets = both.masked !== first || own.hasUnknownSecret;
+    const revise = hasSecrets ? definition.reviseForSecrets?.(first, both.masked, own.hasUnknownSecret) : undefined;
+    const { plan, masked } = revise ? reviseBoth(both, revise) : both;
     report.problems(plan.problems, masked === plan ? undefined : masked.problems);
     return { plan, masked, loaded };
   };
@@ -135,16 +145,28 @@ export function startUpdate<Plan extends ComponentPlan, Loaded, Facts, Found ext
     target: ProviderTarget,
   ): Promise<Result> => {
     const readable = target.is === "known" || target.is === "not-known-yet";
-    return {
-      ...{ name, type, report, options, plan, masked, loaded, cluster },
+    const rest: Omit<Result, keyof Plans<Plan> | "input" | "revised"> = {
+      ...{ name, type, report, options, loaded, cluster },
       gated: readable && !isWaived(plainPlan.waivers, "cluster-unreadable", "provider"),
       stamp: { [STAMPS.owner]: await urnOf(component), ...(retainOnDelete ? { [STAMPS.retained]: "true" } : {}) },
       providerStamp: readable ? { [STAMPS.provider]: await providerStamp(component) } : {},
       children: new Children(report, cluster, target.is === "not-known-yet"),
-      input<T>(derive: (plan: Plan, masking: boolean) => T) {
-        return toInput(derive(plan, false), derive(masked, true)) as T;
-      },
     };
+    const withPlans = (plans: Plans<Plan>): Result => ({
+      ...rest,
+      ...plans,
+      input: <T>(derive: (plan: Plan, masking: boolean) => T) =>
+        toInput(derive(plans.plan, false), derive(plans.masked, true)) as T,
+      revised(revise) {
+        const next = reviseBoth(plans, revise);
+        report.problems(
+          gainedProblems(plans.plan, next.plan),
+          next.masked === next.plan ? undefined : next.masked.problems,
+        );
+        return withPlans(next);
+      },
+    });
+    return withPlans({ plan, masked });
   };
 
   const check = async (): Promise<Result> => {
@@ -162,4 +184,11 @@ export function startUpdate<Plan extends ComponentPlan, Loaded, Facts, Found ext
   });
   const update = continueUnderMocks(passed, () => updateOf({ plan: plainPlan, masked: plainPlan }, { is: "absent" }));
   return { component, name, report, options, plainPlan, update, checked: passed.then(() => undefined) };
+}
+
+type Plans<Plan> = Pick<Update<Plan>, "plan" | "masked">;
+
+function reviseBoth<Plan>({ plan, masked }: Plans<Plan>, revise: (plan: Plan) => Plan): Plans<Plan> {
+  const revised = revise(plan);
+  return { plan: revised, masked: masked === plan ? revised : revise(masked) };
 }

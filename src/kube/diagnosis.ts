@@ -7,7 +7,7 @@ import { type Condition, hasCondition, type KubeObject } from "./objects";
 
 interface ContainerState {
   waiting?: { reason?: string; message?: string };
-  running?: object;
+  running?: { startedAt?: string };
   terminated?: { exitCode: number; reason?: string; message?: string };
 }
 
@@ -29,7 +29,7 @@ export interface Event {
   message?: string;
 }
 
-type Diagnosis = Pick<WorkloadHealth, "stuck" | "refused" | "starting" | "restarts" | "crashing">;
+export type Diagnosis = Pick<WorkloadHealth, "stuck" | "refused" | "starting" | "restarts" | "crashing">;
 
 /** What every healthy pod waits in for a moment. */
 const STARTING = ["ContainerCreating", "PodInitializing"];

@@ -48,10 +48,15 @@ function holdsOn({ metadata: { finalizers = [] }, status }: KubeObject): string[
 
 /** What a map in an object will hold once we have written `ours` in place of what we wrote before. The keys of others stay. */
 export function afterOurWrite(object: KubeObject | undefined, path: string[], ours: Data = {}): Data {
-  const owned = object?.metadata.managedFields?.find(({ manager }) => manager === FIELD_MANAGER)?.fieldsV1;
-  const isOurs = (key: string): boolean => at(owned, ...[...path, key].map((name) => `f:${name}`)) !== undefined;
   const now = at(object, ...path);
-  return { ...Object.fromEntries(Object.entries(isData(now) ? now : {}).filter(([key]) => !isOurs(key))), ...ours };
+  const ofOthers = Object.entries(isData(now) ? now : {}).filter(([key]) => !isOurField(object, [...path, key]));
+  return { ...Object.fromEntries(ofOthers), ...ours };
+}
+
+/** Whether we were the last to write a field. */
+export function isOurField(object: KubeObject | undefined, path: string[]): boolean {
+  const owned = object?.metadata.managedFields?.find(({ manager }) => manager === FIELD_MANAGER)?.fieldsV1;
+  return at(owned, ...path.map((name) => `f:${name}`)) !== undefined;
 }
 
 export function isOwnedBy({ uid }: { uid: string }): (object: KubeObject) => boolean {

@@ -170,7 +170,15 @@ it("previews what the cluster would refuse as it is now: a field whose flag is t
 
   const changed = new Set(changes.map((change) => change.split(" ")[1]));
   expect(changed).toEqual(
-    new Set(["knative-serving", "hello-service", "revision", "refunds-trigger", "other", "other-broker"]),
+    new Set([
+      "knative-serving",
+      "hello-service",
+      "hello-secrets-of-revision",
+      "revision",
+      "refunds-trigger",
+      "other",
+      "other-broker",
+    ]),
   );
   expect(changes).toContain("replace refunds-trigger");
 });

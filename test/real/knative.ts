@@ -20,14 +20,14 @@ const VERSIONS = {
 /** A pod's grace period is its request timeout, so a short one makes a removal quick. */
 const APP = { image: APP_IMAGE, timeoutSeconds: 3, readyTimeoutSeconds: 100 };
 
-export function useKnative({ checkpoints = false } = {}) {
-  const sandbox = inOrderOn(startRealSandbox, { checkpoints, independent: true });
+export function useKnative({ checkpoints = false, independent = true, eventing = QUICK_EVENTING as object } = {}) {
+  const sandbox = inOrderOn(startRealSandbox, { checkpoints, independent });
   let ingressIp: string;
 
   beforeAll(async () => {
     const project = await sandbox.project("knative");
     const domain = { "apps.test": "", "team.test": { selector: { team: "a" } } };
-    await project.stack({ serving: { config: { domain } }, eventing: QUICK_EVENTING, timeoutSeconds: 120 }).up();
+    await project.stack({ serving: { config: { domain } }, eventing, timeoutSeconds: 120 }).up();
     ({ ingressIp } = await project.outputs());
   });
 
@@ -43,6 +43,7 @@ export function useKnative({ checkpoints = false } = {}) {
     const idOf = (id: string) => (id.includes("/") ? id.replace(/^\//, "") : `${name}/${id}`);
     return {
       project,
+      ingressIp,
       /** The program has `namespace`, `here` with that as an arg, and `app` with all that a Service needs. */
       write: (code: string) =>
         project.program(
@@ -58,8 +59,8 @@ export function useKnative({ checkpoints = false } = {}) {
         (await sandbox.api.call("GET", pathIn(kind, `${namespace}/`))).items,
       remove: (kind: string, id: string) => sandbox.api.call("DELETE", pathIn(kind, idOf(id))),
       /** A request to a Service of the test's namespace by its name, or to a domain. */
-      request: (target: string) =>
-        call(`http://${ingressIp}`, {
+      request: (target: string, path = "") =>
+        call(`http://${ingressIp}${path}`, {
           headers: { host: target.includes(".") ? target : `${target}.${name}.apps.test` },
         }),
     };

@@ -10,7 +10,8 @@ const sandbox = useRealSandbox();
 
 const APPS = `
   const after = { dependsOn: [stack] };
-  const env = [{ name: "TOKEN", value: pulumi.secret("hunter2") }];
+  const env = [{ name: "LEVEL", value: "info" }];
+  new KnativeService("vault", { image: "${APP_IMAGE}", env: [{ name: "TOKEN", value: pulumi.secret("hunter2") }], timeoutSeconds: 3 }, after);
   const resources = { limits: { cpu: "0.5" } };
   const hello = new KnativeService("hello", { image: "${APP_IMAGE}", env, resources, scale: { min: 1 }, domains: ["hello.example.com"] }, after);
   const broker = new KnativeBroker("events", { delivery: { retry: 1, deadLetter: hello } }, after);
@@ -39,7 +40,8 @@ async function objects(): Promise<string[]> {
   const pods = (await livePods(sandbox, ""))
     .map(({ metadata }) => `Pod ${metadata.name}`)
     .filter((pod) => !pod.startsWith("Pod knative-operator-"));
-  return [...(await Promise.all(lists)).flat(), ...pods];
+  // The Service with a secret gets a new revision, which is looked at apart.
+  return [...(await Promise.all(lists)).flat(), ...pods].filter((line) => !line.includes(" vault"));
 }
 
 const SECRET_FILE = "{ apiVersion: v1, kind: Secret, metadata: { name: extra }, stringData: { key: hunter3 } }";
@@ -69,18 +71,29 @@ it("replaces nothing, restarts only the Operator, and goes on answering and deli
   );
 
   // The manifest moves into a Secret, Kourier's Service gets its ranges as an annotation, and the Trigger the stamp that it is retained.
+  // A secret of env moves into a Secret too.
   expect(changes.map((change) => change.replace(/-\w{12}$/, "")).sort()).toEqual([
     "create knative-operator-manifest",
+    "create vault-secrets",
+    "create vault-secrets-of-revision",
+    "create vault-secrets-of-service",
     "delete knative-operator-manifest",
     "update knative-operator-deployment-knative-operator",
     "update knative-serving",
     "update orders-trigger",
+    "update vault-service",
   ]);
   expect(lost).toEqual([]);
   expect(JSON.stringify(await sandbox.api.list("ConfigMap"))).not.toContain("hunter3");
   expect(result).not.toMatch(/\[[a-z-]+\]$/m);
   expect([await objects(), await project.outputs()]).toEqual([before, outputs]);
   expect(new Set(before.map((line) => line.split(" ")[0]))).toEqual(new Set([...Object.values(KINDS).flat(), "Pod"]));
+  const vault = "http://vault.default.svc.cluster.local";
+  expect([(await call(vault)).body, (await call(`${vault}/env/TOKEN`)).body]).toEqual([
+    "Hello from vault-00002\n",
+    "hunter2",
+  ]);
+  expect((await project.preview()).changes).toEqual([]);
   const id = await sendEvent(brokerUrl, "order");
   await until("the event", async () => (await receivedEvents(internalUrl)).includes(id));
 });

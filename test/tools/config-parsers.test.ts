@@ -1,8 +1,7 @@
 // Knative's own parsers as the judge of our tables. KNATIVE_STACK_CONFIGS sets how many configs are generated.
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import fc from "fast-check";
-import { loadAll } from "js-yaml";
 import { beforeAll, expect, it } from "vitest";
 import { minorNumber } from "../../src/catalog/releases";
 import { type Part, PARTS } from "../../src/catalog/types";
@@ -14,9 +13,8 @@ import { anyConfig } from "../arbitrary-config";
 import { run } from "../sandbox/processes";
 import { tool } from "../sandbox/tools";
 import { scratch } from "../unit/support";
+import { shippedObjects, VERSION } from "./admission";
 
-/** The release whose modules the parsers are built from. */
-const VERSION = "1.23.0";
 const CONFIGS = Number(process.env.KNATIVE_STACK_CONFIGS ?? 1000);
 const SEED = Number(process.env.KNATIVE_STACK_CONFIG_SEED ?? 14);
 
@@ -47,11 +45,8 @@ const shippedData: Record<string, object> = {};
 
 beforeAll(async () => {
   for (const part of PARTS) {
-    const folder = join(dirname(await tool("knative-operator")), "kodata", `knative-${part}`, VERSION);
-    const objects = readdirSync(folder).flatMap((file) =>
-      loadAll(readFileSync(join(folder, file), "utf8"), undefined, { json: true }),
-    ) as any[];
-    for (const { metadata, data } of objects.filter((object) => object?.kind === "ConfigMap"))
+    const objects = await shippedObjects(part);
+    for (const { metadata, data } of objects.filter(({ kind }) => kind === "ConfigMap"))
       shippedData[`${part}/${sectionName(metadata.name)}`] = data;
   }
 });

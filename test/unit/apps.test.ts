@@ -41,7 +41,11 @@ it("gives its outputs from the status that the mock returns", async () => {
 });
 
 it("keeps the types and names that users' state holds", async () => {
-  const subscriber = new KnativeService("a", { image, domains: ["a.example.com"] });
+  const subscriber = new KnativeService("a", {
+    image,
+    domains: ["a.example.com"],
+    files: { "/a": "", "/b": pulumi.secret("b") },
+  });
   await valueOf(new KnativeTrigger("c", { broker: new KnativeBroker("b"), subscriber }).name);
 
   expect(
@@ -52,6 +56,10 @@ it("keeps the types and names that users' state holds", async () => {
     "a knative-stack:index:KnativeService",
     "a-claim-a.example.com kubernetes:networking.internal.knative.dev/v1alpha1:ClusterDomainClaim",
     "a-domain-a.example.com kubernetes:serving.knative.dev/v1beta1:DomainMapping",
+    "a-files kubernetes:core/v1:ConfigMap",
+    "a-files-of-service kubernetes:core/v1:ConfigMapPatch",
+    "a-secrets kubernetes:core/v1:Secret",
+    "a-secrets-of-service kubernetes:core/v1:SecretPatch",
     "a-service kubernetes:serving.knative.dev/v1:Service",
     "b knative-stack:index:KnativeBroker",
     "b-broker kubernetes:eventing.knative.dev/v1:Broker",
@@ -106,11 +114,31 @@ it("keeps a secret in env secret, and out of the component and its outputs", asy
   const hello = new KnativeService("hello", { image, env: [{ name: "KEY", value: pulumi.secret("hunter2") }] });
 
   expect(await settle(hello.url)).toMatchObject({ secret: false });
-  const { spec, metadata } = children["hello-service"].inputs;
+  const { "hello-secrets": secret, ...others } = children;
   // A secret reaches a mock as a wrapper around the value that holds it.
-  expect(Object.keys(spec)).toContain("4dabf18193072939515e22adb298388d");
-  expect(JSON.stringify(spec)).toContain("hunter2");
-  expect(JSON.stringify([metadata, children.hello.inputs])).not.toContain("hunter2");
+  expect(secret.inputs.stringData).toEqual({
+    "4dabf18193072939515e22adb298388d": expect.any(String),
+    value: { KEY: "hunter2" },
+  });
+  expect(others["hello-service"].inputs.spec.template.spec.containers[0].env).toEqual([
+    { name: "KEY", valueFrom: { secretKeyRef: { name: secret.inputs.metadata.name, key: "KEY" } } },
+  ]);
+  expect(JSON.stringify(others)).not.toContain("hunter2");
+});
+
+it("keeps a secret that only a Service can hold secret there", async () => {
+  await new KnativeService("hello", { image, args: ["--token", pulumi.secret("hunter2")] }).finished;
+
+  expect(Object.keys(children["hello-service"].inputs.spec)).toContain("4dabf18193072939515e22adb298388d");
+});
+
+it("gives plausible traffic where the mock returns no status", async () => {
+  await pulumi.runtime.setMocks({ newResource: ({ name, inputs }) => ({ id: name, state: inputs }), call: () => ({}) });
+  const hello = new KnativeService("hello", { image, canary: { percent: 10, tag: "new" } });
+  const url = "http://new-hello.default.svc.cluster.local";
+
+  expect(await valueOf(hello.traffic)).toEqual([{ revision: "hello-00001", percent: 100, tag: "new", url }]);
+  expect(await valueOf(hello.tagUrls)).toEqual({ new: url });
 });
 
 it("refuses plain mistakes at once and together, unless they are waived", () => {
@@ -162,7 +190,7 @@ it("finds the feature flags of the stack in dependsOn that has its provider", as
   const here = stackWith("multi-container-probing");
   const featuresWith = async (dependsOn) =>
     (await publishedFor(new pulumi.ComponentResource("test:index:App", "app", {}, { dependsOn }), { dependsOn }))
-      .features;
+      .servingConfig?.features;
 
   for (const dependsOn of [[elsewhere, here], here, Promise.resolve([here.serving])])
     expect(await featuresWith(dependsOn)).toEqual({ "multi-container-probing": "enabled" });

@@ -57,7 +57,7 @@ beforeEach(async () => {
 afterEach(() => pulumi.runtime.disconnect());
 
 it("takes a resource as a destination, also in a list and in an Output of one, and is one itself", async () => {
-  const app = new KnativeService("app", { image: "a" });
+  const app = new KnativeService("app", { image: "app:1" });
   const steps = new Sequence("steps", { steps: pulumi.output([app, "http://last"]) });
 
   await untilFinished(new PingSource("tick", { schedule: "* * * * *", sink: steps }));

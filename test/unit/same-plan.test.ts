@@ -10,9 +10,10 @@ import { SERVICE } from "../../src/apps/kinds/service";
 import { TRIGGER } from "../../src/apps/kinds/trigger";
 import { planApp } from "../../src/apps/plan";
 import { PARTS } from "../../src/catalog/types";
-import { tidy } from "../../src/core/data";
+import { CHECKS } from "../../src/core/checks";
+import { entriesOf, tidy } from "../../src/core/data";
 import { merge } from "../../src/core/merge";
-import { UNKNOWN } from "../../src/core/unknown";
+import { hasUnknown, UNKNOWN } from "../../src/core/unknown";
 import { addressSource } from "../../src/stack/addons";
 import { plan } from "../../src/stack/plan";
 import { preflight } from "../../src/stack/plan/live/preflight";
@@ -153,7 +154,6 @@ it("takes the same steps from one install to another, and refuses the same", () 
 });
 
 it.each([
-  [SERVICE, "planService", anyService],
   [BROKER, "planBroker", anyBroker],
   [TRIGGER, "planTrigger", anyTrigger],
 ] as const)("renders the same objects for an application, and finds the same problems: %#", (kind, planner, anyApp) => {
@@ -163,15 +163,39 @@ it.each([
     ),
     ...{ problems: verdicts(problems), waivers, timeoutSeconds },
   });
-  const flags = of(undefined, {}, { "kubernetes.podspec-nodeselector": "enabled" });
   const withOneUnknown = fc.tuple(anyApp, fc.nat()).map(([args, pick]) => replaced(args, pick, UNKNOWN).copy);
   fc.assert(
-    fc.property(fc.oneof(anyApp, withOneUnknown), flags, flags, (args, features, liveFeatures) => {
+    fc.property(fc.oneof(anyApp, withOneUnknown), (args) => {
       // A delivery without `retry` now keeps the retries that it would have had, so here there are none to keep.
-      const context = { name: "app", namespace: "shop", features, liveFeatures, retries: {} };
+      const context = { name: "app", namespace: "shop", retries: {} };
 
       expect(resultOf(planApp(kind as any, args, context))).toEqual(resultOf(before[planner](args, context)));
     }),
     { seed: 15, numRuns: 300 },
+  );
+});
+
+it("renders the same objects for a Service that both accept, and refuses no other by a check that there was", () => {
+  const objectsOf = ({ objects }) => objects.map(({ contents, ...object }) => object);
+  const errorsOf = ({ problems }) => problems.filter(({ id }) => CHECKS[id].level === "error");
+  // Meant: Serving or Kubernetes refused these Services, or the raw entry had replaced the app.
+  const isNew = ({ id, cause }) =>
+    ["never-ready", "replaced-container"].includes(id) ||
+    /another|one port|keeps the port|no volume|required/.test(cause);
+  const withOneUnknown = fc.tuple(anyService, fc.nat()).map(([args, pick]) => replaced(args, pick, UNKNOWN).copy);
+  fc.assert(
+    fc.property(fc.oneof(anyService, withOneUnknown), (args) => {
+      const context = { name: "app", namespace: "shop" };
+      const [now, then] = [planApp(SERVICE, args, context), before.planService(args, context)];
+      fc.pre(errorsOf(then).length === 0);
+
+      expect(errorsOf(now).filter((error) => !isNew(error))).toEqual([]);
+      const { containers = [] } = then.objects[0].spec.template?.spec ?? {};
+      // Meant: the app's container is given its port beside a sidecar, without which Serving refused it.
+      const lacksPort = entriesOf(containers).length > 1 && containers.every(({ ports }) => !ports?.length);
+      if (errorsOf(now).length === 0 && !lacksPort && !hasUnknown(args))
+        expect(objectsOf(now)).toEqual(objectsOf(then));
+    }),
+    { seed: 15, numRuns: 200, maxSkipsPerRun: 200 },
   );
 });

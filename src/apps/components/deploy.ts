@@ -1,20 +1,22 @@
 // Carries out the plan of an application of any kind: writes its objects in turn, and gives its outputs.
 import * as pulumi from "@pulumi/pulumi";
-import { at, mapValues } from "../../core/data";
+import { mapValues } from "../../core/data";
 import { type ObjectRef, refOf } from "../../core/objects";
 import { isUnknown, UNKNOWN } from "../../core/unknown";
 import { complete } from "../../engine/completion";
 import { unretainedAmong } from "../../engine/guards/program-end";
 import { outputOf, storedStatus } from "../../engine/outputs";
 import type { KubernetesResource } from "../../engine/register";
-import { settle, underMocks } from "../../engine/sdk";
+import { underMocks } from "../../engine/sdk";
 import type { AppSettings } from "../args";
 import type { Reference } from "../destination";
 import type { Kind, StatusOutput } from "../kind";
-import type { AppStatus, LiveApp } from "../readiness";
+import type { AppStatus } from "../readiness";
+import { giveOwners, writeContents } from "./contents";
 import { placeApp } from "./placement";
+import { previewedChange } from "./previewed";
 import { type AppUpdate, startApp } from "./update";
-import { writeObject, type Written } from "./write";
+import { guardContents, untilNeedsAreMet, writeObject, type Written } from "./write";
 
 /** The outputs that every kind has. They come from the args, so a first preview knows them too. */
 interface Names {
@@ -23,27 +25,19 @@ interface Names {
   ref: pulumi.Output<Reference>;
 }
 
-export type AppOutputs<Output extends string> = Names & Record<Output, pulumi.Output<string>>;
+export type AppOutputs<Outputs> = Names & { [Name in keyof Outputs]: pulumi.Output<Outputs[Name]> };
 
 /** All that a class does after `super`. Each output depends on the object, and in `up` resolves when that is ready. */
-export function deploy<Settings extends AppSettings, Output extends string>(
+export function deploy<Settings extends AppSettings, Outputs>(
   component: pulumi.ComponentResource,
-  record: Kind<Settings, Output>,
+  record: Kind<Settings, Outputs>,
   name: string,
   args: unknown,
   opts: pulumi.ComponentResourceOptions,
-): AppOutputs<Output> {
+): AppOutputs<Outputs> {
   const kind = record as Kind;
   const started = startApp(component, kind, name, args, opts);
-  const ready = started.update.then(async (update) => {
-    const placement = update.cluster?.placement ?? (await placeApp(component, update.plan));
-    const own = await writeObject({ update, kind, placement, index: 0 }, []);
-    // In turn, so that a domain leads to a Service only once that is ready.
-    let last = own;
-    for (let index = 1; index < update.plan.objects.length; index++)
-      last = await writeObject({ update, kind, placement, index }, [last.resource]);
-    return { update, own };
-  });
+  const ready = started.update.then((update) => writeAll(component, kind, update));
   const output = <T>(valueOf: (update: AppUpdate, own: Written) => unknown): pulumi.Output<T> =>
     outputOf(ready.then(async ({ update, own }) => ({ resources: [own.resource], value: await valueOf(update, own) })));
   const planned = <T>(part: (ref: ObjectRef) => unknown): pulumi.Output<T> =>
@@ -60,14 +54,41 @@ export function deploy<Settings extends AppSettings, Output extends string>(
     unretained: output(({ cluster }) => unretainedAmong(cluster?.needs ?? [])),
   };
   complete(started, ready, { ...outputs, ...notes });
-  return outputs as AppOutputs<Output>;
+  return outputs as AppOutputs<Outputs>;
+}
+
+async function writeAll(
+  component: pulumi.Resource,
+  kind: Kind,
+  checked: AppUpdate,
+): Promise<{ update: AppUpdate; own: Written }> {
+  const isUnread = !checked.cluster && !pulumi.runtime.isDryRun() && !underMocks();
+  const planned = isUnread ? checked.revised((plan) => plan.withContext({ unread: true })) : checked;
+  const placement = planned.cluster?.placement ?? (await placeApp(component, planned.plan));
+  const first = { update: planned, kind, placement, index: 0 };
+  await untilNeedsAreMet(first);
+  await guardContents(first);
+  const { update, holders } = await writeContents(planned);
+  const meanwhile = (resource: KubernetesResource): Promise<void> => giveOwners(update, holders, resource);
+  const own = await writeObject(
+    { update, kind, placement, index: 0, meanwhile },
+    holders.map(({ resource }) => resource),
+  );
+  // In turn, so that a domain leads to a Service only once that is ready.
+  let last = own;
+  for (let index = 1; index < update.plan.objects.length; index++) {
+    const write = { update, kind, placement, index };
+    await untilNeedsAreMet(write);
+    last = await writeObject(write, [last.resource]);
+  }
+  return { update, own };
 }
 
 /** Where the gate waits, the status that Pulumi has stored is from before the object was ready, so the cluster's counts. */
 async function fromStatus(update: AppUpdate, output: StatusOutput, { resource, live }: Written): Promise<unknown> {
   const [planned] = update.plan.objects;
   if (!update.gated) {
-    const mocked = underMocks() ? output.mock(refOf(planned)) : undefined;
+    const mocked = underMocks() ? output.mock(planned) : undefined;
     return pulumi.unsecret(
       storedStatus<AppStatus>(resource).apply((status) => (status ? output.read(status) : mocked)),
     );
@@ -75,15 +96,9 @@ async function fromStatus(update: AppUpdate, output: StatusOutput, { resource, l
   if (!live) return UNKNOWN;
   const value = output.read(live.status ?? {});
   if (pulumi.runtime.isDryRun()) {
-    const change = { ...update.loaded, planned, live, changesSpec: await changesSpec(resource, live) };
+    const change = { ...update.loaded, planned, live, ...(await previewedChange(resource, live)) };
     if (!value || output.stays?.(change) === false) return UNKNOWN;
   }
   // A URL holds the namespace, which may be a secret.
   return update.input(({ objects }) => (isUnknown(objects[0].metadata.namespace) ? UNKNOWN : value));
-}
-
-/** In a preview the generation is the stored one where nothing changes, and otherwise comes from the provider's dry run. */
-async function changesSpec(resource: KubernetesResource, live: LiveApp): Promise<boolean> {
-  const { known, value } = await settle(resource.metadata);
-  return !(known && Number(at(value, "generation")) <= Number(live.metadata.generation));
 }

@@ -1,5 +1,6 @@
 // An application's part in preflight: what it reads of the cluster and of the state, and the checks that it runs on that.
 import * as pulumi from "@pulumi/pulumi";
+import { gainedProblems } from "../../core/component";
 import { refOf } from "../../core/objects";
 import { type Identity, ownership, parseUrn, STAMPS, wouldBeDeleted } from "../../core/ownership";
 import type { Problem } from "../../core/problems";
@@ -48,7 +49,12 @@ export function preflightOf(component: pulumi.Resource, kind: Kind): Preflight<A
       const claims = claimsOfApp(kind, plan, facts, identity);
       // A preview may be the one that installs Knative.
       const absent = pulumi.runtime.isDryRun() ? [] : checkInstalled(kind, facts);
-      const problems = [...absent, ...checkForeign(kind, plan, claims, identity), ...facts.problems];
+      const problems = [
+        ...absent,
+        ...checkForeign(kind, plan, claims, identity),
+        ...facts.problems,
+        ...gainedProblems(planned, plan),
+      ];
       return { ...facts, plan, claims, problems };
     },
   };

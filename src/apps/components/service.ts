@@ -4,6 +4,7 @@ import { untilFinished, untilReady } from "../../engine/completion";
 import type { Reference } from "../destination";
 import { SERVICE } from "../kinds/service";
 import type { KnativeServiceArgs } from "../kinds/service/args";
+import type { ServedTraffic } from "../kinds/service/outputs";
 import { deploy } from "./deploy";
 import { optionsFor } from "./links";
 
@@ -26,6 +27,10 @@ export class KnativeService extends pulumi.ComponentResource {
   readonly internalUrl: pulumi.Output<string>;
   /** The name of the newest revision that is ready. */
   readonly revision: pulumi.Output<string>;
+  /** The revisions that are routed to, each with its share and its tag. */
+  readonly traffic: pulumi.Output<ServedTraffic[]>;
+  /** The URL of each tag, which leads to that tag's revision alone. */
+  readonly tagUrls: pulumi.Output<Record<string, string>>;
 
   constructor(name: string, args: KnativeServiceArgs, opts: pulumi.ComponentResourceOptions = {}) {
     super(typeToken(SERVICE.className), name, {}, optionsFor(SERVICE, args, opts));
@@ -36,6 +41,8 @@ export class KnativeService extends pulumi.ComponentResource {
     this.url = outputs.url;
     this.internalUrl = outputs.internalUrl;
     this.revision = outputs.revision;
+    this.traffic = outputs.traffic;
+    this.tagUrls = outputs.tagUrls;
   }
 
   /** For unit tests: resolves when the component is done, or rejects with its refusal. In TypeScript and JavaScript only. */

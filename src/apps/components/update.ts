@@ -8,7 +8,7 @@ import { publishedFor } from "../../engine/published";
 import { engineAddress, urnOf } from "../../engine/sdk";
 import { type Started, startUpdate, type Update } from "../../engine/update";
 import type { AppContext, AppPlan, EarlierApp, Kind } from "../kind";
-import { planApp } from "../plan";
+import { planApp, secretsAmong } from "../plan";
 import { ownerIn, passedOn, withReferences } from "./links";
 import { declaredChildren, type Facts, type Found, preflightOf } from "./preflight";
 
@@ -44,6 +44,10 @@ export function startApp(
     plan(values, environmentWaivers, resolved) {
       const context = { name, namespace: DEFAULT_NAMESPACE, ...resolved?.loaded, ...(resolved?.links as Loaded) };
       return planApp(kind, values, context, environmentWaivers);
+    },
+    reviseForSecrets(plan, masked, hasUnknownSecret) {
+      const secrets = secretsAmong(plan, masked, hasUnknownSecret);
+      return secrets.length > 0 ? (each) => each.withContext({ secrets }) : undefined;
     },
     preflight: () => preflightOf(component, kind),
     // A failed takeover that is then reverted must not delete what was taken over.

@@ -7,7 +7,7 @@ import { problem } from "../../core/problems";
 import { hasUnknown, UNKNOWN } from "../../core/unknown";
 import { awaitRollout } from "../../engine/gate";
 import { awaitNeeds } from "../../engine/guards/needs";
-import { checkReplacement, checkSecretWrite } from "../../engine/guards/trial";
+import { checkAdmitted, checkReplacement, checkSecretWrite } from "../../engine/guards/trial";
 import {
   FOREGROUND,
   type KubernetesResource,
@@ -18,6 +18,7 @@ import {
 } from "../../engine/register";
 import { hasId } from "../../engine/sdk";
 import { type AppPlan, type Kind, objectTypeOf, type PlannedObject } from "../kind";
+import { isStoredIn } from "../kinds/service/template";
 import { mustBeReplaced } from "../preflight";
 import { type LiveApp, pendingApp } from "../readiness";
 import type { Placement } from "./placement";
@@ -30,6 +31,8 @@ export interface Write {
   kind: Kind;
   placement: Placement;
   index: number;
+  /** Runs once the object is registered, and beside the wait for it. */
+  meanwhile?(resource: KubernetesResource): Promise<void>;
 }
 
 export interface Written {
@@ -41,7 +44,8 @@ export interface Written {
 export async function writeObject(write: Write, dependsOn: pulumi.Resource[]): Promise<Written> {
   await guard(write);
   const resource = register(write, dependsOn);
-  return { resource, live: await untilReady(write, resource) };
+  const [, live] = await Promise.all([write.meanwhile?.(resource), untilReady(write, resource)]);
+  return { resource, live };
 }
 
 function objectOf({ update, index }: Write, plan = update.plan): PlannedObject {
@@ -66,14 +70,33 @@ function isReplaced(write: Write): boolean {
   return mustBeReplaced(write.kind, objectOf(write), write.update.cluster?.before[write.index]);
 }
 
+/** In `up`, holds back a write that would harm what runs. */
+export async function untilNeedsAreMet(write: Write): Promise<void> {
+  const { update, index } = write;
+  const { cluster, plan } = update;
+  const object = objectOf(write);
+  // A first deploy of the component's own object has nothing to harm, so there Knative says what is missing.
+  if (!cluster || pulumi.runtime.isDryRun() || (index === 0 && !plan.context.earlier)) return;
+  const needs = cluster.needs.filter(({ of }) => of === (index === 0 ? undefined : object.suffix));
+  await awaitNeeds(update, describeObject(refOf(object)), cluster.client, needs);
+}
+
+/** Contents get their owners from the object. Were that refused after they are written, they would stay for good. */
+export async function guardContents(write: Write): Promise<void> {
+  const { cluster, plan, report } = write.update;
+  const [own] = plan.objects;
+  const [live] = cluster?.before ?? [];
+  if (!cluster || pulumi.runtime.isDryRun() || Object.keys(own.contents ?? {}).length === 0) return;
+  if (live && isStoredIn(own.spec.template, live.spec?.template) !== false) return;
+  const trial = plan.withContext({ contentNames: { ConfigMap: "trial", Secret: "trial" } });
+  report.problems(await checkAdmitted(cluster.client, manifestOf(write, trial), report));
+}
+
 async function guard(write: Write): Promise<void> {
   const { update } = write;
-  const { cluster, report, plan } = update;
+  const { cluster, report } = update;
   if (!cluster) return;
   const object = manifestOf(write);
-  // A first deploy has nothing to harm, so there Knative says what is missing.
-  if (write.index === 0 && plan.context.earlier && !pulumi.runtime.isDryRun())
-    await awaitNeeds(update, describeObject(refOf(object)), cluster.client, cluster.needs);
   const hasSecret = !sameData(object, manifestOf(write, update.masked));
   const check = isReplaced(write) ? checkReplacement : hasSecret ? checkSecretWrite : undefined;
   if (check && !hasUnknown(object)) report.problems(await check(cluster.client, object, report));
@@ -133,10 +156,19 @@ async function untilReady(write: Write, resource: KubernetesResource): Promise<L
       live?.metadata.uid !== before?.metadata.uid || live?.metadata.generation !== before?.metadata.generation;
     // Nothing is pending for an object that has gone meanwhile, which is then reported as missing.
     if (!live || live.metadata.deletionTimestamp) return { live, written, pending: [] };
-    const reading = { client, ref, live, before, waitedMs: Date.now() - started };
+    const reading = {
+      client,
+      ref,
+      live,
+      before,
+      waitedMs: Date.now() - started,
+      ownSecret: plan.context.contentNames?.Secret,
+    };
     // A repair must wait until the controller has seen the change, or that would act on the object as it was.
     if (before && live.status?.observedGeneration === live.metadata.generation) await repairs?.(reading).then(repair);
-    return { live, written, pending: await pendingApp(readiness, reading) };
+    const pending = await pendingApp(readiness, reading);
+    // What is not unfinished was broken before this write, and does not keep it from taking effect.
+    return { live, pending, written: written && pending.every(({ unfinished }) => unfinished) };
   });
   return last.live;
 }

@@ -48,7 +48,7 @@ export const BROKER = defineKind({
     annotations: brokerClass === undefined ? undefined : { [CLASS_ANNOTATION]: brokerClass },
     spec: overlay<Data>(tidy({ delivery: renderDelivery(settings.delivery) }), settings.spec),
   }),
-  withDefaults: (own, context) => withRetries(own.spec, context.retries ?? retriesIn(defaultDelivery(own, context))),
+  complete: (own, context) => withRetries(own, context.retries ?? retriesIn(defaultDelivery(own, context))),
   passesOn: ({ objects: [own], context }) => ({
     retries: retriesIn(own.spec.delivery ?? defaultDelivery(own, context)),
   }),
@@ -64,7 +64,8 @@ export const BROKER = defineKind({
   outputs: {
     url: {
       read: ({ address }) => address?.url,
-      mock: ({ name, namespace }) => `http://broker-ingress.knative-eventing.svc.cluster.local/${namespace}/${name}`,
+      mock: ({ metadata: { name, namespace } }) =>
+        `http://broker-ingress.knative-eventing.svc.cluster.local/${namespace}/${name}`,
     },
   },
 });

@@ -63,13 +63,13 @@ export const TRIGGER = defineKind({
     const typed = { broker, filter: { attributes: filter }, subscriber, delivery: renderDelivery(settings.delivery) };
     return { spec: overlay<Data>(tidy(typed), settings.spec) };
   },
-  *check(settings, spec, { inheritedNamespace }, found) {
+  *check(settings, { spec }, { inheritedNamespace }, found) {
     yield* checkNamespace(settings.namespace, inheritedNamespace);
     if (hasUnknown(settings.spec)) return;
     yield* checkRequired("broker", spec.broker ?? spec.brokerRef, "Give a KnativeBroker, or a Broker's name.", found);
     yield* checkRequired("subscriber", spec.subscriber, "Give a KnativeService, another resource or a URL.", found);
   },
-  withDefaults: ({ spec }, { retries = SHIPPED_RETRIES }) => withRetries(spec, retries),
+  complete: (own, { retries = SHIPPED_RETRIES }) => withRetries(own, retries),
   inspect: inspectBroker,
   repairs: (reading, preview) => repairSubscriptions(ofTrigger, reading, deliveryOf(reading, preview)),
   outputs: {},

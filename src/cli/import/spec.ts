@@ -1,13 +1,13 @@
 // A resource's `spec` as the API server and the Operator would read it, in today's spelling.
 import { type Shipped, specFields } from "../../catalog/bundles";
-import type { FieldType } from "../../catalog/types";
+import { fieldAt, type FieldType } from "../../core/conform";
 import { type Data, mapValues, tidy } from "../../core/data";
 import { merge } from "../../core/merge";
 import { type Problem, UserError } from "../../core/problems";
 import { nearest, pathTo } from "../../core/text";
 import { isMapping, Numeral } from "../../core/yaml";
 import { ALL_ADDONS, enabledAddons } from "../../stack/addons";
-import { conform, fieldAt } from "../../stack/model/conform";
+import { conform } from "../../stack/model/conform";
 import { canonicalConfig, CONTAINER_LISTS, type Spec, type WorkloadOverride } from "../../stack/model/spec";
 import { bundlesOf } from "../../stack/model/target";
 import type { Resource } from "./install";

@@ -12,6 +12,9 @@ const STACK_TYPE = typeToken(STACK_CLASS);
 /** The types of the objects that each application registers. A child of another type is the user's own. */
 const APP_OBJECTS = new Map(APP_KINDS.map((app) => [typeToken(app.className), objectTypesOf(app).map(resourceTypeOf)]));
 
+/** The children that only make a change of an application take effect: a repair, and a revision's contents with their owners. */
+const SERVES_A_CHANGE = /Patch .*-renew-\w+$|:(ConfigMap|Secret)(Patch)? .*-(files|secrets)(-of-\w+)?$/;
+
 export const COMPONENT_TYPES = [STACK_TYPE, ...APP_OBJECTS.keys()];
 
 /** By the child's kind and its name after the part, as `stack/install` registers them. The first match counts. */
@@ -55,8 +58,8 @@ export function groupChanges(changes: Change[]): { stacks: StackChanges[]; appli
     const child = parent.type === STACK_TYPE ? asChild(change, parent.name) : undefined;
     if (APP_OBJECTS.get(parent.type)?.includes(change.type)) {
       applications.push(change);
-    } else if (APP_OBJECTS.has(parent.type) && /-renew-\w+$/.test(change.name) && change.type.endsWith("Patch")) {
-      // Such a patch only makes a change of the application take effect, and that change is listed.
+    } else if (APP_OBJECTS.has(parent.type) && SERVES_A_CHANGE.test(`${change.type} ${change.name}`)) {
+      // The change of the application itself is listed.
     } else if (!child) {
       if (!COMPONENT_TYPES.includes(change.type) && !/^pulumi:(pulumi:Stack$|providers:)/.test(change.type))
         others.push(change);

@@ -7,6 +7,7 @@ import { asForbidden, FORBIDDEN } from "../../kube/errors";
 import type { Pending } from "../../kube/health";
 import type { Condition, KubeObject } from "../../kube/objects";
 import { awaitRollout } from "../gate";
+import { readProgram } from "../program";
 import type { Update } from "../update";
 
 type Used = KubeObject<unknown, { observedGeneration?: number; conditions?: Condition[] }>;
@@ -56,7 +57,8 @@ function pendingNeed(need: FoundNeed): Pending[] {
   const { ref, path, user, found } = need;
   const what = `${describeObject(ref)}, for ${user ?? path}`;
   const pending = { what, stuck: false, unfinished: true, advice: `Nothing of it was changed. ${adviceFor(need)}` };
-  if (!found) return [{ ...pending, detail: "it does not exist", refused: true, patienceMs: ABSENT_MS }];
+  const isToCome = need.isSlow && readProgram()?.mayMake(ref) !== false;
+  if (!found) return [{ ...pending, detail: "it does not exist", refused: !isToCome, patienceMs: ABSENT_MS }];
   const ready = found.status?.conditions?.find(({ type }) => type === "Ready");
   const hasStatus = groupOf(ref).endsWith(".knative.dev") && ref.namespace !== undefined;
   if (!hasStatus || ready?.status === "True") return [];

@@ -28,6 +28,14 @@ export async function checkReplacement(client: ClusterClient, object: Manifest, 
   return [rejected(object, answer.message, report, "Correct that field. The object that runs was left as it is.")];
 }
 
+/** For an object that is written after others which nothing would clean up without it. */
+export async function checkAdmitted(client: ClusterClient, object: Manifest, report: Reporter): Promise<Problem[]> {
+  const { statusCode = 0, message = "" } = (await client.tryApply(object)) ?? {};
+  // Serving tries the pod too, but only in a dry run, when its ServiceAccount or its quota may be still to come.
+  const isRefusal = (statusCode === 422 || message.includes("denied")) && !message.includes("dry run failed");
+  return isRefusal ? [rejected(object, message, report, "Correct that field. Nothing was changed.")] : [];
+}
+
 function rejected(object: Manifest, message: string, report: Reporter, fix: string): Problem {
   // Beside a secret, a message may quote the value that it had before, which only its quotation marks give away.
   const holdsSecret = report.redacted(message) !== message;

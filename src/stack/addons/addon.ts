@@ -1,5 +1,6 @@
 import type { Sections } from "../../catalog/config/section";
-import type { FieldType, Part } from "../../catalog/types";
+import type { Part } from "../../catalog/types";
+import type { FieldType } from "../../core/conform";
 import type { Data } from "../../core/data";
 import type { ObjectRef, Patch } from "../../core/objects";
 import type { Problem, Problems } from "../../core/problems";

@@ -1,11 +1,12 @@
 import { minorNumber } from "../../catalog/releases";
+import { fieldAt } from "../../core/conform";
 import { type Data, mapValues, pick } from "../../core/data";
 import { merge } from "../../core/merge";
 import { type Labels, serviceRef } from "../../core/objects";
 import { problem } from "../../core/problems";
 import { quote } from "../../core/text";
 import { hasUnknown, isUnknown } from "../../core/unknown";
-import { conform, fieldAt } from "../model/conform";
+import { conform } from "../model/conform";
 import { type Move, moverFor, together } from "../model/moves";
 import { type Config, configList, type Spec } from "../model/spec";
 import { type Target, whereSet } from "../model/target";

@@ -1,9 +1,9 @@
 // What a KnativeStack brings to the engine: its planner, the release that it loads, and its checks of the cluster.
 import * as pulumi from "@pulumi/pulumi";
 import { PARTS } from "../../catalog/types";
-import { type StackChange, STACK_CLASS } from "../../core/component";
+import { type ServingConfig, STACK_CLASS, type StackChange } from "../../core/component";
 import { pick, sameData } from "../../core/data";
-import type { Labels, Manifest } from "../../core/objects";
+import type { Manifest } from "../../core/objects";
 import { isUnknown, UNKNOWN, UNKNOWN_OBJECT } from "../../core/unknown";
 import type { ComponentType } from "../../engine/component-type";
 import type { Findings } from "../../engine/preflight";
@@ -95,8 +95,8 @@ function servingChange({ cluster }: StackUpdate, spec: Spec): StackChange {
   const live = pulumi.runtime.isDryRun() && cluster ? scheduleOf(cluster, "serving")?.live : undefined;
   const urlSettings = ({ config }: Spec): unknown => pick(canonicalConfig(config), ["domain", "network"]);
   return {
-    features: featuresOf(spec),
-    liveFeatures: live && featuresOf(live.spec),
+    servingConfig: configOf(spec),
+    liveServingConfig: live && configOf(live.spec),
     movesUrls: live && !sameData(urlSettings(live.spec), urlSettings(spec)),
   };
 }
@@ -107,6 +107,6 @@ function brokerDefaultsOf(spec: Spec): string {
   return isUnknown(section) ? UNKNOWN : (section?.["default-br-config"] ?? "");
 }
 
-function featuresOf(spec: Spec): Labels {
-  return [spec, spec.config].some(isUnknown) ? UNKNOWN_OBJECT : (canonicalConfig(spec.config).features ?? {});
+function configOf(spec: Spec): ServingConfig {
+  return [spec, spec.config].some(isUnknown) ? { [UNKNOWN]: UNKNOWN_OBJECT } : canonicalConfig(spec.config);
 }

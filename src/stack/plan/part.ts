@@ -1,7 +1,8 @@
 // Plans Serving or Eventing.
 import { shippedFor, specFields } from "../../catalog/bundles";
 import { CATALOG_MINORS, minorOf } from "../../catalog/releases";
-import type { AggregatedRole, FieldType, Part } from "../../catalog/types";
+import type { AggregatedRole, Part } from "../../catalog/types";
+import type { FieldType } from "../../core/conform";
 import { type Data, mapValues } from "../../core/data";
 import { under } from "../../core/judge";
 import { merge } from "../../core/merge";

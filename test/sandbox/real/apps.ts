@@ -1,7 +1,8 @@
 // What a developer does on a running Knative: deploys a Service, calls it, and sends it events through a Broker.
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { request, type RequestOptions } from "node:http";
+import * as http from "node:http";
+import * as https from "node:https";
 import { text } from "node:stream/consumers";
 import { type Api, pathOf } from "../api";
 import { until } from "../processes";
@@ -49,8 +50,9 @@ export async function subscribe(
 }
 
 /** One request on a new connection. A failure to get an answer has the status 0. */
-export async function call(url: string, options: RequestOptions = {}, body?: string) {
+export async function call(url: string, options: https.RequestOptions = {}, body?: string) {
   try {
+    const { request } = url.startsWith("https:") ? https : http;
     const sent = request(url, { agent: false, signal: AbortSignal.timeout(30_000), ...options }).end(body);
     const [response] = await once(
       sent.on("error", () => undefined),

@@ -25,6 +25,10 @@ export class ContainerInputs {
       HOSTNAME: this.pod.metadata.name,
       KO_DATA_PATH,
     };
+    for (const { prefix = "", configMapRef, secretRef } of this.container.envFrom ?? []) {
+      const data = await this.data(secretRef ? "Secret" : "ConfigMap", configMapRef ?? secretRef);
+      for (const [key, value] of Object.entries(data)) env[prefix + key] = String(value);
+    }
     for (const { name, value = "", valueFrom = {} as any } of this.container.env ?? []) {
       const { fieldRef, configMapKeyRef, secretKeyRef } = valueFrom;
       const ref = configMapKeyRef ?? secretKeyRef;
@@ -41,11 +45,12 @@ export class ContainerInputs {
     const search = `${metadata.namespace}.svc.cluster.local svc.cluster.local cluster.local`;
     this.write("etc/resolv.conf", `nameserver ${DNS_IP}\nsearch ${search}\noptions ndots:5\n`);
     this.write("etc/hosts", `127.0.0.1 localhost\n${status.podIP} ${metadata.name}\n`);
-    for (const { name, mountPath } of this.container.volumeMounts ?? []) {
+    for (const { name, mountPath, subPath } of this.container.volumeMounts ?? []) {
       const volume = spec.volumes.find((each) => each.name === name);
-      mkdirSync(join(this.root, mountPath), { recursive: true });
+      if (!subPath) mkdirSync(join(this.root, mountPath), { recursive: true });
       for (const source of volume.projected?.sources ?? [volume]) {
-        for (const [path, content] of await this.filesOf(source)) this.write(join(mountPath, path), content);
+        for (const [path, content] of await this.filesOf(source))
+          if (!subPath || path === subPath) this.write(subPath ? mountPath : join(mountPath, path), content);
       }
     }
   }

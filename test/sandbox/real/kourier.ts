@@ -1,5 +1,5 @@
 // NOT Kourier, which needs Envoy. This stand-in marks Kourier's KIngresses ready and routes as they say, over TLS
-// where net-kourier would. It serves HTTPS only inside the cluster, sets no finalizer and probes nothing.
+// where net-kourier would. It has no certificate of its own, sets no finalizer and probes nothing.
 import * as http from "node:http";
 import * as https from "node:https";
 import { createSecureContext, type SecureContext } from "node:tls";
@@ -12,8 +12,8 @@ const NETWORKING = "networking.internal.knative.dev/v1alpha1";
 const INGRESSES = `/apis/${NETWORKING}/ingresses`;
 
 /** The ports of the gateway's pod, and whether each is the public one. */
-const GATEWAY_PORTS = { 8080: true, 8081: false, 8444: false };
-const HTTPS_PORT = "8444";
+const GATEWAY_PORTS = { 8080: true, 8081: false, 8443: true, 8444: false };
+const HTTPS_PORTS = ["8443", "8444"];
 
 /** Runs in the gateway's network namespace, and passes each of its ports on to the same port of the node. */
 const RELAY = `
@@ -49,7 +49,7 @@ export class KourierStandIn {
     for (const [port, external] of Object.entries(GATEWAY_PORTS)) {
       const route: http.RequestListener = (request, response) => void this.route(external, request, response);
       const SNICallback = (host, done) => void this.certificateFor(host).then((context) => done(null, context), done);
-      const server = port === HTTPS_PORT ? https.createServer({ SNICallback }, route) : http.createServer(route);
+      const server = HTTPS_PORTS.includes(port) ? https.createServer({ SNICallback }, route) : http.createServer(route);
       server.listen(Number(port), NODE_IP);
       this.stops.push(() => server.close().closeAllConnections());
     }
@@ -76,9 +76,11 @@ export class KourierStandIn {
   private async route(external: boolean, request: http.IncomingMessage, response: http.ServerResponse) {
     const host = request.headers.host?.replace(/:\d+$/, "");
     const rule = [...this.ingresses.values()]
-      .flatMap(({ spec }) => spec.rules)
+      .flatMap(({ spec }) => spec.rules.map((each) => ({ ...each, httpOption: spec.httpOption })))
       .find(({ hosts, visibility }) => hosts.includes(host) && (!external || visibility === "ExternalIP"));
     if (!rule) return void response.writeHead(404).end();
+    if (external && rule.httpOption === "Redirected" && !("encrypted" in request.socket))
+      return void response.writeHead(301, { location: `https://${host}${request.url}` }).end();
     // The paths before the last are those of tags and certificate challenges.
     const { splits, appendHeaders, rewriteHost } = rule.http.paths.at(-1);
     let dice = 100 * Math.random();

@@ -2,10 +2,20 @@
 import type * as k8s from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
 import { z } from "zod";
-import { containerShapes } from "../../../core/container";
+import { isData } from "../../../core/data";
 import * as is from "../../../core/shapes";
 import { fields, input, inputObject, type Of } from "../../../core/shapes";
+import { isUnknown } from "../../../core/unknown";
 import { type AppArgs, appFields } from "../../args";
+import {
+  count,
+  initContainer,
+  type InitContainerArgs,
+  type RunningContainerArgs,
+  runningContainerFields,
+  sidecar,
+} from "./container-args";
+import { scale, type ScaleArgs } from "./scale";
 
 /** Who can call a Service. */
 export const Visibility = {
@@ -15,16 +25,6 @@ export const Visibility = {
   ClusterLocal: "cluster-local",
 } as const;
 export type Visibility = (typeof Visibility)[keyof typeof Visibility];
-
-/** How many pods a revision has. What is left out comes from Serving's `autoscaler` config. */
-export interface ScaleArgs {
-  /** The fewest pods. With 0 an idle revision has none, and its next request waits for one. */
-  readonly min?: pulumi.Input<number>;
-  /** The most pods. With 0 there is no bound. */
-  readonly max?: pulumi.Input<number>;
-  /** The number of requests at once that the autoscaler aims at for each pod. */
-  readonly target?: pulumi.Input<number>;
-}
 
 /** A share of a Service's requests. It takes either `latest` or `revision`. */
 export interface TrafficTargetArgs {
@@ -42,24 +42,61 @@ export interface TrafficTargetArgs {
   readonly tag?: pulumi.Input<string>;
 }
 
-/** An app that answers HTTP. A change to its container, scale, concurrency or timeout makes a new revision. */
-export interface KnativeServiceArgs extends AppArgs {
-  /** The container's image. Serving resolves a tag once for each revision, so pushing the same tag again deploys nothing. */
-  readonly image: pulumi.Input<string>;
+/** A trial of the newest revision on a share of the requests. */
+export interface CanaryArgs {
+  /** The newest revision's share. With 0 the canary is aborted. */
+  readonly percent: pulumi.Input<number>;
+  /** Gives the newest revision a URL of its own, which is in `tagUrls`. With `percent: 0` it is then tried through that alone. */
+  readonly tag?: pulumi.Input<string>;
+}
+
+/** An app that answers HTTP. A change to its containers, its pods, its scale or its timeouts makes a new revision. */
+export interface KnativeServiceArgs extends AppArgs, RunningContainerArgs {
   /**
-   * The port that the app listens on. It also gets it as `PORT`.
+   * The name of the app's own container.
    *
-   * @default 8080
+   * @default "user-container"
    */
-  readonly port?: pulumi.Input<number>;
-  /** Environment variables as in a pod, with `value` or `valueFrom`. */
-  readonly env?: pulumi.Input<pulumi.Input<k8s.types.input.core.v1.EnvVar>[]>;
-  /** The container's requests and limits. */
-  readonly resources?: pulumi.Input<k8s.types.input.core.v1.ResourceRequirements>;
+  readonly containerName?: string;
+  /**
+   * Further containers by their names. One that has a `port` takes the requests in the app's place.
+   *
+   * @example
+   * sidecars: { proxy: { image: "registry.example.com/proxy:2.1", args: ["--db", "orders"] } }
+   */
+  readonly sidecars?: Record<string, RunningContainerArgs>;
+  /** Containers that run one after the other before the rest start, at each cold start too. */
+  readonly initContainers?: InitContainerArgs[];
+
   /** The ServiceAccount that the pods run as, whose pull Secrets they use. */
   readonly serviceAccountName?: pulumi.Input<string>;
+  /** With false, the pods get no token of their ServiceAccount. */
+  readonly automountServiceAccountToken?: pulumi.Input<boolean>;
+  /** The Secrets that images are pulled with. */
+  readonly imagePullSecrets?: pulumi.Input<pulumi.Input<k8s.types.input.core.v1.LocalObjectReference>[]>;
+  /** Whether the containers get variables with the address of each Kubernetes Service in the namespace. */
+  readonly enableServiceLinks?: pulumi.Input<boolean>;
+  /** The labels of the revision and its pods. */
+  readonly podLabels?: pulumi.Input<Record<string, pulumi.Input<string>>>;
+  /** The annotations of the revision and its pods. They override those that other args make. */
+  readonly podAnnotations?: pulumi.Input<Record<string, pulumi.Input<string>>>;
+  /** The security settings of the whole pod, such as `fsGroup`. */
+  readonly podSecurityContext?: pulumi.Input<k8s.types.input.core.v1.PodSecurityContext>;
+  /** The labels that a node must have. */
+  readonly nodeSelector?: pulumi.Input<Record<string, pulumi.Input<string>>>;
+  /** The taints of nodes that the pods put up with. */
+  readonly tolerations?: pulumi.Input<pulumi.Input<k8s.types.input.core.v1.Toleration>[]>;
+  /** The nodes and the pods that they seek or avoid. */
+  readonly affinity?: pulumi.Input<k8s.types.input.core.v1.Affinity>;
+  /** How they are spread over zones and nodes. */
+  readonly topologySpreadConstraints?: pulumi.Input<pulumi.Input<k8s.types.input.core.v1.TopologySpreadConstraint>[]>;
+  /** Their PriorityClass. */
+  readonly priorityClassName?: pulumi.Input<string>;
+  /** Their RuntimeClass, such as that of a GPU or a sandbox. */
+  readonly runtimeClassName?: pulumi.Input<string>;
+
   /**
-   * The bounds and the target of the autoscaler.
+   * The bounds, the metric and the pace of the autoscaler.
    *
    * @example
    * scale: { min: 1, max: 10, target: 50 }
@@ -69,6 +106,13 @@ export interface KnativeServiceArgs extends AppArgs {
   readonly containerConcurrency?: pulumi.Input<number>;
   /** How long a request may take. Left out, it comes from Serving's `defaults` config. */
   readonly timeoutSeconds?: pulumi.Input<number>;
+  /** How long the first byte of an answer may take. */
+  readonly responseStartTimeoutSeconds?: pulumi.Input<number>;
+  /** How long an answer may pause. With 0 there is no bound. */
+  readonly idleTimeoutSeconds?: pulumi.Input<number>;
+  /** How long a new revision may take to start before Serving gives it up. `readyTimeoutSeconds` must allow for it. */
+  readonly progressDeadlineSeconds?: pulumi.Input<number>;
+
   /**
    * Who can call it. Where Serving has no domain, only the cluster can.
    *
@@ -84,7 +128,26 @@ export interface KnativeServiceArgs extends AppArgs {
    */
   readonly claimDomains?: boolean;
   /**
-   * How requests are split between revisions.
+   * For some of `domains`, the TLS Secret in the Service's namespace that has its certificate.
+   *
+   * @example
+   * certificates: { "shop.example.com": "shop-tls" }
+   */
+  readonly certificates?: Record<string, pulumi.Input<string>>;
+  /** Whether plain HTTP to the Service's URL and to its domains is redirected to HTTPS. Left out, Serving's `network` config says. */
+  readonly redirectHttp?: pulumi.Input<boolean>;
+
+  /**
+   * Sends a share of the requests to the newest revision, and the rest to the one that served before. Removing it promotes the newest.
+   *
+   * @example
+   * canary: { percent: 10 }
+   */
+  readonly canary?: pulumi.Input<CanaryArgs>;
+  /** Moves the requests to a new revision step by step over this time, for which `up` waits. */
+  readonly rolloutSeconds?: pulumi.Input<number>;
+  /**
+   * How requests are split between revisions that you name, in place of `canary`.
    *
    * @default all to the newest revision that is ready
    *
@@ -92,9 +155,13 @@ export interface KnativeServiceArgs extends AppArgs {
    * traffic: [{ revision: "hello-00001", percent: 90 }, { latest: true, percent: 10 }]
    */
   readonly traffic?: pulumi.Input<pulumi.Input<TrafficTargetArgs>[]>;
+  /**
+   * The name of the newest revision, which starts with the Service's and a dash. Serving wants a new one with each edit.
+   *
+   * @default the Service's name and a number
+   */
+  readonly revisionName?: pulumi.Input<string>;
 }
-
-const count = input(is.whole(0));
 
 /** It becomes the name of a Kubernetes Service, which must start with a letter. */
 export const hostLabel = is.matching(
@@ -102,17 +169,12 @@ export const hostLabel = is.matching(
   "a name of at most 63 lower-case letters, digits and dashes that starts with a letter",
 );
 
-const scale = fields({
-  min: count,
-  max: count,
-  target: input(z.number({ error: "a number of 0.01 or more" }).min(0.01)),
-} satisfies Of<ScaleArgs>);
+const share = { percent: input(is.whole(0, 100)), tag: input(hostLabel) };
 
 const trafficTarget = fields({
   latest: input(is.flag),
   revision: input(is.objectName),
-  percent: input(is.whole(0, 100)),
-  tag: input(hostLabel),
+  ...share,
 } satisfies Of<TrafficTargetArgs>);
 
 const domain = is.matching(
@@ -120,20 +182,47 @@ const domain = is.matching(
   "a lower-case host name such as hello.example.com, with no scheme, port or *",
 );
 
+/** The args that the revision's spec has under the same names. */
+export const podFields = {
+  serviceAccountName: input(is.objectName),
+  automountServiceAccountToken: input(is.flag),
+  imagePullSecrets: is.listOf(
+    z.preprocess((name) => (isData(name) || isUnknown(name) ? name : { name }), is.crdObject),
+  ),
+  enableServiceLinks: input(is.flag),
+  nodeSelector: is.labels,
+  tolerations: is.crdObjects,
+  affinity: is.crdObject,
+  topologySpreadConstraints: is.crdObjects,
+  priorityClassName: input(is.objectName),
+  runtimeClassName: input(is.objectName),
+  containerConcurrency: count,
+  timeoutSeconds: count,
+  responseStartTimeoutSeconds: count,
+  idleTimeoutSeconds: count,
+};
+
 export const serviceShape = fields({
   ...appFields,
-  image: containerShapes.image,
-  port: input(is.whole(1, 65535)),
-  env: containerShapes.env,
-  resources: containerShapes.resources,
-  serviceAccountName: input(is.objectName),
-  scale: inputObject(scale),
-  containerConcurrency: count,
-  timeoutSeconds: input(is.whole(1)),
+  ...runningContainerFields,
+  containerName: is.plainText,
+  sidecars: is.byName(sidecar),
+  initContainers: z.array(initContainer, { error: "a list" }),
+  ...podFields,
+  podLabels: is.labels,
+  podAnnotations: is.annotations,
+  podSecurityContext: is.crdObject,
+  scale,
+  progressDeadlineSeconds: count,
   visibility: input(z.enum(Visibility)),
   domains: z.array(domain, { error: "a list" }),
   claimDomains: is.flag,
+  certificates: is.byName(input(is.objectName)),
+  redirectHttp: input(is.flag),
+  canary: inputObject(fields(share satisfies Of<CanaryArgs>)),
+  rolloutSeconds: input(is.whole(0, 86_400)),
   traffic: is.listOf(inputObject(trafficTarget)),
+  revisionName: is.text,
 } satisfies Of<KnativeServiceArgs>);
 
 export type ServiceSettings = z.output<typeof serviceShape>;

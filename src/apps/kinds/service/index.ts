@@ -1,18 +1,22 @@
 // The record of a Knative Service.
-import { at, type Data, sameData } from "../../../core/data";
-import type { ObjectRef } from "../../../core/objects";
-import { afterOurWrite } from "../../../kube/objects";
-import { defineKind, type PreviewedChange } from "../../kind";
-import { hostLabel, serviceShape, Visibility } from "./args";
-import { checkService } from "./checks";
-import { DOMAIN_TYPES, inspectDomains, renderDomains } from "./domains";
-import { checkFeatures } from "./features";
+import { SECOND } from "../../../catalog/config/go-values";
+import { CHECKS } from "../../../core/checks";
+import type { ServingConfig } from "../../../core/component";
+import { sameData } from "../../../core/data";
+import { type AppContext, defineKind, type Inspection, type PlannedObject } from "../../kind";
+import { hostLabel, serviceShape } from "./args";
+import { checkCanary, withRelease } from "./canary";
+import { checkContents, textsOf, withSecretEnv } from "./contents";
+import { checkDomains, DOMAIN_TYPES, inspectDomains, renderDomains } from "./domains";
+import { serviceOutputs } from "./outputs";
 import { serviceReadiness } from "./readiness";
-import { renderSpec, VISIBILITY_LABEL } from "./render";
+import { renderService, ROLLOUT_DURATION } from "./render";
 import { inspectRevisions } from "./revisions";
-
-const podOf = (spec: Data): unknown => at(spec, "template", "spec");
-const localUrl = ({ name, namespace }: ObjectRef): string => `http://${name}.${namespace}.svc.cluster.local`;
+import { changesTemplate, checkRevisionName } from "./template";
+import { judgeService } from "./verdict";
+import { Annotations, OF_SERVICE, SERVICE_ANNOTATIONS } from "./verdict/annotations";
+import { readServingConfig, Rules } from "./verdict/config";
+import { checkTargetsNamed } from "./verdict/traffic";
 
 export const SERVICE = defineKind({
   className: "KnativeService",
@@ -22,42 +26,56 @@ export const SERVICE = defineKind({
   shape: serviceShape,
   names: hostLabel,
   readiness: serviceReadiness,
-  render(settings) {
-    const { visibility = Visibility.External } = settings;
-    const labels = visibility === Visibility.External ? undefined : { [VISIBILITY_LABEL]: visibility };
-    return { labels, spec: renderSpec(settings) };
+  render: renderService,
+  judge: (own, { servingConfig, clusterConfig }) =>
+    judgeService(own, new Rules(servingConfig ?? clusterConfig, servingConfig === undefined)),
+  complete: (own, context, { canary }) => withRelease(withSecretEnv(own, context), canary, context),
+  *check(settings, own, context, found) {
+    yield* checkTargetsNamed(settings);
+    yield* checkCanary(settings, context, found);
+    yield* checkDomains(settings, found);
+    yield* checkContents(own, context);
+    yield* checkRevisionName(own, context.live ?? undefined);
   },
-  check: (settings, spec, { features }, found) => [
-    ...checkService(settings, spec, found),
-    ...checkFeatures(podOf(spec), features),
-  ],
-  // The provider tries a known spec on the cluster, whose webhook refuses it until this update has turned the flag on.
-  unknownInPreview: (spec, { liveFeatures }) =>
-    checkFeatures(podOf(spec), liveFeatures).length > 0 ? ["template"] : [],
+  texts: textsOf,
+  rolloutSeconds: ({ metadata }) =>
+    (new Annotations(metadata.annotations, SERVICE_ANNOTATIONS, OF_SERVICE).number(ROLLOUT_DURATION) ?? 0) / SECOND,
+  unknownInPreview: (own, context) => (awaitsConfig(own, context) ? ["template"] : []),
   companions: { types: DOMAIN_TYPES, render: renderDomains },
   async inspect(inspection) {
-    const [domains, { needs, problems }] = [inspectDomains(inspection), await inspectRevisions(inspection)];
-    return { ...domains, needs: [...needs, ...domains.needs], problems: [...problems, ...domains.problems] };
+    const domains = inspectDomains(inspection);
+    const [{ needs, problems }, clusterConfig] = await Promise.all([
+      inspectRevisions(inspection),
+      configIfWanted(inspection),
+    ]);
+    return {
+      ...domains,
+      needs: [...needs, ...domains.needs],
+      problems: [...problems, ...domains.problems],
+      context: { live: inspection.before[0] ?? null, clusterConfig },
+    };
   },
   addressable: true,
-  outputs: {
-    url: { read: ({ url }) => url, stays: keepsUrl, mock: localUrl },
-    internalUrl: { read: ({ address }) => address?.url, stays: ({ movesUrls }) => !movesUrls, mock: localUrl },
-    revision: {
-      read: (status) => status.latestReadyRevisionName,
-      stays: keepsRevision,
-      mock: ({ name }) => `${name}-00001`,
-    },
-  },
+  outputs: serviceOutputs,
 });
 
-/** Serving chooses the domain by the Service's labels, of which its visibility is one. */
-function keepsUrl({ planned, live, movesUrls }: PreviewedChange): boolean {
+/** The provider tries a known spec on the cluster, whose webhook refuses it until this update has changed Serving's config. */
+function awaitsConfig(own: PlannedObject, { servingConfig, liveServingConfig }: AppContext): boolean {
+  const refusalsUnder = (config?: ServingConfig): number =>
+    judgeService(own, new Rules(config)).filter(({ id }) => CHECKS[id].level === "error").length;
   return (
-    !movesUrls && sameData(afterOurWrite(live, ["metadata", "labels"], planned.metadata.labels), live.metadata.labels)
+    liveServingConfig !== undefined &&
+    !sameData(liveServingConfig, servingConfig) &&
+    refusalsUnder(liveServingConfig) > refusalsUnder(servingConfig)
   );
 }
 
-function keepsRevision({ live: { status = {} }, changesSpec }: PreviewedChange): boolean {
-  return !changesSpec && status.latestCreatedRevisionName === status.latestReadyRevisionName;
+/** A template that runs is not judged again, as a limit that was lowered since does not stop it. */
+async function configIfWanted({ client, plan, before: [live] }: Inspection): Promise<ServingConfig | undefined> {
+  const [own] = plan.objects;
+  if (plan.context.servingConfig || (live && !changesTemplate(own, live))) return undefined;
+  const rules = new Rules(undefined);
+  // The traffic of a canary may not be known yet, and no config bears on it.
+  judgeService({ ...own, spec: { template: own.spec.template } }, rules);
+  return rules.wereAsked ? readServingConfig(client) : undefined;
 }

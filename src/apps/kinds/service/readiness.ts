@@ -1,8 +1,8 @@
 // What a Service waits for beyond its own Ready: its newest revision, and its route after a change of labels.
-import { at } from "../../../core/data";
+import { at, entriesOf, sameData } from "../../../core/data";
 import type { ObjectRef } from "../../../core/objects";
 import { apiPath, type ClusterClient } from "../../../kube/client";
-import { diagnose, type Event, type Pod } from "../../../kube/diagnosis";
+import { diagnose, type Diagnosis, type Event, type Pod } from "../../../kube/diagnosis";
 import { asForbidden, FORBIDDEN } from "../../../kube/errors";
 import type { Pending, Workload } from "../../../kube/health";
 import { hasCondition } from "../../../kube/objects";
@@ -17,6 +17,8 @@ import {
   readyOf,
   SERVING_FAULTS,
 } from "../../readiness";
+import { isStamped } from "./canary";
+import { failingProbe } from "./failing-probe";
 import { inputsOf } from "./revisions";
 import { pendingRoute } from "./route";
 
@@ -25,6 +27,9 @@ const POD_FAULTS = /^(ErrImage|ImagePullBackOff|InvalidImageName|\w+Container\w*
 
 /** What leads up to a container's own output, in Serving's words and in those of `diagnose`. */
 const OUTPUT = /(Container failed with|exited with \d+(?: \(\w+\))?): [^]*/;
+
+/** An app that is still starting does not answer, or says that it is unavailable. These answers say that the probe is wrong. */
+const WRONG_PROBE = /status ?code: (40[0-7]|41\d|501)|does not implement/;
 
 const GIVEN_UP = [
   "This revision is past its progress deadline, so Serving starts it no more, and a rerun cannot help.",
@@ -42,6 +47,14 @@ export const serviceReadiness: Readiness = {
 async function pendingService(reading: Reading): Promise<Pending | undefined> {
   const { client, ref, live } = reading;
   const { latestCreatedRevisionName: newest, latestReadyRevisionName } = live.status ?? {};
+  if (newest && isAborted(reading)) {
+    if (!hasCondition(live.status, "RoutesReady")) return notReady(reading, serviceReadiness);
+    // The stable revision has all requests, so how the canary is must not fail its abort.
+    const hasFailed = hasCondition(live.status, "ConfigurationsReady", "False");
+    return hasFailed
+      ? { ...pending(`Revision ${newest}`, "it has failed, and gets no requests"), stuck: true, unfinished: false }
+      : pendingRoute(reading);
+  }
   if (newest && newest !== latestReadyRevisionName) {
     const revision = await pendingRevision(client, { ...ref, kind: "Revision", name: newest }).catch(asForbidden);
     // Whoever deploys an app may lack the right to read its revisions, and then gets the Service's own words.
@@ -51,9 +64,17 @@ async function pendingService(reading: Reading): Promise<Pending | undefined> {
   return readyOf(live)?.status === "True" ? pendingRoute(reading) : notReady(reading, serviceReadiness);
 }
 
-/** A container may print what it has read from a Secret, whose values we do not know and so could not redact. */
-function withoutSecretOutput(found: Pending, { ref, live }: Reading): Pending {
-  if (!inputsOf(at(live.spec, "template", "spec")).some(({ kind }) => kind === "Secret")) return found;
+/** Whether a canary from an earlier update is taken out of the traffic. */
+function isAborted({ live, before }: Reading): boolean {
+  const newest = live.status?.latestCreatedRevisionName;
+  const isRouted = entriesOf(live.spec?.traffic).some(({ revisionName = newest }) => revisionName === newest);
+  return isStamped(live) && !isRouted && sameData(before?.spec?.template, live.spec?.template);
+}
+
+/** A container may print what it has read from a Secret. Only the values of the revision's own are known, and so redacted. */
+function withoutSecretOutput(found: Pending, { ref, live, ownSecret }: Reading): Pending {
+  const inputs = inputsOf(at(live.spec, "template", "spec"));
+  if (!inputs.some(({ kind, name }) => kind === "Secret" && name !== ownSecret)) return found;
   const logs = `kubectl logs -n ${ref.namespace} -l serving.knative.dev/revision=${live.status?.latestCreatedRevisionName} --previous`;
   return { ...found, detail: found.detail.replace(OUTPUT, `$1 output that may hold a secret. See: ${logs}`) };
 }
@@ -72,19 +93,24 @@ async function pendingRevision(client: ClusterClient, ref: ObjectRef): Promise<P
 
   const pods = await diagnosePods(client, ref).catch(asForbidden);
   if (pods === FORBIDDEN) return hasCrashed ? doubtful(what, detail) : pending(what, detail);
-  const { stuck, crashing, restarts } = pods;
+  const { stuck, crashing, restarts, probe } = pods;
+  if (!stuck && probe) return { ...(WRONG_PROBE.test(probe) ? doubtful(what, probe) : pending(what, probe)), restarts };
   if (!stuck) return { ...pending(what, detail), restarts };
   // Serving's words for a crash hold more of the container's output than ours.
   const why = crashing && hasCrashed ? detail : stuck;
   return { ...pending(what, why, POD_FAULTS.test(stuck)), stuck: true, crashing, restarts };
 }
 
-async function diagnosePods(client: ClusterClient, { name, namespace }: ObjectRef): ReturnType<typeof diagnose> {
+async function diagnosePods(
+  client: ClusterClient,
+  { name, namespace }: ObjectRef,
+): Promise<Diagnosis & { probe?: string }> {
   const selector = `?labelSelector=${encodeURIComponent(`serving.knative.dev/revision=${name}`)}`;
   const [[deployment], pods, events] = await Promise.all([
     client.list<Workload>(apiPath("apps/v1", "deployments", namespace) + selector),
     client.list<Pod>(apiPath("v1", "pods", namespace) + selector),
     client.list<Event>(`${apiPath("v1", "events", namespace)}?fieldSelector=type%3DWarning`),
   ]);
-  return deployment ? diagnose(client, deployment, pods, events) : {};
+  const diagnosis = deployment ? await diagnose(client, deployment, pods, events) : {};
+  return diagnosis.stuck ? diagnosis : { ...diagnosis, probe: await failingProbe(client, pods, events) };
 }

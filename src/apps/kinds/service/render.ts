@@ -1,66 +1,91 @@
-// A Service's spec, from its args.
-import { at, type Data, entriesOf, isData, mapValues, tidy } from "../../../core/data";
-import { type ListRule, overlay } from "../../../core/merge";
-import { canonicalQuantity } from "../../../core/quantity";
-import { isUnknown, UNKNOWN } from "../../../core/unknown";
-import type { ServiceSettings } from "./args";
+// A Service's object, from its args.
+import { type Data, pick, tidy } from "../../../core/data";
+import type { Labels } from "../../../core/objects";
+import type { Problem } from "../../../core/problems";
+import { keysOf } from "../../../core/shapes";
+import { pathTo } from "../../../core/text";
+import { isUnknown, type Unknown, UNKNOWN } from "../../../core/unknown";
+import type { AppContext, Rendered } from "../../kind";
+import type { Origins } from "../../origins";
+import { podFields, type ServiceSettings, Visibility } from "./args";
+import { POD, renderContainers, withPort } from "./containers";
+import { conformService } from "./fields";
+import { mergeRawSpec } from "./raw-spec";
+import { renderScale } from "./scale";
+import { Volumes } from "./volumes";
 
 export const VISIBILITY_LABEL = "networking.knative.dev/visibility";
+export const HTTP_PROTOCOL = "networking.knative.dev/http-protocol";
+const HTTP_OPTION = "networking.knative.dev/httpOption";
+export const ROLLOUT_DURATION = "serving.knative.dev/rollout-duration";
+export const PROGRESS_DEADLINE = "serving.knative.dev/progress-deadline";
 
-export const SCALE_ANNOTATIONS = {
-  min: "autoscaling.knative.dev/min-scale",
-  max: "autoscaling.knative.dev/max-scale",
-  target: "autoscaling.knative.dev/target",
-};
+export const TEMPLATE_ANNOTATIONS = "spec.template.metadata.annotations";
 
-export function renderSpec(settings: ServiceSettings): Data {
-  const {
-    image,
-    port,
-    env,
-    resources,
-    serviceAccountName,
-    containerConcurrency,
-    timeoutSeconds,
-    scale = {},
-  } = settings;
-  const annotations = Object.entries(SCALE_ANNOTATIONS).map(([arg, key]) => [key, at(scale, arg)?.toString()]);
-  // The webhook drops an empty value and respells a quantity, and each refresh would then show a change.
-  const own = tidy({
-    image,
-    resources: mapValues(resources, (amounts) => (isData(amounts) ? mapValues(amounts, canonicalQuantity) : amounts)),
-    env: env?.map((variable) => ({ ...variable, value: variable.value || undefined })),
-    ports: port === undefined ? undefined : [{ containerPort: port }],
-  });
+export function renderService(settings: ServiceSettings, context: AppContext, origins: Origins): Rendered {
+  const { visibility = Visibility.External, redirectHttp } = settings;
+  const volumes = new Volumes(origins, context);
+  const pod = pick(settings, keysOf(podFields));
+  origins.copied(POD, "", pod);
+  origins.copied(pathTo(POD, "securityContext"), "podSecurityContext", settings.podSecurityContext);
+  origins.derived(pathTo(POD, "containers"), "sidecars");
+  if (settings.initContainers) origins.derived(pathTo(POD, "initContainers"), "initContainers");
   const typed = tidy({
     template: {
-      metadata: { annotations: isUnknown(scale) ? UNKNOWN : Object.fromEntries(annotations) },
-      spec: { serviceAccountName, containerConcurrency, timeoutSeconds, containers: [own] },
+      metadata: renderTemplateMetadata(settings, origins),
+      spec: { ...pod, securityContext: settings.podSecurityContext, ...renderContainers(settings, origins, volumes) },
     },
-    traffic: settings.traffic?.map(({ latest, revision, ...rest }) => ({
-      ...rest,
-      latestRevision: latest,
-      revisionName: revision,
-    })),
+    traffic: renderTraffic(settings, origins),
   });
-  const spec = overlay<Data>(typed, settings.spec);
-  const raw = at(settings.spec, "template", "spec", "containers");
-  return Array.isArray(raw) ? overlay(spec, { template: { spec: { containers: mergeContainers(own, raw) } } }) : spec;
+  const problems = [...volumes.problems];
+  const ofFields: Problem[] = [];
+  const spec = conformService(withPort(mergeRawSpec(typed, settings.spec, origins, problems)), ofFields);
+
+  origins.derived(pathTo("metadata.annotations", HTTP_PROTOCOL), "redirectHttp");
+  origins.derived(pathTo("metadata.annotations", ROLLOUT_DURATION), "rolloutSeconds");
+  const protocol = isUnknown(redirectHttp) ? UNKNOWN : redirectHttp ? "redirected" : "enabled";
+  const annotations = tidy({
+    [HTTP_PROTOCOL]: redirectHttp === undefined ? undefined : protocol,
+    [ROLLOUT_DURATION]: inSeconds(settings.rolloutSeconds),
+  }) as Labels;
+  return {
+    labels: visibility === Visibility.External ? undefined : { [VISIBILITY_LABEL]: visibility },
+    annotations: Object.keys(annotations).length > 0 ? annotations : undefined,
+    spec,
+    contents: volumes.contents,
+    problems: [...problems, ...origins.inArgs(ofFields)],
+  };
 }
 
-/** An entry with both a name and an image is a sidecar. Any other adds to the app's own container. */
-function mergeContainers(own: Data, raw: unknown[]): unknown[] {
-  const addsToOwn = (entry: unknown): entry is Data => isData(entry) && !(entry.name && entry.image);
-  return [
-    raw.filter(addsToOwn).reduce((merged, entry) => overlay(merged, entry, containerLists), own),
-    ...raw.filter((entry) => !addsToOwn(entry)),
-  ];
+/** The annotation that says whether plain HTTP is redirected. Its older spelling wins. */
+export function httpProtocolIn(annotations: Labels = {}): [key: string, value: string | undefined] {
+  const key = annotations[HTTP_OPTION] === undefined ? HTTP_PROTOCOL : HTTP_OPTION;
+  return [key, isUnknown(annotations) ? UNKNOWN : annotations[key]];
 }
 
-/** A variable replaces its namesake, and the one port that Serving allows is merged, so that a name can be added. */
-const containerLists: ListRule = (own, raw, key) => {
-  if (key === "ports") return raw.map((port) => overlay(own[0], port));
-  if (key !== "env") return raw;
-  const isReplaced = ({ name }: Data): boolean => entriesOf(raw).some((other) => other.name === name);
-  return [...entriesOf(own).filter((variable) => !isReplaced(variable)), ...raw];
-};
+function inSeconds(count: number | Unknown | undefined): string | undefined {
+  return count === undefined ? undefined : `${count}s`;
+}
+
+function renderTemplateMetadata(settings: ServiceSettings, origins: Origins): Data {
+  const { revisionName: name, podLabels: labels, podAnnotations } = settings;
+  const annotations = {
+    ...renderScale(settings.scale, TEMPLATE_ANNOTATIONS, origins),
+    [PROGRESS_DEADLINE]: inSeconds(settings.progressDeadlineSeconds),
+    ...podAnnotations,
+  };
+  origins.derived("spec.template.metadata.name", "revisionName");
+  origins.derived(pathTo(TEMPLATE_ANNOTATIONS, PROGRESS_DEADLINE), "progressDeadlineSeconds");
+  origins.copied("spec.template.metadata.labels", "podLabels", labels);
+  origins.copied(TEMPLATE_ANNOTATIONS, "podAnnotations", podAnnotations);
+  return { name, labels, annotations };
+}
+
+function renderTraffic({ traffic }: ServiceSettings, origins: Origins): Data[] | undefined {
+  const targets = traffic?.map(({ latest, revision, ...rest }, index) => {
+    origins.derived(pathTo("spec.traffic", index, "revisionName"), pathTo("traffic", index, "revision"));
+    return { ...rest, latestRevision: latest, revisionName: revision };
+  });
+  origins.copied("spec.traffic", "traffic", traffic);
+  return targets;
+}

@@ -2,12 +2,16 @@
 import type { Need } from "../../../core/claims";
 import { at, type Data, entriesOf } from "../../../core/data";
 import { isSameObject, type ObjectRef, refOf } from "../../../core/objects";
-import { problem } from "../../../core/problems";
+import { STAMPS } from "../../../core/ownership";
+import { type Problem, problem } from "../../../core/problems";
 import { pathTo } from "../../../core/text";
 import { isUnknown } from "../../../core/unknown";
 import { asForbidden, FORBIDDEN } from "../../../kube/errors";
-import type { Inspected, Inspection } from "../../kind";
+import type { Inspected, Inspection, PlannedObject } from "../../kind";
 import type { LiveApp } from "../../readiness";
+import { stableRevision } from "./canary";
+import { isStoredIn, nameOfTemplate } from "./template";
+import type { TrafficTarget } from "./verdict/traffic";
 
 /** Serving shortens a longer name of a Service in the names of its revisions. */
 const LONGEST_KEPT_NAME = 57;
@@ -37,7 +41,7 @@ export function inputsOf(pod: unknown): Input[] {
     ...named("Secret", ["secretKeyRef", "secretRef", "secret"]),
     ...named("PersistentVolumeClaim", ["persistentVolumeClaim"]),
     { kind: "ServiceAccount", name: at(pod, "serviceAccountName"), optional: false },
-  ].filter((input): input is Input => typeof input.name === "string");
+  ].filter((each): each is Input => typeof each.name === "string");
 }
 
 function neededBy(pod: unknown, namespace: string | undefined): ObjectRef[] {
@@ -61,11 +65,15 @@ export async function inspectRevisions({
     required: running.some((each) => isSameObject(each, ref)),
     ifAbsent: "No new pod can start without it. Make it again, or stop using it.",
   }));
-  const problems = [];
-  for (const [index, { revisionName: name, percent, tag }] of entriesOf(own.spec.traffic).entries()) {
+  const find = (name: string): Promise<LiveApp | undefined | typeof FORBIDDEN> =>
+    client.find<LiveApp>({ ...service, kind: "Revision", name }).catch(asForbidden);
+  const problems = await checkNameIsFree(own, live, find);
+  const stable = live && own.metadata.annotations?.[STAMPS.template] && stableRevision(live);
+  const targets = stable ? [{ revisionName: stable, percent: 100 }] : entriesOf(own.spec.traffic);
+  for (const [index, { revisionName: name, percent, tag }] of (targets as TrafficTarget[]).entries()) {
     if (typeof name !== "string" || isUnknown(name)) continue;
-    const path = pathTo("traffic", index);
-    const revision = await client.find<LiveApp>({ ...service, kind: "Revision", name }).catch(asForbidden);
+    const path = stable ? "canary" : pathTo("traffic", index);
+    const revision = await find(name);
     if (!revision && !mayBeNext(name, own.spec, service.name, live)) {
       const cause = `there is no revision ${name} in ${service.namespace}, and this update does not make it`;
       const fix = `Use latest: true, or one of: kubectl get revisions -n ${service.namespace} -l serving.knative.dev/service=${service.name}`;
@@ -85,9 +93,25 @@ export async function inspectRevisions({
   return { needs, problems };
 }
 
+/** Serving admits the name of an older revision, and then fails unless the template is that revision's. */
+async function checkNameIsFree(
+  { spec }: PlannedObject,
+  live: LiveApp | undefined,
+  find: (name: string) => Promise<LiveApp | undefined | typeof FORBIDDEN>,
+): Promise<Problem[]> {
+  const name = nameOfTemplate(spec);
+  const older = name && !isUnknown(name) && name !== nameOfTemplate(live?.spec) ? await find(name) : undefined;
+  if (!older || older === FORBIDDEN || isStoredIn(at(spec, "template", "spec"), older.spec) !== false) return [];
+  const [cause, fix] = [
+    `the revision ${name} exists, with another spec`,
+    "Use a new name. To go back to that revision, name it in traffic.",
+  ];
+  return [problem("revision-name", { path: "revisionName", cause, fix, subject: name })];
+}
+
 /** Whether Serving may give this name to the revision that the update makes. */
 function mayBeNext(name: string, spec: Data, service: string, live: LiveApp | undefined): boolean {
-  const given = isUnknown(spec.template) ? spec.template : at(spec, "template", "metadata", "name");
+  const given = nameOfTemplate(spec);
   if (given) return given === name || isUnknown(given);
   const numberOf = (revision: string): number => Number(/-(\d{5,})$/.exec(revision)?.[1]);
   // After a revision that was named by hand, Serving's count is not known.

@@ -1,5 +1,5 @@
-// Whether a change of a Service's labels has reached its route. They decide its visibility and its domain, and their
-// change makes no new generation, so Ready can be left over from before it.
+// Whether a change of metadata has reached the ingress. Labels decide a Service's visibility and its domain, and an annotation
+// its redirect. Their change makes no new generation, so Ready can be left over from before it.
 import { sameData } from "../../../core/data";
 import type { Labels } from "../../../core/objects";
 import { asForbidden, FORBIDDEN } from "../../../kube/errors";
@@ -7,7 +7,7 @@ import type { Pending } from "../../../kube/health";
 import type { KubeObject } from "../../../kube/objects";
 import { type AppStatus, type LiveApp, pending, type Reading, readyOf } from "../../readiness";
 import { Visibility } from "./args";
-import { VISIBILITY_LABEL } from "./render";
+import { httpProtocolIn, VISIBILITY_LABEL } from "./render";
 
 type Ingress = KubeObject<{ rules?: { hosts: string[]; visibility?: string }[] }, AppStatus>;
 
@@ -25,8 +25,21 @@ export async function pendingRoute(reading: Reading): Promise<Pending | undefine
   if (isLocal && hostOf(live.status?.url) !== hostOf(live.status?.address?.url))
     return pending(what, "it is still public");
   return (await hasLabels(reading, isLocal))
-    ? undefined
+    ? pendingRedirect(reading)
     : pending(what, "it does not have the Service's new labels yet");
+}
+
+/** For a Service or a DomainMapping, whose ingress has its name and gets its annotations. */
+export async function pendingRedirect({ client, ref, live, before }: Reading): Promise<Pending | undefined> {
+  const protocolOf = ({ metadata }: KubeObject): unknown => httpProtocolIn(metadata.annotations)[1];
+  if (!before || protocolOf(before) === protocolOf(live) || readyOf(live)?.status !== "True") return undefined;
+  const ingress = await client.find<Ingress>({ ...ref, ...INGRESS }).catch(asForbidden);
+  const isDone = ingress === FORBIDDEN || (ingress && protocolOf(ingress) === protocolOf(live) && isCurrent(ingress));
+  return isDone ? undefined : pending(`Ingress ${ref.name}`, "it does not have the new setting for plain HTTP yet");
+}
+
+function isCurrent(ingress: Ingress): boolean {
+  return ingress.status?.observedGeneration === ingress.metadata.generation && readyOf(ingress)?.status === "True";
 }
 
 async function hasLabels({ client, ref, live, before, waitedMs = 0 }: Reading, isLocal: boolean): Promise<boolean> {
@@ -48,8 +61,7 @@ function isRouted(ingress: Ingress, { metadata, status }: LiveApp): boolean {
   const hosts = (external.length > 0 ? external : rules).flatMap((rule) => rule.hosts);
   return (
     sameData(routing(ingress.metadata.labels), routing(metadata.labels)) &&
-    ingress.status?.observedGeneration === ingress.metadata.generation &&
-    readyOf(ingress)?.status === "True" &&
+    isCurrent(ingress) &&
     hosts.some((host) => status?.url?.endsWith(`://${host}`))
   );
 }

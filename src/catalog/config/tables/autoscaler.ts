@@ -26,7 +26,7 @@ const scalerClass = tolerated(
   "no Revision gets a pod unless you have installed an autoscaler of this class",
 );
 
-const burstCapacity = checked(
+export const burstCapacity = checked(
   number(),
   (value) => value < 0 && value !== -1 && refused(),
   "a number, at least 0, or -1",

@@ -204,6 +204,7 @@ require (
 )
 
 tool (
+	dev.local/admit
 	dev.local/app
 	dev.local/cert-manager
 	dev.local/parse-config

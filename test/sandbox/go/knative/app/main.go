@@ -2,11 +2,13 @@
 //
 // With LAST_WORDS it prints them and exits. With CRASH_ONCE, a path in a volume, it exits in its first run and
 // takes 40 seconds to start in the next. With REPORT_TO it posts the id of each event to that URL, where it outlives the pod.
+// It also shows what its container was given: GET /file/<path>, /env/<name>, and /port/<port>/<path> to ask a sidecar.
 package main
 
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"log"
 	"net/http"
 	"os"
@@ -33,6 +35,19 @@ func main() {
 
 	http.HandleFunc("GET /", func(response http.ResponseWriter, _ *http.Request) {
 		fmt.Fprintf(response, "Hello from %s\n", os.Getenv("K_REVISION"))
+	})
+	http.Handle("GET /file/", http.StripPrefix("/file", http.FileServer(http.Dir("/"))))
+	http.HandleFunc("GET /env/{name}", func(response http.ResponseWriter, request *http.Request) {
+		fmt.Fprint(response, os.Getenv(request.PathValue("name")))
+	})
+	http.HandleFunc("GET /port/{port}/{path...}", func(response http.ResponseWriter, request *http.Request) {
+		answer, err := http.Get("http://127.0.0.1:" + request.PathValue("port") + "/" + request.PathValue("path"))
+		if err != nil {
+			http.Error(response, err.Error(), http.StatusBadGateway)
+			return
+		}
+		defer answer.Body.Close()
+		io.Copy(response, answer.Body)
 	})
 	http.HandleFunc("POST /", func(response http.ResponseWriter, request *http.Request) {
 		if url := os.Getenv("REPORT_TO"); url != "" {

@@ -1,0 +1,137 @@
+// What belongs to a revision beside its spec: its files, and the secret values of its environment.
+import { at, type Data, sortedEntries } from "../../../core/data";
+import { overlay } from "../../../core/merge";
+import { problem, type Problems } from "../../../core/problems";
+import { pathTo, unusedName } from "../../../core/text";
+import { UNKNOWN } from "../../../core/unknown";
+import type { AppContext, ContentKind, Contents, PlannedObject } from "../../kind";
+import type { ServiceSettings } from "./args";
+import type { ContainerSettings } from "./container-args";
+import { nameOfTemplate } from "./template";
+
+/** What Kubernetes stores in one ConfigMap or Secret. */
+const MOST_BYTES = 1024 * 1024;
+
+const LONGEST_KEY = 240;
+
+/** The name of the object that holds the contents of one kind. It is known once that is registered. */
+export function contentName({ contentNames }: AppContext, kind: ContentKind): string {
+  return contentNames?.[kind] ?? UNKNOWN;
+}
+
+/** Gives the key that the text got, which is as near to `wanted` as a key can be. */
+export function addContent(contents: Contents, kind: ContentKind, wanted: string, text: string): string {
+  const data = (contents[kind] ??= {});
+  const valid = wanted.slice(-LONGEST_KEY).replace(/[^-\w.]|^\.|^__proto__$/g, "_") || "_";
+  const key = unusedName(valid, Object.keys(data));
+  data[key] = text;
+  return key;
+}
+
+interface Variable {
+  name?: string;
+  value?: string;
+  valueFrom?: Data;
+}
+
+const CONTAINER_LISTS = ["containers", "initContainers"];
+
+/** Each text that could be a secret, by an id that is the same whichever other values are known. */
+export function textsOf(settings: ServiceSettings, spec: Data): Map<string, string> {
+  const containers: [string, ContainerSettings][] = [
+    ["", settings],
+    ...sortedEntries(settings.sidecars).map(([name, each]): [string, ContainerSettings] => [
+      pathTo("sidecars", name),
+      each,
+    ]),
+    ...(settings.initContainers ?? []).map((each, index): [string, ContainerSettings] => [
+      pathTo("initContainers", index),
+      each,
+    ]),
+  ];
+  const texts = new Map<string, string>();
+  for (const [arg, { files }] of containers)
+    for (const [path, text] of sortedEntries(files)) texts.set(pathTo(arg, "files", path), text);
+  mapVariables(spec, (variable, id) => {
+    if (variable.value && !variable.valueFrom) texts.set(id, variable.value);
+    return [variable];
+  });
+  return texts;
+}
+
+type Replace = (variable: Variable, id: string, container: Data) => Variable[];
+
+function mapVariables(spec: Data, replace: Replace): Data {
+  const lists = CONTAINER_LISTS.map((list) => {
+    const containers = at(spec, "template", "spec", list) as Data[] | undefined;
+    const replaced = containers?.map((container, index) => {
+      const env = (container.env as Variable[] | undefined)?.flatMap((variable) =>
+        replace(variable, pathTo(list, index, "env", String(variable.name)), container),
+      );
+      return env ? { ...container, env } : container;
+    });
+    return [list, replaced];
+  });
+  return overlay(spec, { template: { spec: Object.fromEntries(lists.filter(([, containers]) => containers)) } });
+}
+
+/** The object with each secret value of `env` in its contents, and a reference in that value's place. */
+export function withSecretEnv(own: PlannedObject, context: AppContext): PlannedObject {
+  if (!context.secrets?.length) return own;
+  const kept = keptPlain(own, context);
+  const contents = structuredClone(own.contents ?? {});
+  const spec = mapVariables(own.spec, (variable, id, container) => {
+    if (!context.secrets?.includes(id) || kept.includes(id)) return [variable];
+    const fromSecret = (name: string, text: string): Variable => {
+      const key = addContent(contents, "Secret", [container.name, name].filter(Boolean).join("."), text);
+      return { name, valueFrom: { secretKeyRef: { key, name: contentName(context, "Secret") } } };
+    };
+    const name = String(variable.name);
+    const { texts, references } = splitAtReferences(String(variable.value), variable, container);
+    if (references.length === 0) return [fromSecret(name, String(texts[0]))];
+    // Kubernetes fills in no reference in a Secret's value, so the text between them becomes variables of its own.
+    const partName = (index: number): string => `${name}_PART_${index + 1}`;
+    const value = texts.map((text, index) => `${text && `$(${partName(index)})`}${references[index] ?? ""}`).join("");
+    return [...texts.flatMap((text, index) => (text ? fromSecret(partName(index), text) : [])), { name, value }];
+  });
+  return { ...own, spec, contents };
+}
+
+/** A revision that is named by hand cannot change, so a secret that it has as plain text stays until it gets a new name. */
+function keptPlain({ spec }: PlannedObject, { live, secrets = [] }: AppContext): string[] {
+  const name = nameOfTemplate(spec);
+  const stored = name && live?.spec && name === nameOfTemplate(live.spec) ? textsOf({}, live.spec) : undefined;
+  return secrets.filter((id) => stored?.has(id));
+}
+
+/** Reads a value as Kubernetes does. What looks like a reference to no variable is text, and so a part of the secret. */
+function splitAtReferences(
+  value: string,
+  variable: Variable,
+  container: Data,
+): { texts: string[]; references: string[] } {
+  const env = container.env as Variable[];
+  const earlier = env.slice(0, env.indexOf(variable)).map(({ name }) => name);
+  // Which variables `envFrom` and Kubernetes bring is not known here, so their usual spelling decides.
+  const mayBeBrought = container.envFrom ? /^[A-Z][A-Z0-9_]+$/ : /^[A-Z0-9_]+_SERVICE_(HOST|PORT)$/;
+  const [texts, references] = [[""], [] as string[]];
+  for (const [piece, name] of value.matchAll(/\$\$|\$\(([^)]*)\)|\$|[^$]+/g)) {
+    if (name !== undefined && (earlier.includes(name) || mayBeBrought.test(name))) {
+      references.push(piece);
+      texts.push("");
+    } else texts[texts.length - 1] += piece === "$$" ? "$" : piece;
+  }
+  return { texts, references };
+}
+
+export function* checkContents(own: PlannedObject, context: AppContext): Problems {
+  if (keptPlain(own, context).length > 0) {
+    const cause = "this revision has a secret of env as plain text, and cannot change";
+    yield problem("plain-secret", { path: "spec.template.metadata.name", cause, fix: "Give it a new name, or none." });
+  }
+  for (const [kind, data] of Object.entries(own.contents ?? {})) {
+    if (Buffer.byteLength(Object.values(data).join("")) <= MOST_BYTES) continue;
+    const cause = `a revision's ${kind === "Secret" ? "secret files and variables" : "files"} are more than the 1 MiB that a ${kind} holds`;
+    yield problem("too-large", { path: "files", cause, fix: "Put the large ones into the image, or mount a claim." });
+  }
+}

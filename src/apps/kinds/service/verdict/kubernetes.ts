@@ -1,0 +1,139 @@
+// What Serving admits, and Kubernetes then refuses of the pods. Such a revision is made, and never starts.
+import { isDnsLabel, labelsFlaw, SELECTOR_OPERATORS } from "../../../../catalog/config/kubernetes";
+import { isData, knownEntries, mapValues } from "../../../../core/data";
+import type { Labels } from "../../../../core/objects";
+import type { Problems } from "../../../../core/problems";
+import { pathTo, quote } from "../../../../core/text";
+import { isUnknown } from "../../../../core/unknown";
+import { POD, PROBES } from "../containers";
+import { TEMPLATE_ANNOTATIONS } from "../render";
+import {
+  checkChoice,
+  checkGiven,
+  checkOneOf,
+  checkRange,
+  containersOf,
+  isSet,
+  known,
+  neverReady,
+  type PlacedContainer,
+  type Pod,
+} from "./pod";
+import { PULL_POLICIES } from "./volumes";
+
+const NODE_OPERATORS = [...SELECTOR_OPERATORS, "Gt", "Lt"];
+
+export function* checkForKubernetes(pod: Pod, metadata: { labels?: Labels; annotations?: Labels } = {}): Problems {
+  yield* checkLabels(metadata.labels, "spec.template.metadata.labels");
+  yield* checkLabels(
+    mapValues(metadata.annotations, () => ""),
+    TEMPLATE_ANNOTATIONS,
+  );
+  yield* checkLabels(pod.nodeSelector as Labels, pathTo(POD, "nodeSelector"));
+  yield* checkChoice(
+    pod.dnsPolicy,
+    pathTo(POD, "dnsPolicy"),
+    ["ClusterFirst", "ClusterFirstWithHostNet", "Default", "None"],
+    neverReady,
+  );
+  yield* checkScheduling(pod);
+  for (const placed of containersOf(pod)) yield* checkContainer(placed, pod);
+  for (const [volume, path] of known(pod.volumes, pathTo(POD, "volumes"))) {
+    yield* checkGiven(volume.secret, pathTo(path, "secret"), ["secretName"], neverReady);
+    yield* checkGiven(volume.configMap, pathTo(path, "configMap"), ["name"], neverReady);
+    yield* checkGiven(volume.persistentVolumeClaim, pathTo(path, "persistentVolumeClaim"), ["claimName"], neverReady);
+    for (const kind of ["secret", "configMap", "projected"] as const)
+      yield* checkRange(volume[kind]?.defaultMode, pathTo(path, kind, "defaultMode"), 0, 0o777, neverReady);
+  }
+}
+
+function* checkLabels(labels: Labels | undefined, path: string): Problems {
+  for (const [key, value] of knownEntries(labels)) {
+    const fix =
+      "Use a key such as example.com/team, and for a label a value of at most 63 letters, digits, dashes, dots and underscores.";
+    if (labelsFlaw({ [key]: isUnknown(value) ? "" : value }))
+      yield neverReady(pathTo(path, key), "Kubernetes refuses this key or its value", fix);
+  }
+}
+
+function* checkScheduling({ tolerations, topologySpreadConstraints, affinity }: Pod): Problems {
+  for (const [{ key, operator, value, effect }, path] of known(tolerations, pathTo(POD, "tolerations"))) {
+    yield* checkChoice(operator, pathTo(path, "operator"), ["Equal", "Exists", "Gt", "Lt"], neverReady);
+    yield* checkChoice(effect, pathTo(path, "effect"), ["NoSchedule", "PreferNoSchedule", "NoExecute"], neverReady);
+    if (operator === "Exists" && isSet(value))
+      yield neverReady(pathTo(path, "value"), "the operator Exists takes no value", "Remove it.");
+    if (!key && (operator || "Equal") === "Equal")
+      yield neverReady(path, "this has no key", 'Add one, or set operator to "Exists".');
+  }
+  for (const [spread, path] of known(topologySpreadConstraints, pathTo(POD, "topologySpreadConstraints"))) {
+    yield* checkGiven(spread, path, ["maxSkew", "topologyKey", "whenUnsatisfiable"], neverReady);
+    yield* checkChoice(
+      spread.whenUnsatisfiable,
+      pathTo(path, "whenUnsatisfiable"),
+      ["DoNotSchedule", "ScheduleAnyway"],
+      neverReady,
+    );
+  }
+  yield* checkOperators(affinity, pathTo(POD, "affinity"));
+}
+
+/** Every `operator` in an affinity is that of a selector, however deep it lies. */
+function* checkOperators(value: unknown, path: string): Problems {
+  const entries = Array.isArray(value) ? [...value.entries()] : Object.entries(isData(value) ? value : {});
+  for (const [key, inner] of entries.filter(([each]) => each !== "matchLabels")) {
+    const choices = path.includes("nodeAffinity") ? NODE_OPERATORS : SELECTOR_OPERATORS;
+    yield* key === "operator"
+      ? checkChoice(inner, pathTo(path, key), choices, neverReady)
+      : checkOperators(inner, pathTo(path, key));
+  }
+}
+
+function* checkContainer({ container, path }: PlacedContainer, pod: Pod): Problems {
+  const { name, imagePullPolicy, securityContext } = container;
+  if (isSet(name) && !isDnsLabel(name))
+    yield neverReady(
+      pathTo(path, "name"),
+      `no container can be called ${quote(name)}`,
+      "Use at most 63 lower-case letters, digits and dashes.",
+    );
+  yield* checkChoice(imagePullPolicy, pathTo(path, "imagePullPolicy"), PULL_POLICIES, neverReady);
+  const { runAsNonRoot, runAsUser } = { ...pod.securityContext, ...securityContext };
+  if (runAsNonRoot === true && runAsUser === 0 && !isUnknown(securityContext))
+    yield neverReady(
+      pathTo(path, "securityContext"),
+      "this runs as the user 0, which runAsNonRoot forbids",
+      "Change one of the two.",
+    );
+  for (const [{ name: variable, value, valueFrom }, at] of known(container.env, pathTo(path, "env"))) {
+    if (isSet(variable) && !/^[ -<>-~]+$/.test(variable))
+      yield neverReady(
+        pathTo(at, "name"),
+        "Kubernetes refuses this name",
+        'Use printable ASCII without "=", and put the value into value.',
+      );
+    if (!isSet(valueFrom)) continue;
+    if (isSet(value)) yield neverReady(at, `${quote(variable)} has both value and valueFrom`, "Keep one.");
+    else
+      yield* checkOneOf(
+        valueFrom,
+        pathTo(at, "valueFrom"),
+        ["configMapKeyRef", "secretKeyRef", "fieldRef", "resourceFieldRef"],
+        neverReady,
+      );
+    for (const source of ["configMapKeyRef", "secretKeyRef"] as const)
+      yield* checkGiven(valueFrom[source], pathTo(at, "valueFrom", source), ["name", "key"], neverReady);
+  }
+  for (const [source, at] of known(container.envFrom, pathTo(path, "envFrom")))
+    for (const kind of ["configMapRef", "secretRef"] as const)
+      yield* checkGiven(source[kind], pathTo(at, kind), ["name"], neverReady);
+  for (const [{ subPath }, at] of known(container.volumeMounts, pathTo(path, "volumeMounts")))
+    if (/^\/|(^|\/)\.\.(\/|$)/.test(subPath ?? ""))
+      yield neverReady(pathTo(at, "subPath"), "this leads out of the volume", 'Use a relative path without "..".');
+  for (const kind of PROBES) {
+    const { httpGet, exec } = container[kind] ?? {};
+    for (const handler of ["httpGet", "tcpSocket", "grpc"] as const)
+      yield* checkRange(container[kind]?.[handler]?.port, pathTo(path, kind, handler, "port"), 0, 65535, neverReady);
+    yield* checkChoice(httpGet?.scheme, pathTo(path, kind, "httpGet", "scheme"), ["HTTP", "HTTPS"], neverReady);
+    yield* checkGiven(exec, pathTo(path, kind, "exec"), ["command"], neverReady);
+  }
+}

@@ -1,0 +1,85 @@
+// Checks free-form data against the fields of a CRD, which the API server would prune or refuse later.
+import { isData, mapValues } from "./data";
+import { type Fault, type Problem, problem } from "./problems";
+import { didYouMean, pathTo } from "./text";
+import { isUnknown, UNKNOWN_OBJECT } from "./unknown";
+
+/** The fields that a CRD accepts. A string is a scalar type, or `any`. */
+export type FieldType =
+  "string" | "integer" | "boolean" | "int-or-string" | "any" | { list: FieldType } | { map: FieldType } | ObjectFields;
+
+export interface ObjectFields {
+  fields: Record<string, FieldType>;
+  required?: string[];
+}
+
+/** What differs between CRDs. */
+export interface FieldRules {
+  /** Without a fix, the message suggests the nearest field. */
+  ifUnknown(key: string, path: string): Pick<Fault, "cause"> & Partial<Fault>;
+  /** Left out, the type says which fields are required. */
+  requiredAt?(type: ObjectFields, path: string): string[];
+}
+
+const EXPECTED = {
+  string: "text",
+  integer: "a whole number",
+  boolean: "true or false",
+  "int-or-string": "a number or text",
+  list: "a list",
+  object: "an object",
+};
+
+/** Gives the value without its parts of a wrong type, and adds a problem for each mistake. A number where text belongs becomes text. */
+export type Conform = <T>(value: T, type: FieldType, path: string, problems: Problem[]) => T;
+
+export function conformer({ ifUnknown, requiredAt = ({ required = [] }) => required }: FieldRules): Conform {
+  return function conform<T>(value: T, type: FieldType, path: string, problems: Problem[]): T {
+    const wrong = (expected: keyof typeof EXPECTED): T => {
+      const [cause, fix] = ["the value has the wrong type", `Use ${EXPECTED[expected]}.`];
+      problems.push(problem("invalid-value", { path, cause, fix, expected }));
+      return undefined as T;
+    };
+    if (value === undefined || type === "any") return value;
+    if (typeof type === "string") {
+      if (isUnknown(value)) return value;
+      const actual = Number.isInteger(value) ? "integer" : typeof value;
+      if (actual === type || (type === "int-or-string" && actual === "integer")) return value;
+      const textual = type === "string" || type === "int-or-string";
+      return textual && typeof value !== "object" ? (String(value) as T) : wrong(type);
+    }
+    if (typeof value === "string" && isUnknown(value)) return ("list" in type ? [UNKNOWN_OBJECT] : UNKNOWN_OBJECT) as T;
+    if ("list" in type) {
+      if (!Array.isArray(value)) return wrong("list");
+      const entries = value.map((entry, index) => conform<unknown>(entry, type.list, pathTo(path, index), problems));
+      return entries.filter((entry) => entry !== undefined) as T;
+    }
+    if (!isData(value)) return wrong("object");
+    if (isUnknown(value)) return value;
+    if ("map" in type)
+      return mapValues(value, (inner, key) => conform(inner, type.map, pathTo(path, key), problems)) as T;
+
+    const checked = mapValues(value, (inner, key) => {
+      if (Object.hasOwn(type.fields, key))
+        return conform(inner, type.fields[key] ?? "any", pathTo(path, key), problems);
+      const fields = { path: pathTo(path, key), subject: key, ...didYouMean(key, Object.keys(type.fields)) };
+      problems.push(problem("unknown-field", { ...fields, ...ifUnknown(key, path) }));
+      return inner;
+    });
+    const missing = requiredAt(type, path).filter((key) => checked[key] === undefined);
+    for (const key of missing.filter((name) => value[name] === undefined)) {
+      problems.push(
+        problem("invalid-value", { path: pathTo(path, key), cause: "this field is required", fix: "Add it." }),
+      );
+    }
+    return (missing.length > 0 ? undefined : checked) as T;
+  };
+}
+
+/** The type of a nested field; lists are stepped through. */
+export function fieldAt(type: FieldType, ...keys: string[]): FieldType {
+  const [key, ...rest] = keys;
+  if (key === undefined) return type;
+  if (typeof type === "string" || "map" in type) return "any";
+  return "list" in type ? fieldAt(type.list, ...keys) : fieldAt(type.fields[key] ?? "any", ...rest);
+}

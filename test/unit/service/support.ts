@@ -1,0 +1,10 @@
+// Plans of a Service called hello.
+import { SERVICE } from "../../../src/apps/kinds/service";
+import { planApp } from "../../../src/apps/plan";
+
+export const service = (args = {}, context = {}): any =>
+  planApp(SERVICE, { image: "app:1", ...args }, { name: "hello", namespace: "default", ...context });
+
+export const withPod = (spec: object) => ({ spec: { template: { spec } } });
+
+export const podOf = (args: object, context = {}) => service(args, context).objects[0].spec.template.spec;
