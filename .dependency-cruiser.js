@@ -4,6 +4,7 @@ const STACK_BASE = ["core", "catalog", "kube", "stack/args", "stack/model"];
 const STACK_PURE = [...STACK_BASE, "stack/addons", "stack/plan"];
 const STACK_WITHOUT_PULUMI = [...STACK_PURE, "stack/release", "stack/cluster"];
 const APPS_BASE = ["core", "catalog", "kube", "apps"];
+const APPS_PURE = [...APPS_BASE, "apps/pod", "apps/events", "apps/kinds"];
 
 /** Each folder of src/, with the others that it may import. `apps` stands for the files of its root. */
 const LAYERS = {
@@ -19,13 +20,15 @@ const LAYERS = {
   "stack/cluster": STACK_PURE,
   "stack/install": [...STACK_WITHOUT_PULUMI, "engine"],
   apps: APPS_BASE,
-  "apps/kinds": APPS_BASE,
-  "apps/components": [...APPS_BASE, "apps/kinds", "engine"],
-  cli: [...STACK_WITHOUT_PULUMI, "apps", "apps/kinds"],
+  "apps/pod": APPS_BASE,
+  "apps/events": APPS_BASE,
+  "apps/kinds": APPS_PURE,
+  "apps/components": [...APPS_PURE, "engine"],
+  cli: [...STACK_WITHOUT_PULUMI, ...APPS_PURE],
 };
 
 const LOAD_PULUMI = ["engine", "stack/install", "apps/components"];
-const WITHOUT_IO = ["core", "catalog", "stack/args", "stack/model", "stack/addons", "stack/plan", "apps", "apps/kinds"];
+const WITHOUT_IO = [...STACK_PURE, ...APPS_PURE].filter((layer) => layer !== "kube");
 
 const filesOf = (layer) => (layer === "apps" ? "^src/apps/[^/]+$" : `^src/${layer}/`);
 const AT_RUN_TIME = { dependencyTypesNot: ["type-only"] };

@@ -2,9 +2,13 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import ts from "typescript";
+import { APP_KINDS } from "../src/apps/kinds";
+import { RESOURCE_CLASS } from "../src/apps/kinds/resource";
+import { STACK_CLASS } from "../src/core/component";
 
 const ROOT = join(__dirname, "..");
-const IMPORTS = `import * as k8s from "@pulumi/kubernetes"; import * as pulumi from "@pulumi/pulumi"; import { KnativeBroker, KnativeService, KnativeStack, KnativeTrigger } from "knative-stack";`;
+const CLASS_NAMES = [STACK_CLASS, RESOURCE_CLASS, ...APP_KINDS.map(({ className }) => className)];
+const IMPORTS = `import * as k8s from "@pulumi/kubernetes"; import * as pulumi from "@pulumi/pulumi"; import { ${CLASS_NAMES.join(", ")} } from "knative-stack";`;
 
 const pages = ["README.md", ...readdirSync(join(ROOT, "docs")).map((name) => join("docs", name))];
 const snippets = new Map(

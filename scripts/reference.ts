@@ -4,10 +4,12 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { format, resolveConfig } from "prettier";
 import ts from "typescript";
-import { type ObjectType, objectTypesOf } from "../src/apps/kind";
+import { objectTypesOf } from "../src/apps/kind";
 import { APP_KINDS } from "../src/apps/kinds";
-import { type Check, type CheckId, CLUSTER_CHECKS, PLAN_CHECKS, SERVICE_CHECKS } from "../src/core/checks";
+import { OTHER_KINDS, RESOURCE_CLASS } from "../src/apps/kinds/resource";
+import { APP_CHECKS, type Check, type CheckId, CLUSTER_CHECKS, PLAN_CHECKS } from "../src/core/checks";
 import { groupsOf } from "../src/core/data";
+import { groupOf } from "../src/core/objects";
 import { ADVICE } from "./check-advice";
 import { completionsSource } from "./completions";
 
@@ -89,7 +91,9 @@ function typeCell(member: Member): string {
   const written = String(member.type?.getText())
     .replace("ConfigSection", "pulumi.Input<Record<string, any>>")
     .replace(/Completing<\w+/, "Record<string")
-    .replace(/^Destination$/, "pulumi.Input<DestinationArgs>, a resource or a URL");
+    .replace(/^Destination$/, "pulumi.Input<DestinationArgs>, a resource or a URL")
+    .replace(/^Step\[\]$/, "list of StepArgs, resources or URLs")
+    .replace(/( \| (Addressable|KnativeService))? \| pulumi.CustomResource$/, " or a resource");
   let type = written.replace(" | undefined", "").replace(/k8s\.(types\.input\.)?(\w+\.)+/g, "");
   while (/pulumi\.(In|Out)put</.test(type))
     type = type.replace(/pulumi\.(?:In|Out)put<((?:[^<>]|<(?:[^<>]|<[^<>]*>)*>)*)>/, "$1");
@@ -127,7 +131,7 @@ function section(name: string, owner: Owner): string {
 function argsAndOutputs(...classes: string[]): string {
   const order = new Set(classes.map((name) => `${name}Args`));
   for (const name of order) {
-    const text = String(owners.get(name)?.getText()).replace(/: Destination;/g, ": DestinationArgs;");
+    const text = String(owners.get(name)?.getText()).replace(/: (Destination|Step)\b/g, ": $1Args");
     for (const [used] of text.matchAll(/\b[A-Z]\w+Args\b/g)) order.add(used);
   }
   return [...order, ...classes].map((name) => section(name, owners.get(name) as Owner)).join("\n\n");
@@ -150,7 +154,7 @@ function checks(): string {
   return [
     table("Without a cluster", PLAN_CHECKS),
     table("Against the cluster", CLUSTER_CHECKS),
-    table("Of a KnativeService", SERVICE_CHECKS),
+    table("Of an application", APP_CHECKS),
   ].join("\n\n");
 }
 
@@ -166,10 +170,10 @@ async function page(path: string, generated: string): Promise<string> {
 /** A preview reads each object of an application, to learn whose it is and what its addresses are. */
 function previewRole(): string {
   const [own] = readFileSync(join(ROOT, ROLE), "utf8").split(ROLE_MARKER);
-  const groupOf = ({ apiVersion }: ObjectType): string => String(apiVersion.split("/")[0]);
+  // A KnativeResource can be of any kind in Knative's own groups.
   const rules = groupsOf(APP_KINDS.flatMap(objectTypesOf), groupOf).flatMap((types) => [
-    `  - apiGroups: [${groupOf(types[0])}]`,
-    `    resources: [${[...new Set(types.map(({ plural }) => plural))].join(", ")}]`,
+    `  - apiGroups: [${groupOf(types[0]) || '""'}]`,
+    `    resources: [${groupOf(types[0]) in OTHER_KINDS ? '"*"' : [...new Set(types.map(({ plural }) => plural))].join(", ")}]`,
     "    verbs: [get]",
   ]);
   return [own + ROLE_MARKER, ...rules, ""].join("\n");
@@ -182,7 +186,7 @@ async function main(): Promise<void> {
     "docs/configuration.md": await page("docs/configuration.md", argsAndOutputs("KnativeStack")),
     "docs/applications.md": await page(
       "docs/applications.md",
-      argsAndOutputs(...APP_KINDS.map(({ className }) => className)),
+      argsAndOutputs(...APP_KINDS.map(({ className }) => className), RESOURCE_CLASS),
     ),
     [ROLE]: previewRole(),
     "docs/checks.md": await page("docs/checks.md", checks()),

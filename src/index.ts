@@ -1,5 +1,5 @@
 export type { AppArgs } from "./apps/args";
-export { BackoffPolicy, type DeliveryArgs } from "./apps/delivery";
+export { BackoffPolicy, type DeliveryArgs, DeliveryFormat } from "./apps/delivery";
 export type { Addressable, Destination, DestinationArgs, Reference, ReferenceArgs } from "./apps/destination";
 export type { KnativeBrokerArgs } from "./apps/kinds/broker";
 export {
@@ -14,11 +14,49 @@ export type {
   MountArgs,
   RunningContainerArgs,
   ServiceProbeArgs,
-} from "./apps/kinds/service/container-args";
-export { ImagePullPolicy, Protocol } from "./apps/kinds/service/container-args";
+} from "./apps/pod/args";
+export { ImagePullPolicy, Protocol } from "./apps/pod/args";
 export type { ServedTraffic } from "./apps/kinds/service/outputs";
 export { ScaleAlgorithm, type ScaleArgs, ScaleMetric } from "./apps/kinds/service/scale";
 export type { KnativeTriggerArgs } from "./apps/kinds/trigger";
+export type { ChannelTemplateArgs, CloudEventOverridesArgs, FilterArgs, SourceArgs } from "./apps/events/args";
+export {
+  EventMode,
+  type KnativeApiServerSourceArgs,
+  type ObjectKindArgs,
+  type WatchedArgs,
+} from "./apps/kinds/api-server-source";
+export type { KnativeChannelArgs } from "./apps/kinds/channel";
+export type { KnativeContainerSourceArgs } from "./apps/kinds/container-source";
+export type { KnativeJobSinkArgs } from "./apps/kinds/job-sink";
+export type { KafkaBrokerArgs } from "./apps/kinds/kafka-broker";
+export { ContentMode, type KnativeKafkaSinkArgs } from "./apps/kinds/kafka-sink";
+export {
+  InitialOffset,
+  type KafkaSaslArgs,
+  type KafkaTlsArgs,
+  type KnativeKafkaSourceArgs,
+  Ordering,
+} from "./apps/kinds/kafka-source";
+export type { BranchArgs, KnativeParallelArgs } from "./apps/kinds/parallel";
+export type { KnativePingSourceArgs } from "./apps/kinds/ping-source";
+export type { KnativeResourceArgs } from "./apps/kinds/resource";
+export type { KnativeSequenceArgs, Step, StepArgs } from "./apps/kinds/sequence";
+export type { KnativeSinkBindingArgs, SubjectArgs } from "./apps/kinds/sink-binding";
+export type { KnativeSubscriptionArgs } from "./apps/kinds/subscription";
+export type { AppPodArgs } from "./apps/pod/workload";
+export { KnativePingSource } from "./apps/components/ping-source";
+export { KnativeApiServerSource } from "./apps/components/api-server-source";
+export { KnativeContainerSource } from "./apps/components/container-source";
+export { KnativeSinkBinding } from "./apps/components/sink-binding";
+export { KnativeKafkaSource } from "./apps/components/kafka-source";
+export { KnativeChannel } from "./apps/components/channel";
+export { KnativeSubscription } from "./apps/components/subscription";
+export { KnativeSequence } from "./apps/components/sequence";
+export { KnativeParallel } from "./apps/components/parallel";
+export { KnativeJobSink } from "./apps/components/job-sink";
+export { KnativeKafkaSink } from "./apps/components/kafka-sink";
+export { KnativeResource } from "./apps/components/resource";
 export { KnativeBroker } from "./apps/components/broker";
 export { KnativeService } from "./apps/components/service";
 export { KnativeTrigger } from "./apps/components/trigger";

@@ -1,14 +1,18 @@
-// Retries and the dead-letter sink, which Brokers and Triggers set in the same way.
+// Retries and the dead-letter sink, which every kind sets in the same way.
 import type * as pulumi from "@pulumi/pulumi";
 import { z } from "zod";
 import type { Retries } from "../catalog/config/tables/brokers";
-import { at, type Data, isData, isPartOf, pick } from "../core/data";
+import { at, isData, isPartOf, pick } from "../core/data";
+import type { ObjectRef } from "../core/objects";
 import { problem } from "../core/problems";
 import * as is from "../core/shapes";
 import { fields, input, inputObject, type Of } from "../core/shapes";
 import { isUnknown, UNKNOWN } from "../core/unknown";
+import type { ClusterClient } from "../kube/client";
+import { asForbidden, FORBIDDEN } from "../kube/errors";
 import { type Destination, destination } from "./destination";
-import type { Inspected, Inspection, PlannedObject } from "./kind";
+import type { Inspected, Inspection, PlannedObject, StoredApp } from "./kind";
+import type { LiveApp } from "./readiness";
 
 /** How the pause between retries grows. */
 export const BackoffPolicy = {
@@ -19,12 +23,21 @@ export const BackoffPolicy = {
 } as const;
 export type BackoffPolicy = (typeof BackoffPolicy)[keyof typeof BackoffPolicy];
 
+/** How an event is written into its request. */
+export const DeliveryFormat = {
+  /** The attributes are headers, and the data is the body. */
+  Binary: "binary",
+  /** The whole event is a JSON body. */
+  Json: "json",
+} as const;
+export type DeliveryFormat = (typeof DeliveryFormat)[keyof typeof DeliveryFormat];
+
 /** What becomes of an event that its subscriber does not take. */
 export interface DeliveryArgs {
   /**
    * How often to try again.
    *
-   * @default a Broker's comes from Eventing's defaults, and a Trigger's from its Broker, along with the backoff
+   * @default a Broker's comes from Eventing's defaults, and a Trigger's or a Subscription's from what it subscribes to, along with the backoff
    */
   readonly retry?: pulumi.Input<number>;
   /** How the pause between retries grows. */
@@ -33,27 +46,25 @@ export interface DeliveryArgs {
   readonly backoffDelay?: pulumi.Input<string>;
   /** Where the event goes after the last try. Without this it is dropped. */
   readonly deadLetter?: Destination;
+  /** How long each try may take, as an ISO 8601 duration. It needs the feature flag `delivery-timeout`, which is on by default. */
+  readonly timeout?: pulumi.Input<string>;
+  /** The longest pause that a subscriber's `Retry-After` header may ask for. It needs the feature flag `delivery-retryafter`. */
+  readonly retryAfterMax?: pulumi.Input<string>;
+  /** How the subscriber gets the event. */
+  readonly format?: pulumi.Input<DeliveryFormat>;
 }
-
-const AMOUNT = "\\d+([.,]\\d+)?";
-
-const duration = is.matching(
-  `P(?!$)(${AMOUNT}[YMWD])*(T(${AMOUNT}[HMS])+)?`,
-  'an ISO 8601 duration, such as "PT0.5S" for half a second or "PT2M" for two minutes',
-);
 
 export const delivery = inputObject(
   fields({
     retry: input(is.whole(0)),
     backoffPolicy: input(z.enum(BackoffPolicy)),
-    backoffDelay: input(duration),
+    backoffDelay: is.text,
     deadLetter: destination,
+    timeout: is.text,
+    retryAfterMax: is.text,
+    format: input(z.enum(DeliveryFormat)),
   } satisfies Of<DeliveryArgs>),
 );
-
-export function renderDelivery({ deadLetter, ...rest }: z.output<typeof delivery> = {}): Data {
-  return { ...rest, deadLetterSink: deadLetter };
-}
 
 export function retriesIn(delivery: unknown): Retries {
   if (isUnknown(delivery)) return { retry: UNKNOWN as never };
@@ -61,8 +72,14 @@ export function retriesIn(delivery: unknown): Retries {
 }
 
 /** To Eventing any `delivery` replaces the whole of the default one, so a dead-letter sink alone would turn retries off. */
-export function withRetries(own: PlannedObject, retries: Retries): PlannedObject {
+export function withRetries(own: PlannedObject, retries: Retries, live?: LiveApp | null): PlannedObject {
   const { delivery: given } = own.spec;
+  const stored = live?.spec?.delivery;
+  // What runs without retries is not edited only to say so.
+  if (isData(given) && given.retry === 0 && isData(stored) && stored.retry === undefined) {
+    const { retry, ...rest } = given;
+    return { ...own, spec: { ...own.spec, delivery: rest } };
+  }
   if (!isData(given) || isUnknown(given) || given.retry !== undefined) return own;
   return { ...own, spec: { ...own.spec, delivery: { ...retries, ...given } } };
 }
@@ -83,4 +100,18 @@ export function keepWithoutRetries({ plan, before: [live] }: Inspection, context
     context: { ...context, retries: {} },
     problems: [problem("no-retries", { path: "delivery.retry", cause, fix })],
   };
+}
+
+/** What a Trigger or a Subscription plans with, where it names what it subscribes to only by a string. */
+export async function readRetries(client: ClusterClient, ref: ObjectRef): Promise<Inspected["context"]> {
+  const found = await client.find<LiveApp>(ref).catch(asForbidden);
+  return found && found !== FORBIDDEN ? { retries: retriesIn(found.spec?.delivery) } : undefined;
+}
+
+/** For `import`: a manifest's delivery without `retry` has none, while ours would keep the default ones. */
+export function withoutRetriesSaid(stored: StoredApp): StoredApp {
+  const { delivery: given } = stored.spec;
+  return isData(given) && given.retry === undefined
+    ? { ...stored, spec: { ...stored.spec, delivery: { ...given, retry: 0 } } }
+    : stored;
 }

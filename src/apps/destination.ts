@@ -1,13 +1,10 @@
-// Where events go: the args that say so, their shape and their checks.
+// Where events go: the args that say so, and their shape.
 import type * as k8s from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
 import { z } from "zod";
 import { type Place, placesOf } from "../core/marks";
-import { checkRequired, isFaulty, type Problem, problem } from "../core/problems";
 import * as is from "../core/shapes";
-import { fields, input, inputObject, type Of } from "../core/shapes";
-import { pathTo } from "../core/text";
-import { isUnknown } from "../core/unknown";
+import { fields, input, inputObject, type InputShape, type Of } from "../core/shapes";
 
 /** An object that has an address: a Knative Service, a Broker, a Channel, a sink or a Kubernetes Service. */
 export interface ReferenceArgs {
@@ -35,6 +32,10 @@ export interface DestinationArgs {
   readonly ref?: pulumi.Input<ReferenceArgs>;
   /** A whole URL, or beside `ref` a path under that object's address. */
   readonly uri?: pulumi.Input<string>;
+  /** The certificates to trust there, in the PEM format. */
+  readonly caCerts?: pulumi.Input<string>;
+  /** The audience of the tokens that senders show there, under Eventing's `authentication-oidc`. */
+  readonly audience?: pulumi.Input<string>;
 }
 
 /** A component that takes events, such as a KnativeService or a KnativeBroker. */
@@ -52,40 +53,40 @@ export type Destination =
   | pulumi.Output<string>
   | string;
 
-const reference = fields({
+export const referenceFields = {
   apiVersion: is.text,
   kind: is.text,
   name: is.text,
   namespace: input(is.namespaceName),
-} satisfies Of<ReferenceArgs>);
+} satisfies Of<ReferenceArgs>;
 
-const destinationParts = fields({ ref: inputObject(reference), uri: is.text } satisfies Of<DestinationArgs>);
+/** What a resource becomes in a place that takes one: a destination with its `ref`, or that reference itself. */
+const marks = new WeakMap<object, "destination" | "reference">();
 
-/** A kind's shape marks with this where a resource becomes its `ref`. The destination is then checked too. */
-export const destination = inputObject(
-  z.preprocess((uri) => (typeof uri === "string" ? { uri } : uri), destinationParts),
-);
-
-export function destinationsIn(shape: z.ZodType): Place[] {
-  return placesOf(shape, (each) => each === destination);
+/** Marks a shape as one in whose place a resource becomes its reference. */
+export function asReference<Shape extends InputShape>(shape: Shape): Shape {
+  marks.set(shape, "reference");
+  return shape;
 }
 
-type DestinationSettings = z.output<typeof destination>;
+export const reference = asReference(inputObject(fields(referenceFields)));
 
-/** `found` holds the problems of the args' shape, whose values were left out. */
-export function checkDestination(given: unknown, path: string, found: Problem[]): Problem[] {
-  if (isUnknown(given) || isFaulty(path, found)) return [];
-  const { ref, uri } = given as DestinationSettings;
-  if (isUnknown(ref) || isUnknown(uri)) return [];
-  const refuse = (cause: string, fix: string): Problem[] => [problem("invalid-value", { path, cause, fix })];
-  // A URL may hold a credential, so no message quotes it.
-  const isWhole = /^https?:\/\/[^\s/]\S*$/i.test(uri ?? "");
-  if (!ref) {
-    const fix = "Give a KnativeService, another resource, a ref, or a URL that starts with http:// or https://.";
-    return isWhole ? [] : refuse("this is neither an object nor a whole URL", fix);
-  }
-  if (isWhole) return refuse("this has both a ref and a whole URL", "Keep one, or make uri a path such as /events.");
-  return (["apiVersion", "kind", "name"] as const).flatMap((key) => [
-    ...checkRequired(pathTo(path, "ref", key), ref[key], "Add it.", found),
-  ]);
+export const destinationFields = {
+  ref: reference,
+  uri: is.text,
+  caCerts: is.text,
+  audience: is.text,
+} satisfies Of<DestinationArgs>;
+
+/** A kind's shape marks with this where a resource or a URL becomes a destination. `parts` has at least a destination's fields. */
+export function destinationOf<Parts>(parts: z.ZodType<Parts>): InputShape<Parts> {
+  const shape = inputObject(z.preprocess((uri) => (typeof uri === "string" ? { uri } : uri), parts));
+  marks.set(shape, "destination");
+  return shape;
+}
+
+export const destination = destinationOf(fields(destinationFields));
+
+export function placesMarked(shape: z.ZodType, mark: "destination" | "reference"): Place[] {
+  return placesOf(shape, (each) => marks.get(each) === mark);
 }

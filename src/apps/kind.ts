@@ -2,7 +2,7 @@
 import type { z } from "zod";
 import type { Retries } from "../catalog/config/tables/brokers";
 import type { Need } from "../core/claims";
-import type { ComponentPlan, ServingConfig, StackChange } from "../core/component";
+import type { ComponentPlan, PartConfig, StackChange } from "../core/component";
 import type { Data } from "../core/data";
 import type { Labels, ObjectRef, Patch } from "../core/objects";
 import type { Problem, Problems } from "../core/problems";
@@ -10,6 +10,7 @@ import type { ClusterClient } from "../kube/client";
 import type { AppSettings } from "./args";
 import type { Origins } from "./origins";
 import type { AppStatus, LiveApp, Readiness, Reading } from "./readiness";
+import type { Rules } from "./rules";
 
 /** A kind of Kubernetes object that applications write. */
 export interface ObjectType {
@@ -21,10 +22,20 @@ export interface ObjectType {
   readiness?: Readiness;
   /** A field of the spec that Knative does not let change, in an object whose replacement loses nothing. */
   replaceOnChange?: string;
+  /** The other fields that cannot change, each as its keys from the top of the object. */
+  immutable?: Immutable[];
   /** What to do where such an object exists and is someone else's, if not to use another name. */
   ifForeign?: string;
   /** Whether it keeps events that are still to be delivered, so that no other object can take its place. */
   holdsEvents?: boolean;
+}
+
+export interface Immutable {
+  keys: string[];
+  /** Whether Knative fills it in from its config, so that leaving it out may well keep it as it is. */
+  hasDefault?: boolean;
+  /** Why it must not change, where Knative does not refuse that itself. */
+  reason?: string;
 }
 
 export interface PlannedObject extends Pick<ObjectType, "apiVersion" | "kind"> {
@@ -35,6 +46,10 @@ export interface PlannedObject extends Pick<ObjectType, "apiVersion" | "kind"> {
   metadata: { name: string; namespace?: string; labels?: Labels; annotations?: Labels };
   spec: Data;
   contents?: Contents;
+  /** For a companion of a kind that has no spec, what it has in that one's place, such as a role's `rules`. */
+  body?: Data;
+  /** Whether it is a companion that the component's own object needs, and so is written before that. */
+  comesFirst?: boolean;
 }
 
 export const CONTENT_KINDS = ["ConfigMap", "Secret"] as const;
@@ -67,8 +82,12 @@ export interface AppContext extends StackChange {
   live?: LiveApp | null;
   /** Whether this is an update that goes on without having read the cluster. */
   unread?: boolean;
-  /** Serving's config as it was read from the cluster, where no stack has told it. */
-  clusterConfig?: ServingConfig;
+  /** The config of the kind's part as it was read from the cluster, where no stack has told it. */
+  clusterConfig?: PartConfig;
+  /** Whether the args take over what runs. */
+  adopts?: boolean;
+  /** Whether what a stack tells has arrived, which in a constructor it has not. */
+  isLoaded?: boolean;
   /** Those of the plan's `texts` that are secrets. */
   secrets?: string[];
   /** The names of the objects that hold the contents, once those are registered. */
@@ -81,6 +100,8 @@ export interface EarlierApp {
   namespace: string;
   /** The namespace that the program named then, which is empty for none. A state of format 2 lacks it. */
   namedNamespace?: string;
+  /** Only what is addressable has it. */
+  ref?: ObjectRef;
   /** The auto-named objects that it used, and that Pulumi would have deleted. */
   unretained?: string[];
 }
@@ -135,12 +156,30 @@ export interface AppPlan extends ComponentPlan {
   adopt: boolean;
   /** The namespace that the args or the provider name, which is empty for none. */
   namedNamespace: string;
-  /** The destinations among the args, each with its path. */
-  destinations: [path: string, value: unknown][];
+  /** The arg that a path in the component's own object came from. */
+  argAt(path: string): string;
+  /** Whether the verdict would turn on Knative's config, which is not known. */
+  wantsConfig: boolean;
   /** The texts that go into a Secret where they are secrets, each by an id. */
   texts(): Map<string, string>;
   /** The plan of the same args with more context. */
   withContext(more: Partial<AppContext>): AppPlan;
+}
+
+/** Args that may take the place of some raw fields. `import` takes them only if they render the same. */
+export interface ArgMove {
+  /** Each as its keys in the args, which start with `spec`, `labels` or `annotations`. */
+  from: (string | number)[][];
+  args: Data;
+}
+
+/** An object as `import` has read it. */
+export interface StoredApp {
+  name: string;
+  namespace?: string;
+  labels: Labels;
+  annotations: Labels;
+  spec: Data;
 }
 
 export interface Kind<Settings extends AppSettings = AppSettings, Outputs = Data> extends ObjectType {
@@ -158,7 +197,7 @@ export interface Kind<Settings extends AppSettings = AppSettings, Outputs = Data
   /** Where it notes the origins of what it renders, the problems of the two checks can have the object's paths. */
   render(settings: Settings, context: AppContext, origins: Origins): Rendered;
   /** What Knative would refuse of the rendered object, so that the raw `spec` is checked too. */
-  judge?(own: PlannedObject, context: AppContext): Problem[];
+  judge?(own: PlannedObject, rules: Rules): Problem[];
   /** The object with what follows from the context, such as those of Knative's defaults that its other fields would turn off. */
   complete?(own: PlannedObject, context: AppContext, settings: Settings): PlannedObject;
   /** The checks that need the args, or the completed object. `found` holds the problems so far. */
@@ -173,12 +212,19 @@ export interface Kind<Settings extends AppSettings = AppSettings, Outputs = Data
   inspect?(inspection: Inspection): Promise<Inspected>;
   /** Patches that make Knative act on a change that it overlooks. A preview gives the object as it is now, and the plan. */
   repairs?(reading: Reading, preview?: AppPlan): Promise<Repair[]>;
-  /** The fields of the spec that a preview leaves unknown, as the cluster would refuse them until the update has run. */
-  unknownInPreview?(own: PlannedObject, context: AppContext): string[];
-  /** The further objects that serve the kind's own. Each is written after the one before. */
-  companions?: { types: ObjectType[]; render(settings: Settings, own: PlannedObject): PlannedObject[] };
+  /** Whether it makes revisions, which become the owners of its contents. */
+  hasRevisions?: boolean;
+  /** The further objects that serve the kind's own. Each is written after the one before it. */
+  companions?: {
+    types: ObjectType[];
+    render(settings: Settings, own: PlannedObject, context: AppContext): PlannedObject[];
+  };
   /** Whether it takes events, so that its class has a `ref` and can be a destination. */
   addressable?: boolean;
+  /** For `import`: the ways in which typed args may stand for parts of an object. */
+  moves?(object: StoredApp): ArgMove[];
+  /** For `import`: the object without what Knative adds to it by itself. */
+  withoutDefaults?(object: StoredApp, wasGiven: (...keys: string[]) => boolean): StoredApp;
   outputs: { [Name in keyof Outputs]: StatusOutput<Outputs[Name]> };
 }
 

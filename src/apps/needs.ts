@@ -1,31 +1,39 @@
-// The objects that an application of any kind uses: its namespace, and those of its destinations.
+// The objects that an application of any kind uses: its namespace, and those that its spec refers to.
 import type { Need } from "../core/claims";
-import { at, isData } from "../core/data";
-import { isSameObject, NAMESPACE, type ObjectRef } from "../core/objects";
+import { isData } from "../core/data";
+import { isSameObject, NAMESPACE, type ObjectRef, refOf } from "../core/objects";
+import { pathTo } from "../core/text";
 import { hasUnknown } from "../core/unknown";
 import type { AppPlan } from "./kind";
 import type { LiveApp } from "./readiness";
 
+/** The fields that are a reference themselves. Elsewhere one stands under `ref`. */
+const REFERENCES = ["ref", "channel", "subject", "config", "brokerRef"];
+
 /** What the running object uses already is not required: the gate tells how that object is. */
-export function commonNeeds({ objects: [own], destinations }: AppPlan, live: LiveApp | undefined): Need[] {
+export function commonNeeds({ objects, argAt }: AppPlan, live: LiveApp | undefined): Need[] {
+  const [own] = objects;
   const { namespace = "" } = own.metadata;
-  const used = referencesIn(live?.spec, namespace);
-  const ofDestinations = referencesIn(own.spec, namespace).map((ref) => {
-    const given = destinations.find(([, value]) =>
-      referencesIn(value, namespace).some((each) => isSameObject(each, ref)),
-    );
-    return { ref, path: given?.[0] ?? "spec", required: !used.some((each) => isSameObject(each, ref)) };
-  });
+  const used = referencesIn(live?.spec, "spec", namespace);
+  const needs = referencesIn(own.spec, "spec", namespace)
+    .filter(({ ref }) => !objects.some((object) => isSameObject(refOf(object), ref)))
+    .map(({ ref, path }) => ({
+      ref,
+      path: argAt(path).replace(/\.ref$/, ""),
+      required: !used.some((each) => isSameObject(each.ref, ref)),
+    }));
   const ifAbsent = "Correct the name, or create that namespace. If the program makes it, add that to dependsOn.";
-  return [{ ref: { ...NAMESPACE, name: namespace }, path: "namespace", required: !live, ifAbsent }, ...ofDestinations];
+  return [{ ref: { ...NAMESPACE, name: namespace }, path: "namespace", required: !live, ifAbsent }, ...needs];
 }
 
 /** It goes by the rendered spec, so that a destination in the raw one counts too. */
-function referencesIn(value: unknown, namespace: string): ObjectRef[] {
-  if (typeof value !== "object" || value === null) return [];
-  const ref = at(value, "ref");
-  if (!isData(ref)) return Object.values(value).flatMap((inner) => referencesIn(inner, namespace));
-  const { apiVersion, kind, name } = ref;
-  const isWhole = [apiVersion, kind, name].every((text) => typeof text === "string") && !hasUnknown(ref);
-  return isWhole ? [{ apiVersion, kind, name, namespace: ref.namespace || namespace } as ObjectRef] : [];
+export function referencesIn(value: unknown, path: string, namespace: string): Pick<Need, "ref" | "path">[] {
+  const entries = Array.isArray(value) ? [...value.entries()] : Object.entries(isData(value) ? value : {});
+  return entries.flatMap(([key, inner]) => {
+    if (!REFERENCES.includes(String(key)) || !isData(inner)) return referencesIn(inner, pathTo(path, key), namespace);
+    const { apiVersion, kind, name } = inner;
+    const isWhole = [apiVersion, kind, name].every((text) => typeof text === "string") && !hasUnknown(inner);
+    const ref = { apiVersion, kind, name, namespace: inner.namespace || namespace } as ObjectRef;
+    return isWhole ? { ref, path: pathTo(path, key) } : [];
+  });
 }

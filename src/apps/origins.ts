@@ -32,10 +32,12 @@ export class Origins {
 
   /** For a field that is absent, it is where the user would add it. */
   argAt(path: string): string {
-    let [best, reach] = [path, -1];
+    let [best, reach, closest] = [path, -1, -1];
     for (const { place, arg, value } of this.origins.filter((origin) => isWithin(path, origin.place))) {
       const reached = deepestOf(value, place, path).length;
-      if (reached < reach || (reached === reach && reached < path.length)) continue;
+      // Of two that reach as far without having the field, the earlier one counts, unless this one is closer to it.
+      if (reached < reach || (reached === reach && reached < path.length && place.length <= closest)) continue;
+      closest = place.length;
       reach = reached;
       best = value === undefined ? arg : (arg + path.slice(place.length)).replace(/^\./, "");
     }

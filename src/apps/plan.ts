@@ -1,26 +1,26 @@
 // From the args of any kind to its objects and its problems. It is pure, and works on unknown values too.
 import type { z } from "zod";
+import { CHECKS } from "../core/checks";
 import { DEFAULT_TIMEOUT_SECONDS } from "../core/component";
-import { pick } from "../core/data";
+import { type Data, pick, sameData } from "../core/data";
 import { readWaivers } from "../core/judge";
-import { valuesAt } from "../core/marks";
 import { overlay } from "../core/merge";
 import { isFaulty, type Problem, problem, type Problems } from "../core/problems";
 import { readArgs } from "../core/read-args";
 import { objectName } from "../core/shapes";
 import { quote } from "../core/text";
 import { isUnknown, UNKNOWN } from "../core/unknown";
-import { checkDestination, destinationsIn } from "./destination";
-import type { AppContext, AppPlan, Kind } from "./kind";
+import type { AppContext, AppPlan, Kind, PlannedObject } from "./kind";
 import { Origins } from "./origins";
+import { partServing, Rules } from "./rules";
+import { checkImmutable, withRefsAsStored } from "./stored";
 
-export function planApp(kind: Kind, args: unknown, context: AppContext, environmentWaivers?: string[]): AppPlan {
+export function planApp(kind: Kind, args: unknown, given: AppContext, environmentWaivers?: string[]): AppPlan {
   const problems: Problem[] = [];
   const settings = readArgs(kind.shape, args, problems);
+  const context = { ...given, adopts: settings.adopt === true };
   const { name = context.name } = settings;
   const { namespace, namedNamespace } = chooseNamespace(settings.namespace, context, problems);
-  const destinations = destinationsIn(kind.shape).flatMap((place) => valuesAt(settings, place));
-  problems.push(...destinations.flatMap(([path, value]) => checkDestination(value, path, problems)));
 
   const origins = new Origins();
   const { spec, labels, annotations, contents, ...ofRendering } = kind.render(settings, context, origins);
@@ -41,28 +41,50 @@ export function planApp(kind: Kind, args: unknown, context: AppContext, environm
   };
   // A wrong value was left out, and what then seems to be missing is no further problem.
   const add = (found: Problem[] = []): void => {
-    const refusals = problems.filter(({ id }) => id === "invalid-value" || id === "unknown-arg");
+    const refusals = problems.filter(({ id }) => ["invalid-value", "unknown-arg", "unknown-field"].includes(id));
     problems.push(...found.filter(({ path }) => !isFaulty(path, refusals)));
   };
+  const verdict = verdictOn(kind, rendered, context);
   add(ofRendering.problems);
-  add(origins.inArgs(kind.judge?.(rendered, context)));
-  const completed = kind.complete?.(rendered, context, settings) ?? rendered;
+  add(origins.inArgs(verdict.problems));
+  const completed = withRefsAsStored(kind.complete?.(rendered, context, settings) ?? rendered, context.live);
   add(origins.inArgs(kind.check?.(settings, completed, context, [...problems])));
+  add(origins.inArgs(checkImmutable(kind, completed, context.live)));
   problems.push(...checkName(name, kind.names ?? objectName, kind.kind));
   const waivers = readWaivers(settings.skipChecks, environmentWaivers, problems);
 
-  const unknown = (kind.unknownInPreview?.(rendered, context) ?? []).map((field) => [field, UNKNOWN]);
-  const own = { ...completed, spec: { ...completed.spec, ...Object.fromEntries(unknown) } };
+  const own = { ...completed, spec: { ...completed.spec, ...verdict.unknownFields } };
   return {
-    objects: [own, ...(kind.companions?.render(settings, own) ?? [])],
+    objects: [own, ...(kind.companions?.render(settings, own, context) ?? [])],
     problems,
     waivers,
     circumstances: [],
     timeoutSeconds: (settings.readyTimeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) + (kind.rolloutSeconds?.(own) ?? 0),
-    ...{ context, namedNamespace, destinations, adopt: settings.adopt === true },
+    ...{ context, namedNamespace, adopt: context.adopts, wantsConfig: verdict.wantsConfig },
+    argAt: (path) => origins.argAt(path),
     texts: () => kind.texts?.(settings, spec) ?? new Map(),
     withContext: (more) => planApp(kind, args, { ...context, ...more }, environmentWaivers),
   };
+}
+
+function verdictOn(
+  kind: Kind,
+  own: PlannedObject,
+  context: AppContext,
+): { problems: Problem[]; wantsConfig: boolean; unknownFields: Data } {
+  const part = partServing(kind);
+  const { config, live } = context.parts?.[part] ?? {};
+  const rules = new Rules(part, config ?? context.clusterConfig, config === undefined);
+  // A raw spec that is not known yet may override anything.
+  const judge = (under: Rules): Problem[] => (isUnknown(own.spec) ? [] : (kind.judge?.(own, under) ?? []));
+  const problems = judge(rules);
+  // The provider tries a known spec on the cluster, whose webhook refuses it until this update has changed the config.
+  const refusedNow = (live && !sameData(live, config) ? judge(new Rules(part, live)) : []).filter(
+    ({ id, path }) => CHECKS[id].level === "error" && !problems.some((other) => other.path === path),
+  );
+  const fields = refusedNow.flatMap(({ path }) => /^spec\.(\w+)/.exec(path)?.[1] ?? []);
+  const unknownFields = Object.fromEntries(fields.map((field) => [field, UNKNOWN]));
+  return { problems, wantsConfig: rules.wereAsked && !rules.areKnown, unknownFields };
 }
 
 /**

@@ -1,6 +1,7 @@
 // What is refused by the state of an application's objects before they are written, and their policies for the guards.
 import { checkAdopt } from "../core/adoption";
 import type { Claim, ExclusiveClaim, Policy } from "../core/claims";
+import { sameData } from "../core/data";
 import { describeObject, groupOf, type LiveObject, type ObjectRef, refOf } from "../core/objects";
 import { type Identity, ownership, STAMPS, waysToChangeProvider } from "../core/ownership";
 import { type Problem, problem, type Problems } from "../core/problems";
@@ -8,12 +9,15 @@ import { shellWord } from "../core/text";
 import { liveObject } from "../kube/objects";
 import { type AppPlan, type Kind, objectTypeOf, type PlannedObject } from "./kind";
 import type { LiveApp } from "./readiness";
+import { partServing, titleOf } from "./rules";
 
 export interface AppFacts {
   /** Each of the plan's objects as it was before this update, or undefined where it did not exist. */
   before: (LiveApp | undefined)[];
   /** Whether the cluster has the kind of the component's own object. */
   served: boolean;
+  /** Whether it has Serving or Eventing, whichever the kind belongs to. */
+  hasPart: boolean;
   /** Whether the state holds the component's own object. */
   inState: boolean;
 }
@@ -21,7 +25,7 @@ export interface AppFacts {
 /** Whether the edit is one that Knative does not allow, so that the object must be deleted and made again. */
 export function mustBeReplaced(kind: Kind, planned: PlannedObject, live: LiveApp | undefined): boolean {
   const { replaceOnChange: field } = objectTypeOf(kind, planned);
-  return field !== undefined && live !== undefined && live.spec?.[field] !== planned.spec[field];
+  return field !== undefined && live !== undefined && !sameData(live.spec?.[field], planned.spec[field]);
 }
 
 export function claimsOfApp(kind: Kind, { objects }: AppPlan, facts: AppFacts, identity: Identity): Claim[] {
@@ -68,11 +72,32 @@ export function duplicate(object: PlannedObject, holder: string): Problem {
   return problem("duplicate-object", { path: object.path, cause, fix: fix.join("\n"), subject: object.metadata.name });
 }
 
-export function* checkInstalled({ apiVersion }: Kind, { served }: AppFacts): Problems {
-  if (served) return;
-  const part = apiVersion.startsWith("serving.") ? "Serving" : "Eventing";
+/** Without `facts` the cluster was not read. What a stack lacks may have been installed apart, so the cluster has the last word. */
+export function* checkInstalled(
+  type: Kind,
+  { context }: AppPlan,
+  facts?: Pick<AppFacts, "served" | "hasPart">,
+  preview = true,
+): Problems {
+  const { kind, apiVersion } = type;
+  const [part, { parts, lacks = {}, mayBringMore }] = [partServing(type), context];
+  const toSet =
+    parts && !parts[part] && !context.isIndirect
+      ? `${part}.enabled`
+      : Object.hasOwn(lacks, kind)
+        ? lacks[kind]
+        : undefined;
+  if (toSet && (!facts?.served || parts?.[part])) {
+    const cause = `the KnativeStack does not install ${parts?.[part] ? `what a ${kind} needs` : titleOf(part)}`;
+    const fix = `Set its ${toSet} to true. If you install that apart, waive this check.`;
+    const circumstances = facts?.served || (mayBringMore && parts?.[part]) ? ["unseen-maker" as const] : [];
+    yield problem("not-installed", { path: "dependsOn", cause, fix, subject: kind, circumstances });
+  }
+  // A preview may be the one that installs it.
+  if (!facts || facts.served || (preview && (parts || !facts.hasPart))) return;
+  const cause = `the cluster has no ${facts.hasPart ? `kind ${kind} in ${apiVersion}` : `Knative ${titleOf(part)}`}`;
   const fix = "Install it. Where a KnativeStack of this program does, add that to dependsOn, and use its provider.";
-  yield problem("prerequisite", { path: "provider", cause: `the cluster has no Knative ${part}`, fix });
+  yield problem("prerequisite", { path: "provider", cause, fix });
 }
 
 /** Unless it is adopted, the provider would write onto an object of someone else's, who would later delete it. */

@@ -45,7 +45,7 @@ export interface Readiness {
 /** Serving says Unknown while it works, so whatever it says with False is a fault. */
 export const SERVING_FAULTS = /^/;
 
-/** Eventing also says False while it waits, so only these of its reasons are faults. The last two lines are Kafka's. */
+/** The reasons of Eventing's that are faults for certain. The last two lines are Kafka's. */
 export const EVENTING_FAULTS = new RegExp(
   [
     "^(BrokerDoesNotExist|DependencyDoesNotExist|ChannelTemplateFailed|ChannelFailure|Unable to get the .* URI)$",
@@ -53,6 +53,12 @@ export const EVENTING_FAULTS = new RegExp(
     "^Topic is not present or invalid$",
   ].join("|"),
 );
+
+/** Knative reports these faults of a pod only at its progress deadline, which is ten minutes away. */
+export const POD_FAULTS = /^(ErrImage|ImagePullBackOff|InvalidImageName|\w+Container\w*Error|FailedMount.*not found)/;
+
+/** What leads up to a container's own output, in Serving's words and in those of `diagnose`. */
+export const OUTPUT = /(Container failed with|exited with \d+(?: \(\w+\))?): [^]*/;
 
 /** A controller that restarts, or a channel that starts, is back well within this time. */
 const DOUBT_MS = 45_000;

@@ -55,14 +55,17 @@ function declareCommands(finish: (exitCode: number) => void): Command {
     .action(async (options) => finish(await (await import("./status/index.js")).runStatus(options)));
 
   withCluster(program.command("import"))
-    .description("a Pulumi program for an install, from its YAML or from the cluster")
+    .description("a Pulumi program for an install and its applications, from their YAML or from the cluster")
     .argument("[paths...]", "files, folders, or - for standard input; with none, the cluster is read")
+    .option("-n, --namespace <name>", "reads the applications of this namespace from the cluster too")
+    .option("--no-install", "leaves out the install")
     .addOption(output(["typescript", "yaml", "json"]))
     .addHelpText("after", "\nyaml is stack config for the package's own Pulumi project, and json is the args alone.")
     .addHelpText(
       "after",
       examples(
         "knative-stack import > index.ts",
+        "knative-stack import -n shop --no-install > index.ts",
         "knative-stack import serving.yaml eventing.yaml > index.ts",
         "kustomize build overlays/prod | knative-stack import - -o yaml",
       ),

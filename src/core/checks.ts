@@ -97,7 +97,7 @@ export const PLAN_CHECKS = {
     "A config value that Knative accepts, and with which some of your objects then fail.",
     KNOWN_MINOR,
   ),
-  "broker-class": warn("A default class of Brokers that nothing in the stack answers to."),
+  "broker-class": warn("A class of Brokers that nothing in the stack answers to."),
   "unmatched-container": warn("An entry of `spec.resources` whose container no Deployment has.", KNOWN_MINOR, {
     under: { "unseen-objects": "off" },
   }),
@@ -155,7 +155,9 @@ export const CLUSTER_CHECKS = {
   "in-use": refuse(
     "Turning off a part, a source or a data plane would strand objects that need it, or the update deletes an object that an application uses.",
   ),
-  "unsafe-move": refuse("A new name or namespace for a Broker, or a new namespace for a domain."),
+  "unsafe-move": refuse(
+    "A new name or namespace for what holds events, a new namespace for a domain, or another kind for a KnativeResource.",
+  ),
   rejected: refuse(
     "The API server rejects an application's object that has a secret or files, or that replaces a deleted one.",
   ),
@@ -196,22 +198,34 @@ export const CLUSTER_CHECKS = {
   "no-address": warn("The ingress's load balancer has no address."),
 } satisfies Record<string, Check>;
 
-/** The checks that only a KnativeService has. It shares the others with the stack, as Brokers and Triggers do. */
-export const SERVICE_CHECKS = {
+/** The checks that only applications have. They share the others with the stack. */
+export const APP_CHECKS = {
   "traffic-split": refuse("Traffic that does not add up to 100, or a target that is not one revision that exists."),
   "scale-bounds": refuse("A minimum of pods above the maximum, or an activation scale outside the two."),
   reserved: refuse("A port, a variable, a path or a container's name that Serving keeps for itself."),
-  "feature-flag": refuse("A field of a pod whose feature flag is off."),
-  "serving-limit": refuse("A timeout, a concurrency or a scale that Serving's config does not allow."),
+  "feature-flag": refuse("A field whose feature flag is off."),
+  "above-limit": refuse("A timeout, a concurrency, a scale or a size that Knative's config does not allow."),
   "revision-name": refuse("An edit under the name of a revision that exists."),
   "replaced-container": refuse(
     "An entry of the raw `containers` that looks like a sidecar, and would change the app's own.",
   ),
-  "never-ready": refuse("What Serving admits, and whose pods or route then cannot be made."),
-  "plain-secret": warn("A revision that is named by hand, and that was made with a secret of `env` as plain text."),
-  "ignored-setting": warn("What Serving accepts and takes no notice of, such as a misspelt annotation."),
+  "never-ready": refuse("What Knative admits, and then cannot make ready."),
+  "no-events": warn(
+    "What turns ready and then gets or sends no event, such as a `*` in a filter, or a schedule that never comes.",
+  ),
+  "immutable-field": refuse("An edit of a field that cannot change, such as a Broker's class."),
+  "not-installed": refuse(
+    "A kind that the KnativeStack does not install. A warning where the cluster has it, or a manifest may bring it.",
+    warnsUnder("unseen-maker"),
+  ),
+  "plain-secret": warn(
+    "A secret of `env` that runs as plain text, in what is being adopted or in a revision that keeps its name.",
+  ),
+  "ignored-setting": warn(
+    "What Knative accepts and takes no notice of, such as a misspelt annotation, or `filter` beside `filters`.",
+  ),
 } satisfies Record<string, Check>;
 
-export const CHECKS: Record<CheckId, Check> = { ...PLAN_CHECKS, ...CLUSTER_CHECKS, ...SERVICE_CHECKS };
+export const CHECKS: Record<CheckId, Check> = { ...PLAN_CHECKS, ...CLUSTER_CHECKS, ...APP_CHECKS };
 
-export type CheckId = keyof typeof PLAN_CHECKS | keyof typeof CLUSTER_CHECKS | keyof typeof SERVICE_CHECKS;
+export type CheckId = keyof typeof PLAN_CHECKS | keyof typeof CLUSTER_CHECKS | keyof typeof APP_CHECKS;

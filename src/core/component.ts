@@ -12,15 +12,19 @@ export interface ComponentPlan extends JudgeContext {
   timeoutSeconds: number;
 }
 
-/** The keys that are set in Serving's ConfigMaps, by their names without `config-`. */
-export type ServingConfig = Record<string, Labels | undefined>;
+/** The keys that are set in the ConfigMaps of Serving or of Eventing, by their names without `config-`. */
+export type PartConfig = Record<string, Labels | undefined>;
 
 /** What a KnativeStack does to Knative in this update. It is plain data, which the stack publishes through the engine. */
 export interface StackChange {
-  /** The config that the stack gives Serving. */
-  servingConfig?: ServingConfig;
-  /** In a preview, what it has set on the cluster so far. */
-  liveServingConfig?: ServingConfig;
+  /** For each part that it installs, the config that it sets. In a preview, `live` is what it has set on the cluster so far. */
+  parts?: Partial<Record<"serving" | "eventing", { config: PartConfig; live?: PartConfig }>>;
+  /** Where it installs Eventing, the kinds and the classes of Brokers that it could bring and does not, each with its switch. */
+  lacks?: Record<string, string>;
+  /** Whether it has further manifests for Eventing, which may bring anything. */
+  mayBringMore?: boolean;
+  /** Whether the application knows the stack only through another, so that a second stack may install the rest. */
+  isIndirect?: boolean;
   /** Whether it changes a setting that URLs are made from. */
   movesUrls?: boolean;
   /** Where it installs Eventing, the `default-br-config` that it sets. That is empty where the shipped one stays. */

@@ -98,3 +98,8 @@ export function jsonObject(text: string): Data {
 export function at(value: unknown, ...keys: string[]): unknown {
   return keys.reduce((inner, key) => (isData(inner) ? inner[key] : undefined), value);
 }
+
+/** An object that has the value at a path, and nothing else. */
+export function nested(keys: string[], value: unknown): Data {
+  return keys.reduceRight((inner, key) => ({ [key]: inner }), value) as Data;
+}

@@ -2,7 +2,6 @@
 import { z } from "zod";
 import { isData } from "./data";
 import type { InputShape } from "./shapes";
-import { pathTo } from "./text";
 
 /** The keys that lead to a place. `EACH` stands for every entry of a list. */
 export type Place = string[];
@@ -10,9 +9,13 @@ export type Place = string[];
 const EACH = "[]";
 
 export function placesOf(shape: z.core.$ZodType, isMarked: (shape: z.core.$ZodType) => boolean): Place[] {
-  if (isMarked(shape)) return [[]];
+  return [...(isMarked(shape) ? [[]] : []), ...placesInside(shape, isMarked)];
+}
+
+function placesInside(shape: z.core.$ZodType, isMarked: (shape: z.core.$ZodType) => boolean): Place[] {
   if (shape instanceof z.ZodOptional) return placesOf(shape.unwrap(), isMarked);
   if ("whenKnown" in shape) return placesOf((shape as InputShape).whenKnown, isMarked);
+  if (shape instanceof z.ZodPipe) return placesOf(shape.out, isMarked);
   const parts =
     shape instanceof z.ZodArray ? { [EACH]: shape.element } : shape instanceof z.ZodObject ? shape.shape : {};
   return Object.entries(parts).flatMap(([key, part]) =>
@@ -23,29 +26,19 @@ export function placesOf(shape: z.core.$ZodType, isMarked: (shape: z.core.$ZodTy
 /** Lets `mapAt` go on inside a value that wraps another, as an Output does. */
 export type Unwrap = (value: unknown, goOn: (inner: unknown) => unknown) => unknown;
 
-/** A copy in which each value at a place is replaced. `replace` also gets the value's path as a user would write it. */
+/** A copy in which each value at a place is replaced. */
 export function mapAt(
   value: unknown,
   place: Place,
-  replace: (value: unknown, path: string) => unknown,
+  replace: (value: unknown) => unknown,
   unwrap: Unwrap = (plain, goOn) => goOn(plain),
 ): unknown {
-  const step = (outer: unknown, [key, ...rest]: Place, path: string): unknown => {
-    if (key === undefined) return replace(outer, path);
+  const step = (outer: unknown, [key, ...rest]: Place): unknown => {
+    if (key === undefined) return replace(outer);
     return unwrap(outer, (inner) => {
-      if (key === EACH)
-        return Array.isArray(inner) ? inner.map((entry, index) => step(entry, rest, pathTo(path, index))) : inner;
-      return isData(inner) && inner[key] !== undefined
-        ? { ...inner, [key]: step(inner[key], rest, pathTo(path, key)) }
-        : inner;
+      if (key === EACH) return Array.isArray(inner) ? inner.map((entry) => step(entry, rest)) : inner;
+      return isData(inner) && inner[key] !== undefined ? { ...inner, [key]: step(inner[key], rest) } : inner;
     });
   };
-  return step(value, place, "");
-}
-
-/** The values at a place, each with its path. */
-export function valuesAt(value: unknown, place: Place): [path: string, value: unknown][] {
-  const found: [string, unknown][] = [];
-  mapAt(value, place, (each, path) => found.push([path, each]));
-  return found;
+  return step(value, place);
 }

@@ -48,9 +48,9 @@ export function idOf({ namespace, name }: ObjectName): string {
   return namespace ? `${namespace}/${name}` : name;
 }
 
-/** The Pulumi type of a custom resource. */
+/** The Pulumi type of an object. */
 export function resourceTypeOf({ apiVersion, kind }: Pick<ObjectRef, "apiVersion" | "kind">): string {
-  return `kubernetes:${apiVersion}:${kind}`;
+  return `kubernetes:${apiVersion.includes("/") ? "" : "core/"}${apiVersion}:${kind}`;
 }
 
 /** Empty for Kubernetes' core group. */

@@ -15,6 +15,8 @@ export const STAMPS = {
   moved: "knative-stack/moved",
   /** On a Service whose traffic follows from a canary, the outline of its template. */
   template: "knative-stack/template",
+  /** The same, on a Service that repeats Serving's defaults because its revision keeps its name. */
+  defaults: "knative-stack/defaults",
   /** On the files and secrets of revisions, the newest of those revisions. */
   revision: "knative-stack/revision",
   /** The paths in a custom resource's spec that the program gave as secrets, as a JSON list. */

@@ -61,7 +61,7 @@ export function whole(min: number, max = 2 ** 31 - 1): z.ZodType<number> {
 }
 
 /** Stack config and YAML turn `"true"` and `"3"` into a boolean and a number; Kubernetes wants them as text. */
-function scalarText(shape: z.ZodString): InputShape<string> {
+export function scalarText(shape: z.ZodString): InputShape<string> {
   return input(z.preprocess((value) => (["number", "boolean"].includes(typeof value) ? String(value) : value), shape));
 }
 

@@ -34,6 +34,8 @@ export interface Preflight<Plan, Facts, Found extends Findings<Plan>> {
   /** In a preview, what is not known yet and must be known before the cluster can be read, such as `its namespace`. */
   awaits?(plan: Plan): string | undefined;
   exclusiveClaims?(plan: Plan): ExclusiveClaim[];
+  /** What is refused where the cluster is not read, and that it would otherwise decide. */
+  checkUnread?(plan: Plan): Problem[];
   read(client: ClusterClient, plan: Plan, identity: Identity): Promise<Facts>;
   /** It is pure. Where there are secrets, it is called once more with the plan in which they are unknown. */
   check(plan: Plan, facts: Facts, identity: Identity): Found;

@@ -174,8 +174,10 @@ export function startUpdate<Plan extends ComponentPlan, Loaded, Facts, Found ext
     // The URN is known only after the component's own `dependsOn` and its parent's, so preflight sees what those made.
     const [planned, target] = await Promise.all([planResolved(), providerTarget(component), urnOf(component)]);
     const request = { ...planned, component, type, target, hasDependsOn, report };
-    const passed = await runPreflight(definition.preflight(planned.loaded), request);
+    const preflight = definition.preflight(planned.loaded);
+    const passed = await runPreflight(preflight, request);
     if (passed) await definition.loadAfterPreflight?.(passed.cluster);
+    else report.problems(preflight.checkUnread?.(planned.plan) ?? []);
     return updateOf({ ...planned, ...passed }, target);
   };
 

@@ -30,6 +30,7 @@ interface Collection {
 interface ServedResource {
   name: string;
   kind: string;
+  namespaced: boolean;
 }
 
 export class ClusterClient {

@@ -76,7 +76,7 @@ it("replaces nothing, restarts only the Operator, and goes on answering and deli
     "create knative-operator-manifest",
     "create vault-secrets",
     "create vault-secrets-of-revision",
-    "create vault-secrets-of-service",
+    "create vault-secrets-in-use",
     "delete knative-operator-manifest",
     "update knative-operator-deployment-knative-operator",
     "update knative-serving",

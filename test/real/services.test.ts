@@ -91,7 +91,7 @@ it("refuses by the cluster's own flags and limits, and leaves no Secret where th
   );
   expect(output).toMatch(/nodeSelector: Serving accepts this only with the feature flag/);
   write(
-    `new KnativeService("web", { ...app, timeoutSeconds: 3600, skipChecks: ["serving-limit"], files: { "/key": pulumi.secret("a") } });`,
+    `new KnativeService("web", { ...app, timeoutSeconds: 3600, skipChecks: ["above-limit"], files: { "/key": pulumi.secret("a") } });`,
   );
   expect(await project.upFails()).toMatch(/the API server rejects Service limits\/web: .*timeoutSeconds/);
   expect(await sandbox.api.list("Secret", "limits")).toEqual([]);

@@ -5,6 +5,8 @@ import { type Child, type Options, type Result, start, succeeded } from "./proce
 
 export const CHECKOUT = join(__dirname, "..", "..");
 
+const CLASSES = [STACK_CLASS, RESOURCE_CLASS, ...APP_KINDS.map(({ className }) => className)];
+
 export class Project {
   constructor(
     readonly folder: string,
@@ -27,7 +29,7 @@ export class Project {
 
   /** JavaScript with `pulumi`, `k8s` and the package's components in scope. */
   program(body: string): this {
-    const imports = `const pulumi = require("@pulumi/pulumi"), k8s = require("@pulumi/kubernetes"), { KnativeStack, KnativeService, KnativeBroker, KnativeTrigger } = require("knative-stack");`;
+    const imports = `const pulumi = require("@pulumi/pulumi"), k8s = require("@pulumi/kubernetes"), { ${CLASSES.join(", ")} } = require("knative-stack");`;
     return this.file("index.js", `${imports}\n${body}\n`);
   }
 

@@ -34,8 +34,15 @@ export function validatorOf(schema: object) {
   return new Ajv({ strict: false, keywords }).compile(closed(schema));
 }
 
-/** Each request's refusal, which is empty where the object is admitted. */
-export async function refusalsOf(part: Part, requests: { object: any; config: object }[]): Promise<string[]> {
+interface Request {
+  object: any;
+  config: object;
+  /** The stored object that this one is an update of. */
+  old?: object;
+}
+
+/** Each request's refusal, which is empty where the object is admitted, and the object as it would then be stored. */
+export async function admit(part: Part, requests: Request[]): Promise<{ refusal: string; stored?: any }[]> {
   const crds = (await shippedObjects(part)).filter(({ kind }) => kind === "CustomResourceDefinition");
   const validators = new Map();
   const byCrd = requests.map(({ object: { apiVersion, kind, spec } }) => {
@@ -51,5 +58,5 @@ export async function refusalsOf(part: Part, requests: { object: any; config: ob
   const [program, file] = [join(await tool("knative-programs"), "dev.local/admit"), join(folder, "requests.json")];
   writeFileSync(file, JSON.stringify(requests));
   const { stdout } = await run(program, [file]).finally(() => rmSync(folder, { recursive: true }));
-  return JSON.parse(stdout).map((refusal, index) => byCrd[index] || refusal);
+  return JSON.parse(stdout).map((verdict, index) => (byCrd[index] ? { refusal: byCrd[index] } : verdict));
 }

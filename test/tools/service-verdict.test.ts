@@ -6,7 +6,7 @@ import { planApp } from "../../src/apps/plan";
 import { isError, judge } from "../../src/core/judge";
 import { formatProblem } from "../../src/core/problems";
 import { anyManifest, anyServingConfig, anyTypedArgs } from "../arbitrary-services";
-import { refusalsOf } from "./admission";
+import { admit } from "./admission";
 
 const COUNT = Number(process.env.KNATIVE_STACK_SERVICES ?? 6000);
 const SEED = Number(process.env.KNATIVE_STACK_SERVICE_SEED ?? 24);
@@ -49,8 +49,8 @@ interface Case {
   ofManifest: string;
 }
 
-const errorsOf = (args, servingConfig) => {
-  const plan = planApp(SERVICE, args, { ...CONTEXT, servingConfig });
+const errorsOf = (args, config) => {
+  const plan = planApp(SERVICE, args, { ...CONTEXT, clusterConfig: config });
   return { own: plan.objects[0], errors: judge(plan.problems, plan).filter(isError) };
 };
 
@@ -65,13 +65,17 @@ beforeAll(async () => {
     .sample(fc.noBias(fc.tuple(anyCase, anyServingConfig)), { seed: SEED, numRuns: COUNT })
     .map(([each, config]) => ({ ...each, config, ...errorsOf(each.args, config) }) as any);
   const judged = (objectFor) =>
-    refusalsOf(
+    admit(
       "serving",
       planned.map((each) => ({ object: objectOf(objectFor(each)), config: each.config })),
     );
   const rendered = ({ own }) => ({ annotations: own.metadata.annotations, spec: own.spec });
   const [ofRendered, ofManifest] = [await judged(rendered), await judged((each) => each.manifest ?? rendered(each))];
-  cases = planned.map((each, index) => ({ ...each, ofRendered: ofRendered[index], ofManifest: ofManifest[index] }));
+  cases = planned.map((each, index) => ({
+    ...each,
+    ofRendered: ofRendered[index].refusal,
+    ofManifest: ofManifest[index].refusal,
+  }));
 });
 
 const shown = ({ args, config, errors, ofRendered }: Case) =>

@@ -57,9 +57,9 @@ it("keeps the types and names that users' state holds", async () => {
     "a-claim-a.example.com kubernetes:networking.internal.knative.dev/v1alpha1:ClusterDomainClaim",
     "a-domain-a.example.com kubernetes:serving.knative.dev/v1beta1:DomainMapping",
     "a-files kubernetes:core/v1:ConfigMap",
-    "a-files-of-service kubernetes:core/v1:ConfigMapPatch",
+    "a-files-in-use kubernetes:core/v1:ConfigMapPatch",
     "a-secrets kubernetes:core/v1:Secret",
-    "a-secrets-of-service kubernetes:core/v1:SecretPatch",
+    "a-secrets-in-use kubernetes:core/v1:SecretPatch",
     "a-service kubernetes:serving.knative.dev/v1:Service",
     "b knative-stack:index:KnativeBroker",
     "b-broker kubernetes:eventing.knative.dev/v1:Broker",
@@ -146,7 +146,7 @@ it("refuses plain mistakes at once and together, unless they are waived", () => 
 
   expect(() => new KnativeService("a", args)).toThrow(/^KnativeService found 2 problems:/);
   expect(() => new KnativeService("b", { ...args, skipChecks: ["reserved"] })).toThrow(/found 1 problem:\n {2}scale/);
-  expect(() => new KnativeTrigger("c", undefined as never)).toThrow(/broker: this is required[^]*subscriber: this is/);
+  expect(() => new KnativeTrigger("c", undefined as never)).toThrow(/subscriber: this is required[^]*broker: this is/);
 });
 
 it("gives a Trigger with only a dead-letter sink the retries of its Broker", async () => {
@@ -189,8 +189,8 @@ it("finds the feature flags of the stack in dependsOn that has its provider", as
   const elsewhere = stackWith("autodetect-http2", { provider: new k8s.Provider("other", {}) });
   const here = stackWith("multi-container-probing");
   const featuresWith = async (dependsOn) =>
-    (await publishedFor(new pulumi.ComponentResource("test:index:App", "app", {}, { dependsOn }), { dependsOn }))
-      .servingConfig?.features;
+    (await publishedFor(new pulumi.ComponentResource("test:index:App", "app", {}, { dependsOn }), { dependsOn })).parts
+      ?.serving?.config.features;
 
   for (const dependsOn of [[elsewhere, here], here, Promise.resolve([here.serving])])
     expect(await featuresWith(dependsOn)).toEqual({ "multi-container-probing": "enabled" });
@@ -206,12 +206,12 @@ it("refuses an object that is another's, and a cluster without Serving", () => {
       metadata: { name: "app", namespace: "default", annotations: { "knative-stack/owner": owner } },
     };
     const plan = planApp(SERVICE, { image, adopt }, { name: "app", namespace: "default" });
-    const facts = { before: [live], served, inState: true };
+    const facts = { before: [live], served, hasPart: served, inState: true };
     const claims = claimsOfApp(SERVICE, plan, facts, identity);
     const guarded = guardClaims({ ...identity, claims, waivers: [], type: { runs: "it" } as never });
     return lines([
       ...guarded,
-      ...checkInstalled(SERVICE, facts),
+      ...checkInstalled(SERVICE, plan, facts, false),
       ...checkForeign(SERVICE, plan, claims, identity),
     ]).join();
   };

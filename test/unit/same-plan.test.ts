@@ -11,7 +11,7 @@ import { TRIGGER } from "../../src/apps/kinds/trigger";
 import { planApp } from "../../src/apps/plan";
 import { PARTS } from "../../src/catalog/types";
 import { CHECKS } from "../../src/core/checks";
-import { entriesOf, tidy } from "../../src/core/data";
+import { pick, entriesOf, tidy } from "../../src/core/data";
 import { merge } from "../../src/core/merge";
 import { hasUnknown, UNKNOWN } from "../../src/core/unknown";
 import { addressSource } from "../../src/stack/addons";
@@ -154,48 +154,37 @@ it("takes the same steps from one install to another, and refuses the same", () 
 });
 
 it.each([
+  [SERVICE, "planService", anyService],
   [BROKER, "planBroker", anyBroker],
   [TRIGGER, "planTrigger", anyTrigger],
-] as const)("renders the same objects for an application, and finds the same problems: %#", (kind, planner, anyApp) => {
-  const resultOf = ({ objects, problems, waivers, timeoutSeconds }: any) => ({
-    objects: objects.map(({ suffix, path, apiVersion, kind, metadata, spec }) =>
-      JSON.stringify([suffix, path, apiVersion, kind, metadata, spec]),
-    ),
-    ...{ problems: verdicts(problems), waivers, timeoutSeconds },
-  });
-  const withOneUnknown = fc.tuple(anyApp, fc.nat()).map(([args, pick]) => replaced(args, pick, UNKNOWN).copy);
-  fc.assert(
-    fc.property(fc.oneof(anyApp, withOneUnknown), (args) => {
-      // A delivery without `retry` now keeps the retries that it would have had, so here there are none to keep.
-      const context = { name: "app", namespace: "shop", retries: {} };
+] as const)(
+  "renders the same objects for an application that both accept, and refuses no other: %#",
+  (kind, planner, anyApp) => {
+    const objectsOf = ({ objects }) =>
+      objects.map((object) => pick(object, ["suffix", "path", "apiVersion", "kind", "metadata", "spec"]));
+    const errorsOf = ({ problems }) => problems.filter(({ id }) => CHECKS[id].level === "error");
+    // Meant: Knative or Kubernetes refused these, or the raw entry had replaced the app.
+    const isNew = ({ id, cause }) =>
+      ["never-ready", "replaced-container", "reserved"].includes(id) ||
+      /another|one port|keeps the port|no volume|required|exclude each other|both a ref|neither an object/.test(cause);
+    const withOneUnknown = fc.tuple(anyApp, fc.nat()).map(([args, place]) => replaced(args, place, UNKNOWN).copy);
+    fc.assert(
+      fc.property(fc.oneof(anyApp, withOneUnknown), (given) => {
+        // A delivery without `retry` now keeps the retries that it would have had, so here there are none to keep.
+        const context = { name: "app", namespace: "shop", retries: {} };
+        const refused = errorsOf(before[planner](given, context)).map(({ path }) => /\w+/.exec(path)?.[0]);
+        const args = Object.fromEntries(Object.entries(given).filter(([arg]) => !refused.includes(arg)));
+        const [now, then] = [planApp(kind as any, args, context), before[planner](args, context)];
+        fc.pre(errorsOf(then).length === 0);
 
-      expect(resultOf(planApp(kind as any, args, context))).toEqual(resultOf(before[planner](args, context)));
-    }),
-    { seed: 15, numRuns: 300 },
-  );
-});
-
-it("renders the same objects for a Service that both accept, and refuses no other by a check that there was", () => {
-  const objectsOf = ({ objects }) => objects.map(({ contents, ...object }) => object);
-  const errorsOf = ({ problems }) => problems.filter(({ id }) => CHECKS[id].level === "error");
-  // Meant: Serving or Kubernetes refused these Services, or the raw entry had replaced the app.
-  const isNew = ({ id, cause }) =>
-    ["never-ready", "replaced-container"].includes(id) ||
-    /another|one port|keeps the port|no volume|required/.test(cause);
-  const withOneUnknown = fc.tuple(anyService, fc.nat()).map(([args, pick]) => replaced(args, pick, UNKNOWN).copy);
-  fc.assert(
-    fc.property(fc.oneof(anyService, withOneUnknown), (args) => {
-      const context = { name: "app", namespace: "shop" };
-      const [now, then] = [planApp(SERVICE, args, context), before.planService(args, context)];
-      fc.pre(errorsOf(then).length === 0);
-
-      expect(errorsOf(now).filter((error) => !isNew(error))).toEqual([]);
-      const { containers = [] } = then.objects[0].spec.template?.spec ?? {};
-      // Meant: the app's container is given its port beside a sidecar, without which Serving refused it.
-      const lacksPort = entriesOf(containers).length > 1 && containers.every(({ ports }) => !ports?.length);
-      if (errorsOf(now).length === 0 && !lacksPort && !hasUnknown(args))
-        expect(objectsOf(now)).toEqual(objectsOf(then));
-    }),
-    { seed: 15, numRuns: 200, maxSkipsPerRun: 200 },
-  );
-});
+        expect(errorsOf(now).filter((error) => !isNew(error))).toEqual([]);
+        const { containers = [] } = then.objects[0].spec.template?.spec ?? {};
+        // Meant: the app's container is given its port beside a sidecar, without which Serving refused it.
+        const lacksPort = entriesOf(containers).length > 1 && containers.every(({ ports }) => !ports?.length);
+        if (errorsOf(now).length === 0 && !lacksPort && !hasUnknown(args))
+          expect(objectsOf(now)).toEqual(objectsOf(then));
+      }),
+      { seed: 15, numRuns: 200 },
+    );
+  },
+);

@@ -1,8 +1,9 @@
-// The ConfigMap and the Secret that hold the files and the secret variables of a Service's revisions.
+// The ConfigMap and the Secret that hold the files and the secret variables of an application's pods.
 //
 // A revision must be able to start for as long as it exists. So each change makes a new object, Pulumi never deletes one,
 // and Kubernetes does that once its owners are gone. Those are the revisions that use it, and the Service while it is in use.
-import { randomBytes } from "node:crypto";
+// A kind without revisions stays the owner, as a Job that was made before a change may still have to start.
+import { createHash, randomUUID } from "node:crypto";
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { at, pick } from "../../core/data";
@@ -14,7 +15,7 @@ import { FORCED, type KubernetesResource, MANAGED } from "../../engine/register"
 import { hasId, settle, underMocks, urnOf } from "../../engine/sdk";
 import { asForbidden, FORBIDDEN } from "../../kube/errors";
 import type { KubeObject } from "../../kube/objects";
-import { CONTENT_KINDS, type ContentKind } from "../kind";
+import { CONTENT_KINDS, type ContentKind, type Kind } from "../kind";
 import type { LiveApp } from "../readiness";
 import { previewedChange } from "./previewed";
 import type { AppUpdate } from "./update";
@@ -29,8 +30,8 @@ export interface Holder {
 
 const SUFFIXES = { ConfigMap: "files", Secret: "secrets" };
 
-/** It says whose they are, and has a renamed Service get new ones. */
-const SERVICE_LABEL = "knative-stack/service";
+/** It says whose they are, and has a renamed application get new ones. */
+const APP_LABEL = "knative-stack/app";
 
 /** Serving makes a revision within moments of the write, unless its controller is down. */
 const REVISION_MS = 60_000;
@@ -46,13 +47,12 @@ export async function writeContents(update: AppUpdate): Promise<{ update: AppUpd
 
 async function writeHolder(update: AppUpdate, kind: ContentKind): Promise<Holder> {
   const suffix = SUFFIXES[kind];
-  // The ending is random, as a hash would let anyone who sees the name test guesses of a secret.
-  const ending = underMocks() ? "00000000" : pulumi.runtime.isDryRun() ? UNKNOWN : randomBytes(4).toString("hex");
+  const free = await freeName(update, kind);
   const args = update.input(({ objects: [{ metadata, contents }] }) => ({
     metadata: {
-      name: `${metadata.name}-${suffix}-${ending}`,
+      name: free,
       namespace: metadata.namespace,
-      labels: { [SERVICE_LABEL]: metadata.name },
+      labels: { [APP_LABEL]: metadata.name },
       annotations: { ...MANAGED, [STAMPS.retained]: "true" },
     },
     immutable: true,
@@ -65,22 +65,49 @@ async function writeHolder(update: AppUpdate, kind: ContentKind): Promise<Holder
     replaceOnChanges: ["data", "stringData", "metadata.labels"],
     ...REPLACEABLE,
   });
-  const { known, value } = await settle(resource.metadata);
-  const name = known && typeof at(value, "name") === "string" ? String(at(value, "name")) : UNKNOWN;
+  const { value } = await settle(resource.metadata);
+  // A preview knows nothing of a holder whose contents it does not know. That one is new.
+  const name = typeof at(value, "name") === "string" ? String(at(value, "name")) : free;
   const ref = { apiVersion: "v1", kind, name, namespace: update.plan.objects[0].metadata.namespace };
   if (!hasUnknown(ref)) update.children.track(kind === "Secret" ? "env" : "files", ref, resource);
   return { kind, suffix, name, resource };
+}
+
+/**
+ * A name that no holder has had. It does not come from the contents, as a hash would let anyone who sees it test guesses of a
+ * secret. Where the cluster is read it is not random either, so that a preview and its update agree.
+ */
+async function freeName({ plan, cluster }: AppUpdate, kind: ContentKind): Promise<string> {
+  const [{ kind: owner, metadata }] = plan.objects;
+  const { uid, generation } = cluster?.before[0]?.metadata ?? {};
+  const salt = cluster || underMocks() || pulumi.runtime.isDryRun() ? "" : randomUUID();
+  for (let attempt = 0; ; attempt++) {
+    const digest = createHash("sha256").update([owner, uid, generation, attempt, salt].join()).digest("hex");
+    const ref = {
+      apiVersion: "v1",
+      kind,
+      namespace: metadata.namespace,
+      name: `${metadata.name}-${SUFFIXES[kind]}-${digest.slice(0, 8)}`,
+    };
+    const found = await cluster?.client.find(ref, true).catch(asForbidden);
+    if (!found || found === FORBIDDEN) return ref.name;
+  }
 }
 
 /** Their replacement harms nothing, so `protect` must not stop an edit of a file. */
 const REPLACEABLE = { retainOnDelete: true, deleteBeforeReplace: false, protect: false };
 
 /** `service` is the resource of the object that uses the holders. */
-export async function giveOwners(update: AppUpdate, holders: Holder[], service: KubernetesResource): Promise<void> {
+export async function giveOwners(
+  update: AppUpdate,
+  { hasRevisions }: Kind,
+  holders: Holder[],
+  service: KubernetesResource,
+): Promise<void> {
   if (holders.length === 0) return;
   const [own] = update.plan.objects;
   const { apiVersion, kind, metadata } = own;
-  const revision = await newestRevision(update, service);
+  const revision = hasRevisions ? await newestRevision(update, service) : undefined;
   const patch = (
     holder: Holder,
     role: string,
@@ -112,7 +139,7 @@ export async function giveOwners(update: AppUpdate, holders: Holder[], service: 
     // The next change takes this owner off again, and leaves the object to its revisions. Where those are not known, it stays.
     patch(
       holder,
-      "of-service",
+      "in-use",
       { apiVersion, kind, name: metadata.name, uid: service.metadata.uid },
       {},
       { retainOnDelete: !revision || update.options().retainOnDelete },

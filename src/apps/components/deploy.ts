@@ -13,6 +13,7 @@ import type { Reference } from "../destination";
 import type { Kind, StatusOutput } from "../kind";
 import type { AppStatus } from "../readiness";
 import { giveOwners, writeContents } from "./contents";
+import { referenceOf } from "./links";
 import { placeApp } from "./placement";
 import { previewedChange } from "./previewed";
 import { type AppUpdate, startApp } from "./update";
@@ -42,6 +43,7 @@ export function deploy<Settings extends AppSettings, Outputs>(
     outputOf(ready.then(async ({ update, own }) => ({ resources: [own.resource], value: await valueOf(update, own) })));
   const planned = <T>(part: (ref: ObjectRef) => unknown): pulumi.Output<T> =>
     output(({ input }) => input(({ objects }) => part(refOf(objects[0]))));
+  referenceOf.set(component, () => planned((ref) => ref));
   const outputs = {
     name: planned((ref) => ref.name),
     namespace: planned((ref) => ref.namespace),
@@ -57,30 +59,34 @@ export function deploy<Settings extends AppSettings, Outputs>(
   return outputs as AppOutputs<Outputs>;
 }
 
+/** In turn, so that an object has what it needs, and a domain leads to a Service only once that is ready. */
 async function writeAll(
   component: pulumi.Resource,
   kind: Kind,
   checked: AppUpdate,
 ): Promise<{ update: AppUpdate; own: Written }> {
-  const isUnread = !checked.cluster && !pulumi.runtime.isDryRun() && !underMocks();
-  const planned = isUnread ? checked.revised((plan) => plan.withContext({ unread: true })) : checked;
-  const placement = planned.cluster?.placement ?? (await placeApp(component, planned.plan));
-  const first = { update: planned, kind, placement, index: 0 };
-  await untilNeedsAreMet(first);
-  await guardContents(first);
-  const { update, holders } = await writeContents(planned);
-  const meanwhile = (resource: KubernetesResource): Promise<void> => giveOwners(update, holders, resource);
-  const own = await writeObject(
-    { update, kind, placement, index: 0, meanwhile },
-    holders.map(({ resource }) => resource),
-  );
-  // In turn, so that a domain leads to a Service only once that is ready.
-  let last = own;
-  for (let index = 1; index < update.plan.objects.length; index++) {
-    const write = { update, kind, placement, index };
-    await untilNeedsAreMet(write);
-    last = await writeObject(write, [last.resource]);
-  }
+  const placement = checked.cluster?.placement ?? (await placeApp(component, checked.plan));
+  const writeCompanions = async (
+    update: AppUpdate,
+    first: boolean,
+    after: pulumi.Resource[],
+  ): Promise<pulumi.Resource[]> => {
+    let last = after;
+    for (const [index, { comesFirst = false }] of update.plan.objects.entries()) {
+      if (index === 0 || comesFirst !== first) continue;
+      await untilNeedsAreMet({ update, kind, placement, index });
+      last = [(await writeObject({ update, kind, placement, index }, last)).resource];
+    }
+    return last;
+  };
+  await untilNeedsAreMet({ update: checked, kind, placement, index: 0 });
+  await guardContents({ update: checked, kind, placement, index: 0 });
+  const needed = await writeCompanions(checked, true, []);
+  const { update, holders } = await writeContents(checked);
+  const meanwhile = (resource: KubernetesResource): Promise<void> => giveOwners(update, kind, holders, resource);
+  const write = { update, kind, placement, index: 0, meanwhile };
+  const own = await writeObject(write, [...needed, ...holders.map(({ resource }) => resource)]);
+  await writeCompanions(update, false, [own.resource]);
   return { update, own };
 }
 

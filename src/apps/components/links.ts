@@ -1,12 +1,14 @@
 // What an application takes from the resources among its args: references, and what the application that it belongs to passes on.
 import * as pulumi from "@pulumi/pulumi";
-import { typeToken } from "../../core/component";
-import { at } from "../../core/data";
-import { mapAt, type Unwrap } from "../../core/marks";
+import { type StackChange, typeToken } from "../../core/component";
+import { at, isData, mapValues } from "../../core/data";
+import { mapAt, type Place, type Unwrap } from "../../core/marks";
+import { merge } from "../../core/merge";
 import { providerOf } from "../../engine/provider";
+import { publishedFor } from "../../engine/published";
 import type { KubernetesResource } from "../../engine/register";
 import { typeOf } from "../../engine/sdk";
-import { destinationsIn, type Reference } from "../destination";
+import { placesMarked, type Reference } from "../destination";
 import type { AppContext, Kind } from "../kind";
 
 /** The `ref` of one of our components or of a Kubernetes resource. It depends on the resource, which gives the order. */
@@ -21,16 +23,39 @@ function referenceTo(value: unknown): pulumi.Output<Reference> | undefined {
 const insideOutputs: Unwrap = (value, goOn) =>
   pulumi.Output.isInstance(value) || value instanceof Promise ? pulumi.output(value).apply(goOn) : goOn(value);
 
-/** A copy of the args in which each resource has become what its arg takes: its `ref`, or its name. */
-export function withReferences(kind: Kind, args: unknown): unknown {
-  const asDestination = (value: unknown): unknown => {
-    const ref = referenceTo(value);
-    return ref ? { ref } : value;
-  };
-  let copy = args;
-  for (const place of destinationsIn(kind.shape)) copy = mapAt(copy, place, asDestination, insideOutputs);
+/** In a raw spec, a resource under one of these keys becomes its reference, and under any other a destination. */
+const TAKES_REFERENCE = /^(ref|\w+Ref|reference|channel|subject|config)$/;
+
+/** The reference of each application, also of one whose class has no `ref`. */
+export const referenceOf = new WeakMap<pulumi.Resource, () => pulumi.Output<Reference>>();
+
+const placesOfKind = new WeakMap<object, Record<"destination" | "reference", Place[]>>();
+
+/** A copy of the args in which each resource has become what its arg takes, and the resources that were given plainly. */
+export function withReferences(kind: Kind, args: unknown): { linked: unknown; resources: pulumi.Resource[] } {
   const owner = ownerIn(kind, args);
-  return owner ? mapAt(copy, [String(kind.belongsTo?.arg)], () => owner.name) : copy;
+  const resources: pulumi.Resource[] = owner ? [owner] : [];
+  const link = (value: unknown, isReference: boolean, ref = referenceTo(value)): unknown => {
+    if (ref) resources.push(value as pulumi.Resource);
+    return !ref ? value : isReference ? ref : { ref };
+  };
+  const inRawSpec = (value: unknown, key = ""): unknown => {
+    // What takes no events can be named here too, as a source is in an EventPolicy.
+    if (pulumi.Resource.isInstance(value)) return link(value, TAKES_REFERENCE.test(key), referenceOf.get(value)?.());
+    if (Array.isArray(value)) return value.map((entry) => inRawSpec(entry));
+    return isData(value) && Object.getPrototypeOf(value) === Object.prototype ? mapValues(value, inRawSpec) : value;
+  };
+  const places = placesOfKind.get(kind.shape) ?? {
+    destination: placesMarked(kind.shape, "destination"),
+    reference: placesMarked(kind.shape, "reference"),
+  };
+  placesOfKind.set(kind.shape, places);
+
+  let linked = owner ? mapAt(args, [String(kind.belongsTo?.arg)], () => owner.name) : args;
+  for (const place of places.destination) linked = mapAt(linked, place, (value) => link(value, false), insideOutputs);
+  for (const place of places.reference) linked = mapAt(linked, place, (value) => link(value, true), insideOutputs);
+  // What is linked later, inside an Output, must not count, as the order of those is not fixed.
+  return { linked: mapAt(linked, ["spec"], inRawSpec), resources: [...resources] };
 }
 
 type Owner = pulumi.Resource & Record<"name" | "namespace", pulumi.Output<string>>;
@@ -44,6 +69,24 @@ export function ownerIn({ belongsTo }: Kind, args: unknown): Owner | undefined {
 
 /** What each application passes on to those that belong to it. It is kept off the classes, where it would be an output. */
 export const passedOn = new WeakMap<pulumi.Resource, Promise<Partial<AppContext> | undefined>>();
+
+/** What each application was told of its stack. */
+export const stackOf = new WeakMap<pulumi.Resource, Promise<StackChange>>();
+
+/** What the stack in `dependsOn` tells. Without one, it is what an application that this one comes after was told. */
+export async function stackFor(
+  component: pulumi.Resource,
+  opts: pulumi.ComponentResourceOptions,
+  linked: pulumi.Resource[],
+): Promise<StackChange> {
+  const own = await publishedFor(component, opts);
+  if (own.parts) return own;
+  const before = [...linked, ...[opts.dependsOn].flat().filter(pulumi.Resource.isInstance)];
+  const told = await Promise.all(
+    before.filter((each) => providerOf(each) === providerOf(component)).map((each) => stackOf.get(each)),
+  );
+  return merge<StackChange>({}, ...told.map((each) => each?.parts && { ...each, isIndirect: true }));
+}
 
 /** For `super`: the options, with the provider of the application that this one belongs to, unless they name their own. */
 export function optionsFor(

@@ -7,11 +7,13 @@ import type { Problem } from "../../core/problems";
 import { hasUnknown } from "../../core/unknown";
 import { type FoundNeed, readNeeds } from "../../engine/guards/needs";
 import type { Findings, Preflight } from "../../engine/preflight";
-import { perRun } from "../../engine/sdk";
+import { perRun, underMocks } from "../../engine/sdk";
 import { readState } from "../../engine/state";
 import type { ClusterClient } from "../../kube/client";
 import { liveObject } from "../../kube/objects";
-import type { AppPlan, Inspected, Kind } from "../kind";
+import { type AppContext, type AppPlan, type Inspected, type Kind, objectTypeOf } from "../kind";
+import { BROKER } from "../kinds/broker";
+import { SERVICE } from "../kinds/service";
 import { commonNeeds } from "../needs";
 import {
   type AppFacts,
@@ -24,10 +26,13 @@ import {
   stillHeld,
 } from "../preflight";
 import type { LiveApp } from "../readiness";
+import { partServing, readConfig } from "../rules";
+import { checkImmutable, isStoredIn } from "../stored";
 import { childUrn, isOwnChild, placeApp, type Placement } from "./placement";
 
 export interface Facts extends AppFacts, Inspected {
   placement: Placement;
+  context: Partial<AppContext>;
   needs: FoundNeed[];
   problems: Problem[];
   /** For each of the plan's objects, the URN of the resource that it passes to this component from. */
@@ -43,12 +48,18 @@ export function preflightOf(component: pulumi.Resource, kind: Kind): Preflight<A
   return {
     awaits: ({ objects }) => (hasUnknown(objects.map(refOf)) ? "the namespace" : undefined),
     exclusiveClaims: exclusiveClaimsOfApp,
+    checkUnread(plan) {
+      const isUpdate = !pulumi.runtime.isDryRun() && !underMocks();
+      return [
+        ...checkInstalled(kind, plan),
+        ...(isUpdate ? gainedProblems(plan, plan.withContext({ unread: true })) : []),
+      ];
+    },
     read: (client, plan, identity) => readApp(component, kind, client, plan, identity),
     check(planned, facts, identity) {
-      const plan = facts.context ? planned.withContext(facts.context) : planned;
+      const plan = planned.withContext(facts.context);
       const claims = claimsOfApp(kind, plan, facts, identity);
-      // A preview may be the one that installs Knative.
-      const absent = pulumi.runtime.isDryRun() ? [] : checkInstalled(kind, facts);
+      const absent = checkInstalled(kind, plan, facts, pulumi.runtime.isDryRun());
       const problems = [
         ...absent,
         ...checkForeign(kind, plan, claims, identity),
@@ -73,12 +84,27 @@ async function readApp(
   ]);
   const placement = await placeApp(component, plan, before);
   const { left, inState } = placement;
-  const inspected = await kind.inspect?.({ client, plan, before, left });
+  const [live = null] = before;
+  // What runs is not judged again, as a limit that was lowered since does not stop it.
+  const wantsConfig = plan.wantsConfig && (!live || isStoredIn(plan.objects[0].spec, live.spec) === false);
+  const [inspected, clusterConfig, hasPart] = await Promise.all([
+    kind.inspect?.({ client, plan: live ? plan.withContext({ live }) : plan, before, left }),
+    wantsConfig ? readConfig(client, partServing(kind)) : undefined,
+    resource ?? client.resourceOf(partServing(kind) === "serving" ? SERVICE : BROKER),
+  ]);
   const needs = await readNeeds(client, [...commonNeeds(plan, before[0]), ...(inspected?.needs ?? [])]);
   const { takenFrom, duplicates } = findTransfers(plan, before, identity);
   const problems = [
     ...(inspected?.problems ?? []),
     ...duplicates,
+    ...plan.objects.flatMap((object, index) =>
+      index === 0
+        ? []
+        : [...checkImmutable(objectTypeOf(kind, object), object, before[index])].map((found) => ({
+            ...found,
+            path: object.path,
+          })),
+    ),
     ...(await checkOtherHolders(plan, before, identity)),
   ];
   for (const ref of left.filter((old) => kind.holdsEvents && old.kind === kind.kind)) {
@@ -86,7 +112,19 @@ async function readApp(
     const old = found && liveObject(ref.kind, found);
     if (old && wouldBeDeleted(old, identity)) problems.push(lostEvents(old, plan.objects[0]));
   }
-  return { ...inspected, before, served: resource !== undefined, inState, placement, needs, problems, takenFrom };
+  const context = { ...inspected?.context, live, clusterConfig };
+  return {
+    ...inspected,
+    context,
+    before,
+    served: resource !== undefined,
+    hasPart: hasPart !== undefined,
+    inState,
+    placement,
+    needs,
+    problems,
+    takenFrom,
+  };
 }
 
 /** Companions of one name belong together, so the owner of one is that of the others, wherever those are now. */

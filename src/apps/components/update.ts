@@ -2,14 +2,14 @@
 import type * as pulumi from "@pulumi/pulumi";
 import type { Data } from "../../core/data";
 import { isWaived } from "../../core/judge";
+import { UNKNOWN } from "../../core/unknown";
 import { checkNeedsAtEnd } from "../../engine/guards/program-end";
 import { providerNamespaces } from "../../engine/provider";
-import { publishedFor } from "../../engine/published";
 import { engineAddress, urnOf } from "../../engine/sdk";
 import { type Started, startUpdate, type Update } from "../../engine/update";
 import type { AppContext, AppPlan, EarlierApp, Kind } from "../kind";
 import { planApp, secretsAmong } from "../plan";
-import { ownerIn, passedOn, withReferences } from "./links";
+import { ownerIn, passedOn, stackFor, stackOf, withReferences } from "./links";
 import { declaredChildren, type Facts, type Found, preflightOf } from "./preflight";
 
 type Loaded = Partial<AppContext>;
@@ -27,22 +27,29 @@ export function startApp(
   opts: pulumi.ComponentResourceOptions,
 ): StartedApp {
   const owner = ownerIn(kind, args);
-  const started = startUpdate<AppPlan, Loaded, Facts, Found>(component, name, withReferences(kind, args), opts, {
+  const { linked, resources } = withReferences(kind, args);
+  const stack = stackFor(component, opts, resources);
+  // The stack reports its own failure, with which this component then fails in `load`.
+  stackOf.set(
+    component,
+    stack.catch(() => ({})),
+  );
+  const started = startUpdate<AppPlan, Loaded, Facts, Found>(component, name, linked, opts, {
     type: { className: kind.className, runs: "it", timeoutArg: "readyTimeoutSeconds", takeOver: "adopt: true" },
     links: { inheritedNamespace: owner?.namespace },
     async load(_, earlierOutputs) {
       const [{ own, usual }, published, inherited, earlier] = await Promise.all([
         // A resource in `dependsOn` may write the kubeconfig.
         urnOf(component).then(() => providerNamespaces(component)),
-        publishedFor(component, opts),
+        stack,
         owner && passedOn.get(owner),
         earlierOutputs,
       ]);
       const namespaces = { providerNamespace: own, namespace: usual ?? DEFAULT_NAMESPACE };
-      return { ...published, ...inherited, ...namespaces, earlier: asEarlierApp(earlier) };
+      return { ...published, ...inherited, ...namespaces, earlier: asEarlierApp(earlier), isLoaded: true };
     },
     plan(values, environmentWaivers, resolved) {
-      const context = { name, namespace: DEFAULT_NAMESPACE, ...resolved?.loaded, ...(resolved?.links as Loaded) };
+      const context = { name, namespace: UNKNOWN, ...resolved?.loaded, ...(resolved?.links as Loaded) };
       return planApp(kind, values, context, environmentWaivers);
     },
     reviseForSecrets(plan, masked, hasUnknownSecret) {

@@ -17,10 +17,12 @@ import {
   waitForReady,
 } from "../../engine/register";
 import { hasId } from "../../engine/sdk";
+import { isSet } from "../findings";
 import { type AppPlan, type Kind, objectTypeOf, type PlannedObject } from "../kind";
-import { isStoredIn } from "../kinds/service/template";
+import { nameOfTemplate } from "../pod/contents";
 import { mustBeReplaced } from "../preflight";
 import { type LiveApp, pendingApp } from "../readiness";
+import { isStoredIn } from "../stored";
 import type { Placement } from "./placement";
 import { repairer } from "./repairs";
 import type { AppUpdate } from "./update";
@@ -54,7 +56,7 @@ function objectOf({ update, index }: Write, plan = update.plan): PlannedObject {
 
 function manifestOf(write: Write, plan?: AppPlan): Manifest {
   const { update, kind, placement, index } = write;
-  const { apiVersion, metadata, spec, ...object } = objectOf(write, plan);
+  const { apiVersion, metadata, spec, body, ...object } = objectOf(write, plan);
   // In the foreground, the object outlasts its routes and channels, whose finalizers need Knative to be there still.
   const steering = {
     ...MANAGED,
@@ -63,7 +65,7 @@ function manifestOf(write: Write, plan?: AppPlan): Manifest {
   };
   const stamps = { ...update.stamp, ...(index === 0 && placement.moved && { [STAMPS.moved]: "true" }) };
   const annotations = { ...metadata.annotations, ...steering, ...stamps };
-  return { apiVersion, kind: object.kind, metadata: { ...metadata, annotations }, spec };
+  return { apiVersion, kind: object.kind, metadata: { ...metadata, annotations }, ...(body ?? { spec }) };
 }
 
 function isReplaced(write: Write): boolean {
@@ -87,8 +89,9 @@ export async function guardContents(write: Write): Promise<void> {
   const [own] = plan.objects;
   const [live] = cluster?.before ?? [];
   if (!cluster || pulumi.runtime.isDryRun() || Object.keys(own.contents ?? {}).length === 0) return;
-  if (live && isStoredIn(own.spec.template, live.spec?.template) !== false) return;
   const trial = plan.withContext({ contentNames: { ConfigMap: "trial", Secret: "trial" } });
+  // Under a name that it keeps, a revision with other contents would be refused, and one with the same is not written.
+  if (live && (isStoredIn(own.spec, live.spec) !== false || isSet(nameOfTemplate(own.spec)))) return;
   report.problems(await checkAdmitted(cluster.client, manifestOf(write, trial), report));
 }
 
@@ -111,7 +114,7 @@ function register(write: Write, dependsOn: pulumi.Resource[]): KubernetesResourc
   const unknown = pulumi.runtime.isDryRun() && isReplaced(write) && { [String(field)]: UNKNOWN };
   const object = update.input((each) => ({
     ...manifestOf(write, each),
-    spec: { ...objectOf(write, each).spec, ...unknown },
+    ...(unknown && { spec: { ...objectOf(write, each).spec, ...unknown } }),
   }));
   // An application that was never ready is not known to be moving, and must not be left marked for deletion.
   const deleteFirst = index === 0 ? !plan.context.earlier : cluster?.deleteFirst?.includes(planned.suffix);
@@ -120,7 +123,7 @@ function register(write: Write, dependsOn: pulumi.Resource[]): KubernetesResourc
     suffix: index === 0 ? placement.suffix : planned.suffix,
     ...{ path: planned.path, ref: refOf(planned), dependsOn },
     // A custom resource has outputs only for the keys of its args.
-    object: { ...object, status: undefined },
+    object: planned.body ? object : { ...object, status: undefined },
     options: {
       // Knative copies destinations into a status, those of other objects too, and the output of a container that crashed.
       additionalSecretOutputs: ["status"],

@@ -1,54 +1,126 @@
 // The record of a Broker.
 import type * as pulumi from "@pulumi/pulumi";
-import { defaultDeliveryIn } from "../../catalog/config/tables/brokers";
-import { at, type Data, tidy } from "../../core/data";
-import { overlay } from "../../core/merge";
+import { BUILT_IN_BROKER_CLASS, defaultDeliveryIn, SHIPPED_RETRIES } from "../../catalog/config/tables/brokers";
+import { at } from "../../core/data";
+import { invalid, problem, type Problems } from "../../core/problems";
 import * as is from "../../core/shapes";
 import { fields, type Of } from "../../core/shapes";
-import { quote } from "../../core/text";
+import { nearest, pathTo, quote } from "../../core/text";
 import { isUnknown, UNKNOWN } from "../../core/unknown";
 import type { ClusterClient } from "../../kube/client";
 import { asForbidden } from "../../kube/errors";
 import { type AppArgs, appFields } from "../args";
-import { delivery, type DeliveryArgs, keepWithoutRetries, renderDelivery, retriesIn, withRetries } from "../delivery";
-import { type AppContext, defineKind, type PlannedObject } from "../kind";
-import { doubtful, EVENTING_FAULTS } from "../readiness";
-import { CLASS_ANNOTATION, deliveryOf, ofBroker, pendingSubscriptions, repairSubscriptions } from "./subscriptions";
+import {
+  delivery,
+  type DeliveryArgs,
+  keepWithoutRetries,
+  retriesIn,
+  withoutRetriesSaid,
+  withRetries,
+} from "../delivery";
+import { reference, type ReferenceArgs } from "../destination";
+import { DELIVERY, REFERENCE } from "../events/fields";
+import { EVENTING_READINESS } from "../events/readiness";
+import { addressOutput, eventingKind } from "../events/record";
+import {
+  CLASS_ANNOTATION,
+  deliveryOf,
+  ofBroker,
+  pendingSubscriptions,
+  repairSubscriptions,
+} from "../events/subscriptions";
+import { checkReference, type GivenDestination } from "../events/verdict";
+import { isSet } from "../findings";
+import type { AppContext, PlannedObject } from "../kind";
+import { doubtful } from "../readiness";
+import {
+  checkTopic,
+  type KafkaBrokerArgs,
+  kafkaTopic,
+  renderTopicConfig,
+  TOPIC_CONFIG,
+  topicConfigName,
+} from "./kafka-broker";
 
 /** An address that takes CloudEvents and hands them to its Triggers. */
 export interface KnativeBrokerArgs extends AppArgs {
   /**
-   * The implementation, such as `MTChannelBasedBroker`. Eventing refuses to change it, and `spec.config`, on a Broker that exists.
+   * The implementation, such as `MTChannelBasedBroker`. It cannot change.
    *
-   * @default Eventing's default class
+   * @default Eventing's default class, or beside `kafka` that one
    */
   readonly brokerClass?: pulumi.Input<string>;
+  /**
+   * The ConfigMap that the class reads its settings from, as a resource or a reference. It cannot change.
+   *
+   * @default Eventing's default for the class
+   */
+  readonly config?: pulumi.Input<ReferenceArgs> | pulumi.CustomResource;
+  /**
+   * Keeps the events in a Kafka topic of this size, and makes the `config` for that.
+   *
+   * @example
+   * kafka: { partitions: 20, replicationFactor: 3 }
+   */
+  readonly kafka?: KafkaBrokerArgs;
   /** Retries and the dead-letter sink of each Trigger that has no `delivery` of its own. */
   readonly delivery?: pulumi.Input<DeliveryArgs>;
 }
 
-export const BROKER = defineKind({
+const CLASS_KEYS = ["metadata", "annotations", CLASS_ANNOTATION];
+
+export const BROKER = eventingKind({
   className: "KnativeBroker",
   apiVersion: "eventing.knative.dev/v1",
   kind: "Broker",
   plural: "brokers",
-  shape: fields({ ...appFields, brokerClass: is.text, delivery } satisfies Of<KnativeBrokerArgs>),
+  shape: fields({
+    ...appFields,
+    brokerClass: is.text,
+    config: reference,
+    kafka: kafkaTopic,
+    delivery,
+  } satisfies Of<KnativeBrokerArgs>),
+  fields: { config: REFERENCE, delivery: DELIVERY },
+  configured: {
+    config: { apiVersion: "v1", kind: "ConfigMap", name: "config-br-default-channel", namespace: "knative-eventing" },
+    delivery: SHIPPED_RETRIES,
+  },
   holdsEvents: true,
+  immutable: [CLASS_KEYS, ["spec", "config"]].map((keys) => ({ keys, hasDefault: true })),
   readiness: {
-    faults: EVENTING_FAULTS,
-    // Only Kafka's probe of its data plane may take minutes, as that reads its config from a mounted ConfigMap.
-    doubts: /^(?!ProbeStatus$)/,
+    ...EVENTING_READINESS,
     async whyUnobserved({ ref, live }) {
       const detail = `no controller of the class ${quote(live.metadata.annotations?.[CLASS_ANNOTATION])} has seen it`;
       return doubtful(`Broker ${ref.name}`, `${detail}. Check brokerClass, and that its controller runs`);
     },
     beyondReady: (reading) => pendingSubscriptions(ofBroker, reading),
   },
-  render: ({ brokerClass, ...settings }) => ({
-    annotations: brokerClass === undefined ? undefined : { [CLASS_ANNOTATION]: brokerClass },
-    spec: overlay<Data>(tidy({ delivery: renderDelivery(settings.delivery) }), settings.spec),
-  }),
-  complete: (own, context) => withRetries(own, context.retries ?? retriesIn(defaultDelivery(own, context))),
+  renderMore({ kafka, brokerClass = kafka && "Kafka", name }, context, origins) {
+    origins.derived(pathTo("", ...CLASS_KEYS), "brokerClass");
+    const config = kafka && { apiVersion: "v1", kind: "ConfigMap", name: topicConfigName(name ?? context.name) };
+    return {
+      annotations: brokerClass === undefined ? undefined : { [CLASS_ANNOTATION]: brokerClass },
+      spec: { config },
+    };
+  },
+  judge: ({ config }: { config?: GivenDestination["ref"] }, rules) =>
+    isSet(config) ? checkReference(config, "spec.config", rules) : [],
+  complete: (own, context) =>
+    withRetries(own, context.retries ?? retriesIn(defaultDelivery(own, context)), context.live),
+  *check({ kafka, config }, { metadata }, context) {
+    const brokerClass = metadata.annotations?.[CLASS_ANNOTATION];
+    if (isSet(brokerClass)) yield* checkClass(brokerClass, context);
+    if (!kafka) return;
+    yield* checkTopic(kafka, context);
+    if (config) yield invalid("kafka", "this makes a config, and one is given too", "Keep one of the two.");
+    if (isSet(brokerClass) && !brokerClass.startsWith("Kafka"))
+      yield invalid("kafka", `a Broker of the class ${brokerClass} has no topic`, "Remove brokerClass.");
+  },
+  companions: {
+    types: [TOPIC_CONFIG],
+    render: ({ kafka }, own, context) => (kafka ? [renderTopicConfig(kafka, own, context)] : []),
+  },
   passesOn: ({ objects: [own], context }) => ({
     retries: retriesIn(own.spec.delivery ?? defaultDelivery(own, context)),
   }),
@@ -61,14 +133,31 @@ export const BROKER = defineKind({
     return repairSubscriptions(ofBroker, reading, deliveryOf(reading, preview, whenRemoved));
   },
   addressable: true,
-  outputs: {
-    url: {
-      read: ({ address }) => address?.url,
-      mock: ({ metadata: { name, namespace } }) =>
-        `http://broker-ingress.knative-eventing.svc.cluster.local/${namespace}/${name}`,
-    },
+  moves({ annotations }) {
+    const brokerClass = annotations[CLASS_ANNOTATION];
+    return brokerClass ? [{ from: [["annotations", CLASS_ANNOTATION]], args: { brokerClass } }] : [];
   },
+  withoutDefaults(stored, wasGiven) {
+    const { [CLASS_ANNOTATION]: brokerClass, ...annotations } = stored.annotations;
+    const isDefault = brokerClass === BUILT_IN_BROKER_CLASS && !wasGiven(...CLASS_KEYS);
+    return withoutRetriesSaid(isDefault ? { ...stored, annotations } : stored);
+  },
+  outputs: addressOutput((name, namespace) => `broker-ingress.knative-eventing.svc.cluster.local/${namespace}/${name}`),
 });
+
+/** A controller for the class may be installed apart, so this only warns. */
+function* checkClass(subject: string, { lacks, mayBringMore }: AppContext): Problems {
+  const classes = [BUILT_IN_BROKER_CLASS, "Kafka", "KafkaNamespaced"];
+  const guess = classes.includes(subject) ? undefined : nearest(subject, classes);
+  const toSet = lacks && Object.hasOwn(lacks, subject) ? lacks[subject] : undefined;
+  if (!guess && (!lacks || mayBringMore || (classes.includes(subject) && !toSet))) return;
+  const install = toSet
+    ? `Set ${toSet} of the KnativeStack to true.`
+    : "Add its controller to eventing.additionalManifests.";
+  const cause = `nothing that is known to be installed answers to the class ${quote(subject)}, so the Broker would never be ready`;
+  const fix = `${guess ? `Did you mean "${guess}"?` : install} If you install it apart, waive this check.`;
+  yield problem("broker-class", { path: pathTo("", ...CLASS_KEYS), cause, fix, subject });
+}
 
 /** What Eventing gives a Broker without a `delivery`. */
 function defaultDelivery({ metadata }: PlannedObject, { brokerDefaults = "" }: AppContext): unknown {

@@ -1,22 +1,39 @@
 // The record of a Trigger.
 import type * as pulumi from "@pulumi/pulumi";
+import { z } from "zod";
 import { SHIPPED_RETRIES } from "../../catalog/config/tables/brokers";
-import { type Data, tidy } from "../../core/data";
-import { overlay } from "../../core/merge";
-import { checkRequired, problem, type Problems } from "../../core/problems";
+import { type Data, jsonObject, knownEntries } from "../../core/data";
+import type { Labels } from "../../core/objects";
+import { invalid, type Problems } from "../../core/problems";
 import * as is from "../../core/shapes";
 import { fields, input, type Of } from "../../core/shapes";
-import { hasUnknown, isUnknown } from "../../core/unknown";
-import { asForbidden, FORBIDDEN } from "../../kube/errors";
+import { pathTo } from "../../core/text";
+import { isUnknown } from "../../core/unknown";
 import type { Pending } from "../../kube/health";
 import { type AppArgs, appFields } from "../args";
 import type { KnativeBroker } from "../components/broker";
-import { delivery, type DeliveryArgs, keepWithoutRetries, renderDelivery, retriesIn, withRetries } from "../delivery";
+import {
+  delivery,
+  type DeliveryArgs,
+  keepWithoutRetries,
+  readRetries,
+  withoutRetriesSaid,
+  withRetries,
+} from "../delivery";
 import { type Destination, destination } from "../destination";
-import { defineKind, type Inspected, type Inspection } from "../kind";
-import { doubtful, EVENTING_FAULTS, type LiveApp, pending, type Reading } from "../readiness";
+import { type FilterArgs, filters } from "../events/args";
+import { DELIVERY, DESTINATION, FILTER, REFERENCE } from "../events/fields";
+import { checkAttributes } from "../events/filters";
+import { checkOwnerNamespace } from "../events/owner";
+import { eventingKind, SUBSCRIBER_REQUIRED } from "../events/record";
+import { deliveryOf, ofTrigger, pendingSubscriptions, repairSubscriptions } from "../events/subscriptions";
+import type { GivenDestination } from "../events/verdict";
+import { object, TEXT, TEXT_MAP } from "../field-types";
+import { ignored, isSet } from "../findings";
+import type { Inspected, Inspection, PlannedObject } from "../kind";
+import { doubtful, EVENTING_FAULTS, pending, type Reading } from "../readiness";
+import type { Rules } from "../rules";
 import { BROKER } from "./broker";
-import { deliveryOf, ofTrigger, pendingSubscriptions, repairSubscriptions } from "./subscriptions";
 
 /** Sends those of a Broker's events that match a filter to a subscriber. */
 export interface KnativeTriggerArgs extends AppArgs {
@@ -31,13 +48,20 @@ export interface KnativeTriggerArgs extends AppArgs {
    * filter: { type: "order.created" }
    */
   readonly filter?: pulumi.Input<Record<string, pulumi.Input<string>>>;
+  /**
+   * Conditions that an event must all meet, in place of `filter`.
+   *
+   * @example
+   * filters: [{ prefix: { type: "order." } }, { cesql: "total > 100" }]
+   */
+  readonly filters?: pulumi.Input<pulumi.Input<FilterArgs>[]>;
   /** Where the events go. */
   readonly subscriber: Destination;
   /** Retries and the dead-letter sink, in place of the Broker's. */
   readonly delivery?: pulumi.Input<DeliveryArgs>;
 }
 
-export const TRIGGER = defineKind({
+export const TRIGGER = eventingKind({
   className: "KnativeTrigger",
   apiVersion: "eventing.knative.dev/v1",
   kind: "Trigger",
@@ -46,30 +70,38 @@ export const TRIGGER = defineKind({
     ...appFields,
     broker: input(is.objectName),
     filter: is.mapOf(
-      is.anyText,
-      is.matching("[a-z][a-z0-9]*", "an attribute's name, of lower-case letters and digits"),
+      is.scalarText(
+        z.string({ error: "text. For one of several values, use filters: [{ any: [{ exact: … }, { exact: … }] }]" }),
+      ),
     ),
+    filters,
     subscriber: destination,
     delivery,
   } satisfies Of<KnativeTriggerArgs>),
   belongsTo: { arg: "broker", className: BROKER.className },
+  fields: {
+    broker: TEXT,
+    brokerRef: REFERENCE,
+    filter: object({ attributes: TEXT_MAP }),
+    filters: { list: FILTER },
+    subscriber: DESTINATION,
+    delivery: DELIVERY,
+  },
+  places: { filter: ["filter", "attributes"] },
+  required: SUBSCRIBER_REQUIRED,
+  defaults: { filter: {} },
   replaceOnChange: "broker",
   readiness: {
     faults: EVENTING_FAULTS,
     whyUnobserved: missingBroker,
     beyondReady: (reading) => pendingSubscriptions(ofTrigger, reading),
   },
-  render({ broker, filter, subscriber, ...settings }) {
-    const typed = { broker, filter: { attributes: filter }, subscriber, delivery: renderDelivery(settings.delivery) };
-    return { spec: overlay<Data>(tidy(typed), settings.spec) };
-  },
-  *check(settings, { spec }, { inheritedNamespace }, found) {
-    yield* checkNamespace(settings.namespace, inheritedNamespace);
-    if (hasUnknown(settings.spec)) return;
-    yield* checkRequired("broker", spec.broker ?? spec.brokerRef, "Give a KnativeBroker, or a Broker's name.", found);
-    yield* checkRequired("subscriber", spec.subscriber, "Give a KnativeService, another resource or a URL.", found);
-  },
-  complete: (own, { retries = SHIPPED_RETRIES }) => withRetries(own, retries),
+  judge: judgeTrigger,
+  check: ({ namespace }, _, { inheritedNamespace }) =>
+    checkOwnerNamespace(namespace, inheritedNamespace, "Broker", "Trigger"),
+  complete: (own, { retries = SHIPPED_RETRIES, live }) => withRetries(own, retries, live),
+  withoutDefaults: ({ labels: { "eventing.knative.dev/broker": broker, ...labels }, ...stored }) =>
+    withoutRetriesSaid({ ...stored, labels }),
   inspect: inspectBroker,
   repairs: (reading, preview) => repairSubscriptions(ofTrigger, reading, deliveryOf(reading, preview)),
   outputs: {},
@@ -87,20 +119,60 @@ async function inspectBroker(inspection: Inspection): Promise<Inspected> {
     required: before[0]?.spec?.broker !== ref.name,
     mayAppear: ref.name === "default",
   };
-  const broker =
-    spec.delivery && !plan.context.retries ? await client.find<LiveApp>(ref).catch(asForbidden) : undefined;
-  const context = broker && broker !== FORBIDDEN ? { retries: retriesIn(broker.spec?.delivery) } : undefined;
+  const context = spec.delivery && !plan.context.retries ? await readRetries(client, ref) : undefined;
   return { needs: [need], ...keepWithoutRetries(inspection, context) };
 }
 
-function* checkNamespace(own: string | undefined, ofBroker: string | undefined): Problems {
-  if (!own || !ofBroker || own === ofBroker || isUnknown(own + ofBroker)) return;
-  const cause = `the Broker is in ${ofBroker}, and a Trigger must be in its Broker's namespace`;
-  yield problem("invalid-value", {
-    path: "namespace",
-    cause,
-    fix: "Remove it. The subscriber can be in any namespace.",
-  });
+interface Spec {
+  broker?: string;
+  brokerRef?: GivenDestination["ref"];
+  filter?: { attributes?: Labels };
+  filters?: Data[];
+}
+
+const [DEPENDENCY, INJECTION] = ["knative.dev/dependency", "eventing.knative.dev/injection"];
+
+function* judgeTrigger(
+  { broker, brokerRef, filter, filters: conditions }: Spec,
+  rules: Rules,
+  { metadata }: PlannedObject,
+): Problems {
+  if (!broker && !brokerRef)
+    yield invalid("spec.broker", "this is required", "Give a KnativeBroker, or a Broker's name.");
+  if (isSet(broker) && isSet(brokerRef))
+    yield invalid("spec.brokerRef", "this and broker exclude each other", "Keep one.");
+  const flag = "cross-namespace-event-links";
+  if (isSet(brokerRef?.namespace) && !rules.mayBe(flag, "enabled"))
+    yield rules.needsFlag("spec.brokerRef.namespace", flag);
+  yield* checkAttributes(filter?.attributes, "spec.filter.attributes");
+  if (isSet(conditions) && knownEntries(filter?.attributes).length > 0)
+    yield ignored(
+      "spec.filter.attributes",
+      "beside filters, Eventing takes no notice of this",
+      "Make it an entry of filters, as { exact: … }.",
+    );
+
+  const { [DEPENDENCY]: dependency, [INJECTION]: injection } = metadata.annotations ?? {};
+  const pathOf = (key: string): string => pathTo("metadata.annotations", key);
+  if (dependency !== undefined && !isUnknown(dependency)) {
+    const { apiVersion, kind, name, namespace } = jsonObject(dependency);
+    if (!apiVersion || !kind || !name || (namespace && isSet(metadata.namespace) && namespace !== metadata.namespace))
+      yield invalid(
+        pathOf(DEPENDENCY),
+        "this names no object in the Trigger's namespace",
+        "Give JSON with its apiVersion, kind and name.",
+      );
+  }
+  if (
+    injection !== undefined &&
+    !isUnknown(injection + broker) &&
+    (!/^(en|dis)abled$/.test(injection) || broker !== "default")
+  )
+    yield invalid(
+      pathOf(INJECTION),
+      'Eventing takes only "enabled" or "disabled" here, and only with the Broker default',
+      "Remove it.",
+    );
 }
 
 /** A Broker's class decides which controller takes it and its Triggers, so none takes a Trigger without a Broker. */

@@ -4,6 +4,7 @@ import { DEPLOYMENT, describeObject, NAMESPACE, type ObjectRef } from "../../cor
 import { PLAIN_PROVIDER, STAMPS } from "../../core/ownership";
 import { formatProblem, UserError } from "../../core/problems";
 import { apiPath, type ClusterClient } from "../../kube/client";
+import { asForbidden, FORBIDDEN } from "../../kube/errors";
 import type { KubeObject } from "../../kube/objects";
 import { readOperators, readResources, readUnmanaged } from "../../stack/cluster/installs";
 import { readFacts, readKubernetesVersion } from "../../stack/cluster/read-facts";
@@ -17,6 +18,7 @@ import { readAddedKeys } from "../live";
 import { convert } from "./convert";
 import type { Draft } from "./draft";
 import { Found } from "./found";
+import { Objects } from "./install";
 
 export async function importCluster(client: ClusterClient, notes: string[], stamped: string[] = []): Promise<Draft> {
   await readKubernetesVersion(client);
@@ -43,7 +45,7 @@ export async function importCluster(client: ClusterClient, notes: string[], stam
     ...resources.map((resource) => objectsOf(client, resource)),
   ]);
   const args = withDropsWaived(
-    convert({ objects: objects.flat(), live: true, sources: [client.server] }, notes, stamped),
+    convert({ objects: new Objects(objects.flat()), live: true }, notes, stamped),
     resources,
   );
 
@@ -54,6 +56,15 @@ export async function importCluster(client: ClusterClient, notes: string[], stam
     notes.push(`The preview will refuse this until it is mended: ${formatProblem(found)}`);
   notes.push('After the first successful "pulumi up", remove adopt and any "adopt-change" waivers.');
   return args;
+}
+
+/** Whether the cluster has an install that may be read, and that no stack manages yet. */
+export async function hasInstallToAdopt(client: ClusterClient, notes: string[]): Promise<boolean> {
+  const resources = await readResources(client).catch(asForbidden);
+  if (resources === FORBIDDEN) return false;
+  const owner = resources.map(({ annotations }) => annotations[STAMPS.owner]).find(Boolean);
+  if (owner) notes.push(`The install is managed by ${owner} already, so it is left out.`);
+  return resources.length > 0 && !owner;
 }
 
 async function readObject(client: ClusterClient, ref: ObjectRef, resource: string): Promise<Found[]> {

@@ -5,7 +5,7 @@ import { PARTS } from "../../catalog/types";
 import { type Data, tidy } from "../../core/data";
 import { STAMPS } from "../../core/ownership";
 import { keysOf } from "../../core/shapes";
-import { pathTo } from "../../core/text";
+import { listed, pathTo } from "../../core/text";
 import { enabledAddons } from "../../stack/addons";
 import { isUrl } from "../../stack/model/manifests";
 import { OPERATOR, type Spec } from "../../stack/model/spec";
@@ -13,7 +13,7 @@ import { bundlesOf } from "../../stack/model/target";
 import type { Draft } from "./draft";
 import type { Found } from "./found";
 import { otherImageVersions } from "./images";
-import { describe, nothingToImport, Objects, type Resource, takeResources } from "./install";
+import { describe, type Objects, type Resource, takeResources } from "./install";
 import { namespaceSettings, withNeighbours } from "./neighbours";
 import { chooseOperator, type OperatorChoice, withOperatorPullSecrets } from "./operator-args";
 import { refuseFaults, withoutInertSettings, withStockBudgets, withWaivers } from "./review";
@@ -23,23 +23,21 @@ import { withSwitches } from "./switches";
 import { withTypedArgs } from "./typed";
 
 export interface Input {
-  objects: Found[];
+  objects: Objects;
   /** Whether the objects are those of a running install, which is to be adopted as it is. */
   live: boolean;
-  /** What was read, for messages. */
-  sources: string[];
 }
 
+/** So many skipped objects get a note each. Further ones share one. */
 const MOST_SKIPPED = 20;
+const MOST_NAMED = 200;
 
 /** A variable that a shell or a pipeline was to fill in. The Operator fills in these two itself. */
 const PLACEHOLDER = /\$\{(?!(?:NAME|VERSION)\})\w+\}/g;
 
 /** Adds to `notes` whatever is left out, changed or doubtful, and to `stamped` the texts that our stamps mark as secret. */
-export function convert({ objects: all, live, sources }: Input, notes: string[], stamped: string[] = []): Draft {
-  const objects = new Objects(all);
+export function convert({ objects, live }: Input, notes: string[], stamped: string[] = []): Draft {
   const resources = takeResources(objects, notes);
-  if (resources.length === 0 && !live) throw nothingToImport(objects, sources);
   for (const { found } of resources)
     stamped.push(...stampedSecrets((found.get("spec") ?? {}) as Spec, found.texts("metadata", "annotations")));
   const operator = chooseOperator(objects, resources, live, notes);
@@ -62,7 +60,7 @@ export function convert({ objects: all, live, sources }: Input, notes: string[],
         }
       : { enabled: false };
   }
-  noteSkipped(objects.skipped(), notes);
+  noteSkipped(objects.skipped(), "is no setting of this install", notes);
 
   const review = { resources, live, notes };
   const whole = withOperatorPullSecrets(raw, objects, notes);
@@ -134,9 +132,12 @@ function settingsOf(resource: Resource, { objects, operator: choice, live, alone
   return settings;
 }
 
-function noteSkipped(skipped: Found[], notes: string[]): void {
+export function noteSkipped(skipped: Found[], why: string, notes: string[]): void {
   for (const found of skipped.slice(0, MOST_SKIPPED)) {
-    notes.push(`${found.where()}: ${describe(found)} is no setting of this install. Skipped.`);
+    notes.push(`${found.where()}: ${describe(found)} ${why}. Skipped.`);
   }
-  if (skipped.length > MOST_SKIPPED) notes.push(`${skipped.length - MOST_SKIPPED} more objects are skipped.`);
+  if (skipped.length > MOST_SKIPPED)
+    notes.push(
+      `${skipped.length - MOST_SKIPPED} more objects are skipped: ${listed(skipped.slice(MOST_SKIPPED).map(describe), MOST_NAMED)}.`,
+    );
 }

@@ -13,9 +13,11 @@ const MAX_MIB = 16;
 const DIRECTIVE = /(^|\s)#@(overlay\/|data\/values| (load\(|if |for |def |data\.values))/;
 
 const RESOURCE_KINDS = /Knative(Serving|Eventing)/;
+const KNATIVE_API = /\.knative\.dev\/v\d/;
 
 export async function readObjects(paths: string[], notes: string[]): Promise<Found[]> {
   const found: Found[][] = [];
+  const unsound: UserError[] = [];
   let size = 0;
   for (const file of filesAt(paths, notes)) {
     const name = sourceName(file);
@@ -32,16 +34,19 @@ export async function readObjects(paths: string[], notes: string[]): Promise<Fou
       found.push(objectsInText(textOf(bytes, name), name, notes));
     } catch (error) {
       // A folder may hold anything. A file that was named, or that may hold the install, must be sound.
-      if (!(error instanceof UserError) || paths.includes(file) || namesResource(bytes)) throw error;
+      if (!(error instanceof UserError) || paths.includes(file) || names(RESOURCE_KINDS, bytes)) throw error;
+      if (names(KNATIVE_API, bytes)) unsound.push(error);
       notes.push(...error.faults.map(({ path, cause }) => `${path}: ${cause}. Skipped.`));
     }
   }
+  // Where nothing else is Knative's, the file that was meant is one of those.
+  if (unsound[0] && !found.flat().some(({ data }) => KNATIVE_API.test(String(data.apiVersion)))) throw unsound[0];
   return found.flat();
 }
 
 /** In whatever encoding: without their null bytes, UTF-16 and UTF-32 spell these names as ASCII does. */
-function namesResource(bytes: Buffer): boolean {
-  return RESOURCE_KINDS.test(bytes.toString("latin1").replaceAll("\0", ""));
+function names(pattern: RegExp, bytes: Buffer): boolean {
+  return pattern.test(bytes.toString("latin1").replaceAll("\0", ""));
 }
 
 export function objectsInText(text: string, name: string, notes: string[]): Found[] {
@@ -67,7 +72,10 @@ function unwrapTemplate(value: unknown): unknown[] {
 
 function documentsIn(text: string, name: string): unknown[] {
   try {
-    const directive = RESOURCE_KINDS.test(text) ? text.split("\n").findIndex((line) => DIRECTIVE.test(line)) : -1;
+    const directive =
+      RESOURCE_KINDS.test(text) || KNATIVE_API.test(text)
+        ? text.split("\n").findIndex((line) => DIRECTIVE.test(line))
+        : -1;
     if (directive >= 0) throw new YamlError({ ...UNRENDERED, line: directive + 1 });
     return parseDocuments(text, { numerals: true });
   } catch (error) {

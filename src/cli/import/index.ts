@@ -1,29 +1,56 @@
 // `import`: the result on standard output, and what did not carry over on standard error.
 import { UserError } from "../../core/problems";
 import { Secrets } from "../../core/redact";
+import { listed } from "../../core/text";
 import { sourceName } from "../input";
 import { type ClusterOptions, connect } from "../live";
 import { print, tell } from "../output";
-import { importCluster } from "./cluster";
-import { convert } from "./convert";
+import { importApps, statementsOf } from "./apps";
+import { noteUsed, readNamespace } from "./apps/cluster";
+import type { Imported } from "./apps/domains";
+import { hasInstallToAdopt, importCluster } from "./cluster";
+import { convert, noteSkipped } from "./convert";
 import type { Draft } from "./draft";
 import { readObjects } from "./files";
+import { describe, hasInstall, nothingToImport, Objects } from "./install";
 import { arranged, asProgram, asStackConfig, commandToSet, withoutSecretArgs } from "./print";
-import { withSecretArgs } from "./secrets";
+import { type SecretArg, withSecretArgs } from "./secrets";
 
 export interface ImportOptions extends ClusterOptions {
   output: "typescript" | "yaml" | "json";
+  namespace?: string;
+  /** False where only the applications are wanted. */
+  install: boolean;
+}
+
+interface Read {
+  install?: Draft;
+  apps: Imported[];
 }
 
 export async function runImport(paths: string[], options: ImportOptions): Promise<void> {
-  const notes: string[] = [];
-  const stamped: string[] = [];
-  const draft =
-    paths.length > 0 ? importFiles(paths, options, notes, stamped) : importCluster(connect(options), notes, stamped);
-  const { args, secrets } = withSecretArgs(arranged(await draft), stamped);
-  const [isProgram, data] = [options.output === "typescript", withoutSecretArgs(args)];
-  if (options.output === "typescript") process.stdout.write(asProgram(args, secrets.size > 0));
-  else await print(options.output, options.output === "yaml" ? asStackConfig(data) : data, () => []);
+  const [notes, stamped, secrets] = [[] as string[], [] as string[], new Map<SecretArg, string>()];
+  const { install, apps } = await (paths.length > 0
+    ? readFiles(paths, options, notes, stamped)
+    : readCluster(options, notes, stamped));
+  const args = install && withSecretArgs(arranged(install), stamped, secrets);
+  const isProgram = options.output === "typescript";
+  if (options.output === "typescript") {
+    const statements = statementsOf(apps, paths.length === 0, secrets, notes);
+    process.stdout.write(asProgram(args, statements, secrets.size > 0));
+  } else {
+    if (!args)
+      throw new UserError({
+        cause: "applications have no form as stack config or as JSON",
+        fix: "Leave out --output.",
+      });
+    if (apps.length > 0)
+      notes.push(
+        `${listed(apps.map(({ app }) => describe(app.found)))}: only a program can hold applications. Skipped.`,
+      );
+    const data = withoutSecretArgs(args);
+    await print(options.output, options.output === "yaml" ? asStackConfig(data) : data, () => []);
+  }
 
   const hidden = new Secrets();
   for (const value of secrets.values()) hidden.add(value);
@@ -34,18 +61,44 @@ export async function runImport(paths: string[], options: ImportOptions): Promis
     );
 }
 
-async function importFiles(
-  paths: string[],
-  { kubeconfig, context }: ClusterOptions,
-  notes: string[],
-  stamped: string[],
-): Promise<Draft> {
-  if (kubeconfig ?? context) {
+async function readFiles(paths: string[], options: ImportOptions, notes: string[], stamped: string[]): Promise<Read> {
+  if (options.kubeconfig ?? options.context ?? options.namespace) {
     throw new UserError({
       cause: "both files and a cluster are named",
-      fix: "Pass paths, or --kubeconfig and --context, not both.",
+      fix: "Pass paths, or --kubeconfig, --context and --namespace, not both.",
     });
   }
-  const sources = paths.map((path) => sourceName(path));
-  return convert({ objects: await readObjects(paths, notes), live: false, sources }, notes, stamped);
+  const all = await readObjects(paths, notes);
+  const objects = new Objects(all);
+  const apps = importApps(objects, notes);
+  if (options.install && hasInstall(all)) return { apps, install: convert({ objects, live: false }, notes, stamped) };
+  if (apps.length === 0)
+    throw nothingToImport(
+      objects,
+      paths.map((path) => sourceName(path)),
+    );
+  noteSkipped(objects.skipped(), "is no application of Knative's", notes);
+  return { apps };
+}
+
+async function readCluster(options: ImportOptions, notes: string[], stamped: string[]): Promise<Read> {
+  const [client, { namespace }] = [connect(options), options];
+  if (namespace === undefined && !options.install)
+    throw new UserError({ cause: "nothing is left to import", fix: "Add --namespace." });
+  if (namespace === undefined) return { apps: [], install: await importCluster(client, notes, stamped) };
+  const apps = importApps(new Objects(await readNamespace(client, namespace, notes)), notes);
+  if (apps.length === 0)
+    throw new UserError({
+      path: client.server,
+      cause: `the namespace ${namespace} has no application of Knative's that you may list`,
+      fix: "Check --namespace and --context.",
+    });
+  noteUsed(
+    apps.map(({ app }) => app),
+    notes,
+  );
+  if (options.install && (await hasInstallToAdopt(client, notes)))
+    return { apps, install: await importCluster(client, notes, stamped) };
+  notes.push('After the first successful "pulumi up", remove adopt.');
+  return { apps };
 }

@@ -32,13 +32,17 @@ export class Objects {
 
   /** Takes the objects of a kind that `wanted` accepts by their name and namespace. */
   take(kind: string, wanted: (name: string, namespace: string | undefined, found: Found) => boolean): Found[] {
-    const matches = this.all.filter((found) => {
+    return this.takeEach((found) => {
       const namespace = found.get("metadata", "namespace");
       return (
         found.data.kind === kind &&
         wanted(String(found.get("metadata", "name")), namespace ? String(namespace) : undefined, found)
       );
     });
+  }
+
+  takeEach(wanted: (found: Found) => boolean): Found[] {
+    const matches = this.all.filter(wanted);
     for (const found of matches) this.taken.add(found);
     return matches;
   }
@@ -61,6 +65,10 @@ export function refuseRepeat([first, second]: Found[]): void {
     cause: `${describe(second)} is there twice: the first is at ${first.where()}`,
     fix,
   });
+}
+
+export function hasInstall(all: Found[]): boolean {
+  return all.some(({ data }) => Object.values<unknown>(KINDS).includes(data.kind));
 }
 
 export function takeResources(objects: Objects, notes: string[]): Resource[] {
@@ -91,14 +99,13 @@ export function nothingToImport(objects: Objects, sources: string[]): UserError 
   const fix = "Name the files that hold those resources, rendered if they come from Helm or kustomize.";
   return new UserError({
     path: listed(sources, 3),
-    cause: `there is no KnativeServing or KnativeEventing, ${held}`,
+    cause: `there is no KnativeServing or KnativeEventing and no application, ${held}`,
     fix,
   });
 }
 
 function readResource(part: Part, found: Found, notes: string[]): Resource {
   for (const field of ["metadata", "spec"]) inspect(found, found.get(field), field, notes);
-  noteRepeatedKeys(found, found.data, "", notes);
   const apiVersion = found.text("apiVersion") ?? "";
   if (!/^(operator|serving|eventing)\.knative\.dev\/v1(alpha|beta)1$/.test(apiVersion)) {
     const cause = apiVersion ? `${quote(apiVersion)} is no API of the Knative Operator` : "this field is required";
@@ -107,6 +114,18 @@ function readResource(part: Part, found: Found, notes: string[]): Resource {
   for (const field of ["metadata", "spec"].filter((name) => !isMapping(found.get(name) ?? {}))) {
     found.refuse(field, "the value has the wrong type", "Use an object.");
   }
+  noteStrays(found, notes);
+  return {
+    part,
+    found,
+    name: found.text("metadata", "name") || `knative-${part}`,
+    namespace: found.text("metadata", "namespace") || `knative-${part}`,
+    version: readVersion(found),
+  };
+}
+
+export function noteStrays(found: Found, notes: string[]): void {
+  noteRepeatedKeys(found, found.data, "", notes);
   const strays = [
     ...Object.keys(found.data).flatMap((key) => (OBJECT_FIELDS.includes(key) ? [] : pathTo("", key))),
     ...Object.keys(found.get("metadata") ?? {}).flatMap((key) =>
@@ -118,13 +137,6 @@ function readResource(part: Part, found: Found, notes: string[]): Resource {
       found.remark(path, "there is no such field, so it never had an effect. Left out. Check its indentation."),
     );
   }
-  return {
-    part,
-    found,
-    name: found.text("metadata", "name") || `knative-${part}`,
-    namespace: found.text("metadata", "namespace") || `knative-${part}`,
-    version: readVersion(found),
-  };
 }
 
 function readVersion(found: Found): string | undefined {
@@ -140,10 +152,10 @@ function readVersion(found: Found): string | undefined {
   return found.refuse("spec.version", `${quote(version)} is not a version`, 'Write it like "1.23" or "1.23.0".');
 }
 
-/** Looks through the settings for unrendered templates and repeated keys. */
-export function inspect(found: Found, value: unknown, path: string, notes: string[]): void {
+/** Looks through the settings for unrendered templates and repeated keys. An application may hold templates of its own anywhere. */
+export function inspect(found: Found, value: unknown, path: string, notes: string[], isApp = false): void {
   if (typeof value === "string") {
-    const tag = MAY_HOLD_TEMPLATES.test(path) ? CHART_VALUE : TAG;
+    const tag = isApp || MAY_HOLD_TEMPLATES.test(path) ? CHART_VALUE : TAG;
     if (found.written && !path.includes("last-applied") && tag.test(value))
       throw new UserError({
         path: found.where(path),
@@ -151,11 +163,11 @@ export function inspect(found: Found, value: unknown, path: string, notes: strin
         fix: "Render it first, or import from the cluster.",
       });
   } else if (Array.isArray(value)) {
-    value.forEach((entry, index) => inspect(found, entry, pathTo(path, index), notes));
+    value.forEach((entry, index) => inspect(found, entry, pathTo(path, index), notes, isApp));
   } else if (isMapping(value) && path !== "metadata.managedFields") {
     noteRepeatedKeys(found, value, path, notes);
     for (const [key, inner] of Object.entries(value)) {
-      for (const each of [key, inner]) inspect(found, each, pathTo(path, key), notes);
+      for (const each of [key, inner]) inspect(found, each, pathTo(path, key), notes, isApp);
     }
   }
 }

@@ -1,5 +1,6 @@
 // Args as a TypeScript program, or as stack config. Every value comes out as text, never as code.
 import { PARTS } from "../../catalog/types";
+import { STACK_CLASS } from "../../core/component";
 import { type Data, isData } from "../../core/data";
 import { UserError } from "../../core/problems";
 import { pathTo, shellWord } from "../../core/text";
@@ -28,14 +29,59 @@ export function arranged(draft: Draft): Data {
   return filled([["adopt", draft.adopt], ["registry", draft.registry], ...parts, ["skipChecks", draft.skipChecks]]);
 }
 
-export function asProgram(args: Data, hasSecrets = false): string {
-  const call = 'new KnativeStack("knative"';
-  const given = Object.keys(args).length > 0 ? `, ${block(args, "")}` : "";
-  const own = `import { KnativeStack } from "${PACKAGE}";\n`;
+/** Stands in the args for an expression that we wrote, such as a variable. */
+export class Code {
+  constructor(readonly text: string) {}
+}
+
+/** The construction of one component. */
+export interface Statement {
+  className: string;
+  name: string;
+  variable?: string;
+  args: Data;
+}
+
+/** The applications depend on the install, where there is one. */
+export function asProgram(install: Data | undefined, apps: Statement[], hasSecrets: boolean): string {
+  const stack = install && {
+    className: STACK_CLASS,
+    name: "knative",
+    variable: apps.length > 0 ? "knative" : undefined,
+    args: install,
+  };
+  const all = [...(stack ? [stack] : []), ...apps];
+  const statements = all.map((each) => {
+    const { className, name, variable } = each;
+    const args = withoutUndefined(each.args) as Data;
+    const options = stack && each !== stack ? ", { dependsOn: [knative] }" : "";
+    const given = Object.keys(args).length > 0 ? `, ${block(args, "")}` : options && ", {}";
+    return `${variable ? `const ${variable} = ` : ""}new ${className}(${stringLiteral(name)}${given}${options});\n`;
+  });
+  const classes = [...new Set(all.map(({ className }) => className))].sort();
+  const oneLine = `import { ${classes.join(", ")} } from "${PACKAGE}";\n`;
+  const own =
+    oneLine.length <= WIDTH
+      ? oneLine
+      : `import {\n${classes.map((each) => `  ${each},\n`).join("")}} from "${PACKAGE}";\n`;
   const head = hasSecrets
     ? `import * as pulumi from "@pulumi/pulumi";\n${own}\nconst config = new pulumi.Config();\n`
     : own;
-  return `${head}\n${call}${given});\n`;
+  return [head, ...statements].join("\n");
+}
+
+function isLeaf(value: unknown): boolean {
+  return typeof value !== "object" || value === null || value instanceof SecretArg || value instanceof Code;
+}
+
+function withoutUndefined(value: unknown): unknown {
+  if (isLeaf(value)) return value;
+  if (Array.isArray(value)) return value.map(withoutUndefined);
+  return Object.fromEntries(
+    Object.entries(value as Data).flatMap(([key, inner]) =>
+      inner === undefined ? [] : [[key, withoutUndefined(inner)]],
+    ),
+  );
 }
 
 function stringLiteral(text: string): string {
@@ -60,12 +106,13 @@ function linesOf(value: unknown): string[] | undefined {
 /** A value on one line. Undefined for what reads better on several: nested objects, and lists of them. */
 function inline(value: unknown): string | undefined {
   if (value instanceof SecretArg) return `config.requireSecret("${value.key}")`;
+  if (value instanceof Code) return value.text;
   const lines = linesOf(value);
   if (lines) return `${inline(lines)}${JOIN}`;
   if (typeof value === "string") return stringLiteral(value);
   if (typeof value !== "object" || value === null) return String(value);
   const inner = Object.values(value);
-  const nested = inner.some((each) => linesOf(each) ?? (typeof each === "object" && !(each instanceof SecretArg)));
+  const nested = inner.some((each) => linesOf(each) ?? !isLeaf(each));
   if (nested && !(Array.isArray(value) && inner.length === 1 && inline(inner[0]))) return undefined;
   if (Array.isArray(value)) return `[${value.map(inline).join(", ")}]`;
   const fields = Object.entries(value).map(([key, each]) => `${keyLiteral(key)}: ${inline(each)}`);
@@ -82,7 +129,7 @@ function block(value: unknown, indent: string): string {
     if (short !== undefined && (deeper + label + short).length < WIDTH) return `${deeper}${label}${short},\n`;
     if (inner instanceof SecretArg)
       return `${deeper}${label}config.requireSecret(\n${deeper}  "${inner.key}",\n${deeper}),\n`;
-    if (linesOf(inner) ?? typeof inner === "object") return `${deeper}${label}${block(inner, deeper)},\n`;
+    if (linesOf(inner) ?? !isLeaf(inner)) return `${deeper}${label}${block(inner, deeper)},\n`;
     // As Prettier has it: long text goes under its key, unless that would gain next to nothing.
     const under = typeof inner === "string" && label.length > "name: ".length;
     return `${deeper}${under ? `${label.trimEnd()}\n${deeper}  ` : label}${short},\n`;

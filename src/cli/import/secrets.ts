@@ -39,7 +39,7 @@ const SWITCH = /^(true|false|enabled|disabled|allowed|)$/i;
 const SHORTEST_DOUBTED = 8;
 
 /** These decide which resources exist, so they must be plain. */
-const PLAIN_ARG = /^(skipChecks|\w+\.(version|name|namespace|ingress)$)/;
+const PLAIN_ARG = /^(skipChecks|domains|(\w+\.(version|name|namespace|ingress)|name|containerName)$)/;
 
 /** The texts that a custom resource of ours says were secrets in its program. */
 export function stampedSecrets(spec: Spec, annotations: Record<string, string>): string[] {
@@ -61,24 +61,67 @@ function textsIn(value: unknown): string[] {
   return typeof value === "object" && value !== null ? Object.values(value).flatMap(textsIn) : [];
 }
 
-/** Gives the args with a `SecretArg` in place of each credential, and those with their values. */
-export function withSecretArgs(args: Data, stamped: string[]): { args: Data; secrets: Map<SecretArg, string> } {
-  const secrets = new Map<SecretArg, string>();
+type IsCredential = (text: string, key: string, variable?: string) => boolean;
+
+/** Gives an install's args with a `SecretArg` in place of each credential. `secrets` gets those with their values. */
+export function withSecretArgs(args: Data, stamped: string[], secrets: Map<SecretArg, string>): Data {
   const isStamped = (text: string): boolean =>
     stamped.some((secret) => text === secret || (secret.length >= SHORTEST_DOUBTED && text.includes(secret)));
-  const isCredential = (text: string, key: string, variable?: string): boolean => {
+  const isCredential: IsCredential = (text, key, variable) => {
     if (isStamped(text) || CREDENTIAL_TEXTS.some((pattern) => pattern.test(text))) return true;
     if (SWITCH.test(text)) return false;
     if (variable === undefined) return CREDENTIAL_KEY.test(key);
     if (CREDENTIAL_KEY.test(variable)) return true;
     return !PLAIN_VARIABLE.test(variable) && (CREDENTIAL_VARIABLE.test(variable) || text.length >= SHORTEST_DOUBTED);
   };
+  const hasCredentialUrl = (urls: unknown): boolean => textsIn(urls).some((url) => isCredential(url, ""));
+  const withRawUrls = mapValues(args, (own, name) => {
+    if (!PARTS.includes(name as Part) || !isData(own) || !hasCredentialUrl(own.additionalManifests)) return own;
+    // The typed list takes no Output, and the raw one does.
+    const { additionalManifests: urls, spec = {}, ...rest } = own;
+    const additionalManifests = [
+      ...textsIn(urls).map((URL) => ({ URL })),
+      ...entriesOf(at(spec, "additionalManifests")),
+    ];
+    return { ...rest, spec: { ...(spec as Data), additionalManifests } };
+  });
+  return withoutCredentials(withRawUrls, [], isCredential, secrets);
+}
+
+const APP_VARIABLE = /(^|_)(PASS|PWD|SECRET|TOKEN|KEY|AUTH|CREDENTIALS?|DSN|SALT)($|_)/i;
+const PLAIN_APP_VARIABLE =
+  /_(NAME|FILE|PATH|DIR|URL|URI|ENDPOINT|HOST|PORT|ID|TYPE|MODE|TTL|LENGTH|HEADER|PREFIX|USER)$/i;
+
+/** How the tokens of some well-known services start, and a webhook's URL that is its own password. */
+const KNOWN_TOKEN =
+  /\b(gh[pousr]_|github_pat_|glpat-|xox[abp]-|sk-|sk_live_|hf_|AKIA|AIza|eyJ)[\w-]{16,}|hooks\.slack\.com\/|\/api\/webhooks\//;
+
+/** The same for an application. Most of its variables are no credentials, so their length alone does not count. */
+export function withAppSecrets(name: string, args: Data, secrets: Map<SecretArg, string>): Data {
+  const isCredential: IsCredential = (text, key, variable) => {
+    if ([KNOWN_TOKEN, ...CREDENTIAL_TEXTS].some((pattern) => pattern.test(text))) return true;
+    if (SWITCH.test(text) || /^\$\(\w+\)$/.test(text)) return false;
+    if (variable === undefined) return CREDENTIAL_KEY.test(key);
+    return !PLAIN_APP_VARIABLE.test(variable) && (CREDENTIAL_KEY.test(variable) || APP_VARIABLE.test(variable));
+  };
+  return withoutCredentials(args, [name], isCredential, secrets);
+}
+
+function withoutCredentials(
+  args: Data,
+  start: string[],
+  isCredential: IsCredential,
+  secrets: Map<SecretArg, string>,
+): Data {
   const visit = (value: unknown, path: string, words: string[], variable?: string): unknown => {
     if (Array.isArray(value)) {
       return value.map((entry, index) => {
         const name = isData(entry) && typeof entry.name === "string" ? entry.name : undefined;
         const isEnv = /^env(Vars)?$/.test(String(words.at(-1)));
-        return visit(entry, pathTo(path, index), name ? [...words, name] : words, isEnv ? name : undefined);
+        // On a command line, a value follows the flag that names it.
+        const flag = /^--?([\w-]+)$/.exec(String(value[index - 1]))?.[1];
+        const word = name ?? (typeof entry === "string" && !entry.startsWith("-") ? flag : undefined);
+        return visit(entry, pathTo(path, index), word ? [...words, word] : words, isEnv ? name : undefined);
       });
     }
     if (isData(value))
@@ -96,27 +139,18 @@ export function withSecretArgs(args: Data, stamped: string[]): { args: Data; sec
     secrets.set(secret, value);
     return secret;
   };
-  const hasCredentialUrl = (urls: unknown): boolean => textsIn(urls).some((url) => isCredential(url, ""));
-  const withRawUrls = mapValues(args, (own, name) => {
-    if (!PARTS.includes(name as Part) || !isData(own) || !hasCredentialUrl(own.additionalManifests)) return own;
-    // The typed list takes no Output, and the raw one does.
-    const { additionalManifests: urls, spec = {}, ...rest } = own;
-    const additionalManifests = [
-      ...textsIn(urls).map((URL) => ({ URL })),
-      ...entriesOf(at(spec, "additionalManifests")),
-    ];
-    return { ...rest, spec: { ...(spec as Data), additionalManifests } };
-  });
-  return { args: visit(withRawUrls, "", []) as Data, secrets };
+  return visit(args, "", start) as Data;
 }
 
 /** Such as `servingControllerApiToken`. It has only letters and digits, whatever the user's text holds. */
 function freeKey(words: string[], taken: SecretArg[]): string {
-  const parts = words
-    .filter((word) => !/^(spec|config|workloads|env|envVars)$/.test(word))
-    .flatMap((word) => (/[a-z]/.test(word) ? word : word.toLowerCase()).match(/[a-z0-9]+/gi) ?? []);
-  const base = parts.map((part, index) => (index === 0 ? part : part.charAt(0).toUpperCase() + part.slice(1))).join("");
+  const base = camelCase(words.filter((word) => !/^(spec|config|workloads|env|envVars)$/.test(word)));
   let key = base;
   for (let count = 2; taken.some((each) => each.key === key); count++) key = base + count;
   return key;
+}
+
+export function camelCase(words: string[]): string {
+  const parts = words.flatMap((word) => (/[a-z]/.test(word) ? word : word.toLowerCase()).match(/[a-z0-9]+/gi) ?? []);
+  return parts.map((part, index) => (index === 0 ? part : part.charAt(0).toUpperCase() + part.slice(1))).join("");
 }

@@ -1,6 +1,7 @@
 // Sorts a preview's changes by component, and tells what each child is for.
 import { objectTypesOf } from "../../apps/kind";
 import { APP_KINDS } from "../../apps/kinds";
+import { RESOURCE_CLASS } from "../../apps/kinds/resource";
 import type { Part } from "../../catalog/types";
 import { STACK_CLASS, typeToken } from "../../core/component";
 import { resourceTypeOf } from "../../core/objects";
@@ -13,9 +14,9 @@ const STACK_TYPE = typeToken(STACK_CLASS);
 const APP_OBJECTS = new Map(APP_KINDS.map((app) => [typeToken(app.className), objectTypesOf(app).map(resourceTypeOf)]));
 
 /** The children that only make a change of an application take effect: a repair, and a revision's contents with their owners. */
-const SERVES_A_CHANGE = /Patch .*-renew-\w+$|:(ConfigMap|Secret)(Patch)? .*-(files|secrets)(-of-\w+)?$/;
+const SERVES_A_CHANGE = /Patch .*-renew-\w+$|:(ConfigMap|Secret)(Patch)? .*-(files|secrets)(-in-use|-of-revision)?$/;
 
-export const COMPONENT_TYPES = [STACK_TYPE, ...APP_OBJECTS.keys()];
+export const COMPONENT_TYPES = [STACK_TYPE, ...APP_OBJECTS.keys(), typeToken(RESOURCE_CLASS)];
 
 /** By the child's kind and its name after the part, as `stack/install` registers them. The first match counts. */
 const ROLES = {
@@ -56,10 +57,11 @@ export function groupChanges(changes: Change[]): { stacks: StackChanges[]; appli
   for (const change of changes) {
     const parent = parseUrn(change.parent);
     const child = parent.type === STACK_TYPE ? asChild(change, parent.name) : undefined;
-    if (APP_OBJECTS.get(parent.type)?.includes(change.type)) {
-      applications.push(change);
-    } else if (APP_OBJECTS.has(parent.type) && SERVES_A_CHANGE.test(`${change.type} ${change.name}`)) {
+    const isOtherKind = parent.type === typeToken(RESOURCE_CLASS) && change.type.includes(".knative.dev/");
+    if (APP_OBJECTS.has(parent.type) && SERVES_A_CHANGE.test(`${change.type} ${change.name}`)) {
       // The change of the application itself is listed.
+    } else if (isOtherKind || APP_OBJECTS.get(parent.type)?.includes(change.type)) {
+      applications.push(change);
     } else if (!child) {
       if (!COMPONENT_TYPES.includes(change.type) && !/^pulumi:(pulumi:Stack$|providers:)/.test(change.type))
         others.push(change);

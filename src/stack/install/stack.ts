@@ -7,12 +7,13 @@ import { onceReady, outputOf } from "../../engine/outputs";
 import { publish } from "../../engine/published";
 import type { KnativeStackArgs } from "../args/stack";
 import { findAddress } from "./address";
+import { stackChangeOf } from "./change";
 import { installOperator } from "./install-operator";
 import { type InstalledPart, installPart } from "./install-part";
 import { registerNamespaces } from "./namespaces";
 import { OutputSources } from "./output-sources";
 import { registerSupport } from "./support";
-import { stackChangeOf, startStack } from "./update";
+import { startStack } from "./update";
 
 /** These are kept off the class, because for other languages every field is an output, which these cannot be. */
 const customResources = new WeakMap<object, Partial<Record<Part, k8s.apiextensions.CustomResource>>>();

@@ -1,10 +1,7 @@
 // What a KnativeStack brings to the engine: its planner, the release that it loads, and its checks of the cluster.
 import * as pulumi from "@pulumi/pulumi";
-import { PARTS } from "../../catalog/types";
-import { type ServingConfig, STACK_CLASS, type StackChange } from "../../core/component";
-import { pick, sameData } from "../../core/data";
+import { STACK_CLASS } from "../../core/component";
 import type { Manifest } from "../../core/objects";
-import { isUnknown, UNKNOWN, UNKNOWN_OBJECT } from "../../core/unknown";
 import type { ComponentType } from "../../engine/component-type";
 import type { Findings } from "../../engine/preflight";
 import { underMocks } from "../../engine/sdk";
@@ -12,10 +9,9 @@ import { type Started, startUpdate, type Update } from "../../engine/update";
 import { dataPlaneFilesOf } from "../addons";
 import { readFacts } from "../cluster/read-facts";
 import type { ClusterFacts } from "../model/facts";
-import { canonicalConfig, type Spec } from "../model/spec";
 import { type Plan, plan } from "../plan";
 import { claimsOf, exclusiveClaimsOf } from "../plan/live/claims";
-import { type ClusterPlan, scheduleOf } from "../plan/live/cluster-plan";
+import type { ClusterPlan } from "../plan/live/cluster-plan";
 import { preflight } from "../plan/live/preflight";
 import { stepTargets } from "../plan/live/steps";
 import { choosesRelease, loadRelease } from "../release";
@@ -83,30 +79,4 @@ export function startStack(
 
 export function operatorObjectsOf({ loaded }: StackUpdate): Manifest[] {
   return loaded?.operatorObjects ?? [];
-}
-
-/** What the applications on the stack are told. */
-export function stackChangeOf(update: StackUpdate): StackChange {
-  const [serving, eventing] = PARTS.map((part) => update.plan.parts.find((planned) => planned.part === part)?.spec);
-  return { ...(serving && servingChange(update, serving)), brokerDefaults: eventing && brokerDefaultsOf(eventing) };
-}
-
-function servingChange({ cluster }: StackUpdate, spec: Spec): StackChange {
-  const live = pulumi.runtime.isDryRun() && cluster ? scheduleOf(cluster, "serving")?.live : undefined;
-  const urlSettings = ({ config }: Spec): unknown => pick(canonicalConfig(config), ["domain", "network"]);
-  return {
-    servingConfig: configOf(spec),
-    liveServingConfig: live && configOf(live.spec),
-    movesUrls: live && !sameData(urlSettings(live.spec), urlSettings(spec)),
-  };
-}
-
-function brokerDefaultsOf(spec: Spec): string {
-  if ([spec, spec.config].some(isUnknown)) return UNKNOWN;
-  const section = canonicalConfig(spec.config)["br-defaults"];
-  return isUnknown(section) ? UNKNOWN : (section?.["default-br-config"] ?? "");
-}
-
-function configOf(spec: Spec): ServingConfig {
-  return [spec, spec.config].some(isUnknown) ? { [UNKNOWN]: UNKNOWN_OBJECT } : canonicalConfig(spec.config);
 }

@@ -179,7 +179,7 @@ describe("a refusal gives the file, the line and the cause", () => {
     [`${HEAD}---\n${HEAD}`, "in.yaml:7: KnativeServing knative-serving is there twice: the first is at in.yaml:2"],
     [`${HEAD}---\n${HEAD}  namespace: other`, "in.yaml:7: this is a second KnativeServing"],
     [HEAD.replace("v1beta1", "v2"), 'in.yaml:1: apiVersion: "operator.knative.dev/v2" is no API'],
-    ["kind: Secret", "in.yaml: there is no KnativeServing or KnativeEventing, only Secret"],
+    ["kind: Secret", "in.yaml: there is no KnativeServing or KnativeEventing and no application, only Secret"],
     ["", "in.yaml: there is no KnativeServing or KnativeEventing"],
     [`a0: &a0 x\n${bomb}`, "in.yaml: this has aliases that"],
     [Array.from({ length: 3000 }, (_, n) => `- &a${n} [${n && `*a${n - 1}`}]`).join("\n"), "more than 1000 copies"],

@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { convert } from "../../../src/cli/import/convert";
 import { objectsInText } from "../../../src/cli/import/files";
+import { Objects } from "../../../src/cli/import/install";
 import { isError } from "../../../src/core/judge";
 import { specDifferences } from "../../../src/stack/model/differences";
 import { plan } from "../../../src/stack/plan";
@@ -25,7 +26,7 @@ it("gives the same spec again after a render", () => {
     fc.pre(!problems.some(isError));
     const text = yaml(...parts.map(({ part, spec, namespace }) => resource(part, spec, { namespace })));
 
-    const again = plan(convert({ objects: objectsInText(text, "in", []), live: false, sources: [] }, []));
+    const again = plan(convert({ objects: new Objects(objectsInText(text, "in", [])), live: false }, []));
 
     expect(again.problems.filter(isError)).toEqual([]);
     expect(again.parts.map(({ spec }, index) => specDifferences(parts[index].spec, spec))).toEqual([[], []]);

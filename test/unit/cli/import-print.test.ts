@@ -118,7 +118,7 @@ it("keeps any key and any text as text", () => {
   const text = fc.string({ unit: piece, maxLength: 30 });
   const property = fc.property(fc.array(fc.tuple(text, text)), (entries) => {
     const args = { serving: { annotations: Object.fromEntries([...entries, ["__proto__", "x"]]) } };
-    expect(JSON.stringify(argsOf(asProgram(args)))).toBe(JSON.stringify(args));
+    expect(JSON.stringify(argsOf(asProgram(args, [], false)))).toBe(JSON.stringify(args));
   });
   fc.assert(property, { seed: 7, numRuns: 40 });
 });

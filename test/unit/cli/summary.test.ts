@@ -5,6 +5,7 @@ import fc from "fast-check";
 import { parsers } from "prettier/plugins/markdown";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { objectTypesOf } from "../../../src/apps/kind";
+import { resourceTypeOf } from "../../../src/core/objects";
 import { APP_KINDS } from "../../../src/apps/kinds";
 import { runSummary, summarize } from "../../../src/cli/summary";
 import { COMPUTED, parsePreview } from "../../../src/cli/summary/preview";
@@ -212,13 +213,14 @@ describe("applications", () => {
   });
 
   it.each(
-    APP_KINDS.flatMap((record) => objectTypesOf(record).map((type) => [type.kind, record.className, type.apiVersion])),
-  )("takes the loss of a %s for destructive, unless it is retained", (kind, className, apiVersion) => {
+    APP_KINDS.flatMap((record) =>
+      objectTypesOf(record).map((type) => [type.kind, record.className, resourceTypeOf(type)]),
+    ),
+  )("takes the loss of a %s for destructive, unless it is retained", (_, className, type) => {
     const component = `knative-stack:index:${className}`;
     const isDestructive = (op: string, retainOnDelete = false) => {
       const state = { parent: urnOf(component, "a"), retainOnDelete };
-      return summary([{ op, urn: urnOf(`${component}$kubernetes:${apiVersion}:${kind}`, "a-child"), oldState: state }])
-        .destructive;
+      return summary([{ op, urn: urnOf(`${component}$${type}`, "a-child"), oldState: state }]).destructive;
     };
 
     expect(["delete", "replace", "update"].map((op) => isDestructive(op))).toEqual([true, true, false]);

@@ -104,14 +104,13 @@ describe("a revision that is named by hand", () => {
     expect(problemsOf({ image: "app:2" })).toEqual([
       expect.stringMatching(/^error revisionName: this edit changes the revision hello-blue.*new name/),
     ]);
-    expect(problemsOf({ traffic: [{ latest: true, percent: 100, tag: "a" }] })).toEqual([
-      expect.stringMatching(/even of its traffic/),
-    ]);
   });
 
-  it("can be routed anew where the args repeat Serving's defaults", () => {
-    expect(
-      problemsOf({ containerName: "user-container", traffic: [{ latest: true, percent: 100, tag: "a" }] }),
-    ).toEqual([]);
+  it("is routed anew with Serving's defaults repeated, which it would not add again", () => {
+    const traffic = [{ latest: true, percent: 100, tag: "a" }];
+    const { problems, objects } = service({ ...named, traffic }, { live: after(named) });
+
+    expect(problems).toEqual([]);
+    expect(objects[0].spec.template.spec.containers).toEqual([{ image: "app:1", name: "user-container" }]);
   });
 });

@@ -7,7 +7,7 @@ import { ALL_FLAGS_ON, anyManifest, validArgs } from "../../arbitrary-services";
 import { lines } from "../support";
 import { service, withPod } from "./support";
 
-const onStack = (args, servingConfig = {}) => service(args, { servingConfig });
+const onStack = (args, config = {}) => service(args, { parts: { serving: { config } } });
 const scaling = (annotations: object) =>
   Object.fromEntries(Object.entries(annotations).map(([key, value]) => [`autoscaling.knative.dev/${key}`, value]));
 const proxy = { image: "proxy:1" };
@@ -142,7 +142,7 @@ it.each([
   ],
   [
     onStack({ timeoutSeconds: 3600 }),
-    /timeoutSeconds: this Serving allows at most 600 seconds. \[serving-limit\].* serving.config.defaults.max-revision-timeout-seconds of the KnativeStack/,
+    /timeoutSeconds: this Serving allows at most 600 seconds. \[above-limit\].* serving.config.defaults.max-revision-timeout-seconds of the KnativeStack/,
   ],
   [
     service({ containerConcurrency: 50 }, { clusterConfig: { defaults: { "container-concurrency-max-limit": "10" } } }),
@@ -238,9 +238,9 @@ describe("no mistake", () => {
   });
 
   it("is found in a valid Service for a value that is not known yet", () => {
-    const servingConfig = { features: ALL_FLAGS_ON };
+    const parts = { serving: { config: { features: ALL_FLAGS_ON } } };
     const errorsOf = (args) =>
-      lines(service({ name: "app", ...args }, { servingConfig }).problems).filter((line) =>
+      lines(service({ name: "app", ...args }, { parts }).problems).filter((line) =>
         /^error (?!.*cannot be an Output)/.test(line),
       );
     const withRawSpec = anyManifest.map(({ spec, annotations }) => ({ spec, annotations, image: undefined }));
@@ -257,8 +257,9 @@ describe("no mistake", () => {
 
 it("leaves the template unknown in a preview whose update first changes the config that it needs", () => {
   const features = { "kubernetes.podspec-nodeselector": "enabled" };
-  const templateUnder = (liveServingConfig) =>
-    service({ nodeSelector: { a: "b" } }, { servingConfig: { features }, liveServingConfig }).objects[0].spec.template;
+  const templateUnder = (live) =>
+    service({ nodeSelector: { a: "b" } }, { parts: { serving: { config: { features }, live } } }).objects[0].spec
+      .template;
 
   expect(templateUnder({})).toBe(UNKNOWN);
   expect(templateUnder({ features, gc: { "min-non-active-revisions": "1" } })).toHaveProperty("spec.nodeSelector");

@@ -14,7 +14,7 @@ import {
   type RunningContainerArgs,
   runningContainerFields,
   sidecar,
-} from "./container-args";
+} from "../../pod/args";
 import { scale, type ScaleArgs } from "./scale";
 
 /** Who can call a Service. */

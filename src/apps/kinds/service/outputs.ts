@@ -5,9 +5,9 @@ import { hasUnknown } from "../../../core/unknown";
 import { afterOurWrite } from "../../../kube/objects";
 import type { AppSettings } from "../../args";
 import type { Kind, PlannedObject, PreviewedChange } from "../../kind";
+import { nameOfTemplate } from "../../pod/contents";
 import type { AppStatus } from "../../readiness";
 import { httpProtocolIn } from "./render";
-import { nameOfTemplate } from "./template";
 import type { TrafficTarget } from "./verdict/traffic";
 
 /** A share of a Service's requests, as it is served. */
@@ -22,7 +22,7 @@ export interface ServedTraffic {
   readonly url?: string;
 }
 
-interface Outputs {
+export interface ServiceOutputs {
   url: string;
   internalUrl: string;
   revision: string;
@@ -30,7 +30,7 @@ interface Outputs {
   tagUrls: Record<string, string>;
 }
 
-export const serviceOutputs: Kind<AppSettings, Outputs>["outputs"] = {
+export const serviceOutputs: Kind<AppSettings, ServiceOutputs>["outputs"] = {
   url: { read: ({ url }) => url, stays: keepsUrl, mock: localUrl },
   internalUrl: { read: ({ address }) => address?.url, stays: ({ movesUrls }) => !movesUrls, mock: localUrl },
   revision: { read: (status) => status.latestReadyRevisionName, stays: keepsRevision, mock: firstRevision },

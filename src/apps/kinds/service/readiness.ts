@@ -11,7 +11,9 @@ import {
   doubtful,
   type LiveApp,
   notReady,
+  OUTPUT,
   pending,
+  POD_FAULTS,
   type Readiness,
   type Reading,
   readyOf,
@@ -21,12 +23,6 @@ import { isStamped } from "./canary";
 import { failingProbe } from "./failing-probe";
 import { inputsOf } from "./revisions";
 import { pendingRoute } from "./route";
-
-/** Serving reports these faults of a pod only at the revision's progress deadline, which is ten minutes away. */
-const POD_FAULTS = /^(ErrImage|ImagePullBackOff|InvalidImageName|\w+Container\w*Error|FailedMount.*not found)/;
-
-/** What leads up to a container's own output, in Serving's words and in those of `diagnose`. */
-const OUTPUT = /(Container failed with|exited with \d+(?: \(\w+\))?): [^]*/;
 
 /** An app that is still starting does not answer, or says that it is unavailable. These answers say that the probe is wrong. */
 const WRONG_PROBE = /status ?code: (40[0-7]|41\d|501)|does not implement/;

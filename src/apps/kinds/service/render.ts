@@ -7,12 +7,12 @@ import { pathTo } from "../../../core/text";
 import { isUnknown, type Unknown, UNKNOWN } from "../../../core/unknown";
 import type { AppContext, Rendered } from "../../kind";
 import type { Origins } from "../../origins";
+import { POD, renderContainers, withPort } from "../../pod/containers";
+import { mergeRawSpec } from "../../pod/raw-spec";
+import { Volumes } from "../../pod/volumes";
 import { podFields, type ServiceSettings, Visibility } from "./args";
-import { POD, renderContainers, withPort } from "./containers";
 import { conformService } from "./fields";
-import { mergeRawSpec } from "./raw-spec";
 import { renderScale } from "./scale";
-import { Volumes } from "./volumes";
 
 export const VISIBILITY_LABEL = "networking.knative.dev/visibility";
 export const HTTP_PROTOCOL = "networking.knative.dev/http-protocol";

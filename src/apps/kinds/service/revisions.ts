@@ -8,9 +8,10 @@ import { pathTo } from "../../../core/text";
 import { isUnknown } from "../../../core/unknown";
 import { asForbidden, FORBIDDEN } from "../../../kube/errors";
 import type { Inspected, Inspection, PlannedObject } from "../../kind";
+import { nameOfTemplate } from "../../pod/contents";
 import type { LiveApp } from "../../readiness";
+import { isStoredIn } from "../../stored";
 import { stableRevision } from "./canary";
-import { isStoredIn, nameOfTemplate } from "./template";
 import type { TrafficTarget } from "./verdict/traffic";
 
 /** Serving shortens a longer name of a Service in the names of its revisions. */

@@ -6,7 +6,7 @@ import { fields, input, inputObject, keysOf, type Of } from "../../../core/shape
 import { pathTo } from "../../../core/text";
 import { isUnknown, UNKNOWN, UNKNOWN_OBJECT } from "../../../core/unknown";
 import type { Origins } from "../../origins";
-import { count } from "./container-args";
+import { count } from "../../pod/args";
 
 /** What the autoscaler measures. */
 export const ScaleMetric = {

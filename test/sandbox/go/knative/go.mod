@@ -208,6 +208,7 @@ tool (
 	dev.local/app
 	dev.local/cert-manager
 	dev.local/parse-config
+	knative.dev/eventing/cmd/apiserver_receive_adapter
 	knative.dev/eventing/cmd/broker/filter
 	knative.dev/eventing/cmd/broker/ingress
 	knative.dev/eventing/cmd/controller

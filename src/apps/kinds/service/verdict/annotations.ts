@@ -8,9 +8,9 @@ import { invalid, type Problems } from "../../../../core/problems";
 import { keysOf } from "../../../../core/shapes";
 import { pathTo, quote } from "../../../../core/text";
 import { isUnknown, UNKNOWN } from "../../../../core/unknown";
+import { checkChoice, neverReady } from "../../../findings";
 import { httpProtocolIn, PROGRESS_DEADLINE, ROLLOUT_DURATION, VISIBILITY_LABEL } from "../render";
 import { AUTOSCALING, SCALE_ANNOTATIONS } from "../scale";
-import { checkChoice, neverReady } from "./pod";
 
 export const NETWORKING = "networking.knative.dev";
 

@@ -3,19 +3,9 @@ import { checkResources, type Resources } from "../../../../core/container";
 import { invalid, problem, type Problems } from "../../../../core/problems";
 import { parseQuantity } from "../../../../core/quantity";
 import { listed, pathTo } from "../../../../core/text";
-import { Protocol } from "../container-args";
-import {
-  checkChoice,
-  checkOneOf,
-  checkRange,
-  checkUnique,
-  containersOf,
-  isSet,
-  known,
-  neverReady,
-  type PlacedContainer,
-  type Pod,
-} from "./pod";
+import { checkChoice, checkOneOf, checkRange, checkUnique, isSet, known, neverReady } from "../../../findings";
+import { Protocol } from "../../../pod/args";
+import { containersOf, type PlacedContainer, type Pod } from "../../../pod/view";
 
 /** The queue-proxy listens on these, in the same pod. */
 const RESERVED_PORTS = [8008, 8012, 8013, 8022, 9090, 9091];

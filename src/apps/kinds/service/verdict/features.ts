@@ -1,11 +1,12 @@
 // The fields of a pod that Serving accepts only behind a feature flag.
 import { sameData } from "../../../../core/data";
-import { type Problem, problem } from "../../../../core/problems";
+import type { Problem } from "../../../../core/problems";
 import { pathTo } from "../../../../core/text";
 import { isUnknown, UNKNOWN } from "../../../../core/unknown";
-import { POD, PROBES } from "../containers";
-import type { Rules } from "./config";
-import { containersOf, isSet, known, type PlacedContainer, type Pod, type Volume } from "./pod";
+import { isSet, known } from "../../../findings";
+import { POD, PROBES } from "../../../pod/containers";
+import { containersOf, type PlacedContainer, type Pod, type Volume } from "../../../pod/view";
+import type { Rules } from "../../../rules";
 
 /** Each is behind `kubernetes.podspec-<its name in lower case>`, for which `allowed` is enough. */
 const POD_FIELDS = [
@@ -29,22 +30,12 @@ interface Use {
 }
 
 export function checkFeatures(pod: Pod, rules: Rules): Problem[] {
-  const mayBe = (flag: string, ...values: string[]): boolean =>
-    [undefined, ...values].includes(rules.value<string>("features", flag));
   const isOn = ({ flag, allowedWillDo, isSecureDefault }: Use): boolean =>
-    mayBe(flag, "enabled", ...(allowedWillDo ? ["allowed"] : [])) ||
-    (isSecureDefault === true && mayBe("secure-pod-defaults", "enabled", "AllowRootBounded"));
+    rules.mayBe(flag, "enabled", ...(allowedWillDo ? ["allowed"] : [])) ||
+    (isSecureDefault === true && rules.mayBe("secure-pod-defaults", "enabled", "AllowRootBounded"));
   return [...usesIn(pod)]
     .filter((use) => isSet(use.value) && !isOn(use))
-    .map(({ flag, path }) => {
-      const cause = `Serving accepts this only with the feature flag ${flag}`;
-      return problem("feature-flag", {
-        path,
-        cause,
-        fix: `Set ${rules.setting("features", flag)} to "enabled".${rules.reminder}`,
-        subject: flag,
-      });
-    });
+    .map(({ flag, path }) => rules.needsFlag(path, flag));
 }
 
 function* usesIn(pod: Pod): Iterable<Use> {

@@ -3,11 +3,11 @@ import { knownEntries } from "../../../../core/data";
 import type { Labels } from "../../../../core/objects";
 import type { Problems } from "../../../../core/problems";
 import { nearest, pathTo, quote } from "../../../../core/text";
+import { ignored, isSet } from "../../../findings";
 import { Visibility } from "../args";
 import { VISIBILITY_LABEL } from "../render";
 import { AUTOSCALING } from "../scale";
 import { type Annotations, NETWORKING, OF_REVISION, OF_SERVICE, scaleArgFor, spellingsOf } from "./annotations";
-import { ignored, isSet } from "./pod";
 
 /** The prefixes under which every annotation that a user sets is in our tables. */
 const OF_SERVING = /^((queue\.sidecar\.)?serving|autoscaling|networking)\.knative\.dev\//;

@@ -3,18 +3,18 @@ import { isSubdomain } from "../../../../catalog/config/kubernetes";
 import type { Labels } from "../../../../core/objects";
 import { invalid, type Problem, type Problems } from "../../../../core/problems";
 import { pathTo, quote } from "../../../../core/text";
-import { isUnknown } from "../../../../core/unknown";
+import { checkRange, checkUnique, ignored, isSet, known } from "../../../findings";
 import type { PlannedObject } from "../../../kind";
+import { POD } from "../../../pod/containers";
+import { checkForKubernetes } from "../../../pod/kubernetes";
+import type { Pod } from "../../../pod/view";
+import type { Rules } from "../../../rules";
 import { hostLabel } from "../args";
-import { POD } from "../containers";
 import { httpProtocolIn, TEMPLATE_ANNOTATIONS } from "../render";
 import { Annotations, checkAnnotations, NETWORKING, OF_REVISION, OF_SERVICE, SERVICE_ANNOTATIONS } from "./annotations";
-import type { Rules } from "./config";
 import { checkContainers } from "./containers";
 import { checkFeatures } from "./features";
 import { checkIgnoredMetadata } from "./ignored";
-import { checkForKubernetes } from "./kubernetes";
-import { checkRange, checkUnique, ignored, isSet, known, type Pod } from "./pod";
 import { checkProbes } from "./probes";
 import { checkScaling } from "./scaling";
 import { checkTraffic, type TrafficTarget } from "./traffic";
@@ -26,8 +26,7 @@ interface Template {
 }
 
 export function judgeService({ metadata, spec }: PlannedObject, rules: Rules): Problem[] {
-  // A raw spec that is not known yet may override anything.
-  const { template = {}, traffic } = (isUnknown(spec) ? {} : spec) as {
+  const { template = {}, traffic } = spec as {
     template?: Template;
     traffic?: TrafficTarget[];
   };

@@ -2,18 +2,9 @@
 import { invalid, type Problems } from "../../../../core/problems";
 import { pathTo, quote } from "../../../../core/text";
 import { hasUnknown } from "../../../../core/unknown";
-import { HANDLERS, PROBES } from "../containers";
-import {
-  checkOneOf,
-  checkRange,
-  containersOf,
-  isSet,
-  MOST_INT32,
-  neverReady,
-  type PlacedContainer,
-  type Pod,
-  type Probe,
-} from "./pod";
+import { checkOneOf, checkRange, isSet, MOST_INT32, neverReady } from "../../../findings";
+import { HANDLERS, PROBES } from "../../../pod/containers";
+import { containersOf, type PlacedContainer, type Pod, type Probe } from "../../../pod/view";
 
 export function* checkProbes(pod: Pod): Problems {
   for (const { container, path, role } of containersOf(pod)) {

@@ -2,10 +2,11 @@
 import { invalid, type Problem, problem, type Problems } from "../../../../core/problems";
 import { pathTo, quote } from "../../../../core/text";
 import { hasUnknown, isUnknown } from "../../../../core/unknown";
+import { checkChoice, ignored, isSet } from "../../../findings";
+import { containersOf, type Pod } from "../../../pod/view";
+import type { Rules } from "../../../rules";
 import { AUTOSCALING, HPA, KPA, ScaleAlgorithm } from "../scale";
 import type { Annotations } from "./annotations";
-import type { Rules } from "./config";
-import { checkChoice, containersOf, ignored, isSet, type Pod } from "./pod";
 
 const key = (name: string): string => `${AUTOSCALING}/${name}`;
 

@@ -3,8 +3,8 @@ import { labelsFlaw } from "../../../../catalog/config/kubernetes";
 import { type Problem, problem, type Problems } from "../../../../core/problems";
 import { pathTo, quote } from "../../../../core/text";
 import { isUnknown, type Unknown } from "../../../../core/unknown";
+import { checkRange, isSet, known } from "../../../findings";
 import { hostLabel, type ServiceSettings } from "../args";
-import { checkRange, isSet, known } from "./pod";
 
 export interface TrafficTarget {
   revisionName?: string;

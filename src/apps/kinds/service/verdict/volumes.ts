@@ -5,22 +5,19 @@ import { invalid, problem, type Problems } from "../../../../core/problems";
 import { parseQuantity } from "../../../../core/quantity";
 import { didYouMean, pathTo, quote } from "../../../../core/text";
 import { isUnknown, UNKNOWN } from "../../../../core/unknown";
-import { ImagePullPolicy } from "../container-args";
-import { POD } from "../containers";
 import {
   checkChoice,
   checkGiven,
   checkOneOf,
   checkRange,
   checkUnique,
-  containersOf,
   isSet,
   known,
   neverReady,
-  type PlacedContainer,
-  type Pod,
-  type Volume,
-} from "./pod";
+} from "../../../findings";
+import { PULL_POLICIES } from "../../../pod/args";
+import { POD } from "../../../pod/containers";
+import { containersOf, type PlacedContainer, type Pod, type Volume } from "../../../pod/view";
 
 const SOURCES = [
   "secret",
@@ -35,8 +32,6 @@ const SOURCES = [
 ] as const;
 
 const RESERVED_PATHS = ["/", "/dev", "/dev/log"];
-
-export const PULL_POLICIES = Object.values(ImagePullPolicy);
 
 export function* checkVolumes(pod: Pod): Problems {
   const volumes = known(pod.volumes, pathTo(POD, "volumes"));

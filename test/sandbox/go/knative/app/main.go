@@ -2,6 +2,8 @@
 //
 // With LAST_WORDS it prints them and exits. With CRASH_ONCE, a path in a volume, it exits in its first run and
 // takes 40 seconds to start in the next. With REPORT_TO it posts the id of each event to that URL, where it outlives the pod.
+// With REPLY_TYPE it answers each event with one of that type and the same id. As a Job of a JobSink it reports its event and ends.
+// Under a SinkBinding or a ContainerSource, it sends an event with the id SEND_ID each second.
 // It also shows what its container was given: GET /file/<path>, /env/<name>, and /port/<port>/<path> to ask a sidecar.
 package main
 
@@ -18,6 +20,31 @@ import (
 	"time"
 )
 
+func report(id string) {
+	if url := os.Getenv("REPORT_TO"); url != "" {
+		if answer, err := http.Post(url+"/"+id, "", nil); err == nil {
+			answer.Body.Close()
+		}
+	}
+}
+
+func describeEvent(header http.Header, id, kind string) {
+	for name, value := range map[string]string{"Specversion": "1.0", "Id": id, "Type": kind, "Source": "app"} {
+		header.Set("Ce-"+name, value)
+	}
+}
+
+func keepSending(sink, id string) {
+	for range time.Tick(time.Second) {
+		if request, err := http.NewRequest("POST", sink, nil); err == nil {
+			describeEvent(request.Header, id, "app.sent")
+			if answer, err := http.DefaultClient.Do(request); err == nil {
+				answer.Body.Close()
+			}
+		}
+	}
+}
+
 func main() {
 	if words := os.Getenv("LAST_WORDS"); words != "" {
 		fmt.Println("cannot use", words)
@@ -28,6 +55,16 @@ func main() {
 			os.Exit(1)
 		}
 		time.Sleep(40 * time.Second)
+	}
+
+	if text, err := os.ReadFile("/etc/jobsink-event/event"); err == nil {
+		var event struct{ ID string }
+		json.Unmarshal(text, &event)
+		report(event.ID)
+		return
+	}
+	if id := os.Getenv("SEND_ID"); id != "" {
+		go keepSending(os.Getenv("K_SINK"), id)
 	}
 
 	var lock sync.Mutex
@@ -50,14 +87,14 @@ func main() {
 		io.Copy(response, answer.Body)
 	})
 	http.HandleFunc("POST /", func(response http.ResponseWriter, request *http.Request) {
-		if url := os.Getenv("REPORT_TO"); url != "" {
-			if answer, err := http.Post(url+"/"+request.Header.Get("Ce-Id"), "", nil); err == nil {
-				answer.Body.Close()
-			}
-		}
+		report(request.Header.Get("Ce-Id"))
 		lock.Lock()
 		defer lock.Unlock()
 		received = append(received, request.Header.Get("Ce-Id"))
+		if kind := os.Getenv("REPLY_TYPE"); kind != "" {
+			describeEvent(response.Header(), request.Header.Get("Ce-Id"), kind)
+			return
+		}
 		response.WriteHeader(http.StatusAccepted)
 	})
 	http.HandleFunc("GET /events", func(response http.ResponseWriter, _ *http.Request) {

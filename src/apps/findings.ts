@@ -1,52 +1,8 @@
-// A revision's spec as the checks see it, and the few forms that their findings take.
-import type * as k8s from "@pulumi/kubernetes";
-import { groupsOf } from "../../../../core/data";
-import { invalid, type Problem, problem, type Problems } from "../../../../core/problems";
-import { didYouMean, listed, pathTo, quote } from "../../../../core/text";
-import { isUnknown, type Unknown } from "../../../../core/unknown";
-import { POD } from "../containers";
-
-/** Any field may be absent, and a single value may be the stand-in for an unknown one. */
-type Given<T> = T extends (infer Entry)[]
-  ? Given<Entry>[]
-  : T extends object
-    ? { [Key in keyof T]?: Given<T[Key]> }
-    : T | Unknown;
-
-export type Pod = Given<
-  k8s.types.output.core.v1.PodSpec &
-    Record<"containerConcurrency" | "timeoutSeconds" | "responseStartTimeoutSeconds" | "idleTimeoutSeconds", number>
->;
-export type Container = Given<k8s.types.output.core.v1.Container>;
-export type Probe = Given<k8s.types.output.core.v1.Probe>;
-export type Volume = Given<k8s.types.output.core.v1.Volume>;
-
-export interface PlacedContainer {
-  container: Container;
-  path: string;
-  /** The one that takes requests is `serving`, wherever it stands. It is undefined while the ports are not known. */
-  role: "serving" | "sidecar" | "init" | undefined;
-}
-
-export function containersOf({ containers = [], initContainers }: Pod): PlacedContainer[] {
-  const roleOf = ({ ports = [] }: Container): PlacedContainer["role"] => {
-    if (ports.some(isUnknown)) return containers.length === 1 ? "serving" : undefined;
-    if (containers.length === 1 || ports.length > 0) return "serving";
-    return containers.some((other) => other.ports?.some((port) => !isUnknown(port))) ? "sidecar" : undefined;
-  };
-  return [
-    ...known(containers, pathTo(POD, "containers")).map(([container, path]) => ({
-      container,
-      path,
-      role: roleOf(container),
-    })),
-    ...known(initContainers, pathTo(POD, "initContainers")).map(([container, path]) => ({
-      container,
-      path,
-      role: "init" as const,
-    })),
-  ];
-}
+// The few forms that the checks of a rendered object take. Each passes over what is not known yet.
+import { groupsOf } from "../core/data";
+import { invalid, type Problem, problem, type Problems } from "../core/problems";
+import { didYouMean, listed, pathTo, quote } from "../core/text";
+import { isUnknown, type Unknown } from "../core/unknown";
 
 /** The entries of a list that are known, each with its path. */
 export function known<Entry>(list: Entry[] | undefined, path: string): [entry: Entry, path: string][] {
@@ -55,12 +11,12 @@ export function known<Entry>(list: Entry[] | undefined, path: string): [entry: E
     .filter(([entry]) => !isUnknown(entry));
 }
 
-/** Whether a value is known to be set. Serving takes an empty text, list or zero for none. */
+/** Whether a value is known to be set. Knative takes an empty text, list or zero for none. */
 export function isSet<Value>(value: Value): value is Exclude<NonNullable<Value>, Unknown> {
   return Boolean(value) && !isUnknown(value) && !(Array.isArray(value) && value.every(isUnknown));
 }
 
-/** For what Serving admits, and whose revision or route then cannot be made. */
+/** For what Knative admits, and then cannot make ready. */
 export function neverReady(path: string, cause: string, fix: string): Problem {
   return problem("never-ready", { path, cause, fix });
 }

@@ -1,11 +1,11 @@
-// The args of a Service's containers, and their shape at run time.
+// The args of an application's containers, and their shape at run time.
 import type * as k8s from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
 import { z } from "zod";
-import { containerShapes } from "../../../core/container";
-import * as is from "../../../core/shapes";
-import { fields, input, inputObject, type Of } from "../../../core/shapes";
-import { UNKNOWN } from "../../../core/unknown";
+import { containerShapes } from "../../core/container";
+import * as is from "../../core/shapes";
+import { fields, input, inputObject, type Of } from "../../core/shapes";
+import { UNKNOWN } from "../../core/unknown";
 
 /** What an app speaks on its port. */
 export const Protocol = {
@@ -89,9 +89,9 @@ export interface MountArgs {
   readonly optional?: pulumi.Input<boolean>;
 }
 
-/** What every container of a Service has. */
+/** What every container of an application has. */
 export interface AppContainerArgs {
-  /** The container's image. Serving resolves a tag once for each revision, so pushing the same tag again deploys nothing. */
+  /** The container's image. Pushing the same tag again deploys nothing, as Serving resolves a tag once for each revision. */
   readonly image: pulumi.Input<string>;
   /** When the node pulls the image. */
   readonly imagePullPolicy?: pulumi.Input<ImagePullPolicy>;
@@ -101,12 +101,12 @@ export interface AppContainerArgs {
   readonly args?: pulumi.Input<pulumi.Input<string>[]>;
   /** The folder that it starts in. */
   readonly workingDir?: pulumi.Input<string>;
-  /** Environment variables as in a pod, where `$(NAME)` is another's value and `$$` is `$`. A secret value goes into a Secret of its revision. */
+  /** Environment variables as in a pod, where `$(NAME)` is another's value and `$$` is `$`. A secret value goes into a Secret. */
   readonly env?: pulumi.Input<pulumi.Input<k8s.types.input.core.v1.EnvVar>[]>;
   /** ConfigMaps and Secrets, each of whose keys becomes a variable. */
   readonly envFrom?: pulumi.Input<pulumi.Input<k8s.types.input.core.v1.EnvFromSource>[]>;
   /**
-   * The text of files by their paths. They belong to the revision: a change makes a new one, and an older one keeps its own.
+   * The text of files by their paths. A change makes new pods, and an older revision of a Service keeps its own.
    *
    * @example
    * files: { "/etc/web/config.json": JSON.stringify({ level: "info" }) }
@@ -153,6 +153,8 @@ export interface InitContainerArgs extends AppContainerArgs {
   readonly name?: string;
 }
 
+export const PULL_POLICIES = Object.values(ImagePullPolicy);
+
 export const count = input(is.whole(0));
 const port = input(is.whole(0, 65535));
 const words = is.listOf(is.anyText, UNKNOWN);
@@ -186,7 +188,7 @@ const mount = fields({
   optional: input(is.flag),
 } satisfies Of<MountArgs>);
 
-const containerFields = {
+export const containerFields = {
   ...containerShapes,
   imagePullPolicy: input(z.enum(ImagePullPolicy)),
   command: words,
@@ -213,3 +215,10 @@ export const initContainer = fields({ ...containerFields, name: is.plainText } s
 export type ContainerSettings = z.output<typeof sidecar>;
 export type ProbeSettings = z.output<typeof probe>;
 export type MountSettings = z.output<typeof mount>;
+
+/** The containers of a pod, of which the first has its settings at the top of the args. */
+export interface PodSettings extends ContainerSettings {
+  containerName?: string;
+  sidecars?: Record<string, ContainerSettings>;
+  initContainers?: z.output<typeof initContainer>[];
+}

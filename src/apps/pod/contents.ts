@@ -1,13 +1,11 @@
-// What belongs to a revision beside its spec: its files, and the secret values of its environment.
-import { at, type Data, sortedEntries } from "../../../core/data";
-import { overlay } from "../../../core/merge";
-import { problem, type Problems } from "../../../core/problems";
-import { pathTo, unusedName } from "../../../core/text";
-import { UNKNOWN } from "../../../core/unknown";
-import type { AppContext, ContentKind, Contents, PlannedObject } from "../../kind";
-import type { ServiceSettings } from "./args";
-import type { ContainerSettings } from "./container-args";
-import { nameOfTemplate } from "./template";
+// What belongs to a pod beside its spec: its files, and the secret values of its environment.
+import { at, type Data, sortedEntries } from "../../core/data";
+import { overlay } from "../../core/merge";
+import { problem, type Problems } from "../../core/problems";
+import { pathTo, unusedName } from "../../core/text";
+import { isUnknown, UNKNOWN } from "../../core/unknown";
+import type { AppContext, ContentKind, Contents, PlannedObject } from "../kind";
+import type { ContainerSettings, PodSettings } from "./args";
 
 /** What Kubernetes stores in one ConfigMap or Secret. */
 const MOST_BYTES = 1024 * 1024;
@@ -37,7 +35,7 @@ interface Variable {
 const CONTAINER_LISTS = ["containers", "initContainers"];
 
 /** Each text that could be a secret, by an id that is the same whichever other values are known. */
-export function textsOf(settings: ServiceSettings, spec: Data): Map<string, string> {
+export function textsOf(settings: PodSettings, spec: Data): Map<string, string> {
   const containers: [string, ContainerSettings][] = [
     ["", settings],
     ...sortedEntries(settings.sidecars).map(([name, each]): [string, ContainerSettings] => [
@@ -97,11 +95,17 @@ export function withSecretEnv(own: PlannedObject, context: AppContext): PlannedO
   return { ...own, spec, contents };
 }
 
-/** A revision that is named by hand cannot change, so a secret that it has as plain text stays until it gets a new name. */
-function keptPlain({ spec }: PlannedObject, { live, secrets = [] }: AppContext): string[] {
+/** A secret that runs as plain text stays so during an adoption, which restarts nothing, and in a revision that keeps its name. */
+function keptPlain({ spec }: PlannedObject, { live, secrets = [], adopts }: AppContext): string[] {
   const name = nameOfTemplate(spec);
-  const stored = name && live?.spec && name === nameOfTemplate(live.spec) ? textsOf({}, live.spec) : undefined;
+  const stays = live?.spec && (adopts || (name && name === nameOfTemplate(live.spec)));
+  const stored = stays ? textsOf({}, live.spec as Data) : undefined;
   return secrets.filter((id) => stored?.has(id));
+}
+
+/** The name of a revision that is named by hand. */
+export function nameOfTemplate(spec: Data | undefined): string | undefined {
+  return (isUnknown(spec?.template) ? UNKNOWN : at(spec, "template", "metadata", "name")) as string | undefined;
 }
 
 /** Reads a value as Kubernetes does. What looks like a reference to no variable is text, and so a part of the secret. */
@@ -126,12 +130,18 @@ function splitAtReferences(
 
 export function* checkContents(own: PlannedObject, context: AppContext): Problems {
   if (keptPlain(own, context).length > 0) {
-    const cause = "this revision has a secret of env as plain text, and cannot change";
-    yield problem("plain-secret", { path: "spec.template.metadata.name", cause, fix: "Give it a new name, or none." });
+    const [path, fix] = context.adopts
+      ? ["adopt", "Remove adopt after this update. The secret then moves into a Secret, which makes new pods."]
+      : ["spec.template.metadata.name", "Give the revision a new name, or none."];
+    yield problem("plain-secret", {
+      path,
+      cause: "what runs has a secret of env as plain text, and is left as it is",
+      fix,
+    });
   }
   for (const [kind, data] of Object.entries(own.contents ?? {})) {
     if (Buffer.byteLength(Object.values(data).join("")) <= MOST_BYTES) continue;
-    const cause = `a revision's ${kind === "Secret" ? "secret files and variables" : "files"} are more than the 1 MiB that a ${kind} holds`;
+    const cause = `the ${kind === "Secret" ? "secret files and variables" : "files"} are more than the 1 MiB that a ${kind} holds`;
     yield problem("too-large", { path: "files", cause, fix: "Put the large ones into the image, or mount a claim." });
   }
 }

@@ -1,12 +1,11 @@
-// A Service's containers, from their args.
-import { at, type Data, isData, mapValues, pick, sameData, sortedEntries, tidy } from "../../../core/data";
-import { overlay } from "../../../core/merge";
-import { canonicalQuantity } from "../../../core/quantity";
-import { pathTo } from "../../../core/text";
-import { isUnknown } from "../../../core/unknown";
-import type { Origins } from "../../origins";
-import type { ServiceSettings } from "./args";
-import type { ContainerSettings, ProbeSettings } from "./container-args";
+// A pod's containers, from their args.
+import { at, type Data, isData, mapValues, pick, sameData, sortedEntries, tidy } from "../../core/data";
+import { overlay } from "../../core/merge";
+import { canonicalQuantity } from "../../core/quantity";
+import { pathTo } from "../../core/text";
+import { isUnknown } from "../../core/unknown";
+import type { Origins } from "../origins";
+import type { ContainerSettings, PodSettings, ProbeSettings } from "./args";
 import type { Volumes } from "./volumes";
 
 export const POD = "spec.template.spec";
@@ -29,7 +28,7 @@ const PLAIN_FIELDS = [
 ] as const;
 
 /** The pod's containers and volumes, with the problems of its mounts and the contents of its files. */
-export function renderContainers(settings: ServiceSettings, origins: Origins, volumes: Volumes): Data {
+export function renderContainers(settings: PodSettings, origins: Origins, volumes: Volumes): Data {
   const render = (name: string | undefined, own: ContainerSettings, place: string, arg: string): Data => {
     const { resources, env, port, protocol } = own;
     // The webhook drops an empty value and respells a quantity, and each refresh would then show a change.

@@ -13,7 +13,7 @@ import { describeCondition, doubtful, type LiveApp, pending, type Reading, ready
 
 export const CLASS_ANNOTATION = "eventing.knative.dev/broker.class";
 
-const SUBSCRIPTION = { apiVersion: "messaging.knative.dev/v1", kind: "Subscription" };
+const OF_SUBSCRIPTION = { apiVersion: "messaging.knative.dev/v1", kind: "Subscription" };
 
 /** A Trigger, its Subscription, and the delivery that this should have. */
 interface Subscribed {
@@ -58,7 +58,7 @@ async function subscribed(
 ): Promise<Subscribed[]> {
   if (triggers.length === 0) return [];
   const selector = encodeURIComponent(`eventing.knative.dev/${ref.kind.toLowerCase()}=${ref.name}`);
-  const path = apiPath(SUBSCRIPTION.apiVersion, "subscriptions", ref.namespace);
+  const path = apiPath(OF_SUBSCRIPTION.apiVersion, "subscriptions", ref.namespace);
   const all = (await client.list<LiveApp>(`${path}?labelSelector=${selector}`)).filter(
     ({ metadata }) => !metadata.deletionTimestamp,
   );
@@ -124,7 +124,7 @@ export async function repairSubscriptions(
       /^http(s?):\/\/[^/:]+(?=\/)/,
       (origin, secure) => `${origin}:${secure ? 443 : 80}`,
     );
-    return { ...SUBSCRIPTION, name, namespace, uid, spec: { subscriber: { uri } } };
+    return { ...OF_SUBSCRIPTION, name, namespace, uid, spec: { subscriber: { uri } } };
   });
 }
 

@@ -1,25 +1,14 @@
-// What Serving admits, and Kubernetes then refuses of the pods. Such a revision is made, and never starts.
-import { isDnsLabel, labelsFlaw, SELECTOR_OPERATORS } from "../../../../catalog/config/kubernetes";
-import { isData, knownEntries, mapValues } from "../../../../core/data";
-import type { Labels } from "../../../../core/objects";
-import type { Problems } from "../../../../core/problems";
-import { pathTo, quote } from "../../../../core/text";
-import { isUnknown } from "../../../../core/unknown";
-import { POD, PROBES } from "../containers";
-import { TEMPLATE_ANNOTATIONS } from "../render";
-import {
-  checkChoice,
-  checkGiven,
-  checkOneOf,
-  checkRange,
-  containersOf,
-  isSet,
-  known,
-  neverReady,
-  type PlacedContainer,
-  type Pod,
-} from "./pod";
-import { PULL_POLICIES } from "./volumes";
+// What Knative admits, and Kubernetes then refuses of the pods, so that they never start.
+import { isDnsLabel, labelsFlaw, SELECTOR_OPERATORS } from "../../catalog/config/kubernetes";
+import { isData, knownEntries, mapValues } from "../../core/data";
+import type { Labels } from "../../core/objects";
+import type { Problems } from "../../core/problems";
+import { pathTo, quote } from "../../core/text";
+import { isUnknown } from "../../core/unknown";
+import { checkChoice, checkGiven, checkOneOf, checkRange, isSet, known, neverReady } from "../findings";
+import { PULL_POLICIES } from "./args";
+import { POD, PROBES } from "./containers";
+import { containersOf, type PlacedContainer, type Pod } from "./view";
 
 const NODE_OPERATORS = [...SELECTOR_OPERATORS, "Gt", "Lt"];
 
@@ -27,7 +16,7 @@ export function* checkForKubernetes(pod: Pod, metadata: { labels?: Labels; annot
   yield* checkLabels(metadata.labels, "spec.template.metadata.labels");
   yield* checkLabels(
     mapValues(metadata.annotations, () => ""),
-    TEMPLATE_ANNOTATIONS,
+    "spec.template.metadata.annotations",
   );
   yield* checkLabels(pod.nodeSelector as Labels, pathTo(POD, "nodeSelector"));
   yield* checkChoice(

@@ -1,10 +1,10 @@
-// Merges a Service's raw `spec` into what its other args have made.
-import { at, type Data, entriesOf, isData } from "../../../core/data";
-import { overlay } from "../../../core/merge";
-import { type Problem, problem, type Problems } from "../../../core/problems";
-import { pathTo } from "../../../core/text";
-import { hasUnknown, isUnknown, UNKNOWN, UNKNOWN_OBJECT } from "../../../core/unknown";
-import type { Origins } from "../../origins";
+// Merges a raw `spec` that has a pod's template into what the other args have made.
+import { at, type Data, entriesOf, isData } from "../../core/data";
+import { overlay } from "../../core/merge";
+import { type Problem, problem, type Problems } from "../../core/problems";
+import { pathTo } from "../../core/text";
+import { hasUnknown, isUnknown, UNKNOWN, UNKNOWN_OBJECT } from "../../core/unknown";
+import type { Origins } from "../origins";
 import { POD } from "./containers";
 
 /** In these lists of the pod and its containers, a raw entry is added, or takes the place of the one with the same key. */

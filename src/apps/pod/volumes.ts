@@ -1,12 +1,12 @@
 // A pod's volumes, from what its containers have in `mounts` and `files`.
 import { posix } from "node:path";
-import { at, type Data, pick, sameData, sortedEntries, tidy } from "../../../core/data";
-import { invalid, type Problem, type Problems } from "../../../core/problems";
-import { listed, pathTo, quote, unusedName } from "../../../core/text";
-import { hasUnknown, isUnknown } from "../../../core/unknown";
-import type { AppContext, Contents } from "../../kind";
-import type { Origins } from "../../origins";
-import type { ContainerSettings, MountSettings } from "./container-args";
+import { at, type Data, pick, sameData, sortedEntries, tidy } from "../../core/data";
+import { invalid, type Problem, type Problems } from "../../core/problems";
+import { listed, pathTo, quote, unusedName } from "../../core/text";
+import { hasUnknown, isUnknown } from "../../core/unknown";
+import type { AppContext, Contents } from "../kind";
+import type { Origins } from "../origins";
+import type { ContainerSettings, MountSettings } from "./args";
 import { addContent, contentName } from "./contents";
 
 const SOURCES = ["secret", "configMap", "claim", "emptyDir"] as const;
@@ -111,7 +111,7 @@ export class Volumes {
   }
 }
 
-function nameFrom(path: string): string {
+export function nameFrom(path: string): string {
   const words = path
     .toLowerCase()
     .slice(-LONGEST_NAME)

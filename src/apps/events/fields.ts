@@ -1,0 +1,33 @@
+// The fields that several of Eventing's kinds have. The verdict knows a destination, a delivery or a filter by its type here.
+import { all, NUMBER, object, TEXT, TEXT_MAP } from "../field-types";
+
+const referenceFields = all(TEXT, "apiVersion kind name namespace");
+
+export const REFERENCE = object(referenceFields);
+
+const destinationFields = all(TEXT, "uri CACerts audience");
+
+export const DESTINATION = object({ ...destinationFields, ref: REFERENCE });
+
+/** Only a Subscription's subscriber may name the group of its object. */
+export const SUBSCRIBER = object({
+  ...destinationFields,
+  ref: object({ ...referenceFields, ...all(TEXT, "group address") }),
+});
+
+export const DELIVERY = object({
+  ...all(TEXT, "backoffDelay backoffPolicy timeout retryAfterMax format"),
+  retry: NUMBER,
+  deadLetterSink: DESTINATION,
+});
+
+export const STEP = object({ ...DESTINATION.fields, delivery: DELIVERY });
+
+export const FILTER = object({ ...all(TEXT_MAP, "exact prefix suffix"), cesql: TEXT });
+Object.assign(FILTER.fields, { ...all({ list: FILTER }, "all any"), not: FILTER });
+
+export const OVERRIDES = object({ extensions: TEXT_MAP });
+
+export const CHANNEL_TEMPLATE = object({ ...all(TEXT, "apiVersion kind"), spec: { map: "any" } });
+
+export const SOURCE = { sink: DESTINATION, ceOverrides: OVERRIDES };

@@ -1,0 +1,132 @@
+// Makes the record of one of Eventing's kinds from a table of its fields. Rendering, the verdict and `import` all work from that.
+import type { z } from "zod";
+import { conformer } from "../../core/conform";
+import { at, type Data, isData, nested, sameData, tidy } from "../../core/data";
+import { overlay } from "../../core/merge";
+import { invalid, type Problem, type Problems } from "../../core/problems";
+import { pathTo } from "../../core/text";
+import type { AppSettings } from "../args";
+import { type Fields, object } from "../field-types";
+import type { AppContext, Kind, PlannedObject, Rendered, StatusOutput } from "../kind";
+import type { Origins } from "../origins";
+import type { Rules } from "../rules";
+import { EVENTING_READINESS } from "./readiness";
+import { judgeFields } from "./verdict";
+
+type Keys = string[];
+
+interface Table<Settings> {
+  /** All that its spec can have. */
+  fields: Fields;
+  /** The fields that it must have, each with how to give it. */
+  required?: Record<string, string>;
+  /** The args that the spec has under other keys. Any other that is among `fields` has its own name there. */
+  places?: Record<string, Keys>;
+  /** What Knative fills in where it is left out, by the field. */
+  defaults?: Data;
+  /** The same, where Knative takes it from its config. These are the shipped values. */
+  configured?: Data;
+  /** What the args that have no place of their own add. `raw` takes the place of the raw spec, where they are merged into that. */
+  renderMore?(settings: Settings, context: AppContext, origins: Origins): Partial<Rendered> & { raw?: Data };
+  /** What it refuses beyond its destinations, deliveries and filters. */
+  judge?(spec: never, rules: Rules, own: PlannedObject): Problems;
+}
+
+type Given<Settings extends AppSettings, Outputs> = Omit<Kind<Settings, Outputs>, "render" | "judge"> & Table<Settings>;
+
+export function eventingKind<Settings extends AppSettings, Outputs>(
+  given: Given<Settings, Outputs>,
+): Kind<Settings, Outputs> {
+  const { fields, required = {}, places, defaults = {}, configured = {}, renderMore, judge, ...kind } = given;
+  const type = object(fields);
+  const args = Object.keys((kind.shape as unknown as z.ZodObject).shape);
+  const placed = args.flatMap((arg): [string, Keys][] => {
+    const keys = places?.[arg] ?? (arg in fields ? [arg] : []);
+    return keys.length > 0 ? [[arg, keys]] : [];
+  });
+  const conform = conformer({ ifUnknown: () => ({ cause: `a ${kind.kind} has no such field` }) });
+
+  return {
+    readiness: EVENTING_READINESS,
+    ...kind,
+    render(settings, context, origins) {
+      const typed = placed.map(([arg, keys]) => {
+        const value = renamed(at(settings, arg), FIELD_OF_ARG);
+        // What neither has is to be added as the arg.
+        if (at(settings.spec, ...keys) === undefined) origins.derived(pathTo("spec", ...keys), arg);
+        origins.copied(pathTo("spec", ...keys), arg, value);
+        noteRenamed(value, pathTo("spec", ...keys), arg, origins);
+        return nested(keys, value);
+      });
+      const { raw = settings.spec, ...more } = renderMore?.(settings, context, origins) ?? {};
+      origins.copied("spec", "spec", settings.spec);
+      const merged = overlay(tidy([...typed, more.spec].reduce((all, part) => overlay(all, part), {})), raw) as Data;
+      const problems: Problem[] = [];
+      return {
+        ...more,
+        spec: conform(merged, type, "spec", problems),
+        problems: [...(more.problems ?? []), ...origins.inArgs(problems)],
+      };
+    },
+    judge: (own, rules) => [
+      ...Object.entries(required).flatMap(([field, fix]) => {
+        const value = own.spec[field];
+        const isAbsent = value === undefined || value === "" || (Array.isArray(value) && value.length === 0);
+        return isAbsent ? invalid(pathTo("spec", field), "this is required", fix) : [];
+      }),
+      ...judgeFields(own.spec, type, "spec", rules),
+      ...(judge?.(own.spec as never, rules, own) ?? []),
+    ],
+    moves: (stored) => [
+      ...placed.flatMap(([arg, keys]) => {
+        const value = renamed(at(stored.spec, ...keys), ARG_OF_FIELD);
+        return value === undefined ? [] : { from: [["spec", ...keys]], args: { [arg]: value } };
+      }),
+      ...(kind.moves?.(stored) ?? []),
+    ],
+    withoutDefaults(stored, wasGiven) {
+      const isDefault = ([field, value]: [string, unknown]): boolean =>
+        (field in defaults && sameData(value, defaults[field])) ||
+        (field in configured && sameData(value, configured[field]) && !wasGiven("spec", field));
+      const spec = Object.fromEntries(Object.entries(stored.spec).filter((entry) => !isDefault(entry)));
+      return kind.withoutDefaults?.({ ...stored, spec }, wasGiven) ?? { ...stored, spec };
+    },
+  };
+}
+
+/** The fields that our args call by another name, wherever they stand. */
+const FIELD_OF_ARG = new Map([
+  ["deadLetter", "deadLetterSink"],
+  ["caCerts", "CACerts"],
+]);
+const ARG_OF_FIELD = new Map([...FIELD_OF_ARG].map(([arg, field]) => [field, arg]));
+
+function renamed(value: unknown, names: Map<string, string>): unknown {
+  if (Array.isArray(value)) return value.map((entry) => renamed(entry, names));
+  if (!isData(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, inner]) => [names.get(key) ?? key, renamed(inner, names)]),
+  );
+}
+
+/** Notes where each of those is, which the arg itself does not tell. */
+function noteRenamed(value: unknown, place: string, arg: string, origins: Origins): void {
+  for (const [key, inner] of Array.isArray(value) ? value.entries() : Object.entries(isData(value) ? value : {})) {
+    const [at, from] = [pathTo(place, key), pathTo(arg, ARG_OF_FIELD.get(String(key)) ?? key)];
+    if (ARG_OF_FIELD.has(String(key))) origins.copied(at, from, inner);
+    noteRenamed(inner, at, from, origins);
+  }
+}
+
+/** The output of a kind that takes events. `mock` has the host and the path that Eventing gives it. */
+export function addressOutput(mock: (name: string, namespace: string) => string): { url: StatusOutput<string> } {
+  return {
+    url: {
+      read: ({ address }) => address?.url,
+      mock: ({ metadata }) => `http://${mock(metadata.name, String(metadata.namespace))}`,
+    },
+  };
+}
+
+export const SINK_REQUIRED = { sink: "Give a KnativeBroker, a KnativeService, another resource or a URL." };
+export const SUBSCRIBER_REQUIRED = { subscriber: "Give a KnativeService, another resource or a URL." };

@@ -1,0 +1,37 @@
+// The record of a Channel.
+import type * as pulumi from "@pulumi/pulumi";
+import { fields, type Of } from "../../core/shapes";
+import { type AppArgs, appFields } from "../args";
+import { delivery, type DeliveryArgs, retriesIn } from "../delivery";
+import { channelTemplate, type ChannelTemplateArgs } from "../events/args";
+import { checkChannelKind, IN_MEMORY } from "../events/channels";
+import { CHANNEL_TEMPLATE, DELIVERY } from "../events/fields";
+import { addressOutput, eventingKind } from "../events/record";
+
+/** An address that takes CloudEvents and hands each to all of its Subscriptions. Eventing lets none of its args change. */
+export interface KnativeChannelArgs extends AppArgs {
+  /**
+   * What keeps the events.
+   *
+   * @default Eventing's default, which as shipped keeps them only in memory
+   */
+  readonly channelTemplate?: pulumi.Input<ChannelTemplateArgs>;
+  /** Retries and the dead-letter sink of each Subscription that has no `delivery` of its own. */
+  readonly delivery?: pulumi.Input<DeliveryArgs>;
+}
+
+export const CHANNEL = eventingKind({
+  className: "KnativeChannel",
+  apiVersion: "messaging.knative.dev/v1",
+  kind: "Channel",
+  plural: "channels",
+  shape: fields({ ...appFields, channelTemplate, delivery } satisfies Of<KnativeChannelArgs>),
+  fields: { channelTemplate: CHANNEL_TEMPLATE, delivery: DELIVERY },
+  configured: { channelTemplate: IN_MEMORY },
+  holdsEvents: true,
+  immutable: [{ keys: ["spec", "channelTemplate"], hasDefault: true }, { keys: ["spec", "delivery"] }],
+  check: (_, { spec }, context) => checkChannelKind(spec, context),
+  passesOn: ({ objects: [own] }) => ({ retries: retriesIn(own.spec.delivery) }),
+  addressable: true,
+  outputs: addressOutput((name, namespace) => `${name}-kn-channel.${namespace}.svc.cluster.local`),
+});

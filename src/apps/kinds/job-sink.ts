@@ -1,0 +1,77 @@
+// The record of a JobSink.
+import type * as pulumi from "@pulumi/pulumi";
+import { at, type Data, tidy } from "../../core/data";
+import { fields, type Of } from "../../core/shapes";
+import { pathTo } from "../../core/text";
+import { type AppArgs, appFields } from "../args";
+import { addressOutput, eventingKind } from "../events/record";
+import { all, FLAG, NUMBER, object, TEXT } from "../field-types";
+import { checkChoice, neverReady } from "../findings";
+import { count } from "../pod/args";
+import { podWithoutDefaults } from "../pod/to-args";
+import { type AppPodArgs, appPodFields, podAt } from "../pod/workload";
+
+/** Runs a Job for each event, which finds that in the file `/etc/jobsink-event/event`. */
+export interface KnativeJobSinkArgs extends AppArgs, AppPodArgs {
+  /**
+   * How often a failed Job is tried again.
+   *
+   * @default 6
+   */
+  readonly backoffLimit?: pulumi.Input<number>;
+  /** How long a Job may take. */
+  readonly activeDeadlineSeconds?: pulumi.Input<number>;
+  /** How long a finished Job stays, during which the same event starts no second one. Left out, it stays as long as the sink. */
+  readonly ttlSecondsAfterFinished?: pulumi.Input<number>;
+}
+
+const JOB_SPEC = ["job", "spec"];
+
+const JOB = object({
+  ...all(TEXT, "apiVersion kind"),
+  ...all("any", "metadata status"),
+  spec: object({
+    ...all(
+      NUMBER,
+      "activeDeadlineSeconds backoffLimit backoffLimitPerIndex completions maxFailedIndexes parallelism ttlSecondsAfterFinished",
+    ),
+    ...all(TEXT, "completionMode managedBy podReplacementPolicy"),
+    ...all(FLAG, "manualSelector suspend"),
+    ...all("any", "podFailurePolicy selector successPolicy template"),
+  }),
+});
+
+const pod = podAt(JOB_SPEC, { containerName: "main", restartPolicy: "Never" });
+
+export const JOB_SINK = eventingKind({
+  className: "KnativeJobSink",
+  apiVersion: "sinks.knative.dev/v1alpha1",
+  kind: "JobSink",
+  plural: "jobsinks",
+  shape: fields({
+    ...{ ...appFields, ...appPodFields },
+    ...{ backoffLimit: count, activeDeadlineSeconds: count, ttlSecondsAfterFinished: count },
+  } satisfies Of<KnativeJobSinkArgs>),
+  fields: { job: JOB },
+  places: {
+    backoffLimit: [...JOB_SPEC, "backoffLimit"],
+    activeDeadlineSeconds: [...JOB_SPEC, "activeDeadlineSeconds"],
+    ttlSecondsAfterFinished: [...JOB_SPEC, "ttlSecondsAfterFinished"],
+  },
+  // Its Jobs go with it, and those that have not finished hold events.
+  holdsEvents: true,
+  ...pod,
+  *judge(spec: Data) {
+    const keys = [...JOB_SPEC, "template", "spec", "restartPolicy"];
+    yield* checkChoice(at(spec, ...keys) as string, pathTo("spec", ...keys), ["Never", "OnFailure"], neverReady);
+  },
+  withoutDefaults({ spec, ...stored }) {
+    const { spec: ofJob = {}, ...job } = tidy(spec.job ?? {}) as Data;
+    return {
+      ...stored,
+      spec: { ...spec, job: { ...job, spec: podWithoutDefaults(ofJob as Data, undefined, "K_EXECUTION_MODE") } },
+    };
+  },
+  addressable: true,
+  outputs: addressOutput((name, namespace) => `job-sink.knative-eventing.svc.cluster.local/${namespace}/${name}`),
+});

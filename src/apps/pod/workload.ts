@@ -1,0 +1,142 @@
+// The pod of a kind that is no Service: a ContainerSource's, and that of a JobSink's Jobs.
+import type * as k8s from "@pulumi/kubernetes";
+import type * as pulumi from "@pulumi/pulumi";
+import type { z } from "zod";
+import { conformer } from "../../core/conform";
+import { checkResources, type Resources } from "../../core/container";
+import { at, type Data, isData, nested, pick, tidy } from "../../core/data";
+import { overlay } from "../../core/merge";
+import { invalid, type Problem, type Problems } from "../../core/problems";
+import * as is from "../../core/shapes";
+import { type fields, input, type Of } from "../../core/shapes";
+import { pathTo } from "../../core/text";
+import { isUnknown } from "../../core/unknown";
+import type { AppSettings } from "../args";
+import { object } from "../field-types";
+import { checkGiven, neverReady } from "../findings";
+import type { AppContext, Kind, PlannedObject, Rendered } from "../kind";
+import { Origins } from "../origins";
+import { type AppContainerArgs, containerFields } from "./args";
+import { POD, renderContainers } from "./containers";
+import { checkContents, textsOf, withSecretEnv } from "./contents";
+import { TEMPLATE_METADATA, WHOLE_POD } from "./fields";
+import { checkForKubernetes } from "./kubernetes";
+import { mergeRawSpec } from "./raw-spec";
+import { movesOfPod } from "./to-args";
+import { containersOf, type Pod } from "./view";
+import { Volumes } from "./volumes";
+
+/** A pod of one container. Its further fields go into the raw `spec`, as for a Service. */
+export interface AppPodArgs extends AppContainerArgs {
+  /** The container's name. */
+  readonly containerName?: string;
+  /** The ServiceAccount that the pods run as. */
+  readonly serviceAccountName?: pulumi.Input<string>;
+  /** The Secrets that images are pulled with. */
+  readonly imagePullSecrets?: pulumi.Input<pulumi.Input<k8s.types.input.core.v1.LocalObjectReference>[]>;
+  /** The pods' labels. */
+  readonly podLabels?: pulumi.Input<Record<string, pulumi.Input<string>>>;
+  /** The pods' annotations. */
+  readonly podAnnotations?: pulumi.Input<Record<string, pulumi.Input<string>>>;
+}
+
+export const appPodFields = {
+  ...containerFields,
+  containerName: is.plainText,
+  serviceAccountName: input(is.objectName),
+  imagePullSecrets: is.crdObjects,
+  podLabels: is.labels,
+  podAnnotations: is.annotations,
+} satisfies Of<AppPodArgs>;
+
+type Settings = z.output<ReturnType<typeof fields<typeof appPodFields>>> & AppSettings;
+
+export const POD_TEMPLATE = object({ metadata: TEMPLATE_METADATA, spec: WHOLE_POD });
+
+const conform = conformer({ ifUnknown: () => ({ cause: "a pod has no such field" }) });
+
+/**
+ * All that a kind needs for a pod whose template is at `keys` in its spec. The work is done as if it stood where a Service has
+ * its own. `defaults` are the fields that the pod gets where the args leave them out.
+ */
+export function podAt(
+  keys: string[],
+  defaults: { containerName?: string; restartPolicy?: string } = {},
+): Pick<Kind<Settings>, "names" | "complete" | "check" | "texts" | "moves"> & {
+  renderMore(settings: Settings, context: AppContext): Omit<Rendered, "spec"> & { raw: Data };
+} {
+  const inner = (spec: unknown): Data => (at(spec, ...keys) ?? {}) as Data;
+  const outer = (spec: Data, part: Data): Data => overlay(spec, nested(keys, part));
+  const innerOf = (own: PlannedObject, context: AppContext): [PlannedObject, AppContext] => [
+    { ...own, spec: inner(own.spec) },
+    { ...context, live: context.live && { ...context.live, spec: inner(context.live.spec) } },
+  ];
+  return {
+    // It is the value of a label on its contents, and Eventing makes it one too.
+    names: is.namespaceName,
+    renderMore(settings, context) {
+      const [origins, problems] = [new Origins(), [] as Problem[]];
+      const { containerName = defaults.containerName, podLabels: labels, podAnnotations: annotations } = settings;
+      const volumes = new Volumes(origins, context);
+      const pod = {
+        ...pick(settings, ["serviceAccountName", "imagePullSecrets"]),
+        restartPolicy: defaults.restartPolicy,
+      };
+      origins.copied(POD, "", pod);
+      const typed = tidy({
+        template: {
+          metadata: { labels, annotations },
+          spec: { ...pod, ...renderContainers({ ...settings, containerName }, origins, volumes) },
+        },
+      });
+      const raw = at(settings.spec, ...keys);
+      const merged = mergeRawSpec(typed, isData(raw) ? raw : undefined, origins, problems);
+      const found: Problem[] = [];
+      const template =
+        conform(merged.template as { metadata?: Data; spec?: Pod } | undefined, POD_TEMPLATE, "spec.template", found) ??
+        {};
+      const isKnown = ![settings.spec, raw, template].some(isUnknown);
+      problems.push(
+        ...volumes.problems,
+        ...origins.inArgs([...found, ...(isKnown ? checkPod(template.spec ?? {}, template.metadata) : [])]),
+      );
+      const inRawSpec = (each: Problem): Problem => ({
+        ...each,
+        path: each.path.replace(/^spec(?=\.template)/, pathTo("spec", ...keys)),
+      });
+      const spec =
+        raw === undefined || isData(raw)
+          ? replacedAt(settings.spec ?? {}, [...keys, "template"], template)
+          : (settings.spec as Data);
+      return { raw: spec, contents: volumes.contents, problems: problems.map(inRawSpec) };
+    },
+    complete(own, context) {
+      if (!context.secrets || isUnknown(inner(own.spec))) return own;
+      const { spec, contents } = withSecretEnv(...innerOf(own, context));
+      return { ...own, spec: outer(own.spec, spec), contents };
+    },
+    check: (_, own, context) => checkContents(...innerOf(own, context)),
+    texts: (settings, spec) => textsOf(settings, inner(spec)),
+    moves: ({ spec }) => [
+      ...movesOfPod(inner(spec), ["spec", ...keys], Object.keys(appPodFields)),
+      ...(defaults.restartPolicy ? [{ from: [["spec", ...keys, "template", "spec", "restartPolicy"]], args: {} }] : []),
+    ],
+  };
+}
+
+function replacedAt(value: unknown, [key, ...rest]: string[], by: unknown): Data {
+  if (key === undefined) return by as Data;
+  return value === undefined || isData(value)
+    ? { ...value, [key]: replacedAt(at(value, key), rest, by) }
+    : (value as Data);
+}
+
+function* checkPod(pod: Pod, metadata: Data | undefined): Problems {
+  yield* checkGiven(pod, POD, ["containers"]);
+  for (const { container, path, role } of containersOf(pod)) {
+    // Eventing looks only at the containers that keep running.
+    yield* checkGiven(container, path, ["image"], role === "init" ? neverReady : invalid);
+    yield* checkResources((container.resources ?? {}) as Resources, undefined, pathTo(path, "resources"));
+  }
+  yield* checkForKubernetes(pod, metadata);
+}

@@ -1,0 +1,106 @@
+// From the objects of the input to the applications among them, as plain data without what a cluster has added.
+import type { Kind, StoredApp } from "../../../apps/kind";
+import { APP_KINDS } from "../../../apps/kinds";
+import { resourceKind } from "../../../apps/kinds/resource";
+import { SINK_BINDING } from "../../../apps/kinds/sink-binding";
+import { withoutBinding } from "../../../apps/pod/binding";
+import { type Data, entriesOf, groupsOf, jsonObject, pick, sameData } from "../../../core/data";
+import { groupOf, LAST_APPLIED, type ObjectRef } from "../../../core/objects";
+import { listed } from "../../../core/text";
+import { isMapping, Numeral } from "../../../core/yaml";
+import { at } from "../../summary/preview";
+import type { Found } from "../found";
+import { describe, inspect, noteStrays, type Objects, refuseRepeat } from "../install";
+
+export interface App extends StoredApp {
+  found: Found;
+  /** The record of its class, which for a KnativeResource is made for it. */
+  kind: Kind;
+}
+
+const OF_APPLICATIONS = /^(?!operator\.)(?!.*\.internal\.knative)([\w-]+\.)+knative\.dev\//;
+
+/** What Knative's webhooks write on every object. */
+const ADDED = /\.knative\.dev\/(creator|lastModifier)$|^messaging\.knative\.dev\/subscribable$/;
+
+/** Under these keys YAML's numbers and booleans were meant as text. */
+const TEXT_KEYS =
+  /^(annotations|labels|matchLabels|nodeSelector|attributes|extensions|exact|prefix|suffix|args|command|values?|data|image|name|topics?|tag|consumerGroup|sizeLimit|requests|limits)$/;
+
+export function isApplication({ apiVersion }: Data): boolean {
+  return typeof apiVersion === "string" && OF_APPLICATIONS.test(apiVersion);
+}
+
+export function takeApps(objects: Objects, notes: string[]): App[] {
+  const all = objects.takeEach(({ data }) => isApplication(data));
+  const isOwned = (found: Found): boolean => entriesOf(found.get("metadata", "ownerReferences")).length > 0;
+  const owned = groupsOf(all.filter(isOwned), ({ data }) => data.kind).map(
+    (each) => `${each.length} of the kind ${String(each[0].data.kind)}`,
+  );
+  if (owned.length > 0) notes.push(`Objects that another one owns are left to it: ${listed(owned)}.`);
+  const hasBinding = all.some(({ data }) => data.kind === SINK_BINDING.kind);
+  const apps = all.filter((found) => !isOwned(found)).map((found) => readApp(found, hasBinding, notes));
+  return groupsOf(apps, (app) => keyOf({ ...app.kind, ...pick(app, ["name", "namespace"]) })).map((copies) => {
+    const content = (app: App): unknown => pick(app, ["labels", "annotations", "spec"]);
+    refuseRepeat(
+      copies
+        .filter((each, index) => index === 0 || !sameData(content(each), content(copies[0])))
+        .map(({ found }) => found),
+    );
+    return copies[0];
+  });
+}
+
+/** The same for every way to name one object. A manifest without a namespace usually goes into `default`. */
+export function keyOf(ref: ObjectRef): string {
+  return [groupOf(ref), ref.kind, ref.namespace ?? "default", ref.name].join(" ");
+}
+
+function readApp(found: Found, hasBinding: boolean, notes: string[]): App {
+  for (const field of ["metadata", "spec"]) {
+    if (!isMapping(found.get(field) ?? {})) found.refuse(field, "the value has the wrong type", "Use an object.");
+    inspect(found, found.get(field), field, notes, true);
+  }
+  noteStrays(found, notes);
+  const name =
+    found.text("metadata", "name") || found.refuse("metadata.name", "this is required", "Give the object a name.");
+  const kind = kindOf(found, notes);
+  const annotations = Object.entries(found.metadata("annotations")).filter(([key]) => !ADDED.test(key));
+  const spec = plain(found.get("spec") ?? {}) as Data;
+  const isBound = hasBinding && found.get("metadata", "uid") !== undefined && spec.template !== undefined;
+  const stored = {
+    ...{ name, namespace: found.text("metadata", "namespace") || undefined },
+    ...{ labels: found.metadata("labels"), annotations: Object.fromEntries(annotations) },
+    spec: isBound ? { ...spec, template: withoutBinding(spec.template) } : spec,
+  };
+  return { ...(kind.withoutDefaults?.(stored, (...keys) => wasGiven(found, keys)) ?? stored), found, kind };
+}
+
+function kindOf(found: Found, notes: string[]): Kind {
+  const [apiVersion, kind] = [String(found.data.apiVersion), String(found.data.kind)];
+  const typed = APP_KINDS.find((each) => each.kind === kind && groupOf(each) === groupOf({ apiVersion }));
+  if (typed && typed.apiVersion !== apiVersion)
+    notes.push(found.remark("apiVersion", `${describe(found)} is written as ${typed.apiVersion}.`));
+  return typed ?? resourceKind({ apiVersion, kind }, APP_KINDS);
+}
+
+/** Whether someone wrote a field, and not a webhook. Only an object that comes from a cluster can have one that nobody wrote. */
+function wasGiven(found: Found, keys: string[]): boolean {
+  if (found.get("metadata", "uid") === undefined) return true;
+  const lastApplied = jsonObject(found.text("metadata", "annotations", LAST_APPLIED) ?? "");
+  const managers = entriesOf(found.get("metadata", "managedFields"));
+  return (
+    at(lastApplied, ...keys) !== undefined ||
+    managers.some(({ fieldsV1 }) => at(fieldsV1, ...keys.map((key) => `f:${key}`)) !== undefined)
+  );
+}
+
+/** In YAML a key with nothing after it is null, which Kubernetes takes as absent. */
+function plain(value: unknown, isText = false): unknown {
+  if (Array.isArray(value)) return value.filter((entry) => entry !== null).map((entry) => plain(entry, isText));
+  if (!isMapping(value)) return isText ? String(value) : value instanceof Numeral ? value.value : value;
+  const entries = Object.entries(value).filter(([, inner]) => inner !== null);
+  // A map of texts has no further objects in it. What does have some is a field that only shares its name.
+  const isMapOfTexts = isText && entries.every(([, inner]) => !isMapping(inner) && !Array.isArray(inner));
+  return Object.fromEntries(entries.map(([key, inner]) => [key, plain(inner, isMapOfTexts || TEXT_KEYS.test(key))]));
+}

@@ -1,0 +1,74 @@
+// Moves an application's raw fields to typed args, wherever the rendered object stays the same.
+import type { AppPlan, ArgMove } from "../../../apps/kind";
+import { RESOURCE_CLASS } from "../../../apps/kinds/resource";
+import { planApp } from "../../../apps/plan";
+import { CHECKS } from "../../../core/checks";
+import { type Data, isData, mapValues, pick, sameData, tidy } from "../../../core/data";
+import { overlay } from "../../../core/merge";
+import { STAMPS } from "../../../core/ownership";
+import type { App } from "./read";
+
+/** These are required, or tell the app's own container from a sidecar, so they cannot stay raw. */
+const FIRST_ARGS = ["image", "containerName"];
+
+export function typedArgsOf(app: App): Data {
+  const { kind, namespace, labels, annotations, spec } = app;
+  const identity = kind.className === RESOURCE_CLASS ? pick(kind, ["apiVersion", "kind"]) : {};
+  const movesIn = (args: Data): ArgMove[] =>
+    kind.moves?.({ ...app, ...pick(args, ["labels", "annotations", "spec"]) } as App) ?? [];
+  const first = movesIn({ labels, annotations, spec }).filter(({ args }) => FIRST_ARGS.some((arg) => arg in args));
+  let args = first.reduce(moved, { ...identity, namespace, labels, annotations, spec } as Data);
+
+  const goal = meaningOf(app, args);
+  // A move is made from what the ones before it have left, as one may take all that is left of a map.
+  const tried = new Set<string>();
+  for (let move; (move = movesIn(args).find(({ from }) => !tried.has(String(from)))); tried.add(String(move.from))) {
+    const next = moved(args, move);
+    if (meaningOf(app, next) === goal) args = next;
+  }
+  const { spec: rest, ...typed } = args;
+  const raw = withoutEmptied(rest, spec);
+  // The moves may have emptied a map of labels or annotations.
+  const filled = mapValues(typed, (value, arg) => (/(labels|annotations)$/i.test(arg) ? nonEmpty(value) : value));
+  return { ...filled, spec: nonEmpty(raw) && raw };
+}
+
+function nonEmpty(map: unknown): unknown {
+  return sameData(map, undefined) ? undefined : map;
+}
+
+/** The plan of these args where the object runs already, so that it keeps its own spellings. */
+export function planOf(app: App, args: Data): AppPlan {
+  const { kind, name, namespace = "default", labels, annotations, spec } = app;
+  const live = { metadata: { name, uid: "", labels, annotations: { ...annotations, [STAMPS.owner]: "import" } }, spec };
+  return planApp(kind, args, { name, namespace, live, retries: {} });
+}
+
+function meaningOf(app: App, args: Data): string {
+  const { objects, problems } = planOf(app, args);
+  const [{ metadata, spec }] = objects;
+  const rendered = { ...app, labels: metadata.labels ?? {}, annotations: metadata.annotations ?? {}, spec };
+  const content = pick(app.kind.withoutDefaults?.(rendered, () => true) ?? rendered, ["labels", "annotations", "spec"]);
+  return JSON.stringify([tidy(content), problems.filter(({ id }) => CHECKS[id].level === "error").length]);
+}
+
+function moved(args: Data, move: ArgMove): Data {
+  const copy = structuredClone(args);
+  // Backwards, as removing from a list moves the entries after it.
+  for (const keys of move.from.toReversed()) {
+    const holder = keys.slice(0, -1).reduce<unknown>((inner, key) => (inner as Data | undefined)?.[key], copy);
+    if (Array.isArray(holder)) holder.splice(Number(keys.at(-1)), 1);
+    else if (isData(holder)) delete holder[String(keys.at(-1))];
+  }
+  return overlay(copy, move.args);
+}
+
+/** What is left of the raw spec, without the objects and lists that only held what has moved. */
+function withoutEmptied(rest: unknown, original: unknown): unknown {
+  if (typeof rest !== "object" || rest === null) return rest;
+  const entries = Object.entries(rest)
+    .map(([key, inner]) => [key, withoutEmptied(inner, (original as Data | undefined)?.[key])] as const)
+    .filter(([, inner]) => inner !== undefined);
+  if (entries.length === 0 && (original === undefined || Object.keys(original ?? {}).length > 0)) return undefined;
+  return Array.isArray(rest) ? entries.map(([, inner]) => inner) : Object.fromEntries(entries);
+}

@@ -1,0 +1,122 @@
+// What the args of Eventing's kinds become.
+import { expect, it } from "vitest";
+import { UNKNOWN } from "../../../src/core/unknown";
+import { app, LEAST_ARGS } from "./support";
+
+const sink = { uri: "http://sink" };
+const ref = { apiVersion: "v1", kind: "Service", name: "a" };
+const key = { name: "login", key: "user" };
+
+it.each([
+  [
+    "Trigger",
+    { filters: [{ any: [{ prefix: { type: "a." } }, { not: { cesql: "total > 1" } }] }] },
+    {
+      broker: "events",
+      subscriber: sink,
+      filters: [{ any: [{ prefix: { type: "a." } }, { not: { cesql: "total > 1" } }] }],
+    },
+  ],
+  [
+    "Subscription",
+    { channel: { ...LEAST_ARGS.Subscription.channel, namespace: "shop" }, reply: { ref, uri: "/b" } },
+    { channel: LEAST_ARGS.Subscription.channel, subscriber: sink, reply: { ref, uri: "/b" } },
+  ],
+  [
+    "Sequence",
+    { steps: ["http://sink", { ref, delivery: { retry: 2, deadLetter: "http://sink" } }] },
+    { steps: [sink, { ref, delivery: { retry: 2, deadLetterSink: sink } }] },
+  ],
+  [
+    "PingSource",
+    { timezone: "Europe/Paris", data: "{}", ceOverrides: { extensions: { team: "a" } } },
+    { schedule: "0 3 * * *", timezone: "Europe/Paris", data: "{}", sink, ceOverrides: { extensions: { team: "a" } } },
+  ],
+  [
+    "ContainerSource",
+    { args: ["-v"], spec: { template: { spec: { nodeSelector: { a: "b" } } } } },
+    { sink, template: { spec: { containers: [{ image: "app:1", args: ["-v"] }], nodeSelector: { a: "b" } } } },
+  ],
+  [
+    "JobSink",
+    { backoffLimit: 2 },
+    {
+      job: {
+        spec: {
+          backoffLimit: 2,
+          template: { spec: { restartPolicy: "Never", containers: [{ name: "main", image: "app:1" }] } },
+        },
+      },
+    },
+  ],
+  [
+    "KafkaSource",
+    { sasl: { user: key }, tls: {} },
+    {
+      ...{ bootstrapServers: ["kafka:9092"], topics: ["orders"], sink },
+      net: { sasl: { enable: true, user: { secretKeyRef: key } }, tls: { enable: true } },
+    },
+  ],
+  [
+    "KafkaSink",
+    { partitions: 4, replicationFactor: 1, authSecret: "login" },
+    {
+      ...{ bootstrapServers: ["kafka:9092"], topic: "orders", numPartitions: 4, replicationFactor: 1 },
+      auth: { secret: { ref: { name: "login" } } },
+    },
+  ],
+] as const)("renders a %s", (kind, args, spec) => {
+  const { objects, problems } = app(kind, args);
+
+  expect(problems).toEqual([]);
+  expect(objects[0].spec).toEqual(spec);
+});
+
+it("gives an ApiServerSource an account that may only read what it watches", () => {
+  const resources = [
+    { apiVersion: "v1", kind: "Pod" },
+    { apiVersion: "networking.k8s.io/v1", kind: "NetworkPolicy" },
+    { apiVersion: "v1", kind: "Node" },
+  ];
+  const [own, ...access] = app("ApiServerSource", { resources }).objects;
+  const verbs = ["get", "list", "watch"];
+
+  expect(own.spec.serviceAccountName).toBe("app-apiserversource");
+  expect(access.map(({ kind, body }) => [kind, body.rules])).toEqual([
+    ["ServiceAccount", undefined],
+    [
+      "Role",
+      [
+        { apiGroups: [""], resources: ["pods"], verbs },
+        { apiGroups: ["networking.k8s.io"], resources: ["networkpolicies"], verbs },
+      ],
+    ],
+    ["RoleBinding", undefined],
+    ["ClusterRole", [{ apiGroups: [""], resources: ["nodes"], verbs }]],
+    ["ClusterRoleBinding", undefined],
+  ]);
+  expect(app("ApiServerSource", { serviceAccountName: "mine" }).objects).toHaveLength(1);
+});
+
+it("gives a Kafka Broker a config of its own, with the stack's servers", () => {
+  const parts = { eventing: { config: { "kafka-broker-config": { "bootstrap.servers": "kafka:9092" } } } };
+  const [own, config] = app("Broker", { kafka: { partitions: 20 } }, { parts }).objects;
+
+  expect(own.metadata.annotations).toEqual({ "eventing.knative.dev/broker.class": "Kafka" });
+  expect(own.spec.config).toEqual({ apiVersion: "v1", kind: "ConfigMap", name: config.metadata.name });
+  expect(config.body.data).toEqual({
+    "bootstrap.servers": "kafka:9092",
+    "default.topic.partitions": "20",
+    "default.topic.replication.factor": "3",
+  });
+});
+
+it.each(Object.keys(LEAST_ARGS) as (keyof typeof LEAST_ARGS)[])(
+  "finds nothing in a %s whose args are not known yet",
+  (kind) => {
+    const inputs = Object.keys(LEAST_ARGS[kind]).filter((arg) => arg !== "resources");
+
+    expect(app(kind).problems).toEqual([]);
+    for (const arg of [...inputs, "namespace", "spec"]) expect(app(kind, { [arg]: UNKNOWN }).problems, arg).toEqual([]);
+  },
+);

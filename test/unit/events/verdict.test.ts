@@ -1,0 +1,77 @@
+// The words of Eventing's verdict. test/tools holds it against Eventing's own code.
+import { expect, it } from "vitest";
+import { APP_KINDS } from "../../../src/apps/kinds";
+import { resourceKind } from "../../../src/apps/kinds/resource";
+import { planApp } from "../../../src/apps/plan";
+import { lines } from "../support";
+import { app } from "./support";
+
+const onStack = { parts: { eventing: { config: {} } }, lacks: { Kafka: "eventing.kafka.broker" }, isLoaded: true };
+const running = (spec: object, annotations = {}) => ({ live: { metadata: { name: "app", annotations }, spec } });
+const other = (args, context = {}) =>
+  planApp(resourceKind(args, APP_KINDS), args, { name: "app", namespace: "shop", ...context });
+const policy = { apiVersion: "eventing.knative.dev/v1alpha1", kind: "EventPolicy" };
+
+it.each([
+  [app("PingSource", { schedule: "61 * * * *" }), /^error schedule: "61 \* \* \* \*" is no schedule/],
+  [app("PingSource", { schedule: "0 0 * * 7" }), /^error schedule: .*0 for Sunday/],
+  [app("PingSource", { schedule: "@every 5m" }), /^error schedule: /],
+  [app("PingSource", { schedule: "0 0 30 2 *" }), /^warning schedule: that day never comes/],
+  [app("PingSource", { timezone: "europe/paris" }), /^error timezone: .*Did you mean "Europe\/Paris"/],
+  [app("PingSource", { data: "[1]", contentType: "application/json" }), /^error data: .*only a JSON object/],
+  [app("PingSource", { spec: { jsonData: "{}" } }), /^error spec.jsonData: a PingSource has no such field/],
+  [app("Trigger", { filter: { type: "order.*" } }), /^warning filter.type: a \* is matched as it is/],
+  [app("Trigger", { filter: { type: ["a", "b"] } }), /^error filter.type: .*filters: \[\{ any:/],
+  [app("Trigger", { filter: { type: "a" }, filters: [{ exact: { source: "b" } }] }), /^warning filter: beside filters/],
+  [
+    app("Trigger", { filters: [{ all: [{ prefx: { type: "a" } }] }] }),
+    /^error filters\[0\].all\[0\].prefx: .*"prefix"/,
+  ],
+  [app("Trigger", { filters: [{ exact: { type: "a" }, cesql: "a" }] }), /^error filters\[0\]: .*a filter takes one/],
+  [app("Trigger", { filters: [{ cesql: "total >" }] }), /^error filters\[0\].cesql: .*it ends too soon/],
+  [
+    app("Trigger", { filters: [{ cesql: "LOWR(type) = 'a'" }] }),
+    /^warning filters\[0\].cesql: there is no function LOWR/,
+  ],
+  [
+    app("Trigger", { delivery: { retryAfterMax: "PT5S" } }, onStack),
+    /^error delivery.retryAfterMax: .*delivery-retryafter/,
+  ],
+  [app("Sequence", { steps: [] }), /^error steps: this is required/],
+  [app("Sequence", { steps: ["http://a", "b"] }), /^error steps\[1\]: this is neither/],
+  [
+    app("Parallel", { branches: [{ subscriber: "http://a", delivery: { deadLetter: "b" } }] }),
+    /^error branches\[0\].delivery.deadLetter: /,
+  ],
+  [
+    app("SinkBinding", { subject: { apiVersion: "apps/v1", kind: "Deployment" } }),
+    /^error subject: this says too little/,
+  ],
+  [app("ContainerSource", { image: undefined }), /^error image: this is required/],
+  [app("KafkaSink", { bootstrapServers: ["kafka"] }), /^error bootstrapServers\[0\]: this is not a host with its port/],
+  [app("KafkaSink", { partitions: 3 }), /^warning partitions: .*only with both/],
+  [app("Broker", { brokerClass: "ChannelBasedBroker" }, onStack), /^warning brokerClass: .*"MTChannelBasedBroker"/],
+  [app("Broker", { brokerClass: "Kafka" }, onStack), /^warning brokerClass: .*Set eventing.kafka.broker/],
+  [app("Broker", { kafka: {} }, { isLoaded: true }), /^error kafka.bootstrapServers: this is required/],
+  [
+    app("Broker", { brokerClass: "Kafka" }, running({}, { "eventing.knative.dev/broker.class": "Other" })),
+    /^error brokerClass: .*from "Other".*immutable-field/,
+  ],
+  [
+    app("Channel", { delivery: { retry: 2 } }, running({ delivery: { retry: 1 } })),
+    /^error delivery: .*add a second Channel/,
+  ],
+  [app("KafkaSink", {}, running({ topic: "before" })), /^error topic: .*immutable-field/],
+  [other({ ...policy, kind: "EventPolcy" }), /^error kind: .*Did you mean "EventPolicy"/],
+  [other({ ...policy, apiVersion: "apps/v1" }), /^error apiVersion: /],
+  [
+    other(policy, { earlier: { name: "app", namespace: "shop", ref: { ...policy, kind: "EventType" } } }),
+    /^error kind: this was of the kind EventType/,
+  ],
+])("says once, with the path of the arg: $1", ({ problems }, message) => {
+  expect(lines(problems)).toEqual([expect.stringMatching(message)]);
+});
+
+it("assumes no flag where the config is not known", () => {
+  expect(app("Trigger", { delivery: { retryAfterMax: "PT5S" } }).problems).toEqual([]);
+});
