@@ -32,8 +32,8 @@ export interface ObjectType {
 
 export interface Immutable {
   keys: string[];
-  /** Whether Knative fills it in from its config, so that leaving it out may well keep it as it is. */
-  hasDefault?: boolean;
+  /** For a field that Knative fills in from its config: whether leaving it out may give it the value that it has. */
+  mayBeDefault?(stored: unknown, context: AppContext): boolean;
   /** Why it must not change, where Knative does not refuse that itself. */
   reason?: string;
 }

@@ -49,7 +49,7 @@ export function planApp(kind: Kind, args: unknown, given: AppContext, environmen
   add(origins.inArgs(verdict.problems));
   const completed = withRefsAsStored(kind.complete?.(rendered, context, settings) ?? rendered, context.live);
   add(origins.inArgs(kind.check?.(settings, completed, context, [...problems])));
-  add(origins.inArgs(checkImmutable(kind, completed, context.live)));
+  add(origins.inArgs(checkImmutable(kind, completed, context)));
   problems.push(...checkName(name, kind.names ?? objectName, kind.kind));
   const waivers = readWaivers(settings.skipChecks, environmentWaivers, problems);
 

@@ -5,7 +5,7 @@ import { parseQuantity } from "../core/quantity";
 import { pathTo, quote } from "../core/text";
 import { hasUnknown, isUnknown } from "../core/unknown";
 import { isOurField } from "../kube/objects";
-import type { ObjectType, PlannedObject } from "./kind";
+import type { AppContext, ObjectType, PlannedObject } from "./kind";
 import type { LiveApp } from "./readiness";
 
 /** Knative stores none of these, or puts a default in its place. */
@@ -50,12 +50,13 @@ export function withRefsAsStored(own: PlannedObject, live: LiveApp | null | unde
 export function* checkImmutable(
   { immutable = [], kind }: ObjectType,
   object: PlannedObject,
-  live: LiveApp | null | undefined,
+  context: AppContext,
+  live = context.live,
 ): Problems {
-  for (const { keys, hasDefault, reason = "Eventing does not let this change" } of live ? immutable : []) {
+  for (const { keys, mayBeDefault, reason = "Eventing does not let this change" } of live ? immutable : []) {
     const [planned, stored] = [{ ...object, ...object.body }, live].map((each) => at(each, ...keys));
     if (hasUnknown(planned) || isUnknown(object.spec)) continue;
-    const isRemoved = !hasDefault && stored !== undefined && isOurField(live as LiveApp, keys);
+    const isRemoved = stored !== undefined && isOurField(live as LiveApp, keys) && !mayBeDefault?.(stored, context);
     const inOwnNamespace = (value: unknown): unknown => withNamespaces(value, String(object.metadata.namespace));
     if (planned === undefined ? !isRemoved : sameData(inOwnNamespace(planned), inOwnNamespace(stored))) continue;
     // The stored value may hold a URL with a credential, so only a plain word is quoted.

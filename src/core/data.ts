@@ -21,7 +21,7 @@ export function mapValues<From, To>(
 
 /** The entries of a map whose keys are known. */
 export function knownEntries<T>(object: Record<string, T> | undefined): [string, T][] {
-  return Object.entries(object ?? {}).filter(([key]) => !isUnknown(key));
+  return Object.entries(object ?? {}).filter(([key, value]) => !isUnknown(key) && value !== undefined);
 }
 
 /** Sorts keys and drops what is absent or empty, so that equal settings give equal bytes. */

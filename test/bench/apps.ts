@@ -5,7 +5,7 @@ import { countedLogin } from "../sandbox/counted-login";
 import { succeeded } from "../sandbox/processes";
 import type { Project } from "../sandbox/project";
 import { startSimulatedSandbox } from "../sandbox/simulated";
-import { answerForServing } from "../sandbox/simulated/serving";
+import { answerForServing } from "../sandbox/simulated/controllers";
 import { exitWithError } from "../sandbox/tools";
 import { type Figures, machine, median, RECORD_USAGE, seconds, usageOf, withSpread } from "./measure";
 

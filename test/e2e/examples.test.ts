@@ -4,7 +4,7 @@ import { beforeAll, expect, it, onTestFinished } from "vitest";
 import { CHECKS } from "../../src/core/checks";
 import { until } from "../sandbox/processes";
 import { CHECKOUT } from "../sandbox/project";
-import { answerForServing } from "../sandbox/simulated/serving";
+import { answerForServing } from "../sandbox/simulated/controllers";
 import {
   addGateway,
   clusterIssuer,

@@ -2,7 +2,7 @@
 import { beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { addPlugin, consumer, NEWEST_KUBERNETES, OLDEST_KUBERNETES, pack } from "../sandbox/consumer";
 import type { Project } from "../sandbox/project";
-import { answerForServing } from "../sandbox/simulated/serving";
+import { answerForServing } from "../sandbox/simulated/controllers";
 import { useSandbox } from "./support";
 
 const sandbox = useSandbox();

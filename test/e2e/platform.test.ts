@@ -5,6 +5,8 @@ import { beforeAll, expect, it } from "vitest";
 import { pathOf } from "../sandbox/api";
 import { start, until } from "../sandbox/processes";
 import { CHECKOUT, type Project } from "../sandbox/project";
+import { answerFor } from "../sandbox/simulated/controllers";
+import { recordOf } from "../unit/events/support";
 import { addGateway, installGatewayApi, inventory, namespace, priorityClass, useSandbox } from "./support";
 
 const sandbox = useSandbox();
@@ -193,6 +195,38 @@ it("changes scheduling at once in one update, although a Job is done and another
   expect((await jobs()).map(({ spec }) => spec.template.spec.nodeSelector)).toEqual(Array(5).fill({ pool: "system" }));
   expect(await podOf("kafka-broker-dispatcher")).toMatchObject({ nodeSelector: { pool: "system" } });
   await expectEveryField();
+});
+
+it("takes every arg of Kafka's kinds through their CRDs, and refuses what cannot change", async ({
+  onTestFinished,
+}) => {
+  const address = () => ({ address: { url: "http://kafka.test/a" } });
+  for (const kind of ["Broker", "KafkaSink"]) onTestFinished(answerFor(sandbox.api, recordOf(kind), address));
+  onTestFinished(answerFor(sandbox.api, recordOf("KafkaSource")));
+  const apps = await sandbox.project("kafka-apps");
+  const program = (partitions: number) =>
+    apps.program(`
+      const bootstrapServers = ["a.kafka:9092"], key = (key) => ({ name: "login", key });
+      const topic = { bootstrapServers, partitions: ${partitions}, replicationFactor: 1, authSecret: "login" };
+      const broker = new KnativeBroker("events", { kafka: topic });
+      const audit = new KnativeKafkaSink("audit", { ...topic, topic: "audit", contentMode: "structured" });
+      new KnativeKafkaSource("orders", {
+        ...{ bootstrapServers, topics: ["orders"], consumerGroup: "shop", consumers: 2, initialOffset: "earliest", ordering: "unordered" },
+        sasl: { user: key("user"), password: key("password"), type: key("type") },
+        tls: { caCert: key("ca"), cert: key("cert"), key: key("key") },
+        ceOverrides: { extensions: { team: "a" } },
+        delivery: { retry: 2, backoffPolicy: "linear", backoffDelay: "PT1S", timeout: "PT5S", deadLetter: audit },
+        sink: broker,
+      });
+      exports.url = audit.url;`);
+
+  await program(4).up();
+
+  expect(await apps.outputs()).toEqual({ url: "http://kafka.test/a" });
+  expect(await dataOf("default/events-kafka-config")).toMatchObject({ "default.topic.partitions": "4" });
+  await apps.pulumi("preview", "--refresh", "--expect-no-changes");
+  expect(await program(8).fails("preview")).toMatch(/\[immutable-field\]/);
+  await apps.destroy();
 });
 
 it("refuses to turn a piece of Kafka off while its objects exist, and then removes Kafka", async () => {

@@ -2,6 +2,7 @@
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, it } from "vitest";
+import { APP_KINDS } from "../../src/apps/kinds";
 import { addPlugin, consumer, NEWEST_KUBERNETES, OLDEST_KUBERNETES, pack } from "../sandbox/consumer";
 import { run } from "../sandbox/processes";
 import { CHECKOUT, type Project } from "../sandbox/project";
@@ -56,6 +57,16 @@ it.concurrent(
         inputProperties: { broker: { type: "string" }, subscriber: destination },
       },
     });
+    expect(Object.keys(schema.resources)).toHaveLength(APP_KINDS.length + 2);
+    expect(schema.resources).toMatchObject({
+      "knative-stack:index:KnativeSequence": {
+        inputProperties: { steps: { items: { $ref: "#/types/knative-stack:index:StepArgs" } }, reply: destination },
+      },
+      "knative-stack:index:KnativeSinkBinding": {
+        inputProperties: { subject: { $ref: "#/types/knative-stack:index:SubjectArgs" }, sink: destination },
+      },
+    });
+    expect(schema.types["knative-stack:index:FilterArgs"].properties.not.$ref).toMatch(/FilterArgs$/);
     expect(schema.types["knative-stack:index:DeliveryArgs"].properties.deadLetter).toMatchObject(destination);
     // The names that an editor completes are for TypeScript alone.
     expect(Object.keys(schema.types).filter((name) => /(Keys|Sections|Workloads)$/.test(name))).toEqual([]);

@@ -1,20 +1,22 @@
 // A Knative that a program of its own has installed, for tests that each edit applications in a namespace of their own.
+import { join } from "node:path";
 import { beforeAll, type TestContext } from "vitest";
+import { APP_KINDS } from "../../src/apps/kinds";
 import { pathOf } from "../sandbox/api";
 import { inOrderOn } from "../sandbox/in-order";
+import { start } from "../sandbox/processes";
+import { CHECKOUT } from "../sandbox/project";
 import { startRealSandbox } from "../sandbox/real";
 import { APP_IMAGE, call } from "../sandbox/real/apps";
 import { FORMATS, useRelease } from "../sandbox/released";
 import { QUICK_EVENTING } from "./support";
 
 const VERSIONS = {
-  Service: "serving.knative.dev/v1",
   Revision: "serving.knative.dev/v1",
   DomainMapping: "serving.knative.dev/v1beta1",
   ClusterDomainClaim: "networking.internal.knative.dev/v1alpha1",
-  Broker: "eventing.knative.dev/v1",
-  Trigger: "eventing.knative.dev/v1",
-  Subscription: "messaging.knative.dev/v1",
+  ...Object.fromEntries(APP_KINDS.map(({ kind, apiVersion }) => [kind, apiVersion])),
+  InMemoryChannel: "messaging.knative.dev/v1",
 };
 
 /** A pod's grace period is its request timeout, so a short one makes a removal quick. */
@@ -51,6 +53,12 @@ export function useKnative({ checkpoints = false, independent = true, eventing =
           const refTo = (name) => ({ ref: { apiVersion: "serving.knative.dev/v1", kind: "Service", name, namespace } });
           ${code}`,
         ),
+      /** Runs the package's command on this cluster. */
+      command: (...args: string[]) =>
+        start(process.execPath, [join(CHECKOUT, "dist/cli/main.js"), ...args], {
+          cwd: project.folder,
+          env: project.env,
+        }).ended,
       /** Has the project run on the release of format 2, until the returned function is called. */
       useFormat2: () => useRelease(project, FORMATS[2]),
       /** `id` is a name in the test's namespace, `namespace/name`, or `/name` for an object of the whole cluster. */

@@ -97,19 +97,15 @@ it("refuses by the cluster's own flags and limits, and leaves no Secret where th
   expect(await sandbox.api.list("Secret", "limits")).toEqual([]);
 });
 
-it("refuses each edit under a revision's name that Serving would refuse, and no other", async (context) => {
-  const { project, write } = await apps("named", context);
-  const program = (name: string, more = "") =>
-    write(`new KnativeService("web", { ...app, revisionName: "${name}", ${more} });`);
-  await program("web-blue").up();
-  expect((await project.preview()).changes).toEqual([]);
+it("routes a revision that is named by hand anew, and refuses an edit under its name", async (context) => {
+  const { project, write, list } = await apps("named", context);
+  const program = (more = "") => write(`new KnativeService("web", { ...app, revisionName: "web-blue", ${more} });`);
+  await program().up();
 
-  for (const edit of [`args: ["-v"]`, `traffic: [{ latest: true, percent: 100, tag: "a" }]`]) {
-    expect(await program("web-blue", edit).fails("preview")).toMatch(/revisionName: .*\[revision-name\]/);
-    expect(await program("web-blue", `${edit}, skipChecks: ["revision-name"]`).fails("preview")).toContain(
-      "without a name change",
-    );
-  }
+  await program(`traffic: [{ latest: true, percent: 100, tag: "a" }]`).up();
+  expect((await project.preview()).changes).toEqual([]);
+  expect(await list("Revision")).toHaveLength(1);
+  expect(await program(`args: ["-v"]`).fails("preview")).toMatch(/revisionName: .*\[revision-name\]/);
 });
 
 it("has Kubernetes refuse the pods of what we say is never ready", async () => {

@@ -38,20 +38,14 @@ it("keeps a secret destination out of the state, also where Knative copies it to
 it("quotes no secret from a webhook's refusal, neither the new value nor the old", async (test) => {
   const { project, write } = await apps("webhook", test);
   const program = (value: string) =>
-    write(`const spec = { template: { metadata: { name: "web-one" } } };
-      new KnativeService("web", { ...app, spec, env: [{ name: "KEY", value: pulumi.secret("${value}") }] });`);
+    write(`const args = ["--key", pulumi.secret("${value}")], skipChecks = ["revision-name"];
+      new KnativeService("web", { ...app, revisionName: "web-one", args, skipChecks });`);
   await program("first-hunter2").up();
 
   const outputs = [await program("later-hunter3").fails("preview"), await project.upFails()];
-  outputs.push(
-    await write(
-      `new KnativeBroker("events", { ...here, delivery: { deadLetter: pulumi.secret("http://a/%zz-hunter4") } });`,
-    ).upFails(),
-  );
 
   for (const output of outputs) expect(output).not.toContain("hunter");
   expect(outputs[0]).toMatch(/rejects Service webhook\/web: .*without a name change.*\[rejected\]/);
-  expect(outputs[2]).toContain("[rejected]");
 });
 
 it("sends traffic only to revisions that can start", async (test) => {

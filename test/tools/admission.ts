@@ -60,3 +60,18 @@ export async function admit(part: Part, requests: Request[]): Promise<{ refusal:
   const { stdout } = await run(program, [file]).finally(() => rmSync(folder, { recursive: true }));
   return JSON.parse(stdout).map((verdict, index) => (byCrd[index] ? { refusal: byCrd[index] } : verdict));
 }
+
+/** Eventing's shipped config, as far as its webhooks read it, with some keys set. */
+export async function eventingConfigWith(set: Record<string, object>) {
+  shippedEventing ??= shippedObjects("eventing");
+  const configMaps = (await shippedEventing).filter(({ kind }) => kind === "ConfigMap");
+  const entries = ["br-defaults", "default-ch-webhook", "features", "ping-defaults"].map((section) => {
+    const { _example, ...data } = configMaps.find(
+      ({ metadata }) => metadata.name.replace(/^config-/, "") === section,
+    ).data;
+    return [section, { ...data, ...set[section] }];
+  });
+  return Object.fromEntries(entries);
+}
+
+let shippedEventing: Promise<any[]> | undefined;

@@ -1,13 +1,13 @@
 // Eventing's own defaulting and validation as the judge of our verdict. KNATIVE_STACK_OBJECTS sets how many objects are generated.
 import fc from "fast-check";
-import { beforeAll, expect, it } from "vitest";
+import { expect, it } from "vitest";
 import { planApp } from "../../src/apps/plan";
 import { isError, judge } from "../../src/core/judge";
-import { FIELD_MANAGER } from "../../src/core/marks";
+import { FIELD_MANAGER } from "../../src/core/ownership";
 import { formatProblem } from "../../src/core/problems";
 import { anyEventingConfig, anyEventingEdit, anyEventingManifest } from "../arbitrary-events";
 import { recordOf } from "../unit/events/support";
-import { admit, shippedObjects } from "./admission";
+import { admit, eventingConfigWith } from "./admission";
 
 const COUNT = Number(process.env.KNATIVE_STACK_OBJECTS ?? 6000);
 const SEED = Number(process.env.KNATIVE_STACK_OBJECT_SEED ?? 25);
@@ -15,31 +15,22 @@ const SEED = Number(process.env.KNATIVE_STACK_OBJECT_SEED ?? 25);
 /** Our own rules, for what Eventing admits and then drops or cannot run. */
 const OWN_RULES = ["unknown-field", "never-ready", "replaced-container"];
 
-let shipped: Record<string, object>;
-
-beforeAll(async () => {
-  const configMaps = (await shippedObjects("eventing")).filter(({ kind }) => kind === "ConfigMap");
-  shipped = Object.fromEntries(configMaps.map(({ metadata, data }) => [metadata.name.replace(/^config-/, ""), data]));
-});
+/** The API server refuses a Job without a proper image, and Eventing the Subscription of a branch that lacks a flag. */
+const isOwnRule = ({ id, path }) =>
+  OWN_RULES.includes(id) || /(^|\.)image$/.test(path) || (id === "feature-flag" && path.startsWith("spec.branches"));
 
 const objectOf = (kind: string, spec: object) => ({
   ...{ apiVersion: recordOf(kind).apiVersion, kind, spec },
   metadata: { name: "app", namespace: "shop" },
 });
 
-const asEventing = (cases: any[], specOf) =>
-  admit(
-    "eventing",
-    cases.map((each) => ({
-      object: objectOf(each.kind, specOf(each)),
-      old: each.live,
-      config: {
-        ...{ "br-defaults": shipped["br-defaults"], "default-ch-webhook": shipped["default-ch-webhook"] },
-        features: { ...shipped.features, ...each.config.features },
-        "ping-defaults": each.config["ping-defaults"],
-      },
-    })),
-  );
+async function asEventing(cases: any[], specOf) {
+  const requests = cases.map(async (each) => ({
+    ...{ object: objectOf(each.kind, specOf(each)), old: each.live },
+    config: await eventingConfigWith(each.config),
+  }));
+  return admit("eventing", await Promise.all(requests));
+}
 
 /** A pod's own container is the first, and its image is an arg. */
 function asArgs(spec: any) {
@@ -54,7 +45,7 @@ function planned({ kind, spec, config, live }: any) {
   const plan = planApp(recordOf(kind), asArgs(spec), {
     name: "app",
     namespace: "shop",
-    clusterConfig: config,
+    parts: { eventing: { config } },
     live,
     retries: {},
   });
@@ -86,7 +77,10 @@ const shown = (cases: any[]) =>
     );
 
 it("refuses what Eventing refuses, and nothing else except by a rule of our own", async () => {
-  const cases = await compared(sampled(anyEventingManifest, COUNT));
+  // A link to another namespace turns on the rights of whoever makes it.
+  const cases = (await compared(sampled(anyEventingManifest, COUNT))).filter(
+    ({ refusal }) => !/userInfo/.test(refusal),
+  );
   const refused = cases.filter(({ refusal }) => refusal);
   const missed = refused.filter(({ errors }) => errors.length === 0);
   const onlyByUs = cases.filter(({ refusal, errors }) => !refusal && errors.length > 0);
@@ -95,7 +89,7 @@ it("refuses what Eventing refuses, and nothing else except by a rule of our own"
   );
 
   expect.soft(shown(missed)).toEqual([]);
-  expect.soft(shown(onlyByUs.filter(({ errors }) => errors.some(({ id }) => !OWN_RULES.includes(id))))).toEqual([]);
+  expect.soft(shown(onlyByUs.filter(({ errors }) => !errors.every(isOwnRule)))).toEqual([]);
   expect(Math.min(refused.length, COUNT - refused.length)).toBeGreaterThan(COUNT / 4);
   const passing = cases.filter(({ errors }) => errors.length === 0);
   expect(shown(passing.filter((each) => planned({ ...each, config: undefined }).errors.length > 0))).toEqual([]);
@@ -115,7 +109,7 @@ it("refuses the edits that Eventing refuses, or replaces the object", async () =
   const cases = await compared(running);
   const immutable = cases.filter(({ refusal }) => /Immutable/.test(refusal));
   // Eventing admits a flow's new channels, and then loses the events in the old ones.
-  const isOurs = ({ id, path }) => OWN_RULES.includes(id) || path === "spec.channelTemplate";
+  const isOurs = (error) => isOwnRule(error) || /cannot follow/.test(error.cause);
 
   expect.soft(shown(cases.filter(({ refusal, errors }) => refusal && errors.length === 0))).toEqual([]);
   expect.soft(shown(cases.filter(({ refusal, errors }) => !refusal && !errors.every(isOurs)))).toEqual([]);

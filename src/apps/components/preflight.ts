@@ -100,7 +100,7 @@ async function readApp(
     ...plan.objects.flatMap((object, index) =>
       index === 0
         ? []
-        : [...checkImmutable(objectTypeOf(kind, object), object, before[index])].map((found) => ({
+        : [...checkImmutable(objectTypeOf(kind, object), object, plan.context, before[index] ?? null)].map((found) => ({
             ...found,
             path: object.path,
           })),

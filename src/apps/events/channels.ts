@@ -1,16 +1,25 @@
 // What the kinds that have channels share.
-import { at, type Data } from "../../core/data";
+import { at, type Data, sameData } from "../../core/data";
 import { problem, type Problems } from "../../core/problems";
+import { hasUnknown } from "../../core/unknown";
 import { isSet, neverReady } from "../findings";
 import type { AppContext, Immutable } from "../kind";
 
 /** The shipped default. */
 export const IN_MEMORY = { apiVersion: "messaging.knative.dev/v1", kind: "InMemoryChannel" };
 
+export const FIXED_TEMPLATE: Immutable = {
+  keys: ["spec", "channelTemplate"],
+  mayBeDefault(stored, { parts }) {
+    const config = parts?.eventing?.config;
+    const isShipped = config && !hasUnknown(config) && !config["default-ch-webhook"];
+    return !isShipped || sameData(stored, IN_MEMORY);
+  },
+};
+
 /** Eventing admits a flow's new template, and then leaves its channels as they are or makes empty ones. */
 export const FLOW_TEMPLATE: Immutable = {
-  keys: ["spec", "channelTemplate"],
-  hasDefault: true,
+  ...FIXED_TEMPLATE,
   reason: "the channels that hold the events cannot follow a change of this",
 };
 

@@ -21,6 +21,9 @@ export const DELIVERY = object({
   deadLetterSink: DESTINATION,
 });
 
+/** Eventing admits anything in a branch's delivery, and then refuses the Subscription that it makes of it. */
+export const BRANCH_DELIVERY = object(DELIVERY.fields);
+
 export const STEP = object({ ...DESTINATION.fields, delivery: DELIVERY });
 
 export const FILTER = object({ ...all(TEXT_MAP, "exact prefix suffix"), cesql: TEXT });

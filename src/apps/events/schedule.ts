@@ -40,7 +40,7 @@ function plainPattern(text: string): string | undefined {
   const plain = fields.map((field, index) => {
     const value =
       index === weekday ? "0*[0-6]|sun|mon|tue|wed|thu|fri|sat" : `\\d+${index === month ? "|[a-z]{3}" : ""}`;
-    const range = new RegExp(`^(?:([*?])|((?:${value})(-(?:${value}))?))(/0*[1-9]\\d*)?$`, "i");
+    const range = new RegExp(`^(?:([*?])(?:-[^/]*)?|((?:${value})(-(?:${value}))?))(/0*[1-9]\\d*)?$`, "i");
     const ranges = field
       .split(",")
       .filter(Boolean)

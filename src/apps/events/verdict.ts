@@ -10,7 +10,16 @@ import { hasUnknown, isUnknown } from "../../core/unknown";
 import { BackoffPolicy, DeliveryFormat } from "../delivery";
 import { checkChoice, checkGiven, checkRange, ignored, isSet, neverReady } from "../findings";
 import type { Rules } from "../rules";
-import { CHANNEL_TEMPLATE, DELIVERY, DESTINATION, FILTER, OVERRIDES, STEP, SUBSCRIBER } from "./fields";
+import {
+  BRANCH_DELIVERY,
+  CHANNEL_TEMPLATE,
+  DELIVERY,
+  DESTINATION,
+  FILTER,
+  OVERRIDES,
+  STEP,
+  SUBSCRIBER,
+} from "./fields";
 import { checkFilter } from "./filters";
 
 export interface GivenDestination {
@@ -35,6 +44,7 @@ const CHECKS_BY_TYPE = new Map<FieldType, Check>([
   [SUBSCRIBER, checkDestination],
   [STEP, checkDestination],
   [DELIVERY, checkDelivery],
+  [BRANCH_DELIVERY, checkBranchDelivery],
   [FILTER, checkFilter],
   [OVERRIDES, checkOverrides],
   [CHANNEL_TEMPLATE, (template: Data, path) => checkGiven(template, path, ["apiVersion", "kind"])],
@@ -44,6 +54,7 @@ const CHECKS_BY_TYPE = new Map<FieldType, Check>([
 export function* judgeFields(value: unknown, type: FieldType | undefined, path: string, rules: Rules): Problems {
   if (value === undefined || isUnknown(value) || typeof type !== "object" || "map" in type) return;
   yield* CHECKS_BY_TYPE.get(type)?.(value as never, path, rules) ?? [];
+  if (type === BRANCH_DELIVERY) return;
   const entries = Array.isArray(value) ? [...value.entries()] : Object.entries(value as Data);
   for (const [key, inner] of entries)
     yield* judgeFields(inner, "list" in type ? type.list : type.fields[key], pathTo(path, key), rules);
@@ -84,10 +95,12 @@ export function* checkReference(
 ): Problems {
   if (isSet(ref.group) && !rules.mayBe("kreference-group", "enabled"))
     yield rules.needsFlag(pathTo(path, "group"), "kreference-group");
+  else if (isSet(ref.group) && isSet(ref.apiVersion) && !ref.apiVersion.startsWith(`${ref.group}/`))
+    yield invalid(pathTo(path, "group"), "apiVersion names another group", "Keep one of the two.");
   yield* checkGiven(ref, path, ref.group ? ["kind", "name"] : ["apiVersion", "kind", "name"], refuse);
 }
 
-const AMOUNT = String.raw`[+-]?(?:\d+[.,]?\d*|[.,]\d*)`;
+const AMOUNT = String.raw`(?:[+-]?(?:\d+[.,]?\d*|[.,]\d*)|[+-])`;
 const parts = (units: string): string => [...units].map((unit) => `(?:${AMOUNT}${unit})?`).join("");
 const DURATION = new RegExp(`^(P0|[+-]?P(?=.*[^T])${parts("YMWD")}(T${parts("HMS")})?)$`);
 
@@ -117,6 +130,11 @@ function* checkDelivery(delivery: Delivery, path: string, rules: Rules): Problem
     else if (/[.,]\d0*[1-9]/.test(text))
       yield ignored(at, "Eventing reads only one decimal of a duration", 'Round it to tenths, such as "PT0.1S".');
   }
+}
+
+function* checkBranchDelivery(delivery: Delivery, path: string, rules: Rules): Problems {
+  for (const found of judgeFields(delivery, DELIVERY, path, rules))
+    yield found.id === "invalid-value" ? { ...found, id: "never-ready" } : found;
 }
 
 function* checkOverrides({ extensions }: { extensions?: Labels }, path: string): Problems {

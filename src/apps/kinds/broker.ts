@@ -67,6 +67,7 @@ export interface KnativeBrokerArgs extends AppArgs {
   readonly delivery?: pulumi.Input<DeliveryArgs>;
 }
 
+const SHIPPED_CONFIG = "config-br-default-channel";
 const CLASS_KEYS = ["metadata", "annotations", CLASS_ANNOTATION];
 
 export const BROKER = eventingKind({
@@ -83,11 +84,11 @@ export const BROKER = eventingKind({
   } satisfies Of<KnativeBrokerArgs>),
   fields: { config: REFERENCE, delivery: DELIVERY },
   configured: {
-    config: { apiVersion: "v1", kind: "ConfigMap", name: "config-br-default-channel", namespace: "knative-eventing" },
+    config: { apiVersion: "v1", kind: "ConfigMap", name: SHIPPED_CONFIG, namespace: "knative-eventing" },
     delivery: SHIPPED_RETRIES,
   },
   holdsEvents: true,
-  immutable: [CLASS_KEYS, ["spec", "config"]].map((keys) => ({ keys, hasDefault: true })),
+  immutable: [CLASS_KEYS, ["spec", "config"]].map((keys) => ({ keys, mayBeDefault })),
   readiness: {
     ...EVENTING_READINESS,
     async whyUnobserved({ ref, live }) {
@@ -157,6 +158,12 @@ function* checkClass(subject: string, { lacks, mayBringMore }: AppContext): Prob
   const cause = `nothing that is known to be installed answers to the class ${quote(subject)}, so the Broker would never be ready`;
   const fix = `${guess ? `Did you mean "${guess}"?` : install} If you install it apart, waive this check.`;
   yield problem("broker-class", { path: pathTo("", ...CLASS_KEYS), cause, fix, subject });
+}
+
+/** Whether Eventing's defaults name this class or this config. */
+function mayBeDefault(stored: unknown, { brokerDefaults = "" }: AppContext): boolean {
+  const words = [BUILT_IN_BROKER_CLASS, SHIPPED_CONFIG, ...brokerDefaults.split(/[^\w.-]+/)];
+  return isUnknown(brokerDefaults) || words.includes(String(at(stored, "name") ?? stored));
 }
 
 /** What Eventing gives a Broker without a `delivery`. */

@@ -1,11 +1,13 @@
 // The record of a Channel.
 import type * as pulumi from "@pulumi/pulumi";
+import { at, type Data } from "../../core/data";
 import { fields, type Of } from "../../core/shapes";
 import { type AppArgs, appFields } from "../args";
 import { delivery, type DeliveryArgs, retriesIn } from "../delivery";
 import { channelTemplate, type ChannelTemplateArgs } from "../events/args";
-import { checkChannelKind, IN_MEMORY } from "../events/channels";
+import { checkChannelKind, FIXED_TEMPLATE, IN_MEMORY } from "../events/channels";
 import { CHANNEL_TEMPLATE, DELIVERY } from "../events/fields";
+import { checkSameNamespace } from "../events/owner";
 import { addressOutput, eventingKind } from "../events/record";
 
 /** An address that takes CloudEvents and hands each to all of its Subscriptions. Eventing lets none of its args change. */
@@ -29,7 +31,14 @@ export const CHANNEL = eventingKind({
   fields: { channelTemplate: CHANNEL_TEMPLATE, delivery: DELIVERY },
   configured: { channelTemplate: IN_MEMORY },
   holdsEvents: true,
-  immutable: [{ keys: ["spec", "channelTemplate"], hasDefault: true }, { keys: ["spec", "delivery"] }],
+  immutable: [FIXED_TEMPLATE, { keys: ["spec", "delivery"] }],
+  judge: (spec: Data, _, { metadata }) =>
+    checkSameNamespace(
+      at(spec, "delivery", "deadLetterSink", "ref", "namespace") as string | undefined,
+      metadata.namespace,
+      "spec.delivery.deadLetterSink",
+      "Channel",
+    ),
   check: (_, { spec }, context) => checkChannelKind(spec, context),
   passesOn: ({ objects: [own] }) => ({ retries: retriesIn(own.spec.delivery) }),
   addressable: true,

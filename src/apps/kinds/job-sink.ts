@@ -6,7 +6,7 @@ import { pathTo } from "../../core/text";
 import { type AppArgs, appFields } from "../args";
 import { addressOutput, eventingKind } from "../events/record";
 import { all, FLAG, NUMBER, object, TEXT } from "../field-types";
-import { checkChoice, neverReady } from "../findings";
+import { checkChoice, checkRange, MOST_INT32, neverReady } from "../findings";
 import { count } from "../pod/args";
 import { podWithoutDefaults } from "../pod/to-args";
 import { type AppPodArgs, appPodFields, podAt } from "../pod/workload";
@@ -62,6 +62,8 @@ export const JOB_SINK = eventingKind({
   holdsEvents: true,
   ...pod,
   *judge(spec: Data) {
+    for (const field of ["backoffLimit", "ttlSecondsAfterFinished"])
+      yield* checkRange(at(spec, ...JOB_SPEC, field), pathTo("spec", ...JOB_SPEC, field), 0, MOST_INT32, neverReady);
     const keys = [...JOB_SPEC, "template", "spec", "restartPolicy"];
     yield* checkChoice(at(spec, ...keys) as string, pathTo("spec", ...keys), ["Never", "OnFailure"], neverReady);
   },

@@ -8,7 +8,7 @@ import { delivery, type DeliveryArgs } from "../delivery";
 import { type Destination, destination } from "../destination";
 import { channelTemplate, type ChannelTemplateArgs } from "../events/args";
 import { checkChannelKind, FLOW_TEMPLATE, IN_MEMORY } from "../events/channels";
-import { CHANNEL_TEMPLATE, DELIVERY, DESTINATION } from "../events/fields";
+import { BRANCH_DELIVERY, CHANNEL_TEMPLATE, DESTINATION } from "../events/fields";
 import { FLOW_READINESS } from "../events/readiness";
 import { addressOutput, eventingKind } from "../events/record";
 import { all, objects } from "../field-types";
@@ -59,7 +59,7 @@ export const PARALLEL = eventingKind({
     channelTemplate,
   } satisfies Of<KnativeParallelArgs>),
   fields: {
-    branches: objects({ ...all(DESTINATION, "filter subscriber reply"), delivery: DELIVERY }),
+    branches: objects({ ...all(DESTINATION, "filter subscriber reply"), delivery: BRANCH_DELIVERY }),
     reply: DESTINATION,
     channelTemplate: CHANNEL_TEMPLATE,
   },

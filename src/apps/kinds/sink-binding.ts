@@ -5,6 +5,7 @@ import { z } from "zod";
 import { isDnsLabel, labelsFlaw } from "../../catalog/config/kubernetes";
 import { type Data, isPartOf, pick } from "../../core/data";
 import { invalid } from "../../core/problems";
+import { overlay } from "../../core/merge";
 import * as is from "../../core/shapes";
 import { fields, inputObject, keysOf, type Of } from "../../core/shapes";
 import { pathTo, quote } from "../../core/text";
@@ -68,6 +69,10 @@ export const SINK_BINDING = eventingKind({
   fields: { ...SOURCE, subject: object({ ...REFERENCE.fields, selector: SELECTOR }) },
   required: { ...SINK_REQUIRED, subject: "Give a KnativeService, a Deployment, or a kind with a selector." },
   readiness: { ...EVENTING_READINESS, beyondReady: pendingSubject },
+  // An empty selector selects every workload, so it must not be dropped as other empty fields are.
+  renderMore: ({ subject: given, spec }) => ({
+    raw: given?.selector ? overlay<Data>({ subject: { selector: given.selector } }, spec) : spec,
+  }),
   *judge({ subject: given }: { subject?: Subject }, _, { metadata }) {
     if (!isSet(given)) return;
     const { apiVersion, kind, name, namespace, selector } = given;

@@ -13,7 +13,7 @@ import { pathTo } from "../../core/text";
 import { isUnknown } from "../../core/unknown";
 import type { AppSettings } from "../args";
 import { object } from "../field-types";
-import { checkGiven, neverReady } from "../findings";
+import { checkGiven, known, neverReady } from "../findings";
 import type { AppContext, Kind, PlannedObject, Rendered } from "../kind";
 import { Origins } from "../origins";
 import { type AppContainerArgs, containerFields } from "./args";
@@ -136,6 +136,8 @@ function* checkPod(pod: Pod, metadata: Data | undefined): Problems {
   for (const { container, path, role } of containersOf(pod)) {
     // Eventing looks only at the containers that keep running.
     yield* checkGiven(container, path, ["image"], role === "init" ? neverReady : invalid);
+    for (const [variable, place] of known(container.env, pathTo(path, "env")))
+      yield* checkGiven(variable, place, ["name"], neverReady);
     yield* checkResources((container.resources ?? {}) as Resources, undefined, pathTo(path, "resources"));
   }
   yield* checkForKubernetes(pod, metadata);

@@ -6,6 +6,7 @@ import { formatProblem, isFaulty, UserError } from "../../../core/problems";
 import { listed, pathTo, quote } from "../../../core/text";
 import { describe } from "../install";
 import type { Imported } from "./domains";
+import { differenceOf } from "./typed";
 
 /** The ways in which templates and manuals mark what is to be filled in. */
 const PLACEHOLDER = /\$\{[^}]+\}|\$\(?[A-Z_][A-Z\d_]+\)?|\{\{.*\}\}|\{[\w.-]+\}|<[\w ./-]+>|%[A-Z_]+%|__[A-Z_]+__/;
@@ -33,6 +34,11 @@ export function review({ app, args }: Imported, notes: string[]): void {
       `${where}: the preview will ${isError(found) ? "refuse this until it is mended" : "warn of this"}: ${formatProblem(found)}`,
     );
   }
+  const difference = differenceOf(app, args);
+  if (difference)
+    notes.push(
+      `${app.found.where()}: ${describe(app.found)}: the program gives it another ${difference}. Compare the two.`,
+    );
   const variables = new Set(texts.flatMap(([, text]) => text.match(SHELL_VARIABLE) ?? []));
   if (variables.size > 0 && app.found.written)
     notes.push(

@@ -5,11 +5,15 @@ import { planApp } from "../../../apps/plan";
 import { CHECKS } from "../../../core/checks";
 import { type Data, isData, mapValues, pick, sameData, tidy } from "../../../core/data";
 import { overlay } from "../../../core/merge";
+import { pathTo } from "../../../core/text";
 import { STAMPS } from "../../../core/ownership";
 import type { App } from "./read";
 
 /** These are required, or tell the app's own container from a sidecar, so they cannot stay raw. */
-const FIRST_ARGS = ["image", "containerName"];
+const FIRST_ARGS =
+  "image containerName sink subscriber broker channel subject steps branches schedule topic topics bootstrapServers".split(
+    " ",
+  );
 
 export function typedArgsOf(app: App): Data {
   const { kind, namespace, labels, annotations, spec } = app;
@@ -44,12 +48,32 @@ export function planOf(app: App, args: Data): AppPlan {
   return planApp(kind, args, { name, namespace, live, retries: {} });
 }
 
+/** The path at which the args render another object than the one that was read. It takes one that Knative cannot run. */
+export function differenceOf(app: App, args: Data): string | undefined {
+  const first = (ours: unknown, theirs: unknown, path: string): string | undefined => {
+    if (sameData(ours, theirs)) return undefined;
+    if (typeof ours !== "object" || typeof theirs !== "object") return path;
+    const keys = Object.keys({ ...ours, ...theirs });
+    const inner = keys.map((key) =>
+      first((ours as Data)[key], (theirs as Data)[key], pathTo(path, Array.isArray(ours) ? Number(key) : key)),
+    );
+    return inner.find(Boolean) ?? path;
+  };
+  return first(contentOf(app, planOf(app, args)), contentOf(app), "");
+}
+
+/** What a plan renders, or without one what was read, in the form in which the two can be compared. */
+function contentOf(app: App, plan?: AppPlan): unknown {
+  const [own] = plan?.objects ?? [];
+  const object = own
+    ? { ...app, labels: own.metadata.labels ?? {}, annotations: own.metadata.annotations ?? {}, spec: own.spec }
+    : app;
+  return tidy(pick(app.kind.withoutDefaults?.(object, () => true) ?? object, ["labels", "annotations", "spec"]));
+}
+
 function meaningOf(app: App, args: Data): string {
-  const { objects, problems } = planOf(app, args);
-  const [{ metadata, spec }] = objects;
-  const rendered = { ...app, labels: metadata.labels ?? {}, annotations: metadata.annotations ?? {}, spec };
-  const content = pick(app.kind.withoutDefaults?.(rendered, () => true) ?? rendered, ["labels", "annotations", "spec"]);
-  return JSON.stringify([tidy(content), problems.filter(({ id }) => CHECKS[id].level === "error").length]);
+  const plan = planOf(app, args);
+  return JSON.stringify([contentOf(app, plan), plan.problems.filter(({ id }) => CHECKS[id].level === "error").length]);
 }
 
 function moved(args: Data, move: ArgMove): Data {
