@@ -35,9 +35,8 @@ export type DeliveryFormat = (typeof DeliveryFormat)[keyof typeof DeliveryFormat
 /** What becomes of an event that its subscriber does not take. */
 export interface DeliveryArgs {
   /**
-   * How often to try again.
-   *
-   * @default a Broker's comes from Eventing's defaults, and a Trigger's or a Subscription's from what it subscribes to, along with the backoff
+   * How often to try again. Default: a Broker's comes from Eventing's defaults, and a Trigger's or a Subscription's from what it
+   * subscribes to, along with the backoff.
    */
   readonly retry?: pulumi.Input<number>;
   /** How the pause between retries grows. */

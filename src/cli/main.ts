@@ -4,6 +4,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { Ingress } from "../stack/args/serving";
+import { EXIT_CODES } from "./exit-codes";
 
 const FORMATS = ["table", "json", "yaml"];
 
@@ -31,19 +32,21 @@ function withCluster(command: Command): Command {
     .option("--context <name>", "the kubeconfig context to use");
 }
 
-function declareCommands(finish: (exitCode: number) => void): Command {
+export function declareCommands(finish: (exitCode: number) => void): Command {
   const { version } = JSON.parse(readFileSync(join(__dirname, "../../package.json"), "utf8")) as { version: string };
   const program = new Command("knative-stack")
-    .description("Look at a Knative install, and move it to Pulumi. No command writes to a cluster.")
+    .description("Look at Knative and its applications, and move them to Pulumi. No command writes to a cluster.")
     .version(version)
     .enablePositionalOptions()
     .showHelpAfterError("Add --help for the usage.")
     .exitOverride();
 
   withCluster(program.command("status"))
-    .description("what is installed, whether it is healthy, and why not")
-    .addOption(output(FORMATS))
-    .option("--wait", "poll until Knative is healthy or the timeout has passed")
+    .description("what is installed and what runs on it, whether it is healthy, and why not")
+    .option("-n, --namespace <name>", "shows the applications of this namespace")
+    .addOption(new Option("-A, --all-namespaces", "shows the applications of every namespace").conflicts("namespace"))
+    .addOption(output([...FORMATS, "mermaid"]))
+    .option("--wait", "poll until all is healthy or the timeout has passed")
     .addOption(
       new Option("--timeout <duration>", "how long to wait; implies --wait")
         .argParser(seconds)
@@ -51,7 +54,14 @@ function declareCommands(finish: (exitCode: number) => void): Command {
         .implies({ wait: true }),
     )
     .addHelpText("after", "\nExit codes: 0 healthy, 3 unhealthy, 4 not installed, 5 unreachable.")
-    .addHelpText("after", examples("knative-stack status", "knative-stack status --wait --timeout 5m -o json"))
+    .addHelpText(
+      "after",
+      examples(
+        "knative-stack status",
+        "knative-stack status -n shop --wait --timeout 5m",
+        "knative-stack status -A -o mermaid",
+      ),
+    )
     .action(async (options) => finish(await (await import("./status/index.js")).runStatus(options)));
 
   withCluster(program.command("import"))
@@ -122,6 +132,12 @@ function declareCommands(finish: (exitCode: number) => void): Command {
     .addHelpText("after", examples("pulumi preview --json | knative-stack summary --fail-on-destructive"))
     .action(async (file, options) => finish(await (await import("./summary/index.js")).runSummary(file, options)));
 
+  program
+    .command("role")
+    .description("the read-only ClusterRole that a preview needs")
+    .addHelpText("after", examples("knative-stack role | kubectl apply -f -"))
+    .action(async () => void process.stdout.write((await import("./role.js")).previewRole()));
+
   return program;
 }
 
@@ -139,7 +155,7 @@ export async function main(args: string[]): Promise<number> {
     if (error instanceof ClusterError) tell(`error: ${explainUnreadable(error.message)}`);
     else if (error instanceof UserError) tell(`error: ${error.message}`);
     else throw error;
-    return 1;
+    return EXIT_CODES.mistake.code;
   }
 }
 

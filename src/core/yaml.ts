@@ -1,6 +1,7 @@
 // Reads users' YAML and JSON as Kubernetes does, for `import` and for local manifests alike.
 import type { Document, Node, Tags } from "yaml";
 import { type Data, isData } from "./data";
+import { LIMITS } from "./limits";
 
 /** Few programs have a local manifest, so the parser is loaded only when there is a file to read. */
 // eslint-disable-next-line @typescript-eslint/no-require-imports -- Args are checked in a constructor, which cannot await.
@@ -8,7 +9,7 @@ export const yamlLibrary = (): typeof import("yaml") => require("yaml");
 
 /** Real files use an anchor a few dozen times at most. */
 const MAX_ALIASES = 1000;
-const MAX_EXPANDED_BYTES = 64 * 1024 * 1024;
+const MAX_EXPANDED_BYTES = LIMITS.expandedYaml.bytes;
 
 /** A template's tag outside quotes and comments. */
 const BARE_TAG = /^[^#"']*?(\{\{|\{%)/;

@@ -1,37 +1,22 @@
 // Previews as a pull request runs them: with the shipped read-only role, and through `knative-stack summary`.
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { load } from "js-yaml";
 import { beforeAll, describe, expect, it } from "vitest";
+import { previewRole } from "../../src/cli/role";
 import { Api, pathOf } from "../sandbox/api";
 import { start, until } from "../sandbox/processes";
 import { CHECKOUT, type Project } from "../sandbox/project";
-import { namespace, useSandbox } from "./support";
-
-const EXAMPLE = join(CHECKOUT, "examples", "github-actions");
+import { readerKubeconfig, useSandbox } from "./support";
 
 describe("a pull request's preview", () => {
   const sandbox = useSandbox();
   let project: Project;
   let reader: Api;
-  let readerKubeconfig: string;
+  let kubeconfig: string;
 
   beforeAll(async () => {
-    const { api, folder } = sandbox;
-    const role: any = load(readFileSync(join(EXAMPLE, "preview-role.yaml"), "utf8"));
-    await api.apply(role);
-    await api.apply(namespace("ci"));
-    await api.apply({ apiVersion: "v1", kind: "ServiceAccount", metadata: { name: "preview", namespace: "ci" } });
-    await api.apply({
-      apiVersion: "rbac.authorization.k8s.io/v1",
-      kind: "ClusterRoleBinding",
-      metadata: { name: "preview" },
-      roleRef: { apiGroup: "rbac.authorization.k8s.io", kind: "ClusterRole", name: role.metadata.name },
-      subjects: [{ kind: "ServiceAccount", name: "preview", namespace: "ci" }],
-    });
-    reader = new Api(api.server, api.ca, (await api.serviceAccountToken("ci", "preview"))!);
-    readerKubeconfig = join(folder, "reader-kubeconfig");
-    writeFileSync(readerKubeconfig, reader.kubeconfig());
+    kubeconfig = await readerKubeconfig(sandbox, previewRole());
+    reader = new Api(sandbox.api.server, sandbox.api.ca, (await sandbox.api.serviceAccountToken("ci", "preview"))!);
     project = await sandbox.project("review");
     return () => reader.close();
   });
@@ -50,7 +35,7 @@ describe("a pull request's preview", () => {
   }
 
   async function review(...flags: string[]) {
-    const env = { ...project.env, KUBECONFIG: readerKubeconfig };
+    const env = { ...project.env, KUBECONFIG: kubeconfig };
     const preview = await project.start(["preview", "--json", ...flags], { env }).ended;
     expect(preview.stdout).not.toContain("cluster-unreadable");
     const file = join(dirname(project.folder), "preview.json");

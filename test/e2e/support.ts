@@ -1,5 +1,7 @@
 // What the e2e files share.
-import { dirname } from "node:path";
+import { writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { load } from "js-yaml";
 import { pathOf } from "../sandbox/api";
 import type { Sandbox } from "../sandbox/base";
 import { inOrderOn } from "../sandbox/in-order";
@@ -144,3 +146,21 @@ export async function respelledProvider({ api, kubeconfig }: Sandbox, project: P
 
 /** Makes the component take the provider for one that does not create over an existing object, as from 4.29. */
 export const STRICT_PROVIDER = `require("@pulumi/kubernetes/package.json").version = "4.32.0";`;
+
+/** The file of a kubeconfig for the ServiceAccount `ci/preview`, which has this ClusterRole and no other. */
+export async function readerKubeconfig({ api, folder }: Sandbox, roleYaml: string): Promise<string> {
+  const role: any = load(roleYaml);
+  await api.apply(role);
+  await api.apply(namespace("ci"));
+  await api.apply({ apiVersion: "v1", kind: "ServiceAccount", metadata: { name: "preview", namespace: "ci" } });
+  await api.apply({
+    apiVersion: "rbac.authorization.k8s.io/v1",
+    kind: "ClusterRoleBinding",
+    metadata: { name: "preview" },
+    roleRef: { apiGroup: "rbac.authorization.k8s.io", kind: "ClusterRole", name: role.metadata.name },
+    subjects: [{ kind: "ServiceAccount", name: "preview", namespace: "ci" }],
+  });
+  const file = join(folder, "reader-kubeconfig");
+  writeFileSync(file, api.kubeconfig({ token: await api.serviceAccountToken("ci", "preview") }));
+  return file;
+}

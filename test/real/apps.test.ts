@@ -7,7 +7,7 @@ import { until } from "../sandbox/processes";
 import type { Project } from "../sandbox/project";
 import { APP_IMAGE, call, receivedEvents, sendEvent } from "../sandbox/real/apps";
 import { TRAEFIK, withTraefik } from "../sandbox/real/prerequisites";
-import { QUICK_EVENTING, underRequests, useRealSandbox } from "./support";
+import { underRequests, useRealSandbox } from "./support";
 
 const sandbox = useRealSandbox();
 let project: Project;
@@ -41,7 +41,7 @@ const deploy = ({
   refundsBroker = "broker",
 }: Edits = {}) =>
   project.stack(
-    { serving: { domain: "apps.test", config: { features } }, eventing: QUICK_EVENTING, timeoutSeconds: 120 },
+    { serving: { domain: "apps.test", config: { features } }, timeoutSeconds: 120 },
     "{}",
     `const app = ${JSON.stringify(APP)}, own = ${JSON.stringify(hello)}, after = { dependsOn: [stack] };
      const env = [{ name: "TOKEN", value: pulumi.secret("${SECRET}") }, ...(own.env ?? [])];
@@ -77,7 +77,7 @@ it("previews on an empty cluster, and then deploys a Service that answers at its
 
   expect(changes).toEqual(expect.arrayContaining(["create hello-service", "create orders-trigger"]));
   const { markdown } = summarize(parsePreview(json, "preview"));
-  expect(markdown).toContain("- Creates Service `default/hello`\n");
+  expect(markdown).toContain("- Creates Service `default/hello`: public");
   expect(markdown).toMatch(/^- Creates DomainMapping `default\/.+`$/m);
   expect(markdown).toContain("- Creates Trigger `default/orders`\n");
   expect(output).not.toMatch(/is stuck|\[[a-z-]+\]$/m);

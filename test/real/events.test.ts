@@ -1,9 +1,9 @@
-// Events through each of Eventing's kinds, and the adoption of what kubectl has deployed, on Knative's own programs.
+// Event flows, and the commands that adopt, show and review them, on Knative's own programs.
 import { setTimeout as sleep } from "node:timers/promises";
 import { dump } from "js-yaml";
 import { expect, it } from "vitest";
 import { APP_KINDS } from "../../src/apps/kinds";
-import { kubectl } from "../e2e/support";
+import { kubectl, readerKubeconfig } from "../e2e/support";
 import { until } from "../sandbox/processes";
 import { APP_IMAGE, referenceTo, sendEvent } from "../sandbox/real/apps";
 import { useKnative } from "./knative";
@@ -32,7 +32,7 @@ it("passes events through every kind, and leaves nothing", async (context) => {
     const broker = new KnativeBroker("events", here);
     const steps = new KnativeSequence("steps", { ...here, steps: [step, { ref: step.ref, delivery: { retry: 3 } }], reply: ticks });
     new KnativeTrigger("pings", { broker, filters: [{ prefix: { type: "dev.knative.sources." } }], subscriber: steps });
-    new KnativePingSource("tick", { ...here, schedule: "*/2 * * * * *", timezone: "Europe/Paris", sink: broker });
+    new KnativePingSource("tick", { ...here, schedule: "*/2 * * * * *", sink: broker });
 
     const channel = new KnativeChannel("in", here);
     new KnativeSubscription("all", { channel, subscriber: log });
@@ -178,4 +178,68 @@ it("imports a namespace that kubectl has deployed, and adopts it under traffic",
     expect.stringMatching(/^Revision web-00002 /),
   ]);
   expect((await project.preview()).changes).toEqual([]);
+});
+
+it("shows what runs in `status`, and what a pull request does in `summary`, under the read-only role", async (context) => {
+  const { project, write, command, remove } = await apps("review", context);
+  const program = (web: string, subscriber: string) =>
+    write(`
+      const web = new KnativeService("web", { ...app, scale: { min: 1 }, ${web} });
+      const audit = new KnativeService("audit", { ...app, visibility: "cluster-local" });
+      const broker = new KnativeBroker("events", here);
+      new KnativeTrigger("orders", { broker, filter: { type: "order" }, subscriber: ${subscriber} });
+      new KnativeApiServerSource("pods", { ...here, resources: [{ apiVersion: "v1", kind: "Secret" }], sink: broker });`);
+  await program("", "web").up();
+  project.env.KUBECONFIG = await readerKubeconfig(sandbox, (await command("role")).stdout);
+  const status = async (...flags: string[]) => {
+    const { code, stdout, output } = await command("status", "-n", "review", ...flags);
+    return { code, stdout, output, lines: stdout.replace(/ {2,}/g, " | ").split("\n") };
+  };
+
+  const healthy = await status("--timeout", "30s");
+  expect(healthy.code, healthy.output).toBe(0);
+  expect(healthy.lines).toEqual(
+    expect.arrayContaining([
+      "Service | web | yes | http://web.review.apps.test",
+      "web | web-00001 | 100% | - | dev.local/app | 1/1 | yes",
+      'Broker events | Service web | subscriber of Trigger orders | type = "order"',
+      "ApiServerSource pods | Broker events | sink of ApiServerSource pods | -",
+      "Ready: 5 applications in review.",
+    ]),
+  );
+  expect((await status("-o", "mermaid")).stdout).toMatch(/^flowchart LR\n[^]*Trigger orders/);
+  expect(await command("status", "-n", "reveiw")).toMatchObject({ code: 4 });
+
+  const canary = `env: [{ name: "LAST_WORDS", value: "the new version" }], canary: { percent: 10 }`;
+  const { stdout: json } = await program(canary, "audit").pulumi("preview", "--json", "--show-sames");
+  project.file("preview.json", json);
+  const { stdout: comment } = await command("summary", "preview.json");
+  expect(comment).not.toMatch(/Warnings|not checked|the new version/);
+  expect(comment).toContain(
+    [
+      "- Updates Trigger `review/orders`: subscriber `Service web` → `Service audit`",
+      "- Updates Service `review/web`: traffic 100% latest → 90% `web-00001`, 10% new revision",
+      "  - a new revision starts, for `env.LAST_WORDS`",
+    ].join("\n"),
+  );
+  expect(comment).toMatch(/```mermaid[^]*-\.->\|"removed, Trigger orders[^]*==>\|"added, Trigger orders[^]*n\d --> n0/);
+
+  project.env.KUBECONFIG = sandbox.kubeconfig;
+  const edit = [
+    { op: "add", path: "/spec/template/spec/containers/0/env", value: [{ name: "LAST_WORDS", value: "the database" }] },
+  ];
+  await kubectl(sandbox, "patch", "ksvc/web", "-n", "review", "--type=json", "-p", JSON.stringify(edit));
+  await remove("Broker", "events");
+  const problems = async () =>
+    JSON.parse((await status("-o", "json")).stdout)
+      .applications.flatMap((each) => each.problems)
+      .join("\n");
+  await expect
+    .poll(problems, { timeout: 60_000 })
+    .toMatch(
+      /Revision web-00002: .*cannot use the database[^]*Trigger orders: .*(BrokerDoesNotExist|no Broker events)/,
+    );
+  const broken = await status();
+  expect(broken.code).toBe(3);
+  expect(broken.stdout).toMatch(/web +web-00002 +0% [^]*Not ready: \d of 4 applications in review/);
 });

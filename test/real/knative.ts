@@ -9,7 +9,6 @@ import { CHECKOUT } from "../sandbox/project";
 import { startRealSandbox } from "../sandbox/real";
 import { APP_IMAGE, call } from "../sandbox/real/apps";
 import { FORMATS, useRelease } from "../sandbox/released";
-import { QUICK_EVENTING } from "./support";
 
 const VERSIONS = {
   Revision: "serving.knative.dev/v1",
@@ -22,7 +21,7 @@ const VERSIONS = {
 /** A pod's grace period is its request timeout, so a short one makes a removal quick. */
 const APP = { image: APP_IMAGE, timeoutSeconds: 3, readyTimeoutSeconds: 100 };
 
-export function useKnative({ checkpoints = false, independent = true, eventing = QUICK_EVENTING as object } = {}) {
+export function useKnative({ checkpoints = false, independent = true, eventing = {} } = {}) {
   const sandbox = inOrderOn(startRealSandbox, { checkpoints, independent });
   let ingressIp: string;
 

@@ -7,7 +7,7 @@ import { until } from "../sandbox/processes";
 import type { Project } from "../sandbox/project";
 import { applyReady, call, deployApp, receivedEvents, referenceTo, sendEvent, subscribe } from "../sandbox/real/apps";
 import { TRAEFIK } from "../sandbox/real/prerequisites";
-import { livePods, QUICK_EVENTING, restartedBy, underRequests, useRealSandbox } from "./support";
+import { livePods, restartedBy, underRequests, useRealSandbox } from "./support";
 
 const sandbox = useRealSandbox();
 let project: Project;
@@ -21,7 +21,7 @@ const args: any = {
   podSecurity: "restricted",
   scheduling: { priorityClassName: "platform" },
   serving: { ...TRAEFIK, domain: "apps.test", config: { autoscaler: { "scale-to-zero-grace-period": "6s" } } },
-  eventing: { workloads: { ...QUICK_EVENTING.workloads, "eventing-webhook": { maxReplicas: 2 } } },
+  eventing: { workloads: { "eventing-webhook": { maxReplicas: 2 } } },
 };
 const up = () => project.stack(args).up();
 const answers = (address: string) =>

@@ -4,7 +4,7 @@ import { pathOf } from "../sandbox/api";
 import { until } from "../sandbox/processes";
 import { APP_IMAGE, call, receivedEvents, sendEvent } from "../sandbox/real/apps";
 import { FORMATS, useRelease } from "../sandbox/released";
-import { livePods, QUICK_EVENTING, underRequests, useRealSandbox } from "./support";
+import { livePods, underRequests, useRealSandbox } from "./support";
 
 const sandbox = useRealSandbox();
 
@@ -52,7 +52,6 @@ const ARGS = {
     additionalManifests: ["secret.yaml"],
     kourier: { loadBalancerSourceRanges: ["10.0.0.0/8"] },
   },
-  eventing: QUICK_EVENTING,
   timeoutSeconds: 120,
 };
 
@@ -75,8 +74,8 @@ it("replaces nothing, restarts only the Operator, and goes on answering and deli
   expect(changes.map((change) => change.replace(/-\w{12}$/, "")).sort()).toEqual([
     "create knative-operator-manifest",
     "create vault-secrets",
-    "create vault-secrets-of-revision",
     "create vault-secrets-in-use",
+    "create vault-secrets-of-revision",
     "delete knative-operator-manifest",
     "update knative-operator-deployment-knative-operator",
     "update knative-serving",

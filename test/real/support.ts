@@ -6,16 +6,6 @@ import { startRealSandbox } from "../sandbox/real";
 
 export const useRealSandbox = () => inOrderOn(startRealSandbox);
 
-/** Eventing's args without the 20 s that three of its pods wait before their first probe, in each update. */
-export const QUICK_EVENTING = {
-  workloads: Object.fromEntries(
-    ["eventing-controller", "mt-broker-controller", "pingsource-mt-adapter"].map((name) => [
-      name,
-      { readinessProbe: { initialDelaySeconds: 1 } },
-    ]),
-  ),
-};
-
 const PAUSE_MS = 50;
 const MOST_REQUESTS = 6000;
 

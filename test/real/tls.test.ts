@@ -7,7 +7,7 @@ import { pathOf } from "../sandbox/api";
 import { until } from "../sandbox/processes";
 import type { Project } from "../sandbox/project";
 import { call, deployApp, receivedEvents, subscribe } from "../sandbox/real/apps";
-import { QUICK_EVENTING, restartedBy, underRequests, useRealSandbox } from "./support";
+import { restartedBy, underRequests, useRealSandbox } from "./support";
 
 const sandbox = useRealSandbox();
 let project: Project;
@@ -18,7 +18,7 @@ const withTls = (tls?: object, eventing: object = {}, skipChecks = ["tls-gap"]) 
     timeoutSeconds: 120,
     skipChecks,
     serving: { domain: "apps.test", tls },
-    eventing: { ...QUICK_EVENTING, ...eventing },
+    eventing,
   });
 const LOCAL_URL = "http://hello.default.svc.cluster.local";
 

@@ -73,3 +73,28 @@ it("renders the same spec again on an install that runs with it", () => {
   });
   fc.assert(property, { seed: 11, numRuns: 100 });
 });
+
+describe("the quick probes of Eventing's controllers", () => {
+  const planned = (eventing = {}) => partOf(plan({ version: "1.23", eventing }), "eventing");
+  const probed = ({ spec }) => spec.workloads.filter(({ readinessProbes }) => readinessProbes).map(({ name }) => name);
+
+  it("come with a new install, and stay in it", () => {
+    const { spec } = asNew(planned());
+
+    expect(probed({ spec }).sort()).toEqual(["eventing-controller", "mt-broker-controller", "pingsource-mt-adapter"]);
+    expect(onRunning(planned(), spec).spec).toEqual(spec);
+  });
+
+  it("are not added to what runs", () => {
+    expect(probed(onRunning(planned(), planned().spec))).toEqual([]);
+  });
+
+  it("leave a workload to its own probe, and do not keep that once it is deleted", () => {
+    const { spec } = asNew(planned({ workloads: { "eventing-controller": { readinessProbe: { periodSeconds: 2 } } } }));
+
+    expect(spec.workloads?.find(({ name }) => name === "eventing-controller")?.readinessProbes).toEqual([
+      { container: "eventing-controller", periodSeconds: 2 },
+    ]);
+    expect(probed(onRunning(planned(), spec))).not.toContain("eventing-controller");
+  });
+});

@@ -15,6 +15,9 @@ export const SUBSCRIBER = object({
   ref: object({ ...referenceFields, ...all(TEXT, "group address") }),
 });
 
+/** To a Subscription, an empty reply is none. */
+export const OPTIONAL_REPLY = object(DESTINATION.fields);
+
 export const DELIVERY = object({
   ...all(TEXT, "backoffDelay backoffPolicy timeout retryAfterMax format"),
   retry: NUMBER,

@@ -1,7 +1,7 @@
 // Eventing's verdict on the parts that its kinds share, wherever they stand in a spec.
 import { selectorFlaw } from "../../catalog/config/kubernetes";
 import type { FieldType } from "../../core/conform";
-import { type Data, knownEntries } from "../../core/data";
+import { type Data, knownEntries, sameData } from "../../core/data";
 import type { Labels } from "../../core/objects";
 import { invalid, type Problems } from "../../core/problems";
 import { keysOf } from "../../core/shapes";
@@ -16,6 +16,7 @@ import {
   DELIVERY,
   DESTINATION,
   FILTER,
+  OPTIONAL_REPLY,
   OVERRIDES,
   STEP,
   SUBSCRIBER,
@@ -43,6 +44,10 @@ const CHECKS_BY_TYPE = new Map<FieldType, Check>([
   [DESTINATION, checkDestination],
   [SUBSCRIBER, checkDestination],
   [STEP, checkDestination],
+  [
+    OPTIONAL_REPLY,
+    (reply: GivenDestination, path, rules) => (sameData(reply, undefined) ? [] : checkDestination(reply, path, rules)),
+  ],
   [DELIVERY, checkDelivery],
   [BRANCH_DELIVERY, checkBranchDelivery],
   [FILTER, checkFilter],

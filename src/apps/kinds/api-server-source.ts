@@ -46,26 +46,20 @@ export interface WatchedArgs extends ObjectKindArgs {
 export interface KnativeApiServerSourceArgs extends SourceArgs {
   /** What to watch. */
   readonly resources: WatchedArgs[];
-  /**
-   * What the events hold.
-   *
-   * @default "Reference"
-   */
+  /** What the events hold. Default: `"Reference"`. */
   readonly mode?: pulumi.Input<EventMode>;
   /** Only objects that one of this kind controls. */
   readonly owner?: pulumi.Input<ObjectKindArgs>;
   /**
    * The namespaces to watch, where `{}` is all of them. The source's own account may then read those kinds in the whole cluster.
-   *
-   * @default the source's own
+   * Default: the source's own.
    */
   readonly namespaceSelector?: k8s.types.input.meta.v1.LabelSelector;
   /** Conditions that an event must all meet. They need the feature flag `new-apiserversource-filters`. */
   readonly filters?: pulumi.Input<pulumi.Input<FilterArgs>[]>;
   /**
-   * A ServiceAccount of yours that may get, list and watch the resources.
-   *
-   * @default one that is made for the source, with only those rights
+   * A ServiceAccount of yours that may get, list and watch the resources. Default: one that is made for the source, with only
+   * those rights.
    */
   readonly serviceAccountName?: pulumi.Input<string>;
 }

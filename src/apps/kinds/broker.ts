@@ -45,15 +45,13 @@ import {
 /** An address that takes CloudEvents and hands them to its Triggers. */
 export interface KnativeBrokerArgs extends AppArgs {
   /**
-   * The implementation, such as `MTChannelBasedBroker`. It cannot change.
-   *
-   * @default Eventing's default class, or beside `kafka` that one
+   * The implementation, such as `MTChannelBasedBroker`. It cannot change. Default: Eventing's default class, or beside `kafka`
+   * that one.
    */
   readonly brokerClass?: pulumi.Input<string>;
   /**
-   * The ConfigMap that the class reads its settings from, as a resource or a reference. It cannot change.
-   *
-   * @default Eventing's default for the class
+   * The ConfigMap that the class reads its settings from, as a resource or a reference. It cannot change. Default: Eventing's
+   * default for the class.
    */
   readonly config?: pulumi.Input<ReferenceArgs> | pulumi.CustomResource;
   /**

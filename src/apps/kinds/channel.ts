@@ -12,11 +12,7 @@ import { addressOutput, eventingKind } from "../events/record";
 
 /** An address that takes CloudEvents and hands each to all of its Subscriptions. Eventing lets none of its args change. */
 export interface KnativeChannelArgs extends AppArgs {
-  /**
-   * What keeps the events.
-   *
-   * @default Eventing's default, which as shipped keeps them only in memory
-   */
+  /** What keeps the events. Default: Eventing's default, which as shipped keeps them only in memory. */
   readonly channelTemplate?: pulumi.Input<ChannelTemplateArgs>;
   /** Retries and the dead-letter sink of each Subscription that has no `delivery` of its own. */
   readonly delivery?: pulumi.Input<DeliveryArgs>;

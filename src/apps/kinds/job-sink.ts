@@ -13,11 +13,7 @@ import { type AppPodArgs, appPodFields, podAt } from "../pod/workload";
 
 /** Runs a Job for each event, which finds that in the file `/etc/jobsink-event/event`. */
 export interface KnativeJobSinkArgs extends AppArgs, AppPodArgs {
-  /**
-   * How often a failed Job is tried again.
-   *
-   * @default 6
-   */
+  /** How often a failed Job is tried again. Default: `6`. */
   readonly backoffLimit?: pulumi.Input<number>;
   /** How long a Job may take. */
   readonly activeDeadlineSeconds?: pulumi.Input<number>;

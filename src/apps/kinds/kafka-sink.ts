@@ -31,11 +31,7 @@ export interface KnativeKafkaSinkArgs extends AppArgs {
   readonly partitions?: pulumi.Input<number>;
   /** How many copies that topic has. */
   readonly replicationFactor?: pulumi.Input<number>;
-  /**
-   * How an event is written.
-   *
-   * @default "binary"
-   */
+  /** How an event is written. Default: `"binary"`. */
   readonly contentMode?: pulumi.Input<ContentMode>;
   /** The name of a Secret in the sink's namespace with the protocol and the login. */
   readonly authSecret?: pulumi.Input<string>;

@@ -60,29 +60,13 @@ export interface KnativeKafkaSourceArgs extends SourceArgs {
   readonly bootstrapServers: pulumi.Input<pulumi.Input<string>[]>;
   /** The topics to read. */
   readonly topics: pulumi.Input<pulumi.Input<string>[]>;
-  /**
-   * The group that remembers how far it has read. It cannot change.
-   *
-   * @default a random one
-   */
+  /** The group that remembers how far it has read. It cannot change. Default: a random one. */
   readonly consumerGroup?: pulumi.Input<string>;
-  /**
-   * How many consumers share the partitions.
-   *
-   * @default 1
-   */
+  /** How many consumers share the partitions. Default: `1`. */
   readonly consumers?: pulumi.Input<number>;
-  /**
-   * Where a new group starts.
-   *
-   * @default "latest"
-   */
+  /** Where a new group starts. Default: `"latest"`. */
   readonly initialOffset?: pulumi.Input<InitialOffset>;
-  /**
-   * Whether the records of a partition are delivered in turn.
-   *
-   * @default "ordered"
-   */
+  /** Whether the records of a partition are delivered in turn. Default: `"ordered"`. */
   readonly ordering?: pulumi.Input<Ordering>;
   /** Logs in with SASL. */
   readonly sasl?: KafkaSaslArgs;

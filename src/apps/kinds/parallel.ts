@@ -32,11 +32,7 @@ export interface KnativeParallelArgs extends AppArgs {
   readonly branches: pulumi.Input<pulumi.Input<BranchArgs>[]>;
   /** Where the answers of the branches go. Without this they are dropped. */
   readonly reply?: Destination;
-  /**
-   * What keeps the events on their way. It cannot change.
-   *
-   * @default Eventing's default, which as shipped keeps them only in memory
-   */
+  /** What keeps the events on their way. It cannot change. Default: Eventing's default, which as shipped keeps them only in memory. */
   readonly channelTemplate?: pulumi.Input<ChannelTemplateArgs>;
 }
 

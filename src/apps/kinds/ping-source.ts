@@ -21,11 +21,7 @@ export interface KnativePingSourceArgs extends SourceArgs {
    * schedule: "0 3 * * 1-5"
    */
   readonly schedule: pulumi.Input<string>;
-  /**
-   * The time zone of the schedule, such as `Europe/Paris`.
-   *
-   * @default that of Eventing's pods, which is UTC
-   */
+  /** The time zone of the schedule, such as `Europe/Paris`. Default: that of Eventing's pods, which is UTC. */
   readonly timezone?: pulumi.Input<string>;
   /** The event's data. */
   readonly data?: pulumi.Input<string>;

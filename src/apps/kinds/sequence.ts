@@ -34,9 +34,8 @@ export interface KnativeSequenceArgs extends AppArgs {
   /** Where the last step's answer goes. Without this it is dropped. */
   readonly reply?: Destination;
   /**
-   * What keeps the events between the steps. It cannot change.
-   *
-   * @default Eventing's default, which as shipped keeps them only in memory
+   * What keeps the events between the steps. It cannot change. Default: Eventing's default, which as shipped keeps them only in
+   * memory.
    */
   readonly channelTemplate?: pulumi.Input<ChannelTemplateArgs>;
 }

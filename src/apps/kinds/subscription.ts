@@ -21,7 +21,7 @@ import {
   type ReferenceArgs,
   referenceFields,
 } from "../destination";
-import { DELIVERY, DESTINATION, SUBSCRIBER } from "../events/fields";
+import { DELIVERY, OPTIONAL_REPLY, SUBSCRIBER } from "../events/fields";
 import { checkOwnerNamespace, checkSameNamespace } from "../events/owner";
 import { eventingKind, SUBSCRIBER_REQUIRED } from "../events/record";
 import { checkReference, type GivenDestination } from "../events/verdict";
@@ -62,7 +62,7 @@ export const SUBSCRIPTION = eventingKind({
   fields: {
     channel: SUBSCRIBER.fields.ref as FieldType,
     subscriber: SUBSCRIBER,
-    reply: DESTINATION,
+    reply: OPTIONAL_REPLY,
     delivery: DELIVERY,
   },
   required: { ...SUBSCRIBER_REQUIRED, channel: "Give a KnativeChannel, or a reference to a channel." },

@@ -40,9 +40,8 @@ export interface KnativeTriggerArgs extends AppArgs {
   /** A KnativeBroker, or the name of a Broker in the Trigger's namespace. A change replaces the Trigger, once that Broker is ready. */
   readonly broker: pulumi.Input<string> | KnativeBroker;
   /**
-   * The attributes that an event must have, each with exactly this value, such as `{ type: "order.created" }`.
-   *
-   * @default every event
+   * The attributes that an event must have, each with exactly this value, such as `{ type: "order.created" }`. Default: every
+   * event.
    *
    * @example
    * filter: { type: "order.created" }

@@ -31,11 +31,7 @@ export type ImagePullPolicy = (typeof ImagePullPolicy)[keyof typeof ImagePullPol
 export interface ServiceProbeArgs {
   /** Asks with an HTTP GET of this path. */
   readonly path?: pulumi.Input<string>;
-  /**
-   * The port for `path`, or to connect to. A sidecar's probe must name one.
-   *
-   * @default the one that takes requests
-   */
+  /** The port for `path`, or to connect to. A sidecar's probe must name one. Default: the one that takes requests. */
   readonly port?: pulumi.Input<number>;
   /** An HTTP request with headers or a scheme, in place of `path`. */
   readonly httpGet?: pulumi.Input<k8s.types.input.core.v1.HTTPGetAction>;
@@ -67,19 +63,11 @@ export interface MountArgs {
   readonly claim?: pulumi.Input<string>;
   /** An empty folder that lasts as long as the pod. Containers that have it at the same path, or under the same `name`, share it. */
   readonly emptyDir?: pulumi.Input<k8s.types.input.core.v1.EmptyDirVolumeSource>;
-  /**
-   * The volume's name in the pod.
-   *
-   * @default one made from the path
-   */
+  /** The volume's name in the pod. Default: one made from the path. */
   readonly name?: string;
   /** Mounts only this file or folder of the volume. */
   readonly subPath?: pulumi.Input<string>;
-  /**
-   * Whether a claim or an empty folder is mounted without the right to write. A Secret or a ConfigMap always is.
-   *
-   * @default false
-   */
+  /** Whether a claim or an empty folder is mounted without the right to write. A Secret or a ConfigMap always is. Default: `false`. */
   readonly readOnly?: pulumi.Input<boolean>;
   /** The keys of the Secret or the ConfigMap to mount, each with its file's name. */
   readonly items?: pulumi.Input<pulumi.Input<k8s.types.input.core.v1.KeyToPath>[]>;
@@ -128,16 +116,11 @@ export interface AppContainerArgs {
 /** A container that runs for as long as its pod: the app's own, or a sidecar. */
 export interface RunningContainerArgs extends AppContainerArgs {
   /**
-   * The port that takes the requests, which the container also gets as `PORT`. Only one container has it.
-   *
-   * @default 8080 of the app's own container
+   * The port that takes the requests, which the container also gets as `PORT`. Only one container has it. Default: 8080 of the
+   * app's own container.
    */
   readonly port?: pulumi.Input<number>;
-  /**
-   * What is spoken on that port.
-   *
-   * @default "http1"
-   */
+  /** What is spoken on that port. Default: `"http1"`. */
   readonly protocol?: pulumi.Input<Protocol>;
   /** Until it succeeds, the pod gets no request. Without it, the port that takes requests must accept a connection. */
   readonly readinessProbe?: pulumi.Input<ServiceProbeArgs>;

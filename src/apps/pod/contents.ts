@@ -1,5 +1,6 @@
 // What belongs to a pod beside its spec: its files, and the secret values of its environment.
 import { at, type Data, sortedEntries } from "../../core/data";
+import { LIMITS } from "../../core/limits";
 import { overlay } from "../../core/merge";
 import { problem, type Problems } from "../../core/problems";
 import { pathTo, unusedName } from "../../core/text";
@@ -7,8 +8,7 @@ import { isUnknown, UNKNOWN } from "../../core/unknown";
 import type { AppContext, ContentKind, Contents, PlannedObject } from "../kind";
 import type { ContainerSettings, PodSettings } from "./args";
 
-/** What Kubernetes stores in one ConfigMap or Secret. */
-const MOST_BYTES = 1024 * 1024;
+const MOST_BYTES = LIMITS.contents.bytes;
 
 const LONGEST_KEY = 240;
 

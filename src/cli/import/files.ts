@@ -1,5 +1,6 @@
 // From files, folders and standard input to the Kubernetes objects in them.
 import type { Data } from "../../core/data";
+import { inMiB } from "../../core/limits";
 import { UserError } from "../../core/problems";
 import { isMapping, parseDocuments, UNRENDERED, unwrapLists, YamlError } from "../../core/yaml";
 import { KINDS } from "../../stack/model/spec";
@@ -7,7 +8,7 @@ import { readBytes, sourceName, textOf } from "../input";
 import { filesAt } from "./folders";
 import { Found } from "./found";
 
-const MAX_MIB = 16;
+const MAX_MIB = inMiB("importInput");
 
 /** The directives of ytt are comments, so its templates are valid YAML with the values missing. */
 const DIRECTIVE = /(^|\s)#@(overlay\/|data\/values| (load\(|if |for |def |data\.values))/;

@@ -3,7 +3,8 @@ import type { Data } from "../../core/data";
 import { quote } from "../../core/text";
 import { TITLES } from "../../stack/model/spec";
 import { coloured, table } from "../output";
-import type { PartStatus, Status } from "./read";
+import { applicationBlocks, applicationsVerdict, yesOrNo } from "./format-applications";
+import { type PartStatus, stateOfInstall, type Status } from "./read";
 
 const NAMES = { ...TITLES, operator: "Operator" };
 
@@ -15,14 +16,28 @@ const VERDICTS = {
   "not-installed": "Neither Serving nor Eventing is installed",
 };
 
-export function statusBlocks({ state, server, kubernetesVersion, parts }: Status): string[] {
+/** Beside applications, the install has only its problems and its verdict. */
+export function statusBlocks(status: Status, namespace?: string): string[] {
+  const { applications, parts } = status;
+  const install = installBlocks(status);
+  if (!applications)
+    return [...install.slice(0, -1), `${install.at(-1)} For its applications, add -n <namespace> or -A.`];
+  return [
+    ...applicationBlocks(applications, namespace),
+    ...(parts.length > 0 ? install.slice(-2) : []),
+    applicationsVerdict(applications, namespace),
+  ];
+}
+
+function installBlocks({ server, kubernetesVersion, parts }: Status): string[] {
+  const state = stateOfInstall(parts);
   const rows = (of: (part: PartStatus) => (string | undefined)[][]): (string | undefined)[][] =>
     parts.flatMap((each) => of(each).map((row) => [NAMES[each.part], ...row]));
   const ingresses = parts.flatMap(({ ingress }) => ingress ?? []);
   return [
     table(
       ["PART", "NAMESPACE", "VERSION", "READY", "MANAGED BY"],
-      rows(({ namespace, version, ready, managedBy }) => [[namespace, version, ready ? "yes" : "no", managedBy]]),
+      rows(({ namespace, version, ready, managedBy }) => [[namespace, version, yesOrNo(ready), managedBy]]),
     ),
     table(
       ["INGRESS", "CLASS", "ADDRESS"],
@@ -57,9 +72,13 @@ export function statusBlocks({ state, server, kubernetesVersion, parts }: Status
 }
 
 /** One line on what a wait is still for. */
-export function progressOf({ state, parts }: Status): string {
-  const [first, ...more] = parts.flatMap(({ part, problems }) => problems.map((each) => `${NAMES[part]}: ${each}`));
-  return first ? `${first}${more.length > 0 ? ` (and ${more.length} more)` : ""}` : VERDICTS[state];
+export function progressOf({ parts, applications }: Status): string {
+  const [first, ...more] = [
+    ...parts.flatMap(({ part, problems }) => problems.map((each) => `${NAMES[part]}: ${each}`)),
+    ...(applications ?? []).flatMap(({ problems }) => problems),
+  ];
+  if (first) return `${first}${more.length > 0 ? ` (and ${more.length} more)` : ""}`;
+  return applications ? "There is no application" : VERDICTS[stateOfInstall(parts)];
 }
 
 /** The status for `-o json` and `-o yaml`, with the settings as a map. */

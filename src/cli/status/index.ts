@@ -1,42 +1,87 @@
 // `status`: one read of a cluster, or as many as it takes.
 import { poll } from "../../core/poll";
+import { UserError } from "../../core/problems";
+import { namespaceName } from "../../core/shapes";
+import { listed, quote } from "../../core/text";
 import type { ClusterClient } from "../../kube/client";
-import { asClusterError, ClusterError } from "../../kube/errors";
+import { asClusterError, asForbidden, ClusterError, FORBIDDEN } from "../../kube/errors";
+import { readKubernetesVersion } from "../../stack/cluster/read-facts";
+import { EXIT_CODES } from "../exit-codes";
+import { diagramOf } from "../flow/diagram";
 import { type ClusterOptions, connect } from "../live";
 import { explainUnreadable, type Format, print, tell } from "../output";
+import { readApplications } from "./applications";
 import { progressOf, statusBlocks, statusData } from "./format";
-import { readStatus, type Status } from "./read";
+import { readStatus, stateOfInstall, type Status } from "./read";
 
-const EXIT_CODES = { healthy: 0, unhealthy: 3, "not-installed": 4, unreachable: 5 };
 const UNOBSERVED_MS = 3_000;
 const UNOBSERVED_PAUSE_MS = 300;
 
 export interface StatusOptions extends ClusterOptions {
-  output: Format;
+  output: Format | "mermaid";
+  namespace?: string;
+  allNamespaces?: boolean;
   wait?: boolean;
   /** In seconds. */
   timeout: number;
 }
 
 export async function runStatus(options: StatusOptions): Promise<number> {
+  const { output, namespace, allNamespaces } = options;
+  const hasApplications = namespace !== undefined || allNamespaces;
+  if (output === "mermaid" && !hasApplications)
+    throw new UserError({ cause: "a diagram is of applications", fix: "Add --namespace or --all-namespaces." });
+  if (namespace !== undefined && !namespaceName.safeParse(namespace).success)
+    throw new UserError({
+      path: "--namespace",
+      cause: `${quote(namespace)} is no namespace's name`,
+      fix: "Correct it, or use -A.",
+    });
   try {
-    const status = await watch(connect(options), options.wait ? options.timeout : 0);
-    await print(options.output, statusData(status), () => statusBlocks(status));
-    return EXIT_CODES[status.state];
+    const client = connect(options);
+    const read = hasApplications ? withApplications(client, namespace) : () => readObserved(client);
+    const status = await watch(read, options.wait ? options.timeout : 0);
+    if (output === "mermaid")
+      process.stdout.write(`${diagramOf(status.applications?.flatMap(({ routes }) => routes) ?? [])}\n`);
+    else await print(output, statusData(status), () => statusBlocks(status, namespace));
+    return EXIT_CODES[status.state].code;
   } catch (error) {
     if (!(error instanceof ClusterError)) throw error;
     tell(`error: ${explainUnreadable(error.message)}`);
     const result = { state: "unreachable", reason: error.message };
-    if (options.output !== "table") await print(options.output, result, () => []);
-    return EXIT_CODES.unreachable;
+    if (output === "json" || output === "yaml") await print(output, result, () => []);
+    return EXIT_CODES.unreachable.code;
   }
 }
 
+/** Whoever deploys applications may lack the right to read the install, which is then left out. */
+function withApplications(client: ClusterClient, namespace: string | undefined): () => Promise<Status> {
+  let said = "";
+  return async () => {
+    const [install, { applications, forbidden }] = await Promise.all([
+      readObserved(client).catch(asForbidden),
+      readApplications(client, namespace),
+    ]);
+    const unread = listed([...(install === FORBIDDEN ? ["Knative's own install"] : []), ...forbidden]);
+    if (unread !== said) tell(`note: you may not read ${unread}, which is left out.`);
+    said = unread;
+    const status =
+      install === FORBIDDEN
+        ? { server: client.server, kubernetesVersion: await readKubernetesVersion(client), parts: [] }
+        : install;
+    const isUnhealthy = [...status.parts, ...applications].some(({ ready }) => !ready);
+    // A namespace without applications may be misspelt, and must not pass for a healthy one.
+    const isAbsent =
+      applications.length === 0 && (namespace !== undefined || stateOfInstall(status.parts) === "not-installed");
+    return { ...status, state: isUnhealthy ? "unhealthy" : isAbsent ? "not-installed" : "healthy", applications };
+  };
+}
+
 /** The first healthy status, or the one at the deadline. */
-async function watch(client: ClusterClient, seconds: number): Promise<Status> {
+async function watch(read: () => Promise<Status>, seconds: number): Promise<Status> {
   const start = Date.now();
   let said = "";
-  const last = await poll(() => readObserved(client).catch(asClusterError), {
+  const last = await poll(() => read().catch(asClusterError), {
     until: (status) => (status instanceof ClusterError ? !status.passing : status.state === "healthy"),
     timeoutMs: 1000 * seconds,
     meanwhile(status) {

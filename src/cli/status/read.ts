@@ -45,6 +45,7 @@ import {
 import { pendingFor } from "../../stack/plan/live/rollout";
 import { describeTerminating, finalizingCommands } from "../../stack/plan/live/terminating";
 import { type ConfigMap, readAddedKeys } from "../live";
+import type { ApplicationStatus } from "./applications";
 import { judgeConfig } from "./config";
 
 export interface PartStatus {
@@ -69,7 +70,9 @@ export interface Status {
   state: "healthy" | "unhealthy" | "not-installed";
   server: string;
   kubernetesVersion: string;
+  /** Empty where applications were asked for by someone who may not read the install. */
   parts: PartStatus[];
+  applications?: ApplicationStatus[];
 }
 
 type Findings = Omit<PartStatus, "ready">;
@@ -96,9 +99,12 @@ export async function readStatus(client: ClusterClient): Promise<Status> {
     ...found,
     ready: found.problems.length === 0,
   }));
+  return { state: stateOfInstall(parts), server: client.server, kubernetesVersion, parts };
+}
+
+export function stateOfInstall(parts: PartStatus[]): Status["state"] {
   const installed = parts.some(({ part }) => part !== "operator");
-  const state = parts.some(({ ready }) => !ready) ? "unhealthy" : installed ? "healthy" : "not-installed";
-  return { state, server: client.server, kubernetesVersion, parts };
+  return parts.some(({ ready }) => !ready) ? "unhealthy" : installed ? "healthy" : "not-installed";
 }
 
 /** Adds each part's namespace where that is being deleted. With no install to name it, the usual one is looked at. */

@@ -1,9 +1,12 @@
-// One line for each changed object of an application.
-import { type Data, entriesOf } from "../../core/data";
+// What a preview does to each object of an application, the riskiest first.
+import type { ObjectName } from "../../core/objects";
+import { eventFacts } from "./event-facts";
+import { type Fact, RISKS } from "./facts";
 import { code, type Entry, item } from "./markdown";
 import { type Action, at, type Change, isHidden } from "./preview";
+import { serviceFacts } from "./service-facts";
 
-/** In the order in which they are listed, which puts first what takes an object away. */
+/** In the order in which they are listed where their risks are equal, which puts first what takes an object away. */
 const VERBS: Record<Action, string> = {
   delete: "Deletes",
   replace: "Replaces",
@@ -19,37 +22,49 @@ function isLoss({ action, retained }: Change): boolean {
 }
 
 export function destructiveApplicationLines(changes: Change[]): Entry[] {
-  return linesOf(changes.filter(isLoss)).map((line) => item("destructive", `**${line}**`));
+  return entriesOf(changes.filter(isLoss), "destructive");
 }
 
 export function applicationLines(changes: Change[]): Entry[] {
-  return linesOf(changes.filter((change) => !isLoss(change))).map((line) => item("change", line));
+  return entriesOf(
+    changes.filter((change) => !isLoss(change)),
+    "change",
+  );
 }
 
-function linesOf(changes: Change[]): string[] {
-  return Object.entries(VERBS).flatMap(([action, verb]) =>
-    changes
-      .filter((change) => change.action === action)
-      .map((change) => `${verb} ${change.type.split(":").at(-1)} ${nameOf(change)}${newImage(change)}`),
-  );
+/** An object's line has its riskiest fact. The others stand under it, and are the first to go from a comment that is too long. */
+function entriesOf(changes: Change[], rank: "destructive" | "change"): Entry[] {
+  const riskOf = (fact: Fact | undefined): number => (fact ? RISKS.indexOf(fact.risk) : RISKS.length);
+  return Object.keys(VERBS)
+    .flatMap((action) => changes.filter((change) => change.action === action))
+    .map((change) => ({ change, facts: factsOf(change).sort((a, b) => riskOf(a) - riskOf(b)) }))
+    .sort((a, b) => riskOf(a.facts[0]) - riskOf(b.facts[0]))
+    .flatMap(({ change, facts: [first, ...rest] }) => {
+      const { kind, namespace, name } = objectOf(change);
+      const title = `${VERBS[change.action]} ${kind} ${code([namespace, name].filter(Boolean).join("/"))}`;
+      const line = rank === "destructive" ? `**${title}**` : title;
+      return [
+        { ...item(rank, first ? `${line}: ${first.text}` : line), short: `- ${line}` },
+        ...rest.map(({ text }): Entry => ({ rank: "detail", text: `  - ${text}` })),
+      ];
+    });
+}
+
+function factsOf(change: Change): Fact[] {
+  if (["delete", "forget"].includes(change.action)) return [];
+  if (change.type.endsWith("serving.knative.dev/v1:Service")) return serviceFacts(change);
+  return eventFacts(change, objectOf(change));
 }
 
 /** Where the object's name is a secret or is not known yet, the name of its Pulumi resource stands in. */
-function nameOf({ before, after, name }: Change): string {
-  const [namespace, own] = ["namespace", "name"].map((field) =>
-    readable(at(after, "metadata", field) ?? at(before, "metadata", field)),
-  );
-  return code(own ? [namespace, own].filter(Boolean).join("/") : name);
-}
-
-/** The rest of a spec is not shown, as the env of an app often holds credentials. */
-function newImage({ before, after }: Change): string {
-  const imageOf = (inputs: Data): string | undefined =>
-    readable(entriesOf(at(inputs, "spec", "template", "spec", "containers"))[0]?.image);
-  const [from, to] = [imageOf(before), imageOf(after)];
-  return from && to && from !== to ? `: image ${code(from)} → ${code(to)}` : "";
-}
-
-function readable(value: unknown): string | undefined {
-  return typeof value === "string" && !isHidden(value) ? value : undefined;
+export function objectOf({
+  before,
+  after,
+  name,
+  type,
+}: Pick<Change, "before" | "after" | "name" | "type">): ObjectName {
+  const [namespace, own] = ["namespace", "name"]
+    .map((field) => at(after, "metadata", field) ?? at(before, "metadata", field))
+    .map((value) => (typeof value === "string" && !isHidden(value) ? value : undefined));
+  return { kind: String(type.split(":").at(-1)), name: own ?? name, namespace: own && namespace };
 }

@@ -1,22 +1,22 @@
 // `knative-stack summary`: the JSON of a preview in, a pull-request comment out.
+import { inMiB } from "../../core/limits";
 import { PARTS } from "../../catalog/types";
 import { counted } from "../../core/text";
 import { TITLES } from "../../stack/model/spec";
+import { EXIT_CODES } from "../exit-codes";
 import { readBytes, sourceName, textOf } from "../input";
 import { applicationLines, destructiveApplicationLines } from "./applications";
 import { groupChanges } from "./children";
 import { destructiveLines } from "./destructive";
 import { errorEntries, isRefusal, isUnchecked, warningEntries } from "./diagnostics";
+import { flowEntries } from "./flow";
 import { code, fit, item, type Section } from "./markdown";
 import { operatorLines } from "./operator-lines";
 import { isRollback, partLines } from "./part-lines";
 import { ACTIONS, type Change, parsePreview, type Preview } from "./preview";
 import { withSharedSettings } from "./shared-settings";
 
-/** The preview of one KnativeStack is at most about 7 MiB. */
-const MAX_MIB = 200;
-
-const DESTRUCTIVE_EXIT_CODE = 2;
+const MAX_MIB = inMiB("preview");
 
 const UNCHECKED =
   "**This preview was not checked against the cluster**, so the update may refuse it, or change more than is shown.";
@@ -26,7 +26,7 @@ export async function runSummary(file: string, options: { failOnDestructive?: bo
   const preview = parsePreview(textOf(await readBytes(file, MAX_MIB), name), name);
   const { markdown, destructive } = summarize(preview);
   process.stdout.write(markdown);
-  return destructive && options.failOnDestructive ? DESTRUCTIVE_EXIT_CODE : 0;
+  return destructive && options.failOnDestructive ? EXIT_CODES.destructive.code : 0;
 }
 
 export function summarize(preview: Preview): { markdown: string; destructive: boolean } {
@@ -51,6 +51,7 @@ export function summarize(preview: Preview): { markdown: string; destructive: bo
     { heading: refused ? "Refused" : "Errors", entries: errorEntries(preview.diagnostics) },
     ...parts,
     { heading: "Applications", entries: applicationLines(applications) },
+    { heading: "Flow of events", entries: flowEntries(applications, preview.unchanged) },
     { heading: "Warnings", entries: warningEntries(preview.diagnostics) },
     { heading: "Outside Knative", entries: others.length > 0 ? [item("change", tally(others))] : [] },
   ]);

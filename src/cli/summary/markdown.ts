@@ -12,12 +12,14 @@ const LONGEST_SPAN = 200;
 const LONGEST_BLOCK = 4_000;
 
 /** When a comment is too long, entries are dropped from the end of this list first. */
-const RANKS = ["destructive", "error", "change", "warning", "setting"] as const;
+const RANKS = ["destructive", "error", "change", "warning", "diagram", "detail", "setting"] as const;
 
 export interface Entry {
   /** A list item or a code block. */
   text: string;
   rank: (typeof RANKS)[number];
+  /** What stands in its place where there is no room for all of the text. */
+  short?: string;
   /** For a setting of one workload: its name, and the change as it would read for any workload. */
   workload?: { name: string; change: string };
 }
@@ -68,24 +70,33 @@ export function item(rank: Entry["rank"], text: string): Entry {
   return { rank, text: `- ${text}` };
 }
 
-/** The whole comment. Where it is too long, entries go from the lowest rank up. */
+/** The whole comment. Where it is too long, entries go from the lowest rank up, and those that stay may be shortened. */
 export function fit(opening: string, sections: Section[]): string {
-  const all = sections.flatMap((section) => section.entries.map((entry) => ({ section, entry })));
+  const all = sections
+    .flatMap((section) => section.entries.map((entry) => ({ section, entry })))
+    .sort((a, b) => RANKS.indexOf(a.entry.rank) - RANKS.indexOf(b.entry.rank));
   const headingOf = ({ heading }: Section): string => `\n### ${heading}\n\n`;
-  const kept = new Set<Entry | Section>();
+  const [kept, headed] = [new Map<Entry, string>(), new Set<Section>()];
   let room = MAX_CHARACTERS - NOTE_CHARACTERS - opening.length;
-  for (const { section, entry } of all.toSorted((a, b) => RANKS.indexOf(a.entry.rank) - RANKS.indexOf(b.entry.rank))) {
-    room -= entry.text.length + 1 + (kept.has(section) ? 0 : headingOf(section).length);
+  // Every object is named before any gets its whole line.
+  const isNaming = ({ entry }: (typeof all)[number]): boolean => RANKS.indexOf(entry.rank) <= RANKS.indexOf("change");
+  const turns = [
+    ...all.filter(isNaming).map((each) => ({ ...each, text: each.entry.short ?? each.entry.text })),
+    ...all.map((each) => ({ ...each, text: each.entry.text })),
+  ];
+  for (const { section, entry, text } of turns) {
+    room -= text.length - (kept.get(entry)?.length ?? -1) + (headed.has(section) ? 0 : headingOf(section).length);
     if (room < 0) break;
-    kept.add(entry).add(section);
+    kept.set(entry, text);
+    headed.add(section);
   }
   const body = sections
-    .filter((section) => kept.has(section))
+    .filter((section) => headed.has(section))
     .flatMap((section) => [
       headingOf(section),
-      ...section.entries.filter((entry) => kept.has(entry)).map(({ text }) => `${text}\n`),
+      ...section.entries.filter((entry) => kept.has(entry)).map((entry) => `${kept.get(entry)}\n`),
     ]);
-  const cut = all.filter(({ entry }) => !kept.has(entry)).length;
+  const cut = all.filter(({ entry }) => kept.get(entry) !== entry.text).length;
   const note = cut > 0 ? `\nThis comment has no room for ${counted(cut, "more item")}. See the full preview.\n` : "";
   return `${opening}\n${body.join("")}${note}`;
 }

@@ -9,6 +9,7 @@ import type { Difference } from "../../stack/model/differences";
 import { isOwnManifest } from "../../stack/model/manifests";
 import { ADDON_FIELD, ingressClassOf } from "../../stack/model/spec";
 import { PING_ADAPTER_VARIABLE } from "../../stack/plan/render";
+import { isQuickProbe } from "../../stack/plan/render/probes";
 import { RESTART_ANNOTATIONS } from "../../stack/plan/render/restarts";
 import { type Child, nameOf, type StackChanges } from "./children";
 import { fieldDifferences, maxReplicasDifferences, patchedWorkloads } from "./fields";
@@ -153,6 +154,7 @@ function resourceDifferences(part: Part, resource: Child): Setting[] {
     Object.values(RESTART_ANNOTATIONS).some((name) => path.endsWith(pathTo(".annotations", name))) ||
     (path.startsWith("additionalManifests") && isOwnManifest(String(to ?? from))) ||
     path.endsWith(`.envVars.${PING_ADAPTER_VARIABLE}`) ||
+    (!before.spec && isQuickProbe(path, to)) ||
     (path === "config.network.ingress-class" && to === ownClass);
   return [
     ...differencesOf(before.spec, after.spec)

@@ -70,6 +70,8 @@ export interface Change {
 
 export interface Preview {
   changes: Change[];
+  /** Knative's objects that stay as they are, where the preview ran with `--show-sames`. Each has the action `update`. */
+  unchanged: Change[];
   diagnostics: Diagnostic[];
   failed: boolean;
 }
@@ -106,7 +108,10 @@ export function parsePreview(text: string, source: string): Preview {
     if (action && changes.get(each.urn)?.action !== "replace") changes.set(each.urn, changeOf(each, action));
   }
   const failed = !changeSummary || diagnostics.some(({ severity }) => severity === "error");
-  return { changes: [...changes.values()], diagnostics, failed };
+  const unchanged = steps
+    .filter(({ op, urn }) => op === "same" && urn.includes(".knative.dev/"))
+    .map((each) => changeOf({ ...each, oldState: each.newState }, "update"));
+  return { changes: [...changes.values()], unchanged, diagnostics, failed };
 }
 
 function isDeeperThan(value: unknown, levels: number): boolean {

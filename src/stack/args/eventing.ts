@@ -26,10 +26,9 @@ export interface SourcesArgs {
 /** Where the manifests of Kafka's broker, channel and sink come from. */
 export interface KafkaReleaseArgs {
   /**
-   * A mirror laid out as `<baseUrl>/knative-v<version>/eventing-kafka-broker.yaml`, with the other two files and
-   * `checksums.txt` beside it. It can also be a local folder that is laid out so.
-   *
-   * @default KNATIVE_STACK_KAFKA_RELEASE_URL, else the releases of knative-extensions/eventing-kafka-broker on GitHub
+   * A mirror laid out as `<baseUrl>/knative-v<version>/eventing-kafka-broker.yaml`, with the other two files and `checksums.txt`
+   * beside it. It can also be a local folder that is laid out so. Default: KNATIVE_STACK_KAFKA_RELEASE_URL, else the releases of
+   * knative-extensions/eventing-kafka-broker on GitHub.
    */
   readonly baseUrl?: string;
 }
@@ -49,17 +48,9 @@ export interface KafkaArgs {
   readonly bootstrapServers?: pulumi.Input<pulumi.Input<string>[]>;
   /** The name of a Secret in Eventing's namespace, with the protocol and the credentials for that cluster. */
   readonly authSecret?: pulumi.Input<string>;
-  /**
-   * The partitions of each new Broker's topic.
-   *
-   * @default 10
-   */
+  /** The partitions of each new Broker's topic. Default: `10`. */
   readonly partitions?: pulumi.Input<number>;
-  /**
-   * The copies of each new Broker's topic. The Kafka cluster needs at least as many nodes.
-   *
-   * @default 3
-   */
+  /** The copies of each new Broker's topic. The Kafka cluster needs at least as many nodes. Default: `3`. */
   readonly replicationFactor?: pulumi.Input<number>;
   /** Where the manifests come from. */
   readonly release?: KafkaReleaseArgs;
@@ -75,9 +66,8 @@ export interface EventingArgs extends ComponentArgs<EventingSections, EventingWo
   /** Kafka's broker, channel and sink. A change of which are on, or of their version, restarts the Operator. */
   readonly kafka?: KafkaArgs;
   /**
-   * The class of a Broker that names none. With `"Kafka"`, such a Broker uses the cluster of `kafka`.
-   *
-   * @default "MTChannelBasedBroker"
+   * The class of a Broker that names none. With `"Kafka"`, such a Broker uses the cluster of `kafka`. Default:
+   * `"MTChannelBasedBroker"`.
    */
   readonly defaultBrokerClass?: pulumi.Input<string>;
 }

@@ -37,11 +37,7 @@ export interface TracesArgs {
   readonly protocol: pulumi.Input<TracesProtocol>;
   /** The address of the collector, such as `http://collector.observability:4317`. */
   readonly endpoint?: pulumi.Input<string>;
-  /**
-   * The share of requests that start a trace, from 0 to 1.
-   *
-   * @default 0.1
-   */
+  /** The share of requests that start a trace, from 0 to 1. Default: 0.1. */
   readonly samplingRate?: pulumi.Input<number>;
 }
 

@@ -32,50 +32,30 @@ export interface DisruptionBudgetArgs {
 /** The settings that Serving and Eventing share. */
 export interface ComponentArgs<Sections = object, Workloads = object> {
   /**
-   * Whether to install this part. Turning it off uninstalls it, and is refused while your own
-   * Knative objects still need it.
-   *
-   * @default true
+   * Whether to install this part. Turning it off uninstalls it, and is refused while your own Knative objects still need it.
+   * Default: `true`.
    */
   readonly enabled?: boolean;
   /**
-   * A minor such as `"1.22"`, for its newest patch, or an exact version. A change of several minors
-   * is carried out in steps.
-   *
-   * @default the stack's `version`
+   * A minor such as `"1.22"`, for its newest patch, or an exact version. A change of several minors is carried out in steps.
+   * Default: the stack's `version`.
    */
   readonly version?: string;
-  /**
-   * The name of the custom resource. It cannot change on a running install.
-   *
-   * @default "knative-serving" or "knative-eventing"
-   */
+  /** The name of the custom resource. It cannot change on a running install. Default: "knative-serving" or "knative-eventing". */
   readonly name?: string;
   /** Labels for the custom resource. */
   readonly labels?: pulumi.Input<Record<string, pulumi.Input<string>>>;
   /** Annotations for the custom resource. */
   readonly annotations?: pulumi.Input<Record<string, pulumi.Input<string>>>;
-  /**
-   * Where this part runs. It cannot change on a running install.
-   *
-   * @default "knative-serving" or "knative-eventing"
-   */
+  /** Where this part runs. It cannot change on a running install. Default: "knative-serving" or "knative-eventing". */
   readonly namespace?: string;
-  /**
-   * Whether to create the namespace, and delete it on removal. `default` and `kube-*` are never created.
-   *
-   * @default true
-   */
+  /** Whether to create the namespace, and delete it on removal. `default` and `kube-*` are never created. Default: `true`. */
   readonly createNamespace?: boolean;
   /** Labels for the namespace, in place before any pod starts. */
   readonly namespaceLabels?: pulumi.Input<Record<string, pulumi.Input<string>>>;
   /** Annotations for the namespace, in place before any pod starts. */
   readonly namespaceAnnotations?: pulumi.Input<Record<string, pulumi.Input<string>>>;
-  /**
-   * The number of pods of each of this part's Deployments.
-   *
-   * @default the stack's `replicas`
-   */
+  /** The number of pods of each of this part's Deployments. Default: the stack's `replicas`. */
   readonly replicas?: pulumi.Input<number>;
   /**
    * Keys of Knative's ConfigMaps, by ConfigMap name with or without `config-`. Each value is
@@ -105,9 +85,8 @@ export interface ComponentArgs<Sections = object, Workloads = object> {
   /** Settings by ServiceAccount name, such as `controller`. */
   readonly serviceAccounts?: Record<string, ServiceAccountArgs>;
   /**
-   * Bounds by PodDisruptionBudget name, such as `activator-pdb`.
-   *
-   * @default one unavailable pod where there are two or more replicas; else Knative's 80% available
+   * Bounds by PodDisruptionBudget name, such as `activator-pdb`. Default: one unavailable pod where there are two or more
+   * replicas; else Knative's 80% available.
    *
    * @example
    * disruptionBudgets: { "activator-pdb": { minAvailable: 2 } }

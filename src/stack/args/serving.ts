@@ -23,11 +23,7 @@ export type ExternalTrafficPolicy = (typeof ExternalTrafficPolicy)[keyof typeof 
 
 /** How Kourier's gateway is reached from outside the cluster. */
 export interface KourierArgs {
-  /**
-   * The type of the `kourier` Service.
-   *
-   * @default "LoadBalancer"
-   */
+  /** The type of the `kourier` Service. Default: `"LoadBalancer"`. */
   readonly serviceType?: pulumi.Input<ServiceType>;
   /** The address to ask the load balancer for. Needs `LoadBalancer`. */
   readonly loadBalancerIp?: pulumi.Input<string>;
@@ -36,10 +32,8 @@ export interface KourierArgs {
   /** The node port for HTTPS. Needs `NodePort`. */
   readonly httpsNodePort?: pulumi.Input<number>;
   /**
-   * With `Local`, only nodes that run the gateway take traffic, and it sees each client's own address. Needs
-   * `LoadBalancer` or `NodePort`.
-   *
-   * @default "Cluster"
+   * With `Local`, only nodes that run the gateway take traffic, and it sees each client's own address. Needs `LoadBalancer` or
+   * `NodePort`. Default: `"Cluster"`.
    */
   readonly externalTrafficPolicy?: pulumi.Input<ExternalTrafficPolicy>;
   /**
@@ -58,54 +52,32 @@ export interface GatewayArgs {
   /** The name of its GatewayClass. Required. */
   readonly className?: pulumi.Input<string>;
   /**
-   * The Service in front of the gateway's pods: its name in the Gateway's namespace, or `namespace/name`.
-   *
-   * @default none, so that Knative uses the address in the Gateway's status
+   * The Service in front of the gateway's pods: its name in the Gateway's namespace, or `namespace/name`. Default: none, so that
+   * Knative uses the address in the Gateway's status.
    */
   readonly service?: pulumi.Input<string>;
 }
 
 /** The Gateways that Knative uses. One that is missing or has no address is reported. */
 export interface GatewayApiArgs {
-  /**
-   * The Gateway for traffic from outside the cluster.
-   *
-   * @default `istio-system/knative-gateway`
-   */
+  /** The Gateway for traffic from outside the cluster. Default: `istio-system/knative-gateway`. */
   readonly externalGateway?: GatewayArgs;
-  /**
-   * The Gateway for traffic inside the cluster.
-   *
-   * @default `istio-system/knative-local-gateway`
-   */
+  /** The Gateway for traffic inside the cluster. Default: `istio-system/knative-local-gateway`. */
   readonly localGateway?: GatewayArgs;
 }
 
 /** One of the two Istio Gateways that Knative routes through. */
 export interface IstioGatewayArgs {
-  /**
-   * The name of a Gateway of your own.
-   *
-   * @default "knative-ingress-gateway" or "knative-local-gateway", which Knative creates
-   */
+  /** The name of a Gateway of your own. Default: "knative-ingress-gateway" or "knative-local-gateway", which Knative creates. */
   readonly name?: pulumi.Input<string>;
-  /**
-   * The namespace of a Gateway of your own.
-   *
-   * @default Serving's namespace
-   */
+  /** The namespace of a Gateway of your own. Default: Serving's namespace. */
   readonly namespace?: pulumi.Input<string>;
   /**
-   * The Service in front of the gateway's pods: its name in Istio's namespace, or its full host name.
-   *
-   * @default "istio-ingressgateway" or "knative-local-gateway"
+   * The Service in front of the gateway's pods: its name in Istio's namespace, or its full host name. Default:
+   * "istio-ingressgateway" or "knative-local-gateway".
    */
   readonly service?: pulumi.Input<string>;
-  /**
-   * The labels of the gateway's pods.
-   *
-   * @default `istio: ingressgateway`; for the local gateway, the external gateway's selector
-   */
+  /** The labels of the gateway's pods. Default: `istio: ingressgateway`; for the local gateway, the external gateway's selector. */
   readonly selector?: pulumi.Input<Record<string, pulumi.Input<string>>>;
   /** Replaces the `servers` of the Gateway that Knative creates. */
   readonly servers?: pulumi.Input<any[]>;
@@ -113,11 +85,7 @@ export interface IstioGatewayArgs {
 
 /** Where Istio runs, and which of its gateways Knative uses. */
 export interface IstioArgs {
-  /**
-   * The namespace of Istio's gateway pods and their Services.
-   *
-   * @default "istio-system"
-   */
+  /** The namespace of Istio's gateway pods and their Services. Default: `"istio-system"`. */
   readonly namespace?: pulumi.Input<string>;
   /** The gateway for traffic from outside the cluster. */
   readonly externalGateway?: IstioGatewayArgs;
@@ -134,11 +102,7 @@ export interface ExternalTlsArgs {
    * Serving's namespace, or `namespace/name`. For Istio: its name in Istio's namespace.
    */
   readonly secret?: pulumi.Input<string>;
-  /**
-   * Whether plain HTTP is answered with a redirect to HTTPS.
-   *
-   * @default false
-   */
+  /** Whether plain HTTP is answered with a redirect to HTTPS. Default: `false`. */
   readonly redirectHttp?: pulumi.Input<boolean>;
   /**
    * The namespaces that get one wildcard certificate each; `{}` for all. Needs an `issuer` that solves
@@ -150,10 +114,8 @@ export interface ExternalTlsArgs {
 /** TLS inside the cluster. */
 export interface InternalTlsArgs {
   /**
-   * The cert-manager ClusterIssuer that signs the certificates. An ACME issuer cannot, and for
-   * `systemInternal` neither can a plain `selfSigned` one.
-   *
-   * @default `knative-selfsigned-issuer`, which is made with a CA of its own unless it exists
+   * The cert-manager ClusterIssuer that signs the certificates. An ACME issuer cannot, and for `systemInternal` neither can a
+   * plain `selfSigned` one. Default: `knative-selfsigned-issuer`, which is made with a CA of its own unless it exists.
    */
   readonly issuer?: pulumi.Input<string>;
 }
@@ -179,17 +141,11 @@ export interface RegistryCaArgs {
 /** Knative Serving: request-driven services that scale to zero. */
 export interface ServingArgs extends ComponentArgs<ServingSections, ServingWorkloads> {
   /**
-   * The network layer. Kourier is installed for you. Istio, Contour and a Gateway API implementation must
-   * be on the cluster already. `external` installs none. On a change the new one is up before the old one goes.
-   *
-   * @default "kourier"
+   * The network layer. Kourier is installed for you. Istio, Contour and a Gateway API implementation must be on the cluster
+   * already. `external` installs none. On a change the new one is up before the old one goes. Default: `"kourier"`.
    */
   readonly ingress?: Ingress;
-  /**
-   * The class of the ingress that you run yourself. Needed with `ingress: "external"`.
-   *
-   * @default the class of `ingress`
-   */
+  /** The class of the ingress that you run yourself. Needed with `ingress: "external"`. Default: the class of `ingress`. */
   readonly ingressClass?: pulumi.Input<string>;
   /**
    * Settings for `ingress: "kourier"`.
@@ -212,11 +168,7 @@ export interface ServingArgs extends ComponentArgs<ServingSections, ServingWorkl
    * balancer's address. Without it, Knative Services are reachable only inside the cluster.
    */
   readonly domain?: pulumi.Input<string>;
-  /**
-   * The Go template of a Knative Service's host name.
-   *
-   * @default "{{.Name}}.{{.Namespace}}.{{.Domain}}"
-   */
+  /** The Go template of a Knative Service's host name. Default: `"{{.Name}}.{{.Namespace}}.{{.Domain}}"`. */
   readonly domainTemplate?: pulumi.Input<string>;
   /** The CAs that Serving trusts when it resolves image tags at a private registry. */
   readonly registryCa?: RegistryCaArgs;

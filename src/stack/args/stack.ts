@@ -8,9 +8,8 @@ import type { SchedulingArgs, WorkloadArgs } from "./workload";
 /** Where the Operator's `operator.yaml` comes from. */
 export interface ReleaseArgs {
   /**
-   * A mirror laid out as `<baseUrl>/knative-v<version>/operator.yaml`, with `checksums.txt` beside it.
-   *
-   * @default KNATIVE_STACK_RELEASE_URL, else the releases of knative/operator on GitHub
+   * A mirror laid out as `<baseUrl>/knative-v<version>/operator.yaml`, with `checksums.txt` beside it. Default:
+   * KNATIVE_STACK_RELEASE_URL, else the releases of knative/operator on GitHub.
    */
   readonly baseUrl?: string;
   /** A local `operator.yaml`, used in place of a download. A `checksums.txt` beside it is checked too. */
@@ -28,30 +27,16 @@ interface OperatorWorkloads {
 
 /** The Knative Operator, which installs the other two parts. */
 export interface OperatorArgs {
-  /**
-   * Whether to install the Operator. Turn it off where OLM, Helm or another stack runs one.
-   *
-   * @default true
-   */
+  /** Whether to install the Operator. Turn it off where OLM, Helm or another stack runs one. Default: `true`. */
   readonly enabled?: boolean;
   /**
-   * A minor, for its newest patch, or an exact version. An Operator bundles its own minor of Knative and
-   * the three before it.
-   *
-   * @default the stack's `version`
+   * A minor, for its newest patch, or an exact version. An Operator bundles its own minor of Knative and the three before it.
+   * Default: the stack's `version`.
    */
   readonly version?: string;
-  /**
-   * Where the Operator runs.
-   *
-   * @default "knative-operator"
-   */
+  /** Where the Operator runs. Default: `"knative-operator"`. */
   readonly namespace?: string;
-  /**
-   * Whether to create the namespace, and delete it on removal. `default` and `kube-*` are never created.
-   *
-   * @default true
-   */
+  /** Whether to create the namespace, and delete it on removal. `default` and `kube-*` are never created. Default: `true`. */
   readonly createNamespace?: boolean;
   /** Labels for a namespace that is created here. */
   readonly namespaceLabels?: pulumi.Input<Record<string, pulumi.Input<string>>>;
@@ -82,17 +67,12 @@ export type PodSecurity = (typeof PodSecurity)[keyof typeof PodSecurity];
 /** What to install. With no args: the Operator, Serving with Kourier, and Eventing. */
 export interface KnativeStackArgs {
   /**
-   * The minor of Knative, as a string such as `"1.23"`. Each part gets its newest patch. Set it on any
-   * install that matters: left out, a release of this package that defaults to a newer minor is refused.
-   *
-   * @default the minor of `operator.version`, else the newest minor in the catalog
+   * The minor of Knative, as a string such as `"1.23"`. Each part gets its newest patch. Set it on any install that matters: left
+   * out, a release of this package that defaults to a newer minor is refused. Default: the minor of `operator.version`, else the
+   * newest minor in the catalog.
    */
   readonly version?: string;
-  /**
-   * The number of pods of each Deployment, the Operator's included.
-   *
-   * @default 1
-   */
+  /** The number of pods of each Deployment, the Operator's included. Default: `1`. */
   readonly replicas?: pulumi.Input<number>;
   /**
    * Where the pods of Knative, of its Jobs and of the Operator run. It does not reach a manifest URL's workloads, or your Knative Services.
@@ -137,10 +117,8 @@ export interface KnativeStackArgs {
    */
   readonly eventing?: EventingArgs;
   /**
-   * Takes over an install that kubectl, Helm or `kn operator` made. While this is set, `destroy` leaves
-   * Knative on the cluster, so remove it after the first successful `up`.
-   *
-   * @default false
+   * Takes over an install that kubectl, Helm or `kn operator` made. While this is set, `destroy` leaves Knative on the cluster,
+   * so remove it after the first successful `up`. Default: `false`.
    */
   readonly adopt?: boolean;
   /**
@@ -150,10 +128,6 @@ export interface KnativeStackArgs {
    * skipChecks: ["autoscaled-replicas:activator"]
    */
   readonly skipChecks?: string[];
-  /**
-   * How long each wait may take: for the Operator, for each step of an upgrade, and for removal.
-   *
-   * @default 600
-   */
+  /** How long each wait may take: for the Operator, for each step of an upgrade, and for removal. Default: `600`. */
   readonly timeoutSeconds?: number;
 }

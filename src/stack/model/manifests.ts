@@ -1,9 +1,9 @@
 // Additional manifests: URLs that the Operator downloads, and local files that are mounted into its pod.
 import { createHash } from "node:crypto";
+import { LIMITS } from "../../core/limits";
 import type { Bundle } from "../../catalog/types";
 
-/** The most that a ConfigMap holds, less room for its metadata. */
-export const MAX_MANIFEST_BYTES = 1_000_000;
+export const MAX_MANIFEST_BYTES = LIMITS.localManifest.bytes;
 
 const MOUNT_ROOT = "/knative-stack";
 export const MANIFEST_KEY = "manifest.yaml";

@@ -26,6 +26,8 @@ export interface Target {
   bundleIn?: (id: string) => Bundle | undefined;
   /** The spec on the cluster, where it has been read. */
   running?: Spec;
+  /** Whether the cluster has been read, and lacks this part. */
+  isNew?: boolean;
 }
 
 /** Everything that the Operator will apply for a target, as far as it can be seen. */

@@ -86,6 +86,11 @@ export function onRunning(planned: PartPlan, running: Spec): PartPlan {
   return { ...planned, running, spec: renderSpec({ ...planned, running }) };
 }
 
+/** The same where the cluster is known to lack the part. */
+export function asNew(planned: PartPlan): PartPlan {
+  return { ...planned, isNew: true, spec: renderSpec({ ...planned, isNew: true }) };
+}
+
 function chosenAddons(part: Part, own: PartSettings, raw: Spec): AddonName[] {
   const dataPlanes = chosenDataPlanes(own);
   const controller = dataPlanes.length > 0 && { [DATA_PLANES_SOURCE]: true };

@@ -1,9 +1,9 @@
+import { LIMITS } from "../../core/limits";
 import { retry } from "../../core/poll";
 import { agentFor, basicAuthorization, networkReason, retryAfterMsOf, send } from "../../kube/http";
 import { downloadProxy } from "../../kube/proxy";
 
-/** Thirty times the size of a real operator.yaml. */
-export const MAX_BYTES = 16 * 1024 * 1024;
+export const MAX_BYTES = LIMITS.download.bytes;
 
 const MOST_REDIRECTS = 10;
 

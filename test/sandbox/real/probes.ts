@@ -20,7 +20,8 @@ export async function ask(host: string, container: any, { httpGet, tcpSocket }: 
     // Knative tells the kubelet's probes from traffic by this User-Agent.
     const headers = { "user-agent": "kube-probe/1.34" };
     for (const { name, value } of httpGet.httpHeaders ?? []) headers[name] = value;
-    const options = { host, port, path: httpGet.path, headers, agent: false, rejectUnauthorized: false, signal };
+    const path = (httpGet.path ?? "").replace(/^\/?/, "/");
+    const options = { host, port, path, headers, agent: false, rejectUnauthorized: false, signal };
     const request = (httpGet.scheme === "HTTPS" ? https : http).get(options).on("error", () => undefined);
     const [response] = await once(request, "response");
     response.on("error", () => undefined).resume();

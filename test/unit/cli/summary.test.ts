@@ -4,9 +4,6 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { parsers } from "prettier/plugins/markdown";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
-import { objectTypesOf } from "../../../src/apps/kind";
-import { resourceTypeOf } from "../../../src/core/objects";
-import { APP_KINDS } from "../../../src/apps/kinds";
 import { runSummary, summarize } from "../../../src/cli/summary";
 import { COMPUTED, parsePreview } from "../../../src/cli/summary/preview";
 import { formatProblems, problem, UserError } from "../../../src/core/problems";
@@ -169,76 +166,6 @@ describe("versions, steps, ingress and sources", () => {
     expect(markdown).toContain("### Serving (`us::1`)\n\n- Rollback");
     expect(markdown).toContain("### Outside Knative\n\n- 2 resources: 1 to create, 1 to delete.");
     expect(destructive).toBe(false);
-  });
-});
-
-describe("applications", () => {
-  const SERVICE = "knative-stack:index:KnativeService";
-  const app = (op: string, name: string, from: object, to = from, type = "serving.knative.dev/v1:Service") => {
-    const state = (container: object) => ({
-      parent: urnOf(SERVICE, name),
-      inputs: { metadata: { name, namespace: "shop" }, spec: { template: { spec: { containers: [container] } } } },
-    });
-    const urn = urnOf(`${SERVICE}$kubernetes:${type}`, `${name}-service`);
-    return {
-      op,
-      urn,
-      oldState: op === "create" ? undefined : state(from),
-      newState: op === "delete" ? undefined : state(to),
-    };
-  };
-
-  it("lists their objects with deletions first, and of a spec only a new image", () => {
-    const { markdown, destructive } = summary([
-      { op: "create", urn: urnOf(SERVICE, "new") },
-      app("create", "new", { image: "new:1" }),
-      app("update", "orders", { image: "orders:1" }, { image: "orders:2", env: [{ name: "KEY", value: "hunter2" }] }),
-      app("update", "private", { image: "private:1" }, { image: "[secret]" }),
-      app("delete", "old", {}),
-      app("create", "notes", {}, {}, "core/v1:Service"),
-    ]);
-
-    expect(markdown.split("\n").filter(Boolean)).toEqual([
-      "## Knative preview: destructive changes",
-      "### Destructive",
-      "- **Deletes Service `shop/old`**",
-      "### Applications",
-      "- Updates Service `shop/orders`: image `orders:1` → `orders:2`",
-      "- Updates Service `shop/private`",
-      "- Creates Service `shop/new`",
-      "### Outside Knative",
-      "- 1 resource: 1 to create. See the full preview.",
-    ]);
-    expect(destructive).toBe(true);
-  });
-
-  it.each(
-    APP_KINDS.flatMap((record) =>
-      objectTypesOf(record).map((type) => [type.kind, record.className, resourceTypeOf(type)]),
-    ),
-  )("takes the loss of a %s for destructive, unless it is retained", (_, className, type) => {
-    const component = `knative-stack:index:${className}`;
-    const isDestructive = (op: string, retainOnDelete = false) => {
-      const state = { parent: urnOf(component, "a"), retainOnDelete };
-      return summary([{ op, urn: urnOf(`${component}$${type}`, "a-child"), oldState: state }]).destructive;
-    };
-
-    expect(["delete", "replace", "update"].map((op) => isDestructive(op))).toEqual([true, true, false]);
-    expect(["delete", "replace"].map((op) => isDestructive(op, true))).toEqual([false, false]);
-  });
-
-  it("shows their warnings and their refusals", () => {
-    const urn = urnOf(SERVICE, "orders");
-    const { markdown } = summary(
-      [],
-      [
-        said("warning", "it is not ready", urn),
-        said("error", "KnativeService found 1 problem:\n  image: it is empty", urn),
-      ],
-    );
-
-    expect(markdown).toContain("### Refused\n\n```text\norders: image: it is empty");
-    expect(markdown).toContain("### Warnings\n\n```text\norders: it is not ready");
   });
 });
 

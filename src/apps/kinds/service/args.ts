@@ -32,11 +32,7 @@ export interface TrafficTargetArgs {
   readonly latest?: pulumi.Input<boolean>;
   /** The name of the revision that gets the share, such as `hello-00001`. */
   readonly revision?: pulumi.Input<string>;
-  /**
-   * The share. All of them add up to 100.
-   *
-   * @default 0
-   */
+  /** The share. All of them add up to 100. Default: `0`. */
   readonly percent?: pulumi.Input<number>;
   /** Gives the target a URL of its own, which by default starts with `<tag>-`. */
   readonly tag?: pulumi.Input<string>;
@@ -52,11 +48,7 @@ export interface CanaryArgs {
 
 /** An app that answers HTTP. A change to its containers, its pods, its scale or its timeouts makes a new revision. */
 export interface KnativeServiceArgs extends AppArgs, RunningContainerArgs {
-  /**
-   * The name of the app's own container.
-   *
-   * @default "user-container"
-   */
+  /** The name of the app's own container. Default: `"user-container"`. */
   readonly containerName?: string;
   /**
    * Further containers by their names. One that has a `port` takes the requests in the app's place.
@@ -113,18 +105,13 @@ export interface KnativeServiceArgs extends AppArgs, RunningContainerArgs {
   /** How long a new revision may take to start before Serving gives it up. `readyTimeoutSeconds` must allow for it. */
   readonly progressDeadlineSeconds?: pulumi.Input<number>;
 
-  /**
-   * Who can call it. Where Serving has no domain, only the cluster can.
-   *
-   * @default "external"
-   */
+  /** Who can call it. Where Serving has no domain, only the cluster can. Default: `"external"`. */
   readonly visibility?: pulumi.Input<Visibility>;
   /** Further host names, such as `hello.example.com`. Each is public, whatever `visibility` says. Its DNS record is yours to make. */
   readonly domains?: string[];
   /**
-   * Whether to create the ClusterDomainClaim that each of `domains` needs. Turn it off where an administrator or Serving makes them.
-   *
-   * @default true
+   * Whether to create the ClusterDomainClaim that each of `domains` needs. Turn it off where an administrator or Serving makes
+   * them. Default: `true`.
    */
   readonly claimDomains?: boolean;
   /**
@@ -147,18 +134,16 @@ export interface KnativeServiceArgs extends AppArgs, RunningContainerArgs {
   /** Moves the requests to a new revision step by step over this time, for which `up` waits. */
   readonly rolloutSeconds?: pulumi.Input<number>;
   /**
-   * How requests are split between revisions that you name, in place of `canary`.
-   *
-   * @default all to the newest revision that is ready
+   * How requests are split between revisions that you name, in place of `canary`. Default: all to the newest revision that is
+   * ready.
    *
    * @example
    * traffic: [{ revision: "hello-00001", percent: 90 }, { latest: true, percent: 10 }]
    */
   readonly traffic?: pulumi.Input<pulumi.Input<TrafficTargetArgs>[]>;
   /**
-   * The name of the newest revision, which starts with the Service's and a dash. Serving wants a new one with each edit.
-   *
-   * @default the Service's name and a number
+   * The name of the newest revision, which starts with the Service's and a dash. Serving wants a new one with each edit. Default:
+   * the Service's name and a number.
    */
   readonly revisionName?: pulumi.Input<string>;
 }

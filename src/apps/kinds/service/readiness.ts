@@ -40,6 +40,17 @@ export const serviceReadiness: Readiness = {
   },
 };
 
+/** Why those of a Service's revisions that have started before cannot do so again. */
+export async function pendingRevisions(reading: Reading, names: string[]): Promise<Pending[]> {
+  const { client, ref } = reading;
+  const all = names.map(async (name) => {
+    const revision = { ...ref, kind: "Revision", name };
+    const [live, found] = await Promise.all([client.find<LiveApp>(revision), pendingRevision(client, revision)]);
+    return live && found?.stuck ? withoutSecretOutput(found, reading, name, live.spec) : [];
+  });
+  return (await Promise.all(all)).flat();
+}
+
 async function pendingService(reading: Reading): Promise<Pending | undefined> {
   const { client, ref, live } = reading;
   const { latestCreatedRevisionName: newest, latestReadyRevisionName } = live.status ?? {};
@@ -68,10 +79,15 @@ function isAborted({ live, before }: Reading): boolean {
 }
 
 /** A container may print what it has read from a Secret. Only the values of the revision's own are known, and so redacted. */
-function withoutSecretOutput(found: Pending, { ref, live, ownSecret }: Reading): Pending {
-  const inputs = inputsOf(at(live.spec, "template", "spec"));
+function withoutSecretOutput(
+  found: Pending,
+  { ref, live, ownSecret }: Reading,
+  revision = live.status?.latestCreatedRevisionName,
+  pod = at(live.spec, "template", "spec"),
+): Pending {
+  const inputs = inputsOf(pod);
   if (!inputs.some(({ kind, name }) => kind === "Secret" && name !== ownSecret)) return found;
-  const logs = `kubectl logs -n ${ref.namespace} -l serving.knative.dev/revision=${live.status?.latestCreatedRevisionName} --previous`;
+  const logs = `kubectl logs -n ${ref.namespace} -l serving.knative.dev/revision=${revision} --previous`;
   return { ...found, detail: found.detail.replace(OUTPUT, `$1 output that may hold a secret. See: ${logs}`) };
 }
 

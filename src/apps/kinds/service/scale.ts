@@ -41,9 +41,8 @@ export interface ScaleArgs {
   /** The pods that a revision starts with when it comes back from zero, which is 2 or more. */
   readonly activation?: pulumi.Input<number>;
   /**
-   * What is measured. It brings its autoscaler: Kubernetes' own for `cpu` and `memory`, and Knative's for the others.
-   *
-   * @default "concurrency"
+   * What is measured. It brings its autoscaler: Kubernetes' own for `cpu` and `memory`, and Knative's for the others. Default:
+   * `"concurrency"`.
    */
   readonly metric?: pulumi.Input<ScaleMetric>;
   /** The value of the metric that the autoscaler aims at for each pod. */

@@ -9,6 +9,7 @@ import { groupOf, LAST_APPLIED, type ObjectRef } from "../../../core/objects";
 import { listed } from "../../../core/text";
 import { isMapping, Numeral } from "../../../core/yaml";
 import { at } from "../../summary/preview";
+import { isApplication } from "../../applications";
 import type { Found } from "../found";
 import { describe, inspect, noteStrays, type Objects, refuseRepeat } from "../install";
 
@@ -18,18 +19,12 @@ export interface App extends StoredApp {
   kind: Kind;
 }
 
-const OF_APPLICATIONS = /^(?!operator\.)(?!.*\.internal\.knative)([\w-]+\.)+knative\.dev\//;
-
 /** What Knative's webhooks write on every object. */
 const ADDED = /\.knative\.dev\/(creator|lastModifier)$|^messaging\.knative\.dev\/subscribable$/;
 
 /** Under these keys YAML's numbers and booleans were meant as text. */
 const TEXT_KEYS =
   /^(annotations|labels|matchLabels|nodeSelector|attributes|extensions|exact|prefix|suffix|args|command|values?|data|image|name|topics?|tag|consumerGroup|sizeLimit|requests|limits)$/;
-
-export function isApplication({ apiVersion }: Data): boolean {
-  return typeof apiVersion === "string" && OF_APPLICATIONS.test(apiVersion);
-}
 
 export function takeApps(objects: Objects, notes: string[]): App[] {
   const all = objects.takeEach(({ data }) => isApplication(data));

@@ -1,5 +1,6 @@
 // Mistakes in Knative's ConfigMaps, section by section.
 import { knownEntries, tidy } from "../../../core/data";
+import { LIMITS } from "../../../core/limits";
 import { problem, type Problems } from "../../../core/problems";
 import { pathTo } from "../../../core/text";
 import { hasUnknown } from "../../../core/unknown";
@@ -10,8 +11,7 @@ import { checkBrokerDefaults } from "./brokers";
 import { checkKeys } from "./config-keys";
 import { checkValues, type PathOf } from "./config-values";
 
-/** The Operator copies a ConfigMap into one of its annotations, and Kubernetes stores 256 KiB of those. */
-const MAX_SECTION_BYTES = 256 * 1024;
+const MAX_SECTION_BYTES = LIMITS.configSection.bytes;
 
 export function* checkSpellings(config: Config | undefined, path: string): Problems {
   for (const [subject] of knownEntries(config).filter(([name]) => Object.hasOwn(config ?? {}, `config-${name}`))) {

@@ -1,6 +1,7 @@
 // Every check of Serving or Eventing that needs no cluster.
 import { checkResources } from "../../../core/container";
 import { tidy } from "../../../core/data";
+import { LIMITS } from "../../../core/limits";
 import { problem, type Problems } from "../../../core/problems";
 import { listed, pathTo, quote } from "../../../core/text";
 import { hasUnknown, isUnknown } from "../../../core/unknown";
@@ -18,9 +19,8 @@ import { checkMaxReplicas, checkPatches } from "./patches";
 import { checkServing } from "./serving";
 import { checkUnread, checkWorkload } from "./workloads";
 
-/** etcd stores 1.5 MiB an object, and the API server adds a record of every field's owner. */
-const MAX_SPEC_BYTES = 1024 * 1024;
-const MAX_ANNOTATION_BYTES = 256 * 1024;
+const MAX_SPEC_BYTES = LIMITS.spec.bytes;
+const MAX_ANNOTATION_BYTES = LIMITS.annotations.bytes;
 
 export function* checkPart(target: Target, spec: Spec): Problems {
   yield* checkAddons(target, spec);

@@ -5,7 +5,7 @@ import type { Identity } from "../../../core/ownership";
 import type { ClusterFacts } from "../../model/facts";
 import { API_VERSION, KINDS } from "../../model/spec";
 import type { Plan } from "..";
-import { onRunning, type PartPlan } from "../part";
+import { asNew, onRunning, type PartPlan } from "../part";
 import { type Schedule, scheduleFor } from "./steps";
 
 /** Everything that preflight decides by. */
@@ -24,7 +24,7 @@ export function clusterPlanOf(given: Plan, facts: ClusterFacts, identity: Identi
     const live = facts.resources.find((resource) => isSameObject(resource, resourceRef(planned)));
     return live ? scheduleFor(onRunning(planned, live.spec), live, facts.workloads[planned.part]) : [];
   });
-  const parts = given.parts.map((planned) => scheduleOf({ schedules }, planned.part)?.planned ?? planned);
+  const parts = given.parts.map((planned) => scheduleOf({ schedules }, planned.part)?.planned ?? asNew(planned));
   const namespaces = facts.namespaces.filter((live) =>
     given.namespaces.some(({ name, create }) => create && name === live.name),
   );

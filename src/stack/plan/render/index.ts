@@ -1,4 +1,4 @@
-// Renders a custom resource's spec. Only its restart annotations depend on more than the args and the catalog.
+// Renders a custom resource's spec. Only its restart annotations and its quick probes depend on more than the args and the catalog.
 import { BUILT_IN_BROKER_CLASS, SHIPPED_RETRIES } from "../../../catalog/config/tables/brokers";
 import { sortedEntries, tidy } from "../../../core/data";
 import { merge } from "../../../core/merge";
@@ -11,6 +11,7 @@ import { bundlesOf, type Target, workloadsOf } from "../../model/target";
 import { autoscalersManifest } from "./autoscalers";
 import { drainableBudgets, replicasOf } from "./budgets";
 import { hasOpenTelemetry, observabilitySpec } from "./observability";
+import { quickProbes } from "./probes";
 import { registrySpec } from "./registry";
 import { restartOverrides } from "./restarts";
 import { tlsSpec } from "./tls";
@@ -21,6 +22,7 @@ export function renderSpec(target: Target, held: Spec = {}): Spec {
   const spec = merge<Spec>(
     { version: target.version },
     defaultsSpec(target),
+    { workloads: quickProbes(target) },
     observabilitySpec(target),
     registrySpec(bundlesOf(target), target.settings.registry),
     shorthandSpec(target),

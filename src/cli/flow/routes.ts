@@ -1,0 +1,115 @@
+// The ways that an object makes events go, read from the destinations in its spec. It works for a kind that has no class too.
+import { at, type Data, entriesOf, isData, sortedEntries } from "../../core/data";
+import { idOf, type ObjectName } from "../../core/objects";
+import { quote } from "../../core/text";
+
+/** An object, a URL's host, or a value that may not be shown. */
+export interface Place {
+  kind: string;
+  name: string;
+  namespace?: string;
+}
+
+export interface Route {
+  from: Place;
+  to: Place;
+  /** The object that has the destination. */
+  via: ObjectName;
+  /** What the destination is to that object, such as `subscriber` or `step 2`. */
+  role: string;
+  /** The condition that an event must meet, where there is one. */
+  filter?: string;
+}
+
+/** For the text that stands in for a secret or an unknown value, what to call it. */
+export type Hidden = (text: string) => string | undefined;
+
+const ROLES: Record<string, string> = {
+  ...{ sink: "sink", subscriber: "subscriber", reply: "reply", filter: "filter" },
+  deadLetterSink: "dead letters",
+};
+
+export function routesOf(via: ObjectName, spec: unknown, hidden: Hidden = () => undefined): Route[] {
+  if (!isData(spec)) return [];
+  const placeOf = (value: unknown): Place | undefined => destinationOf(value, via.namespace, hidden);
+  const broker = typeof spec.broker === "string" ? { kind: "Broker", name: spec.broker } : spec.brokerRef;
+  const from = placeOf({ ref: broker ?? spec.channel ?? spec.subject }) ?? via;
+  const filter = filterOf(spec, hidden);
+
+  const within = (holder: Data, prefix: string): Route[] =>
+    Object.entries({ ...holder, deadLetterSink: at(holder, "delivery", "deadLetterSink") }).flatMap(
+      ([field, value]) => {
+        const to = Object.hasOwn(ROLES, field) ? placeOf(value) : undefined;
+        if (!to) return [];
+        // An answer comes from whoever got the event.
+        const start = (field === "reply" && placeOf(holder.subscriber ?? [holder.steps].flat().at(-1))) || from;
+        return {
+          from: start,
+          to,
+          via,
+          role: prefix + ROLES[field],
+          ...(field === "subscriber" && filter && { filter }),
+        };
+      },
+    );
+  const steps = Array.isArray(spec.steps) ? spec.steps : [];
+  const ofSteps = steps.flatMap((step, index) => {
+    const [to, role] = [placeOf(step), `step ${index + 1}`];
+    const own = to ? [{ from: placeOf(steps[index - 1]) ?? from, to, via, role }] : [];
+    return [...own, ...(isData(step) ? within(step, `${role} `) : [])];
+  });
+  const ofBranches = entriesOf(spec.branches).flatMap((branch, index) => within(branch, `branch ${index + 1} `));
+  return [...ofSteps, ...ofBranches, ...within(spec, "")];
+}
+
+/** Of a URL only the host is kept, as its login, its path and its query may each be a credential. */
+function destinationOf(value: unknown, namespace: string | undefined, hidden: Hidden): Place | undefined {
+  const { ref, uri } = isData(value) ? value : { ref: undefined, uri: value };
+  const target = ref ?? uri;
+  if (typeof target === "string") {
+    const host = URL.canParse(target) ? new URL(target).host : "";
+    return { kind: hidden(target) ? "" : "URL", name: hidden(target) ?? host };
+  }
+  if (!isData(target)) return undefined;
+  const text = (part: unknown): string => hidden(String(part)) ?? String(part);
+  const labels = sortedEntries(at(target, "selector", "matchLabels") as Data | undefined);
+  const name = target.name ? text(target.name) : labels.map(([key, label]) => `${key}=${text(label)}`).join(",");
+  // Two kinds are called Service.
+  const kind = target.apiVersion === "v1" ? `Kubernetes ${text(target.kind)}` : text(target.kind);
+  return { kind, name: name || "(selected)", namespace: target.namespace ? text(target.namespace) : namespace };
+}
+
+const MATCHES = { exact: "=", prefix: "starts with", suffix: "ends in" };
+
+/** Eventing takes no notice of `filter` beside `filters`. */
+export function filterOf({ filter, filters }: Data, hidden: Hidden): string | undefined {
+  const joined = (conditions: string[], word: string, isInner: boolean): string =>
+    isInner && conditions.length > 1 ? `(${conditions.join(word)})` : conditions.join(word);
+  const text = (condition: unknown, isInner = true): string => {
+    if (!isData(condition)) return hidden(String(condition)) ?? String(condition);
+    const parts = Object.entries(condition).flatMap(([key, inner]): string[] => {
+      if (key === "not") return [`not ${text(inner)}`];
+      if (Array.isArray(inner))
+        return [
+          joined(
+            inner.map((each) => text(each)),
+            key === "any" ? " or " : " and ",
+            isInner,
+          ),
+        ];
+      if (!isData(inner)) return [isInner && key === "cesql" ? `(${text(inner)})` : text(inner)];
+      const match = MATCHES[key as keyof typeof MATCHES];
+      return sortedEntries(inner).map(([name, value]) => `${name} ${match} ${hidden(String(value)) ?? quote(value)}`);
+    });
+    return joined(parts, " and ", isInner);
+  };
+  const given =
+    filters === undefined || (Array.isArray(filters) && filters.length === 0) ? undefined : [filters].flat();
+  const [only, ...more] = given ?? [isData(filter) ? { exact: filter.attributes ?? {} } : (filter ?? {})];
+  return text(more.length > 0 ? { all: given } : only, false) || undefined;
+}
+
+/** Without its namespace where that is `usual`. */
+export function describePlace(place: Place, usual?: string): string {
+  return `${place.kind} ${place.namespace === usual ? place.name : idOf(place)}`.trim();
+}

@@ -1,0 +1,124 @@
+// Looks at the applications once, and judges each as `up` would.
+import { APP_KINDS } from "../../apps/kinds";
+import { resourceKind } from "../../apps/kinds/resource";
+import { SERVICE } from "../../apps/kinds/service";
+import { pendingRevisions } from "../../apps/kinds/service/readiness";
+import { type LiveApp, pending, pendingApp, type Readiness, readyOf } from "../../apps/readiness";
+import { at, entriesOf } from "../../core/data";
+import { groupOf, type ObjectRef } from "../../core/objects";
+import { listed } from "../../core/text";
+import type { ClusterClient } from "../../kube/client";
+import { asForbidden, ClusterError, FORBIDDEN } from "../../kube/errors";
+import { isApplication, listApplications, type ListedApp } from "../applications";
+import { type Route, routesOf } from "../flow/routes";
+
+export interface RevisionStatus {
+  name: string;
+  percent: number;
+  /** Each tag, with its URL. */
+  tags: Record<string, string | undefined>;
+  image?: string;
+  /** The pods that are ready, and those that the autoscaler wants. */
+  pods: { ready: number; wanted: number };
+  ready: boolean;
+}
+
+export interface ApplicationStatus extends ObjectRef {
+  ready: boolean;
+  url?: string;
+  /** For a Service: those that are routed to, and the newest. */
+  revisions?: RevisionStatus[];
+  routes: Route[];
+  /** Why it is not ready. */
+  problems: string[];
+  /** What leaves it ready, such as a canary that has failed and gets no requests. */
+  warnings: string[];
+}
+
+export interface Applications {
+  applications: ApplicationStatus[];
+  /** The resources that may not be listed. */
+  forbidden: string[];
+}
+
+/** Without a namespace, those of all. */
+export async function readApplications(client: ClusterClient, namespace: string | undefined): Promise<Applications> {
+  const { objects, forbidden } = await listApplications(client, namespace);
+  if (objects.length === 0 && forbidden.length > 0) throw new ClusterError(`you may not list ${listed(forbidden, 3)}`);
+  const revisions = new Map(
+    objects
+      .filter(({ kind }) => kind === "Revision")
+      .map((each) => [`${each.metadata.namespace}/${each.metadata.name}`, each]),
+  );
+  // What another of Knative's objects has made shows in that one's state.
+  const own = objects.filter(({ metadata }) => !entriesOf(metadata.ownerReferences).some(isApplication));
+  const applications = await Promise.all(
+    own.map((each) => lookAt(client, each, (name) => revisions.get(`${each.metadata.namespace}/${name}`))),
+  );
+  const keyOf = (each: ApplicationStatus): string => [each.namespace, each.kind, each.name].join(" ");
+  return { applications: applications.sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1)), forbidden };
+}
+
+async function lookAt(
+  client: ClusterClient,
+  live: ListedApp,
+  revisionOf: (name: string) => LiveApp | undefined,
+): Promise<ApplicationStatus> {
+  const { apiVersion, kind, metadata, spec, status } = live;
+  const ref = { apiVersion, kind, namespace: metadata.namespace, name: metadata.name };
+  const reading = { client, ref, live, before: live };
+  const revisions =
+    kind === SERVICE.kind && groupOf(live) === groupOf(SERVICE) ? revisionsOf(live, revisionOf) : undefined;
+  // Serving goes on calling a Service ready whose pods can no longer start.
+  const unwell = revisions?.filter(
+    ({ percent, ready, pods }) => percent > 0 && (!ready || (pods.wanted > 0 && pods.ready === 0)),
+  );
+  const found = await Promise.all([
+    pendingApp(resourceKind(ref, APP_KINDS).readiness as Readiness, reading),
+    pendingRevisions(reading, unwell?.map(({ name }) => name) ?? []),
+  ]).catch(asForbidden);
+  const all = [
+    ...(metadata.deletionTimestamp
+      ? [pending(`${kind} ${ref.name}`, `it is being deleted, and waits for ${listed(metadata.finalizers ?? [])}`)]
+      : []),
+    ...(found === FORBIDDEN ? await pendingApp({ faults: /^/ }, reading) : found.flat()),
+  ];
+  const lines = (unfinished: boolean): string[] => [
+    ...new Set(
+      all
+        .filter((each) => each.unfinished === unfinished)
+        .map(({ what, detail }) => `${what}: ${withoutCredentials(detail)}`),
+    ),
+  ];
+  return {
+    ...ref,
+    ready: lines(true).length === 0,
+    url: status?.url ?? status?.address?.url,
+    revisions,
+    routes: routesOf({ kind, namespace: ref.namespace, name: ref.name }, spec),
+    problems: lines(true),
+    warnings: lines(false),
+  };
+}
+
+function revisionsOf({ status = {} }: LiveApp, revisionOf: (name: string) => LiveApp | undefined): RevisionStatus[] {
+  const { traffic = [], latestCreatedRevisionName: newest = [] } = status;
+  const names = new Set([newest, ...traffic.map(({ revisionName }) => revisionName)].flat());
+  return [...names].map((name) => {
+    const [revision, targets] = [revisionOf(name), traffic.filter(({ revisionName }) => revisionName === name)];
+    const count = (field: string): number => Math.max(0, Number(at(revision, "status", field) ?? 0));
+    return {
+      name,
+      percent: targets.reduce((sum, { percent = 0 }) => sum + percent, 0),
+      tags: Object.fromEntries(targets.flatMap(({ tag, url }) => (tag ? [[tag, url]] : []))),
+      image: entriesOf(revision?.spec?.containers)[0]?.image as string | undefined,
+      pods: { ready: count("actualReplicas"), wanted: count("desiredReplicas") },
+      ready: revision ? readyOf(revision)?.status === "True" : targets.length > 0,
+    };
+  });
+}
+
+/** Eventing quotes a destination that it cannot use. */
+function withoutCredentials(message: string): string {
+  return message.replace(/(?<=:\/\/)[^\s/@]*@|(?<=:\/\/[^\s?"]+)\?[^\s"]*/g, "");
+}
