@@ -10,7 +10,12 @@ const ROOT = join(__dirname, "..");
 const CLASS_NAMES = [STACK_CLASS, RESOURCE_CLASS, ...APP_KINDS.map(({ className }) => className)];
 const IMPORTS = `import * as k8s from "@pulumi/kubernetes"; import * as pulumi from "@pulumi/pulumi"; import { ${CLASS_NAMES.join(", ")} } from "knative-stack";`;
 
-const pages = ["README.md", ...readdirSync(join(ROOT, "docs")).map((name) => join("docs", name))];
+const pages = [
+  "README.md",
+  ...readdirSync(join(ROOT, "docs"))
+    .filter((name) => name.endsWith(".md"))
+    .map((name) => join("docs", name)),
+];
 const snippets = new Map(
   pages.flatMap((page) => {
     const text = readFileSync(join(ROOT, page), "utf8");

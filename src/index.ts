@@ -10,10 +10,12 @@ export {
 } from "./apps/kinds/service/args";
 export type {
   AppContainerArgs,
+  HttpGetArgs,
   InitContainerArgs,
   MountArgs,
   RunningContainerArgs,
   ServiceProbeArgs,
+  TcpSocketArgs,
 } from "./apps/pod/args";
 export { ImagePullPolicy, Protocol } from "./apps/pod/args";
 export type { ServedTraffic } from "./apps/kinds/service/outputs";

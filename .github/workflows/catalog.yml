@@ -36,7 +36,7 @@ jobs:
           gh auth setup-git
           git push --force origin "$BRANCH"
           if [ -z "$(gh pr list --head "$BRANCH" --json number --jq '.[].number')" ]; then
-            gh pr create --head "$BRANCH" --title "$title" --body 'For a new minor, follow "Adding a Knative release" in docs/architecture.md.'
+            gh pr create --head "$BRANCH" --title "$title" --body 'For a new minor, follow "Adding a Knative release" in docs/contributing.md.'
           fi
           # A pull request that a workflow opens starts no other workflow by itself.
           gh workflow run ci.yml --ref "$BRANCH"

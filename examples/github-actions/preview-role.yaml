@@ -1,5 +1,4 @@
-# What `pulumi preview` of a KnativeStack and its applications reads. It allows no write, and no access to Secrets.
-# Bind it to the identity that previews, with a ClusterRoleBinding.
+# What `pulumi preview` of a KnativeStack and its applications reads. `knative-stack role` prints it.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -9,7 +8,6 @@ rules:
   - apiGroups: [operator.knative.dev]
     resources: [knativeservings, knativeeventings]
     verbs: [get, list]
-
   # Whose the namespaces and the Operator's objects are, and the address of the ingress.
   - apiGroups: [""]
     resources: [namespaces, configmaps, serviceaccounts, services]
@@ -23,24 +21,23 @@ rules:
   - apiGroups: [gateway.networking.k8s.io]
     resources: [gateways]
     verbs: [get]
-
-  # Whether the issuers that TLS names exist, and can do the job.
+  # Whether the issuers that TLS names can do the job, and which CA Eventing must trust. A request holds no key.
   - apiGroups: [cert-manager.io]
     resources: [clusterissuers, certificates]
     verbs: [get]
-  # Which CA Eventing must trust. A request holds no key.
   - apiGroups: [cert-manager.io]
     resources: [certificaterequests]
     verbs: [list]
-
-  # Whether a PriorityClass exists, and whether a workload has a disruption budget of yours.
+  # Whether a PriorityClass or a claim exists, and whether a workload has a disruption budget of yours.
   - apiGroups: [scheduling.k8s.io]
     resources: [priorityclasses]
+    verbs: [get]
+  - apiGroups: [""]
+    resources: [persistentvolumeclaims]
     verbs: [get]
   - apiGroups: [policy]
     resources: [poddisruptionbudgets]
     verbs: [get, list]
-
   # How far the workloads have rolled out, and why one is stuck.
   - apiGroups: [apps]
     resources: [deployments, statefulsets]
@@ -51,49 +48,26 @@ rules:
   - apiGroups: [""]
     resources: [pods, events]
     verbs: [list]
-
-  # The objects that turning off a component or a source would strand.
-  - apiGroups: [serving.knative.dev]
-    resources: [services, routes, configurations, domainmappings]
-    verbs: [list]
-  - apiGroups: [eventing.knative.dev]
-    resources: [brokers, triggers, kafkasinks, eventtransforms, eventpolicies, requestreplies]
-    verbs: [list]
-  # Each channel, source, binding, flow and sink brings a kind of its own.
-  - apiGroups: [messaging.knative.dev, sources.knative.dev, bindings.knative.dev, flows.knative.dev, sinks.knative.dev]
+  # The applications: whose they are, their addresses, and which of them a change of the install would strand.
+  - apiGroups:
+      [
+        serving.knative.dev,
+        eventing.knative.dev,
+        messaging.knative.dev,
+        flows.knative.dev,
+        sources.knative.dev,
+        sinks.knative.dev,
+        bindings.knative.dev,
+      ]
     resources: ["*"]
-    verbs: [list]
-
-  # Whether a revision that gets traffic exists, and what it needs.
-  - apiGroups: [serving.knative.dev]
-    resources: [revisions]
-    verbs: [get]
-
-  # Whose the applications' objects are, and their addresses. `npm run reference` writes the rest.
-  - apiGroups: [serving.knative.dev]
-    resources: ["*"]
-    verbs: [get]
+    verbs: [get, list]
+  # The objects that applications bring along.
   - apiGroups: [networking.internal.knative.dev]
     resources: [clusterdomainclaims]
-    verbs: [get]
-  - apiGroups: [eventing.knative.dev]
-    resources: ["*"]
     verbs: [get]
   - apiGroups: [""]
     resources: [configmaps, serviceaccounts]
     verbs: [get]
-  - apiGroups: [messaging.knative.dev]
-    resources: ["*"]
-    verbs: [get]
-  - apiGroups: [flows.knative.dev]
-    resources: ["*"]
-    verbs: [get]
-  - apiGroups: [sources.knative.dev]
-    resources: ["*"]
-    verbs: [get]
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [roles, rolebindings, clusterroles, clusterrolebindings]
-    verbs: [get]
-  - apiGroups: [sinks.knative.dev]
-    resources: ["*"]
     verbs: [get]

@@ -2,6 +2,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type * as pulumi from "@pulumi/pulumi";
 import type { ComponentPlan } from "../core/component";
+import { reportOnce } from "./plugin";
 import { registerOutputs } from "./sdk";
 import type { Started } from "./update";
 
@@ -16,6 +17,7 @@ export function complete(
 ): void {
   // Pending outputs make a program fail if it ends early. If it succeeded, Pulumi would delete the unregistered children.
   registerOutputs(component, outputs);
+  reportOnce(Object.values(outputs));
   const ready = Promise.all([update, stages]).then(([{ children }]) => children.verifyAll());
   const registered = async (): Promise<void> => {
     await ready;

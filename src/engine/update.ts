@@ -2,6 +2,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { type ComponentPlan, gainedProblems } from "../core/component";
 import type { Data } from "../core/data";
+import { fromEnvironment } from "../core/environment";
 import { isError, isWaived, judge } from "../core/judge";
 import type { Labels } from "../core/objects";
 import { STAMPS } from "../core/ownership";
@@ -95,7 +96,7 @@ export function startUpdate<Plan extends ComponentPlan, Loaded, Facts, Found ext
   definition: Definition<Plan, Loaded, Facts, Found>,
 ): Started<Plan, Loaded, Found> {
   const { type } = definition;
-  const environmentWaivers = (process.env.KNATIVE_STACK_SKIP_CHECKS ?? "").split(/[\s,]+/).filter(Boolean);
+  const environmentWaivers = (fromEnvironment("KNATIVE_STACK_SKIP_CHECKS") ?? "").split(/[\s,]+/).filter(Boolean);
   const [given, links] = [splitArgs(args), splitArgs(definition.links)];
   const plainPlan = definition.plan(given.plain, environmentWaivers);
   const report = new Reporter(component, name, plainPlan, type.className);

@@ -1,4 +1,4 @@
-// npm run bench:apps [-- --rounds N]: many KnativeServices against as many plain custom resources, for docs/performance.md.
+// npm run bench:apps [-- --rounds N]: many KnativeServices against as many plain custom resources.
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { countedLogin } from "../sandbox/counted-login";

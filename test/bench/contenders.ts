@@ -1,11 +1,10 @@
-// Three ways to install Serving with Kourier and Eventing, each timed as whole commands on an empty cluster.
-import { once } from "node:events";
-import { type AddressInfo, connect, createServer } from "node:net";
+// The ways to install Serving with Kourier and Eventing, each timed as whole commands on an empty cluster.
 import { join } from "node:path";
 import type { Sandbox } from "../sandbox/base";
 import { run } from "../sandbox/processes";
 import type { Project } from "../sandbox/project";
 import { helmChart } from "../sandbox/release-server";
+import { FORMATS, useRelease } from "../sandbox/released";
 import { tools } from "../sandbox/tools";
 import { type Figures, RECORD_USAGE, seconds, usageOf } from "./measure";
 
@@ -24,6 +23,8 @@ const RESOURCES = [
   resource("KnativeEventing", "knative-eventing", {}),
 ];
 
+const OURS = `const { KnativeStack } = require("knative-stack"); ${RECORD_USAGE} new KnativeStack("knative");`;
+
 async function lifecycle(project: Project): Promise<Figures> {
   const preview = await seconds(() => project.pulumi("preview"));
   const previewPeak = usageOf(project).memory;
@@ -36,33 +37,16 @@ async function lifecycle(project: Project): Promise<Figures> {
   };
 }
 
-/** Ten ports that lead to the one API server stand for ten clusters. */
-async function previewOfTen(sandbox: Sandbox): Promise<number> {
-  const { hostname, port } = new URL(sandbox.api.server);
-  const servers = Array.from({ length: 10 }, () =>
-    createServer((socket) => {
-      const upstream = connect(Number(port), hostname).on("error", () => socket.destroy());
-      socket
-        .on("error", () => upstream.destroy())
-        .pipe(upstream)
-        .pipe(socket);
-    }).listen(0, hostname),
-  );
-  await Promise.all(servers.map((server) => once(server, "listening")));
-  const kubeconfigs = servers.map((server) =>
-    sandbox.api.kubeconfig().replace(`:${port}`, `:${(server.address() as AddressInfo).port}`),
-  );
-  const project = (await sandbox.project("ten")).program(`
-    ${JSON.stringify(kubeconfigs)}.forEach((kubeconfig, index) =>
-      new KnativeStack("cluster-" + index, {}, { provider: new k8s.Provider("cluster-" + index, { kubeconfig }) }));`);
-  const time = await seconds(() => project.pulumi("preview"));
-  for (const server of servers) server.close();
-  return time;
+export async function component(sandbox: Sandbox): Promise<Figures> {
+  const project = (await sandbox.project("component")).file("index.js", OURS);
+  return lifecycle(project);
 }
 
-export async function component(sandbox: Sandbox): Promise<Figures> {
-  const project = (await sandbox.project("component")).program(`${RECORD_USAGE} new KnativeStack("knative");`);
-  return { ...(await lifecycle(project)), previewOfTen: await previewOfTen(sandbox) };
+/** The same program on the last release, which tells a gain from a faster machine. */
+export async function released(sandbox: Sandbox): Promise<Figures> {
+  const project = (await sandbox.project("released")).file("index.js", OURS);
+  await useRelease(project, FORMATS[2]);
+  return lifecycle(project);
 }
 
 export async function handWritten(sandbox: Sandbox): Promise<Figures> {

@@ -2,13 +2,14 @@
 import { parseArgs } from "node:util";
 import { startRealSandbox } from "../sandbox/real";
 import { continueIsolated } from "../sandbox/real/isolation";
+import { FORMATS } from "../sandbox/released";
 import { startSimulatedSandbox } from "../sandbox/simulated";
 import { exitWithError } from "../sandbox/tools";
-import { component, handWritten, helmAndKubectl } from "./contenders";
+import { component, handWritten, helmAndKubectl, released } from "./contenders";
 import { type Figures, machine, median, withSpread } from "./measure";
 import { planningTable } from "./planning";
 
-const CONTENDERS = { component, handWritten, helmAndKubectl };
+const CONTENDERS = { component, released, handWritten, helmAndKubectl };
 
 async function main() {
   const {
@@ -21,7 +22,7 @@ async function main() {
   if (!simulated) await continueIsolated();
   const planning = planningTable();
   const results: Record<string, Figures[]> = {};
-  // In turns, so that a slow minute of the machine falls on all three.
+  // In turns, so that a slow minute of the machine falls on all.
   for (let round = 1; round <= Number(rounds); round++) {
     for (const [name, measure] of Object.entries(CONTENDERS).filter(
       ([each]) => !only || only.split(",").includes(each),
@@ -35,28 +36,25 @@ async function main() {
 
   const of = (name: string, figure: string) => median((results[name] ?? []).map((figures) => figures[figure]));
   const row = (title: string, figure: string, unit = "s") => {
-    const [ours, ...others] = Object.keys(CONTENDERS).map((name) => of(name, figure));
+    const ratios = ["component", "released"].map((name) => (of(name, figure) / of("handWritten", figure)).toFixed(2));
     const cells = Object.keys(CONTENDERS).map((name) =>
       withSpread(
         (results[name] ?? []).flatMap((figures) => figures[figure] ?? []),
         unit,
       ),
     );
-    return `| ${[title, ...cells, ...others.map((value) => (value === undefined ? "" : (ours / value).toFixed(2)))].join(" | ")} |`;
+    return `| ${[title, ...cells, ...ratios].join(" | ")} |`;
   };
-  const ten = of("component", "previewOfTen");
   console.log(
     [
       machine(rounds),
       "",
-      "| Whole command | KnativeStack | (a) By hand | (b) Helm | Of (a) | Of (b) |",
-      "|-|-|-|-|-|-|",
+      `| Whole command | Now | ${FORMATS[2]} | By hand | Helm | Now, of by hand | ${FORMATS[2]}, of by hand |`,
+      "|-|-|-|-|-|-|-|",
       row("First `up`", "up"),
       row("`destroy`", "destroy"),
       row("`preview` on an empty cluster", "preview"),
       row("Peak memory of the program", "memory", "MiB"),
-      "",
-      `A preview of 10 stacks takes ${ten?.toFixed(1)} s, ${(ten / of("component", "preview")).toFixed(1)} times that of one.`,
       "",
       ...planning,
     ].join("\n"),

@@ -19,7 +19,7 @@ import {
 const sandbox = useSandbox();
 
 const folder = join(CHECKOUT, "examples");
-const examples = readdirSync(folder).filter((name) => existsSync(join(folder, name, "Pulumi.yaml")));
+const examples = readdirSync(folder).filter((name) => existsSync(join(folder, name, "index.ts")));
 
 beforeAll(async () => {
   const { api } = sandbox;

@@ -1,8 +1,13 @@
 // The packed package, installing Knative from each kind of program.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { load } from "js-yaml";
 import { beforeAll, describe, expect, it, onTestFinished } from "vitest";
+import { pathOf } from "../sandbox/api";
 import { addPlugin, consumer, NEWEST_KUBERNETES, OLDEST_KUBERNETES, pack } from "../sandbox/consumer";
-import type { Project } from "../sandbox/project";
-import { answerForServing } from "../sandbox/simulated/controllers";
+import { CHECKOUT, type Project } from "../sandbox/project";
+import { answerFor, answerForServing } from "../sandbox/simulated/controllers";
+import { recordOf } from "../unit/events/support";
 import { useSandbox } from "./support";
 
 const sandbox = useSandbox();
@@ -57,7 +62,7 @@ describe("with the oldest supported @pulumi/kubernetes", () => {
     const service = `
       const pod = { template: { spec: { nodeSelector: { pool: "apps" } } } };
       const options = { providers: [provider], dependsOn: [stack] };
-      new pulumi.ComponentResource("knative-stack:index:KnativeService", "hello", { image: "a", spec: pod }, options, true);`;
+      new pulumi.ComponentResource("knative-stack:index:KnativeService", "hello", { image: "app:1", spec: pod }, options, true);`;
     const withFlag = (flag: string) =>
       project.program(
         remote(
@@ -75,13 +80,47 @@ describe("with the oldest supported @pulumi/kubernetes", () => {
   it("moves an application in the plugin, also one whose namespace is a secret", async () => {
     onTestFinished(answerForServing(sandbox.api));
     const named = (name: string) => `
-      const args = { name: "${name}", image: "a", namespace: pulumi.secret("default") };
+      const args = { name: "${name}", image: "app:1", namespace: pulumi.secret("default") };
       new pulumi.ComponentResource("knative-stack:index:KnativeService", "hello", args, { providers: [provider], dependsOn: [stack] }, true);`;
     await project.program(remote("{ eventing: { enabled: false } }", named("first"))).up();
 
     const output = await project.program(remote("{ eventing: { enabled: false } }", named("second"))).up();
 
     expect(output).toMatch(/hello-service-default\/second created[^]*hello-service deleted/);
+  });
+
+  it("deploys the resources of examples/yaml through the plugin, prints a refusal once, and destroys them", async () => {
+    const address = () => ({ address: { url: "http://broker.test" } });
+    for (const stop of [
+      answerForServing(sandbox.api),
+      answerFor(sandbox.api, recordOf("Broker"), address),
+      answerFor(sandbox.api, recordOf("Trigger")),
+    ])
+      onTestFinished(stop);
+    const { resources }: any = load(readFileSync(join(CHECKOUT, "examples/yaml/Pulumi.yaml"), "utf8"));
+    const program = () => {
+      const statements = Object.entries<any>(resources)
+        .slice(1)
+        .map(([name, { type, properties }]) => {
+          const args = JSON.stringify(properties ?? {}).replace(/"\$\{([\w.]+)\}"/g, "$1");
+          return `const ${name} = new pulumi.ComponentResource("${type}", "${name}", { ...outputs, ...${args} }, options, true);`;
+        });
+      const head = `const outputs = { name: undefined, namespace: undefined, ref: undefined, url: undefined };
+        const options = { providers: [provider], dependsOn: [stack] };`;
+      return project.program(remote("{}", [head, ...statements, "exports.url = hello.url;"].join("\n")));
+    };
+
+    await program().up();
+    expect(await project.outputs()).toMatchObject({ url: "http://hello.default.svc.cluster.local" });
+    const trigger = await sandbox.api.call("GET", pathOf("Trigger", "default/orders", "eventing.knative.dev/v1"));
+    expect(trigger.spec).toMatchObject({ broker: "events", subscriber: { ref: { kind: "Service", name: "hello" } } });
+
+    resources.hello.properties.timeoutSeconds = 9999;
+    const [, diagnostics] = (await program().fails("preview")).split("Diagnostics:");
+    expect(diagnostics.match(/\[above-limit\]/g)).toHaveLength(1);
+
+    await project.destroy();
+    expect((await sandbox.api.names("Namespace")).join()).not.toContain("knative");
   });
 });
 
@@ -90,7 +129,7 @@ describe("with the newest @pulumi/kubernetes", () => {
     const project = newest;
     const program = (args) => `import { KnativeStack } from "knative-stack";
       export const version = new KnativeStack("knative", ${JSON.stringify(args)}).eventingVersion;`;
-    const eventingOnly = { operator: { enabled: false }, serving: { enabled: false } };
+    const eventingOnly = { serving: { enabled: false } };
 
     await project.file("index.js", program(eventingOnly)).up();
 

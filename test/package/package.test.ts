@@ -68,6 +68,8 @@ it.concurrent(
     });
     expect(schema.types["knative-stack:index:FilterArgs"].properties.not.$ref).toMatch(/FilterArgs$/);
     expect(schema.types["knative-stack:index:DeliveryArgs"].properties.deadLetter).toMatchObject(destination);
+    // Pulumi leaves a comment's tags out of the schema.
+    expect(inputProperties.timeoutSeconds.description).toContain("Default: `600`");
     // The names that an editor completes are for TypeScript alone.
     expect(Object.keys(schema.types).filter((name) => /(Keys|Sections|Workloads)$/.test(name))).toEqual([]);
   },

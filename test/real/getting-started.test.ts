@@ -1,8 +1,9 @@
-// The first page of the manual, as written. Its `npm install` needs a registry, so test/package runs that.
+// The README, as written. Its `npm install` needs a registry, so test/package runs that.
+import { mkdirSync, writeFileSync } from "node:fs";
 import { expect, it } from "vitest";
-import { GETTING_STARTED } from "../sandbox/manual";
+import { README } from "../sandbox/manual";
 import { run, until } from "../sandbox/processes";
-import { Project } from "../sandbox/project";
+import { CHECKOUT, Project } from "../sandbox/project";
 import { useRealSandbox } from "./support";
 
 const sandbox = useRealSandbox();
@@ -23,15 +24,27 @@ async function skipTagResolving() {
 
 it("ends with an answer from the app", async () => {
   project = new Project(`${sandbox.folder}/projects/hello-knative`, sandbox.env);
-  project.file("package.json", "{}").file("index.ts", GETTING_STARTED.program);
+  project.file("package.json", "{}").file("index.ts", README.program);
 
-  const [output] = await Promise.all([paste(GETTING_STARTED.deploy), skipTagResolving()]);
+  const [output] = await Promise.all([paste(README.deploy), skipTagResolving()]);
 
   expect(output).toMatch(/"http:\/\/hello.default.example.com"[^]*\nHello from hello-00001\n$/);
 });
 
+it("shows what runs, and what an edit would do", async () => {
+  mkdirSync(`${project.folder}/node_modules/.bin`, { recursive: true });
+  writeFileSync(
+    `${project.folder}/node_modules/.bin/knative-stack`,
+    `#!/bin/sh\nexec node "${CHECKOUT}/dist/cli/main.js" "$@"\n`,
+    { mode: 0o755 },
+  );
+  project.file("index.ts", README.program.replace(':latest"', ':next", canary: { percent: 10 }'));
+
+  expect(await paste(README.look)).toMatch(/Ready: 1 application in default[^]*→ 90% `hello-00001`, 10% new revision/);
+});
+
 it("removes it all again", async () => {
-  await paste(GETTING_STARTED.remove);
+  await paste(README.remove);
 
   expect((await sandbox.api.names("Namespace")).join()).not.toContain("knative");
 });

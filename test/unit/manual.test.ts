@@ -1,10 +1,20 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, it } from "vitest";
-import { blocksOf, GETTING_STARTED } from "../sandbox/manual";
+import { SERVICE } from "../../src/apps/kinds/service";
+import { planApp } from "../../src/apps/plan";
+import { judge } from "../../src/core/judge";
+import { formatProblems } from "../../src/core/problems";
+import { blocksOf, README } from "../sandbox/manual";
 import { CHECKOUT } from "../sandbox/project";
 
-const pages = ["README.md", ...readdirSync(join(CHECKOUT, "docs")).map((name) => `docs/${name}`)];
+const pages = [
+  "README.md",
+  "CHANGELOG.md",
+  ...readdirSync(join(CHECKOUT, "docs"), { recursive: true })
+    .filter((name) => String(name).endsWith(".md"))
+    .map((name) => `docs/${name}`),
+];
 
 const anchorsOf = (file) =>
   [...readFileSync(file, "utf8").matchAll(/^#+ (.*)/gm)].map(([, title]) =>
@@ -14,9 +24,23 @@ const anchorsOf = (file) =>
       .replaceAll(" ", "-"),
   );
 
-it("opens the README with the blocks that the tests of Getting started run", () => {
-  const { install, program, deploy } = GETTING_STARTED;
-  expect(blocksOf("README.md").slice(0, 3)).toEqual([install, program, deploy]);
+it("shows in the README the refusal that its snippet gets", () => {
+  const [, args] = /\("shop", (\{[^]*\})\);/.exec(README.mistake) ?? [];
+  const plan = planApp(SERVICE, new Function(`return ${args}`)(), { name: "shop", namespace: "default" });
+
+  expect(readFileSync(join(CHECKOUT, "README.md"), "utf8")).toContain(
+    formatProblems(judge(plan.problems, plan), SERVICE.className),
+  );
+});
+
+it("has CI run each of the README's test commands", () => {
+  const commands = blocksOf("README.md")
+    .at(-1)!
+    .match(/^npm (run )?test\S*/gm)!;
+  const script = readFileSync(join(CHECKOUT, ".ci/run"), "utf8");
+
+  expect(commands).toHaveLength(5);
+  for (const command of commands) expect(script).toContain(`${command}\n`);
 });
 
 it.each(pages)("has no broken link in %s", (page) => {

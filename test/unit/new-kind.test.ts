@@ -1,4 +1,4 @@
-// A kind that the product lacks is one record and a class of a few lines, as docs/architecture.md says.
+// A kind that the product lacks is one record and a class of a few lines, as docs/contributing.md says.
 import * as pulumi from "@pulumi/pulumi";
 import { afterEach, beforeEach, expect, it, vi } from "vitest";
 import { KnativeSequence, KnativeService } from "../../src";

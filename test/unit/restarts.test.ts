@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { UNKNOWN } from "../../src/core/unknown";
 import { partOf, plan } from "../../src/stack/plan";
-import { onRunning } from "../../src/stack/plan/part";
+import { asNew, onRunning } from "../../src/stack/plan/part";
 import { anyArgs } from "../arbitrary-args";
 
 type Part = "serving" | "eventing";

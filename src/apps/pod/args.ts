@@ -27,6 +27,26 @@ export const ImagePullPolicy = {
 } as const;
 export type ImagePullPolicy = (typeof ImagePullPolicy)[keyof typeof ImagePullPolicy];
 
+// Kubernetes' own types for these two have a port that is a number or text, which Pulumi's schema cannot hold.
+
+/** A connection to a container. */
+export interface TcpSocketArgs {
+  /** The port. Default: the one that takes requests. */
+  readonly port?: pulumi.Input<number>;
+  /** The host. Default: the pod's address. */
+  readonly host?: pulumi.Input<string>;
+}
+
+/** An HTTP request to a container. */
+export interface HttpGetArgs extends TcpSocketArgs {
+  /** The path. */
+  readonly path?: pulumi.Input<string>;
+  /** `HTTP` or `HTTPS`. */
+  readonly scheme?: pulumi.Input<string>;
+  /** The request's headers. */
+  readonly httpHeaders?: pulumi.Input<pulumi.Input<k8s.types.input.core.v1.HTTPHeader>[]>;
+}
+
 /** How a container is asked whether it is well. With neither `path` nor one of Kubernetes' four handlers, it connects to the port. */
 export interface ServiceProbeArgs {
   /** Asks with an HTTP GET of this path. */
@@ -34,9 +54,9 @@ export interface ServiceProbeArgs {
   /** The port for `path`, or to connect to. A sidecar's probe must name one. Default: the one that takes requests. */
   readonly port?: pulumi.Input<number>;
   /** An HTTP request with headers or a scheme, in place of `path`. */
-  readonly httpGet?: pulumi.Input<k8s.types.input.core.v1.HTTPGetAction>;
+  readonly httpGet?: pulumi.Input<HttpGetArgs>;
   /** A connection, as in a pod. */
-  readonly tcpSocket?: pulumi.Input<k8s.types.input.core.v1.TCPSocketAction>;
+  readonly tcpSocket?: pulumi.Input<TcpSocketArgs>;
   /** gRPC's health check. */
   readonly grpc?: pulumi.Input<k8s.types.input.core.v1.GRPCAction>;
   /** A command in the container. */

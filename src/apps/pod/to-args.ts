@@ -77,16 +77,14 @@ function partsOf(container: Data): [field: string, args: Data][] {
   return parts.filter(([field]) => container[field] !== undefined);
 }
 
-/** Kubernetes' type of a handler requires a port, which Serving does not. */
+/** Undefined for one that names its port, which only the raw spec can. */
 function probeArgs(probe: unknown): unknown {
   if (!isData(probe)) return probe;
   const { httpGet, tcpSocket, ...timing } = probe;
   const { path, port, ...more } = (httpGet ?? tcpSocket ?? {}) as Data;
-  const isShort = Object.keys(more).length === 0 && typeof port !== "string" && (!httpGet || path);
-  if (isShort) return { ...tidy({ path, port }), ...timing };
-  return httpGet
-    ? { httpGet: { port: 0, ...httpGet }, ...timing }
-    : { tcpSocket: { port: 0, ...(tcpSocket as Data) }, ...timing };
+  if (typeof port === "string") return undefined;
+  const isShort = Object.keys(more).length === 0 && (!httpGet || path);
+  return isShort ? { ...tidy({ path, port }), ...timing } : probe;
 }
 
 function mountsOf({ volumeMounts }: Data, volumes: Data[]): Data {

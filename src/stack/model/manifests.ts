@@ -1,4 +1,5 @@
 // Additional manifests: URLs that the Operator downloads, and local files that are mounted into its pod.
+import type { Variable } from "../../core/environment";
 import { createHash } from "node:crypto";
 import { LIMITS } from "../../core/limits";
 import type { Bundle } from "../../catalog/types";
@@ -50,7 +51,7 @@ export interface DataPlaneFile {
 export interface DataPlaneOrigin {
   baseUrl: string;
   /** The environment variable that replaces that URL. */
-  variable: string;
+  variable: Variable;
   /** The folder that `images` gives its files on a mirror, as the Operator's releases have the same tags. */
   folder: string;
 }

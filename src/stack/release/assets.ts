@@ -64,8 +64,11 @@ async function downloaded(asset: Asset, baseUrl: string, path: string, timing: T
   const cached = await readCached(folder, pin?.checksum);
   if (cached) return verified(cached, asset, { checksum: pin?.checksum, path, where });
 
+  // Both are asked for at once, and a fault of the checksums is the one that is reported.
+  const file = get(asset.name);
+  file.catch(() => undefined);
   const checksum = pin?.checksum ?? checksumFrom(await get(CHECKSUMS), asset, path, publicUrl(urlOf(CHECKSUMS)));
-  const content = await get(asset.name);
+  const content = await file;
   const objects = verified(content, asset, { checksum, path: pin?.checksum ? pin.arg : path, where });
   await writeCached(folder, content);
   return objects;

@@ -4,6 +4,7 @@ import { createHash, randomUUID } from "node:crypto";
 import { mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { fromEnvironment } from "../../core/environment";
 
 export function sha256(content: Buffer | string): string {
   return createHash("sha256").update(content).digest("hex");
@@ -19,7 +20,7 @@ export function userCacheFolder(): string {
 
 export function cacheFolder(version: string, source: string): string {
   return join(
-    process.env.KNATIVE_STACK_CACHE_DIR || userCacheFolder(),
+    fromEnvironment("KNATIVE_STACK_CACHE_DIR") || userCacheFolder(),
     "releases",
     version,
     sha256(source).slice(0, 16),

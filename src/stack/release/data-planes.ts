@@ -1,6 +1,7 @@
 // The manifests of data planes, which are mounted into the Operator's pod.
 import { join } from "node:path";
 import { valid } from "semver";
+import { fromEnvironment } from "../../core/environment";
 import { extractBundle } from "../../catalog/extract";
 import type { Bundle } from "../../catalog/types";
 import { merge } from "../../core/merge";
@@ -38,7 +39,7 @@ export class DataPlaneFiles {
 
 /** Whether the program or the environment says where a file comes from. */
 export function choosesSource({ baseUrl, origin }: DataPlaneFile): boolean {
-  return Boolean(baseUrl ?? process.env[origin.variable]);
+  return Boolean(baseUrl ?? fromEnvironment(origin.variable));
 }
 
 async function loadObjects({
@@ -60,7 +61,7 @@ async function loadObjects({
       return found === release ? undefined : { what: `is of release ${found}, not ${release}` };
     },
   };
-  const baseUrl = given ?? (process.env[origin.variable] || origin.baseUrl);
+  const baseUrl = given ?? (fromEnvironment(origin.variable) || origin.baseUrl);
   const path = given || baseUrl === origin.baseUrl ? arg : origin.variable;
   if (isWebAddress(baseUrl)) return fromUrl(asset, baseUrl, path, TIMING);
   if (!baseUrl.includes("://")) return fromFile(asset, join(baseUrl, releaseTag(release), name), path);

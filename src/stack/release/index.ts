@@ -1,4 +1,5 @@
 // The Operator's operator.yaml.
+import { fromEnvironment } from "../../core/environment";
 import { type Manifest, VERSION_LABEL } from "../../core/objects";
 import { UserError } from "../../core/problems";
 import type { ReleaseSettings } from "../args/shape";
@@ -9,7 +10,7 @@ import { DEFAULT_BASE_URL, MANIFEST } from "./layout";
 
 /** Whether the program or the environment says which file to load. */
 export function choosesRelease({ file, baseUrl, sha256 }: ReleaseSettings): boolean {
-  return Boolean(file ?? baseUrl ?? sha256 ?? process.env.KNATIVE_STACK_RELEASE_URL);
+  return Boolean(file ?? baseUrl ?? sha256 ?? fromEnvironment("KNATIVE_STACK_RELEASE_URL"));
 }
 
 /** The objects of a release. They are shared: copy before changing one. */
@@ -28,7 +29,7 @@ export async function loadRelease(version: string, release: ReleaseSettings, tim
     },
   };
   if (release.file) return fromFile(asset, release.file, "operator.release.file");
-  const baseUrl = release.baseUrl ?? (process.env.KNATIVE_STACK_RELEASE_URL || DEFAULT_BASE_URL);
+  const baseUrl = release.baseUrl ?? (fromEnvironment("KNATIVE_STACK_RELEASE_URL") || DEFAULT_BASE_URL);
   const path =
     release.baseUrl || baseUrl === DEFAULT_BASE_URL ? "operator.release.baseUrl" : "KNATIVE_STACK_RELEASE_URL";
   if (isWebAddress(baseUrl)) return fromUrl(asset, baseUrl, path, timing);

@@ -1,4 +1,4 @@
-// A sandbox whose pods are Knative's own programs. See docs/sandbox.md.
+// A sandbox whose pods are Knative's own programs. See docs/contributing.md.
 import { dirname, join } from "node:path";
 import { openSandbox } from "../base";
 import { REAL_TOOLS } from "../tool-list";

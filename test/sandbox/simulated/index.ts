@@ -1,4 +1,4 @@
-// A sandbox on loopback whose pods only report a status, except the Operator's. See docs/sandbox.md.
+// A sandbox on loopback whose pods only report a status, except the Operator's. See docs/contributing.md.
 import { join } from "node:path";
 import { openSandbox } from "../base";
 import { CORE_TOOLS } from "../tool-list";

@@ -36,7 +36,7 @@ const RESERVED_PATHS = ["/", "/dev", "/dev/log"];
 export function* checkVolumes(pod: Pod): Problems {
   const volumes = known(pod.volumes, pathTo(POD, "volumes"));
   const containers = [...(pod.containers ?? []), ...(pod.initContainers ?? [])];
-  const mounts = containers.flatMap((container) =>
+  const mounts = containers.flatMap((container): { name?: string }[] =>
     isUnknown(container) ? [container] : (container.volumeMounts ?? []),
   );
   const mayBeMounted = (name: string): boolean =>

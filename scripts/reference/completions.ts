@@ -1,12 +1,12 @@
 // The source of src/stack/args/completions.ts: the names that an editor completes, from the catalog and the config tables.
-import { shippedFor } from "../src/catalog/bundles";
-import type { Key } from "../src/catalog/config/section";
-import { CATALOG_MINORS, minorNumber } from "../src/catalog/releases";
-import { type Part, PARTS } from "../src/catalog/types";
-import { ADDON_NAMES, CONFIG_SECTIONS } from "../src/stack/addons";
-import { TITLES } from "../src/stack/model/spec";
-import { bundlesOf, overrideName } from "../src/stack/model/target";
-import { type ConfigReader, isRead, shippedSection } from "../src/stack/plan/check/config-sections";
+import { shippedFor } from "../../src/catalog/bundles";
+import type { Key } from "../../src/catalog/config/section";
+import { CATALOG_MINORS, minorNumber } from "../../src/catalog/releases";
+import { type Part, PARTS } from "../../src/catalog/types";
+import { ADDON_NAMES, CONFIG_SECTIONS } from "../../src/stack/addons";
+import { TITLES } from "../../src/stack/model/spec";
+import { bundlesOf, overrideName } from "../../src/stack/model/target";
+import { type ConfigReader, isRead, shippedSection } from "../../src/stack/plan/check/config-sections";
 
 /** What each workload does. One that is missing here completes with its kind alone. */
 const WORKLOADS: [RegExp, string][] = [

@@ -1,5 +1,5 @@
-// The two columns of docs/checks.md that only a reader needs. The compiler insists on a row for each check.
-import type { CheckId } from "../src/core/checks";
+// The two columns of docs/reference/checks.md that only a reader needs. The compiler insists on a row for each check.
+import type { CheckId } from "../../src/core/checks";
 
 // prettier-ignore
 export const ADVICE: Record<CheckId, [otherwise: string, fix: string]> = {
@@ -51,7 +51,7 @@ export const ADVICE: Record<CheckId, [otherwise: string, fix: string]> = {
   "unmirrored-manifest": ["Its images would be pulled from where they are.", "Name a local copy of the file."],
   "unreached-manifest": ["Its workloads would not get those settings.", "Name a local copy, or use `eventing.kafka`."],
   "unsupported-option": ["You would rely on an option that does nothing.", "Use what the message names."],
-  "unsafe-move": ["Events or requests would be lost.", "[Move it safely](applications.md#renaming-and-moving)."],
+  "unsafe-move": ["Events or requests would be lost.", "[Move it safely](../applications.md#renaming-and-moving)."],
   "rejected": ["The provider would print the secret, or delete the old object first.", "Correct the field that the message names."],
   "kept-namespace": ["Another stack of this program would deploy it elsewhere.", "Set `namespace`."],
   "no-retries": ["An event is given up after one try.", "Set `retry`."],
@@ -61,17 +61,17 @@ export const ADVICE: Record<CheckId, [otherwise: string, fix: string]> = {
   "duplicate-stack": ["They would overwrite each other.", "Turn the part off in one of them."],
   "duplicate-object": ["Removing either would delete the object.", "Keep it in one of them."],
   "renamed": ["Pulumi would delete Knative under its old name.", "Add the alias that the message shows."],
-  "already-installed": ["Two owners would write it, and either could delete it.", "[Adopt it](migrating.md)."],
+  "already-installed": ["Two owners would write it, and either could delete it.", "[Adopt it](../upgrading.md#adopting-an-install)."],
   "namespace-exists": ["A `destroy` would delete it with all that is in it.", "Set `createNamespace: false`."],
   "installed-elsewhere": ["Two installs would fight over cluster-wide objects.", "Use the existing name and namespace."],
-  "installed-without-operator": ["The Operator would overwrite that install.", "[Uninstall it first](migrating.md#from-yaml)."],
-  "terminating": ["What is written now would vanish.", "Wait, or [clear what holds it](troubleshooting.md#a-deletion-hangs-or-a-namespace-stays-terminating)."],
+  "installed-without-operator": ["The Operator would overwrite that install.", "[Uninstall it first](../upgrading.md#adopting-an-install)."],
+  "terminating": ["What is written now would vanish.", "Wait, or [clear what holds it](../troubleshooting.md#a-deletion-hangs-or-a-namespace-stays-terminating)."],
   "missing": ["`up` would succeed without Knative.", "Run `pulumi up --refresh`."],
-  "concurrent-install": ["Both stacks would own the same objects.", "[Keep one of them](troubleshooting.md#the-objects-exist-and-pulumis-state-does-not-have-them)."],
-  "provider-change": ["Pulumi would delete what runs.", "[Take three updates](troubleshooting.md#the-preview-refuses-with-provider-change)."],
+  "concurrent-install": ["Both stacks would own the same objects.", "[Keep one of them](../troubleshooting.md#the-objects-exist-and-pulumis-state-does-not-have-them)."],
+  "provider-change": ["Pulumi would delete what runs.", "[Take three updates](../troubleshooting.md#the-preview-refuses-with-provider-change)."],
   "client-side-apply": ["The provider would refuse the patch halfway.", "Remove that setting."],
-  "operator-removal": ["Serving and Eventing would go with the CRDs.", "[Let go of it first](removal.md#letting-go-without-deleting)."],
-  "namespace-removal": ["Its pods would go with it.", "[Let go of it first](removal.md#letting-go-without-deleting)."],
+  "operator-removal": ["Serving and Eventing would go with the CRDs.", "[Let go of it first](../upgrading.md#letting-go-without-deleting)."],
+  "namespace-removal": ["Its pods would go with it.", "[Let go of it first](../upgrading.md#letting-go-without-deleting)."],
   "in-use": ["What uses it would stop working.", "Keep it, or remove its users first."],
   "implicit-upgrade": ["An update of this package would upgrade Knative.", "Set `version`."],
   "upgrade-path": ["The upgrade would stop halfway.", "Run the updates that the message lists."],
@@ -81,11 +81,11 @@ export const ADVICE: Record<CheckId, [otherwise: string, fix: string]> = {
   "adopt-change": ["The running install would change as it is adopted.", "Adopt it as it is, and change it afterwards."],
   "adopt-provider": ["Every create would fail.", "Set `upsertExistingObjects` for one update."],
   "adoption": ["`destroy` leaves Knative in place while `adopt` is set.", "Remove `adopt` after the first `up`."],
-  "rollback-leftovers": ["Unused objects would stay on the cluster.", "[Roll back in two updates](upgrades.md#how-far-one-update-goes)."],
+  "rollback-leftovers": ["Unused objects would stay on the cluster.", "[Roll back in two updates](../upgrading.md#upgrading)."],
   "stale-setting": ["It stays in force.", "Add it to the program, or remove it by hand."],
   "drift": ["The cluster keeps the edited value.", "Run `pulumi up --refresh`."],
   "tls-gap": ["Requests fail for some seconds.", "Choose a quiet time, and waive it."],
-  "address-change": ["Requests would fail until your DNS record follows.", "[Prepare the change](upgrades.md#changing-the-ingress-a-source-or-kafka), and waive it."],
+  "address-change": ["Requests would fail until your DNS record follows.", "[Prepare the change](../upgrading.md#changing-the-ingress), and waive it."],
   "unknown-ca": ["Eventing would deliver no event to a Service.", "Use an issuer with a CA, or bring your own trust bundle."],
   "not-ready": ["Requests or events may be failing now.", "Follow the reason in the message."],
   "gateway": ["Knative Services would not become ready.", "Create the Gateway, or name its `service`."],

@@ -1,0 +1,31 @@
+// What the engine does differently as the plugin that serves other languages.
+import { join } from "node:path";
+import type * as pulumi from "@pulumi/pulumi";
+import { settle } from "./sdk";
+
+/** The errors that a component's outputs have failed with. Undefined outside our own plugin. */
+let reported: Set<unknown> | undefined;
+
+/** Someone else's plugin may have our components inside its own, and need not wait for their outputs. */
+function isOwnPlugin(): boolean {
+  const isHost = (file = ""): boolean => file.includes(join("cmd", "run-plugin"));
+  if (!isHost(process.argv[1])) return false;
+  const entry = require.cache[join(__dirname, "../index.js")];
+  return Object.values(require.cache).some((each) => entry && isHost(each?.filename) && each?.children.includes(entry));
+}
+
+/**
+ * The plugin awaits a component's outputs, and gives their error to the engine, which prints it. Each other promise that fails
+ * with it would have it logged twice more, and handed to every component that is under way. So those are ignored.
+ */
+export function reportOnce(outputs: pulumi.Output<unknown>[]): void {
+  if (!reported && !isOwnPlugin()) return;
+  if (!reported) {
+    const listeners = process.listeners("unhandledRejection");
+    process.removeAllListeners("unhandledRejection").on("unhandledRejection", (error, promise) => {
+      if (!reported?.has(error)) for (const listener of listeners) listener(error, promise);
+    });
+  }
+  const errors = (reported ??= new Set());
+  for (const output of outputs) settle(output).catch((error: unknown) => errors.add(error));
+}
