@@ -18,12 +18,12 @@ export default defineConfig(
   },
   // Pulumi's schema inference takes `any`, and not `unknown`, for a value of mixed type.
   {
-    files: ["src/stack/args/**", "src/apps/args.ts", "test/**"],
+    files: ["src/stack/args/**", "src/apps/**/args.ts", "test/**"],
     rules: { "@typescript-eslint/no-explicit-any": "off" },
   },
   {
     files: ["**/*.js"],
-    languageOptions: { sourceType: "commonjs", globals: { process: "readonly" } },
+    languageOptions: { sourceType: "commonjs", globals: { process: "readonly", __dirname: "readonly" } },
     rules: { "@typescript-eslint/no-require-imports": "off" },
   },
 );

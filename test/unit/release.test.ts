@@ -46,7 +46,7 @@ describe("a download", () => {
     const [first, second] = await Promise.all([get({}), get({})]);
 
     expect([first, second, await get({ baseUrl: url })].map((objects) => objects.length)).toEqual([8, 8, 8]);
-    expect(requests.map((request) => request.url)).toEqual([
+    expect(requests.map((request) => request.url).sort()).toEqual([
       "/knative-v1.23.0/checksums.txt",
       "/knative-v1.23.0/operator.yaml",
     ]);

@@ -18,7 +18,7 @@ const ORIGIN = {
   baseUrl: "https://github.com/knative-extensions/eventing-kafka-broker/releases/download",
   variable: "KNATIVE_STACK_KAFKA_RELEASE_URL",
   folder: "kafka/",
-};
+} as const;
 
 /** The dispatchers and receivers are Java programs, which read all their files once. */
 function readAtStart(plane: string, readers: string[]): StartSetting[] {

@@ -5,7 +5,7 @@ import { type Api, idOf, pathOf } from "../api";
 export function answerFor(
   api: Api,
   { apiVersion, kind }: { apiVersion: string; kind: string },
-  statusOf = (_metadata: any) => ({}),
+  statusOf: (metadata: any) => object = () => ({}),
 ): () => void {
   return api.watchPath(pathOf(kind, "", apiVersion), (_, { metadata, status }) => {
     if (status?.observedGeneration === metadata.generation) return;

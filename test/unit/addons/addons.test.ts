@@ -71,7 +71,7 @@ it("names no add-on outside its module, its args, the catalog and the applicatio
   );
   // A check's id and the command's flags are public, and its help has examples.
   const allowed =
-    /"kourier-service"|"--kafka|options\.kafka|kafka\w*\?: string|--ingress istio --source kafka|such as kafka,redis|such as `kourier\./;
+    /KNATIVE_STACK_KAFKA|"kourier-service"|"--kafka|options\.kafka|kafka\w*\?: string|--ingress istio --source kafka|such as kafka,redis|such as `kourier\./;
 
   const mentions = files.flatMap((file) =>
     readFileSync(join(source, file), "utf8")

@@ -8,9 +8,9 @@ import { takeApps } from "./read";
 import { review } from "./review";
 import { typedArgsOf } from "./typed";
 
-/** The args that say what an object is are printed first, and the raw spec last. The others keep their order. */
+/** The args that say what an object is are printed first, and its destinations and its raw spec last. The others keep their order. */
 const FIRST = ["apiVersion", "kind", "name", "namespace", "image", "broker", "channel", "subject"];
-const LAST = ["labels", "annotations", "spec", "adopt"];
+const LAST = ["subscriber", "sink", "reply", "delivery", "labels", "annotations", "spec", "adopt"];
 
 export function importApps(objects: Objects, notes: string[]): Imported[] {
   const typed = takeApps(objects, notes).map((app) => ({ app, args: typedArgsOf(app) }));
