@@ -200,6 +200,9 @@ it("changes scheduling at once in one update, although a Job is done and another
 it("takes every arg of Kafka's kinds through their CRDs, and refuses what cannot change", async ({
   onTestFinished,
 }) => {
+  // Kubernetes' collector reads another version of a KafkaSource, through a webhook that does not run here.
+  const conversion = { strategy: "None", webhook: null };
+  await sandbox.api.patch("CustomResourceDefinition", "kafkasources.sources.knative.dev", { spec: { conversion } });
   const address = () => ({ address: { url: "http://kafka.test/a" } });
   for (const kind of ["Broker", "KafkaSink"]) onTestFinished(answerFor(sandbox.api, recordOf(kind), address));
   onTestFinished(answerFor(sandbox.api, recordOf("KafkaSource")));

@@ -66,7 +66,7 @@ it("says of each application that a preview could not check, and so does its sum
     .program(
       `const other = new k8s.Provider("other", { kubeconfig: ${JSON.stringify(sandbox.kubeconfig)} });
       const unknown = new k8s.core.v1.ConfigMap("cluster", {}, { provider: other }).id;
-      new KnativeService("no-cluster", { image: "a" }, { provider: new k8s.Provider("cluster", { kubeconfig: unknown }) });
+      new KnativeService("no-cluster", { image: "app:1" }, { provider: new k8s.Provider("cluster", { kubeconfig: unknown }) });
       new KnativeBroker("no-namespace", { namespace: unknown }, { provider: other });
       const reference = new k8s.Provider("reference", { kubeconfig: ${JSON.stringify(sandbox.kubeconfig)} });
       delete reference.kubeconfig;
@@ -92,20 +92,20 @@ it("refuses two applications with one object or one domain on a cluster, whateve
   await sandbox.api.apply(namespace("other"));
   const withApps = (apps: string) =>
     project.program(`const [a, b] = ${JSON.stringify(kubeconfigs)}.map((kubeconfig, index) => ({ provider: new k8s.Provider("p" + index, { kubeconfig }) }));
-      const web = new KnativeService("web", { image: "a", domains: ["web.example.com"] }, a);
+      const web = new KnativeService("web", { image: "app:1", domains: ["web.example.com"] }, a);
       b.dependsOn = [web];
       ${apps}`);
 
-  expect(await withApps(`new KnativeService("twin", { name: "web", image: "a" }, b);`).fails("preview")).toMatch(
+  expect(await withApps(`new KnativeService("twin", { name: "web", image: "app:1" }, b);`).fails("preview")).toMatch(
     /name: urn:.*::web has Service default\/web too. \[duplicate-object\]/,
   );
   expect(
     await withApps(
-      `new KnativeService("web-2", { namespace: "other", image: "a", domains: ["web.example.com"] }, b);`,
+      `new KnativeService("web-2", { namespace: "other", image: "app:1", domains: ["web.example.com"] }, b);`,
     ).fails("preview"),
   ).toMatch(/domains: urn:.*::web has ClusterDomainClaim web.example.com too. \[duplicate-object\]/);
   const { changes } = await withApps(
-    `new KnativeBroker("web", {}, b); new KnativeService("far", { name: "web", namespace: "other", image: "a" }, b);`,
+    `new KnativeBroker("web", {}, b); new KnativeService("far", { name: "web", namespace: "other", image: "app:1" }, b);`,
   ).preview();
   expect(changes).toEqual(expect.arrayContaining(["create web-service", "create web-broker", "create far-service"]));
 });
@@ -135,7 +135,7 @@ it("logs in once for a stack and its applications, also through two providers", 
     .program(
       `const providers = ["a", "b"].map((name) => new k8s.Provider(name, ${JSON.stringify({ kubeconfig })}));
       new KnativeStack("knative", ${JSON.stringify(OPERATOR_ONLY)}, { provider: providers[0] });
-      for (let index = 0; index < 20; index++) new KnativeService("app-" + index, { image: "a" }, { provider: providers[index % 2] });`,
+      for (let index = 0; index < 20; index++) new KnativeService("app-" + index, { image: "app:1" }, { provider: providers[index % 2] });`,
     )
     .preview();
 

@@ -130,7 +130,11 @@ describe.each(Object.entries(RUNNERS))("%s", (runner, { extension, head, command
       `new KnativeStack("e", refused).servingVersion`,
       /serving.domain: "https:..apps.test" is not valid here/g,
     ],
-    ["a Service", `new KnativeService("e", { image: "a", port: pulumi.output(8012) }).url`, /port: .*\[reserved\]/g],
+    [
+      "a Service",
+      `new KnativeService("e", { image: "app:1", port: pulumi.output(8012) }).url`,
+      /port: .*\[reserved\]/g,
+    ],
   ])("reports the refusal of %s as one error", async (_, refused, message) => {
     const { code, output } = await runTests("failing", failing(refused));
 

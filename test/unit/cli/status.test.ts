@@ -161,3 +161,72 @@ it("waits until the deadline, and says for what", async () => {
   expect(code).toBe(3);
   expect(stderr).toMatch(/^Waiting \(\ds\): Serving: Deployment activator: 0\/1 ready\n$/);
 });
+
+describe("applications", () => {
+  const ready = (status = "True", reason?: string, message?: string) => ({
+    observedGeneration: 1,
+    conditions: [{ type: "Ready", status, reason, message }],
+  });
+  const trigger = (name: string, status: object, namespace = "shop") => ({
+    metadata: { name, namespace, generation: 1 },
+    spec: { broker: "events", subscriber: { uri: "https://me:hunter2@hooks.test/hunter2" } },
+    status,
+  });
+
+  /** A cluster of which only Triggers may be read. */
+  async function asDeveloper(triggers: any[], ...args: string[]) {
+    const api = "/apis/eventing.knative.dev/v1";
+    const answers = {
+      "/version": { gitVersion: "v1.34.1" },
+      "/apis": { groups: [{ name: "eventing.knative.dev", versions: [{ groupVersion: api.slice(6) }] }] },
+      [api]: {
+        resources: ["Trigger", "Broker"].map((kind) => ({ kind, name: `${kind.toLowerCase()}s`, namespaced: true })),
+      },
+      [`${api}/triggers`]: { items: triggers },
+      [`${api}/namespaces/shop/triggers`]: { items: triggers.filter(({ metadata }) => metadata.namespace === "shop") },
+    };
+    const { url } = await serve((request, response) => {
+      const answer = answers[String(request.url)];
+      response.writeHead(answer ? 200 : 403).end(JSON.stringify(answer ?? { kind: "Status", message: "forbidden" }));
+    });
+    return command("status", ...kubeconfigFor(url), ...args);
+  }
+
+  it("are shown to someone who may not read the install, with what is left out", async () => {
+    const { code, stdout, stderr } = await asDeveloper(
+      [trigger("a", ready()), trigger("b", ready("False"), "other")],
+      "-n",
+      "shop",
+    );
+
+    expect([code, stdout.split("\n").at(-2)]).toEqual([0, "Ready: 1 application in shop."]);
+    expect(stderr).toContain("you may not read Knative's own install and brokers.eventing.knative.dev");
+  });
+
+  it("are unhealthy with the cause, and without a destination's credentials", async () => {
+    const failed = ready("False", "Unresolved", 'cannot use "https://me:hunter2@hooks.test?key=hunter2"');
+    const { code, stdout } = await asDeveloper(
+      [trigger("a", ready()), trigger("b", failed, "other")],
+      "-A",
+      "-o",
+      "json",
+    );
+
+    expect(code).toBe(3);
+    expect(JSON.parse(stdout).applications[0].problems).toEqual([
+      'Trigger b: Unresolved: cannot use "https://hooks.test"',
+    ]);
+    expect(stdout).not.toContain("hunter2");
+  });
+
+  it("are not taken for absent where they may not be listed", async () => {
+    expect(await asDeveloper([], "-n", "other")).toMatchObject({
+      code: 5,
+      stderr: expect.stringContaining("you may not list"),
+    });
+  });
+
+  it.each([[["-o", "mermaid"]], [["-n", ""]], [["-n", "shop", "-A"]]])("refuses %j", async (args) => {
+    expect(await asDeveloper([], ...args)).toMatchObject({ code: 1, stdout: "" });
+  });
+});
