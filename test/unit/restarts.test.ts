@@ -85,6 +85,13 @@ describe("the quick probes of Eventing's controllers", () => {
     expect(onRunning(planned(), spec).spec).toEqual(spec);
   });
 
+  it("stay when the Operator is handed to someone else", () => {
+    const handedOver = partOf(plan({ version: "1.23", operator: { enabled: false } }), "eventing");
+
+    expect(probed(onRunning(handedOver, asNew(planned()).spec))).toHaveLength(3);
+    expect(probed(asNew(handedOver))).toEqual([]);
+  });
+
   it("are not added to what runs", () => {
     expect(probed(onRunning(planned(), planned().spec))).toEqual([]);
   });

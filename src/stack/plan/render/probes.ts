@@ -12,9 +12,11 @@ const SLOW_CONTAINERS = {
 /** As shipped, a pod turns unready after 30 s of failures. */
 const QUICK_PROBE = { initialDelaySeconds: 2, periodSeconds: 2, failureThreshold: 15 };
 
-/** An install that runs without these is left as it is, as adding them would restart its controllers. So is someone else's Operator. */
+/** An install that runs keeps what it has, as adding or removing these would restart its controllers. */
 export function quickProbes({ part, settings, own, raw, isNew, running, shipped }: Target): WorkloadOverride[] {
-  if (part !== "eventing" || settings.operator?.enabled === false) return [];
+  if (part !== "eventing") return [];
+  // Someone else's Operator or manifests may have other pods.
+  const getsThem = isNew && settings.operator?.enabled !== false && !raw.manifests;
   const named = (workloads: WorkloadOverride[] | undefined, name: string): WorkloadOverride | undefined =>
     workloads?.find((each) => each.name === name);
   return Object.entries(SLOW_CONTAINERS).flatMap(([name, container]) => {
@@ -25,7 +27,7 @@ export function quickProbes({ part, settings, own, raw, isNew, running, shipped 
     const isUsers = /readinessProbe/.test(JSON.stringify([own.workloads?.[name], named(raw.workloads, name)]));
     const isRunning =
       running && sameData(named(canonicalSpec(running).workloads, name)?.readinessProbes, readinessProbes);
-    return isShipped && !isUsers && !raw.manifests && (isNew || isRunning) ? { name, readinessProbes } : [];
+    return isShipped && !isUsers && (getsThem || isRunning) ? { name, readinessProbes } : [];
   });
 }
 
