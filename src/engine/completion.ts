@@ -3,7 +3,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import type * as pulumi from "@pulumi/pulumi";
 import type { ComponentPlan } from "../core/component";
 import { reportOnce } from "./plugin";
-import { registerOutputs } from "./sdk";
+import { keepEarlierOutputs, registerOutputs } from "./sdk";
 import type { Started } from "./update";
 
 /** These are kept off the classes, because for other languages every field is an output, which these cannot be. */
@@ -31,7 +31,10 @@ export function complete(
 /** For `initialize`, which makes `dependsOn` wait. That starts inside `super()`, so it first lets the constructor finish. */
 export async function untilReady(component: pulumi.Resource): Promise<void> {
   await Promise.resolve();
-  await completions.get(component)?.ready;
+  const completion = completions.get(component);
+  // The constructor has thrown. Empty outputs would make the next update forget where the application is.
+  if (!completion) keepEarlierOutputs(component);
+  await completion?.ready;
 }
 
 /** Resolves when the component is done. It rejects with its refusal, also under mocks. */

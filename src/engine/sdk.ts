@@ -169,14 +169,18 @@ export function perRun<T>(create: () => T): () => T {
   };
 }
 
+/** After `initialize` the SDK registers empty outputs for a component that has none yet. This keeps it from doing so. */
+export function keepEarlierOutputs(component: pulumi.Resource): void {
+  Object.defineProperty(component, "registerOutputs", { value: () => undefined });
+}
+
 /** The method is protected, so that only a class itself could call it. */
 export function registerOutputs(
   component: pulumi.ComponentResource,
   outputs: Record<string, pulumi.Output<unknown>>,
 ): void {
-  // Mocks have no use for the outputs, and fail on them where the next test has already called `setMocks` again. The SDK
-  // calls the method once more after `initialize`, so it is replaced.
-  if (underMocks()) return void Object.defineProperty(component, "registerOutputs", { value: () => undefined });
+  // Mocks have no use for the outputs, and fail on them where the next test has already called `setMocks` again.
+  if (underMocks()) return keepEarlierOutputs(component);
   // The SDK records a stack trace for each Output that it serialises, so it is given the plain values where there are some.
   const entries = Object.entries(outputs).map(async ([name, output]) => {
     const { value, known, secret } = await settle(output);

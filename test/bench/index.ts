@@ -1,4 +1,4 @@
-// npm run bench [-- --rounds N] [--only component,handWritten] [--simulated]: prints the tables of docs/performance.md.
+// npm run bench [-- --rounds N] [--only component,handWritten] [--simulated]: prints the table of docs/performance.md, and how long planning takes.
 import { parseArgs } from "node:util";
 import { startRealSandbox } from "../sandbox/real";
 import { continueIsolated } from "../sandbox/real/isolation";

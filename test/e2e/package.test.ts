@@ -8,7 +8,7 @@ import { addPlugin, consumer, NEWEST_KUBERNETES, OLDEST_KUBERNETES, pack } from 
 import { CHECKOUT, type Project } from "../sandbox/project";
 import { answerFor, answerForServing } from "../sandbox/simulated/controllers";
 import { recordOf } from "../unit/events/support";
-import { useSandbox } from "./support";
+import { namespace, useSandbox } from "./support";
 
 const sandbox = useSandbox();
 let oldest: Project;
@@ -134,6 +134,12 @@ describe("with the newest @pulumi/kubernetes", () => {
     await project.file("index.js", program(eventingOnly)).up();
 
     expect(await project.outputs()).toEqual({ version: "1.23.0" });
+    await sandbox.api.apply(namespace("knative-serving"));
+    await sandbox.api.apply({
+      apiVersion: "operator.knative.dev/v1beta1",
+      kind: "KnativeServing",
+      metadata: { name: "knative-serving", namespace: "knative-serving" },
+    });
     expect(
       await project.file("index.js", program({ adopt: true, serving: { domain: "apps.test" } })).fails("preview"),
     ).toContain("[adopt-provider]");

@@ -1,5 +1,6 @@
 // Kafka, Gateway API, restricted Pod Security and the fields that the Operator lacks, together on one install.
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { load } from "js-yaml";
 import { beforeAll, expect, it } from "vitest";
 import { pathOf } from "../sandbox/api";
@@ -107,8 +108,13 @@ beforeAll(async () => {
 it("installs all of it in one update, and reports a Gateway that is missing or has no address", async () => {
   // The Operator's second write to this workload comes late, and until its patch Pod Security refuses its pods for
   // longer than the gate would bear. A patch that did not wait would show as a change in the refresh below.
-  const stop = sandbox.api.watch("StatefulSet", (event, { metadata }) => {
-    if (event === "ADDED" && metadata.name === "request-reply") sandbox.operator.stopFor(22);
+  const stop = sandbox.api.watch("StatefulSet", async (event, { metadata }) => {
+    if (event !== "ADDED" || metadata.name !== "request-reply") return;
+    sandbox.operator.stopFor(22);
+    // An earlier pass may have been refused while a role's rules were still to come. The outage must not make that last.
+    await sleep(2000);
+    await sandbox.api.setStatus("KnativeServing", "knative-serving/knative-serving", { conditions: [] });
+    await sandbox.api.setStatus("KnativeEventing", "knative-eventing/knative-eventing", { conditions: [] });
   });
 
   const output = await up().finally(stop);

@@ -1,5 +1,5 @@
 // The edits that make Pulumi delete an application's object: none may lose what runs.
-import { expect, it } from "vitest";
+import { beforeAll, expect, it } from "vitest";
 import { respelledProvider } from "../e2e/support";
 import { until } from "../sandbox/processes";
 import { APP_IMAGE, applyReady, call, receivedEvents, sendEvent } from "../sandbox/real/apps";
@@ -10,6 +10,19 @@ const { sandbox, apps } = useKnative();
 
 /** Go's runtime ends a program at once over this value. */
 const CRASHING = `env: [{ name: "GOMEMLIMIT", value: "plenty" }], readyTimeoutSeconds: 5`;
+
+/** The args of an object that passes our checks, and that the cluster's own policy refuses. */
+const FORBIDDEN = `labels: { forbidden: "yes" }`;
+
+beforeAll(async () => {
+  const named = { apiVersion: "admissionregistration.k8s.io/v1", metadata: { name: "labels" } };
+  const rule = { apiGroups: ["eventing.knative.dev"], apiVersions: ["*"], operations: ["CREATE"], resources: ["*"] };
+  const matchConstraints = { resourceRules: [rule], objectSelector: { matchLabels: { forbidden: "yes" } } };
+  const validations = [{ expression: "false", message: "not with this label" }];
+  await sandbox.api.apply({ ...named, kind: "ValidatingAdmissionPolicy", spec: { matchConstraints, validations } });
+  const binding = { policyName: "labels", validationActions: ["Deny"] };
+  await sandbox.api.apply({ ...named, kind: "ValidatingAdmissionPolicyBinding", spec: binding });
+});
 
 const uidOf = async (object: Promise<any>) => (await object)?.metadata.uid;
 
@@ -92,7 +105,9 @@ it("keeps a moved Broker through an alias and a new name of its stack, and an ol
   await write(`new KnativeBroker("first", here);`).up();
   const first = await uids();
 
-  await program("first", `name: "second", spec: { delivery: { retry: -1 } }`).upFails("--continue-on-error");
+  // The first is refused in the constructor, which must not make the stack forget where the Broker is.
+  for (const mistake of ["delivery: { retry: -1 }", FORBIDDEN])
+    await program("first", `name: "second", ${mistake}`).upFails("--continue-on-error");
   await program("first", `name: "second"`).upFails("--target", await project.urn("first-broker"));
   expect(await uids()).toEqual(first);
 
@@ -139,8 +154,8 @@ it("replaces a Trigger only for a Broker that is there, and does not move a Brok
     "Service typo/wbe, for subscriber: it does not exist",
   );
   const second = `new KnativeBroker("second", here);`;
-  const invalid = `broker: "second", readyTimeoutSeconds: 60, spec: { delivery: { retry: -1 } }`;
-  expect(await program(invalid, "", second).upFails()).toMatch(/rejects Trigger typo\/all: .*retry.*\[rejected\]/);
+  const invalid = `broker: "second", readyTimeoutSeconds: 60, ${FORBIDDEN}`;
+  expect(await program(invalid, "", second).upFails()).toMatch(/rejects Trigger typo\/all: .*not with this label.*\[rejected\]/);
   expect(await program("", `name: "other"`).upFails()).toMatch(
     /moving Broker typo\/events deletes it .*\[unsafe-move\]/,
   );

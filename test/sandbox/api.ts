@@ -29,6 +29,7 @@ const IRREGULAR_PLURALS = {
   IngressClass: "ingressclasses",
   PriorityClass: "priorityclasses",
   Endpoints: "endpoints",
+  ValidatingAdmissionPolicy: "validatingadmissionpolicies",
 };
 
 /** `id` is `name`, `namespace/name`, or `namespace/` for all in one namespace. */
