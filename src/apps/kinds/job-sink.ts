@@ -1,7 +1,8 @@
 // The record of a JobSink.
 import type * as pulumi from "@pulumi/pulumi";
-import { at, type Data, tidy } from "../../core/data";
-import { fields, type Of } from "../../core/shapes";
+import type { z } from "zod";
+import { at, type Data, nested, tidy } from "../../core/data";
+import { fields, flag, type Of } from "../../core/shapes";
 import { pathTo } from "../../core/text";
 import { type AppArgs, appFields } from "../args";
 import { addressOutput, eventingKind } from "../events/record";
@@ -17,11 +18,17 @@ export interface KnativeJobSinkArgs extends AppArgs, AppPodArgs {
   readonly backoffLimit?: pulumi.Input<number>;
   /** How long a Job may take. */
   readonly activeDeadlineSeconds?: pulumi.Input<number>;
-  /** How long a finished Job stays, during which the same event starts no second one. Left out, it stays as long as the sink. */
+  /** How long a finished Job stays, during which the same event starts no second one. Default: `3600`. */
   readonly ttlSecondsAfterFinished?: pulumi.Input<number>;
+  /** Turns that default off. Finished Jobs and their events then stay until you delete them, even after the sink is gone. */
+  readonly keepJobs?: boolean;
 }
 
+/** Eventing names a Job's owner by a kind that does not exist, so nothing but this deletes the Job and its event's Secret. */
+const DEFAULT_TTL_SECONDS = 3600;
+
 const JOB_SPEC = ["job", "spec"];
+const TTL = [...JOB_SPEC, "ttlSecondsAfterFinished"];
 
 const JOB = object({
   ...all(TEXT, "apiVersion kind"),
@@ -39,24 +46,34 @@ const JOB = object({
 
 const pod = podAt(JOB_SPEC, { containerName: "main", restartPolicy: "Never" });
 
+const shape = fields({
+  ...{ ...appFields, ...appPodFields },
+  ...{ backoffLimit: count, activeDeadlineSeconds: count, ttlSecondsAfterFinished: count, keepJobs: flag },
+} satisfies Of<KnativeJobSinkArgs>);
+
 export const JOB_SINK = eventingKind({
   className: "KnativeJobSink",
   apiVersion: "sinks.knative.dev/v1alpha1",
   kind: "JobSink",
   plural: "jobsinks",
-  shape: fields({
-    ...{ ...appFields, ...appPodFields },
-    ...{ backoffLimit: count, activeDeadlineSeconds: count, ttlSecondsAfterFinished: count },
-  } satisfies Of<KnativeJobSinkArgs>),
+  shape,
   fields: { job: JOB },
   places: {
     backoffLimit: [...JOB_SPEC, "backoffLimit"],
     activeDeadlineSeconds: [...JOB_SPEC, "activeDeadlineSeconds"],
-    ttlSecondsAfterFinished: [...JOB_SPEC, "ttlSecondsAfterFinished"],
+    ttlSecondsAfterFinished: TTL,
   },
-  // Its Jobs go with it, and those that have not finished hold events.
+  // Jobs that have not finished hold events, and their files and secrets go with it.
   holdsEvents: true,
   ...pod,
+  renderMore(settings: z.output<typeof shape>, context) {
+    const needsDefault = !settings.keepJobs && settings.ttlSecondsAfterFinished === undefined;
+    return { ...pod.renderMore(settings, context), ...(needsDefault && { spec: nested(TTL, DEFAULT_TTL_SECONDS) }) };
+  },
+  moves: (stored) => [
+    ...(pod.moves?.(stored) ?? []),
+    ...(at(stored.spec, ...TTL) === undefined ? [{ from: [["spec", ...TTL]], args: { keepJobs: true } }] : []),
+  ],
   *judge(spec: Data) {
     for (const field of ["backoffLimit", "ttlSecondsAfterFinished"])
       yield* checkRange(at(spec, ...JOB_SPEC, field), pathTo("spec", ...JOB_SPEC, field), 0, MOST_INT32, neverReady);

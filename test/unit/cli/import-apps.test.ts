@@ -156,3 +156,14 @@ it.each([
     stderr: expect.stringMatching(cause),
   });
 });
+
+it.each([
+  [undefined, "keepJobs: true"],
+  [600, "ttlSecondsAfterFinished: 600"],
+])("leaves a JobSink's Jobs their life of %s seconds", async (ttlSecondsAfterFinished, arg) => {
+  const template = { spec: { restartPolicy: "Never", containers: [{ name: "main", image: "app:1" }] } };
+  const spec = { job: { spec: { template, ttlSecondsAfterFinished } } };
+  const { stdout, stderr } = await imported(object("sinks.knative.dev/v1alpha1")("JobSink", "report", spec));
+
+  expect([stdout.match(/keepJobs.*\b|ttlSeconds.*\b|spec/g), stderr]).toEqual([[arg], ""]);
+});

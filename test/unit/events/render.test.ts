@@ -44,6 +44,7 @@ it.each([
       job: {
         spec: {
           backoffLimit: 2,
+          ttlSecondsAfterFinished: 3600,
           template: { spec: { restartPolicy: "Never", containers: [{ name: "main", image: "app:1" }] } },
         },
       },
@@ -120,3 +121,11 @@ it.each(Object.keys(LEAST_ARGS) as (keyof typeof LEAST_ARGS)[])(
     for (const arg of [...inputs, "namespace", "spec"]) expect(app(kind, { [arg]: UNKNOWN }).problems, arg).toEqual([]);
   },
 );
+
+it.each([
+  [{ ttlSecondsAfterFinished: 0 }, 0],
+  [{ spec: { job: { spec: { ttlSecondsAfterFinished: 60 } } } }, 60],
+  [{ keepJobs: true }, undefined],
+])("gives a JobSink's Jobs another life than an hour for %j", (args, seconds) => {
+  expect(app("JobSink", args).objects[0].spec.job.spec.ttlSecondsAfterFinished).toBe(seconds);
+});

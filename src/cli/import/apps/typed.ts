@@ -9,9 +9,9 @@ import { pathTo } from "../../../core/text";
 import { STAMPS } from "../../../core/ownership";
 import type { App } from "./read";
 
-/** These are required, or tell the app's own container from a sidecar, so they cannot stay raw. */
+/** These are required, turn a default off, or tell the app's own container from a sidecar, so they cannot stay raw. */
 const FIRST_ARGS =
-  "image containerName sink subscriber broker channel subject steps branches schedule topic topics bootstrapServers".split(
+  "image containerName sink subscriber broker channel subject steps branches schedule topic topics bootstrapServers keepJobs".split(
     " ",
   );
 
