@@ -20,4 +20,6 @@ const lines = [
   "// Node finds the names for an ES module's import here.",
   `0 && (module.exports = { ${exported.map(([name]) => name).join(", ")} });`,
 ];
-writeFileSync(join(folder, "index.js"), `${lines.join("\n")}\n`);
+const [file, text] = [join(folder, "index.js"), `${lines.join("\n")}\n`];
+// In CI one suite builds while another's programs read the file.
+if (readFileSync(file, "utf8") !== text) writeFileSync(file, text);

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { load } from "js-yaml";
 import { beforeAll, expect, it } from "vitest";
-import { pathOf } from "../sandbox/api";
+import { idOf, pathOf } from "../sandbox/api";
 import { start, until } from "../sandbox/processes";
 import { CHECKOUT, type Project } from "../sandbox/project";
 import { answerFor } from "../sandbox/simulated/controllers";
@@ -206,9 +206,18 @@ it("changes scheduling at once in one update, although a Job is done and another
 it("takes every arg of Kafka's kinds through their CRDs, and refuses what cannot change", async ({
   onTestFinished,
 }) => {
-  // Kubernetes' collector reads another version of a KafkaSource, through a webhook that does not run here.
-  const conversion = { strategy: "None", webhook: null };
-  await sandbox.api.patch("CustomResourceDefinition", "kafkasources.sources.knative.dev", { spec: { conversion } });
+  // Kubernetes' collector reads another version of a KafkaSource, through a webhook that does not run here. This does its part.
+  const sourceAt = (id: string) => pathOf("KafkaSource", id, recordOf("KafkaSource").apiVersion);
+  const collect = (event: string, source: any) =>
+    event !== "DELETED" &&
+    source.metadata.deletionTimestamp &&
+    sandbox.api.call(
+      "PATCH",
+      sourceAt(idOf(source)),
+      { metadata: { finalizers: null } },
+      "application/merge-patch+json",
+    );
+  onTestFinished(sandbox.api.watchPath(sourceAt(""), collect));
   const address = () => ({ address: { url: "http://kafka.test/a" } });
   for (const kind of ["Broker", "KafkaSink"]) onTestFinished(answerFor(sandbox.api, recordOf(kind), address));
   onTestFinished(answerFor(sandbox.api, recordOf("KafkaSource")));

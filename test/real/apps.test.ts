@@ -79,7 +79,7 @@ it("previews on an empty cluster, and then deploys a Service that answers at its
   const { markdown } = summarize(parsePreview(json, "preview"));
   expect(markdown).toContain("- Creates Service `default/hello`: public");
   expect(markdown).toMatch(/^- Creates DomainMapping `default\/.+`$/m);
-  expect(markdown).toContain("- Creates Trigger `default/orders`");
+  expect(markdown).toContain('- Creates Trigger `default/orders`: `type = "order"` of `Broker events`');
   expect(output).not.toMatch(/is stuck|\[[a-z-]+\]$/m);
   const { apps, ingressIp } = await project.outputs();
   expect(apps).toEqual({
@@ -195,6 +195,7 @@ it("removes the applications before Knative, and leaves no object of its kinds",
     watch("Service", "serving.knative.dev/v1"),
   ];
 
+  sandbox.shortenDrains();
   await project.destroy();
   stops.forEach((stop) => stop());
 

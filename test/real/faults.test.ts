@@ -14,6 +14,7 @@ const withServing = (serving: object, more = {}) =>
 const BAD_VALUE = { config: { autoscaler: { "stable-window": "soon" } } };
 
 beforeAll(async () => {
+  sandbox.shortenDrains();
   project = await sandbox.project("faults");
 });
 

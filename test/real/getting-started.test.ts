@@ -44,6 +44,8 @@ it("shows what runs, and what an edit would do", async () => {
 });
 
 it("removes it all again", async () => {
+  sandbox.shortenDrains();
+
   await paste(README.remove);
 
   expect((await sandbox.api.names("Namespace")).join()).not.toContain("knative");

@@ -14,16 +14,21 @@ export function inOrderOn<Kind extends Sandbox>(
   { checkpoints = false, independent = false } = {},
 ): Kind {
   const sandbox = {} as Kind;
-  let failed = false;
   beforeAll(async () => {
     Object.assign(sandbox, await start());
     Object.assign(sandbox.env, { NODE_OPTIONS: `--require ${JSON.stringify(join(__dirname, "lazy-modules.js"))}` });
     if (!checkpoints) Object.assign(sandbox.env, { PULUMI_EXPERIMENTAL: "true", PULUMI_SKIP_CHECKPOINTS: "true" });
   });
-  beforeEach(({ skip, onTestFailed }) => {
-    skip(failed, "an earlier test on this cluster failed");
-    onTestFailed(() => void (failed = !independent));
-  });
+  if (!independent) skipAfterFailure();
   afterAll(() => sandbox.stop?.());
   return sandbox;
+}
+
+/** For the tests of the current file or `describe`. */
+export function skipAfterFailure() {
+  let failed = false;
+  beforeEach(({ skip, onTestFailed }) => {
+    skip(failed, "an earlier test on this cluster failed");
+    onTestFailed(() => void (failed = true));
+  });
 }

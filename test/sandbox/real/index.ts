@@ -26,6 +26,8 @@ export async function startRealSandbox() {
 
   return {
     ...base,
+    /** From now on a pod is killed 5 s after its deletion, for a test that need not sit out Knative's drain of 45 s. */
+    shortenDrains: () => void (kubelet.longestGraceSeconds = 5),
     installTraefik: () => installTraefik(api),
     installCertManager: (namespace = "cert-manager") =>
       installCertManager(api, join(dirname(paths["knative-programs"]), "cert-manager-crds"), namespace),

@@ -15,6 +15,7 @@ const NODE = "sandbox";
 const NODE_LABELS = { "kubernetes.io/hostname": NODE, "kubernetes.io/os": "linux", pool: "system" };
 
 export class Kubelet {
+  longestGraceSeconds = Infinity;
   private readonly pods = new Map<string, Pod>();
   private readonly deleted = new Set<string>();
   private logServer: Server | undefined;
@@ -62,7 +63,7 @@ export class Kubelet {
     if (type === "DELETED") await pod.stop(0);
     else if (deletionTimestamp && !this.deleted.has(uid)) {
       this.deleted.add(uid);
-      await pod.stop(deletionGracePeriodSeconds);
+      await pod.stop(Math.min(deletionGracePeriodSeconds, this.longestGraceSeconds));
       await pod.confirmDeletion();
     }
   }

@@ -1,15 +1,13 @@
 // The edits that make Pulumi delete an application's object: none may lose what runs.
 import { beforeAll, expect, it } from "vitest";
-import { respelledProvider } from "../e2e/support";
-import { until } from "../sandbox/processes";
-import { APP_IMAGE, applyReady, call, receivedEvents, sendEvent } from "../sandbox/real/apps";
-import { useKnative } from "./knative";
-import { underRequests } from "./support";
-
-const { sandbox, apps } = useKnative();
+import { respelledProvider } from "../../e2e/support";
+import { until } from "../../sandbox/processes";
+import { APP_IMAGE, applyReady, call, receivedEvents, sendEvent } from "../../sandbox/real/apps";
+import { apps, sandbox } from "./knative";
+import { underRequests } from "../support";
 
 /** Go's runtime ends a program at once over this value. */
-const CRASHING = `env: [{ name: "GOMEMLIMIT", value: "plenty" }], readyTimeoutSeconds: 5`;
+const CRASHING = `env: [{ name: "GOMEMLIMIT", value: "plenty" }], readyTimeoutSeconds: 10`;
 
 /** The args of an object that passes our checks, and that the cluster's own policy refuses. */
 const FORBIDDEN = `labels: { forbidden: "yes" }`;
@@ -155,7 +153,9 @@ it("replaces a Trigger only for a Broker that is there, and does not move a Brok
   );
   const second = `new KnativeBroker("second", here);`;
   const invalid = `broker: "second", readyTimeoutSeconds: 60, ${FORBIDDEN}`;
-  expect(await program(invalid, "", second).upFails()).toMatch(/rejects Trigger typo\/all: .*not with this label.*\[rejected\]/);
+  expect(await program(invalid, "", second).upFails()).toMatch(
+    /rejects Trigger typo\/all: .*not with this label.*\[rejected\]/,
+  );
   expect(await program("", `name: "other"`).upFails()).toMatch(
     /moving Broker typo\/events deletes it .*\[unsafe-move\]/,
   );
@@ -191,7 +191,7 @@ it("refuses to remove a Broker, a Service or a domain's claim that the program s
 });
 
 it("passes a domain from one Service to another in one update, with no request lost", async (test) => {
-  const { project, write, request } = await apps("domain", test);
+  const { project, write, request } = await apps("passing", test);
   const service = (name: string, has: boolean) =>
     `new KnativeService("${name}", { ...app, scale: { min: 1 }, domains: ${has ? `["pass.example.com"]` : "[]"} });`;
   await write(service("blue", true)).up();

@@ -1,11 +1,9 @@
 // What a Service's args do on Knative's own programs.
 import { expect, it } from "vitest";
-import { mapValues } from "../../src/core/data";
-import { call } from "../sandbox/real/apps";
-import { service } from "../unit/service/support";
-import { useKnative } from "./knative";
-
-const { sandbox, apps } = useKnative({ eventing: { enabled: false } });
+import { mapValues } from "../../../src/core/data";
+import { call } from "../../sandbox/real/apps";
+import { service } from "../../unit/service/support";
+import { apps, sandbox } from "./knative";
 
 it("runs a sidecar and mounts a Secret", async (context) => {
   const { project, write, request } = await apps("whole", context);

@@ -1,11 +1,12 @@
 // Releases of one Service on Knative's own programs, under steady requests.
 import { setTimeout as sleep } from "node:timers/promises";
 import { beforeAll, expect, it } from "vitest";
-import { until } from "../sandbox/processes";
-import { useKnative } from "./knative";
-import { underRequests } from "./support";
+import { skipAfterFailure } from "../../sandbox/in-order";
+import { until } from "../../sandbox/processes";
+import { apps, sandbox } from "./knative";
+import { underRequests } from "../support";
 
-const { sandbox, apps } = useKnative({ independent: false, eventing: { enabled: false } });
+skipAfterFailure();
 let shop: Awaited<ReturnType<typeof apps>>;
 
 beforeAll(async () => {

@@ -9,15 +9,14 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { afterAll, beforeAll, expect, it } from "vitest";
-import { respelledProvider } from "../e2e/support";
-import { until } from "../sandbox/processes";
-import { UP } from "../sandbox/project";
-import { sendEvent } from "../sandbox/real/apps";
-import { NODE_IP } from "../sandbox/real/network";
-import { useKnative } from "./knative";
-import { underRequests } from "./support";
+import { respelledProvider } from "../../e2e/support";
+import { until } from "../../sandbox/processes";
+import { UP } from "../../sandbox/project";
+import { sendEvent } from "../../sandbox/real/apps";
+import { NODE_IP } from "../../sandbox/real/network";
+import { apps, sandbox } from "./knative";
+import { underRequests } from "../support";
 
-const { sandbox, apps } = useKnative({ checkpoints: true });
 let walk: Awaited<ReturnType<typeof apps>>;
 let respelled: string;
 
@@ -214,6 +213,8 @@ beforeAll(async () => {
   await once(collector.listen(0, NODE_IP), "listening");
   walk = await apps("walk");
   respelled = await respelledProvider(sandbox, walk.project);
+  // An interrupted update must have saved what it made.
+  delete walk.project.env.PULUMI_SKIP_CHECKPOINTS;
   walk.project.env.PULUMI_K8S_UPSERT_EXISTING_OBJECTS = "true";
   write();
   await expectClusterToMatch(await walk.project.up());

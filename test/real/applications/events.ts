@@ -2,14 +2,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { dump } from "js-yaml";
 import { expect, it } from "vitest";
-import { APP_KINDS } from "../../src/apps/kinds";
-import { kubectl, readerKubeconfig } from "../e2e/support";
-import { until } from "../sandbox/processes";
-import { APP_IMAGE, referenceTo, sendEvent } from "../sandbox/real/apps";
-import { useKnative } from "./knative";
-import { underRequests } from "./support";
-
-const { sandbox, apps } = useKnative();
+import { APP_KINDS } from "../../../src/apps/kinds";
+import { kubectl, readerKubeconfig } from "../../e2e/support";
+import { until } from "../../sandbox/processes";
+import { APP_IMAGE, referenceTo, sendEvent } from "../../sandbox/real/apps";
+import { apps, sandbox } from "./knative";
+import { underRequests } from "../support";
 
 const KINDS = APP_KINDS.map(({ kind }) => kind).filter((kind) => !kind.startsWith("Kafka"));
 
@@ -36,7 +34,7 @@ it("passes events through every kind, and leaves nothing", async (context) => {
 
     const channel = new KnativeChannel("in", here);
     new KnativeSubscription("all", { channel, subscriber: log });
-    const job = new KnativeJobSink("job", { ...here, image: app.image, env: [{ name: "REPORT_TO", value: pulumi.secret(log.internalUrl) }] });
+    const job = new KnativeJobSink("job", { ...here, image: app.image, ttlSecondsAfterFinished: 5, env: [{ name: "REPORT_TO", value: pulumi.secret(log.internalUrl) }] });
     const ways = new KnativeParallel("ways", { ...here, branches: [{ filter: step, subscriber: changes }, { subscriber: job }] });
 
     new KnativeApiServerSource("maps", { ...here, resources: [{ apiVersion: "v1", kind: "ConfigMap", selector: { matchLabels: { watched: "yes" } } }], sink: changes });
@@ -62,13 +60,15 @@ it("passes events through every kind, and leaves nothing", async (context) => {
     kind: "ConfigMap",
     metadata: { name: "a", namespace: "flow", labels: { watched: "yes" } },
   });
-  await expect
+  await context.expect
     .poll(() => received("log"), { timeout: 60_000 })
     .toEqual(expect.arrayContaining([ofChannel, "of-container", "of-binding"]));
   // The Job posts no event, and so shows as one without an id.
   await until("the Job's report", async () => (await received("log")).includes(""));
-  await expect.poll(() => received("changes"), { timeout: 30_000 }).toEqual(expect.arrayContaining([ofParallel]));
-  await expect.poll(() => received("changes"), { timeout: 30_000 }).toHaveLength(2);
+  await context.expect
+    .poll(() => received("changes"), { timeout: 30_000 })
+    .toEqual(expect.arrayContaining([ofParallel]));
+  await context.expect.poll(() => received("changes"), { timeout: 30_000 }).toHaveLength(2);
   await until("a tick", async () => (await received("ticks")).length > 0);
   expect(await received("ticks")).not.toContain(filtered);
   expect(await received("step")).toEqual(expect.arrayContaining(await received("ticks")));
@@ -88,7 +88,7 @@ it("passes events through every kind, and leaves nothing", async (context) => {
     );
     return [...ofKnative, ...others].flat().map(({ metadata }) => metadata.name);
   };
-  await expect.poll(left, { timeout: 30_000 }).toEqual(["default"]);
+  await context.expect.poll(left, { timeout: 30_000 }).toEqual(["default"]);
   expect(await kubectl(sandbox, "get", "roles,rolebindings", "-n", "flow", "-o", "name")).toBe("");
 });
 
@@ -168,7 +168,7 @@ it("imports a namespace that kubectl has deployed, and adopts it under traffic",
   });
 
   expect(lost).toEqual([]);
-  await expect.poll(() => eventsIn(request)("web"), { timeout: 30_000 }).toEqual(expect.arrayContaining(sent));
+  await context.expect.poll(() => eventsIn(request)("web"), { timeout: 30_000 }).toEqual(expect.arrayContaining(sent));
   expect(await running()).toEqual(before);
 
   // Without `adopt` the secret moves into a Secret, which is the one new revision.
@@ -234,7 +234,7 @@ it("shows what runs in `status`, and what a pull request does in `summary`, unde
     JSON.parse((await status("-o", "json")).stdout)
       .applications.flatMap((each) => each.problems)
       .join("\n");
-  await expect
+  await context.expect
     .poll(problems, { timeout: 60_000 })
     .toMatch(
       /Revision web-00002: .*cannot use the database[^]*Trigger orders: .*(BrokerDoesNotExist|no Broker events)/,

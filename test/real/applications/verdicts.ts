@@ -1,11 +1,9 @@
 // Whether `up` is green exactly when an application works, says what helps when it is not, and keeps its secrets.
 import { generateKeyPairSync } from "node:crypto";
 import { describe, expect, it } from "vitest";
-import { until } from "../sandbox/processes";
-import { call } from "../sandbox/real/apps";
-import { useKnative } from "./knative";
-
-const { sandbox, apps } = useKnative();
+import { until } from "../../sandbox/processes";
+import { call } from "../../sandbox/real/apps";
+import { apps, sandbox } from "./knative";
 
 const TOKEN = "t0ken-in-a-url";
 const SECRET_URL = `pulumi.secret("http://sink.example.com/hook?token=${TOKEN}")`;
