@@ -171,6 +171,8 @@ export interface ArgMove {
   /** Each as its keys in the args, which start with `spec`, `labels` or `annotations`. */
   from: (string | number)[][];
   args: Data;
+  /** Whether it is taken before all others and with no comparison, as the program is wrong without these args. */
+  always?: boolean;
 }
 
 /** An object as `import` has read it. */

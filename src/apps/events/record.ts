@@ -80,7 +80,8 @@ export function eventingKind<Settings extends AppSettings, Outputs>(
     moves: (stored) => [
       ...placed.flatMap(([arg, keys]) => {
         const value = renamed(at(stored.spec, ...keys), ARG_OF_FIELD);
-        return value === undefined ? [] : { from: [["spec", ...keys]], args: { [arg]: value } };
+        const always = arg in required || arg === kind.belongsTo?.arg;
+        return value === undefined ? [] : { from: [["spec", ...keys]], args: { [arg]: value }, always };
       }),
       ...(kind.moves?.(stored) ?? []),
     ],

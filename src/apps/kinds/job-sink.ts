@@ -14,6 +14,10 @@ import { type AppPodArgs, appPodFields, podAt } from "../pod/workload";
 
 /** Runs a Job for each event, which finds that in the file `/etc/jobsink-event/event`. */
 export interface KnativeJobSinkArgs extends AppArgs, AppPodArgs {
+  /** How many of a Job's pods must succeed. Default: `1`. */
+  readonly completions?: pulumi.Input<number>;
+  /** How many of a Job's pods run at once. Default: `1`. */
+  readonly parallelism?: pulumi.Input<number>;
   /** How often a failed Job is tried again. Default: `6`. */
   readonly backoffLimit?: pulumi.Input<number>;
   /** How long a Job may take. */
@@ -48,7 +52,8 @@ const pod = podAt(JOB_SPEC, { containerName: "main", restartPolicy: "Never" });
 
 const shape = fields({
   ...{ ...appFields, ...appPodFields },
-  ...{ backoffLimit: count, activeDeadlineSeconds: count, ttlSecondsAfterFinished: count, keepJobs: flag },
+  ...{ completions: count, parallelism: count, backoffLimit: count, activeDeadlineSeconds: count },
+  ...{ ttlSecondsAfterFinished: count, keepJobs: flag },
 } satisfies Of<KnativeJobSinkArgs>);
 
 export const JOB_SINK = eventingKind({
@@ -59,6 +64,8 @@ export const JOB_SINK = eventingKind({
   shape,
   fields: { job: JOB },
   places: {
+    completions: [...JOB_SPEC, "completions"],
+    parallelism: [...JOB_SPEC, "parallelism"],
     backoffLimit: [...JOB_SPEC, "backoffLimit"],
     activeDeadlineSeconds: [...JOB_SPEC, "activeDeadlineSeconds"],
     ttlSecondsAfterFinished: TTL,
@@ -72,10 +79,12 @@ export const JOB_SINK = eventingKind({
   },
   moves: (stored) => [
     ...(pod.moves?.(stored) ?? []),
-    ...(at(stored.spec, ...TTL) === undefined ? [{ from: [["spec", ...TTL]], args: { keepJobs: true } }] : []),
+    ...(at(stored.spec, ...TTL) === undefined
+      ? [{ from: [["spec", ...TTL]], args: { keepJobs: true }, always: true }]
+      : []),
   ],
   *judge(spec: Data) {
-    for (const field of ["backoffLimit", "ttlSecondsAfterFinished"])
+    for (const field of ["completions", "parallelism", "backoffLimit", "ttlSecondsAfterFinished"])
       yield* checkRange(at(spec, ...JOB_SPEC, field), pathTo("spec", ...JOB_SPEC, field), 0, MOST_INT32, neverReady);
     const keys = [...JOB_SPEC, "template", "spec", "restartPolicy"];
     yield* checkChoice(at(spec, ...keys) as string, pathTo("spec", ...keys), ["Never", "OnFailure"], neverReady);

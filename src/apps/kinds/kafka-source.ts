@@ -82,6 +82,7 @@ const secretKey = object({ secretKeyRef: object({ ...all(TEXT, "name key"), opti
 
 export const KAFKA_SOURCE = eventingKind({
   className: "KnativeKafkaSource",
+  // Its CRD serves v1 too, but stores this version up to 1.23.
   apiVersion: "sources.knative.dev/v1beta1",
   kind: "KafkaSource",
   plural: "kafkasources",

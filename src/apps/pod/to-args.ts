@@ -28,8 +28,12 @@ export function movesOfPod(holder: Data, base: Keys, known: string[]): ArgMove[]
   const whole = (container: Data): Data => Object.assign({}, ...partsOf(container).map(([, args]) => args));
 
   const ofContainers = [
-    move([...place, "containers", 0, "name"], { containerName: own.name }),
-    ...partsOf(own).map(([field, args]) => move([...place, "containers", 0, field], args)),
+    // With a name and an image, what is left of it in the raw spec would be taken for a sidecar.
+    { ...move([...place, "containers", 0, "name"], { containerName: own.name }), always: true },
+    ...partsOf(own).map(([field, args]) => ({
+      ...move([...place, "containers", 0, field], args),
+      always: field === "image",
+    })),
   ];
   // A container that is typed has typed mounts, and they take their volumes along. So all of these go together, or none does.
   const inits = entriesOf(pod.initContainers);

@@ -147,6 +147,7 @@ it("gives the same program for a file as Windows saves it", async () => {
 it.each([
   [yaml(service("${NAME}")), /name has the placeholder "\$\{NAME\}"/],
   [yaml(service("web", {}, { namespace: "<your namespace>" })), /namespace has the placeholder/],
+  [yaml(service("web", { image: "<registry/image:tag>" })), /image has the placeholder "<registry\/image:tag>"/],
   [yaml(service("web")).replace("app:1", "{{ .Values.image }}"), /template/],
   [yaml(service("web"), service("web", { image: "app:2" })), /Service web is there twice/],
 ])("refuses with the cause: %#", async (text, cause) => {
@@ -162,7 +163,7 @@ it.each([
   [600, "ttlSecondsAfterFinished: 600"],
 ])("leaves a JobSink's Jobs their life of %s seconds", async (ttlSecondsAfterFinished, arg) => {
   const template = { spec: { restartPolicy: "Never", containers: [{ name: "main", image: "app:1" }] } };
-  const spec = { job: { spec: { template, ttlSecondsAfterFinished } } };
+  const spec = { job: { spec: { template, completions: 1, parallelism: 1, ttlSecondsAfterFinished } } };
   const { stdout, stderr } = await imported(object("sinks.knative.dev/v1alpha1")("JobSink", "report", spec));
 
   expect([stdout.match(/keepJobs.*\b|ttlSeconds.*\b|spec/g), stderr]).toEqual([[arg], ""]);

@@ -9,7 +9,7 @@ import { review } from "./review";
 import { typedArgsOf } from "./typed";
 
 /** The args that say what an object is are printed first, and its destinations and its raw spec last. The others keep their order. */
-const FIRST = ["apiVersion", "kind", "name", "namespace", "image", "broker", "channel", "subject"];
+const FIRST = ["apiVersion", "kind", "name", "namespace", "image", "broker", "channel", "subject", "schedule"];
 const LAST = ["subscriber", "sink", "reply", "delivery", "labels", "annotations", "spec", "adopt"];
 
 export function importApps(objects: Objects, notes: string[]): Imported[] {

@@ -9,7 +9,7 @@ import type { Imported } from "./domains";
 import { differenceOf } from "./typed";
 
 /** The ways in which templates and manuals mark what is to be filled in. */
-const PLACEHOLDER = /\$\{[^}]+\}|\$\(?[A-Z_][A-Z\d_]+\)?|\{\{.*\}\}|\{[\w.-]+\}|<[\w ./-]+>|%[A-Z_]+%|__[A-Z_]+__/;
+const PLACEHOLDER = /\$\{[^}]+\}|\$\(?[A-Z_][A-Z\d_]+\)?|\{\{.*\}\}|\{[\w.-]+\}|<[\w ./:@|-]+>|%[A-Z_]+%|__[A-Z_]+__/;
 
 /** Only these are sure to be one wherever they stand. */
 const SHELL_VARIABLE = /\$\{\w+(:?-[^}]*)?\}/g;

@@ -9,18 +9,12 @@ import { pathTo } from "../../../core/text";
 import { STAMPS } from "../../../core/ownership";
 import type { App } from "./read";
 
-/** These are required, turn a default off, or tell the app's own container from a sidecar, so they cannot stay raw. */
-const FIRST_ARGS =
-  "image containerName sink subscriber broker channel subject steps branches schedule topic topics bootstrapServers keepJobs".split(
-    " ",
-  );
-
 export function typedArgsOf(app: App): Data {
   const { kind, namespace, labels, annotations, spec } = app;
   const identity = kind.className === RESOURCE_CLASS ? pick(kind, ["apiVersion", "kind"]) : {};
   const movesIn = (args: Data): ArgMove[] =>
     kind.moves?.({ ...app, ...pick(args, ["labels", "annotations", "spec"]) } as App) ?? [];
-  const first = movesIn({ labels, annotations, spec }).filter(({ args }) => FIRST_ARGS.some((arg) => arg in args));
+  const first = movesIn({ labels, annotations, spec }).filter(({ always }) => always);
   let args = first.reduce(moved, { ...identity, namespace, labels, annotations, spec } as Data);
 
   const goal = meaningOf(app, args);
