@@ -22,6 +22,8 @@ export interface Expression {
   /** The characters that Eventing drops without a word, such as the `!` of `!done`. */
   dropped: string[];
   unknownFunctions: string[];
+  /** The texts after LIKE. */
+  patterns: string[];
 }
 
 export function readExpression(text: string): Expression {
@@ -62,12 +64,10 @@ export function readExpression(text: string): Expression {
     } while (take(OPERATOR));
     return true;
   };
-  if (expression(0) && next === tokens.length) return { dropped, unknownFunctions };
-  return {
-    error: next < tokens.length ? `${quote(tokens[next]?.toLowerCase())} is out of place` : "it ends too soon",
-    dropped,
-    unknownFunctions,
-  };
+  const found = { dropped, unknownFunctions, patterns: tokens.filter((_, index) => tokens[index - 1] === "LIKE") };
+  if (expression(0) && next === tokens.length) return found;
+  const error = next < tokens.length ? `${quote(tokens[next]?.toLowerCase())} is out of place` : "it ends too soon";
+  return { ...found, error };
 }
 
 function tokensOf(text: string): { tokens: string[]; dropped: string[] } {

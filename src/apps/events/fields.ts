@@ -30,7 +30,10 @@ export const BRANCH_DELIVERY = object(DELIVERY.fields);
 export const STEP = object({ ...DESTINATION.fields, delivery: DELIVERY });
 
 export const FILTER = object({ ...all(TEXT_MAP, "exact prefix suffix"), cesql: TEXT });
-Object.assign(FILTER.fields, { ...all({ list: FILTER }, "all any"), not: FILTER });
+
+/** An event must pass each of these. */
+export const ALL_FILTERS = { list: FILTER };
+Object.assign(FILTER.fields, { all: ALL_FILTERS, any: { list: FILTER }, not: FILTER });
 
 export const OVERRIDES = object({ extensions: TEXT_MAP });
 

@@ -3,7 +3,7 @@ import { knownEntries, sameData } from "../../core/data";
 import type { Labels } from "../../core/objects";
 import { invalid, type Problem, problem, type Problems } from "../../core/problems";
 import { listed, pathTo, quote } from "../../core/text";
-import { ignored, isSet } from "../findings";
+import { ignored, isSet, known } from "../findings";
 import { readExpression } from "./cesql";
 
 const MATCHERS = ["exact", "prefix", "suffix"] as const;
@@ -40,6 +40,35 @@ export function* checkFilter(filter: Filter, path: string): Problems {
   if (isSet(filter.cesql)) yield* checkExpression(filter.cesql, pathTo(path, "cesql"));
 }
 
+type Condition = [matcher: (typeof MATCHERS)[number], value: string];
+
+/** A list of filters is often taken for a choice between them. */
+export function* checkConjunction(filters: Filter[], path: string): Problems {
+  const earlier = new Map<string, Condition[]>();
+  for (const [filter, at] of known(filters, path)) {
+    for (const matcher of MATCHERS) {
+      for (const [name, value] of knownEntries(filter[matcher]).filter(([, each]) => isSet(each))) {
+        const others = earlier.get(name) ?? [];
+        if (others.some((other) => exclude(other, [matcher, value])))
+          yield noEvents(
+            pathTo(at, matcher, name),
+            `no ${name} can match both this and an earlier entry, and an event must match all`,
+            "To take the events that match one of them, put them into { any: [...] }.",
+          );
+        earlier.set(name, [...others, [matcher, value]]);
+      }
+    }
+  }
+}
+
+function exclude(first: Condition, second: Condition): boolean {
+  const implies = ([matcher, value]: Condition, [other, part]: Condition): boolean =>
+    (matcher === "exact" || matcher === other) &&
+    (other === "prefix" ? value.startsWith(part) : other === "suffix" ? value.endsWith(part) : value === part);
+  const areOfBothEnds = first[0] !== second[0] && first[0] !== "exact" && second[0] !== "exact";
+  return !areOfBothEnds && !implies(first, second) && !implies(second, first);
+}
+
 export function* checkAttributes(attributes: Labels | undefined, path: string): Problems {
   for (const [name, value] of knownEntries(attributes)) {
     if (!/^[a-z][a-z0-9]*$/.test(name))
@@ -54,11 +83,17 @@ export function* checkAttributes(attributes: Labels | undefined, path: string): 
         "a * is matched as it is, and stands for nothing else",
         'Use prefix or suffix in filters, with no *, such as { prefix: { type: "order." } }.',
       );
+    else if (name === "type" && /[,|]/.test(value))
+      yield noEvents(
+        pathTo(path, name),
+        "this is matched as one type, and not as a choice of several",
+        "Use filters: [{ any: [...] }], with an entry for each.",
+      );
   }
 }
 
 function* checkExpression(text: string, path: string): Problems {
-  const { error, dropped, unknownFunctions } = readExpression(text);
+  const { error, dropped, unknownFunctions, patterns } = readExpression(text);
   if (error) {
     const fix =
       "Compare attributes with = and LIKE, join conditions with AND and OR, and put text into quotes. The event's data cannot be reached.";
@@ -70,6 +105,8 @@ function* checkExpression(text: string, path: string): Problems {
       `Eventing drops ${quote(dropped[0])} from this expression`,
       "Remove it. A negation is written NOT.",
     );
+  if (patterns.some((pattern) => pattern.includes("*")))
+    yield noEvents(path, "after LIKE a * is matched as it is", "Write % for any text, and _ for one character.");
   for (const name of unknownFunctions)
     yield noEvents(
       path,

@@ -2,7 +2,7 @@
 import { selectorFlaw } from "../../catalog/config/kubernetes";
 import type { FieldType } from "../../core/conform";
 import { type Data, knownEntries, sameData } from "../../core/data";
-import type { Labels } from "../../core/objects";
+import { groupOf, type Labels } from "../../core/objects";
 import { invalid, type Problems } from "../../core/problems";
 import { keysOf } from "../../core/shapes";
 import { pathTo, quote } from "../../core/text";
@@ -11,6 +11,7 @@ import { BackoffPolicy, DeliveryFormat } from "../delivery";
 import { checkChoice, checkGiven, checkRange, ignored, isSet, neverReady } from "../findings";
 import type { Rules } from "../rules";
 import {
+  ALL_FILTERS,
   BRANCH_DELIVERY,
   CHANNEL_TEMPLATE,
   DELIVERY,
@@ -21,7 +22,7 @@ import {
   STEP,
   SUBSCRIBER,
 } from "./fields";
-import { checkFilter } from "./filters";
+import { checkConjunction, checkFilter } from "./filters";
 
 export interface GivenDestination {
   ref?: { apiVersion?: string; kind?: string; name?: string; namespace?: string; group?: string };
@@ -51,6 +52,7 @@ const CHECKS_BY_TYPE = new Map<FieldType, Check>([
   [DELIVERY, checkDelivery],
   [BRANCH_DELIVERY, checkBranchDelivery],
   [FILTER, checkFilter],
+  [ALL_FILTERS, checkConjunction],
   [OVERRIDES, checkOverrides],
   [CHANNEL_TEMPLATE, (template: Data, path) => checkGiven(template, path, ["apiVersion", "kind"])],
 ]);
@@ -84,12 +86,36 @@ function* checkDestination({ ref, uri, CACerts }: GivenDestination, path: string
     yield neverReady(path, "events are sent only over HTTP", "Use a URL that starts with http:// or https://.");
   // Beside a path, Eventing admits a reference that it cannot follow.
   if (ref) yield* checkReference(ref, pathTo(path, "ref"), rules, uri ? neverReady : invalid);
+  if (ref && lacksAddress(ref) && !rules.mayBe("kreference-mapping", "enabled"))
+    yield neverReady(
+      path,
+      `the kind ${ref.kind} has no address`,
+      "Give a KnativeService, a Broker, a Channel or a sink. For a Deployment, give the Kubernetes Service in front of it.",
+    );
   if (CACerts !== undefined && !isUnknown(CACerts) && !CACerts.includes("-----BEGIN CERTIFICATE-----"))
     yield (ref && !uri ? neverReady : invalid)(
       pathTo(path, "CACerts"),
       "this holds no certificate",
       "Give it in the PEM format.",
     );
+}
+
+/** The kinds that are taken for a destination, and never have an address. Eventing reads a kind in any case. */
+const WITHOUT_ADDRESS: Record<string, RegExp> = {
+  "": /^pod$/i,
+  apps: /./,
+  batch: /./,
+  "networking.k8s.io": /./,
+  "serving.knative.dev": /^(revision|configuration)$/i,
+  "eventing.knative.dev": /^trigger$/i,
+  "messaging.knative.dev": /^subscription$/i,
+  "sources.knative.dev": /^((ping|apiserver|container|kafka)source|sinkbinding)$/i,
+};
+
+function lacksAddress({ apiVersion, kind }: NonNullable<GivenDestination["ref"]>): boolean {
+  if (!isSet(apiVersion) || !isSet(kind)) return false;
+  const group = groupOf({ apiVersion });
+  return Object.hasOwn(WITHOUT_ADDRESS, group) && WITHOUT_ADDRESS[group]?.test(kind) === true;
 }
 
 export function* checkReference(

@@ -8,7 +8,7 @@ import * as is from "../../core/shapes";
 import { fields, input, inputObject, type Of } from "../../core/shapes";
 import { pathTo } from "../../core/text";
 import { type FilterArgs, filters, type SourceArgs, sourceFields } from "../events/args";
-import { FILTER, SOURCE } from "../events/fields";
+import { ALL_FILTERS, SOURCE } from "../events/fields";
 import { DEPLOYMENT_READINESS } from "../events/readiness";
 import { eventingKind, SINK_REQUIRED } from "../events/record";
 import { checkSelector } from "../events/verdict";
@@ -101,7 +101,7 @@ export const API_SERVER_SOURCE = eventingKind({
       resources: objects({ ...KIND, selector: SELECTOR }),
       owner: object(KIND),
       namespaceSelector: SELECTOR,
-      filters: { list: FILTER },
+      filters: ALL_FILTERS,
     },
   },
   required: { ...SINK_REQUIRED, resources: 'Name what to watch, such as [{ apiVersion: "v1", kind: "Pod" }].' },

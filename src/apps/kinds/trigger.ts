@@ -22,7 +22,7 @@ import {
 } from "../delivery";
 import { type Destination, destination } from "../destination";
 import { type FilterArgs, filters } from "../events/args";
-import { DELIVERY, DESTINATION, FILTER, REFERENCE } from "../events/fields";
+import { ALL_FILTERS, DELIVERY, DESTINATION, REFERENCE } from "../events/fields";
 import { checkAttributes } from "../events/filters";
 import { checkOwnerNamespace } from "../events/owner";
 import { eventingKind, SUBSCRIBER_REQUIRED } from "../events/record";
@@ -82,7 +82,7 @@ export const TRIGGER = eventingKind({
     broker: TEXT,
     brokerRef: REFERENCE,
     filter: object({ attributes: TEXT_MAP }),
-    filters: { list: FILTER },
+    filters: ALL_FILTERS,
     subscriber: DESTINATION,
     delivery: DELIVERY,
   },

@@ -12,6 +12,9 @@ import { containersOf, type PlacedContainer, type Pod } from "./view";
 
 const NODE_OPERATORS = [...SELECTOR_OPERATORS, "Gt", "Lt"];
 
+/** The scheme ko:// is let through, as it marks an image that a build is still to fill in. */
+export const IMAGE_AS_URL = /^(?!ko:)\w+:\/\//;
+
 export function* checkForKubernetes(pod: Pod, metadata: { labels?: Labels; annotations?: Labels } = {}): Problems {
   yield* checkLabels(metadata.labels, "spec.template.metadata.labels");
   yield* checkLabels(
@@ -78,7 +81,16 @@ function* checkOperators(value: unknown, path: string): Problems {
 }
 
 function* checkContainer({ container, path }: PlacedContainer, pod: Pod): Problems {
-  const { name, imagePullPolicy, securityContext } = container;
+  const { name, image, imagePullPolicy, resources, securityContext } = container;
+  // A URL may hold a credential, so it is not quoted.
+  if (IMAGE_AS_URL.test(image ?? ""))
+    yield neverReady(pathTo(path, "image"), "no image can be pulled by a URL", "Remove its scheme, such as https://.");
+  if (/^[\d.]+m$/.test(String(resources?.limits?.memory)))
+    yield neverReady(
+      pathTo(path, "resources", "limits", "memory"),
+      "a small m stands for thousandths of a byte, and no container starts within this",
+      'Write it like "256Mi".',
+    );
   if (isSet(name) && !isDnsLabel(name))
     yield neverReady(
       pathTo(path, "name"),

@@ -1,4 +1,5 @@
 // The words of Eventing's verdict. test/tools holds it against Eventing's own code.
+import fc from "fast-check";
 import { expect, it } from "vitest";
 import { APP_KINDS } from "../../../src/apps/kinds";
 import { resourceKind } from "../../../src/apps/kinds/resource";
@@ -23,6 +24,24 @@ it.each([
   [app("Trigger", { filter: { type: "order.*" } }), /^warning filter.type: a \* is matched as it is/],
   [app("Trigger", { filter: { type: ["a", "b"] } }), /^error filter.type: .*filters: \[\{ any:/],
   [app("Trigger", { filter: { type: "a" }, filters: [{ exact: { source: "b" } }] }), /^warning filter: beside filters/],
+  [app("Trigger", { filter: { type: "a,b" } }), /^warning filter.type: this is matched as one type/],
+  [
+    app("Trigger", { filters: [{ cesql: "type LIKE 'a.*'" }] }),
+    /^warning filters\[0\].cesql: after LIKE a \*.*Write %/,
+  ],
+  [
+    app("Trigger", { filters: [{ exact: { type: "a" } }, { exact: { type: "b" } }] }),
+    /^warning filters\[1\].exact.type: no type can match both.*any:/,
+  ],
+  [
+    app("ApiServerSource", { filters: [{ all: [{ suffix: { type: ".add" } }, { suffix: { type: ".update" } }] }] }),
+    /^warning filters\[0\].all\[1\].suffix.type: no type can match both/,
+  ],
+  [
+    app("PingSource", { sink: { ref: { apiVersion: "apps/v1", kind: "Deployment", name: "web" } } }, onStack),
+    /^error sink: the kind Deployment has no address/,
+  ],
+  [app("JobSink", { image: "docker://app:1" }), /^error image: no image can be pulled by a URL/],
   [
     app("Trigger", { filters: [{ all: [{ prefx: { type: "a" } }] }] }),
     /^error filters\[0\].all\[0\].prefx: .*"prefix"/,
@@ -74,4 +93,30 @@ it.each([
 
 it("assumes no flag where the config is not known", () => {
   expect(app("Trigger", { delivery: { retryAfterMax: "PT5S" } }).problems).toEqual([]);
+});
+
+it("takes any kind for a destination where Eventing may map it to an address", () => {
+  const sink = { ref: { apiVersion: "v1", kind: "Pod", name: "web" } };
+  const mapping = { parts: { eventing: { config: { features: { "kreference-mapping": "enabled" } } } } };
+
+  expect([{}, mapping].flatMap((context) => app("PingSource", { sink }, context).problems)).toEqual([]);
+});
+
+it("warns of two filters exactly where no event can pass both", () => {
+  const tests = { exact: (a, b) => a === b, prefix: (a, b) => a.startsWith(b), suffix: (a, b) => a.endsWith(b) };
+  const condition = fc.tuple(fc.constantFrom(...Object.keys(tests)), fc.stringMatching(/^[ab]{1,2}$/));
+
+  fc.assert(
+    fc.property(condition, condition, (...both) => {
+      const [[, first], [, second]] = both;
+      const passes = [first, second, first + second, second + first].some((type) =>
+        both.every(([matcher, value]) => tests[matcher](type, value)),
+      );
+      const filters = both.map(([matcher, type]) => ({ [matcher]: { type } }));
+
+      expect(app("Trigger", { filters }).problems).toHaveLength(passes ? 0 : 1);
+      expect(app("Trigger", { filters: [{ any: filters }] }).problems).toEqual([]);
+    }),
+    { seed: 25, numRuns: 200 },
+  );
 });

@@ -46,6 +46,11 @@ it.each([
   [service({ image: undefined }), /image: this is required/],
   [service({ image: "" }), /image: "" is not valid here/],
   [service({ resources: { limits: { memory: "1GB" } } }), /resources.limits.memory: "1GB" is not a quantity/],
+  [service({ resources: { limits: { memory: "512m" } } }), /resources.limits.memory: a small m stands for/],
+  [
+    service({ image: "https://user:hunter2@example.com/app" }),
+    /image: no image can be pulled by a URL.*\[never-ready\]/,
+  ],
   [service({ visibility: "clusterLocal" }), /visibility: .*Did you mean "cluster-local"/],
   [service({ domains: ["https://a.example.com"] }), /domains\[0\]: .*no scheme/],
 
@@ -55,7 +60,7 @@ it.each([
     /certificates\["a.exmaple.com"\]: .*"a.example.com"/,
   ],
   [
-    service({ image: "https://user:hunter2@example.com/app" }),
+    service({ image: "user:hunter2@example.com/app" }),
     /image: this is no image reference\. \[invalid-value\] Write it like "registry/,
   ],
   [

@@ -12,7 +12,7 @@ import { differenceOf } from "./typed";
 const PLACEHOLDER = /\$\{[^}]+\}|\$\(?[A-Z_][A-Z\d_]+\)?|\{\{.*\}\}|\{[\w.-]+\}|<[\w ./:@|-]+>|%[A-Z_]+%|__[A-Z_]+__/;
 
 /** Only these are sure to be one wherever they stand. */
-const SHELL_VARIABLE = /\$\{\w+(:?-[^}]*)?\}/g;
+const SURE_PLACEHOLDER = /\$\{\w+(:?-[^}]*)?\}|^ko:\/\/\S+/g;
 
 export function review({ app, args }: Imported, notes: string[]): void {
   const { problems } = planApp(app.kind, args, { name: app.name, namespace: app.namespace ?? "default" });
@@ -39,10 +39,10 @@ export function review({ app, args }: Imported, notes: string[]): void {
     notes.push(
       `${app.found.where()}: ${describe(app.found)}: the program gives it another ${difference}. Compare the two.`,
     );
-  const variables = new Set(texts.flatMap(([, text]) => text.match(SHELL_VARIABLE) ?? []));
+  const variables = new Set(texts.flatMap(([, text]) => text.match(SURE_PLACEHOLDER) ?? []));
   if (variables.size > 0 && app.found.written)
     notes.push(
-      `${app.found.where()}: ${listed([...variables])}: kept as text. If this is a template whose placeholders a shell was to fill in, do that in the program.`,
+      `${app.found.where()}: ${listed([...variables])}: kept as text. If this is a template whose placeholders a shell or ko was to fill in, do that in the program.`,
     );
 }
 

@@ -5,6 +5,7 @@ import { parseQuantity } from "../../../../core/quantity";
 import { listed, pathTo } from "../../../../core/text";
 import { checkChoice, checkOneOf, checkRange, checkUnique, isSet, known, neverReady } from "../../../findings";
 import { Protocol } from "../../../pod/args";
+import { IMAGE_AS_URL } from "../../../pod/kubernetes";
 import { containersOf, type PlacedContainer, type Pod } from "../../../pod/view";
 
 /** The queue-proxy listens on these, in the same pod. */
@@ -44,7 +45,7 @@ function* checkContainer({ container, path }: PlacedContainer): Problems {
     yield problem("reserved", { path: pathTo(path, "name"), cause, fix: "Use another name.", subject: name });
   }
   if (!image) yield invalid(pathTo(path, "image"), "this is required", "Set it to the image of your app.");
-  else if (isSet(image) && !isImageReference(image)) {
+  else if (isSet(image) && !IMAGE_AS_URL.test(image) && !isImageReference(image)) {
     // What is wrong with it may be a credential, so it is not quoted.
     const fix = 'Write it like "registry.example.com/team/app:1.2", with no scheme, and capitals only in the tag.';
     yield invalid(pathTo(path, "image"), "this is no image reference", fix);
