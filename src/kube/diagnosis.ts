@@ -14,6 +14,8 @@ interface ContainerState {
 interface ContainerStatus {
   name: string;
   restartCount?: number;
+  /** Whether its startup probe has passed. */
+  started?: boolean;
   state?: ContainerState;
   lastState?: ContainerState;
 }

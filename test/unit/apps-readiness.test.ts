@@ -18,10 +18,12 @@ const object = (ready: object, more = {}): any => ({
 });
 
 /** Each pending thing on one line, led by whether waiting can help. `found` is the one other object that is asked for. */
-async function pendingOf(ref, live, found?: object, pod?: object) {
+async function pendingOf(ref, live, found?: object, pod?: object, events: object[] = []) {
   const client: any = {
     find: async () => (found instanceof Error ? Promise.reject(found) : found),
-    list: async (path) => (/events/.test(path) || !pod ? [] : [{ metadata: {}, ...(/pods/.test(path) && pod) }]),
+    text: async () => "HTTP probe did not respond Ready, got status code: 404",
+    list: async (path) =>
+      /events/.test(path) ? events : !pod ? [] : [{ metadata: {}, ...(/pods/.test(path) && pod) }],
   };
   const pending = await pendingApp({ Service: SERVICE, Broker: BROKER, Trigger: TRIGGER }[ref.kind].readiness!, {
     client,
@@ -68,6 +70,34 @@ it.each([
   expect(await pendingOf(A_SERVICE, object({ status: "Unknown" }, NEW_REVISION), revision, waiting(reason))).toBe(
     expected,
   );
+});
+
+it.each([
+  [{ started: false }, undefined, "wait Revision hello-2: its startup probe has not passed yet"],
+  [{ started: false }, "Startup", "wait Revision hello-2: its startup probe is answered with 404"],
+  [{ started: true }, "Startup", "doubt Revision hello-2: its readiness probe fails"],
+  [
+    { state: { waiting: { reason: "CrashLoopBackOff" } } },
+    "Liveness",
+    "wait Revision hello-2: its liveness probe is answered with 404. CrashLoopBackOff",
+  ],
+])("names the probe that counts for a container that is %j", async (status, probe, expected) => {
+  const state = { running: { startedAt: "2026-01-01T00:00:00Z" } };
+  const pod = {
+    status: {
+      containerStatuses: [
+        { state, ...status },
+        { name: "queue-proxy", state },
+      ],
+    },
+  };
+  const events = [probe ?? [], "Readiness"].flat().map((kind) => ({
+    involvedObject: {},
+    message: `${kind} probe failed: HTTP probe failed with statuscode: 404`,
+  }));
+  const starting = { status: "Unknown" };
+
+  expect(await pendingOf(A_SERVICE, object(starting, NEW_REVISION), object(starting), pod, events)).toContain(expected);
 });
 
 it("quotes the Service where the revision may not be read", async () => {

@@ -27,7 +27,8 @@ let ingressIp: string;
 beforeAll(async () => {
   const project = await sandbox.project("knative");
   const domain = { "apps.test": "", "team.test": { selector: { team: "a" } } };
-  await project.stack({ serving: { config: { domain } }, timeoutSeconds: 120 }).up();
+  const features = { "kubernetes.podspec-init-containers": "enabled" };
+  await project.stack({ serving: { config: { domain, features } }, timeoutSeconds: 120 }).up();
   ({ ingressIp } = await project.outputs());
 });
 

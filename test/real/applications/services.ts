@@ -18,6 +18,8 @@ it("runs a sidecar and mounts a Secret", async (context) => {
       mounts: { "/etc/tls": { secret: tls.metadata.name }, "/cache": { emptyDir: {} } },
       readinessProbe: { path: "/events" },
       livenessProbe: { path: "/", periodSeconds: 5 },
+      startupProbe: { path: "/", periodSeconds: 1, failureThreshold: 30 },
+      initContainers: [{ name: "migrate", image: "dev.local/done" }],
       sidecars: { helper: { image: app.image, env: [{ name: "PORT", value: "9000" }], files: { "/etc/helper.conf": "for the helper" } } },
       resources: { requests: { cpu: "0.1" } },
     });`).up();
@@ -34,14 +36,24 @@ it("runs a sidecar and mounts a Secret", async (context) => {
   expect((await project.preview()).changes).toEqual([]);
 });
 
-it("fails on a readiness probe that the app does not know, with its answer", async (context) => {
-  const { write } = await apps("probe", context);
+it.for([
+  ["readiness", `readinessProbe: { path: "/file/healthz" }`, /its readiness probe fails: .*status code: 404/],
+  [
+    "startup",
+    `startupProbe: { path: "/file/healthz", periodSeconds: 1, failureThreshold: 2 }`,
+    /its startup probe is answered with 404/,
+  ],
+  [
+    "init",
+    `initContainers: [{ name: "migrate", image: app.image, env: [{ name: "LAST_WORDS", value: "the database" }] }]`,
+    /.*migrate exited with 1: cannot use the database/,
+  ],
+] as const)("fails with the reason where a revision does not start: %s", async ([name, args, reason], context) => {
+  const { write } = await apps(name, context);
 
-  const output = await write(
-    `new KnativeService("web", { ...app, readinessProbe: { path: "/file/healthz" } });`,
-  ).upFails();
+  const output = await write(`new KnativeService("web", { ...app, ${args} });`).upFails();
 
-  expect(output).toMatch(/cannot roll out.\n\s+Revision web-00001: its readiness probe fails: .*status code: 404/);
+  expect(output).toMatch(new RegExp(`cannot roll out.\\n\\s+Revision web-00001: ${reason.source}`));
 });
 
 it("serves a domain with its own certificate, and redirects plain HTTP there too", async (context) => {

@@ -6,7 +6,7 @@ import { type Api, timestamp } from "../api";
 import { ContainerInputs, expand } from "./container-inputs";
 import { type ContainerProcess, launch } from "./container-process";
 import type { Images } from "./images";
-import { ask, keepProbing } from "./probes";
+import { ask, verdicts } from "./probes";
 
 const VOLUME_REFRESH_MS = 30_000;
 const LONGEST_MESSAGE = 2048;
@@ -35,6 +35,7 @@ export class Container {
     private readonly pod: any,
     private readonly spec: any,
     private readonly onChange: () => void,
+    private readonly isInit = false,
   ) {
     const state = { waiting: { reason: "ContainerCreating" } };
     this.status = { name: spec.name, image: spec.image, imageID: "", ready: false, restartCount: 0, state };
@@ -45,6 +46,7 @@ export class Container {
     const { api, images, folder } = this.runtime;
     const { metadata, spec } = this.pod;
     const program = images.programOf(this.spec.image);
+    if (!program && this.isInit) return this.set({ ready: true, state: { terminated: { exitCode: 0 } } });
     if (!program) return this.set({ ready: true, state: { running: { startedAt: timestamp() } } });
     const root = join(folder, metadata.uid, this.spec.name);
     const inputs = new ContainerInputs(api, this.pod, this.spec, root);
@@ -59,7 +61,8 @@ export class Container {
         hostname: metadata.name,
         logFile: logFile(folder, metadata.uid, this.spec.name, run),
       });
-      this.set({ ready: !this.spec.readinessProbe, restartCount: run, state: { running: { startedAt } } });
+      const ready = !this.isInit && !this.spec.readinessProbe && !this.spec.startupProbe;
+      this.set({ ready, started: !this.spec.startupProbe, restartCount: run, state: { running: { startedAt } } });
       const exitCode = await this.supervise(this.process, inputs);
       const reason = exitCode === 0 ? "Completed" : "Error";
       const quotesLog = exitCode !== 0 && this.spec.terminationMessagePolicy === "FallbackToLogsOnError";
@@ -67,7 +70,8 @@ export class Container {
       const state = {
         terminated: { exitCode, reason, message: log?.slice(-LONGEST_MESSAGE), startedAt, finishedAt: timestamp() },
       };
-      const restarts = spec.restartPolicy === "Always" || (spec.restartPolicy === "OnFailure" && exitCode !== 0);
+      const restarts =
+        exitCode === 0 ? spec.restartPolicy === "Always" && !this.isInit : spec.restartPolicy !== "Never";
       if (!restarts || this.deleted.signal.aborted) return this.set({ ready: false, state });
 
       // The first restart comes at once, and the later ones after 10 s, 20 s and so on.
@@ -114,29 +118,48 @@ export class Container {
   }
 
   private async supervise(process: ContainerProcess, inputs: ContainerInputs): Promise<number> {
-    const { spec, pod } = this;
     const exited = new AbortController();
     const refresher = setInterval(() => inputs.writeFiles().catch(() => undefined), VOLUME_REFRESH_MS);
-    if (spec.readinessProbe) {
-      const options = { signal: exited.signal, eager: true };
-      void keepProbing(pod.status.podIP, spec, spec.readinessProbe, options, (ready) => {
-        if (ready !== this.status.ready) this.set({ ready });
-      });
-    }
-    if (spec.livenessProbe) {
-      const failed = new AbortController();
-      const signal = AbortSignal.any([exited.signal, this.deleted.signal, failed.signal]);
-      void keepProbing(pod.status.podIP, spec, spec.livenessProbe, { signal }, (alive) => {
-        if (alive) return;
-        failed.abort();
-        void this.stopProcess(pod.spec.terminationGracePeriodSeconds);
-      });
-    }
+    if (!this.isInit) void this.probe(exited.signal);
     const exitCode = await process.exitCode;
     exited.abort();
     clearInterval(refresher);
     this.process = undefined;
     return exitCode;
+  }
+
+  /** The other probes begin once the startup probe has passed. */
+  private async probe(exited: AbortSignal) {
+    const { spec, pod } = this;
+    const alive = AbortSignal.any([exited, this.deleted.signal]);
+    const verdictsOf = (probe: object, signal: AbortSignal, eager = false) =>
+      verdicts(pod.status.podIP, spec, probe, { signal, eager });
+    if (spec.startupProbe) {
+      const { value: failure, done } = await verdictsOf(spec.startupProbe, alive).next();
+      if (done) return;
+      if (failure) return this.stopFor("Startup", failure);
+      this.set({ started: true, ready: !spec.readinessProbe });
+    }
+    const readiness = async () => {
+      for await (const failure of verdictsOf(spec.readinessProbe, exited, true))
+        if (!failure !== this.status.ready) this.set({ ready: !failure });
+    };
+    if (spec.readinessProbe) void readiness();
+    if (!spec.livenessProbe) return;
+    for await (const failure of verdictsOf(spec.livenessProbe, alive))
+      if (failure) return this.stopFor("Liveness", failure);
+  }
+
+  /** The event has the kubelet's words. It cannot be written once its namespace is being deleted. */
+  private async stopFor(probe: string, failure: string) {
+    const { name, namespace, uid } = this.pod.metadata;
+    const event = {
+      ...{ apiVersion: "v1", kind: "Event", metadata: { name: `${name}.${this.spec.name}`, namespace } },
+      involvedObject: { kind: "Pod", name, namespace, uid },
+      ...{ type: "Warning", reason: "Unhealthy", message: `${probe} probe failed: ${failure}` },
+    };
+    await this.runtime.api.apply(event).catch(() => undefined);
+    await this.stopProcess(this.pod.spec.terminationGracePeriodSeconds);
   }
 
   private set(change: object) {

@@ -3,8 +3,11 @@ import { idOf, pathOf, timestamp } from "../api";
 import { Container, type Runtime } from "./container";
 import { createPodNetwork, NODE_IP, type PodNetwork } from "./network";
 
+const hasSucceeded = ({ state }: any) => state.terminated?.exitCode === 0;
+
 export class Pod {
   readonly containers: Container[];
+  private readonly initContainers: Container[];
   private network: PodNetwork | undefined;
   private readonly running: Promise<unknown>;
   private reports: Promise<unknown> = Promise.resolve();
@@ -17,11 +20,18 @@ export class Pod {
     readonly object: any,
     onNetwork: (pod: any, network: PodNetwork) => unknown,
   ) {
-    this.containers = object.spec.containers.map((spec) => new Container(runtime, object, spec, () => this.report()));
+    const containerOf = (spec: any, isInit = false) =>
+      new Container(runtime, object, spec, () => this.report(), isInit);
+    this.containers = object.spec.containers.map((spec) => containerOf(spec));
+    this.initContainers = (object.spec.initContainers ?? []).map((spec) => containerOf(spec, true));
     this.running = (async () => {
       const network = (this.network = await createPodNetwork());
       Object.assign(object.status, { podIP: network.ip, hostIP: NODE_IP });
       await onNetwork(object, network);
+      for (const container of this.initContainers) {
+        await container.keepRunning(network.pid);
+        if (!hasSucceeded(container.status)) return;
+      }
       await Promise.all(this.containers.map((container) => container.keepRunning(network.pid)));
       this.ended = this.containers.every(({ status }) => status.state.terminated);
       this.report();
@@ -29,7 +39,9 @@ export class Pod {
   }
 
   async stop(graceSeconds: number) {
-    await Promise.all(this.containers.map((container) => container.terminate(graceSeconds)));
+    await Promise.all(
+      [...this.initContainers, ...this.containers].map((container) => container.terminate(graceSeconds)),
+    );
     await this.running;
     await this.network?.close();
     await this.reports;
@@ -49,6 +61,7 @@ export class Pod {
 
   private status() {
     const containerStatuses = this.containers.map(({ status }) => status);
+    const initContainerStatuses = this.initContainers.map(({ status }) => status);
     const ready = containerStatuses.every((status) => status.ready);
     if (ready !== this.readiness.ready) this.readiness = { ready, since: timestamp() };
     const { creationTimestamp: created } = this.object.metadata;
@@ -60,16 +73,17 @@ export class Pod {
     const { podIP, hostIP } = this.object.status;
     return {
       ...{ phase: this.phase(containerStatuses), podIP, podIPs: [{ ip: podIP }], hostIP, startTime: created },
-      containerStatuses,
+      ...{ containerStatuses, initContainerStatuses },
       conditions: [
-        ...["PodScheduled", "Initialized"].map((type) => condition(type, true, created)),
+        condition("PodScheduled", true, created),
+        condition("Initialized", initContainerStatuses.every(hasSucceeded), created),
         ...["ContainersReady", "Ready"].map((type) => condition(type, ready, this.readiness.since)),
       ],
     };
   }
 
   private phase(statuses: any[]): string {
-    if (this.ended) return statuses.every(({ state }) => state.terminated.exitCode === 0) ? "Succeeded" : "Failed";
+    if (this.ended) return statuses.every(hasSucceeded) ? "Succeeded" : "Failed";
     return statuses.some(({ state, lastState }) => state.waiting && !lastState) ? "Pending" : "Running";
   }
 }

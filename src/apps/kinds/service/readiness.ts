@@ -20,7 +20,7 @@ import {
   SERVING_FAULTS,
 } from "../../readiness";
 import { isStamped } from "./canary";
-import { failingProbe } from "./failing-probe";
+import { failingProbe, fatalProbe } from "./failing-probe";
 import { inputsOf } from "./revisions";
 import { pendingRoute } from "./route";
 
@@ -110,7 +110,8 @@ async function pendingRevision(client: ClusterClient, ref: ObjectRef): Promise<P
   if (!stuck) return { ...pending(what, detail), restarts };
   // Serving's words for a crash hold more of the container's output than ours.
   const why = crashing && hasCrashed ? detail : stuck;
-  return { ...pending(what, why, POD_FAULTS.test(stuck)), stuck: true, crashing, restarts };
+  const withProbe = probe ? `${probe}. ${why}` : why;
+  return { ...pending(what, withProbe, POD_FAULTS.test(stuck)), stuck: true, crashing, restarts };
 }
 
 async function diagnosePods(
@@ -124,5 +125,6 @@ async function diagnosePods(
     client.list<Event>(`${apiPath("v1", "events", namespace)}?fieldSelector=type%3DWarning`),
   ]);
   const diagnosis = deployment ? await diagnose(client, deployment, pods, events) : {};
+  if (diagnosis.crashing) return { ...diagnosis, probe: fatalProbe(pods, events) };
   return diagnosis.stuck ? diagnosis : { ...diagnosis, probe: await failingProbe(client, pods, events) };
 }
