@@ -101,7 +101,9 @@ async function describeCrash(client: ClusterClient, { metadata }: Pod, container
   const query = `container=${container.name}&previous=true&tailLines=${LOG_LINES}`;
   const log = message ?? (await client.text(`${pod}/log?${query}`, LOG_TIMEOUT_MS).catch(asClusterError));
   const words = typeof log === "string" ? lastMessage(log) : "";
-  const ending = words ? `: ${words}` : `. See: kubectl logs -n ${metadata.namespace} ${metadata.name} --previous`;
+  const ending = words
+    ? `: ${words}`
+    : `. See: kubectl logs -n ${metadata.namespace} ${metadata.name} -c ${container.name} --previous`;
   return `CrashLoopBackOff: ${container.name} exited with ${exitCode}${reason === "OOMKilled" ? " (OOMKilled)" : ""}${ending}`;
 }
 

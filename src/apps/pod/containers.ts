@@ -1,5 +1,5 @@
 // A pod's containers, from their args.
-import { at, type Data, isData, mapValues, pick, sameData, sortedEntries, tidy } from "../../core/data";
+import { type Data, isData, mapValues, pick, sortedEntries, tidy } from "../../core/data";
 import { overlay } from "../../core/merge";
 import { canonicalQuantity } from "../../core/quantity";
 import { pathTo } from "../../core/text";
@@ -70,14 +70,4 @@ function renderProbe(probe: ProbeSettings | undefined, place: string, arg: strin
   // Beside another handler, `port` is that one's.
   const meant = path === undefined ? (HANDLERS.find((each) => rest[each]) ?? handler) : handler;
   return { ...rest, [meant]: overlay<Data>({ path, port }, rest[meant]) };
-}
-
-/** Serving wants a port once there are two containers, so the app's own then gets the one that it would have had alone. */
-export function withPort(spec: Data): Data {
-  const containers = at(spec, "template", "spec", "containers");
-  if (!Array.isArray(containers) || containers.length < 2) return spec;
-  if (containers.some((each) => isUnknown(each) || !sameData(at(each, "ports"), undefined))) return spec;
-  const [own, ...sidecars] = containers;
-  const withOwnPort = [{ ...own, ports: [{ containerPort: DEFAULT_PORT }] }, ...sidecars];
-  return overlay(spec, { template: { spec: { containers: withOwnPort } } });
 }

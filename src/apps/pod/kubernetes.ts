@@ -1,5 +1,6 @@
 // What Knative admits, and Kubernetes then refuses of the pods, so that they never start.
-import { isDnsLabel, labelsFlaw, SELECTOR_OPERATORS } from "../../catalog/config/kubernetes";
+import { isDnsLabel, isSubdomain, labelsFlaw, SELECTOR_OPERATORS } from "../../catalog/config/kubernetes";
+import { RESOURCES } from "../../core/container";
 import { isData, knownEntries, mapValues } from "../../core/data";
 import type { Labels } from "../../core/objects";
 import type { Problems } from "../../core/problems";
@@ -8,9 +9,18 @@ import { isUnknown } from "../../core/unknown";
 import { checkChoice, checkGiven, checkOneOf, checkRange, isSet, known, neverReady } from "../findings";
 import { PULL_POLICIES } from "./args";
 import { POD, PROBES } from "./containers";
-import { containersOf, type PlacedContainer, type Pod } from "./view";
+import { type Container, containersOf, type PlacedContainer, type Pod } from "./view";
 
 const NODE_OPERATORS = [...SELECTOR_OPERATORS, "Gt", "Lt"];
+
+/** What a variable can take from its pod, beside a label or an annotation. */
+const POD_FIELDS = [
+  ...["name", "namespace", "uid"].map((field) => `metadata.${field}`),
+  ...["nodeName", "serviceAccountName"].map((field) => `spec.${field}`),
+  ...["hostIP", "hostIPs", "podIP", "podIPs"].map((field) => `status.${field}`),
+];
+
+const SECCOMP_TYPES = ["RuntimeDefault", "Localhost", "Unconfined"];
 
 /** The scheme ko:// is let through, as it marks an image that a build is still to fill in. */
 export const IMAGE_AS_URL = /^(?!ko:)\w+:\/\//;
@@ -29,6 +39,9 @@ export function* checkForKubernetes(pod: Pod, metadata: { labels?: Labels; annot
     neverReady,
   );
   yield* checkScheduling(pod);
+  yield* checkSeccomp(pod.securityContext, POD);
+  for (const field of ["priorityClassName", "runtimeClassName"] as const)
+    yield* checkName(pod[field], pathTo(POD, field));
   for (const placed of containersOf(pod)) yield* checkContainer(placed, pod);
   for (const [volume, path] of known(pod.volumes, pathTo(POD, "volumes"))) {
     yield* checkGiven(volume.secret, pathTo(path, "secret"), ["secretName"], neverReady);
@@ -37,6 +50,20 @@ export function* checkForKubernetes(pod: Pod, metadata: { labels?: Labels; annot
     for (const kind of ["secret", "configMap", "projected"] as const)
       yield* checkRange(volume[kind]?.defaultMode, pathTo(path, kind, "defaultMode"), 0, 0o777, neverReady);
   }
+}
+
+function* checkName(name: string | undefined, path: string): Problems {
+  if (isSet(name) && !isSubdomain(name))
+    yield neverReady(
+      path,
+      `no object can be called ${quote(name)}`,
+      "Use lower-case letters, digits, dashes and dots.",
+    );
+}
+
+function checkSeccomp(context: { seccompProfile?: { type?: string } } | undefined, base: string): Problems {
+  const path = pathTo(base, "securityContext", "seccompProfile", "type");
+  return checkChoice(context?.seccompProfile?.type, path, SECCOMP_TYPES, neverReady);
 }
 
 function* checkLabels(labels: Labels | undefined, path: string): Problems {
@@ -98,6 +125,7 @@ function* checkContainer({ container, path }: PlacedContainer, pod: Pod): Proble
       "Use at most 63 lower-case letters, digits and dashes.",
     );
   yield* checkChoice(imagePullPolicy, pathTo(path, "imagePullPolicy"), PULL_POLICIES, neverReady);
+  yield* checkSeccomp(securityContext, path);
   const { runAsNonRoot, runAsUser } = { ...pod.securityContext, ...securityContext };
   if (runAsNonRoot === true && runAsUser === 0 && !isUnknown(securityContext))
     yield neverReady(
@@ -121,12 +149,13 @@ function* checkContainer({ container, path }: PlacedContainer, pod: Pod): Proble
         ["configMapKeyRef", "secretKeyRef", "fieldRef", "resourceFieldRef"],
         neverReady,
       );
-    for (const source of ["configMapKeyRef", "secretKeyRef"] as const)
-      yield* checkGiven(valueFrom[source], pathTo(at, "valueFrom", source), ["name", "key"], neverReady);
+    yield* checkValueFrom(valueFrom, pathTo(at, "valueFrom"));
   }
   for (const [source, at] of known(container.envFrom, pathTo(path, "envFrom")))
-    for (const kind of ["configMapRef", "secretRef"] as const)
+    for (const kind of ["configMapRef", "secretRef"] as const) {
       yield* checkGiven(source[kind], pathTo(at, kind), ["name"], neverReady);
+      yield* checkName(source[kind]?.name, pathTo(at, kind, "name"));
+    }
   for (const [{ subPath }, at] of known(container.volumeMounts, pathTo(path, "volumeMounts")))
     if (/^\/|(^|\/)\.\.(\/|$)/.test(subPath ?? ""))
       yield neverReady(pathTo(at, "subPath"), "this leads out of the volume", 'Use a relative path without "..".');
@@ -137,4 +166,21 @@ function* checkContainer({ container, path }: PlacedContainer, pod: Pod): Proble
     yield* checkChoice(httpGet?.scheme, pathTo(path, kind, "httpGet", "scheme"), ["HTTP", "HTTPS"], neverReady);
     yield* checkGiven(exec, pathTo(path, kind, "exec"), ["command"], neverReady);
   }
+}
+
+type ValueFrom = NonNullable<NonNullable<Container["env"]>[number]["valueFrom"]>;
+
+function* checkValueFrom(valueFrom: ValueFrom, path: string): Problems {
+  for (const source of ["configMapKeyRef", "secretKeyRef"] as const) {
+    yield* checkGiven(valueFrom[source], pathTo(path, source), ["name", "key"], neverReady);
+    yield* checkName(valueFrom[source]?.name, pathTo(path, source, "name"));
+  }
+  const { fieldPath } = valueFrom.fieldRef ?? {};
+  // Kubernetes still takes spec.host for spec.nodeName.
+  if (!/^metadata\.(labels|annotations)\['.+'\]$|^spec\.host$/.test(fieldPath ?? ""))
+    yield* checkChoice(fieldPath, pathTo(path, "fieldRef", "fieldPath"), POD_FIELDS, neverReady);
+  const { resource } = valueFrom.resourceFieldRef ?? {};
+  const resources = ["limits", "requests"].flatMap((side) => RESOURCES.map((each) => `${side}.${each}`));
+  if (!/^(limits|requests)\.hugepages-/.test(resource ?? ""))
+    yield* checkChoice(resource, pathTo(path, "resourceFieldRef", "resource"), resources, neverReady);
 }

@@ -17,7 +17,7 @@ import { checkGiven, known, neverReady } from "../findings";
 import type { AppContext, Kind, PlannedObject, Rendered } from "../kind";
 import { Origins } from "../origins";
 import { type AppContainerArgs, containerFields } from "./args";
-import { POD, renderContainers } from "./containers";
+import { POD, PROBES, renderContainers } from "./containers";
 import { checkContents, textsOf, withSecretEnv } from "./contents";
 import { TEMPLATE_METADATA, WHOLE_POD } from "./fields";
 import { checkForKubernetes } from "./kubernetes";
@@ -138,6 +138,9 @@ function* checkPod(pod: Pod, metadata: Data | undefined): Problems {
     yield* checkGiven(container, path, ["image"], role === "init" ? neverReady : invalid);
     for (const [variable, place] of known(container.env, pathTo(path, "env")))
       yield* checkGiven(variable, place, ["name"], neverReady);
+    for (const kind of PROBES)
+      for (const handler of ["httpGet", "tcpSocket", "grpc"] as const)
+        yield* checkGiven(container[kind]?.[handler], pathTo(path, kind, handler), ["port"], neverReady);
     yield* checkResources((container.resources ?? {}) as Resources, undefined, pathTo(path, "resources"));
   }
   yield* checkForKubernetes(pod, metadata);

@@ -44,6 +44,11 @@ it.for([
     /its startup probe is answered with 404/,
   ],
   [
+    "deployment",
+    `env: [{ name: "A=1" }], skipChecks: ["never-ready"]`,
+    /failed to create deployment .*env\[0\].name: Invalid value/,
+  ],
+  [
     "init",
     `initContainers: [{ name: "migrate", image: app.image, env: [{ name: "LAST_WORDS", value: "the database" }] }]`,
     /.*migrate exited with 1: cannot use the database/,
@@ -130,6 +135,10 @@ it("has Kubernetes refuse the pods of what we say is never ready", async () => {
     nameless: { envFrom: [{ secretRef: { optional: true } }] },
     threshold: { livenessProbe: { port: 80, successThreshold: 2 } },
     scheme: { livenessProbe: { httpGet: { port: 80, scheme: "https" } } },
+    field: { env: [{ name: "A", valueFrom: { fieldRef: { fieldPath: "status.podIp" } } }] },
+    amount: { env: [{ name: "A", valueFrom: { resourceFieldRef: { resource: "cpu" } } }] },
+    source: { envFrom: [{ secretRef: { name: "my_secret" } }] },
+    seccomp: { securityContext: { seccompProfile: { type: "runtime/default" } } },
     subPath: { mounts: { "/a": { emptyDir: {}, subPath: "../a" } } },
     twice: {
       initContainers: [

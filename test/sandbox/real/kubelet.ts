@@ -75,7 +75,7 @@ export class Kubelet {
     const pod = [...this.pods.values()].findLast(
       ({ object: { metadata } }) => metadata.namespace === namespace && metadata.name === name,
     );
-    const status = pod?.containers.find((each) => each.status.name === container)?.status;
+    const status = pod?.containers.concat(pod.initContainers).find((each) => each.status.name === container)?.status;
     if (!pod || !status) return "";
     // While a container backs off, its latest run is also the previous one.
     const run = status.restartCount - (searchParams.get("previous") === "true" && status.state.running ? 1 : 0);

@@ -7,7 +7,7 @@ const hasSucceeded = ({ state }: any) => state.terminated?.exitCode === 0;
 
 export class Pod {
   readonly containers: Container[];
-  private readonly initContainers: Container[];
+  readonly initContainers: Container[];
   private network: PodNetwork | undefined;
   private readonly running: Promise<unknown>;
   private reports: Promise<unknown> = Promise.resolve();

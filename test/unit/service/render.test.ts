@@ -130,6 +130,18 @@ describe("a container", () => {
     expect(podOf({ livenessProbe }).containers[0].livenessProbe).toEqual(rendered);
   });
 
+  it.each([
+    [{ startupProbe: { path: "/up" } }, { httpGet: { path: "/up", port: 8080 } }],
+    [{ startupProbe: {}, port: 3000 }, { tcpSocket: { port: 3000 } }],
+    [{ startupProbe: { port: 9000 }, port: 3000 }, { tcpSocket: { port: 9000 } }],
+    [{ livenessProbe: { grpc: { service: "a" } }, port: 3000 }, { grpc: { service: "a", port: 3000 } }],
+    [withPod({ containers: [{ startupProbe: { tcpSocket: { port: "http" } } }] }), { tcpSocket: { port: 8080 } }],
+  ])("names the port where Serving leaves a probe without one: %j", (args, rendered) => {
+    const [{ startupProbe, livenessProbe }] = podOf(args).containers;
+
+    expect(startupProbe ?? livenessProbe).toEqual(rendered);
+  });
+
   it("gets the usual port where Serving wants one named", () => {
     const portsOf = (args) => podOf(args).containers.map(({ ports }) => ports);
     const proxy = { image: "proxy:1" };

@@ -39,7 +39,7 @@ it.each([
   [service({ env: [{ name: "PORT", value: "80" }] }), /env\[0\].name: Serving sets PORT itself.*set port/],
   [service({ env: [{ value: "1" }] }), /env\[0\].name: this is required/],
   [
-    service({ env: [{ name: "A", value: "1", valueFrom: { fieldRef: { fieldPath: "a" } } }] }),
+    service({ env: [{ name: "A", value: "1", valueFrom: { fieldRef: { fieldPath: "metadata.name" } } }] }),
     /env\[0\]: "A" has both/,
   ],
   [service({ env: "TOKEN=hunter2" }), /env: this value is not valid here.*Use a list/],
@@ -50,6 +50,10 @@ it.each([
   [
     service({ image: "https://user:hunter2@example.com/app" }),
     /image: no image can be pulled by a URL.*\[never-ready\]/,
+  ],
+  [
+    service(withPod({ containers: [{ name: "db", ...proxy, readinessProbe: { tcpSocket: { port: "sql" } } }] })),
+    /spec.template.spec.containers\[0\].readinessProbe.tcpSocket.port: a sidecar has no port with a name/,
   ],
   [service({ visibility: "clusterLocal" }), /visibility: .*Did you mean "cluster-local"/],
   [service({ domains: ["https://a.example.com"] }), /domains\[0\]: .*no scheme/],

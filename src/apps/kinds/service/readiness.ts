@@ -27,6 +27,8 @@ import { pendingRoute } from "./route";
 /** An app that is still starting does not answer, or says that it is unavailable. These answers say that the probe is wrong. */
 const WRONG_PROBE = /status ?code: (40[0-7]|41\d|501)|does not implement/;
 
+const NO_DEPLOYMENT = /failed to create deployment .*/;
+
 const GIVEN_UP = [
   "This revision is past its progress deadline, so Serving starts it no more, and a rerun cannot help.",
   "Mend the cause, and make a new revision by any change of the template, such as a new value in env.",
@@ -103,7 +105,7 @@ async function pendingRevision(client: ClusterClient, ref: ObjectRef): Promise<P
   const hasCrashed = failed && /^ExitCode/.test(ready?.reason ?? "");
   if (failed && !hasCrashed) return pending(what, detail, true);
 
-  const pods = await diagnosePods(client, ref).catch(asForbidden);
+  const pods = await diagnosePods(client, revision.metadata).catch(asForbidden);
   if (pods === FORBIDDEN) return hasCrashed ? doubtful(what, detail) : pending(what, detail);
   const { stuck, crashing, restarts, probe } = pods;
   if (!stuck && probe) return { ...(WRONG_PROBE.test(probe) ? doubtful(what, probe) : pending(what, probe)), restarts };
@@ -111,12 +113,17 @@ async function pendingRevision(client: ClusterClient, ref: ObjectRef): Promise<P
   // Serving's words for a crash hold more of the container's output than ours.
   const why = crashing && hasCrashed ? detail : stuck;
   const withProbe = probe ? `${probe}. ${why}` : why;
-  return { ...pending(what, withProbe, POD_FAULTS.test(stuck)), stuck: true, crashing, restarts };
+  return {
+    ...pending(what, withProbe, POD_FAULTS.test(stuck) || NO_DEPLOYMENT.test(stuck)),
+    stuck: true,
+    crashing,
+    restarts,
+  };
 }
 
 async function diagnosePods(
   client: ClusterClient,
-  { name, namespace }: ObjectRef,
+  { name, namespace, uid }: LiveApp["metadata"],
 ): Promise<Diagnosis & { probe?: string }> {
   const selector = `?labelSelector=${encodeURIComponent(`serving.knative.dev/revision=${name}`)}`;
   const [[deployment], pods, events] = await Promise.all([
@@ -124,7 +131,12 @@ async function diagnosePods(
     client.list<Pod>(apiPath("v1", "pods", namespace) + selector),
     client.list<Event>(`${apiPath("v1", "events", namespace)}?fieldSelector=type%3DWarning`),
   ]);
-  const diagnosis = deployment ? await diagnose(client, deployment, pods, events) : {};
+  if (!deployment) {
+    // Serving goes on saying "Deploying" where Kubernetes refuses its Deployment, and only an event has the reason.
+    const own = events.flatMap(({ involvedObject, message }) => (involvedObject.uid === uid && message) || []);
+    return { stuck: own.map((message) => NO_DEPLOYMENT.exec(message)?.[0]).findLast(Boolean) };
+  }
+  const diagnosis = await diagnose(client, deployment, pods, events);
   if (diagnosis.crashing) return { ...diagnosis, probe: fatalProbe(pods, events) };
   return diagnosis.stuck ? diagnosis : { ...diagnosis, probe: await failingProbe(client, pods, events) };
 }

@@ -7,11 +7,12 @@ import { pathTo } from "../../../core/text";
 import { isUnknown, type Unknown, UNKNOWN } from "../../../core/unknown";
 import type { AppContext, Rendered } from "../../kind";
 import type { Origins } from "../../origins";
-import { POD, renderContainers, withPort } from "../../pod/containers";
+import { POD, renderContainers } from "../../pod/containers";
 import { mergeRawSpec } from "../../pod/raw-spec";
 import { Volumes } from "../../pod/volumes";
 import { podFields, type ServiceSettings, Visibility } from "./args";
 import { conformService } from "./fields";
+import { withPorts } from "./ports";
 import { renderScale } from "./scale";
 
 export const VISIBILITY_LABEL = "networking.knative.dev/visibility";
@@ -39,7 +40,7 @@ export function renderService(settings: ServiceSettings, context: AppContext, or
   });
   const problems = [...volumes.problems];
   const ofFields: Problem[] = [];
-  const spec = conformService(withPort(mergeRawSpec(typed, settings.spec, origins, problems)), ofFields);
+  const spec = conformService(withPorts(mergeRawSpec(typed, settings.spec, origins, problems)), ofFields);
 
   origins.derived(pathTo("metadata.annotations", HTTP_PROTOCOL), "redirectHttp");
   origins.derived(pathTo("metadata.annotations", ROLLOUT_DURATION), "rolloutSeconds");

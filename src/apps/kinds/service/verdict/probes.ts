@@ -2,7 +2,7 @@
 import { invalid, type Problems } from "../../../../core/problems";
 import { pathTo, quote } from "../../../../core/text";
 import { hasUnknown } from "../../../../core/unknown";
-import { checkOneOf, checkRange, isSet, MOST_INT32, neverReady } from "../../../findings";
+import { checkGiven, checkOneOf, checkRange, isSet, MOST_INT32, neverReady } from "../../../findings";
 import { HANDLERS, PROBES } from "../../../pod/containers";
 import { containersOf, type PlacedContainer, type Pod, type Probe } from "../../../pod/view";
 
@@ -22,6 +22,7 @@ export function* checkProbes(pod: Pod): Problems {
         const action = probe[handler];
         if (isSet(action)) yield* checkPort(action.port, pathTo(at, handler, "port"), { container, path, role });
       }
+      if (role === "sidecar") yield* checkGiven(probe.grpc, pathTo(at, "grpc"), ["port"], neverReady);
       yield* isReadiness ? checkReadinessTiming(probe, at) : checkOtherTiming(probe, at);
     }
   }
@@ -35,6 +36,8 @@ function* checkPort(port: number | string | undefined, path: string, { container
         "a sidecar's probe must say which port it asks",
         "Set it to the port that the sidecar listens on.",
       );
+    else if (typeof port === "string" && isSet(port))
+      yield neverReady(path, "a sidecar has no port with a name", "Use a number without quotes.");
   } else if (typeof port === "string" && isSet(port) && !hasUnknown(container.ports)) {
     const name = container.ports?.[0]?.name || "http";
     if (port !== name)
