@@ -3,7 +3,7 @@ import { describe } from "vitest";
 import "./applications/knative";
 
 const LANES = [
-  ["moves", "walk", "releases"],
+  ["moves", "walk", "releases", "settings"],
   ["events", "verdicts", "services"],
 ];
 

@@ -36,7 +36,7 @@ it("runs a sidecar and mounts a Secret", async (context) => {
   expect((await project.preview()).changes).toEqual([]);
 });
 
-it.for([
+it.concurrent.for([
   ["readiness", `readinessProbe: { path: "/file/healthz" }`, /its readiness probe fails: .*status code: 404/],
   [
     "startup",
