@@ -86,6 +86,14 @@ export async function diagnose(
   return { starting, restarts, stuck, refused: fault?.reason === "FailedCreate" && isRefusal(fault.message) };
 }
 
+/** The match in the latest of these objects' events that has one. */
+export function matchInEvents(pattern: RegExp, uids: (string | undefined)[], events: Event[]): string[] | undefined {
+  return events
+    .filter(({ involvedObject }) => uids.includes(involvedObject.uid))
+    .map(({ message = "" }) => pattern.exec(message) ?? undefined)
+    .findLast(Boolean);
+}
+
 function containersOf({ status = {} }: Pod): ContainerStatus[] {
   return [...(status.initContainerStatuses ?? []), ...(status.containerStatuses ?? [])];
 }

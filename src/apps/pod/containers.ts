@@ -12,7 +12,9 @@ export const POD = "spec.template.spec";
 
 export const PROBES = ["readinessProbe", "livenessProbe", "startupProbe"] as const;
 
-export const HANDLERS = ["httpGet", "tcpSocket", "grpc", "exec"] as const;
+export const PORT_HANDLERS = ["httpGet", "tcpSocket", "grpc"] as const;
+
+export const HANDLERS = [...PORT_HANDLERS, "exec"] as const;
 
 export const DEFAULT_PORT = 8080;
 

@@ -8,7 +8,7 @@ import { pathTo, quote } from "../../core/text";
 import { isUnknown } from "../../core/unknown";
 import { checkChoice, checkGiven, checkOneOf, checkRange, isSet, known, neverReady } from "../findings";
 import { PULL_POLICIES } from "./args";
-import { POD, PROBES } from "./containers";
+import { POD, PORT_HANDLERS, PROBES } from "./containers";
 import { type Container, containersOf, type PlacedContainer, type Pod } from "./view";
 
 const NODE_OPERATORS = [...SELECTOR_OPERATORS, "Gt", "Lt"];
@@ -161,7 +161,7 @@ function* checkContainer({ container, path }: PlacedContainer, pod: Pod): Proble
       yield neverReady(pathTo(at, "subPath"), "this leads out of the volume", 'Use a relative path without "..".');
   for (const kind of PROBES) {
     const { httpGet, exec } = container[kind] ?? {};
-    for (const handler of ["httpGet", "tcpSocket", "grpc"] as const)
+    for (const handler of PORT_HANDLERS)
       yield* checkRange(container[kind]?.[handler]?.port, pathTo(path, kind, handler, "port"), 0, 65535, neverReady);
     yield* checkChoice(httpGet?.scheme, pathTo(path, kind, "httpGet", "scheme"), ["HTTP", "HTTPS"], neverReady);
     yield* checkGiven(exec, pathTo(path, kind, "exec"), ["command"], neverReady);

@@ -17,7 +17,7 @@ import { checkGiven, known, neverReady } from "../findings";
 import type { AppContext, Kind, PlannedObject, Rendered } from "../kind";
 import { Origins } from "../origins";
 import { type AppContainerArgs, containerFields } from "./args";
-import { POD, PROBES, renderContainers } from "./containers";
+import { POD, PORT_HANDLERS, PROBES, renderContainers } from "./containers";
 import { checkContents, textsOf, withSecretEnv } from "./contents";
 import { TEMPLATE_METADATA, WHOLE_POD } from "./fields";
 import { checkForKubernetes } from "./kubernetes";
@@ -139,7 +139,7 @@ function* checkPod(pod: Pod, metadata: Data | undefined): Problems {
     for (const [variable, place] of known(container.env, pathTo(path, "env")))
       yield* checkGiven(variable, place, ["name"], neverReady);
     for (const kind of PROBES)
-      for (const handler of ["httpGet", "tcpSocket", "grpc"] as const)
+      for (const handler of PORT_HANDLERS)
         yield* checkGiven(container[kind]?.[handler], pathTo(path, kind, handler), ["port"], neverReady);
     yield* checkResources((container.resources ?? {}) as Resources, undefined, pathTo(path, "resources"));
   }

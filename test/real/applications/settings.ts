@@ -3,7 +3,7 @@ import { expect, it } from "vitest";
 import { receivedEvents, sendEvent } from "../../sandbox/real/apps";
 import { apps, sandbox } from "./knative";
 
-it.concurrent("scales as each setting says, and ends a gradual rollout before the update does", async (context) => {
+it.concurrent("runs with every scaling setting, and ends a gradual rollout before the update does", async (context) => {
   const { project, write, request } = await apps("scaled", context);
   const program = (version: string, more = "") =>
     write(`

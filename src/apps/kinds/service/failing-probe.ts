@@ -1,6 +1,6 @@
 // The probe that keeps a pod of a revision from turning ready, or from staying up.
 import { apiPath, type ClusterClient } from "../../../kube/client";
-import { type Event, lastMessage, type Pod } from "../../../kube/diagnosis";
+import { type Event, lastMessage, matchInEvents, type Pod } from "../../../kube/diagnosis";
 import { asClusterError } from "../../../kube/errors";
 import { hasCondition } from "../../../kube/objects";
 import { QUEUE_PROXY } from "./verdict/containers";
@@ -25,13 +25,13 @@ export async function failingProbe(client: ClusterClient, pods: Pod[], events: E
   // A startup probe says how long the app may take, and until it has passed no answer tells a mistake.
   if (pod.status?.containerStatuses?.some(({ state, started }) => state?.running && started === false))
     return fatalProbe([pod], events) ?? "its startup probe has not passed yet";
-  const { namespace, name } = pod.metadata;
+  const { namespace, name, uid } = pod.metadata;
   const path = `${apiPath("v1", "pods", namespace, name)}/log?container=${QUEUE_PROXY}&tailLines=${LOG_LINES}`;
   const log = await client.text(path, LOG_TIMEOUT_MS).catch(asClusterError);
   const answer = typeof log === "string" ? log.match(PROBE_ERROR)?.at(-1) : undefined;
   if (answer) return `its readiness probe fails: ${lastMessage(answer.replace(/^aggressive probe error .*?: /, ""))}`;
   // The kubelet itself makes a probe that runs a command. Its output could hold a secret.
-  return reported(READINESS_EVENT, [pod], events)?.[0];
+  return matchInEvents(READINESS_EVENT, [uid], events)?.[0];
 }
 
 /**
@@ -39,14 +39,7 @@ export async function failingProbe(client: ClusterClient, pods: Pod[], events: E
  * has answered counts, as any probe fails where the app has crashed by itself.
  */
 export function fatalProbe(pods: Pod[], events: Event[]): string | undefined {
-  const unready = pods.filter(({ status }) => !hasCondition(status, "Ready"));
-  const [, kind, code] = reported(FATAL_EVENT, unready, events) ?? [];
+  const unready = pods.filter(({ status }) => !hasCondition(status, "Ready")).map(({ metadata }) => metadata.uid);
+  const [, kind, code] = matchInEvents(FATAL_EVENT, unready, events) ?? [];
   return kind && `its ${kind.toLowerCase()} probe is answered with ${code}`;
-}
-
-function reported(pattern: RegExp, pods: Pod[], events: Event[]): RegExpExecArray | null | undefined {
-  return events
-    .filter(({ involvedObject }) => pods.some(({ metadata }) => metadata.uid === involvedObject.uid))
-    .map(({ message = "" }) => pattern.exec(message))
-    .findLast(Boolean);
 }

@@ -2,7 +2,7 @@
 import { at, entriesOf, sameData } from "../../../core/data";
 import type { ObjectRef } from "../../../core/objects";
 import { apiPath, type ClusterClient } from "../../../kube/client";
-import { diagnose, type Diagnosis, type Event, type Pod } from "../../../kube/diagnosis";
+import { diagnose, type Diagnosis, type Event, matchInEvents, type Pod } from "../../../kube/diagnosis";
 import { asForbidden, FORBIDDEN } from "../../../kube/errors";
 import type { Pending, Workload } from "../../../kube/health";
 import { hasCondition } from "../../../kube/objects";
@@ -131,11 +131,8 @@ async function diagnosePods(
     client.list<Pod>(apiPath("v1", "pods", namespace) + selector),
     client.list<Event>(`${apiPath("v1", "events", namespace)}?fieldSelector=type%3DWarning`),
   ]);
-  if (!deployment) {
-    // Serving goes on saying "Deploying" where Kubernetes refuses its Deployment, and only an event has the reason.
-    const own = events.flatMap(({ involvedObject, message }) => (involvedObject.uid === uid && message) || []);
-    return { stuck: own.map((message) => NO_DEPLOYMENT.exec(message)?.[0]).findLast(Boolean) };
-  }
+  // Serving goes on saying "Deploying" where Kubernetes refuses its Deployment, and only an event has the reason.
+  if (!deployment) return { stuck: matchInEvents(NO_DEPLOYMENT, [uid], events)?.[0] };
   const diagnosis = await diagnose(client, deployment, pods, events);
   if (diagnosis.crashing) return { ...diagnosis, probe: fatalProbe(pods, events) };
   return diagnosis.stuck ? diagnosis : { ...diagnosis, probe: await failingProbe(client, pods, events) };
