@@ -4,6 +4,7 @@ import { RESOURCES } from "../../core/container";
 import { isData, knownEntries, mapValues } from "../../core/data";
 import type { Labels } from "../../core/objects";
 import type { Problems } from "../../core/problems";
+import { parseQuantity } from "../../core/quantity";
 import { pathTo, quote } from "../../core/text";
 import { isUnknown } from "../../core/unknown";
 import { checkChoice, checkGiven, checkOneOf, checkRange, isSet, known, neverReady } from "../findings";
@@ -19,6 +20,9 @@ const POD_FIELDS = [
   ...["nodeName", "serviceAccountName"].map((field) => `spec.${field}`),
   ...["hostIP", "hostIPs", "podIP", "podIPs"].map((field) => `status.${field}`),
 ];
+
+/** No container starts within less. */
+const LEAST_MEMORY_BYTES = 1024 * 1024;
 
 const SECCOMP_TYPES = ["RuntimeDefault", "Localhost", "Unconfined"];
 
@@ -112,7 +116,10 @@ function* checkContainer({ container, path }: PlacedContainer, pod: Pod): Proble
   // A URL may hold a credential, so it is not quoted.
   if (IMAGE_AS_URL.test(image ?? ""))
     yield neverReady(pathTo(path, "image"), "no image can be pulled by a URL", "Remove its scheme, such as https://.");
-  if (/^[\d.]+m$/.test(String(resources?.limits?.memory)))
+  // Kubernetes itself writes a limit that is no whole number of bytes in thousandths, as it writes 1.2Gi as 1288490188800m.
+  const memory = String(resources?.limits?.memory);
+  const bytes = parseQuantity(memory) ?? 0;
+  if (memory.endsWith("m") && bytes > 0 && bytes < LEAST_MEMORY_BYTES)
     yield neverReady(
       pathTo(path, "resources", "limits", "memory"),
       "a small m stands for thousandths of a byte, and no container starts within this",

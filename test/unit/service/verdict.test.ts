@@ -273,3 +273,12 @@ it("leaves the template unknown in a preview whose update first changes the conf
   expect(templateUnder({})).toBe(UNKNOWN);
   expect(templateUnder({ features, gc: { "min-non-active-revisions": "1" } })).toHaveProperty("spec.nodeSelector");
 });
+
+it.each([
+  ["1288490188800m", []],
+  ["1.2Gi", []],
+  ["0m", []],
+  ["1500m", ["never-ready"]],
+])("takes the memory limit %s by its amount, as Kubernetes writes 1.2Gi in thousandths of a byte", (memory, ids) => {
+  expect(service({ resources: { limits: { memory } } }).problems.map(({ id }) => id)).toEqual(ids);
+});
