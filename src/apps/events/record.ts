@@ -1,7 +1,7 @@
 // Makes the record of one of Eventing's kinds from a table of its fields. Rendering, the verdict and `import` all work from that.
 import type { z } from "zod";
-import { conformer } from "../../core/conform";
-import { at, type Data, isData, nested, sameData, tidy } from "../../core/data";
+import { conformer, fieldAt } from "../../core/conform";
+import { at, type Data, nested, sameData, tidy } from "../../core/data";
 import { overlay } from "../../core/merge";
 import { invalid, type Problem, type Problems } from "../../core/problems";
 import { pathTo } from "../../core/text";
@@ -11,6 +11,7 @@ import type { AppContext, Kind, PlannedObject, Rendered, StatusOutput } from "..
 import type { Origins } from "../origins";
 import type { Rules } from "../rules";
 import { EVENTING_READINESS } from "./readiness";
+import { withArgNames, withFieldNames } from "./renamed-fields";
 import { judgeFields } from "./verdict";
 
 type Keys = string[];
@@ -51,11 +52,12 @@ export function eventingKind<Settings extends AppSettings, Outputs>(
     ...kind,
     render(settings, context, origins) {
       const typed = placed.map(([arg, keys]) => {
-        const value = renamed(at(settings, arg), FIELD_OF_ARG);
+        const [given, place] = [at(settings, arg), pathTo("spec", ...keys)];
+        const { value, renamed } = withFieldNames(given, fieldAt(type, ...keys));
         // What neither has is to be added as the arg.
-        if (at(settings.spec, ...keys) === undefined) origins.derived(pathTo("spec", ...keys), arg);
-        origins.copied(pathTo("spec", ...keys), arg, value);
-        noteRenamed(value, pathTo("spec", ...keys), arg, origins);
+        if (at(settings.spec, ...keys) === undefined) origins.derived(place, arg);
+        origins.copied(place, arg, value);
+        for (const each of renamed) origins.copied(pathTo(place, ...each.to), pathTo(arg, ...each.from), each.value);
         return nested(keys, value);
       });
       const { raw = settings.spec, ...more } = renderMore?.(settings, context, origins) ?? {};
@@ -79,7 +81,7 @@ export function eventingKind<Settings extends AppSettings, Outputs>(
     ],
     moves: (stored) => [
       ...placed.flatMap(([arg, keys]) => {
-        const value = renamed(at(stored.spec, ...keys), ARG_OF_FIELD);
+        const value = withArgNames(at(stored.spec, ...keys), fieldAt(type, ...keys));
         const always = arg in required || arg === kind.belongsTo?.arg;
         return value === undefined ? [] : { from: [["spec", ...keys]], args: { [arg]: value }, always };
       }),
@@ -93,30 +95,6 @@ export function eventingKind<Settings extends AppSettings, Outputs>(
       return kind.withoutDefaults?.({ ...stored, spec }, wasGiven) ?? { ...stored, spec };
     },
   };
-}
-
-/** The fields that our args call by another name, wherever they stand. */
-const FIELD_OF_ARG = new Map([
-  ["deadLetter", "deadLetterSink"],
-  ["caCerts", "CACerts"],
-]);
-const ARG_OF_FIELD = new Map([...FIELD_OF_ARG].map(([arg, field]) => [field, arg]));
-
-function renamed(value: unknown, names: Map<string, string>): unknown {
-  if (Array.isArray(value)) return value.map((entry) => renamed(entry, names));
-  if (!isData(value)) return value;
-  return Object.fromEntries(
-    Object.entries(value).map(([key, inner]) => [names.get(key) ?? key, renamed(inner, names)]),
-  );
-}
-
-/** Notes where each of those is, which the arg itself does not tell. */
-function noteRenamed(value: unknown, place: string, arg: string, origins: Origins): void {
-  for (const [key, inner] of Array.isArray(value) ? value.entries() : Object.entries(isData(value) ? value : {})) {
-    const [at, from] = [pathTo(place, key), pathTo(arg, ARG_OF_FIELD.get(String(key)) ?? key)];
-    if (ARG_OF_FIELD.has(String(key))) origins.copied(at, from, inner);
-    noteRenamed(inner, at, from, origins);
-  }
 }
 
 /** The output of a kind that takes events. `mock` has the host and the path that Eventing gives it. */
