@@ -13,8 +13,8 @@ const exported = [
 const lines = [
   '"use strict";',
   'Object.defineProperty(exports, "__esModule", { value: true });',
-  "// It notes the options of each resource that is constructed from here on.",
-  'require("./engine/sdk");',
+  "// It takes notes of each resource and each `apply` from here on.",
+  'require("./engine/program-notes");',
   "const lazily = (name, get) => Object.defineProperty(exports, name, { enumerable: true, get });",
   ...exported.map(([name, path]) => `lazily("${name}", () => require(${path}).${name});`),
   "// Node finds the names for an ES module's import here.",

@@ -8,6 +8,9 @@ rules:
   - apiGroups: [operator.knative.dev]
     resources: [knativeservings, knativeeventings]
     verbs: [get, list]
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [mutatingwebhookconfigurations]
+    verbs: [get]
   # Whose the namespaces and the Operator's objects are, and the address of the ingress.
   - apiGroups: [""]
     resources: [namespaces, configmaps, serviceaccounts, services]
@@ -28,9 +31,12 @@ rules:
   - apiGroups: [cert-manager.io]
     resources: [certificaterequests]
     verbs: [list]
-  # Whether a PriorityClass or a claim exists, and whether a workload has a disruption budget of yours.
+  # Whether a PriorityClass, a RuntimeClass or a claim exists, and whether a workload has a disruption budget of yours.
   - apiGroups: [scheduling.k8s.io]
     resources: [priorityclasses]
+    verbs: [get]
+  - apiGroups: [node.k8s.io]
+    resources: [runtimeclasses]
     verbs: [get]
   - apiGroups: [""]
     resources: [persistentvolumeclaims]

@@ -9,7 +9,7 @@ import * as is from "../core/shapes";
 import { fields, input, inputObject, type Of } from "../core/shapes";
 import { isUnknown, UNKNOWN } from "../core/unknown";
 import type { ClusterClient } from "../kube/client";
-import { asForbidden, FORBIDDEN } from "../kube/errors";
+import { FORBIDDEN } from "../kube/errors";
 import { type Destination, destination } from "./destination";
 import type { Inspected, Inspection, PlannedObject, StoredApp } from "./kind";
 import type { LiveApp } from "./readiness";
@@ -103,7 +103,9 @@ export function keepWithoutRetries({ plan, before: [live] }: Inspection, context
 
 /** What a Trigger or a Subscription plans with, where it names what it subscribes to only by a string. */
 export async function readRetries(client: ClusterClient, ref: ObjectRef): Promise<Inspected["context"]> {
-  const found = await client.find<LiveApp>(ref).catch(asForbidden);
+  const found = await client
+    .find<LiveApp>(ref)
+    .catch(client.unlessForbidden("which retries a Broker or a Channel has, so the shipped ones are assumed"));
   return found && found !== FORBIDDEN ? { retries: retriesIn(found.spec?.delivery) } : undefined;
 }
 

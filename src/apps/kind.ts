@@ -152,6 +152,8 @@ export interface Repair extends Patch {
 export interface AppPlan extends ComponentPlan {
   /** The component's own object, and then its companions. */
   objects: [PlannedObject, ...PlannedObject[]];
+  /** The args, without those that are wrong. */
+  settings: AppSettings;
   context: AppContext;
   adopt: boolean;
   /** The namespace that the args or the provider name, which is empty for none. */

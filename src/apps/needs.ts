@@ -1,7 +1,7 @@
 // The objects that an application of any kind uses: its namespace, and those that its spec refers to.
 import type { Need } from "../core/claims";
 import { isData } from "../core/data";
-import { isSameObject, NAMESPACE, type ObjectRef, refOf } from "../core/objects";
+import { groupOf, isSameObject, NAMESPACE, type ObjectRef, refOf } from "../core/objects";
 import { pathTo } from "../core/text";
 import { hasUnknown } from "../core/unknown";
 import type { AppPlan } from "./kind";
@@ -21,6 +21,8 @@ export function commonNeeds({ objects, argAt }: AppPlan, live: LiveApp | undefin
       ref,
       path: argAt(path).replace(/\.ref$/, ""),
       required: !used.some((each) => isSameObject(each.ref, ref)),
+      // A Service whose newest revision has failed is not Ready, while the revision before goes on serving.
+      usableWhen: groupOf(ref) === "serving.knative.dev" && ref.kind === "Service" ? "RoutesReady" : undefined,
     }));
   const ifAbsent = "Correct the name, or create that namespace. If the program makes it, add that to dependsOn.";
   return [{ ref: { ...NAMESPACE, name: namespace }, path: "namespace", required: !live, ifAbsent }, ...needs];

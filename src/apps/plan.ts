@@ -13,7 +13,7 @@ import { isUnknown, UNKNOWN } from "../core/unknown";
 import type { AppContext, AppPlan, Kind, PlannedObject } from "./kind";
 import { Origins } from "./origins";
 import { partServing, Rules } from "./rules";
-import { checkImmutable, withRefsAsStored } from "./stored";
+import { checkImmutable, wasNeverReady, withRefsAsStored } from "./stored";
 
 export function planApp(kind: Kind, args: unknown, given: AppContext, environmentWaivers?: string[]): AppPlan {
   const problems: Problem[] = [];
@@ -49,13 +49,16 @@ export function planApp(kind: Kind, args: unknown, given: AppContext, environmen
   add(origins.inArgs(verdict.problems));
   const completed = withRefsAsStored(kind.complete?.(rendered, context, settings) ?? rendered, context.live);
   add(origins.inArgs(kind.check?.(settings, completed, context, [...problems])));
-  add(origins.inArgs(checkImmutable(kind, completed, context)));
+  // An object that never was ready is replaced instead.
+  if (context.live && !wasNeverReady(context.live, context))
+    add(origins.inArgs(checkImmutable(kind, completed, context, context.live)));
   problems.push(...checkName(name, kind.names ?? objectName, kind.kind));
   const waivers = readWaivers(settings.skipChecks, environmentWaivers, problems);
 
   const own = { ...completed, spec: { ...completed.spec, ...verdict.unknownFields } };
   return {
     objects: [own, ...(kind.companions?.render(settings, own, context) ?? [])],
+    settings,
     problems,
     waivers,
     circumstances: [],

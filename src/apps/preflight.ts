@@ -5,16 +5,17 @@ import { sameData } from "../core/data";
 import { describeObject, groupOf, type LiveObject, type ObjectRef, refOf } from "../core/objects";
 import { type Identity, ownership, STAMPS, waysToChangeProvider } from "../core/ownership";
 import { type Problem, problem, type Problems } from "../core/problems";
-import { shellWord } from "../core/text";
+import { pathTo, shellWord } from "../core/text";
 import { liveObject } from "../kube/objects";
-import { type AppPlan, type Kind, objectTypeOf, type PlannedObject } from "./kind";
+import { type AppContext, type AppPlan, type Kind, objectTypeOf, type PlannedObject } from "./kind";
 import type { LiveApp } from "./readiness";
 import { partServing, titleOf } from "./rules";
+import { changedImmutables, wasNeverReady } from "./stored";
 
 export interface AppFacts {
   /** Each of the plan's objects as it was before this update, or undefined where it did not exist. */
   before: (LiveApp | undefined)[];
-  /** Whether the cluster has the kind of the component's own object. */
+  /** Whether the cluster has the kind of the component's own object, and not only its CRD. */
   served: boolean;
   /** Whether it has Serving or Eventing, whichever the kind belongs to. */
   hasPart: boolean;
@@ -22,18 +23,29 @@ export interface AppFacts {
   inState: boolean;
 }
 
-/** Whether the edit is one that Knative does not allow, so that the object must be deleted and made again. */
-export function mustBeReplaced(kind: Kind, planned: PlannedObject, live: LiveApp | undefined): boolean {
-  const { replaceOnChange: field } = objectTypeOf(kind, planned);
-  return field !== undefined && live !== undefined && !sameData(live.spec?.[field], planned.spec[field]);
+/** The paths of the edits that Knative does not allow, and that lose nothing if the object is deleted and made again. */
+export function replacingPaths(
+  kind: Kind,
+  planned: PlannedObject,
+  live: LiveApp | undefined,
+  context: AppContext,
+): string[] {
+  if (!live) return [];
+  const type = objectTypeOf(kind, planned);
+  const { replaceOnChange: field } = type;
+  const fixed = type === kind && wasNeverReady(live, context) ? changedImmutables(type, planned, context, live) : [];
+  return [
+    ...(field && !sameData(live.spec?.[field], planned.spec[field]) ? [`spec.${field}`] : []),
+    ...fixed.map(({ keys }) => pathTo("", ...keys)),
+  ];
 }
 
-export function claimsOfApp(kind: Kind, { objects }: AppPlan, facts: AppFacts, identity: Identity): Claim[] {
+export function claimsOfApp(kind: Kind, { objects, context }: AppPlan, facts: AppFacts, identity: Identity): Claim[] {
   return objects.map((object, index) => {
     const [ref, found, { path }] = [refOf(object), facts.before[index], object];
     // A companion keeps nothing that its replacement would lose, and it serves whichever component lists it.
     const policy: Policy =
-      index > 0 || mustBeReplaced(kind, object, found)
+      index > 0 || replacingPaths(kind, object, found, context).length > 0
         ? { replaceable: true, transferable: index > 0 }
         : {
             runs: true,
@@ -41,7 +53,7 @@ export function claimsOfApp(kind: Kind, { objects }: AppPlan, facts: AppFacts, i
             ifReplaced: replacing(ref, identity),
             pin: facts.inState ? {} : undefined,
           };
-    return { ...ref, ...policy, path, namedBy: path, live: found && liveObject(object.kind, found) };
+    return { ...ref, ...policy, path, namedBy: path, live: found && liveObject(object, found) };
   });
 }
 
@@ -76,7 +88,7 @@ export function duplicate(object: PlannedObject, holder: string): Problem {
 export function* checkInstalled(
   type: Kind,
   { context }: AppPlan,
-  facts?: Pick<AppFacts, "served" | "hasPart">,
+  facts?: Pick<AppFacts, "served" | "hasPart" | "before">,
   preview = true,
 ): Problems {
   const { kind, apiVersion } = type;
@@ -93,8 +105,9 @@ export function* checkInstalled(
     const circumstances = facts?.served || (mayBringMore && parts?.[part]) ? ["unseen-maker" as const] : [];
     yield problem("not-installed", { path: "dependsOn", cause, fix, subject: kind, circumstances });
   }
-  // A preview may be the one that installs it.
-  if (!facts || facts.served || (preview && (parts || !facts.hasPart))) return;
+  if (!facts || facts.served) return;
+  // A preview may be that of the update which installs Knative, unless the application has outlived its Knative.
+  if (preview && (parts || !(facts.hasPart || facts.before[0]))) return;
   const cause = `the cluster has no ${facts.hasPart ? `kind ${kind} in ${apiVersion}` : `Knative ${titleOf(part)}`}`;
   const fix = "Install it. Where a KnativeStack of this program does, add that to dependsOn, and use its provider.";
   yield problem("prerequisite", { path: "provider", cause, fix });

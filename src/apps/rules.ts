@@ -4,12 +4,12 @@ import { EVENTING_SECTIONS } from "../catalog/config/tables/eventing";
 import { SERVING_SECTIONS } from "../catalog/config/tables/serving";
 import type { Part } from "../catalog/types";
 import type { PartConfig } from "../core/component";
-import { at } from "../core/data";
+import type { Labels } from "../core/objects";
 import { type Problem, problem } from "../core/problems";
 import { pathTo } from "../core/text";
 import { isUnknown, UNKNOWN_OBJECT } from "../core/unknown";
 import { apiPath, type ClusterClient } from "../kube/client";
-import { asForbidden, FORBIDDEN } from "../kube/errors";
+import { FORBIDDEN } from "../kube/errors";
 import type { KubeObject } from "../kube/objects";
 
 /** For each part, its tables and those of its sections that bear on an application. */
@@ -97,14 +97,22 @@ export class Rules {
 
 /** A section that is absent or may not be read is unknown. */
 export async function readConfig(client: ClusterClient, part: Part): Promise<PartConfig> {
+  const sections = PARTS[part].sections.map(async (section) => [
+    section,
+    (await readSection(client, part, section)) ?? UNKNOWN_OBJECT,
+  ]);
+  return Object.fromEntries(await Promise.all(sections));
+}
+
+/** The data of the ConfigMap `config-<section>`, in the part's namespace. Undefined where it is absent or may not be read. */
+export async function readSection(client: ClusterClient, part: Part, section: string): Promise<Labels | undefined> {
+  const title = titleOf(part);
   const installs = await client
     .list<KubeObject>(apiPath("operator.knative.dev/v1beta1", `knative${part}s`))
-    .catch(asForbidden);
+    .catch(client.unlessForbidden(`where ${title} is installed, so knative-${part} is assumed`));
   const namespace = (installs !== FORBIDDEN && installs[0]?.metadata.namespace) || `knative-${part}`;
-  const sections = PARTS[part].sections.map(async (section) => {
-    const ref = { apiVersion: "v1", kind: "ConfigMap", namespace, name: `config-${section}` };
-    const found = await client.find(ref).catch(asForbidden);
-    return [section, !found || found === FORBIDDEN ? UNKNOWN_OBJECT : (at(found, "data") ?? {})];
-  });
-  return Object.fromEntries(await Promise.all(sections));
+  const found = await client
+    .find<KubeObject & { data?: Labels }>({ apiVersion: "v1", kind: "ConfigMap", namespace, name: `config-${section}` })
+    .catch(client.unlessForbidden(`${title}'s feature flags, limits and defaults`));
+  return !found || found === FORBIDDEN ? undefined : (found.data ?? {});
 }

@@ -1,11 +1,13 @@
 // Compares what is planned with the object as Knative has stored it, which has defaults and other spellings.
 import { at, type Data, isData, mapValues, sameData } from "../core/data";
+import { isOurField } from "../core/managed-fields";
+import { STAMPS } from "../core/ownership";
 import { problem, type Problems } from "../core/problems";
 import { parseQuantity } from "../core/quantity";
 import { pathTo, quote } from "../core/text";
 import { hasUnknown, isUnknown } from "../core/unknown";
-import { isOurField } from "../kube/objects";
-import type { AppContext, ObjectType, PlannedObject } from "./kind";
+import { hasCondition } from "../kube/objects";
+import type { AppContext, Immutable, ObjectType, PlannedObject } from "./kind";
 import type { LiveApp } from "./readiness";
 
 /** Knative stores none of these, or puts a default in its place. */
@@ -47,18 +49,35 @@ export function withRefsAsStored(own: PlannedObject, live: LiveApp | null | unde
   return live ? { ...own, spec: visit(own.spec, live.spec) as Data } : own;
 }
 
-export function* checkImmutable(
-  { immutable = [], kind }: ObjectType,
+/** Whether a failed update of ours has left an object that never had an address, and so holds no event. */
+export function wasNeverReady({ metadata, status }: LiveApp, { earlier, adopts }: AppContext): boolean {
+  const { [STAMPS.owner]: owner, [STAMPS.retained]: retained } = metadata.annotations ?? {};
+  const hasFinishedOnce =
+    earlier !== undefined && earlier.name === metadata.name && earlier.namespace === metadata.namespace;
+  const hasWorked = hasFinishedOnce || Boolean(status?.address?.url) || hasCondition(status, "Ready");
+  return owner !== undefined && !retained && !adopts && !hasWorked;
+}
+
+/** The fields that cannot change, and that the plan changes. */
+export function changedImmutables(
+  { immutable = [] }: ObjectType,
   object: PlannedObject,
   context: AppContext,
-  live = context.live,
-): Problems {
-  for (const { keys, mayBeDefault, reason = "Eventing does not let this change" } of live ? immutable : []) {
+  live: LiveApp,
+): Immutable[] {
+  const inOwnNamespace = (value: unknown): unknown => withNamespaces(value, String(object.metadata.namespace));
+  return immutable.filter(({ keys, mayBeDefault }) => {
     const [planned, stored] = [{ ...object, ...object.body }, live].map((each) => at(each, ...keys));
-    if (hasUnknown(planned) || isUnknown(object.spec)) continue;
-    const isRemoved = stored !== undefined && isOurField(live as LiveApp, keys) && !mayBeDefault?.(stored, context);
-    const inOwnNamespace = (value: unknown): unknown => withNamespaces(value, String(object.metadata.namespace));
-    if (planned === undefined ? !isRemoved : sameData(inOwnNamespace(planned), inOwnNamespace(stored))) continue;
+    if (hasUnknown(planned) || isUnknown(object.spec)) return false;
+    if (planned !== undefined) return !sameData(inOwnNamespace(planned), inOwnNamespace(stored));
+    return stored !== undefined && isOurField(live.metadata, keys) && !mayBeDefault?.(stored, context);
+  });
+}
+
+export function* checkImmutable(type: ObjectType, object: PlannedObject, context: AppContext, live: LiveApp): Problems {
+  const { kind } = type;
+  for (const { keys, reason = "Eventing does not let this change" } of changedImmutables(type, object, context, live)) {
+    const stored = at(live, ...keys);
     // The stored value may hold a URL with a credential, so only a plain word is quoted.
     const now = typeof stored === "object" || stored === undefined ? "" : ` from ${quote(stored)}`;
     const fix = `Leave it as it is. To get another, add a second ${kind === "ConfigMap" ? "Broker" : kind}, move what sends and receives to that, and then remove this one.`;

@@ -10,6 +10,7 @@ type Rule = [groups: string, resources: string, verbs: string];
 const OF_INSTALL: Record<string, Rule[]> = {
   "What is installed, and at which version.": [
     ["operator.knative.dev", "knativeservings, knativeeventings", "get, list"],
+    ["admissionregistration.k8s.io", "mutatingwebhookconfigurations", "get"],
   ],
   "Whose the namespaces and the Operator's objects are, and the address of the ingress.": [
     ['""', "namespaces, configmaps, serviceaccounts, services", "get"],
@@ -21,11 +22,13 @@ const OF_INSTALL: Record<string, Rule[]> = {
     ["cert-manager.io", "clusterissuers, certificates", "get"],
     ["cert-manager.io", "certificaterequests", "list"],
   ],
-  "Whether a PriorityClass or a claim exists, and whether a workload has a disruption budget of yours.": [
-    ["scheduling.k8s.io", "priorityclasses", "get"],
-    ['""', "persistentvolumeclaims", "get"],
-    ["policy", "poddisruptionbudgets", "get, list"],
-  ],
+  "Whether a PriorityClass, a RuntimeClass or a claim exists, and whether a workload has a disruption budget of yours.":
+    [
+      ["scheduling.k8s.io", "priorityclasses", "get"],
+      ["node.k8s.io", "runtimeclasses", "get"],
+      ['""', "persistentvolumeclaims", "get"],
+      ["policy", "poddisruptionbudgets", "get, list"],
+    ],
   "How far the workloads have rolled out, and why one is stuck.": [
     ["apps", "deployments, statefulsets", "get, list"],
     ["batch", "jobs", "get, list"],

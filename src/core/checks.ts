@@ -10,7 +10,7 @@ export type Circumstance =
   | "misread-switch" // An arg that turns something on is invalid, so its default took its place.
   | "no-patches" // This update registers no Patch resource.
   | "depends-on" // A resource in the component's `dependsOn` may still create what is missing.
-  | "unseen-maker" // Something that cannot be seen into, such as a Helm chart or a controller, may create what is missing.
+  | "unseen-maker" // Something that cannot be seen into, such as a Helm chart or a skipped `apply`, may create what is missing.
   | "nothing-served" // The cluster has no Knative Service whose requests could fail.
   | "nothing-to-read" // No read has failed. It is not known which cluster or which object to read.
   | "preview";
@@ -122,6 +122,10 @@ export const CLUSTER_CHECKS = {
     warnsUnder("preview"),
     warnsUnder("nothing-to-read"),
   ),
+  "state-unreadable": refuse(
+    "The engine cannot read the stack's state. A warning in preview. Waived, an application is taken for a new one.",
+    warnsUnder("preview"),
+  ),
   "kubernetes-version": refuse(
     "Kubernetes is too old. Waiving it, with any subject, also sets `KUBERNETES_MIN_VERSION` on every pod.",
     {
@@ -153,13 +157,14 @@ export const CLUSTER_CHECKS = {
   "operator-removal": refuse("Turning off the Operator, or replacing a CRD of it, would delete Knative."),
   "namespace-removal": refuse("Turning off `createNamespace`, or replacing a namespace, would delete what runs in it."),
   "in-use": refuse(
-    "Turning off a part, a source or a data plane would strand objects that need it, or the update deletes an object that an application uses.",
+    "Turning off a part, a source or a data plane would strand objects that need it, or the update deletes an object that an application uses. A warning in a preview that skips an `apply`, which may keep the object.",
+    warnsUnder("unseen-maker"),
   ),
   "unsafe-move": refuse(
     "A new name or namespace for what holds events, a new namespace for a domain, or another kind for a KnativeResource.",
   ),
   rejected: refuse(
-    "The API server rejects an application's object that has a secret or files, or that replaces a deleted one.",
+    "The API server rejects an application's object that has a secret or files, that replaces a deleted one, or that has a field which its CRD lacks.",
   ),
   "implicit-upgrade": refuse("The default version differs from the installed minor, and no version is set."),
   "upgrade-path": refuse(

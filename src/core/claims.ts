@@ -55,6 +55,10 @@ export interface Need {
   isSlow?: boolean;
   /** Whether a controller may make it, so that a preview cannot count on its absence. */
   mayAppear?: boolean;
+  /** Whether Kubernetes refuses a new pod without it, as without a ServiceAccount. */
+  admitsPod?: boolean;
+  /** The type of the condition that says that it can be used, if that is not `Ready`. */
+  usableWhen?: string;
   /** What to do where it is absent, if not to correct its name. */
   ifAbsent?: string;
 }

@@ -5,6 +5,9 @@ import type { Problem } from "./problems";
 
 export const DEFAULT_TIMEOUT_SECONDS = 600;
 
+/** The oldest Pulumi CLI that the components run on, which is the first with resource hooks. */
+export const OLDEST_CLI = "3.182.0";
+
 /** What the engine needs of any component's plan. */
 export interface ComponentPlan extends JudgeContext {
   problems: Problem[];

@@ -36,7 +36,7 @@ export function refOf({
   return { apiVersion, kind, name, namespace };
 }
 
-/** Enough to tell one of our objects from the others. */
+/** What a message says of an object. */
 export type ObjectName = Omit<ObjectRef, "apiVersion">;
 
 export function describeObject(object: ObjectName): string {
@@ -58,8 +58,9 @@ export function groupOf({ apiVersion }: Pick<ObjectRef, "apiVersion">): string {
   return apiVersion.replace(/\/?[^/]*$/, "");
 }
 
-export function isSameObject(a: ObjectName, b: ObjectName): boolean {
-  return describeObject(a) === describeObject(b);
+/** The version does not count, as one object is served in each version of its group. */
+export function isSameObject(a: ObjectRef, b: ObjectRef): boolean {
+  return describeObject(a) === describeObject(b) && groupOf(a) === groupOf(b);
 }
 
 /** Undefined where the namespace or the name is absent, or not known yet. */
@@ -73,11 +74,20 @@ export const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 export const VERSION_LABEL = "app.kubernetes.io/version";
 
 /** What is known of any object that was found on a cluster. */
-export interface LiveObject extends ObjectName {
+export interface LiveObject extends ObjectRef {
   labels: Labels;
   annotations: Labels;
   terminating: boolean;
   /** What keeps an object that is being deleted. */
   heldBy?: string[];
   generation?: number;
+  managedFields?: ManagedFields[];
+}
+
+/** An entry of `metadata.managedFields`: the fields that one field manager owns. */
+export interface ManagedFields {
+  manager: string;
+  operation: string;
+  subresource?: string;
+  fieldsV1?: Record<string, unknown>;
 }

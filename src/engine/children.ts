@@ -1,8 +1,8 @@
 // The children that are whole objects, and the check that each is on the cluster once Pulumi says so.
 import * as pulumi from "@pulumi/pulumi";
 import type { Claim } from "../core/claims";
-import { idOf, isSameObject, type LiveObject, type ObjectName, type ObjectRef } from "../core/objects";
-import { asClusterError, asForbidden, FORBIDDEN } from "../kube/errors";
+import { idOf, isSameObject, type LiveObject, type ObjectRef } from "../core/objects";
+import { asClusterError, FORBIDDEN } from "../kube/errors";
 import { liveObject } from "../kube/objects";
 import {
   checkCreatedAgain,
@@ -78,7 +78,8 @@ export class Children {
     return this.check(this.tracked);
   }
 
-  private claimOn(ref: ObjectName): Claim | undefined {
+  /** Undefined for a child that preflight has not looked for. */
+  claimOn(ref: ObjectRef): Claim | undefined {
     return this.cluster?.claims.find((claim) => isSameObject(claim, ref));
   }
 
@@ -90,12 +91,14 @@ export class Children {
       // A preview changes nothing, so it does not ask again for what preflight has asked for.
       if (preview && this.claimOn(ref)) return this.claimOn(ref)?.live;
       const found = await cluster.client.find(ref, true);
-      return found && liveObject(ref.kind, found);
+      return found && liveObject(ref, found);
     };
     const childOf = async ({ path, ref, resource }: Tracked): Promise<Child[]> => {
       const exists = await hasId(resource);
       // To ask for a Secret's metadata takes a right that a preview should not have.
-      const live = await (ref.kind === "Secret" ? read(ref).catch(asForbidden) : read(ref));
+      const live = await (ref.kind === "Secret"
+        ? read(ref).catch(cluster.client.unlessForbidden("whether the components' own Secrets exist"))
+        : read(ref));
       return live === FORBIDDEN ? [] : [{ ...this.claimOn(ref), ...ref, path, hasId: exists, live }];
     };
     try {
@@ -106,7 +109,7 @@ export class Children {
       );
       const objects = [...children.map(({ live }) => live), ...(await Promise.all(ahead.map(read)))];
       const again = preview && createdAgain(children, cluster).length > 0;
-      const isInState = again ? await stateOf(children, cluster) : undefined;
+      const isInState = again ? await stateOf(children, cluster, this.report) : undefined;
       this.report.problems([
         ...checkRivals(
           cluster,
@@ -123,11 +126,15 @@ export class Children {
 }
 
 /** Tells which children the state holds. Undefined where it may hold none, and so must not be read. */
-async function stateOf(children: Child[], cluster: ClaimedCluster): Promise<((child: Child) => boolean) | undefined> {
+async function stateOf(
+  children: Child[],
+  cluster: ClaimedCluster,
+  report: Reporter,
+): Promise<((child: Child) => boolean) | undefined> {
   if (createdAgain(children, cluster).every(({ inState }) => inState !== undefined))
     return ({ inState }) => inState === true;
   if (!showsState(children, cluster)) return undefined;
-  const stored = await readState(true);
+  const stored = await readState(report, true);
   // Where it cannot be read, the safe answer is that it holds everything.
   return (child) => stored?.some((each) => isSameObject(each, child)) ?? true;
 }

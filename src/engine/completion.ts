@@ -3,6 +3,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import type * as pulumi from "@pulumi/pulumi";
 import type { ComponentPlan } from "../core/component";
 import { reportOnce } from "./plugin";
+import { holdRunUntil } from "./run-end";
 import { keepEarlierOutputs, registerOutputs } from "./sdk";
 import type { Started } from "./update";
 
@@ -19,6 +20,7 @@ export function complete(
   registerOutputs(component, outputs);
   reportOnce(Object.values(outputs));
   const ready = Promise.all([update, stages]).then(([{ children }]) => children.verifyAll());
+  holdRunUntil(ready);
   const registered = async (): Promise<void> => {
     await ready;
     await (await update).children.registered();

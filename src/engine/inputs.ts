@@ -31,34 +31,40 @@ function mapOutputs(
   return isData(value) ? mapValues(value, (inner, key) => mapOutputs(inner, replace, pathTo(path, key))) : value;
 }
 
-/** The args as far as they are known now, and their Outputs by path. */
-export function splitArgs(args: unknown): { plain: unknown; outputs: Map<string, pulumi.Output<unknown>> } {
-  const outputs = new Map<string, pulumi.Output<unknown>>();
-  const plain = mapOutputs(args, (output, path) => {
-    outputs.set(path, output);
+/** The args as far as they are known now, and their Outputs. */
+export function splitArgs(args: unknown): { plain: unknown; outputs: pulumi.Output<unknown>[] } {
+  const outputs: pulumi.Output<unknown>[] = [];
+  const plain = mapOutputs(args, (output) => {
+    outputs.push(output);
     return UNKNOWN;
   });
   return { plain, outputs };
 }
 
 /** Waits for each Output by itself, so that one unknown value hides only its own checks. */
-export async function resolveArgs(args: unknown, outputs: Map<string, pulumi.Output<unknown>>): Promise<ResolvedArgs> {
+export async function resolveArgs(args: unknown): Promise<ResolvedArgs> {
+  const settling: Promise<Settled & { path: string }>[] = [];
   // Copied before the first wait: the caller may change its object for the next component.
-  const snapshot = mapOutputs(args, (output) => output);
-  const settled = new Map<string, Settled>();
-  await Promise.all([...outputs].map(async ([path, output]) => settled.set(path, await settle(output))));
-  const fill = (usable: (found: Settled) => boolean): unknown =>
-    mapOutputs(snapshot, (_, path) => {
-      const found = settled.get(path);
+  const snapshot = mapOutputs(args, (output, path) => {
+    settling.push(settle(output).then((found) => ({ ...found, path })));
+    return output;
+  });
+  const settled = await Promise.all(settling);
+  const fill = (usable: (found: Settled) => boolean): unknown => {
+    // An Output is found again by its position. Its path is shortened for messages, so two Outputs may share one.
+    let position = 0;
+    return mapOutputs(snapshot, () => {
+      const found = settled[position++];
       return found && usable(found) ? mapOutputs(found.value, () => UNKNOWN) : UNKNOWN;
     });
-  const secrets = [...settled].filter(([, { known, secret }]) => known && secret);
+  };
+  const secrets = settled.filter(({ known, secret }) => known && secret);
   return {
     values: fill(({ known }) => known),
     masked: fill(({ known, secret }) => known && !secret),
-    secretPaths: secrets.map(([path]) => path),
-    secretTexts: secrets.flatMap(([, { value }]) => textsIn(value)),
-    hasUnknownSecret: [...settled.values()].some(({ known, secret }) => secret && !known),
+    secretPaths: secrets.map(({ path }) => path),
+    secretTexts: secrets.flatMap(({ value }) => textsIn(value)),
+    hasUnknownSecret: settled.some(({ known, secret }) => secret && !known),
   };
 }
 

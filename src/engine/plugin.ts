@@ -1,10 +1,8 @@
 // What the engine does differently as the plugin that serves other languages.
 import { join } from "node:path";
 import type * as pulumi from "@pulumi/pulumi";
+import { divertRejections } from "./run-end";
 import { settle } from "./sdk";
-
-/** The errors that a component's outputs have failed with. Undefined outside our own plugin. */
-let reported: Set<unknown> | undefined;
 
 /** Someone else's plugin may have our components inside its own, and need not wait for their outputs. */
 function isOwnPlugin(): boolean {
@@ -19,13 +17,6 @@ function isOwnPlugin(): boolean {
  * with it would have it logged twice more, and handed to every component that is under way. So those are ignored.
  */
 export function reportOnce(outputs: pulumi.Output<unknown>[]): void {
-  if (!reported && !isOwnPlugin()) return;
-  if (!reported) {
-    const listeners = process.listeners("unhandledRejection");
-    process.removeAllListeners("unhandledRejection").on("unhandledRejection", (error, promise) => {
-      if (!reported?.has(error)) for (const listener of listeners) listener(error, promise);
-    });
-  }
-  const errors = (reported ??= new Set());
-  for (const output of outputs) settle(output).catch((error: unknown) => errors.add(error));
+  if (!isOwnPlugin()) return;
+  for (const output of outputs) settle(output).catch((error: unknown) => divertRejections(error, () => undefined));
 }

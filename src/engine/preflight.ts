@@ -12,7 +12,7 @@ import type { ComponentType } from "./component-type";
 import { guardClaims } from "./guards/before-writes";
 import type { Claimant } from "./guards/claimed";
 import type { KnownCluster, ProviderTarget } from "./provider";
-import { type Reporter, unreadable } from "./report";
+import { noteUnchecked, type Reporter, unreadable } from "./report";
 import { aliasesOf, perRun, urnOf } from "./sdk";
 
 /** How long `up` gives a prerequisite to appear after the resource that makes it is done. */
@@ -36,7 +36,7 @@ export interface Preflight<Plan, Facts, Found extends Findings<Plan>> {
   exclusiveClaims?(plan: Plan): ExclusiveClaim[];
   /** What is refused where the cluster is not read, and that it would otherwise decide. */
   checkUnread?(plan: Plan): Problem[];
-  read(client: ClusterClient, plan: Plan, identity: Identity): Promise<Facts>;
+  read(client: ClusterClient, plan: Plan, identity: Identity, report: Reporter): Promise<Facts>;
   /** It is pure. Where there are secrets, it is called once more with the plan in which they are unknown. */
   check(plan: Plan, facts: Facts, identity: Identity): Found;
 }
@@ -72,7 +72,7 @@ export async function runPreflight<Plan extends ComponentPlan, Facts, Found exte
   preflight: Preflight<Plan, Facts, Found>,
   { component, type, target, plan, masked, hasDependsOn, report }: Request<Plan>,
 ): Promise<Passed<Plan, Found> | undefined> {
-  if (target.is === "absent") return undefined;
+  if (target.is === "absent" || target.is === "files") return undefined;
   const preview = pulumi.runtime.isDryRun();
   const awaited = target.is === "not-known-yet" ? "its kubeconfig" : preflight.awaits?.(plan);
   if (target.is !== "known" || awaited) {
@@ -81,7 +81,11 @@ export async function runPreflight<Plan extends ComponentPlan, Facts, Found exte
   }
   try {
     const client = clientFor(target);
-    const identity = { urn: await urnOf(component), aliases: await aliasesOf(component), provider: target.traits };
+    const identity = {
+      urn: await urnOf(component),
+      aliases: await Promise.all(aliasesOf(component)),
+      provider: target.traits,
+    };
     report.problems(takeClaims(preflight.exclusiveClaims?.(plan) ?? [], client.server, identity.urn));
 
     const decide = (each: Plan, facts: Facts): Found & ClaimedCluster => {
@@ -92,7 +96,7 @@ export async function runPreflight<Plan extends ComponentPlan, Facts, Found exte
     // What `dependsOn` may still bring is a warning in a preview. `up` gives it some time, and then refuses.
     const lenient = (problems: Problem[]): Problem[] => under("depends-on", hasDependsOn, problems);
     const read = async (): Promise<{ facts: Facts; cluster: Found & ClaimedCluster }> => {
-      const facts = await preflight.read(client, plan, identity);
+      const facts = await preflight.read(client, plan, identity, report);
       return { facts, cluster: decide(plan, facts) };
     };
     const { facts, cluster } = await poll(read, {
@@ -132,7 +136,11 @@ function clientFor({ choice, mappedVariable }: KnownCluster): ClusterClient {
   }
   // The kubeconfig is read again for each component, as a resource that it depends on may have written the file.
   const preview = pulumi.runtime.isDryRun();
-  const fresh = new ClusterClient(choice, { keepsAnswers: preview, retriesSilence: !preview });
+  const fresh = new ClusterClient(choice, {
+    keepsAnswers: preview,
+    retriesSilence: !preview,
+    onForbidden: noteUnchecked,
+  });
   const client = clients().get(fresh.key) ?? fresh;
   clients().set(client.key, client);
   return client;

@@ -1,13 +1,14 @@
 // Which Kubernetes objects the rest of the program has.
-import type * as pulumi from "@pulumi/pulumi";
+import * as pulumi from "@pulumi/pulumi";
 import { at } from "../core/data";
 import { groupOf, type ObjectRef } from "../core/objects";
 import { parseUrn } from "../core/ownership";
 import { asClusterError } from "../kube/errors";
 import { chooseCluster, serverUrl } from "../kube/kubeconfig";
+import { isRetained } from "./program-notes";
 import { providerOf, providerTarget } from "./provider";
 import type { KubernetesResource } from "./register";
-import { isRemote, isRetained, nameOf, programResources, settle, typeOf } from "./sdk";
+import { isRemote, programResources, settle } from "./sdk";
 
 /** The types that make objects which are no resources of the program. */
 const OPAQUE = /^(kubernetes:(helm\.sh|yaml|kustomize)|command:)/;
@@ -18,23 +19,30 @@ const MAKES_SECRETS = /^kubernetes:.*:(Certificate|\w+Secret|SecretProviderClass
 export const RANDOM_SUFFIX = /-[0-9a-f]{8}$/;
 
 /** Undefined in a plugin, which sees no program. */
-export function readProgram(): Program | undefined {
+export function readProgram(hasSkippedApply = false): Program | undefined {
   const resources = programResources();
-  return resources && new Program(resources);
+  return resources && new Program(resources, hasSkippedApply);
 }
 
 export class Program {
   private readonly opaqueTypes: Set<string>;
 
-  constructor(private readonly resources: pulumi.Resource[]) {
-    this.opaqueTypes = new Set(resources.filter((each) => isRemote(each) || OPAQUE.test(typeOf(each))).map(typeOf));
+  constructor(
+    private readonly resources: pulumi.Resource[],
+    /** Whether this is a preview that has skipped an `apply`, in which the update may construct any resource. */
+    readonly hasSkippedApply: boolean,
+  ) {
+    this.opaqueTypes = new Set(
+      resources.filter((each) => isRemote(each) || OPAQUE.test(pulumi.resourceType(each))).map(pulumi.resourceType),
+    );
   }
 
   /** Whether it has a resource that may lead to the object, as a Helm chart may to any, and a Certificate to a Secret. */
   mayMake({ kind }: ObjectRef): boolean {
     return (
+      this.hasSkippedApply ||
       this.opaqueTypes.size > 0 ||
-      (kind === "Secret" && this.resources.some((each) => MAKES_SECRETS.test(typeOf(each))))
+      (kind === "Secret" && this.resources.some((each) => MAKES_SECRETS.test(pulumi.resourceType(each))))
     );
   }
 
@@ -58,13 +66,15 @@ export class Program {
 
   /** The resource that an auto-named object was made for. */
   makerOf(ref: ObjectRef): { retains: boolean } | undefined {
-    const maker = this.ofKind(ref).find((each) => nameOf(each) === ref.name.replace(RANDOM_SUFFIX, ""));
+    const maker = this.ofKind(ref).find((each) => pulumi.resourceName(each) === ref.name.replace(RANDOM_SUFFIX, ""));
     return maker && { retains: isRetained(maker) };
   }
 
   private ofKind(ref: ObjectRef): pulumi.Resource[] {
     const [start, end] = [`kubernetes:${groupOf(ref) || "core"}/`, `:${ref.kind}`];
-    return this.resources.filter((each) => typeOf(each).startsWith(start) && typeOf(each).endsWith(end));
+    return this.resources.filter(
+      (each) => pulumi.resourceType(each).startsWith(start) && pulumi.resourceType(each).endsWith(end),
+    );
   }
 }
 

@@ -6,7 +6,8 @@ import { DEFAULT_PROVIDER, type ProviderTraits } from "../core/ownership";
 import { UNKNOWN } from "../core/unknown";
 import { asClusterError } from "../kube/errors";
 import { type ClusterChoice, contextNamespace } from "../kube/kubeconfig";
-import { engineAddress, mappedVariables, perRun, settle, type Settled, settleSetting, urnOf } from "./sdk";
+import { mappedVariables } from "./program-notes";
+import { engineAddress, perRun, settle, type Settled, settleSetting, urnOf } from "./sdk";
 
 const SETTINGS = [
   "kubeconfig",
@@ -38,7 +39,9 @@ export type ProviderTarget =
   | { is: "not-known-yet" }
   // A bare reference to a provider says nothing of its cluster, which need not be the ambient one.
   | { is: "hidden" }
-  // There is none under mocks, and for a provider that renders to files.
+  // With `renderYamlToDirectory`, the provider writes each object to a file.
+  | { is: "files" }
+  // There is none under mocks.
   | { is: "absent" };
 
 /** By provider, with undefined for the default one. */
@@ -60,7 +63,7 @@ async function findTarget(component: pulumi.Resource): Promise<ProviderTarget> {
     typeof value === "object" && value !== null ? JSON.stringify(value) : String(value ?? ""),
   );
   if (settled.some(({ known }) => !known)) return { is: "not-known-yet" };
-  if (renders) return { is: "absent" };
+  if (renders) return { is: "files" };
 
   const { KUBECONFIG, PULUMI_K8S_UPSERT_EXISTING_OBJECTS, PULUMI_K8S_ENABLE_SERVER_SIDE_APPLY } = process.env;
   const strict = !lt(coerce(sdkVersion) ?? FIRST_STRICT_PROVIDER, FIRST_STRICT_PROVIDER);

@@ -3,6 +3,7 @@ import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { type Labels, type Manifest, type ObjectRef, refOf } from "../core/objects";
 import { FIELD_MANAGER } from "../core/ownership";
+import { type DryRunHints, metadataForPreview } from "./dry-run";
 import { withoutSourcePosition } from "./sdk";
 import type { Update } from "./update";
 
@@ -34,7 +35,7 @@ export function waitForReady(gated: boolean, ...more: string[]): Labels {
   return gated ? NO_WAIT : { "pulumi.com/waitFor": JSON.stringify([READY, ...more]) };
 }
 
-interface ChildObject {
+interface ChildObject extends DryRunHints {
   /** The end of the resource's name, after the component's. */
   suffix: string;
   /** The arg that it belongs to. */
@@ -49,11 +50,12 @@ interface ChildObject {
 /** Registers a child after preflight, with the options that the guards choose for it. */
 export function registerChild(
   update: Update,
-  { suffix, path, object, ref = refOf(object), dependsOn, options }: ChildObject,
+  { suffix, path, object, ref = refOf(object), dependsOn, options, ...hints }: ChildObject,
 ): KubernetesResource {
   const Class = classOf(object);
   const all = { ...update.options(dependsOn), ...pulumi.mergeOptions(update.children.options(ref), options) };
-  const resource = withoutSourcePosition(() => new Class(`${update.name}-${suffix}`, object, all));
+  const args = { ...object, metadata: metadataForPreview(update, ref, object, hints) };
+  const resource = withoutSourcePosition(() => new Class(`${update.name}-${suffix}`, args, all));
   update.children.track(path, ref, resource);
   return resource;
 }
@@ -96,3 +98,8 @@ export const FOREIGN_OBJECT: pulumi.CustomResourceOptions = {
   // Its outputs are the whole object, whose env may hold secrets.
   additionalSecretOutputs: ["metadata", "spec"],
 };
+
+/** An object's uid. It is unknown in a preview that creates the object, as the dry run's uid would break an update plan. */
+export function uidOf(resource: KubernetesResource): pulumi.Output<string> {
+  return resource.id.apply(() => resource.metadata.uid);
+}

@@ -4,17 +4,22 @@ import { CHECKS } from "../core/checks";
 import { isError, judge, type JudgeContext, type Verdict } from "../core/judge";
 import { formatProblem, formatProblems, type Problem, problem, type Problems } from "../core/problems";
 import { Secrets } from "../core/redact";
-import { asClusterError } from "../kube/errors";
+import { asClusterError, type ClusterError } from "../kube/errors";
+import { keepInOwnRun } from "./run-end";
 import { perRun, underMocks } from "./sdk";
 
 /** The components of a run share them, as Knative copies values from one object into another. */
 const secretsOfRun = perRun(() => new Secrets());
 
-/** Whether a component of this run has failed, so that the engine will delete nothing. */
-const outcome = perRun(() => ({ failed: false }));
+/** What this run has said to be unchecked. */
+const saidUnchecked = perRun(() => new Set<string>());
 
-export function hasRunFailed(): boolean {
-  return outcome().failed;
+/** Says once in a run what is left out for want of a right. It is no warning, as a narrow role is what a pull request should have. */
+export function noteUnchecked(unchecked: string, { answer }: ClusterError): void {
+  if (saidUnchecked().has(unchecked)) return;
+  saidUnchecked().add(unchecked);
+  const [, verb = "read", resource = "that"] = /cannot (\w+) resource "(.*?)"/.exec(answer?.message ?? "") ?? [];
+  void pulumi.log.info(`Not checked, as the provider's user may not ${verb} ${resource}: ${unchecked}.`);
 }
 
 export class Reporter {
@@ -70,16 +75,17 @@ export class Reporter {
   }
 
   error(message: string): Error {
-    outcome().failed = true;
     const text = this.redacted(message);
     // Test runners print all that an error refers to, which for a ResourceError is the whole component.
     if (underMocks()) return new Error(text);
     // The SDK prefixes the message of an error that passes through an Output. And once the program's main
     // has returned, it prints the stack in place of the message, without saying which resource it is about.
-    return Object.defineProperties(new pulumi.ResourceError(text, this.component, true), {
+    const error = Object.defineProperties(new pulumi.ResourceError(text, this.component, true), {
       message: { get: () => text, set: () => undefined },
       stack: { value: `${text}\n(in the ${this.className} "${this.name}")` },
     });
+    keepInOwnRun(error, this.component);
+    return error;
   }
 
   private concealed(problem: Verdict, masked: Problem[]): Verdict {

@@ -1,4 +1,4 @@
-// The parts of Pulumi's SDK that its typings hide. The e2e suite exercises each.
+// The parts of Pulumi's SDK that its typings hide. `sdk-contract.ts` checks that the installed SDK has each of them.
 import * as pulumi from "@pulumi/pulumi";
 import * as sdkSettings from "@pulumi/pulumi/runtime/settings";
 import * as sdkState from "@pulumi/pulumi/runtime/state";
@@ -11,8 +11,6 @@ interface OutputInternals {
 }
 
 interface ResourceInternals {
-  __name: string;
-  __pulumiType: string;
   __aliases?: pulumi.Input<string>[];
   __parentResource?: pulumi.Resource;
   __childResources?: Set<pulumi.Resource>;
@@ -21,12 +19,26 @@ interface ResourceInternals {
 
 const sdk = pulumi as unknown as { unknown: unknown; Output: new (...parts: unknown[]) => unknown };
 
-const { getStore, getStackResource } = sdkState as unknown as {
-  getStore(): { supportsResourceHooks?: boolean; supportsSecrets?: boolean; settings: { rpcDone: Promise<unknown> } };
+interface Store {
+  supportsResourceHooks?: boolean;
+  supportsSecrets?: boolean;
+  settings: { rpcDone: Promise<unknown> };
+}
+
+/** The SDK's state of the current run. */
+export const runState = sdkState as unknown as {
+  getStore(): Store;
+  /** Undefined for a program that has its process to itself. */
+  getLocalStore(): Store | undefined;
+  /** The root resource. A plugin has none. */
   getStackResource(): pulumi.Resource | undefined;
+  setStackResource(root: pulumi.Resource | undefined): void;
 };
 
-const { rpcKeepAlive } = sdkSettings as unknown as { rpcKeepAlive(): () => void };
+const { getStore, getStackResource } = runState;
+
+/** The run does not end before the function that this gives has been called. */
+export const { rpcKeepAlive } = sdkSettings as unknown as { rpcKeepAlive(): () => void };
 
 export interface Settled {
   value: unknown;
@@ -85,30 +97,31 @@ export function underMocks(): boolean {
   return "mocks" in (pulumi.runtime.getMonitor() ?? {});
 }
 
-/** The URNs that a resource was known by, through its own aliases and those of its ancestors. */
-export async function aliasesOf(resource: pulumi.Resource): Promise<string[]> {
-  const internals = resource as unknown as ResourceInternals;
-  const { __name: name, __pulumiType: type, __aliases: own = [], __parentResource: parent } = internals;
-  const aliases = await Promise.all(own.map(async (alias) => String((await settle(pulumi.output(alias))).value)));
-  if (!parent) return aliases;
-  const parentName = (parent as unknown as ResourceInternals).__name;
-  const forms = [{ name, type }, ...aliases.map(parseUrn)];
-  const inherited = (await aliasesOf(parent)).flatMap((alias) => {
-    const old = parseUrn(alias);
-    return forms.map((form) => {
-      const renamed = form.name.startsWith(parentName) ? old.name + form.name.slice(parentName.length) : form.name;
-      return `${old.qualified}$${form.type}::${renamed}`;
-    });
+/** The URNs that a resource was known by, through its own aliases and those of its ancestors. Their number is known at once. */
+export function aliasesOf(resource: pulumi.Resource): Promise<string>[] {
+  const { __aliases = [], __parentResource: parent } = resource as unknown as ResourceInternals;
+  const own = __aliases.map(async (alias) => String((await settle(pulumi.output(alias))).value));
+  if (!parent) return own;
+  const now = { name: pulumi.resourceName(resource), type: pulumi.resourceType(resource) };
+  return [
+    ...own,
+    ...[now, ...own.map((alias) => alias.then(parseUrn))].flatMap((form) => inheritedAliases(parent, form)),
+  ];
+}
+
+type NameAndType = { name: string; type: string };
+
+/** The URNs that a child had under each of its parent's aliases. A name that starts with the parent's is renamed with it. */
+export function inheritedAliases(
+  parent: pulumi.Resource,
+  child: NameAndType | Promise<NameAndType>,
+): Promise<string>[] {
+  return aliasesOf(parent).map(async (alias) => {
+    // In a plugin a parent is only a URN, with no name and no alias.
+    const parentName = pulumi.resourceName(parent);
+    const [old, { name, type }] = [parseUrn(await alias), await child];
+    return `${old.qualified}$${type}::${name.startsWith(parentName) ? old.name + name.slice(parentName.length) : name}`;
   });
-  return [...aliases, ...inherited];
-}
-
-export function typeOf(resource: pulumi.Resource): string {
-  return (resource as unknown as ResourceInternals).__pulumiType;
-}
-
-export function nameOf(resource: pulumi.Resource): string {
-  return (resource as unknown as ResourceInternals).__name;
 }
 
 /** Whether a plugin constructs the component, so that the program does not see its children. */
@@ -124,20 +137,10 @@ export function programResources(): pulumi.Resource[] | undefined {
   return root && below(root);
 }
 
-/**
- * Runs `work` once the program has returned and all its resources are done, and keeps the program from ending meanwhile.
- * The engine deletes only after that end, and not at all if `work` throws. In a plugin it runs when the component is done.
- */
-export async function beforeDeletions(work: () => Promise<void>): Promise<void> {
+/** Resolves once no call to the engine is under way, such as a registration or a log message. */
+export async function untilEngineIsIdle(): Promise<void> {
   const { settings } = getStore();
-  const root = getStackResource() as unknown as { getData(): Promise<unknown> } | undefined;
-  try {
-    await root?.getData();
-  } catch {
-    return;
-  }
   for (let awaited: unknown; awaited !== settings.rpcDone;) await (awaited = settings.rpcDone);
-  await work().finally(rpcKeepAlive());
 }
 
 /** Whether the engine has dealt with a resource and it exists. It does not where a preview would create or replace it, or `--target` left it out. */
@@ -146,9 +149,7 @@ export async function hasId(resource: pulumi.CustomResource): Promise<boolean> {
   return known && Boolean(value);
 }
 
-/** The first CLI with resource hooks. A program is not told the CLI's version, and they are a feature that it can see. */
-export const OLDEST_CLI = "3.182.0";
-
+/** A program is not told the CLI's version, and resource hooks are a feature that it can see. */
 export function isCliTooOld(): boolean {
   return engineAddress() !== undefined && getStore().supportsResourceHooks !== true;
 }
@@ -197,8 +198,7 @@ export function isSecretConfig(key: string): boolean {
 }
 
 /** A component's outputs from the last update that it finished. The engine has them until the new ones are registered. */
-export async function readEarlierOutputs(component: pulumi.Resource): Promise<Record<string, unknown>> {
-  const urn = await urnOf(component);
+export async function readEarlierOutputs(urn: string): Promise<Record<string, unknown>> {
   const { state } = await withShortStackTraces(() => pulumi.runtime.invoke("pulumi:pulumi:getResource", { urn }));
   return pulumi.runtime.unwrapRpcSecret(state) ?? {};
 }
@@ -261,30 +261,4 @@ export function withoutSourcePosition<T>(construct: () => T): T {
   } finally {
     Resource.callsites = callsites;
   }
-}
-
-interface NotedOptions {
-  envVarMappings?: Record<string, string>;
-  retainOnDelete?: boolean;
-}
-
-const noted = new WeakMap<pulumi.Resource, NotedOptions>();
-
-// A resource does not keep these options, so they are noted as each one is constructed.
-if (getStackResource()) {
-  pulumi.runtime.registerStackTransformation(({ resource, opts }) => {
-    const { envVarMappings, retainOnDelete = opts.parent && isRetained(opts.parent) } = opts as NotedOptions;
-    if (envVarMappings || retainOnDelete) noted.set(resource, { envVarMappings, retainOnDelete });
-    return undefined;
-  });
-}
-
-/** The environment variables that a provider's `envVarMappings` fill from others. */
-export function mappedVariables(provider: pulumi.Resource): string[] {
-  return Object.values(noted.get(provider)?.envVarMappings ?? {});
-}
-
-/** Whether a resource has `retainOnDelete`, of its own or from a parent. */
-export function isRetained(resource: pulumi.Resource): boolean {
-  return noted.get(resource)?.retainOnDelete === true;
 }

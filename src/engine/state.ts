@@ -2,7 +2,9 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { Data } from "../core/data";
 import type { Labels, ObjectRef } from "../core/objects";
-import { engineAddress, perRun, readEarlierOutputs, readStackResources } from "./sdk";
+import { problem } from "../core/problems";
+import type { Reporter } from "./report";
+import { engineAddress, perRun, readEarlierOutputs, readStackResources, urnOf } from "./sdk";
 
 /** A Kubernetes object as the state holds it. */
 export interface StoredObject extends ObjectRef {
@@ -12,43 +14,56 @@ export interface StoredObject extends ObjectRef {
   annotations: Labels;
 }
 
-const state = perRun((): { isFilled?: boolean; objects?: Promise<StoredObject[] | undefined> } => ({}));
+const state = perRun((): { isFilled?: boolean; objects?: Promise<StoredObject[]> } => ({}));
+
+/** For `catch`. A state that cannot be read must not pass for an empty one, so a preview warns and `up` fails. */
+function unreadable(report: Reporter): (error: unknown) => undefined {
+  return (error) => {
+    const cause = `what earlier updates have left in the stack's state cannot be read: ${(error as Error).message}`;
+    const fix = "Run the update again. If this stays, check that `pulumi stack export` works with the same login.";
+    report.problems([problem("state-unreadable", { path: "pulumi", cause, fix })]);
+  };
+}
 
 /** The outputs of the last update that the component finished. Undefined where there was none. */
-export async function earlierOutputs(component: pulumi.Resource): Promise<Data | undefined> {
+export async function earlierOutputs(component: pulumi.Resource, report: Reporter): Promise<Data | undefined> {
   if (!engineAddress()) return undefined;
-  // The engine does not know a new component that `--target` has left out.
-  const outputs = await readEarlierOutputs(component).catch(() => ({}));
-  if (Object.keys(outputs).length === 0) return undefined;
+  // A component that could not be registered fails with that error.
+  const urn = await urnOf(component);
+  const outputs = await readEarlierOutputs(urn).catch((error: unknown) =>
+    // The engine does not know a new component that `--target` has left out.
+    String(error).includes(`unknown resource ${urn}`) ? undefined : unreadable(report)(error),
+  );
+  if (!outputs || Object.keys(outputs).length === 0) return undefined;
   state().isFilled = true;
   return outputs;
 }
 
 /**
- * Undefined where the state cannot be read. The engine crashes over a stack that was never updated, so it is asked only
- * where some component has earlier outputs, or the caller has other proof that the state `isFilled`.
+ * The engine crashes over a stack that was never updated, so it is asked only where some component has earlier outputs, or
+ * the caller has other proof that the state `isFilled`. Undefined where it is not asked, and after a failure that only warns.
  */
-export async function readState(isFilled = state().isFilled): Promise<StoredObject[] | undefined> {
+export async function readState(report: Reporter, isFilled = state().isFilled): Promise<StoredObject[] | undefined> {
   if (!isFilled) return undefined;
-  const stack = [pulumi.getOrganization(), pulumi.getProject(), pulumi.getStack()].join("/");
-  return (state().objects ??= readStackResources(stack).then(
-    (resources) =>
-      Object.entries(resources)
-        .filter(
-          ([, { type, outputs }]) => type.startsWith("kubernetes:") && !type.endsWith("Patch") && outputs.metadata,
-        )
-        .map(([urn, { outputs }]) => {
-          const { name, namespace, uid, annotations = {} } = outputs.metadata as Data;
-          return {
-            urn,
-            apiVersion: outputs.apiVersion,
-            kind: outputs.kind,
-            name,
-            namespace,
-            uid,
-            annotations,
-          } as StoredObject;
-        }),
-    () => undefined,
-  ));
+  return (state().objects ??= readObjects()).catch(unreadable(report));
+}
+
+async function readObjects(): Promise<StoredObject[]> {
+  const resources = await readStackResources(
+    [pulumi.getOrganization(), pulumi.getProject(), pulumi.getStack()].join("/"),
+  );
+  return Object.entries(resources)
+    .filter(([, { type, outputs }]) => type.startsWith("kubernetes:") && !type.endsWith("Patch") && outputs.metadata)
+    .map(([urn, { outputs }]) => {
+      const { name, namespace, uid, annotations = {} } = outputs.metadata as Data;
+      return {
+        urn,
+        apiVersion: outputs.apiVersion,
+        kind: outputs.kind,
+        name,
+        namespace,
+        uid,
+        annotations,
+      } as StoredObject;
+    });
 }

@@ -1,6 +1,6 @@
 // The start of every component's life: it resolves the args, plans with and without secrets, and runs preflight.
 import * as pulumi from "@pulumi/pulumi";
-import { type ComponentPlan, gainedProblems } from "../core/component";
+import { type ComponentPlan, gainedProblems, OLDEST_CLI } from "../core/component";
 import type { Data } from "../core/data";
 import { fromEnvironment } from "../core/environment";
 import { isError, isWaived, judge } from "../core/judge";
@@ -13,9 +13,11 @@ import { checkOptions } from "./guards/options";
 import { resolveArgs, splitArgs, toInput } from "./inputs";
 import { continueUnderMocks, loadChildClasses } from "./mocks";
 import { type ClaimedCluster, type Findings, type Preflight, runPreflight } from "./preflight";
+import { isRetained } from "./program-notes";
 import { providerStamp, type ProviderTarget, providerTarget } from "./provider";
 import { Reporter } from "./report";
-import { isCliTooOld, isRetained, OLDEST_CLI, underMocks, urnOf } from "./sdk";
+import { aliasesOf, inheritedAliases, isCliTooOld, underMocks, urnOf } from "./sdk";
+import { checkSdk } from "./sdk-contract";
 import { earlierOutputs } from "./state";
 
 /** What one class brings to the engine. */
@@ -70,6 +72,8 @@ export interface Update<Plan = ComponentPlan, Loaded = unknown, Found = unknown>
    * before the timeout. The value is the same in a preview, as the children's inputs depend on it.
    */
   gated: boolean;
+  /** Whether the provider writes each object to a file, where a patch would take the place of the object that it patches. */
+  rendersToFiles: boolean;
   /** The annotations that say whose an object is, and whether it is retained. */
   stamp: Labels;
   /** The annotation that names the provider. It may be unknown, so it must pass through `input`. */
@@ -95,6 +99,7 @@ export function startUpdate<Plan extends ComponentPlan, Loaded, Facts, Found ext
   opts: pulumi.ComponentResourceOptions,
   definition: Definition<Plan, Loaded, Facts, Found>,
 ): Started<Plan, Loaded, Found> {
+  checkSdk(component);
   const { type } = definition;
   const environmentWaivers = (fromEnvironment("KNATIVE_STACK_SKIP_CHECKS") ?? "").split(/[\s,]+/).filter(Boolean);
   const [given, links] = [splitArgs(args), splitArgs(definition.links)];
@@ -105,11 +110,17 @@ export function startUpdate<Plan extends ComponentPlan, Loaded, Facts, Found ext
   if (underMocks()) loadChildClasses();
 
   const retainOnDelete = definition.retains?.(plainPlan) || isRetained(component) || opts.retainOnDelete;
-  const outputs = [...given.outputs.values(), ...links.outputs.values()];
+  const outputs = [...given.outputs, ...links.outputs];
   const sources = outputs.length > 0 ? pulumi.all(outputs).apply((): pulumi.Resource[] => []) : [];
   const timeout = `${plainPlan.timeoutSeconds}s`;
+  // The engine passes an alias on to children only while the state lacks the new URN, which a refused rename has put there.
+  const passAliasesOn: pulumi.ResourceTransformation = (child) => ({
+    props: child.props,
+    opts: { ...child.opts, aliases: [...(child.opts.aliases ?? []), ...inheritedAliases(component, child)] },
+  });
   const options: Common["options"] = (dependsOn = []) => ({
     parent: component,
+    ...(aliasesOf(component).length > 0 && { transformations: [passAliasesOn] }),
     dependsOn: update.then(() => [sources, dependsOn]) as never,
     retainOnDelete,
     // Names are fixed, so a replacement that was created first would be the old object, which Pulumi then deletes.
@@ -118,10 +129,10 @@ export function startUpdate<Plan extends ComponentPlan, Loaded, Facts, Found ext
   });
 
   const planResolved = async (): Promise<{ plan: Plan; masked: Plan; loaded: Loaded }> => {
-    const earlier = earlierOutputs(component);
+    const earlier = earlierOutputs(component, report);
     const [own, linked, loaded] = await Promise.all([
-      resolveArgs(args, given.outputs),
-      resolveArgs(definition.links, links.outputs),
+      resolveArgs(args),
+      resolveArgs(definition.links),
       definition.load(plainPlan, earlier),
       earlier,
     ]);
@@ -149,6 +160,7 @@ export function startUpdate<Plan extends ComponentPlan, Loaded, Facts, Found ext
     const rest: Omit<Result, keyof Plans<Plan> | "input" | "revised"> = {
       ...{ name, type, report, options, loaded, cluster },
       gated: readable && !isWaived(plainPlan.waivers, "cluster-unreadable", "provider"),
+      rendersToFiles: target.is === "files",
       stamp: { [STAMPS.owner]: await urnOf(component), ...(retainOnDelete ? { [STAMPS.retained]: "true" } : {}) },
       providerStamp: readable ? { [STAMPS.provider]: await providerStamp(component) } : {},
       children: new Children(report, cluster, target.is === "not-known-yet"),

@@ -1,14 +1,17 @@
 // A Kubernetes client that changes nothing: it reads, and asks for dry runs.
 import { createHash } from "node:crypto";
 import { jsonObject } from "../core/data";
-import { type Manifest, type ObjectRef } from "../core/objects";
+import { asMergePatch, keptByDryRun } from "../core/managed-fields";
+import { type LiveObject, type Manifest, type ObjectRef, refOf } from "../core/objects";
 import { FIELD_MANAGER } from "../core/ownership";
 import { Connection, type ConnectionOptions, keepUnlessFailed, NO_API_SERVER } from "./connection";
-import { asClusterError, ClusterError } from "./errors";
+import { asClusterError, asForbidden, ClusterError, type FORBIDDEN } from "./errors";
 import { chooseCluster, type ClusterChoice } from "./kubeconfig";
 import type { KubeObject } from "./objects";
 
 const JSON_TYPE = "application/json";
+const APPLY_TYPE = "application/apply-patch+yaml";
+const MERGE_TYPE = "application/merge-patch+json";
 const METADATA_TYPE = `${JSON_TYPE};as=PartialObjectMetadata;g=meta.k8s.io;v=v1,${JSON_TYPE}`;
 
 /** The API path of a resource's objects, such as `deployments`, in one namespace or in all, or of one of them. */
@@ -20,6 +23,21 @@ export function apiPath(apiVersion: string, resource = "", namespace?: string, n
 /** So many objects of one kind and namespace are read singly. That is more than a stack has of any kind. */
 const MOST_SINGLE_READS = 16;
 const LONGEST_LIST = 2_000;
+
+/** As many objects as kubectl asks for at a time. */
+const PAGE_SIZE = 500;
+
+interface Page<T> {
+  items?: T[];
+  metadata?: { continue?: string };
+}
+
+interface ClientOptions extends ConnectionOptions {
+  /** Told of each check that is left out because the user lacks a right. */
+  onForbidden?(unchecked: string, error: ClusterError): void;
+}
+
+export type Refusal = NonNullable<ClusterError["answer"]>;
 
 interface Collection {
   reads: number;
@@ -45,7 +63,7 @@ export class ClusterClient {
   /** Throws a `ClusterError` where the kubeconfig names no cluster. Nothing is contacted yet. */
   constructor(
     choice: ClusterChoice,
-    private readonly options: ConnectionOptions = {},
+    private readonly options: ClientOptions = {},
   ) {
     const access = chooseCluster(choice);
     this.connection = new Connection(access, options);
@@ -68,9 +86,17 @@ export class ClusterClient {
     return this.connection.read({ path, accept: JSON_TYPE, timeoutMs, once: true });
   }
 
-  /** Empty where the kind does not exist. */
-  async list<T>(path: string): Promise<T[]> {
-    return (await this.get<{ items: T[] }>(path))?.items ?? [];
+  /** Empty where the kind does not exist. With `most`, it reads no further page once it has that many objects. */
+  async list<T>(path: string, most = Infinity): Promise<T[]> {
+    const firstPage = `${path}${path.includes("?") ? "&" : "?"}limit=${Math.min(most, PAGE_SIZE)}`;
+    const items: T[] = [];
+    let token = "";
+    do {
+      const page = await this.get<Page<T>>(token ? `${firstPage}&continue=${encodeURIComponent(token)}` : firstPage);
+      items.push(...(page?.items ?? []));
+      token = page?.metadata?.continue ?? "";
+    } while (token && items.length < most);
+    return items;
   }
 
   /** An object of any kind. `metadataOnly` leaves out its content, which for a CRD is large. */
@@ -85,16 +111,47 @@ export class ClusterClient {
     return this.get<T>(path, undefined, metadataOnly || isSecret ? METADATA_TYPE : JSON_TYPE);
   }
 
-  /** What the API server would answer to our write of an object, if it would not take it. Nothing is stored. */
-  async tryApply(object: Manifest): Promise<ClusterError["answer"]> {
-    const resource = await this.resourceOf(object);
+  /**
+   * The API server's refusal of a server-side apply, which is the dry run that the provider makes. Undefined where it
+   * would take the object, lacks the object's kind or namespace, or does not let this user write.
+   */
+  tryApply(object: Manifest): Promise<Refusal | undefined> {
+    return this.tryPatch(refOf(object), APPLY_TYPE, object, "&force=true");
+  }
+
+  /** The same for the write as the provider really makes it, which can remove fields of `live` that its dry run keeps. */
+  tryWrite(object: Manifest, live: KubeObject["metadata"] | LiveObject | undefined): Promise<Refusal | undefined> {
+    if (!live || keptByDryRun(live, object).length === 0) return this.tryApply(object);
+    return this.tryPatch(refOf(object), MERGE_TYPE, asMergePatch(live, object));
+  }
+
+  /** It throws where the dry run gets no verdict, as when a webhook is down. */
+  private async tryPatch(ref: ObjectRef, contentType: string, patch: object, query = ""): Promise<Refusal | undefined> {
+    const resource = await this.resourceOf(ref);
     if (!resource) return undefined;
-    const { namespace, name } = object.metadata;
-    const path = `${apiPath(object.apiVersion, resource, namespace, name)}?fieldManager=${FIELD_MANAGER}&force=true`;
-    return this.connection.read({ path, accept: JSON_TYPE, dryRun: JSON.stringify(object), once: true }).then(
-      () => undefined,
-      (error: unknown) => asClusterError(error).answer,
-    );
+    const path = `${apiPath(ref.apiVersion, resource, ref.namespace, ref.name)}?fieldManager=${FIELD_MANAGER}${query}`;
+    try {
+      await this.connection.read({ path, accept: JSON_TYPE, dryRun: { contentType, body: JSON.stringify(patch) } });
+    } catch (error) {
+      const { answer, passing } = asClusterError(error);
+      if (!answer || passing) throw error;
+      // A webhook or a policy that denies the object may answer 403 too.
+      if (answer.statusCode !== 403 || answer.message.includes("denied")) return answer;
+      this.unlessForbidden("whether the API server admits the objects")(error);
+    }
+    return undefined;
+  }
+
+  /**
+   * For `catch`, after a read that whoever deploys need not have the right to. `unchecked` says what then goes unchecked,
+   * such as `whether Knative is installed`. Any other failure than a 403 is thrown again.
+   */
+  unlessForbidden(unchecked: string): (error: unknown) => typeof FORBIDDEN {
+    return (error) => {
+      const forbidden: typeof FORBIDDEN = asForbidden(error);
+      this.options.onForbidden?.(unchecked, asClusterError(error));
+      return forbidden;
+    };
   }
 
   /** Where answers are kept, one list answers for all further objects of a collection that many readers ask for. */
@@ -103,8 +160,7 @@ export class ClusterClient {
     const collection = this.collections.get(path) ?? { reads: 0 };
     this.collections.set(path, collection);
     if (++collection.reads <= MOST_SINGLE_READS) return undefined;
-    type List = { items?: KubeObject[]; metadata?: { continue?: string } };
-    return (collection.listed ??= this.get<List>(`${path}?limit=${LONGEST_LIST}`).then(
+    return (collection.listed ??= this.get<Page<KubeObject>>(`${path}?limit=${LONGEST_LIST}`).then(
       (list) =>
         list?.items && !list.metadata?.continue
           ? new Map(list.items.map((item) => [item.metadata.name, item]))

@@ -17,6 +17,9 @@ const LONGEST_RETRY_AFTER_MS = 10_000;
 
 export const NO_API_SERVER = "this is no answer of an API server";
 
+/** How the API server refuses an object that does not fit its CRD. It gives that the status of an error of its own. */
+export const NOT_IN_SCHEMA = "failed to create typed patch object";
+
 export interface ConnectionOptions {
   /** Whether each answer is kept. That suits a preview, during which nothing is written. */
   keepsAnswers?: boolean;
@@ -31,8 +34,8 @@ interface Request {
   timeoutMs?: number;
   /** Whether a failure is final. */
   once?: boolean;
-  /** An object to apply as a dry run, which stores nothing. */
-  dryRun?: string;
+  /** A patch to send as a dry run, which stores nothing. */
+  dryRun?: { contentType: string; body: string };
 }
 
 /** The body of an answer, or undefined for a 404. */
@@ -93,7 +96,7 @@ export class Connection {
   }
 
   read(request: Request): Promise<Answer> {
-    const key = `${request.accept} ${request.path} ${request.dryRun}`;
+    const key = `${request.accept} ${request.path} ${request.dryRun?.body}`;
     if (!this.options.keepsAnswers) return this.enqueue(key, request);
     return this.kept.get(key) ?? keepUnlessFailed(this.kept, key, this.enqueue(key, request));
   }
@@ -144,8 +147,8 @@ export class Connection {
     const { statusCode, headers, text } = await exchange(url, {
       agent,
       tls,
-      headers: { ...credentials, accept, "content-type": dryRun && "application/apply-patch+yaml" },
-      ...(dryRun && { method: "PATCH", body: dryRun }),
+      headers: { ...credentials, accept, "content-type": dryRun?.contentType },
+      ...(dryRun && { method: "PATCH", body: dryRun.body }),
       timeoutMs,
     }).catch((error: unknown) => {
       // A server may close an idle connection just as a request sets out on it, so that is always worth one more attempt.
@@ -153,7 +156,7 @@ export class Connection {
       const retries = this.options.retriesSilence ? Infinity : Number(wasClosed);
       throw new PassingError(`${this.server} cannot be reached: ${networkReason(error)}`, retries);
     });
-    const passing = statusCode >= 500 || [401, 429].includes(statusCode);
+    const passing = (statusCode >= 500 && !text.includes(NOT_IN_SCHEMA)) || [401, 429].includes(statusCode);
     if (!passing) this.answered++;
     if (statusCode === 404) return undefined;
     if (statusCode === 200 || statusCode === 201) return text;

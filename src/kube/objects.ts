@@ -1,7 +1,5 @@
 // Objects as an API server gives them.
-import { at, type Data, isData } from "../core/data";
-import type { Labels, LiveObject } from "../core/objects";
-import { FIELD_MANAGER } from "../core/ownership";
+import type { Labels, LiveObject, ManagedFields, ObjectRef } from "../core/objects";
 
 export interface KubeObject<Spec = unknown, Status = unknown> {
   metadata: {
@@ -12,7 +10,7 @@ export interface KubeObject<Spec = unknown, Status = unknown> {
     generation?: number;
     deletionTimestamp?: string;
     finalizers?: string[];
-    managedFields?: { manager: string; operation: string; fieldsV1?: Record<string, Data> }[];
+    managedFields?: ManagedFields[];
     labels?: Labels;
     annotations?: Labels;
     ownerReferences?: { kind: string; uid: string }[];
@@ -28,11 +26,22 @@ export interface Condition {
   message?: string;
 }
 
-export function liveObject(kind: string, object: KubeObject): LiveObject {
-  const { name, namespace, labels = {}, annotations = {}, deletionTimestamp, generation } = object.metadata;
+export function liveObject(
+  { apiVersion, kind }: Pick<ObjectRef, "apiVersion" | "kind">,
+  object: KubeObject,
+): LiveObject {
+  const {
+    name,
+    namespace,
+    labels = {},
+    annotations = {},
+    deletionTimestamp,
+    generation,
+    managedFields,
+  } = object.metadata;
   const terminating = deletionTimestamp !== undefined;
   const heldBy = terminating ? holdsOn(object) : undefined;
-  return { kind, name, namespace, labels, annotations, generation, terminating, heldBy };
+  return { apiVersion, kind, name, namespace, labels, annotations, generation, managedFields, terminating, heldBy };
 }
 
 /** What holds an object that is being deleted: its finalizers, and for a namespace or a CRD what is left in it. */
@@ -44,19 +53,6 @@ function holdsOn({ metadata: { finalizers = [] }, status }: KubeObject): string[
       /^(Namespace|Terminating)/.test(type) && value === "True" && message ? [message] : [],
     ),
   ];
-}
-
-/** What a map in an object will hold once we have written `ours` in place of what we wrote before. The keys of others stay. */
-export function afterOurWrite(object: KubeObject | undefined, path: string[], ours: Data = {}): Data {
-  const now = at(object, ...path);
-  const ofOthers = Object.entries(isData(now) ? now : {}).filter(([key]) => !isOurField(object, [...path, key]));
-  return { ...Object.fromEntries(ofOthers), ...ours };
-}
-
-/** Whether we were the last to write a field. */
-export function isOurField(object: KubeObject | undefined, path: string[]): boolean {
-  const owned = object?.metadata.managedFields?.find(({ manager }) => manager === FIELD_MANAGER)?.fieldsV1;
-  return at(owned, ...path.map((name) => `f:${name}`)) !== undefined;
 }
 
 export function isOwnedBy({ uid }: { uid: string }): (object: KubeObject) => boolean {

@@ -4,7 +4,7 @@ import { BROKER } from "../../src/apps/kinds/broker";
 import { SERVICE } from "../../src/apps/kinds/service";
 import { TRIGGER } from "../../src/apps/kinds/trigger";
 import { pendingApp } from "../../src/apps/readiness";
-import { ClusterError } from "../../src/kube/errors";
+import { asForbidden, ClusterError } from "../../src/kube/errors";
 
 const A_SERVICE = { apiVersion: "serving.knative.dev/v1", kind: "Service", name: "hello", namespace: "default" };
 const A_TRIGGER = { ...A_SERVICE, apiVersion: "eventing.knative.dev/v1", kind: "Trigger" };
@@ -20,6 +20,7 @@ const object = (ready: object, more = {}): any => ({
 /** Each pending thing on one line, led by whether waiting can help. `found` is the one other object that is asked for. */
 async function pendingOf(ref, live, found?: object, pod?: object, events: object[] = []) {
   const client: any = {
+    unlessForbidden: () => asForbidden,
     find: async () => (found instanceof Error ? Promise.reject(found) : found),
     text: async () => "HTTP probe did not respond Ready, got status code: 404",
     list: async (path) =>
@@ -120,7 +121,10 @@ it("waits after a change of labels until the ingress has them, and serves the Se
       ...object({ status: "True" }, { url, address: { url: "https://hello.local" }, ...revisions }),
       metadata: { generation: 2, labels },
     };
-    const client: any = { find: async () => (found instanceof Error ? Promise.reject(found) : found) };
+    const client: any = {
+      unlessForbidden: () => asForbidden,
+      find: async () => (found instanceof Error ? Promise.reject(found) : found),
+    };
     return (await pendingApp(SERVICE.readiness!, { client, ref: A_SERVICE, live, before: object({}) })).length > 0;
   };
 

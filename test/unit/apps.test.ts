@@ -223,3 +223,26 @@ it("refuses an object that is another's, and a cluster without Serving", () => {
   expect(refusals(urn.replace(/app$/, "web"), { adopt: true })).toContain("[renamed]");
   expect(refusals(urn, { served: false })).toMatch(/the cluster has no Knative Serving. \[prerequisite\]/);
 });
+
+it("keeps two Outputs apart whose keys differ only after a long start, and the secret one out of the ConfigMap", async () => {
+  const folder = `/etc/${"long/".repeat(20)}`;
+  const files = {
+    [`${folder}a`]: pulumi.secret("hunter2"),
+    [`${folder}b`]: pulumi.output("open"),
+    [`${folder}c`]: pulumi.secret("hunter3"),
+  };
+
+  await new KnativeService("hello", { image, files }).finished;
+
+  const { data } = children["hello-files"].inputs;
+  const { stringData } = children["hello-secrets"].inputs;
+  expect([Object.values(data), Object.values(stringData.value)]).toEqual([["open"], ["hunter2", "hunter3"]]);
+});
+
+it("takes a Broker that is constructed inside an apply as a destination", async () => {
+  const subscriber = pulumi.output("other").apply((name) => new KnativeBroker(name));
+
+  await new KnativeTrigger("all", { broker: "events", subscriber }).finished;
+
+  expect(children["all-trigger"].inputs.spec.subscriber.ref).toMatchObject({ kind: "Broker", name: "other" });
+});

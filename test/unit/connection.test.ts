@@ -194,3 +194,45 @@ it("logs in again when the credential has expired, and after a login that failed
 
   expect(logins.count).toBe(3);
 });
+
+it("reads a list page by page, and no further than it is asked to", async () => {
+  const { client, asked } = await cluster(({ url }) => {
+    const page = Number(/continue=page%20(\d)/.exec(url)?.[1] ?? 0);
+    return [200, { items: [page], metadata: { continue: page < 2 ? `page ${page + 1}` : "" } }];
+  });
+
+  expect([await client.list("/pods?labelSelector=a"), await client.list("/pods", 2)]).toEqual([
+    [0, 1, 2],
+    [0, 1],
+  ]);
+  expect(asked.slice(0, 2)).toEqual([
+    "/pods?labelSelector=a&limit=500",
+    "/pods?labelSelector=a&limit=500&continue=page%201",
+  ]);
+});
+
+it.each([
+  ["a refusal", [400, { message: "denied the request" }], "denied the request"],
+  ["a policy's refusal", [403, { message: "denied request" }], "denied request"],
+  [
+    "a field that the CRD lacks",
+    [500, { message: "failed to create typed patch object" }],
+    "failed to create typed patch object",
+  ],
+  [
+    "a narrow role as unchecked",
+    [403, { message: "cannot patch" }],
+    "unchecked: whether the API server admits the objects",
+  ],
+  ["a webhook that is down as no verdict", [500, { message: "failed calling webhook" }], "thrown"],
+  ["a lost login as no verdict", 401, "thrown"],
+])("takes, of a dry run, %s", async (_, answer, expected) => {
+  let outcome: string | undefined;
+  const onForbidden = (what) => (outcome = `unchecked: ${what}`);
+  const { client } = await cluster(({ method }) => (method === "GET" ? [200, RESOURCES] : answer), { onForbidden });
+  const { apiVersion, kind, ...metadata } = service("web");
+
+  const refusal = await client.tryApply({ apiVersion, kind, metadata }).catch(() => ({ message: "thrown" }));
+
+  expect(refusal?.message ?? outcome).toBe(expected);
+});

@@ -10,7 +10,17 @@ export const URN = "urn:pulumi:prod::infra::knative-stack:index:KnativeStack::kn
 
 export const WE = { urn: URN, aliases: [], provider: PLAIN_PROVIDER };
 
+const API_VERSIONS = {
+  Deployment: "apps/v1",
+  ClusterRole: "rbac.authorization.k8s.io/v1",
+  CustomResourceDefinition: "apiextensions.k8s.io/v1",
+  PriorityClass: "scheduling.k8s.io/v1",
+  KnativeServing: "operator.knative.dev/v1beta1",
+  KnativeEventing: "operator.knative.dev/v1beta1",
+};
+
 export const object = (kind, name, more = {}): any => ({
+  apiVersion: API_VERSIONS[kind] ?? "v1",
   kind,
   name,
   labels: {},
@@ -76,6 +86,10 @@ export function cluster(args, annotations: object = { "knative-stack/owner": URN
 /** What the engine's guards are given for a stack of these args on this cluster. */
 export function claimant(planned, facts, who = {}): any {
   const found = preflight(planned, facts, { ...WE, ...who });
-  const manifests = facts.operatorObjects.map(({ kind, name, namespace }) => ({ kind, metadata: { name, namespace } }));
+  const manifests = facts.operatorObjects.map(({ apiVersion, kind, name, namespace }) => ({
+    apiVersion,
+    kind,
+    metadata: { name, namespace },
+  }));
   return { ...found, type: { runs: "Knative" }, waivers: planned.waivers, claims: claimsOf(found, manifests) };
 }

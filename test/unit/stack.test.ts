@@ -249,7 +249,7 @@ it("knows a component's old URNs through the aliases of its ancestors", async ()
   const middle = new pulumi.ComponentResource("my:index:Middle", "new-middle", {}, { parent: top });
   const leaf = new pulumi.ComponentResource("my:index:Leaf", "new-middle-leaf", {}, { parent: middle });
 
-  expect(await aliasesOf(leaf)).toEqual([
+  expect(await Promise.all(aliasesOf(leaf))).toEqual([
     "urn:pulumi:prod::infra::my:index:Old$my:index:Middle$my:index:Leaf::old-middle-leaf",
   ]);
 });

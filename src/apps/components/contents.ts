@@ -11,9 +11,9 @@ import { refOf } from "../../core/objects";
 import { STAMPS } from "../../core/ownership";
 import { poll } from "../../core/poll";
 import { hasUnknown, UNKNOWN } from "../../core/unknown";
-import { FORCED, type KubernetesResource, MANAGED } from "../../engine/register";
+import { FORCED, type KubernetesResource, MANAGED, uidOf } from "../../engine/register";
 import { hasId, settle, underMocks, urnOf } from "../../engine/sdk";
-import { asForbidden, FORBIDDEN } from "../../kube/errors";
+import { FORBIDDEN } from "../../kube/errors";
 import type { KubeObject } from "../../kube/objects";
 import { CONTENT_KINDS, type ContentKind, type Kind } from "../kind";
 import type { LiveApp } from "../readiness";
@@ -77,7 +77,7 @@ async function writeHolder(update: AppUpdate, kind: ContentKind): Promise<Holder
  * A name that no holder has had. It does not come from the contents, as a hash would let anyone who sees it test guesses of a
  * secret. Where the cluster is read it is not random either, so that a preview and its update agree.
  */
-async function freeName({ plan, cluster }: AppUpdate, kind: ContentKind): Promise<string> {
+async function freeName({ plan, cluster, report }: AppUpdate, kind: ContentKind): Promise<string> {
   const [{ kind: owner, metadata }] = plan.objects;
   const { uid, generation } = cluster?.before[0]?.metadata ?? {};
   const salt = cluster || underMocks() || pulumi.runtime.isDryRun() ? "" : randomUUID();
@@ -89,7 +89,10 @@ async function freeName({ plan, cluster }: AppUpdate, kind: ContentKind): Promis
       namespace: metadata.namespace,
       name: `${metadata.name}-${SUFFIXES[kind]}-${digest.slice(0, 8)}`,
     };
-    const found = await cluster?.client.find(ref, true).catch(asForbidden);
+    const found = await cluster?.client
+      .find(ref, true)
+      .catch(cluster.client.unlessForbidden("whether the name for new files or secrets is free"))
+      .catch(report.unreadable);
     if (!found || found === FORBIDDEN) return ref.name;
   }
 }
@@ -104,7 +107,8 @@ export async function giveOwners(
   holders: Holder[],
   service: KubernetesResource,
 ): Promise<void> {
-  if (holders.length === 0) return;
+  // Objects that are rendered to files have no uid by which to own others.
+  if (holders.length === 0 || update.rendersToFiles) return;
   const [own] = update.plan.objects;
   const { apiVersion, kind, metadata } = own;
   const revision = hasRevisions ? await newestRevision(update, service) : undefined;
@@ -140,7 +144,7 @@ export async function giveOwners(
     patch(
       holder,
       "in-use",
-      { apiVersion, kind, name: metadata.name, uid: service.metadata.uid },
+      { apiVersion, kind, name: metadata.name, uid: uidOf(service) },
       {},
       { retainOnDelete: !revision || update.options().retainOnDelete },
     ),
@@ -162,7 +166,7 @@ export async function giveOwners(
 
 /** Undefined where it cannot be read. */
 async function newestRevision(
-  { cluster, plan, gated }: AppUpdate,
+  { cluster, plan, gated, report }: AppUpdate,
   service: KubernetesResource,
 ): Promise<{ name: string; uid: string } | undefined> {
   const [preview, toCome] = [pulumi.runtime.isDryRun(), { name: UNKNOWN, uid: UNKNOWN }];
@@ -175,7 +179,7 @@ async function newestRevision(
     ref,
   ] = [cluster, refOf(plan.objects[0])];
   if (!(await hasId(service))) return toCome;
-  if (preview && (!live || (await previewedChange(service, live)).changesTemplate)) return toCome;
+  if (preview && (!live || (await previewedChange(service, plan.objects[0], live)).changesTemplate)) return toCome;
   const read = async (): Promise<KubeObject | undefined | typeof FORBIDDEN> => {
     const { metadata, status } = (await client.find<LiveApp>(ref)) ?? {};
     const name = status?.latestCreatedRevisionName;
@@ -184,8 +188,14 @@ async function newestRevision(
       ({ type, reason }) => type === "ConfigurationsReady" && reason === "OutOfDate",
     );
     if (!name || isBehind || status.observedGeneration !== metadata?.generation) return undefined;
-    return client.find({ ...ref, kind: "Revision", name }, true).catch(asForbidden);
+    return client
+      .find({ ...ref, kind: "Revision", name }, true)
+      .catch(
+        client.unlessForbidden("which revision uses the files and secrets, so these stay for as long as their Service"),
+      );
   };
-  const found = await poll(read, { until: (each) => each !== undefined, timeoutMs: preview ? 0 : REVISION_MS });
+  const found = await poll(read, { until: (each) => each !== undefined, timeoutMs: preview ? 0 : REVISION_MS }).catch(
+    report.unreadable,
+  );
   return found && found !== FORBIDDEN ? pick(found.metadata, ["name", "uid"]) : undefined;
 }

@@ -65,7 +65,7 @@ async function writeAll(
   kind: Kind,
   checked: AppUpdate,
 ): Promise<{ update: AppUpdate; own: Written }> {
-  const placement = checked.cluster?.placement ?? (await placeApp(component, checked.plan));
+  const placement = checked.cluster?.placement ?? (await placeApp(component, checked.plan, checked.report));
   const writeCompanions = async (
     update: AppUpdate,
     first: boolean,
@@ -102,7 +102,7 @@ async function fromStatus(update: AppUpdate, output: StatusOutput, { resource, l
   if (!live) return UNKNOWN;
   const value = output.read(live.status ?? {});
   if (pulumi.runtime.isDryRun()) {
-    const change = { ...update.loaded, planned, live, ...(await previewedChange(resource, live)) };
+    const change = { ...update.loaded, planned, live, ...(await previewedChange(resource, planned, live)) };
     if (!value || output.stays?.(change) === false) return UNKNOWN;
   }
   // A URL holds the namespace, which may be a secret.

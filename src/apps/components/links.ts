@@ -7,7 +7,6 @@ import { merge } from "../../core/merge";
 import { providerOf } from "../../engine/provider";
 import { publishedFor } from "../../engine/published";
 import type { KubernetesResource } from "../../engine/register";
-import { typeOf } from "../../engine/sdk";
 import { placesMarked, type Reference } from "../destination";
 import type { AppContext, Kind } from "../kind";
 
@@ -52,8 +51,11 @@ export function withReferences(kind: Kind, args: unknown): { linked: unknown; re
   placesOfKind.set(kind.shape, places);
 
   let linked = owner ? mapAt(args, [String(kind.belongsTo?.arg)], () => owner.name) : args;
-  for (const place of places.destination) linked = mapAt(linked, place, (value) => link(value, false), insideOutputs);
-  for (const place of places.reference) linked = mapAt(linked, place, (value) => link(value, true), insideOutputs);
+  // A resource that was constructed inside an `apply` comes as an Output.
+  const linkAs = (isReference: boolean) => (given: unknown) =>
+    insideOutputs(given, (value) => link(value, isReference));
+  for (const place of places.destination) linked = mapAt(linked, place, linkAs(false), insideOutputs);
+  for (const place of places.reference) linked = mapAt(linked, place, linkAs(true), insideOutputs);
   // What is linked later, inside an Output, must not count, as the order of those is not fixed.
   return { linked: mapAt(linked, ["spec"], inRawSpec), resources: [...resources] };
 }
@@ -63,7 +65,8 @@ type Owner = pulumi.Resource & Record<"name" | "namespace", pulumi.Output<string
 /** The application that this one belongs to, where the args give it as a resource. */
 export function ownerIn({ belongsTo }: Kind, args: unknown): Owner | undefined {
   const value = belongsTo && at(args, belongsTo.arg);
-  const fits = pulumi.Resource.isInstance(value) && typeOf(value) === typeToken(String(belongsTo?.className));
+  const fits =
+    pulumi.Resource.isInstance(value) && pulumi.resourceType(value) === typeToken(String(belongsTo?.className));
   return fits && "name" in value ? (value as Owner) : undefined;
 }
 
@@ -97,6 +100,6 @@ export function optionsFor(
   const owner = ownerIn(kind, args);
   const provider = owner && providerOf(owner);
   const given = [opts.provider, ...Object.values(opts.providers ?? {})];
-  const hasOwn = given.some((each) => each && typeOf(each) === "pulumi:providers:kubernetes");
+  const hasOwn = given.some((each) => each && pulumi.resourceType(each) === "pulumi:providers:kubernetes");
   return provider && !hasOwn ? pulumi.mergeOptions({ providers: [provider] }, opts) : opts;
 }

@@ -7,6 +7,7 @@ import type * as pulumi from "@pulumi/pulumi";
 import { idOf, isSameObject, type Labels, type ObjectRef, refOf, resourceTypeOf } from "../../core/objects";
 import { type Identity, ownership, parseUrn, STAMPS } from "../../core/ownership";
 import { isUnknown } from "../../core/unknown";
+import type { Reporter } from "../../engine/report";
 import { aliasesOf, urnOf } from "../../engine/sdk";
 import { readState, type StoredObject } from "../../engine/state";
 import type { AppPlan } from "../kind";
@@ -44,6 +45,7 @@ export function childUrn(component: string, object: Pick<ObjectRef, "apiVersion"
 export async function placeApp(
   component: pulumi.Resource,
   plan: AppPlan,
+  report: Reporter,
   before?: (LiveApp | undefined)[],
 ): Promise<Placement> {
   const [own] = plan.objects;
@@ -55,12 +57,12 @@ export async function placeApp(
   const placed = (moved: unknown, inState: boolean, left: ObjectRef[] = []): Placement => {
     return { suffix: moved ? `${own.suffix}-${idOf(ref)}` : own.suffix, moved: Boolean(moved), inState, left };
   };
-  const identity = { urn: await urnOf(component), aliases: await aliasesOf(component) };
+  const identity = { urn: await urnOf(component), aliases: await Promise.all(aliasesOf(component)) };
   const { annotations = {} } = before?.[0]?.metadata ?? {};
   const isOurs = ownership({ annotations }, identity) === "ours";
   if (!was || (isOurs && isSameObject(was, ref))) return placed(isOurs && annotations[STAMPS.moved], was !== undefined);
 
-  const stored = (await readState())?.filter((object) => isOwnChild(object, plan, identity));
+  const stored = (await readState(report))?.filter((object) => isOwnChild(object, plan, identity));
   const objects = stored ?? [{ ...was, annotations: {} as Labels }, ...(isOurs ? [{ ...ref, annotations }] : [])];
   // Where no check has seen the cluster, a transform may have given the object another name than the plan has.
   const isUnchanged = !before && isSameObject(was, ref);

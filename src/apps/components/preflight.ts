@@ -1,15 +1,16 @@
 // An application's part in preflight: what it reads of the cluster and of the state, and the checks that it runs on that.
 import * as pulumi from "@pulumi/pulumi";
 import { gainedProblems } from "../../core/component";
-import { refOf } from "../../core/objects";
+import { isSameObject, refOf } from "../../core/objects";
 import { type Identity, ownership, parseUrn, STAMPS, wouldBeDeleted } from "../../core/ownership";
 import type { Problem } from "../../core/problems";
 import { hasUnknown } from "../../core/unknown";
 import { type FoundNeed, readNeeds } from "../../engine/guards/needs";
 import type { Findings, Preflight } from "../../engine/preflight";
+import type { Reporter } from "../../engine/report";
 import { perRun, underMocks } from "../../engine/sdk";
 import { readState } from "../../engine/state";
-import type { ClusterClient } from "../../kube/client";
+import { apiPath, type ClusterClient } from "../../kube/client";
 import { liveObject } from "../../kube/objects";
 import { type AppContext, type AppPlan, type Inspected, type Kind, objectTypeOf } from "../kind";
 import { BROKER } from "../kinds/broker";
@@ -34,6 +35,8 @@ export interface Facts extends AppFacts, Inspected {
   placement: Placement;
   context: Partial<AppContext>;
   needs: FoundNeed[];
+  /** Whether an object without which Kubernetes refuses the pod is absent, or may not be read. */
+  lacksPodObject: boolean;
   problems: Problem[];
   /** For each of the plan's objects, the URN of the resource that it passes to this component from. */
   takenFrom: (string | undefined)[];
@@ -55,7 +58,7 @@ export function preflightOf(component: pulumi.Resource, kind: Kind): Preflight<A
         ...(isUpdate ? gainedProblems(plan, plan.withContext({ unread: true })) : []),
       ];
     },
-    read: (client, plan, identity) => readApp(component, kind, client, plan, identity),
+    read: (client, plan, identity, report) => readApp(component, kind, client, plan, identity, report),
     check(planned, facts, identity) {
       const plan = planned.withContext(facts.context);
       const claims = claimsOfApp(kind, plan, facts, identity);
@@ -77,39 +80,36 @@ async function readApp(
   client: ClusterClient,
   plan: AppPlan,
   identity: Identity,
+  report: Reporter,
 ): Promise<Facts> {
-  const [resource, ...before] = await Promise.all([
-    client.resourceOf(kind),
+  const [installed, ...before] = await Promise.all([
+    readInstalled(client, kind),
     ...plan.objects.map((object) => client.find<LiveApp>(refOf(object))),
   ]);
-  const placement = await placeApp(component, plan, before);
+  const placement = await placeApp(component, plan, report, before);
   const { left, inState } = placement;
   const [live = null] = before;
   // What runs is not judged again, as a limit that was lowered since does not stop it.
   const wantsConfig = plan.wantsConfig && (!live || isStoredIn(plan.objects[0].spec, live.spec) === false);
-  const [inspected, clusterConfig, hasPart] = await Promise.all([
+  const [inspected, clusterConfig] = await Promise.all([
     kind.inspect?.({ client, plan: live ? plan.withContext({ live }) : plan, before, left }),
     wantsConfig ? readConfig(client, partServing(kind)) : undefined,
-    resource ?? client.resourceOf(partServing(kind) === "serving" ? SERVICE : BROKER),
   ]);
   const needs = await readNeeds(client, [...commonNeeds(plan, before[0]), ...(inspected?.needs ?? [])]);
   const { takenFrom, duplicates } = findTransfers(plan, before, identity);
   const problems = [
     ...(inspected?.problems ?? []),
     ...duplicates,
-    ...plan.objects.flatMap((object, index) =>
-      index === 0
-        ? []
-        : [...checkImmutable(objectTypeOf(kind, object), object, plan.context, before[index] ?? null)].map((found) => ({
-            ...found,
-            path: object.path,
-          })),
-    ),
-    ...(await checkOtherHolders(plan, before, identity)),
+    ...plan.objects.flatMap((object, index) => {
+      const stored = index > 0 && before[index];
+      const found = stored ? [...checkImmutable(objectTypeOf(kind, object), object, plan.context, stored)] : [];
+      return found.map((each) => ({ ...each, path: object.path }));
+    }),
+    ...(await checkOtherHolders(plan, before, identity, report)),
   ];
   for (const ref of left.filter((old) => kind.holdsEvents && old.kind === kind.kind)) {
     const found = await client.find(ref, true);
-    const old = found && liveObject(ref.kind, found);
+    const old = found && liveObject(ref, found);
     if (old && wouldBeDeleted(old, identity)) problems.push(lostEvents(old, plan.objects[0]));
   }
   const context = { ...inspected?.context, live, clusterConfig };
@@ -117,14 +117,32 @@ async function readApp(
     ...inspected,
     context,
     before,
-    served: resource !== undefined,
-    hasPart: hasPart !== undefined,
+    ...installed,
+    lacksPodObject: (inspected?.needs ?? []).some(
+      ({ admitsPod, ref }) => admitsPod && !needs.some((need) => need.found && isSameObject(need.ref, ref)),
+    ),
     inState,
     placement,
     needs,
     problems,
     takenFrom,
   };
+}
+
+/** The CRDs of Serving and Eventing outlive an install, and so does an object's last status. Their webhooks do not. */
+async function readInstalled(client: ClusterClient, kind: Kind): Promise<Pick<AppFacts, "served" | "hasPart">> {
+  const part = partServing(kind);
+  const [resource, ofPart, webhook] = await Promise.all([
+    client.resourceOf(kind),
+    client.resourceOf(part === "serving" ? SERVICE : BROKER),
+    client
+      .get(
+        apiPath("admissionregistration.k8s.io/v1", "mutatingwebhookconfigurations", "", `webhook.${part}.knative.dev`),
+      )
+      .catch(client.unlessForbidden("whether Knative is still installed")),
+  ]);
+  const isRemoved = ofPart !== undefined && webhook === undefined;
+  return { served: resource !== undefined && !isRemoved, hasPart: ofPart !== undefined && !isRemoved };
 }
 
 /** Companions of one name belong together, so the owner of one is that of the others, wherever those are now. */
@@ -152,11 +170,12 @@ async function checkOtherHolders(
   plan: AppPlan,
   before: (LiveApp | undefined)[],
   identity: Identity,
+  report: Reporter,
 ): Promise<Problem[]> {
   const isForeign = ({ metadata: { annotations = {} } }: LiveApp): boolean =>
     ownership({ annotations }, identity) === "foreign";
   if (!before.some((live) => live && isForeign(live))) return [];
-  const stored = (await readState()) ?? [];
+  const stored = (await readState(report)) ?? [];
   return plan.objects.flatMap((object, index) => {
     const holder = stored.find(
       (each) =>

@@ -3,11 +3,17 @@ import * as pulumi from "@pulumi/pulumi";
 import { sameData } from "../../core/data";
 import { describeObject, type Manifest, refOf } from "../../core/objects";
 import { STAMPS } from "../../core/ownership";
-import { problem } from "../../core/problems";
-import { hasUnknown, UNKNOWN } from "../../core/unknown";
+import { type Problem, problem } from "../../core/problems";
+import { hasUnknown } from "../../core/unknown";
 import { awaitRollout } from "../../engine/gate";
 import { awaitNeeds } from "../../engine/guards/needs";
-import { checkAdmitted, checkReplacement, checkSecretWrite } from "../../engine/guards/trial";
+import {
+  checkAdmitted,
+  checkFieldsExist,
+  checkReplacement,
+  checkSecretWrite,
+  type Trial,
+} from "../../engine/guards/trial";
 import {
   FOREGROUND,
   type KubernetesResource,
@@ -16,11 +22,12 @@ import {
   registerChild,
   waitForReady,
 } from "../../engine/register";
+import type { Reporter } from "../../engine/report";
 import { hasId } from "../../engine/sdk";
 import { isSet } from "../findings";
 import { type AppPlan, type Kind, objectTypeOf, type PlannedObject } from "../kind";
 import { nameOfTemplate } from "../pod/contents";
-import { mustBeReplaced } from "../preflight";
+import { replacingPaths } from "../preflight";
 import { type LiveApp, pendingApp } from "../readiness";
 import { isStoredIn } from "../stored";
 import type { Placement } from "./placement";
@@ -68,8 +75,21 @@ function manifestOf(write: Write, plan?: AppPlan): Manifest {
   return { apiVersion, kind: object.kind, metadata: { ...metadata, annotations }, ...(body ?? { spec }) };
 }
 
-function isReplaced(write: Write): boolean {
-  return mustBeReplaced(write.kind, objectOf(write), write.update.cluster?.before[write.index]);
+/** The paths of the fields whose edit has the object deleted and made again. */
+function replacingPathsOf(write: Write): string[] {
+  const { update, kind, index } = write;
+  return replacingPaths(kind, objectOf(write), update.cluster?.before[index], update.plan.context);
+}
+
+/** Runs a check that asks the API server for a dry run. Without a verdict, a preview warns and `up` fails. */
+async function runTrial(
+  { update: { cluster, children, report } }: Write,
+  object: Manifest,
+  check: (trial: Trial, report: Reporter) => Promise<Problem[]>,
+): Promise<void> {
+  if (!cluster || hasUnknown(object)) return;
+  const trial = { client: cluster.client, object, live: children.claimOn(refOf(object))?.live };
+  report.problems((await check(trial, report).catch(report.unreadable)) ?? []);
 }
 
 /** In `up`, holds back a write that would harm what runs. */
@@ -85,37 +105,35 @@ export async function untilNeedsAreMet(write: Write): Promise<void> {
 
 /** Contents get their owners from the object. Were that refused after they are written, they would stay for good. */
 export async function guardContents(write: Write): Promise<void> {
-  const { cluster, plan, report } = write.update;
+  const { cluster, plan } = write.update;
   const [own] = plan.objects;
   const [live] = cluster?.before ?? [];
   if (!cluster || pulumi.runtime.isDryRun() || Object.keys(own.contents ?? {}).length === 0) return;
   const trial = plan.withContext({ contentNames: { ConfigMap: "trial", Secret: "trial" } });
   // Under a name that it keeps, a revision with other contents would be refused, and one with the same is not written.
   if (live && (isStoredIn(own.spec, live.spec) !== false || isSet(nameOfTemplate(own.spec)))) return;
-  report.problems(await checkAdmitted(cluster.client, manifestOf(write, trial), report));
+  await runTrial(write, manifestOf(write, trial), checkAdmitted);
 }
 
 async function guard(write: Write): Promise<void> {
-  const { update } = write;
-  const { cluster, report } = update;
-  if (!cluster) return;
+  const { update, kind, index } = write;
+  if (!update.cluster) return;
   const object = manifestOf(write);
-  const hasSecret = !sameData(object, manifestOf(write, update.masked));
-  const check = isReplaced(write) ? checkReplacement : hasSecret ? checkSecretWrite : undefined;
-  if (check && !hasUnknown(object)) report.problems(await check(cluster.client, object, report));
+  // Only a kind with a verdict of ours has had its fields checked.
+  if (!kind.judge && !update.cluster.before[index]) await runTrial(write, object, checkFieldsExist);
+  if (replacingPathsOf(write).length > 0) await runTrial(write, object, checkReplacement);
+  else if (!sameData(object, manifestOf(write, update.masked))) await runTrial(write, object, checkSecretWrite);
 }
 
 function register(write: Write, dependsOn: pulumi.Resource[]): KubernetesResource {
-  const { update, kind, placement, index } = write;
+  const { update, placement, index } = write;
   const { cluster, plan } = update;
   const planned = objectOf(write);
-  const { replaceOnChange: field } = objectTypeOf(kind, planned);
-  // The provider would try a known replacement on the object that is still there, and the webhook would refuse it.
-  const unknown = pulumi.runtime.isDryRun() && isReplaced(write) && { [String(field)]: UNKNOWN };
-  const object = update.input((each) => ({
-    ...manifestOf(write, each),
-    ...(unknown && { spec: { ...objectOf(write, each).spec, ...unknown } }),
-  }));
+  const object = update.input((each) => manifestOf(write, each));
+  const replacing = replacingPathsOf(write);
+  const { replaceOnChange } = objectTypeOf(write.kind, planned);
+  // Where the cluster is not read, it is not known whether that field changes.
+  const replaceOnChanges = [...new Set([...replacing, ...(replaceOnChange ? [`spec.${replaceOnChange}`] : [])])];
   // An application that was never ready is not known to be moving, and must not be left marked for deletion.
   const deleteFirst = index === 0 ? !plan.context.earlier : cluster?.deleteFirst?.includes(planned.suffix);
   const takenFrom = cluster?.takenFrom[index];
@@ -124,10 +142,12 @@ function register(write: Write, dependsOn: pulumi.Resource[]): KubernetesResourc
     ...{ path: planned.path, ref: refOf(planned), dependsOn },
     // A custom resource has outputs only for the keys of its args.
     object: planned.body ? object : { ...object, status: undefined },
+    isReplaced: replacing.length > 0,
+    lacksPodObject: index === 0 && cluster?.lacksPodObject,
     options: {
       // Knative copies destinations into a status, those of other objects too, and the output of a container that crashed.
       additionalSecretOutputs: ["status"],
-      ...(field && { replaceOnChanges: [`spec.${field}`] }),
+      ...(replaceOnChanges.length > 0 && { replaceOnChanges }),
       ...(deleteFirst && { deleteBeforeReplace: true }),
       ...(takenFrom && { aliases: [takenFrom] }),
     },

@@ -1,6 +1,6 @@
 // What Eventing's kinds wait for beyond their own Ready, which can be left over from before a change.
 import { apiPath } from "../../kube/client";
-import { asForbidden, FORBIDDEN } from "../../kube/errors";
+import { FORBIDDEN } from "../../kube/errors";
 import type { Pending, Workload } from "../../kube/health";
 import { isOwnedBy } from "../../kube/objects";
 import { readWorkloads } from "../../kube/workloads";
@@ -31,7 +31,7 @@ export const FLOW_READINESS: Readiness = {
   async beyondReady({ client, ref, live }) {
     const all = await client
       .list<LiveApp>(apiPath("messaging.knative.dev/v1", "subscriptions", ref.namespace))
-      .catch(asForbidden);
+      .catch(client.unlessForbidden("whether the Subscriptions of a flow are ready"));
     for (const each of all === FORBIDDEN ? [] : all.filter(isOwnedBy(live.metadata))) {
       const [found] = await pendingApp(EVENTING_READINESS, {
         client,
@@ -55,7 +55,9 @@ export async function pendingWorkload(
   reading: Reading,
   wanted: (workload: Workload) => boolean,
 ): Promise<Pending | undefined> {
-  const all = await readWorkloads(reading.client, String(reading.ref.namespace), wanted).catch(asForbidden);
+  const all = await readWorkloads(reading.client, String(reading.ref.namespace), wanted).catch(
+    reading.client.unlessForbidden("whether the pods of a source have rolled out"),
+  );
   const found = all === FORBIDDEN ? undefined : all.find(({ done, kind }) => !done && kind !== "Job");
   if (!found) return undefined;
   const { kind, name, stuck, progress, crashing, restarts } = found;

@@ -1,13 +1,14 @@
 // The Subscriptions through which a channel-based Broker delivers: Eventing keeps one for each Trigger, with its delivery.
 import { BUILT_IN_BROKER_CLASS } from "../../catalog/config/tables/brokers";
 import { at, type Data, isData, isPartOf, sameData } from "../../core/data";
+import { afterOurWrite } from "../../core/managed-fields";
 import { overlay } from "../../core/merge";
 import type { ObjectRef } from "../../core/objects";
 import { hasUnknown, UNKNOWN } from "../../core/unknown";
 import { apiPath, type ClusterClient } from "../../kube/client";
-import { asForbidden, FORBIDDEN } from "../../kube/errors";
+import { FORBIDDEN } from "../../kube/errors";
 import type { Pending } from "../../kube/health";
-import { afterOurWrite, hasCondition, isOwnedBy } from "../../kube/objects";
+import { hasCondition, isOwnedBy } from "../../kube/objects";
 import type { AppPlan, Repair } from "../kind";
 import { describeCondition, doubtful, type LiveApp, pending, type Reading, readyOf } from "../readiness";
 
@@ -90,7 +91,9 @@ export async function pendingSubscriptions(subscribers: Subscribers, reading: Re
   const { live, before, ref } = reading;
   if (readyOf(live)?.status !== "True") return undefined;
   const changed = before !== undefined && !sameData(before.spec?.delivery, live.spec?.delivery);
-  const found = await subscribers(reading, live.spec?.delivery).catch(asForbidden);
+  const found = await subscribers(reading, live.spec?.delivery).catch(
+    reading.client.unlessForbidden("whether a delivery is in force"),
+  );
   if (found === FORBIDDEN) {
     const advice =
       "Let whoever deploys list Triggers and Subscriptions, get Brokers and patch Subscriptions, and run the update again.";
@@ -116,7 +119,9 @@ export async function repairSubscriptions(
   reading: Reading,
   delivery: unknown,
 ): Promise<Repair[]> {
-  const found = hasUnknown(delivery) ? [] : await subscribers(reading, delivery).catch(asForbidden);
+  const found = hasUnknown(delivery)
+    ? []
+    : await subscribers(reading, delivery).catch(reading.client.unlessForbidden("whether a delivery is in force"));
   return (found === FORBIDDEN ? [] : found).flatMap(({ subscription, wanted }) => {
     if (!subscription || compare(wanted, subscription) !== "overlooked") return [];
     const { name, namespace, uid } = subscription.metadata;

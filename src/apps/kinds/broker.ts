@@ -8,7 +8,6 @@ import { fields, type Of } from "../../core/shapes";
 import { nearest, pathTo, quote } from "../../core/text";
 import { isUnknown, UNKNOWN } from "../../core/unknown";
 import type { ClusterClient } from "../../kube/client";
-import { asForbidden } from "../../kube/errors";
 import { type AppArgs, appFields } from "../args";
 import {
   delivery,
@@ -33,6 +32,7 @@ import { checkReference, type GivenDestination } from "../events/verdict";
 import { isSet } from "../findings";
 import type { AppContext, PlannedObject } from "../kind";
 import { doubtful } from "../readiness";
+import { readSection } from "../rules";
 import {
   checkTopic,
   type KafkaBrokerArgs,
@@ -170,8 +170,7 @@ function defaultDelivery({ metadata }: PlannedObject, { brokerDefaults = "" }: A
   return defaultDeliveryIn(brokerDefaults, String(metadata.namespace), metadata.annotations?.[CLASS_ANNOTATION]);
 }
 
-/** Empty where they cannot be read, so that the shipped ones count. */
+/** Empty where they may not be read, so that the shipped ones count. */
 async function readBrokerDefaults(client: ClusterClient): Promise<string> {
-  const ref = { apiVersion: "v1", kind: "ConfigMap", namespace: "knative-eventing", name: "config-br-defaults" };
-  return String(at(await client.find(ref).catch(asForbidden), "data", "default-br-config") ?? "");
+  return (await readSection(client, "eventing", "br-defaults"))?.["default-br-config"] ?? "";
 }

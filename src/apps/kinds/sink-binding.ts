@@ -10,7 +10,7 @@ import * as is from "../../core/shapes";
 import { fields, inputObject, keysOf, type Of } from "../../core/shapes";
 import { pathTo, quote } from "../../core/text";
 import { apiPath } from "../../kube/client";
-import { asForbidden, FORBIDDEN } from "../../kube/errors";
+import { FORBIDDEN } from "../../kube/errors";
 import type { Pending } from "../../kube/health";
 import type { KubeObject } from "../../kube/objects";
 import type { KnativeService } from "../components/service";
@@ -110,7 +110,9 @@ async function pendingSubject(reading: Reading): Promise<Pending | undefined> {
     name ? metadata.name === name : !selector?.matchExpressions && isPartOf(selector?.matchLabels, metadata.labels);
   if (apiVersion.startsWith("apps/")) return pendingWorkload(reading, isSubject);
   if (apiVersion !== SERVICE.apiVersion || kind !== SERVICE.kind) return undefined;
-  const services = await client.list<LiveApp>(apiPath(apiVersion, SERVICE.plural, ref.namespace)).catch(asForbidden);
+  const services = await client
+    .list<LiveApp>(apiPath(apiVersion, SERVICE.plural, ref.namespace))
+    .catch(client.unlessForbidden("whether the Services that a SinkBinding binds have restarted"));
   for (const service of services === FORBIDDEN ? [] : services.filter(isSubject)) {
     const [found] = await pendingApp(serviceReadiness, {
       client,

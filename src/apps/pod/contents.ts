@@ -34,6 +34,11 @@ interface Variable {
 
 const CONTAINER_LISTS = ["containers", "initContainers"];
 
+/** The id of a file or a variable. It has the whole key, which `pathTo` would shorten until two long keys look the same. */
+export function textId(parentPath: string, key: string): string {
+  return `${parentPath} ${key}`;
+}
+
 /** Each text that could be a secret, by an id that is the same whichever other values are known. */
 export function textsOf(settings: PodSettings, spec: Data): Map<string, string> {
   const containers: [string, ContainerSettings][] = [
@@ -49,7 +54,7 @@ export function textsOf(settings: PodSettings, spec: Data): Map<string, string> 
   ];
   const texts = new Map<string, string>();
   for (const [arg, { files }] of containers)
-    for (const [path, text] of sortedEntries(files)) texts.set(pathTo(arg, "files", path), text);
+    for (const [path, text] of sortedEntries(files)) texts.set(textId(pathTo(arg, "files"), path), text);
   mapVariables(spec, (variable, id) => {
     if (variable.value && !variable.valueFrom) texts.set(id, variable.value);
     return [variable];
@@ -64,7 +69,7 @@ function mapVariables(spec: Data, replace: Replace): Data {
     const containers = at(spec, "template", "spec", list) as Data[] | undefined;
     const replaced = containers?.map((container, index) => {
       const env = (container.env as Variable[] | undefined)?.flatMap((variable) =>
-        replace(variable, pathTo(list, index, "env", String(variable.name)), container),
+        replace(variable, textId(pathTo(list, index, "env"), String(variable.name)), container),
       );
       return env ? { ...container, env } : container;
     });

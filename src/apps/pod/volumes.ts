@@ -7,7 +7,7 @@ import { hasUnknown, isUnknown } from "../../core/unknown";
 import type { AppContext, Contents } from "../kind";
 import type { Origins } from "../origins";
 import type { ContainerSettings, MountSettings } from "./args";
-import { addContent, contentName } from "./contents";
+import { addContent, contentName, textId } from "./contents";
 
 const SOURCES = ["secret", "configMap", "claim", "emptyDir"] as const;
 
@@ -43,7 +43,7 @@ export class Volumes {
   mountsOf({ mounts, files }: ContainerSettings, place: string, arg: string): Data[] {
     const all = [
       ...sortedEntries(mounts).map(([path, mount]) => this.mount(path, mount, pathTo(arg, "mounts", path))),
-      ...sortedEntries(files).map(([path, text]) => this.file(path, text, pathTo(arg, "files", path))),
+      ...sortedEntries(files).map(([path, text]) => this.file(path, text, pathTo(arg, "files"))),
     ];
     all.forEach(([, from], index) => this.origins.derived(pathTo(place, "volumeMounts", index), from));
     return all.map(([mount]) => mount);
@@ -85,8 +85,9 @@ export class Volumes {
   }
 
   /** A file is mounted by itself, so that the image's other files in its folder stay. */
-  private file(mountPath: string, text: string, arg: string): [mount: Data, arg: string] {
-    const kind = this.context.secrets?.includes(arg) ? "Secret" : "ConfigMap";
+  private file(mountPath: string, text: string, filesArg: string): [mount: Data, arg: string] {
+    const arg = pathTo(filesArg, mountPath);
+    const kind = this.context.secrets?.includes(textId(filesArg, mountPath)) ? "Secret" : "ConfigMap";
     const key = addContent(this.contents, kind, mountPath.replace(/^\/+/, "").replaceAll("/", "."), text);
     const name = contentName(this.context, kind);
     const source = kind === "Secret" ? { secret: { secretName: name } } : { configMap: { name } };

@@ -6,7 +6,7 @@ import { describeObject, LAST_APPLIED, type LiveObject, NAMESPACE } from "../../
 import { STAMPS } from "../../core/ownership";
 import { listed } from "../../core/text";
 import { apiPath, type ClusterClient } from "../../kube/client";
-import { asClusterError, ClusterError } from "../../kube/errors";
+import { asForbidden, FORBIDDEN } from "../../kube/errors";
 import type { WorkloadHealth } from "../../kube/health";
 import { type KubeObject, liveObject } from "../../kube/objects";
 import { readWorkloads } from "../../kube/workloads";
@@ -116,8 +116,8 @@ async function withLeavingNamespaces(client: ClusterClient, findings: Findings[]
     // Reading namespaces is a right that `status` can do without.
     const object = await client
       .get<KubeObject>(apiPath("v1", "namespaces", undefined, found.namespace))
-      .catch(asClusterError);
-    const namespace = object instanceof ClusterError ? undefined : object && liveObject(NAMESPACE.kind, object);
+      .catch(asForbidden);
+    const namespace = object === FORBIDDEN ? undefined : object && liveObject(NAMESPACE, object);
     if (!namespace?.terminating) return findings.includes(found) ? [found] : [];
     const problems = [describeTerminating(namespace), ...found.problems];
     return [{ ...found, managedBy: found.managedBy || managerOf(namespace), problems }];

@@ -3,7 +3,7 @@ import type { Need } from "../../core/claims";
 import { isWaived } from "../../core/judge";
 import { describeObject, groupOf } from "../../core/objects";
 import type { ClusterClient } from "../../kube/client";
-import { asForbidden, FORBIDDEN } from "../../kube/errors";
+import { FORBIDDEN } from "../../kube/errors";
 import type { Pending } from "../../kube/health";
 import type { Condition, KubeObject } from "../../kube/objects";
 import { awaitRollout } from "../gate";
@@ -23,7 +23,9 @@ const ABSENT_MS = 30_000;
 /** What may not be read is left out. */
 export async function readNeeds(client: ClusterClient, needs: Need[]): Promise<FoundNeed[]> {
   const reads = needs.map(async (need) => {
-    const found = await client.find<Used>(need.ref).catch(asForbidden);
+    const found = await client
+      .find<Used>(need.ref)
+      .catch(client.unlessForbidden(`whether each ${need.ref.kind} that is used exists and stays`));
     return found === FORBIDDEN ? [] : { ...need, found: found?.metadata.deletionTimestamp ? undefined : found };
   });
   return (await Promise.all(reads)).flat();
@@ -54,12 +56,12 @@ export async function awaitNeeds(
 }
 
 function pendingNeed(need: FoundNeed): Pending[] {
-  const { ref, path, user, found } = need;
+  const { ref, path, user, found, usableWhen = "Ready" } = need;
   const what = `${describeObject(ref)}, for ${user ?? path}`;
   const pending = { what, stuck: false, unfinished: true, advice: `Nothing of it was changed. ${adviceFor(need)}` };
   const isToCome = need.isSlow && readProgram()?.mayMake(ref) !== false;
   if (!found) return [{ ...pending, detail: "it does not exist", refused: !isToCome, patienceMs: ABSENT_MS }];
-  const ready = found.status?.conditions?.find(({ type }) => type === "Ready");
+  const ready = found.status?.conditions?.find(({ type }) => type === usableWhen);
   const hasStatus = groupOf(ref).endsWith(".knative.dev") && ref.namespace !== undefined;
   if (!hasStatus || ready?.status === "True") return [];
   const detail = `it is not ready${ready?.reason ? ` (${ready.reason})` : ""}`;

@@ -1,5 +1,4 @@
 // Refuses a program that lacks or drops what a component needs. That is known only at its end, before the engine deletes.
-import { setImmediate as nextTurn } from "node:timers/promises";
 import * as pulumi from "@pulumi/pulumi";
 import type { Need } from "../../core/claims";
 import { describeObject, NAMESPACE, type ObjectRef } from "../../core/objects";
@@ -8,8 +7,10 @@ import { type Problem, problem } from "../../core/problems";
 import { type KubeObject, liveObject } from "../../kube/objects";
 import type { ClaimedCluster } from "../preflight";
 import { type Program, RANDOM_SUFFIX, readProgram } from "../program";
-import { hasRunFailed, type Reporter } from "../report";
-import { beforeDeletions, perRun } from "../sdk";
+import { hasSkippedApply } from "../program-notes";
+import type { Reporter } from "../report";
+import { checkBeforeDeletions } from "../run-end";
+import { perRun } from "../sdk";
 import { readState } from "../state";
 import { adviceFor, type FoundNeed, readNeeds } from "./needs";
 
@@ -25,28 +26,20 @@ interface Needy {
 /** The components that wait for the program's end. */
 const waiting = perRun((): Promise<Needy | undefined>[] => []);
 
-/**
- * Call it in the constructor. The refusals are unhandled rejections, which is how Pulumi is told of any error that comes
- * after a constructor.
- */
+/** Call it in the constructor. */
 export function checkNeedsAtEnd(needy: Promise<Needy | undefined>): void {
   // The component reports its own failure.
   if (waiting().push(needy.catch(() => undefined)) > 1) return;
-  const checkAll = async (): Promise<void> => {
+  checkBeforeDeletions(async () => {
     const all = (await Promise.all(waiting().splice(0))).filter((each) => each !== undefined);
-    // After a failure nothing is deleted, and the resources that were not reached would look dropped.
-    if (hasRunFailed() || process.exitCode) return;
-    const program = readProgram();
+    const program = readProgram(await hasSkippedApply());
     const checks = all.map(async (each) => {
       const problems = await Promise.all(each.needs.map((need) => checkNeed(each, need, program)));
       each.report.problems(problems.flat());
     });
-    for (const result of await Promise.allSettled(checks))
-      if (result.status === "rejected") void Promise.reject(result.reason);
-    // Node reports those at the end of this turn, which must come before the program's end.
-    await nextTurn();
-  };
-  void beforeDeletions(checkAll);
+    const results = await Promise.allSettled(checks);
+    return results.flatMap((result): unknown => (result.status === "rejected" ? result.reason : []));
+  });
 }
 
 /** `program` is undefined in a plugin. */
@@ -54,7 +47,9 @@ async function checkNeed(needy: Needy, need: FoundNeed, program: Program | undef
   const { ref, path, user = "it" } = need;
   // The update itself may have made what preflight did not find.
   const isStale = !need.found && need.required && !pulumi.runtime.isDryRun();
-  const [now] = isStale ? await readNeeds(needy.cluster.client, [need]).catch(() => []) : [need];
+  const [now] = isStale
+    ? ((await readNeeds(needy.cluster.client, [need]).catch(needy.report.unreadable)) ?? [])
+    : [need];
   const found = now?.found;
   const inDoubt = now && (found ? !isStale && !isPermanent(ref) : need.required);
   if (!inDoubt || (await program?.has(ref, found?.metadata.uid, needy.component))) return [];
@@ -71,7 +66,8 @@ async function checkNeed(needy: Needy, need: FoundNeed, program: Program | undef
     "Keep it in the program, or stop using it.",
     `To let go of it and leave it on the cluster, first run one update with the resource option retainOnDelete: true. If you have, waive "in-use:${ref.name}".`,
   ];
-  return [problem("in-use", { ...where, cause, fix: fix.join("\n") })];
+  const circumstances = program?.hasSkippedApply ? ["unseen-maker" as const] : [];
+  return [problem("in-use", { ...where, cause, fix: fix.join("\n"), circumstances })];
 }
 
 /** Kubernetes lets nobody delete these, so they are no reason to read the state. */
@@ -91,18 +87,18 @@ export function unretainedAmong(needs: Need[]): string[] {
 
 /** Whether Pulumi deletes an object that the program does not have. */
 async function isDropped(
-  { cluster, earlier }: Needy,
+  { cluster, earlier, report }: Needy,
   { ref }: Need,
   found: KubeObject,
   program: Program | undefined,
 ): Promise<boolean> {
-  const live = liveObject(ref.kind, found);
+  const live = liveObject(ref, found);
   if (live.annotations[STAMPS.retained]) return false;
   if (!program) return ownership(live, cluster) === "ours";
   // The state does not show what has been replaced and is still to be deleted.
   const maker = live.annotations["pulumi.com/autonamed"] ? program.makerOf(ref) : undefined;
   if (maker) return !maker.retains || earlier?.unretained?.includes(describeObject(ref)) === true;
-  const stored = await readState();
+  const stored = await readState(report);
   if (!stored) return ownership(live, cluster) !== "foreign";
   return stored.some(({ uid, urn }) => uid === found.metadata.uid && !program.hides(urn));
 }

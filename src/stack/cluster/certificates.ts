@@ -21,7 +21,14 @@ const CONTROLLER_LABELS = "app.kubernetes.io/name=cert-manager,app.kubernetes.io
 export async function readIssuers(client: ClusterClient, names: string[]): Promise<LiveIssuer[]> {
   const reads = names.map(async (name) => {
     const issuer = await client.get<KubeObject<object>>(apiPath(CERT_MANAGER_API, "clusterissuers", undefined, name));
-    return issuer ? [{ ...liveObject("ClusterIssuer", issuer), type: Object.keys(issuer.spec ?? {}).join() }] : [];
+    return issuer
+      ? [
+          {
+            ...liveObject({ apiVersion: CERT_MANAGER_API, kind: "ClusterIssuer" }, issuer),
+            type: Object.keys(issuer.spec ?? {}).join(),
+          },
+        ]
+      : [];
   });
   return (await Promise.all(reads)).flat();
 }

@@ -1,6 +1,6 @@
 // Finds the Operator and its custom resources, whoever made them.
 import { type Part, PARTS } from "../../catalog/types";
-import { VERSION_LABEL } from "../../core/objects";
+import { DEPLOYMENT, VERSION_LABEL } from "../../core/objects";
 import { apiPath, type ClusterClient } from "../../kube/client";
 import type { WorkloadHealth } from "../../kube/health";
 import { type Condition, isOwnedBy, type KubeObject, liveObject } from "../../kube/objects";
@@ -20,15 +20,12 @@ const RESOURCES = { serving: "knativeservings", eventing: "knativeeventings" };
 /** A Deployment that each part always has, under a name that little else uses. */
 const TELLTALES = { serving: "activator", eventing: "eventing-controller" } as const;
 
-/** The field manager under which the provider creates an object from 4.29 on, whatever manager is asked for. */
-const CREATING_MANAGER = "pulumi-kubernetes";
-
 function liveResource(part: Part, resource: Resource): LiveResource {
   const { metadata, spec = {}, status = {} } = resource;
   const generation = metadata.generation ?? 0;
   const ready = status.conditions?.find(({ type }) => type === "Ready");
   return {
-    ...liveObject(KINDS[part], resource),
+    ...liveObject({ apiVersion: API_VERSION, kind: KINDS[part] }, resource),
     part,
     namespace: String(metadata.namespace),
     uid: metadata.uid,
@@ -40,9 +37,6 @@ function liveResource(part: Part, resource: Resource): LiveResource {
     message: ready?.message,
     manifests: status.manifests ?? [],
     status,
-    createdFields: metadata.managedFields?.find(
-      ({ manager, operation }) => manager === CREATING_MANAGER && operation === "Update",
-    )?.fieldsV1?.["f:spec"],
   };
 }
 
@@ -66,7 +60,7 @@ function deploymentsNamed(client: ClusterClient, name: string): Promise<Deployme
 
 export async function readOperators(client: ClusterClient): Promise<LiveOperator[]> {
   return (await deploymentsNamed(client, OPERATOR)).map((deployment) => ({
-    ...liveObject("Deployment", deployment),
+    ...liveObject(DEPLOYMENT, deployment),
     version: /^v?(1\.\d+\.\d+)/.exec(deployment.metadata.labels?.[VERSION_LABEL] ?? "")?.[1],
     image: deployment.spec?.template.spec.containers[0]?.image,
   }));

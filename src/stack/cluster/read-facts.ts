@@ -3,7 +3,7 @@ import type { Part } from "../../catalog/types";
 import { judge } from "../../core/judge";
 import { CLUSTER_ROLE, type LiveObject, type Manifest, NAMESPACE, type ObjectRef, refOf } from "../../core/objects";
 import { apiPath, type ClusterClient } from "../../kube/client";
-import { asForbidden, ClusterError } from "../../kube/errors";
+import { ClusterError } from "../../kube/errors";
 import type { WorkloadHealth } from "../../kube/health";
 import { type KubeObject, liveObject } from "../../kube/objects";
 import type { ClusterFacts, Dependent } from "../model/facts";
@@ -41,7 +41,7 @@ export async function readFacts(client: ClusterClient, plan: Plan, operatorObjec
     const reads = refs.map(async (ref) => {
       const path = resource && apiPath(ref.apiVersion, resource, ref.namespace, ref.name);
       const found = await (path ? client.get<Found>(path) : client.find<Found>(ref));
-      return found ? [{ ...liveObject(ref.kind, found), found }] : [];
+      return found ? [{ ...liveObject(ref, found), found }] : [];
     });
     return (await Promise.all(reads)).flat();
   };
@@ -58,7 +58,9 @@ export async function readFacts(client: ClusterClient, plan: Plan, operatorObjec
     existing(operatorObjects.filter(({ kind }) => kind !== "Secret").map(refOf)),
     // Whoever only configures someone else's Operator may lack the right to read these.
     existing(roleRefs, "clusterroles").catch((error: unknown) =>
-      !plan.operator && asForbidden(error) ? [] : Promise.reject(error),
+      !plan.operator && client.unlessForbidden("whether an earlier install has left ClusterRoles")(error)
+        ? []
+        : Promise.reject(error),
     ),
     existing(neededObjectsOf(plan)),
   ]);
@@ -97,8 +99,8 @@ export async function readFacts(client: ClusterClient, plan: Plan, operatorObjec
 }
 
 /** A few objects are enough to refuse by. Brokers are all read, because any one may be of a source's class. */
-function limitFor(kind: string): string {
-  return kind === "Broker" ? "" : "?limit=100";
+function mostOf(kind: string): number {
+  return kind === "Broker" ? Infinity : 100;
 }
 
 async function readDependents(client: ClusterClient, part: Part, groups: ApiGroup[]): Promise<Dependent[]> {
@@ -106,12 +108,11 @@ async function readDependents(client: ClusterClient, part: Part, groups: ApiGrou
   for (const { name: group, versions } of groups.filter(({ name }) => name in SERVED_KINDS[part])) {
     for (const { groupVersion } of versions) {
       for (const { name, kind } of await client.discover(groupVersion))
-        if (isServed(part, group, kind) && !paths.has(kind))
-          paths.set(kind, apiPath(groupVersion, name) + limitFor(kind));
+        if (isServed(part, group, kind) && !paths.has(kind)) paths.set(kind, apiPath(groupVersion, name));
     }
   }
   const lists = [...paths].map(async ([kind, path]) =>
-    (await client.list<KubeObject<{ broker?: string }>>(path)).map(({ metadata, spec }) => ({
+    (await client.list<KubeObject<{ broker?: string }>>(path, mostOf(kind))).map(({ metadata, spec }) => ({
       part,
       kind,
       namespace: String(metadata.namespace),

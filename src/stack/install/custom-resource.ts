@@ -1,7 +1,6 @@
 // The inputs of a KnativeServing or KnativeEventing, for the resource itself and for its steps.
-import type * as k8s from "@pulumi/kubernetes";
 import { isExact } from "../../catalog/releases";
-import type { Labels } from "../../core/objects";
+import type { Labels, Manifest } from "../../core/objects";
 import { STAMPS } from "../../core/ownership";
 import { MANAGED, waitForReady } from "../../engine/register";
 import { unknownPaths } from "../model/differences";
@@ -20,11 +19,7 @@ export function waitFor(version: string | undefined, gated: boolean): Labels {
 }
 
 /** All but the spec. Call it inside `input`, with the part of the plan that is passed there. */
-export function headOf(
-  update: StackUpdate,
-  { part, name, namespace, own }: PartPlan,
-  more: Labels,
-): k8s.apiextensions.CustomResourceArgs {
+export function headOf(update: StackUpdate, { part, name, namespace, own }: PartPlan, more: Labels): Manifest {
   const notSecret = unknownPaths(partOf(update.plan, part).spec);
   const secretPaths = unknownPaths(partOf(update.masked, part).spec).filter((path) => !notSecret.includes(path));
   const secrets = secretPaths.length > 0 && { [STAMPS.secret]: JSON.stringify(secretPaths) };

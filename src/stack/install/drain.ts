@@ -6,7 +6,7 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import type { Part } from "../../catalog/types";
-import { FOREGROUND, FOREIGN_OBJECT, type KubernetesResource, MANAGED, NO_WAIT } from "../../engine/register";
+import { FOREGROUND, FOREIGN_OBJECT, type KubernetesResource, MANAGED, NO_WAIT, uidOf } from "../../engine/register";
 import { partOf } from "../plan";
 import type { Namespace } from "./namespaces";
 import { registerObject } from "./objects";
@@ -65,5 +65,5 @@ export function holdDeployments(
 
 function referenceTo(resource: KubernetesResource): pulumi.Output<k8s.types.input.meta.v1.OwnerReference> {
   const { apiVersion, kind, metadata } = resource;
-  return pulumi.output({ apiVersion, kind, name: metadata.name, uid: metadata.uid, blockOwnerDeletion: true });
+  return pulumi.output({ apiVersion, kind, name: metadata.name, uid: uidOf(resource), blockOwnerDeletion: true });
 }

@@ -4,6 +4,7 @@ import * as pulumi from "@pulumi/pulumi";
 import type { Part } from "../../catalog/types";
 import { STAMPS } from "../../core/ownership";
 import type { Problem } from "../../core/problems";
+import { metadataForPreview } from "../../engine/dry-run";
 import { registerAtOnce } from "../../engine/register";
 import { lateOptions, settle, urnOf } from "../../engine/sdk";
 import { hasInternalTls } from "../model/certificates";
@@ -64,14 +65,19 @@ export function installPart(
     return [...resources, ...(schedule ? await applySteps(update, schedule, patches, resources) : [])];
   });
 
+  const inputs = started.update.then((update) => {
+    const object = update.input((plan) => {
+      const planned = partOf(plan, part);
+      return { ...headOf(update, planned, waitFor(version, update.gated)), spec: planned.spec };
+    });
+    return { ...object, metadata: metadataForPreview(update, resourceRef(plain), object) };
+  });
   const resource = registerAtOnce(started, {
     suffix: part,
     apiVersion: API_VERSION,
     kind: KINDS[part],
-    metadata: started.update.then((update) =>
-      update.input((plan) => headOf(update, partOf(plan, part), waitFor(version, update.gated)).metadata),
-    ),
-    spec: started.update.then(({ input }) => input((plan) => partOf(plan, part).spec)),
+    metadata: inputs.then(({ metadata }) => metadata),
+    spec: inputs.then(({ spec }) => spec),
     dependsOn: dependencies,
     options: { transforms: late.transforms },
   });

@@ -23,8 +23,7 @@ export async function registerDefaultIssuer(update: StackUpdate, part: Part): Pr
   const { plan, cluster, stamp } = update;
   const planned = partOf(plan, part);
   if (!makesDefaultIssuer(planned, cluster?.facts.issuers ?? [])) return [];
-  // If this second read fails, what preflight found is used.
-  const now = await (cluster && readIssuers(cluster.client, [DEFAULT_ISSUERS[part]]).catch(() => undefined));
+  const now = await (cluster && readIssuers(cluster.client, [DEFAULT_ISSUERS[part]]).catch(update.report.unreadable));
   if (now && !makesDefaultIssuer(planned, now)) return [];
 
   const annotations = { ...MANAGED, ...stamp, ...UNTIL_ISSUED };

@@ -2,7 +2,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { awaitRollout, type Progress } from "../../engine/gate";
 import { urnOf } from "../../engine/sdk";
-import { asForbidden, FORBIDDEN } from "../../kube/errors";
+import { FORBIDDEN } from "../../kube/errors";
 import { readMinReplicas, readWorkloads } from "../../kube/workloads";
 import { readOwnedCertificates } from "../cluster/certificates";
 import { readOwnedWorkloads, readResource } from "../cluster/installs";
@@ -71,7 +71,9 @@ export async function awaitPart(
         preparing || servesTls(live.part, live.spec) ? readOwnedCertificates(client, live) : [],
         preparing ? readVacantLeases(client, live.namespace) : [],
         // Whoever only configures someone else's Operator may lack the right to list autoscalers.
-        readMinReplicas(client, live.namespace).catch(asForbidden),
+        readMinReplicas(client, live.namespace).catch(
+          client.unlessForbidden("whether the autoscalers have reached their minimum"),
+        ),
       ]);
       const health = {
         resource: live,

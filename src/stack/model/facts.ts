@@ -1,6 +1,5 @@
 // The facts about a live cluster. `cluster/` reads them, and `plan/live` decides by them.
 import type { Part } from "../../catalog/types";
-import type { Data } from "../../core/data";
 import type { LiveObject } from "../../core/objects";
 import type { WorkloadHealth } from "../../kube/health";
 import type { Spec } from "./spec";
@@ -28,8 +27,6 @@ export interface LiveResource extends LiveObject {
   manifests: string[];
   /** The whole status, as the Operator wrote it. */
   status?: object;
-  /** The fields of the spec that a provider from 4.29 on wrote when it created the resource, as `fieldsV1` lists them. */
-  createdFields?: Data;
 }
 
 export interface LiveIssuer extends LiveObject {

@@ -186,7 +186,7 @@ describe("applications", () => {
       [`${api}/namespaces/shop/triggers`]: { items: triggers.filter(({ metadata }) => metadata.namespace === "shop") },
     };
     const { url } = await serve((request, response) => {
-      const answer = answers[String(request.url)];
+      const answer = answers[String(request.url).split("?")[0]];
       response.writeHead(answer ? 200 : 403).end(JSON.stringify(answer ?? { kind: "Status", message: "forbidden" }));
     });
     return command("status", ...kubeconfigFor(url), ...args);

@@ -60,7 +60,10 @@ it("takes any addressable component as a destination, also in lists and in Outpu
 it("puts a Subscription beside its Channel, and a binding beside its Service", async () => {
   const channel = new KnativeChannel("in", { namespace: "shop" });
   const web = new KnativeService("web", { image: "app:1", namespace: "shop" });
-  const worker = new k8s.apps.v1.Deployment("worker", { metadata: { name: "worker" } });
+  const worker = new k8s.apps.v1.Deployment("worker", {
+    metadata: { name: "worker" },
+    spec: { selector: {}, template: {} },
+  });
   const all = [
     new KnativeSubscription("a", { channel, subscriber: web }),
     new KnativeSinkBinding("b", { subject: web, sink: channel }),

@@ -1,7 +1,8 @@
 // What the args of Eventing's kinds become.
 import { expect, it } from "vitest";
+import { commonNeeds } from "../../../src/apps/needs";
 import { UNKNOWN } from "../../../src/core/unknown";
-import { app, LEAST_ARGS } from "./support";
+import { app, LEAST_ARGS, recordOf } from "./support";
 
 const sink = { uri: "http://sink" };
 const ref = { apiVersion: "v1", kind: "Service", name: "a" };
@@ -128,4 +129,37 @@ it.each([
   [{ keepJobs: true }, undefined],
 ])("gives a JobSink's Jobs another life than an hour for %j", (args, seconds) => {
   expect(app("JobSink", args).objects[0].spec.job.spec.ttlSecondsAfterFinished).toBe(seconds);
+});
+
+it("renames deadLetter and caCerts where they are Eventing's fields, and not where they are the user's keys", () => {
+  const own = { deadLetter: "a", caCerts: "b" };
+  const channelTemplate = { apiVersion: "messaging.knative.dev/v1", kind: "InMemoryChannel", spec: own };
+  const subscriber = { uri: "https://sink", caCerts: "pem" };
+  const specOf = (kind, args) => app(kind, args).objects[0].spec;
+
+  expect(specOf("Trigger", { filter: own, subscriber, delivery: { retry: 1, deadLetter: subscriber } })).toMatchObject({
+    filter: { attributes: own },
+    subscriber: { CACerts: "pem" },
+    delivery: { deadLetterSink: { CACerts: "pem" } },
+  });
+  expect(specOf("Trigger", { filters: [{ not: { exact: own } }] }).filters).toEqual([{ not: { exact: own } }]);
+  expect(specOf("PingSource", { ceOverrides: { extensions: own } }).ceOverrides.extensions).toEqual(own);
+  expect(specOf("Channel", { channelTemplate }).channelTemplate.spec).toEqual(own);
+});
+
+it("renames the same fields back for import, and no key of the user's", () => {
+  const filter = { deadLetterSink: "a", CACerts: "b" };
+  const spec = { filter: { attributes: filter }, delivery: { deadLetterSink: { CACerts: "pem" } } };
+
+  const moves = recordOf("Trigger").moves!({ name: "a", labels: {}, annotations: {}, spec });
+
+  expect(moves.map(({ args }) => args)).toEqual([{ filter }, { delivery: { deadLetter: { caCerts: "pem" } } }]);
+});
+
+it("takes a Kubernetes Service and a Knative Service of one name for two objects", () => {
+  const knative = { ...ref, apiVersion: "serving.knative.dev/v1" };
+  const live: any = { metadata: {}, spec: { subscriber: { ref } } };
+  const isRequired = (subscriber) => commonNeeds(app("Trigger", { subscriber }), live).at(-1)!.required;
+
+  expect([isRequired({ ref }), isRequired({ ref: knative })]).toEqual([false, true]);
 });

@@ -1,10 +1,10 @@
 // Spells a Service as the one that runs is spelt, wherever both mean the same. Any other spelling would make a new revision.
 import { at, type Data, entriesOf, sameData } from "../../../core/data";
+import { afterOurWrite } from "../../../core/managed-fields";
 import { overlay } from "../../../core/merge";
 import type { Labels } from "../../../core/objects";
 import { STAMPS } from "../../../core/ownership";
 import { isUnknown } from "../../../core/unknown";
-import { afterOurWrite } from "../../../kube/objects";
 import type { PlannedObject } from "../../kind";
 import type { Container, Pod } from "../../pod/view";
 import type { LiveApp } from "../../readiness";

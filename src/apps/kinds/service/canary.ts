@@ -1,9 +1,10 @@
 // The traffic of a Service whose program names no revision. It follows from `canary` and from what the Service serves now.
 import { type Data, entriesOf, tidy } from "../../../core/data";
+import { isOurField } from "../../../core/managed-fields";
 import { STAMPS } from "../../../core/ownership";
 import { checkRequired, type Problem, problem, type Problems } from "../../../core/problems";
 import { isUnknown, type Unknown, UNKNOWN } from "../../../core/unknown";
-import { hasCondition, isOurField } from "../../../kube/objects";
+import { hasCondition } from "../../../kube/objects";
 import type { AppContext, PlannedObject } from "../../kind";
 import type { LiveApp } from "../../readiness";
 import type { ServiceSettings } from "./args";
@@ -31,7 +32,7 @@ function trafficOf(
   const stable = live && stableRevision(live);
   const toLatest = canary && [tidy({ latestRevision: true, percent: 100, tag })];
   // A split that another tool has made is left to it.
-  const endsOurSplit = live && isSplit(live) && (isStamped(live) || isOurField(live, ["spec", "traffic"]));
+  const endsOurSplit = live && isSplit(live) && (isStamped(live) || isOurField(live.metadata, ["spec", "traffic"]));
   if (!live || !stable || !(canary || endsOurSplit)) return toLatest;
   const changes = changesTemplate(own, live);
   // A first revision has none before it, so it keeps all requests until there is a second.

@@ -1,8 +1,8 @@
 // A Service's outputs, from its status.
 import { entriesOf, sameData } from "../../../core/data";
+import { afterOurWrite } from "../../../core/managed-fields";
 import type { Labels } from "../../../core/objects";
 import { hasUnknown } from "../../../core/unknown";
-import { afterOurWrite } from "../../../kube/objects";
 import type { AppSettings } from "../../args";
 import type { Kind, PlannedObject, PreviewedChange } from "../../kind";
 import { nameOfTemplate } from "../../pod/contents";

@@ -3,7 +3,7 @@ import { at, entriesOf, sameData } from "../../../core/data";
 import type { ObjectRef } from "../../../core/objects";
 import { apiPath, type ClusterClient } from "../../../kube/client";
 import { diagnose, type Diagnosis, type Event, matchInEvents, type Pod } from "../../../kube/diagnosis";
-import { asForbidden, FORBIDDEN } from "../../../kube/errors";
+import { FORBIDDEN } from "../../../kube/errors";
 import type { Pending, Workload } from "../../../kube/health";
 import { hasCondition } from "../../../kube/objects";
 import {
@@ -65,7 +65,9 @@ async function pendingService(reading: Reading): Promise<Pending | undefined> {
       : pendingRoute(reading);
   }
   if (newest && newest !== latestReadyRevisionName) {
-    const revision = await pendingRevision(client, { ...ref, kind: "Revision", name: newest }).catch(asForbidden);
+    const revision = await pendingRevision(client, { ...ref, kind: "Revision", name: newest }).catch(
+      client.unlessForbidden("why a revision is not ready"),
+    );
     // Whoever deploys an app may lack the right to read its revisions, and then gets the Service's own words.
     if (revision === FORBIDDEN) return notReady(reading, { faults: /^(?!RevisionFailed$)/, doubts: SERVING_FAULTS });
     return revision ?? notReady(reading, serviceReadiness);
@@ -105,7 +107,9 @@ async function pendingRevision(client: ClusterClient, ref: ObjectRef): Promise<P
   const hasCrashed = failed && /^ExitCode/.test(ready?.reason ?? "");
   if (failed && !hasCrashed) return pending(what, detail, true);
 
-  const pods = await diagnosePods(client, revision.metadata).catch(asForbidden);
+  const pods = await diagnosePods(client, revision.metadata).catch(
+    client.unlessForbidden("why a revision is not ready"),
+  );
   if (pods === FORBIDDEN) return hasCrashed ? doubtful(what, detail) : pending(what, detail);
   const { stuck, crashing, restarts, probe } = pods;
   if (!stuck && probe) return { ...(WRONG_PROBE.test(probe) ? doubtful(what, probe) : pending(what, probe)), restarts };

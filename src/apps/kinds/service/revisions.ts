@@ -6,11 +6,12 @@ import { STAMPS } from "../../../core/ownership";
 import { type Problem, problem } from "../../../core/problems";
 import { pathTo } from "../../../core/text";
 import { isUnknown } from "../../../core/unknown";
-import { asForbidden, FORBIDDEN } from "../../../kube/errors";
+import { FORBIDDEN } from "../../../kube/errors";
 import type { Inspected, Inspection, PlannedObject } from "../../kind";
 import { nameOfTemplate } from "../../pod/contents";
 import type { LiveApp } from "../../readiness";
 import { isStoredIn } from "../../stored";
+import type { ServiceSettings } from "./args";
 import { stableRevision } from "./canary";
 import type { TrafficTarget } from "./verdict/traffic";
 
@@ -45,11 +46,30 @@ export function inputsOf(pod: unknown): Input[] {
   ].filter((each): each is Input => typeof each.name === "string");
 }
 
+/** The fields of a pod that name an object of the whole cluster. */
+const CLASSES = {
+  priorityClassName: { apiVersion: "scheduling.k8s.io/v1", kind: "PriorityClass" },
+  runtimeClassName: { apiVersion: "node.k8s.io/v1", kind: "RuntimeClass" },
+};
+
 function neededBy(pod: unknown, namespace: string | undefined): ObjectRef[] {
-  const inputs = inputsOf(pod).filter(({ name, optional }) => !optional && !isUnknown(name));
-  return inputs
-    .filter((input, index) => inputs.findIndex((other) => isSameObject(other, input)) === index)
-    .map(({ kind, name }) => ({ apiVersion: "v1", kind, name, namespace }));
+  const inputs = inputsOf(pod).filter(({ optional }) => !optional);
+  const refs = [
+    ...inputs.map(({ kind, name }) => ({ apiVersion: "v1", kind, name, namespace })),
+    ...Object.entries(CLASSES).map(([field, type]) => ({ ...type, name: String(at(pod, field) ?? "") })),
+  ].filter(({ name }) => name && !isUnknown(name));
+  return refs.filter((ref, index) => refs.findIndex((other) => isSameObject(other, ref)) === index);
+}
+
+/** Whether Kubernetes refuses a pod that names this object while it is absent. Every namespace gets the account `default`. */
+function admitsPod({ kind, name }: ObjectRef): boolean {
+  return kind === "ServiceAccount" ? name !== "default" : Object.values(CLASSES).some((type) => type.kind === kind);
+}
+
+/** Where the traffic follows from `canary`, the share that the revision from before the canary keeps. */
+function stableShare({ canary }: ServiceSettings): number {
+  if (!canary) return 0;
+  return typeof canary.percent === "number" ? 100 - canary.percent : 100;
 }
 
 export async function inspectRevisions({
@@ -63,14 +83,19 @@ export async function inspectRevisions({
   const running = neededBy(at(live?.spec, "template", "spec"), service.namespace);
   const needs: Need[] = neededBy(at(own.spec, "template", "spec"), service.namespace).map((ref) => ({
     ...{ ref, path: "spec.template", user: "its newest revision" },
-    required: running.some((each) => isSameObject(each, ref)),
-    ifAbsent: "No new pod can start without it. Make it again, or stop using it.",
+    required: admitsPod(ref) || running.some((each) => isSameObject(each, ref)),
+    admitsPod: admitsPod(ref),
+    ifAbsent: "No new pod can start without it. Make it, correct its name, or stop using it.",
   }));
   const find = (name: string): Promise<LiveApp | undefined | typeof FORBIDDEN> =>
-    client.find<LiveApp>({ ...service, kind: "Revision", name }).catch(asForbidden);
+    client
+      .find<LiveApp>({ ...service, kind: "Revision", name })
+      .catch(client.unlessForbidden("whether the revisions that get traffic exist and can start"));
   const problems = await checkNameIsFree(own, live, find);
   const stable = live && own.metadata.annotations?.[STAMPS.template] && stableRevision(live);
-  const targets = stable ? [{ revisionName: stable, percent: 100 }] : entriesOf(own.spec.traffic);
+  const targets = stable
+    ? [{ revisionName: stable, percent: stableShare(plan.settings) }]
+    : entriesOf(own.spec.traffic);
   for (const [index, { revisionName: name, percent, tag }] of (targets as TrafficTarget[]).entries()) {
     if (typeof name !== "string" || isUnknown(name)) continue;
     const path = stable ? "canary" : pathTo("traffic", index);

@@ -2,7 +2,7 @@
 // its redirect. Their change makes no new generation, so Ready can be left over from before it.
 import { sameData } from "../../../core/data";
 import type { Labels } from "../../../core/objects";
-import { asForbidden, FORBIDDEN } from "../../../kube/errors";
+import { FORBIDDEN } from "../../../kube/errors";
 import type { Pending } from "../../../kube/health";
 import type { KubeObject } from "../../../kube/objects";
 import { type AppStatus, type LiveApp, pending, type Reading, readyOf } from "../../readiness";
@@ -33,7 +33,9 @@ export async function pendingRoute(reading: Reading): Promise<Pending | undefine
 export async function pendingRedirect({ client, ref, live, before }: Reading): Promise<Pending | undefined> {
   const protocolOf = ({ metadata }: KubeObject): unknown => httpProtocolIn(metadata.annotations)[1];
   if (!before || protocolOf(before) === protocolOf(live) || readyOf(live)?.status !== "True") return undefined;
-  const ingress = await client.find<Ingress>({ ...ref, ...INGRESS }).catch(asForbidden);
+  const ingress = await client
+    .find<Ingress>({ ...ref, ...INGRESS })
+    .catch(client.unlessForbidden("whether the ingress has a Service's new setting for plain HTTP"));
   const isDone = ingress === FORBIDDEN || (ingress && protocolOf(ingress) === protocolOf(live) && isCurrent(ingress));
   return isDone ? undefined : pending(`Ingress ${ref.name}`, "it does not have the new setting for plain HTTP yet");
 }
@@ -44,7 +46,9 @@ function isCurrent(ingress: Ingress): boolean {
 
 async function hasLabels({ client, ref, live, before, waitedMs = 0 }: Reading, isLocal: boolean): Promise<boolean> {
   if (!before || sameData(before.metadata.labels, live.metadata.labels)) return true;
-  const ingress = await client.find<Ingress>({ ...ref, ...INGRESS }).catch(asForbidden);
+  const ingress = await client
+    .find<Ingress>({ ...ref, ...INGRESS })
+    .catch(client.unlessForbidden("whether the ingress has a Service's new labels"));
   if (ingress !== FORBIDDEN) return ingress !== undefined && isRouted(ingress, live);
   // Serving reports a new URL as ready only once the ingress has it.
   return isLocal || live.status?.url !== before.status?.url || waitedMs >= SETTLING_MS;

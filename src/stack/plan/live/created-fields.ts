@@ -1,6 +1,7 @@
 // From 4.29 on, the provider creates a custom resource under a field manager of its own. Only the resource's first
 // update takes those fields over, so until then a step cannot remove one by leaving it out. It overwrites it instead.
 import { type Data, isData } from "../../../core/data";
+import { createdFields } from "../../../core/managed-fields";
 import { merge } from "../../../core/merge";
 import { isUnknown } from "../../../core/unknown";
 import type { LiveResource } from "../../model/facts";
@@ -9,7 +10,8 @@ import { bundlesOf, type Target } from "../../model/target";
 
 /** Fills in each such field that a step leaves out: a list as empty, a switch as off, and an image as the shipped one. */
 export function withCreatedFieldsUnset(spec: Spec, target: Target, live: LiveResource): Spec {
-  if (!live.createdFields) return spec;
+  const created = createdFields(live)?.["f:spec"];
+  if (!isData(created)) return spec;
   const shipped = merge<Spec>(
     { registry: { default: "" } },
     ...bundlesOf(target).map(({ images }) => ({
@@ -17,7 +19,7 @@ export function withCreatedFieldsUnset(spec: Spec, target: Target, live: LiveRes
       config: canonicalConfig(images.config),
     })),
   );
-  return unset(spec, live.spec, live.createdFields, shipped) as Spec;
+  return unset(spec, live.spec, created, shipped) as Spec;
 }
 
 function unset(wanted: unknown, live: unknown, fields: Data, shipped: unknown): unknown {

@@ -1,0 +1,92 @@
+// Which field manager owns which fields of an object, and so which fields our next write removes by leaving them out.
+//
+// From 4.29 on, the provider creates an object under a field manager of its own. In the object's first update it moves those
+// fields to ours, and kubectl's fields in any update. A dry run moves no field, so it keeps some that the update removes.
+import { at, type Data, entriesOf, isData, isPartOf, jsonObject } from "./data";
+import type { Labels, ManagedFields } from "./objects";
+import { FIELD_MANAGER, STAMPS } from "./ownership";
+import { isUnknown } from "./unknown";
+
+const CREATING_MANAGER = "pulumi-kubernetes";
+
+/** The managers whose fields the provider moves to ours, as `<operation> <manager>`. It matches the start of a name. */
+const TAKEN_OVER = /^(Apply kubectl|Update (kubectl|before-first-apply|pulumi-(resource-)?kubernetes))/;
+
+/** The metadata of an object on a cluster. */
+interface Metadata {
+  annotations?: Labels;
+  managedFields?: ManagedFields[];
+}
+
+/** An object without the owner annotation is still to be adopted, and the write that adopts it moves no field. */
+function entriesToMove({ annotations, managedFields = [] }: Metadata): ManagedFields[] {
+  if (annotations?.[STAMPS.owner] === undefined) return [];
+  return managedFields.filter(
+    ({ operation, manager, subresource }) => !subresource && TAKEN_OVER.test(`${operation} ${manager}`),
+  );
+}
+
+function ourFields({ managedFields }: Metadata): Data | undefined {
+  return managedFields?.find(({ manager }) => manager === FIELD_MANAGER)?.fieldsV1;
+}
+
+/** Whether our own field manager has written the object, or a dry run shows it as written by that manager. */
+export function hasOurManager(metadata: Metadata): boolean {
+  return ourFields(metadata) !== undefined;
+}
+
+/** The fields that the provider wrote when it created the object for us, until it has updated the object once. */
+export function createdFields(metadata: Metadata): Data | undefined {
+  return entriesToMove(metadata).find(({ manager }) => manager === CREATING_MANAGER)?.fieldsV1;
+}
+
+/** Whether the program has written a field, be it in the update that created the object. */
+export function isOurField(metadata: Metadata, path: string[]): boolean {
+  const keys = path.map((name) => `f:${name}`);
+  return [ourFields(metadata), createdFields(metadata)].some((owned) => at(owned, ...keys) !== undefined);
+}
+
+/** What a map in an object will hold once we have written `ours` in place of what we wrote before. The keys of others stay. */
+export function afterOurWrite(object: { metadata: Metadata }, path: string[], ours: Data = {}): Data {
+  const now = at(object, ...path);
+  const ofOthers = Object.entries(isData(now) ? now : {}).filter(
+    ([key]) => !isOurField(object.metadata, [...path, key]),
+  );
+  return { ...Object.fromEntries(ofOthers), ...ours };
+}
+
+/** Whether the object's next update moves any field to our manager. */
+export function hasFieldsToMove(metadata: Metadata): boolean {
+  return entriesToMove(metadata).length > 0;
+}
+
+/** The paths of the fields that an update to `planned` removes, and that a dry run of that update keeps. */
+export function keptByDryRun(metadata: Metadata, planned: object): string[][] {
+  return entriesToMove(metadata).flatMap(({ fieldsV1 }) => droppedPaths(fieldsV1, planned));
+}
+
+/** An update to `planned` as a JSON merge patch, in which a field is removed by a null, whichever manager owns the field. */
+export function asMergePatch(metadata: Metadata, planned: object): Data {
+  const patch = structuredClone(planned) as Data;
+  for (const path of [...keptByDryRun(metadata, planned), ...droppedPaths(ourFields(metadata), planned)]) {
+    const parent = at(patch, ...path.slice(0, -1)) as Data;
+    // A list that only loses an entry needs no null, as a merge patch replaces each list as a whole.
+    parent[String(path.at(-1))] ??= null;
+  }
+  return patch;
+}
+
+/** The outermost of the `owned` fields that `planned` lacks. For a part of a list, it is the path of that list. */
+function droppedPaths(owned: unknown, planned: unknown): string[][] {
+  if (!isData(owned) || isUnknown(planned)) return [];
+  return Object.entries(owned).flatMap(([key, inner]) => {
+    const name = key.slice(2);
+    // The key `k:{"name":"a"}` stands for the entry of a list that has this name.
+    if (key.startsWith("k:")) {
+      const entry = entriesOf(planned).find((each) => isPartOf(jsonObject(name), each));
+      return !entry || droppedPaths(inner, entry).length > 0 ? [[]] : [];
+    }
+    if (!key.startsWith("f:") || !isData(planned)) return [];
+    return planned[name] === undefined ? [[name]] : droppedPaths(inner, planned[name]).map((path) => [name, ...path]);
+  });
+}
