@@ -5,14 +5,12 @@ const MINUTE = 60_000;
 /** Hooks install and delete whole projects, while a build may have both cores. */
 const patient = { testTimeout: 6 * MINUTE, hookTimeout: 4 * MINUTE };
 
-/** A suite whose files each start a cluster. They take turns, as one cluster keeps two cores busy. */
-const withCluster = { poolOptions: { forks: { singleFork: true } }, ...patient };
-
 const globalSetup = "test/install-tools.ts";
 const setupFiles = "test/yield-between-tests.ts";
 
 export default defineConfig({
   test: {
+    // A file of the e2e suite starts a cluster, and keeps about one core busy.
     maxWorkers: "100%",
     projects: [
       {
@@ -35,9 +33,9 @@ export default defineConfig({
           testTimeout: 15 * MINUTE,
         },
       })),
-      { test: { name: "e2e", include: ["test/e2e/**/*.test.ts"], globalSetup, ...withCluster } },
-      // Its tools are installed before it is cut off from the network.
-      { test: { name: "real", include: ["test/real/**/*.test.ts"], ...withCluster } },
+      { test: { name: "e2e", include: ["test/e2e/**/*.test.ts"], globalSetup, ...patient } },
+      // `npm run test:real` installs the tools, and starts each file cut off from the network.
+      { test: { name: "real", include: ["test/real/*.test.ts"], ...patient } },
     ],
   },
 });

@@ -6,7 +6,7 @@ import { tools } from "./sandbox/tools";
 const BY_SUITE: Record<string, Tool[]> = {
   package: [...PULUMI_TOOLS, "actionlint"],
   tools: [...CORE_TOOLS, "knative-programs", "envoy"],
-  e2e: [...CORE_TOOLS, "old-pulumi", "kubectl", "helm", "bwrap", "gateway-api-crds"],
+  e2e: [...CORE_TOOLS, "old-pulumi", "new-node", "kubectl", "helm", "bwrap", "gateway-api-crds"],
 };
 
 export default async function installTools({ name }: TestProject) {

@@ -6,7 +6,7 @@ import { succeeded } from "../sandbox/processes";
 import type { Project } from "../sandbox/project";
 import { startSimulatedSandbox } from "../sandbox/simulated";
 import { answerForServing } from "../sandbox/simulated/controllers";
-import { exitWithError } from "../sandbox/tools";
+import { exitWithError } from "../sandbox/machine";
 import { type Figures, machine, median, RECORD_USAGE, seconds, usageOf, withSpread } from "./measure";
 
 const IMAGE = "dev.local/app";

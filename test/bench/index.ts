@@ -4,7 +4,7 @@ import { startRealSandbox } from "../sandbox/real";
 import { continueIsolated } from "../sandbox/real/isolation";
 import { FORMATS } from "../sandbox/released";
 import { startSimulatedSandbox } from "../sandbox/simulated";
-import { exitWithError } from "../sandbox/tools";
+import { exitWithError } from "../sandbox/machine";
 import { component, handWritten, helmAndKubectl, released } from "./contenders";
 import { type Figures, machine, median, withSpread } from "./measure";
 import { planningTable } from "./planning";

@@ -9,7 +9,8 @@ const { devDependencies: pinned, peerDependencies: peers } = JSON.parse(
   readFileSync(join(CHECKOUT, "package.json"), "utf8"),
 );
 export const OLDEST_KUBERNETES = peers["@pulumi/kubernetes"].slice(1);
-export const NEWEST_KUBERNETES = "4.34.2";
+export const NEWEST_KUBERNETES = pinned["@pulumi/kubernetes"];
+export const OLDEST_SDK = peers["@pulumi/pulumi"].slice(1);
 
 type Host = Pick<Workspace, "folder" | "project">;
 
@@ -34,12 +35,27 @@ export async function pack(host: Host): Promise<string> {
 }
 
 /** A project with a node_modules of its own, which hides the workspace's links to the checkout. */
-export async function consumer(host: Host, name: string, source: string, kubernetes: string, manifest: object = {}) {
+export async function consumer(
+  host: Host,
+  name: string,
+  source: string,
+  kubernetes: string,
+  manifest: object = {},
+  sdk: string = pinned["@pulumi/pulumi"],
+) {
   const project = await host.project(name);
   project.file("package.json", JSON.stringify({ name, private: true, ...manifest }));
   const types = Object.keys(pinned).filter((each) => each.startsWith("@types/"));
-  const others = ["@pulumi/pulumi", "typescript", ...types].map((each) => `${each}@${pinned[each]}`);
-  await npm(host, project.folder, "install", source, `@pulumi/kubernetes@${kubernetes}`, ...others);
+  const others = ["typescript", ...types].map((each) => `${each}@${pinned[each]}`);
+  await npm(
+    host,
+    project.folder,
+    "install",
+    source,
+    `@pulumi/kubernetes@${kubernetes}`,
+    `@pulumi/pulumi@${sdk}`,
+    ...others,
+  );
   return project;
 }
 

@@ -4,14 +4,15 @@ import { delimiter, dirname, join } from "node:path";
 import { parseArgs } from "node:util";
 import { shellWord } from "../../src/core/text";
 import type { Sandbox } from "./base";
+import { exitWithError } from "./machine";
 import { succeeded, until } from "./processes";
 import { type Project, UP } from "./project";
 import { startRealSandbox } from "./real";
 import { APP_IMAGE, call, receivedEvents, sendEvent } from "./real/apps";
-import { continueIsolated, isIsolated, joinCommand, missingForRealPods } from "./real/isolation";
+import { continueIsolated, installForRealPods, joinCommand, whyNoNamespaces } from "./real/isolation";
 import { TRAEFIK, withTraefik } from "./real/prerequisites";
 import { startSimulatedSandbox } from "./simulated";
-import { exitWithError, tool } from "./tools";
+import { tool } from "./tools";
 
 interface Demo {
   sandbox: Sandbox;
@@ -106,7 +107,8 @@ async function offerShell({ sandbox, project, enter, suggestions }: Demo) {
 
 async function main() {
   const { keep } = parseArgs({ options: { keep: { type: "boolean" } } }).values;
-  const missing = isIsolated() ? undefined : missingForRealPods();
+  await installForRealPods();
+  const missing = whyNoNamespaces();
   if (!missing) await continueIsolated();
   // Exiting closes the pipes that every child process is tied to, and removes the sandbox's folder.
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => process.exit(130));

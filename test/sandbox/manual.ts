@@ -8,5 +8,5 @@ export function blocksOf(page: string): string[] {
   return [...text.matchAll(/^```(?:sh|ts)\n([^]*?)^```/gm)].map(([, code]) => code);
 }
 
-const [install, program, deploy, remove, mistake, , look] = blocksOf("README.md");
+const [, install, program, deploy, remove, mistake, , look] = blocksOf("README.md");
 export const README = { install, program, deploy, remove, mistake, look };

@@ -30,6 +30,13 @@ export class Project {
     return this;
   }
 
+  /** Has this project run on the packages and the Node of another. */
+  shareModulesOf(other: Project): this {
+    symlinkSync(join(other.folder, "node_modules"), join(this.folder, "node_modules"));
+    this.env.PATH = other.env.PATH;
+    return this;
+  }
+
   /** JavaScript with `pulumi`, `k8s` and the package's components in scope. */
   program(body: string): this {
     const imports = `const pulumi = require("@pulumi/pulumi"), k8s = require("@pulumi/kubernetes"), { ${CLASSES.join(", ")} } = require("knative-stack");`;

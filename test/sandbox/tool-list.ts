@@ -8,6 +8,8 @@ export const CONDA_PACKAGES = {
   kubectl: "kubernetes-client=1.34.3",
   // The package must refuse it, and take over the state that it wrote.
   "old-pulumi": "pulumi-core=3.125.0",
+  // The newest SDK of Pulumi needs it.
+  "new-node": "nodejs=24",
   helm: "kubernetes-helm=3.15.1",
   actionlint: "actionlint=1.7.12",
   bwrap: "bubblewrap=0.11",
@@ -37,9 +39,38 @@ export interface GoTool {
   minutes: number;
   /** What it needs at run time: the module and the path of each file, by its name beside the program. */
   data?: Record<string, [module: string, path: string]>;
+  /** A module that is built with some of its text replaced. */
+  edited?: { module: string; edits: [file: string, from: string, to: string][] };
 }
 
 const PROVIDER = "github.com/pulumi/pulumi-kubernetes/provider/v4";
+
+const UPSERTS = "PULUMI_K8S_UPSERT_EXISTING_OBJECTS";
+
+/**
+ * No provider after 4.25 is served as a Go module. These edits give it the two changes since then that bear on our objects.
+ * From 4.29 on, it creates an object with a POST under a field manager of its own, unless it is told to upsert, which is the
+ * older way. From 4.30 on, it keeps a null in the inputs.
+ */
+const AS_TODAYS_PROVIDER: NonNullable<GoTool["edited"]>["edits"] = [
+  [
+    "pkg/await/await.go",
+    "if c.ServerSideApply {\n\t\t\t\tforce :=",
+    `if mayApply := os.Getenv("${UPSERTS}") == "true" || kinds.IsPatchResource(c.URN, c.Inputs.GetKind()); mayApply && c.ServerSideApply {\nforce :=`,
+  ],
+  [
+    "pkg/await/await.go",
+    "metav1.CreateOptions{\n\t\t\t\t\tFieldManager: c.FieldManager",
+    'metav1.CreateOptions{FieldManager: "pulumi-kubernetes"',
+  ],
+  [
+    "pkg/provider/provider.go",
+    "vars := req.GetVariables()",
+    `vars := req.GetVariables()\nif value, isSet := vars["kubernetes:config:upsertExistingObjects"]; isSet { os.Setenv("${UPSERTS}", value) }`,
+  ],
+  ["pkg/provider/provider.go", "SkipNulls: true", "SkipNulls: false"],
+  ["pkg/provider/provider.go", "SkipNulls:    true", "SkipNulls: false"],
+];
 
 export const GO_TOOLS = {
   pulumi: {
@@ -60,6 +91,7 @@ export const GO_TOOLS = {
     ldflags: `-X ${PROVIDER}/pkg/version.Version=4.25.0`,
     minutes: 3,
     data: { "pulumi-resource-kubernetes.schema.json": [PROVIDER, "cmd/pulumi-resource-kubernetes/schema.json"] },
+    edited: { module: PROVIDER, edits: AS_TODAYS_PROVIDER },
   },
   "knative-operator": {
     folder: "knative",

@@ -35,7 +35,7 @@ it("shows in the README the refusal that its snippet gets", () => {
 
 it("has CI run each of the README's test commands", () => {
   const commands = blocksOf("README.md")
-    .at(-1)!
+    .join("")
     .match(/^npm (run )?test\S*/gm)!;
   const script = readFileSync(join(CHECKOUT, ".ci/run"), "utf8");
 

@@ -3,25 +3,24 @@
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { networkInterfaces } from "node:os";
-import { delimiter } from "node:path";
+import { MissingPrerequisite } from "../machine";
 import { REAL_TOOLS } from "../tool-list";
-import { MissingPrerequisite, onPath, tools } from "../tools";
+import { tools } from "../tools";
 
 const MARK = "KNATIVE_STACK_ISOLATED";
 const UNSHARE = ["--user", "--map-root-user", "--net", "--mount"];
-
-/** Debian keeps `ip` where only root's PATH looks. */
-process.env.PATH = [process.env.PATH, "/usr/sbin", "/sbin"].join(delimiter);
 
 export function isIsolated(): boolean {
   return process.env[MARK] === "true";
 }
 
-/** What this machine lacks for real pods, and how to get it. */
-export function missingForRealPods(): string | undefined {
-  if (!onPath("ip")) return "iproute2 is missing. Install it, as with `sudo apt-get install iproute2`.";
-  if (!onPath("unshare") || !onPath("nsenter"))
-    return "util-linux is missing. Install it, as with `sudo apt-get install util-linux`.";
+/** Installs what real pods need, which takes the network. */
+export async function installForRealPods() {
+  await tools(REAL_TOOLS, ["iproute2", "util-linux"]);
+}
+
+/** Why this machine's kernel lets no real pods run, and how to change that. Call it after the install. */
+export function whyNoNamespaces(): string | undefined {
   const { status, stderr } = spawnSync("unshare", [...UNSHARE, "ip", "link", "add", "name", "trial", "type", "bridge"]);
   if (status === 0) return undefined;
   return [
@@ -33,9 +32,9 @@ export function missingForRealPods(): string | undefined {
 
 /** Installs the tools, which takes the network, and then runs a command in new namespaces. Gives its exit code. */
 export async function runIsolated(command: string[]): Promise<number> {
-  const missing = missingForRealPods();
-  if (missing) throw new MissingPrerequisite(`Real pods cannot run here. ${missing}`);
-  await tools(REAL_TOOLS);
+  await installForRealPods();
+  const reason = whyNoNamespaces();
+  if (reason) throw new MissingPrerequisite(`Real pods cannot run here. ${reason}`);
   const child = spawn("unshare", [...UNSHARE, ...command], {
     stdio: "inherit",
     env: { ...process.env, [MARK]: "true" },
