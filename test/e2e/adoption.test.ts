@@ -56,6 +56,7 @@ describe("an install made by kubectl", () => {
 
   it("is refused without adopt", async () => {
     project = await sandbox.project("adoption");
+    project.env.PULUMI_K8S_UPSERT_EXISTING_OBJECTS = "true";
     await kubectl(sandbox, "apply", "--server-side", "-f", `${sandbox.releases.url}/knative-v1.23.0/operator.yaml`);
     await installServing(sandbox, project);
     before = await running();
@@ -106,6 +107,7 @@ describe("an install made by Helm", () => {
 
   it("is adopted, with the command that retires Helm's record, and a warning for a line that only Helm can delete", async () => {
     const project = await sandbox.project("adoption");
+    project.env.PULUMI_K8S_UPSERT_EXISTING_OBJECTS = "true";
     const chart = helmChart(sandbox.config, "1.23.0", join(sandbox.folder, "chart"));
     await run(await tool("helm"), ["install", "operator", chart, "-n", "knative-operator", "--create-namespace"], {
       env: sandbox.env,

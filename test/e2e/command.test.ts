@@ -83,6 +83,7 @@ describe("the command, on an install made by kubectl", () => {
 
   it("prints stack config that the root project previews", async () => {
     const project = await sandbox.project("config", (created) => created.asRootProject());
+    project.env.PULUMI_K8S_UPSERT_EXISTING_OBJECTS = "true";
     const settings = readFileSync(join(project.folder, "Pulumi.config.yaml"), "utf8");
     const { stdout, output } = await command("import", "-o", "yaml");
     await setSecret(project.file("Pulumi.config.yaml", settings + stdout), output);
@@ -108,6 +109,7 @@ describe("the command, on an install made by kubectl", () => {
     const project = await sandbox.project("imported", (created) =>
       created.file("Pulumi.yaml", "name: imported\nruntime: nodejs\n").file("index.ts", stdout),
     );
+    project.env.PULUMI_K8S_UPSERT_EXISTING_OBJECTS = "true";
     await setSecret(project, output);
     await project.up();
 

@@ -156,6 +156,7 @@ describe("on a live install", () => {
       .program(`new KnativeStack("knative", { ...${JSON.stringify(BASE)}, replicas: new Promise(() => {}) });`)
       .upFails();
 
+    expect(output).toMatch(/promises? (was|were) still active/);
     expect(output).not.toContain("deleting");
     await unharmed();
   });

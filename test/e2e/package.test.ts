@@ -1,26 +1,22 @@
-// The packed package, installing Knative from each kind of program.
+// The packed package, installing Knative from a program and through the plugin for other languages.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { load } from "js-yaml";
 import { beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { pathOf } from "../sandbox/api";
-import { addPlugin, consumer, NEWEST_KUBERNETES, OLDEST_KUBERNETES, pack } from "../sandbox/consumer";
+import { addPlugin, consumer, OLDEST_KUBERNETES, pack } from "../sandbox/consumer";
 import { CHECKOUT, type Project } from "../sandbox/project";
 import { answerFor, answerForServing } from "../sandbox/simulated/controllers";
 import { recordOf } from "../unit/events/support";
-import { namespace, useSandbox } from "./support";
+import { useSandbox } from "./support";
 
 const sandbox = useSandbox();
-let oldest: Project;
-let newest: Project;
+let project: Project;
 
-// The two installs mostly wait for the registry and the disk, so they run side by side.
 beforeAll(async () => {
-  const tarball = await pack(sandbox);
-  [oldest, newest] = await Promise.all([
-    consumer(sandbox, "oldest", tarball, OLDEST_KUBERNETES),
-    consumer(sandbox, "newest", tarball, NEWEST_KUBERNETES, { type: "module", main: "index.js" }),
-  ]);
+  project = await consumer(sandbox, "oldest", await pack(sandbox), OLDEST_KUBERNETES);
+  // A provider of that version creates each object by a server-side apply.
+  project.env.PULUMI_K8S_UPSERT_EXISTING_OBJECTS = "true";
 });
 
 /** What a generated SDK does, in any language. */
@@ -34,11 +30,7 @@ const remote = (args, more = "") => `
       ${more}`;
 
 describe("with the oldest supported @pulumi/kubernetes", () => {
-  let project: Project;
-
   it("installs from CommonJS", async () => {
-    project = oldest;
-
     await project.stack({ serving: { enabled: false }, eventing: { enabled: false } }).up();
 
     expect(await project.outputs()).toMatchObject({ operatorVersion: "1.23.0" });
@@ -121,27 +113,5 @@ describe("with the oldest supported @pulumi/kubernetes", () => {
 
     await project.destroy();
     expect((await sandbox.api.names("Namespace")).join()).not.toContain("knative");
-  });
-});
-
-describe("with the newest @pulumi/kubernetes", () => {
-  it("installs from an ES module", async () => {
-    const project = newest;
-    const program = (args) => `import { KnativeStack } from "knative-stack";
-      export const version = new KnativeStack("knative", ${JSON.stringify(args)}).eventingVersion;`;
-    const eventingOnly = { serving: { enabled: false } };
-
-    await project.file("index.js", program(eventingOnly)).up();
-
-    expect(await project.outputs()).toEqual({ version: "1.23.0" });
-    await sandbox.api.apply(namespace("knative-serving"));
-    await sandbox.api.apply({
-      apiVersion: "operator.knative.dev/v1beta1",
-      kind: "KnativeServing",
-      metadata: { name: "knative-serving", namespace: "knative-serving" },
-    });
-    expect(
-      await project.file("index.js", program({ adopt: true, serving: { domain: "apps.test" } })).fails("preview"),
-    ).toContain("[adopt-provider]");
   });
 });

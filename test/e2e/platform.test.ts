@@ -222,12 +222,12 @@ it("takes every arg of Kafka's kinds through their CRDs, and refuses what cannot
   for (const kind of ["Broker", "KafkaSink"]) onTestFinished(answerFor(sandbox.api, recordOf(kind), address));
   onTestFinished(answerFor(sandbox.api, recordOf("KafkaSource")));
   const apps = await sandbox.project("kafka-apps");
-  const program = (partitions: number) =>
+  const program = (partitions: number, edit = "") =>
     apps.program(`
       const bootstrapServers = ["a.kafka:9092"], key = (key) => ({ name: "login", key });
       const topic = { bootstrapServers, partitions: ${partitions}, replicationFactor: 1, authSecret: "login" };
       const broker = new KnativeBroker("events", { kafka: topic });
-      const audit = new KnativeKafkaSink("audit", { ...topic, topic: "audit", contentMode: "structured" });
+      const audit = new KnativeKafkaSink("audit", { ...topic, topic: "audit", contentMode: "structured", ${edit && "authSecret: undefined"} });
       new KnativeKafkaSource("orders", {
         ...{ bootstrapServers, topics: ["orders"], consumerGroup: "shop", consumers: 2, initialOffset: "earliest", ordering: "unordered" },
         sasl: { user: key("user"), password: key("password"), type: key("type") },
@@ -235,6 +235,7 @@ it("takes every arg of Kafka's kinds through their CRDs, and refuses what cannot
         ceOverrides: { extensions: { team: "a" } },
         delivery: { retry: 2, backoffPolicy: "linear", backoffDelay: "PT1S", timeout: "PT5S", deadLetter: audit },
         sink: broker,
+        ${edit}
       });
       exports.url = audit.url;`);
 
@@ -244,6 +245,16 @@ it("takes every arg of Kafka's kinds through their CRDs, and refuses what cannot
   expect(await dataOf("default/events-kafka-config")).toMatchObject({ "default.topic.partitions": "4" });
   await apps.pulumi("preview", "--refresh", "--expect-no-changes");
   expect(await program(8).fails("preview")).toMatch(/\[immutable-field\]/);
+
+  await program(4, `sink: "http://elsewhere.test", tls: undefined, ceOverrides: undefined`).pulumi("up", "--yes");
+  const source = await sandbox.api.call("GET", sourceAt("default/orders"));
+  const sink = await sandbox.api.call("GET", pathOf("KafkaSink", "default/audit", recordOf("KafkaSink").apiVersion));
+  expect([source.spec.sink, source.spec.net.tls, source.spec.ceOverrides, sink.spec.auth]).toEqual([
+    { uri: "http://elsewhere.test" },
+    undefined,
+    undefined,
+    undefined,
+  ]);
   await apps.destroy();
 });
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { beforeAll, expect, it } from "vitest";
 import { run, until } from "../sandbox/processes";
 import { CHECKOUT, type Project, UP } from "../sandbox/project";
-import { followKubectl, kubectl, resourceUids, servingFaults, STRICT_PROVIDER, useSandbox } from "./support";
+import { followKubectl, kubectl, resourceUids, servingFaults, useSandbox } from "./support";
 
 const sandbox = useSandbox();
 let project: Project;
@@ -88,13 +88,13 @@ it("does the same for the Operator's namespace", async () => {
   expect(await resourceUids(sandbox)).toEqual(uids);
 });
 
-it("takes back its own objects that the state has lost, and tells a strict provider how to", async () => {
+it("takes back its own objects that the state has lost, and says what the provider needs for that", async () => {
   const uids = await resourceUids(sandbox);
   await project.forget(
     "knative-serving-namespace",
     "knative-operator-customresourcedefinition-knativeservings.operator.knative.dev",
   );
-  project.program(`${STRICT_PROVIDER} new KnativeStack("knative", ${JSON.stringify(argsWith(12))});`);
+  project.stack(argsWith(12));
 
   const refusal = await project.fails("preview");
   expect(refusal).toMatch(/\[adopt-provider\]\n.*PULUMI_K8S_UPSERT_EXISTING_OBJECTS=true/);
@@ -107,12 +107,12 @@ it("takes back its own objects that the state has lost, and tells a strict provi
   expect(await maxScale()).toBe("12");
 });
 
-it("tells a strict provider the same after a destroy that retained everything", async () => {
+it("says the same after a destroy that retained everything", async () => {
   const program = `new KnativeStack("knative", ${JSON.stringify(argsWith(12))}, { retainOnDelete: true });`;
   await project.program(program).up();
   await project.destroy();
 
-  const refusal = await project.program(STRICT_PROVIDER + program).fails("preview");
+  const refusal = await project.program(program).fails("preview");
 
   expect(refusal).toMatch(/found 1 problem:\n.*\[adopt-provider\]/);
   project.env.PULUMI_K8S_UPSERT_EXISTING_OBJECTS = "true";

@@ -56,7 +56,7 @@ it("has nothing replaced, deleted or restarted, even by another provider, and gi
   // Its stamps name no provider, so it is the engine that shows the replacement in a preview, and refuses it in `up`.
   project.stack(ARGS, `{ provider: new k8s.Provider("other", ${respelled}) }`);
   expect(await project.fails("preview")).toContain("[provider-change]");
-  await project.upFails();
+  expect(await project.upFails()).toContain("`import`");
   await project.stack(ARGS, "{}", REPORTED).up();
 
   expect(changes).toContain("create knative-serving-drain");

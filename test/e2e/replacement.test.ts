@@ -71,7 +71,7 @@ it("refuses to replace a namespace or a CRD", async () => {
   const crd = await project.urn("knative-operator-customresourcedefinition-knativeservings.operator.knative.dev");
 
   const preview = await project.fails("preview", ...namespace, "--replace", crd);
-  await project.upFails(...namespace);
+  expect(await project.upFails(...namespace)).toContain("`import`");
 
   expect(preview).toMatch(/replacing Namespace knative-serving deletes .*\[namespace-removal\]/);
   expect(preview).toMatch(/replacing CustomResourceDefinition knativeservings.* \[operator-removal\]/);

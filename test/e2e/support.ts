@@ -144,9 +144,6 @@ export async function respelledProvider({ api, kubeconfig }: Sandbox, project: P
   return JSON.stringify({ kubeconfig: api.kubeconfig().replace(api.server, `${api.server}/`) });
 }
 
-/** Makes the component take the provider for one that does not create over an existing object, as from 4.29. */
-export const STRICT_PROVIDER = `require("@pulumi/kubernetes/package.json").version = "4.32.0";`;
-
 /** The file of a kubeconfig for the ServiceAccount `ci/preview`, which has this ClusterRole and no other. */
 export async function readerKubeconfig({ api, folder }: Sandbox, roleYaml: string): Promise<string> {
   const role: any = load(roleYaml);

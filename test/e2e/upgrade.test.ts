@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, beforeEach, describe, expect, it } from "vitest";
+import { isAsCreated } from "../first-edits";
 import { until } from "../sandbox/processes";
 import { type Project, UP } from "../sandbox/project";
 import { NOWHERE, UNPULLABLE } from "../sandbox/simulated/kubelet";
@@ -54,13 +55,8 @@ describe("versions", () => {
   it("lists each step from 1.20 to 1.23 in the preview", async () => {
     const registry = { rewrites: { "gcr.io/knative-releases/knative.dev/serving/cmd": "mirror.test" } };
     await project.stack({ ...at("1.20"), operator: { version: "1.22.3" }, registry }, "{ protect: true }").up();
-    // A provider from 4.29 on leaves the resource with this manager, whose fields a step cannot drop.
-    const managedFields = (await serving()).metadata.managedFields.map((entry) =>
-      entry.manager === "pulumi-knative-stack"
-        ? { ...entry, manager: "pulumi-kubernetes", operation: "Update" }
-        : entry,
-    );
-    await sandbox.api.patch("KnativeServing", "knative-serving/knative-serving", { metadata: { managedFields } });
+    // A step cannot drop a field of the manager that has created the resource.
+    expect(isAsCreated(await serving())).toBe(true);
     uids = await resourceUids(sandbox);
     await sandbox.api.patch("ConfigMap", "knative-serving/config-gc", { data: { "by-hand": "kept" } });
 

@@ -3,8 +3,8 @@ import { describe } from "vitest";
 import "./applications/knative";
 
 const LANES = [
-  ["moves", "walk", "releases", "settings"],
-  ["events", "verdicts", "services"],
+  ["moves", "walk", "releases", "settings", "programs"],
+  ["events", "verdicts", "services", "first-edits"],
 ];
 
 describe.concurrent.each(LANES)("lane %#", (...suites) => {

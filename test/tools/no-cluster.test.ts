@@ -1,8 +1,9 @@
 // What the real engine and provider do where no cluster may be read. The ambient one counts its callers, and hangs up.
 import { once } from "node:events";
-import { readdirSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
+import { load } from "js-yaml";
 import { beforeAll, expect, it } from "vitest";
 import { Api } from "../sandbox/api";
 import { run } from "../sandbox/processes";
@@ -64,4 +65,21 @@ it("lists the Operator's images from its release", async () => {
   const { stdout } = await node(command, "images", "1.23", "--mirror", "registry.test/knative", "-o", "pairs");
 
   expect(stdout.match(/ registry\.test\/knative\/\S+\/operator\/cmd\/\w+@sha256:/g)).toHaveLength(2);
+});
+
+it("renders a Service's files and secrets to a directory, with their contents", async () => {
+  const service = `{ image: "app:1", files: { "/etc/motd": "a greeting" }, env: [{ name: "TOKEN", value: pulumi.secret("hunter2") }] }`;
+
+  await project
+    .program(
+      `new KnativeService("web", ${service}, { provider: new k8s.Provider("apps", { renderYamlToDirectory: "apps" }) });`,
+    )
+    .up();
+
+  const folder = join(project.folder, "apps", "1-manifest");
+  const objects = readdirSync(folder).map((name) => load(readFileSync(join(folder, name), "utf8")) as any);
+  const [files, secrets] = ["ConfigMap", "Secret"].map((kind) => objects.find((object) => object.kind === kind));
+  expect([files.data, secrets.data]).toEqual([{ "etc.motd": "a greeting" }, { TOKEN: btoa("hunter2") }]);
+  for (const { metadata } of [files, secrets])
+    expect(JSON.stringify(objects.find(({ kind }) => kind === "Service"))).toContain(metadata.name);
 });

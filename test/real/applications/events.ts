@@ -153,6 +153,7 @@ it("imports a namespace that kubectl has deployed, and adopts it under traffic",
   const { stdout: program, output } = await command("import", "-n", "adopted", "--no-install");
   expect(output).not.toMatch(/hunter2|^ {2}spec:|kn-sequence/m);
   project.file("Pulumi.yaml", JSON.stringify({ name: "adopted", runtime: "nodejs" }));
+  project.env.PULUMI_K8S_UPSERT_EXISTING_OBJECTS = "true";
   await project.pulumi("config", "set", "--secret", "webApiToken", "hunter2");
 
   const { url } = (await get("Broker", "default")).status.address;

@@ -58,8 +58,8 @@ export async function apps(name: string, { onTestFinished }: Partial<Pick<TestCo
         cwd: project.folder,
         env: project.env,
       }).ended,
-    /** Has the project run on the release of format 2, until the returned function is called. */
-    useFormat2: () => useRelease(project, FORMATS[2]),
+    /** Has the project run on the release of a format, until the returned function is called. */
+    useFormat: (format: keyof typeof FORMATS) => useRelease(project, FORMATS[format]),
     /** `id` is a name in the test's namespace, `namespace/name`, or `/name` for an object of the whole cluster. */
     get: (kind: string, id: string) => sandbox.api.call("GET", pathIn(kind, idOf(id))),
     list: async (kind: string, namespace = name): Promise<any[]> =>

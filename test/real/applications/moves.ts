@@ -9,6 +9,11 @@ import { underRequests } from "../support";
 /** Go's runtime ends a program at once over this value. */
 const CRASHING = `env: [{ name: "GOMEMLIMIT", value: "plenty" }], readyTimeoutSeconds: 10`;
 
+const CRASHED = /(cannot|did not) roll out.*\n\s+Revision [\w-]+: .*(ExitCode2|exited with 2)/;
+
+/** Without a preview it is the engine that refuses a replacement, as the object is registered with `import`. */
+const PINNED = "previously-imported resources that still specify an ID may not be replaced";
+
 /** The args of an object that passes our checks, and that the cluster's own policy refuses. */
 const FORBIDDEN = `labels: { forbidden: "yes" }`;
 
@@ -39,12 +44,13 @@ it("refuses another provider and --replace, and changes the provider on the way 
   expect(await project.fails("preview", ...replaceTrigger)).toMatch(
     /delete Trigger provider\/all .*\[provider-change\]/,
   );
-  await project.upFails(...replaceTrigger);
+  expect(await project.upFails(...replaceTrigger)).toContain(PINNED);
   expect(await program(other).fails("preview")).toMatch(/\[provider-change\][^]*1\. With the old .* retainOnDelete/);
-  await project.upFails();
+  expect(await project.upFails()).toContain(PINNED);
   expect(await uids()).toEqual(before);
 
   await program("retainOnDelete: true").up();
+  project.env.PULUMI_K8S_UPSERT_EXISTING_OBJECTS = "true";
   const output = await program(`${other}, retainOnDelete: true`).up();
   await program(other).up();
   expect(await uids()).toEqual(before);
@@ -53,7 +59,7 @@ it("refuses another provider and --replace, and changes the provider on the way 
   // An edit of the provider replaces it, and with it everything that is on it.
   const edited = `provider: new k8s.Provider("other", { kubeconfig: ${JSON.stringify(sandbox.kubeconfig)} })`;
   expect(await program(edited).fails("preview")).toContain("[provider-change]");
-  await project.upFails();
+  expect(await project.upFails()).toContain(PINNED);
   await project.up();
   expect(await uids()).toEqual(before);
 
@@ -73,8 +79,8 @@ it("moves a Service with no request lost, and keeps it through a move that fails
   const { lost, sent } = await underRequests(
     () => request("move.example.com"),
     async () => {
-      await program(`name: "broken", ${CRASHING}`).upFails();
-      await program(`name: "worse", ${CRASHING}`).upFails();
+      expect(await program(`name: "broken", ${CRASHING}`).upFails()).toMatch(CRASHED);
+      expect(await program(`name: "worse", ${CRASHING}`).upFails()).toMatch(CRASHED);
       await program().up();
       expect([await names(), await uidOf(get("Service", "web"))]).toEqual([["web"], uid]);
 
@@ -104,9 +110,14 @@ it("keeps a moved Broker through an alias and a new name of its stack, and an ol
   const first = await uids();
 
   // The first is refused in the constructor, which must not make the stack forget where the Broker is.
-  for (const mistake of ["delivery: { retry: -1 }", FORBIDDEN])
-    await program("first", `name: "second", ${mistake}`).upFails("--continue-on-error");
-  await program("first", `name: "second"`).upFails("--target", await project.urn("first-broker"));
+  for (const [mistake, message] of [
+    ["delivery: { retry: -1 }", /delivery.retry: .*\[invalid-value\]/],
+    [FORBIDDEN, /not with this label[^]*\[unsafe-move\]|\[unsafe-move\][^]*not with this label/],
+  ] as const)
+    expect(await program("first", `name: "second", ${mistake}`).upFails("--continue-on-error")).toMatch(message);
+  expect(await program("first", `name: "second"`).upFails("--target", await project.urn("first-broker"))).toMatch(
+    /Broker skipped\/second was not created.*\[unsafe-move\]/,
+  );
   expect(await uids()).toEqual(first);
 
   await project.up();
@@ -115,6 +126,7 @@ it("keeps a moved Broker through an alias and a new name of its stack, and an ol
   expect([await uids(), second.length, (await project.preview()).changes]).toEqual([second, 1, []]);
 
   await project.pulumi("stack", "rename", "other");
+  project.env.PULUMI_K8S_UPSERT_EXISTING_OBJECTS = "true";
   await program("renamed", `name: "second", adopt: true`).up();
   expect(await uids()).toEqual(second);
 });
@@ -147,7 +159,7 @@ it("replaces a Trigger only for a Broker that is there, and does not move a Brok
   expect(await program(`broker: "evnts"`).fails("preview")).toMatch(
     /broker: it needs Broker typo\/evnts, .*\[prerequisite\]/,
   );
-  await project.upFails();
+  expect(await project.upFails()).toContain("Broker typo/evnts, for broker: it does not exist");
   expect(await program(`subscriber: refTo("wbe")`).upFails()).toContain(
     "Service typo/wbe, for subscriber: it does not exist",
   );
@@ -220,7 +232,8 @@ it("keeps what it has taken over, through a failure and a revert", async () => {
   const program = (args: string) => write(`new KnativeService("theirs", { ...anywhere, ${args} });`);
 
   expect(await program("").fails("preview")).toMatch(/\[already-installed\]/);
-  await program(`skipChecks: ["already-installed:theirs"], ${CRASHING}`).upFails();
+  project.env.PULUMI_K8S_UPSERT_EXISTING_OBJECTS = "true";
+  expect(await program(`skipChecks: ["already-installed:theirs"], ${CRASHING}`).upFails()).toMatch(CRASHED);
   await write("").up();
   expect(await uidOf(get("Service", "default/theirs"))).toBe(metadata.uid);
   expect((await call(status.address.url)).status).toBe(200);
@@ -249,7 +262,7 @@ it("refuses to adopt what another resource of the stack would delete", async (te
 });
 
 it("puts a new application into the context's namespace, and moves none for a context or a destination", async (test) => {
-  const { project, write, list, useFormat2 } = await apps("context", test);
+  const { project, write, list, useFormat } = await apps("context", test);
   const kubeconfig = JSON.parse(sandbox.api.kubeconfig());
   kubeconfig.contexts[0].context.namespace = "context";
   project.file("kubeconfig", JSON.stringify(kubeconfig)).env.KUBECONFIG = `${project.folder}/kubeconfig`;
@@ -268,7 +281,7 @@ it("puts a new application into the context's namespace, and moves none for a co
       .map(({ metadata }) => `${metadata.namespace}/${metadata.name}`)
       .filter((id) => id.includes("context"));
   };
-  const toWorkingTree = await useFormat2();
+  const toWorkingTree = await useFormat(2);
   await program("far").up();
   toWorkingTree();
 

@@ -9,13 +9,13 @@ const TOKEN = "t0ken-in-a-url";
 const SECRET_URL = `pulumi.secret("http://sink.example.com/hook?token=${TOKEN}")`;
 
 it("keeps a secret destination out of the state, also where Knative copies it to a Trigger", async (test) => {
-  const { project, write, get, useFormat2 } = await apps("status", test);
+  const { project, write, get, useFormat } = await apps("status", test);
   const program = (type: string) =>
     write(`const broker = new KnativeBroker("events", { ...here, delivery: { retry: 1, deadLetter: ${SECRET_URL} } });
       new KnativeTrigger("own", { broker, subscriber: ${SECRET_URL}, filter: { type: "${type}" } });
       new KnativeTrigger("plain", { ...here, broker: "events", subscriber: "http://plain" }, { dependsOn: broker });`);
   const refresh = () => project.pulumi("refresh", "--yes", "--skip-preview", "--diff");
-  const toWorkingTree = await useFormat2();
+  const toWorkingTree = await useFormat(2);
   await program("a").up();
   await refresh();
   expect(await project.state()).toContain(TOKEN);
@@ -116,8 +116,8 @@ it("has each change of a delivery in force when up ends, and keeps the default r
 });
 
 it("leaves a Broker that runs without retries as it is, and says so", async (test) => {
-  const { project, write, useFormat2 } = await apps("retries", test);
-  const toWorkingTree = await useFormat2();
+  const { project, write, useFormat } = await apps("retries", test);
+  const toWorkingTree = await useFormat(2);
   await write(`new KnativeBroker("events", { ...here, delivery: { deadLetter: "http://dead" } });`).up();
   toWorkingTree();
 
@@ -241,7 +241,8 @@ describe.concurrent("a slow start and the faults that cannot pass", () => {
     const { project, write, get } = await apps("deadline", test);
     const spec = { template: { metadata: { annotations: { "serving.knative.dev/progress-deadline": "5s" } } } };
     const env = [{ name: "KEY", valueFrom: { configMapKeyRef: { name: "late", key: "key" } } }];
-    await write(`new KnativeService("web", { ...app, ...${JSON.stringify({ spec, env })} });`).upFails();
+    write(`new KnativeService("web", { ...app, ...${JSON.stringify({ spec, env })} });`);
+    test.expect(await project.upFails()).toMatch(/cannot roll out.\s+Revision web-00001: .*late/);
     const isInactive = ({ type, status }) => type === "Active" && status === "False";
     await until("Serving to give up", async () =>
       (await get("Revision", "web-00001")).status.conditions.some(isInactive),
