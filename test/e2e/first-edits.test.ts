@@ -40,6 +40,15 @@ const OBJECTS = [
 ];
 const objects = () => Promise.all(OBJECTS.map(([kind, id]) => sandbox.api.get(kind, id)));
 
+/** The Operator labels the namespace by each of its manifests in turn, so those labels come and go. */
+function withoutOperatorLabels(object) {
+  const isTheOperators = (key) =>
+    object.kind === "Namespace" && /^(app\.kubernetes\.io|networking\.knative\.dev)\//.test(key);
+  const labels = Object.entries(object.metadata.labels ?? {}).filter(([key]) => !isTheOperators(key));
+  return { ...object, metadata: { ...object.metadata, labels: Object.fromEntries(labels) } };
+}
+const contents = async () => (await objects()).map(withoutOperatorLabels).map(contentOf);
+
 it("passes its preview and its update, and leaves the objects as a fresh install has them", async () => {
   const [before, after] = chooseEdits({ timeoutSeconds: 90 }, EDITS);
   const project = await sandbox.project("first-edits");
@@ -48,8 +57,8 @@ it("passes its preview and its update, and leaves the objects as a fresh install
 
   await project.stack(after).pulumi("up", "--yes");
 
-  const edited = (await objects()).map(contentOf);
+  const edited = await contents();
   await project.destroy();
   await project.up();
-  expect(edited).toEqual((await objects()).map(contentOf));
+  expect(edited).toEqual(await contents());
 });
