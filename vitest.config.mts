@@ -1,4 +1,5 @@
 import { defineConfig } from "vitest/config";
+import { BaseSequencer, type TestSpecification } from "vitest/node";
 
 const MINUTE = 60_000;
 
@@ -8,10 +9,21 @@ const patient = { testTimeout: 6 * MINUTE, hookTimeout: 4 * MINUTE };
 const globalSetup = "test/install-tools.ts";
 const setupFiles = "test/yield-between-tests.ts";
 
+/** The longest files start first, so that both lanes end at about the same time. Vitest would go by a file's size. */
+const LONGEST = /e2e\/(upgrade|platform|examples|package|recovery|sdk|lifecycle|replacement|production)\./;
+
+class LongestFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]) {
+    const rank = ({ moduleId }: TestSpecification) => (LONGEST.test(moduleId) ? 0 : 1);
+    return (await super.sort(files)).toSorted((a, b) => rank(a) - rank(b));
+  }
+}
+
 export default defineConfig({
   test: {
     // A file of the e2e suite starts a cluster, and keeps about one core busy.
     maxWorkers: "100%",
+    sequence: { sequencer: LongestFirst },
     projects: [
       {
         test: {

@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { afterAll, beforeAll, beforeEach } from "vitest";
 import type { Sandbox } from "./base";
+import { QUICK_PASSPHRASE } from "./tool-list";
 
 /**
  * One cluster for tests that run in order, each starting from what the one before left. After a failure the rest
@@ -16,7 +17,10 @@ export function inOrderOn<Kind extends Sandbox>(
   const sandbox = {} as Kind;
   beforeAll(async () => {
     Object.assign(sandbox, await start());
-    Object.assign(sandbox.env, { NODE_OPTIONS: `--require ${JSON.stringify(join(__dirname, "lazy-modules.js"))}` });
+    Object.assign(sandbox.env, {
+      NODE_OPTIONS: `--require ${JSON.stringify(join(__dirname, "lazy-modules.js"))}`,
+      PULUMI_CONFIG_PASSPHRASE: QUICK_PASSPHRASE,
+    });
     if (!checkpoints) Object.assign(sandbox.env, { PULUMI_EXPERIMENTAL: "true", PULUMI_SKIP_CHECKPOINTS: "true" });
   });
   if (!independent) skipAfterFailure();

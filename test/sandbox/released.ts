@@ -1,6 +1,6 @@
 // The package as a released main had it, from this repository's history.
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, rmSync, symlinkSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { removeAfterExit, run } from "./processes";
@@ -24,12 +24,14 @@ export function extractRelease(commit: string, folder: string) {
 
 const builds = new Map<string, Promise<string>>();
 
-/** TypeScript emits no JSON from under node_modules, so a release is built in a folder of its own and linked in. */
+/** Without resolving imports, TypeScript gives the same JavaScript in a third of the time, but leaves out the JSON. */
 async function buildRelease(commit: string): Promise<string> {
   const folder = mkdtempSync(join(tmpdir(), `knative-stack-${commit}-`));
   removeAfterExit(folder);
   extractRelease(commit, folder);
-  await run(join(CHECKOUT, "node_modules/.bin/tsc"), ["--noCheck", "--declaration", "false"], { cwd: folder });
+  const flags = ["--noCheck", "--noResolve", "--isolatedModules", "--declaration", "false"];
+  await run(join(CHECKOUT, "node_modules/.bin/tsc"), flags, { cwd: folder });
+  cpSync(join(folder, "src/catalog/data"), join(folder, "dist/catalog/data"), { recursive: true });
   return folder;
 }
 

@@ -72,6 +72,20 @@ const AS_TODAYS_PROVIDER: NonNullable<GoTool["edited"]>["edits"] = [
   ["pkg/provider/provider.go", "SkipNulls:    true", "SkipNulls: false"],
 ];
 
+/** The CLI spends a sixth of a second on the key of each other passphrase, which CI would pay in each of its hundreds of commands. */
+export const QUICK_PASSPHRASE = "quick";
+
+const WITH_QUICK_PASSPHRASE: GoTool["edited"] = {
+  module: "github.com/pulumi/pulumi/sdk/v3",
+  edits: [
+    [
+      "go/common/resource/config/crypt.go",
+      "salt, 1000000,",
+      `salt, map[bool]int{true: 1, false: 1000000}[phrase == "${QUICK_PASSPHRASE}"],`,
+    ],
+  ],
+};
+
 export const GO_TOOLS = {
   pulumi: {
     folder: "pulumi",
@@ -79,6 +93,7 @@ export const GO_TOOLS = {
     ldflags: "-X github.com/pulumi/pulumi/sdk/v3/go/common/version.Version=3.277.0",
     optimised: ["github.com/pulumi/pulumi/..."],
     minutes: 4,
+    edited: WITH_QUICK_PASSPHRASE,
   },
   "pulumi-language-nodejs": {
     folder: "language-host",
