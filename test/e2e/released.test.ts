@@ -39,6 +39,8 @@ const running = async () => [await podUids(), await resourceUids(sandbox), await
 it("refuses an old CLI before it touches what the first release installed with that", async () => {
   project = await sandbox.project("released", async ({ env }) => {
     env.PATH = dirname(await tool("old-pulumi")) + delimiter + env.PATH;
+    // The two CLIs would make different keys of the quick passphrase.
+    env.PULUMI_CONFIG_PASSPHRASE = "released";
   });
   respelled = await respelledProvider(sandbox, project);
   const backToWorkingTree = await useRelease(project, FORMATS[1]);
