@@ -16,9 +16,11 @@ export function inOrderOn<Kind extends Sandbox>(
 ): Kind {
   const sandbox = {} as Kind;
   beforeAll(async () => {
+    // The lanes keep every core busy, so a Go program's second thread would only spin. Each program inherits this.
+    process.env.GOMAXPROCS = "1";
     Object.assign(sandbox, await start());
     Object.assign(sandbox.env, {
-      NODE_OPTIONS: `--require ${JSON.stringify(join(__dirname, "lazy-modules.js"))}`,
+      NODE_OPTIONS: `--v8-pool-size=1 --require ${JSON.stringify(join(__dirname, "preload.js"))}`,
       PULUMI_CONFIG_PASSPHRASE: QUICK_PASSPHRASE,
     });
     if (!checkpoints) Object.assign(sandbox.env, { PULUMI_EXPERIMENTAL: "true", PULUMI_SKIP_CHECKPOINTS: "true" });

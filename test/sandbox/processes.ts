@@ -36,7 +36,7 @@ export interface Child {
 export function start(command: string, args: string[], { cwd, env, onOutput }: Options = {}): Child {
   const child = spawn("/bin/sh", ["-c", AS_NICE_AS_WE_ARE + TETHER, "sh", command, ...args], {
     cwd,
-    env,
+    env: env && { GOMAXPROCS: process.env.GOMAXPROCS, ...env },
     detached: true,
   });
   let [stdout, output] = ["", ""];

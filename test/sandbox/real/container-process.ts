@@ -43,7 +43,7 @@ export function launch({ bwrap, program, args, env, root, koData, hostname, netw
   const log = openSync(logFile, "w");
   // Collecting garbage less often spares the CPU that twenty programs on two cores are short of.
   const child = spawn("nsenter", command, {
-    env: { GOGC: "300", ...env, PATH: process.env.PATH },
+    env: { GOGC: "300", GOMAXPROCS: process.env.GOMAXPROCS, ...env, PATH: process.env.PATH },
     stdio: ["ignore", log, log, "pipe"],
     detached: true,
   });

@@ -1,7 +1,11 @@
-// Preloaded into the tests' programs. Pulumi's SDK takes a third of a small update to load two packages with which it
-// serializes functions, as no test has it do. This loads them when they are first used.
+// Preloaded into the tests' programs, so that the hundreds of them take less CPU.
 const Module = require("node:module");
 
+// A program ends before optimised code has paid for its compilation.
+require("node:v8").setFlagsFromString("--no-turbofan");
+
+// Pulumi's SDK takes a third of a small update to load two packages with which it serializes functions, as no test has
+// it do. This loads them when they are first used.
 const load = Module._load;
 const SLOW = ["@npmcli/arborist", "../../typescript-shim"];
 
