@@ -15,8 +15,6 @@ export const OLD_RELEASE = process.env.KNATIVE_STACK_RELEASE;
 /** Puts a commit's source into a folder. What only an old release depends on is among the devDependencies. */
 export function extractRelease(commit: string, folder: string) {
   mkdirSync(folder, { recursive: true });
-  const git = (...args: string[]) => execFileSync("git", args, { cwd: CHECKOUT, encoding: "utf8" });
-  if (git("rev-parse", "--is-shallow-repository").trim() === "true") git("fetch", "--unshallow");
   const unpack = `git archive ${commit} src package.json tsconfig.json | tar -x -C "$0"`;
   execFileSync("sh", ["-c", unpack, folder], { cwd: CHECKOUT });
   symlinkSync(join(CHECKOUT, "node_modules"), join(folder, "node_modules"));
