@@ -3,32 +3,35 @@
 const STACK_BASE = ["core", "catalog", "kube", "stack/args", "stack/model"];
 const STACK_PURE = [...STACK_BASE, "stack/addons", "stack/plan"];
 const STACK_WITHOUT_PULUMI = [...STACK_PURE, "stack/release", "stack/cluster"];
-const APPS_BASE = ["core", "catalog", "kube", "apps"];
-const APPS_PURE = [...APPS_BASE, "apps/pod", "apps/events", "apps/kinds"];
+const APPS_BASE = ["core", "catalog", "kube", "apps/shared"];
+const APPS_KINDS = [...APPS_BASE, "apps/pod", "apps/serving", "apps/eventing", "apps"];
 
 /** Each folder of src/, with the others that it may import. `apps` stands for the files of its root. */
 const LAYERS = {
   core: [],
   catalog: ["core"],
   kube: ["core"],
-  engine: ["core", "kube"],
+  pulumi: ["core"],
+  engine: ["core", "kube", "pulumi"],
   "stack/args": ["core", "catalog"],
   "stack/model": STACK_BASE,
   "stack/addons": STACK_BASE,
   "stack/plan": STACK_PURE,
   "stack/release": STACK_BASE,
   "stack/cluster": STACK_PURE,
-  "stack/install": [...STACK_WITHOUT_PULUMI, "engine"],
-  apps: APPS_BASE,
+  "stack/install": [...STACK_WITHOUT_PULUMI, "pulumi", "engine"],
+  "apps/shared": APPS_BASE,
   "apps/pod": APPS_BASE,
-  "apps/events": APPS_BASE,
-  "apps/kinds": APPS_PURE,
-  "apps/components": [...APPS_PURE, "engine"],
-  cli: [...STACK_WITHOUT_PULUMI, ...APPS_PURE],
+  "apps/serving": [...APPS_BASE, "apps/pod"],
+  "apps/eventing": [...APPS_BASE, "apps/pod", "apps/serving"],
+  apps: APPS_KINDS,
+  "apps/pipeline": [...APPS_KINDS, "pulumi", "engine"],
+  "apps/components": [...APPS_KINDS, "apps/pipeline", "pulumi", "engine"],
+  cli: [...STACK_WITHOUT_PULUMI, ...APPS_KINDS, "apps/pipeline"],
 };
 
-const LOAD_PULUMI = ["engine", "stack/install", "apps/components"];
-const WITHOUT_IO = [...STACK_PURE, ...APPS_PURE].filter((layer) => layer !== "kube");
+const LOAD_PULUMI = ["pulumi", "engine", "stack/install", "apps/pipeline", "apps/components"];
+const WITHOUT_IO = [...STACK_PURE, ...APPS_KINDS].filter((layer) => layer !== "kube");
 
 const filesOf = (layer) => (layer === "apps" ? "^src/apps/[^/]+$" : `^src/${layer}/`);
 const AT_RUN_TIME = { dependencyTypesNot: ["type-only"] };
@@ -36,7 +39,7 @@ const AT_RUN_TIME = { dependencyTypesNot: ["type-only"] };
 const forbid = (name, comment, from, to) => ({ name, comment, severity: "error", from, to });
 
 /** The args of a kind may name the class of another as a type, as a Trigger's do with KnativeBroker. */
-const typesOf = { "apps/kinds": ["apps/components"] };
+const typesOf = { "apps/eventing": ["apps/components"] };
 
 const layerRules = Object.entries(LAYERS).flatMap(([layer, allowed]) => {
   const rule = (layers, more) =>
@@ -80,9 +83,9 @@ module.exports = {
     ),
     forbid(
       "sdk-internals",
-      "Only the engine reaches into the SDK.",
-      { pathNot: filesOf("engine") },
-      { path: "node_modules/@pulumi/[^/]+/(?!index\\.)" },
+      "Only the adapter in src/pulumi reaches into the SDK.",
+      { pathNot: filesOf("pulumi") },
+      { path: "node_modules/@pulumi/[^/]+/(?!index\\.|package\\.json)" },
     ),
     forbid(
       "no-io",

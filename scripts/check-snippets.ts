@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import ts from "typescript";
 import { APP_KINDS } from "../src/apps/kinds";
-import { RESOURCE_CLASS } from "../src/apps/kinds/resource";
+import { RESOURCE_CLASS } from "../src/apps/resource";
 import { STACK_CLASS } from "../src/core/component";
 
 const ROOT = join(__dirname, "..");

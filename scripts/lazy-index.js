@@ -14,7 +14,7 @@ const lines = [
   '"use strict";',
   'Object.defineProperty(exports, "__esModule", { value: true });',
   "// It takes notes of each resource and each `apply` from here on.",
-  'require("./engine/program-notes");',
+  'require("./pulumi/program-notes");',
   "const lazily = (name, get) => Object.defineProperty(exports, name, { enumerable: true, get });",
   ...exported.map(([name, path]) => `lazily("${name}", () => require(${path}).${name});`),
   "// Node finds the names for an ES module's import here.",

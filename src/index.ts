@@ -1,13 +1,8 @@
-export type { AppArgs } from "./apps/args";
-export { BackoffPolicy, type DeliveryArgs, DeliveryFormat } from "./apps/delivery";
-export type { Addressable, Destination, DestinationArgs, Reference, ReferenceArgs } from "./apps/destination";
-export type { KnativeBrokerArgs } from "./apps/kinds/broker";
-export {
-  type CanaryArgs,
-  type KnativeServiceArgs,
-  type TrafficTargetArgs,
-  Visibility,
-} from "./apps/kinds/service/args";
+export type { AppArgs } from "./apps/shared/args";
+export { BackoffPolicy, type DeliveryArgs, DeliveryFormat } from "./apps/eventing/shared/delivery";
+export type { Addressable, Destination, DestinationArgs, Reference, ReferenceArgs } from "./apps/shared/destination";
+export type { KnativeBrokerArgs } from "./apps/eventing/broker";
+export { type CanaryArgs, type KnativeServiceArgs, type TrafficTargetArgs, Visibility } from "./apps/serving/args";
 export type {
   AppContainerArgs,
   HttpGetArgs,
@@ -18,34 +13,34 @@ export type {
   TcpSocketArgs,
 } from "./apps/pod/args";
 export { ImagePullPolicy, Protocol } from "./apps/pod/args";
-export type { ServedTraffic } from "./apps/kinds/service/outputs";
-export { ScaleAlgorithm, type ScaleArgs, ScaleMetric } from "./apps/kinds/service/scale";
-export type { KnativeTriggerArgs } from "./apps/kinds/trigger";
-export type { ChannelTemplateArgs, CloudEventOverridesArgs, FilterArgs, SourceArgs } from "./apps/events/args";
+export type { ServedTraffic } from "./apps/serving/outputs";
+export { ScaleAlgorithm, type ScaleArgs, ScaleMetric } from "./apps/serving/scale";
+export type { KnativeTriggerArgs } from "./apps/eventing/trigger";
+export type { ChannelTemplateArgs, CloudEventOverridesArgs, FilterArgs, SourceArgs } from "./apps/eventing/shared/args";
 export {
   EventMode,
   type KnativeApiServerSourceArgs,
   type ObjectKindArgs,
   type WatchedArgs,
-} from "./apps/kinds/api-server-source";
-export type { KnativeChannelArgs } from "./apps/kinds/channel";
-export type { KnativeContainerSourceArgs } from "./apps/kinds/container-source";
-export type { KnativeJobSinkArgs } from "./apps/kinds/job-sink";
-export type { KafkaBrokerArgs } from "./apps/kinds/kafka-broker";
-export { ContentMode, type KnativeKafkaSinkArgs } from "./apps/kinds/kafka-sink";
+} from "./apps/eventing/api-server-source";
+export type { KnativeChannelArgs } from "./apps/eventing/channel";
+export type { KnativeContainerSourceArgs } from "./apps/eventing/container-source";
+export type { KnativeJobSinkArgs } from "./apps/eventing/job-sink";
+export type { KafkaBrokerArgs } from "./apps/eventing/kafka-broker";
+export { ContentMode, type KnativeKafkaSinkArgs } from "./apps/eventing/kafka-sink";
 export {
   InitialOffset,
   type KafkaSaslArgs,
   type KafkaTlsArgs,
   type KnativeKafkaSourceArgs,
   Ordering,
-} from "./apps/kinds/kafka-source";
-export type { BranchArgs, KnativeParallelArgs } from "./apps/kinds/parallel";
-export type { KnativePingSourceArgs } from "./apps/kinds/ping-source";
-export type { KnativeResourceArgs } from "./apps/kinds/resource";
-export type { KnativeSequenceArgs, Step, StepArgs } from "./apps/kinds/sequence";
-export type { KnativeSinkBindingArgs, SubjectArgs } from "./apps/kinds/sink-binding";
-export type { KnativeSubscriptionArgs } from "./apps/kinds/subscription";
+} from "./apps/eventing/kafka-source";
+export type { BranchArgs, KnativeParallelArgs } from "./apps/eventing/parallel";
+export type { KnativePingSourceArgs } from "./apps/eventing/ping-source";
+export type { KnativeResourceArgs } from "./apps/resource";
+export type { KnativeSequenceArgs, Step, StepArgs } from "./apps/eventing/sequence";
+export type { KnativeSinkBindingArgs, SubjectArgs } from "./apps/eventing/sink-binding";
+export type { KnativeSubscriptionArgs } from "./apps/eventing/subscription";
 export type { AppPodArgs } from "./apps/pod/workload";
 export { KnativePingSource } from "./apps/components/ping-source";
 export { KnativeApiServerSource } from "./apps/components/api-server-source";

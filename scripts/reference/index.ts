@@ -4,7 +4,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { format, resolveConfig } from "prettier";
 import { APP_KINDS } from "../../src/apps/kinds";
-import { RESOURCE_CLASS } from "../../src/apps/kinds/resource";
+import { RESOURCE_CLASS } from "../../src/apps/resource";
 import { previewRole } from "../../src/cli/role";
 import { STACK_CLASS } from "../../src/core/component";
 import { apiReport, argsAndOutputs } from "./args";

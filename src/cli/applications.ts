@@ -1,6 +1,6 @@
 // Lists the applications on a cluster, of whatever kinds its Knative has.
 import { APP_KINDS } from "../apps/kinds";
-import type { LiveApp } from "../apps/readiness";
+import type { LiveApp } from "../apps/shared/readiness";
 import { type Data, groupsOf } from "../core/data";
 import { groupOf } from "../core/objects";
 import { apiPath, type ClusterClient } from "../kube/client";

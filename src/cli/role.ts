@@ -1,7 +1,7 @@
 // `role`: the ClusterRole that a preview needs. It allows no write, and no access to Secrets.
-import { objectTypesOf } from "../apps/kind";
+import { objectTypesOf } from "../apps/shared/kind";
 import { APP_KINDS } from "../apps/kinds";
-import { OTHER_KINDS } from "../apps/kinds/resource";
+import { OTHER_KINDS } from "../apps/resource";
 import { groupsOf } from "../core/data";
 import { groupOf } from "../core/objects";
 

@@ -10,12 +10,12 @@ export interface JudgeContext {
   circumstances: readonly Circumstance[];
 }
 
-export interface Verdict extends Problem {
+export interface JudgedProblem extends Problem {
   level: Level;
 }
 
 /** Drops the problems that are waived or that a circumstance turns off, and gives each of the others its level. */
-export function judge(problems: Problems, { waivers, circumstances }: JudgeContext): Verdict[] {
+export function judge(problems: Problems, { waivers, circumstances }: JudgeContext): JudgedProblem[] {
   return [...problems].flatMap((found) => {
     const { level, under = {} } = CHECKS[found.id];
     const levels = [...circumstances, ...(found.circumstances ?? [])].map((circumstance) => under[circumstance]);
@@ -60,6 +60,6 @@ export function firstUnwaived(context: JudgeContext, ...checks: Problems[]): Pro
   return checks.map((problems) => judge(problems, context)).find((problems) => problems.length > 0) ?? [];
 }
 
-export function isError({ level }: Verdict): boolean {
+export function isError({ level }: JudgedProblem): boolean {
   return level === "error";
 }

@@ -4,7 +4,7 @@
 // fields to ours, and kubectl's fields in any update. A dry run moves no field, so it keeps some that the update removes.
 import { at, type Data, entriesOf, isData, isPartOf, jsonObject } from "./data";
 import type { Labels, ManagedFields } from "./objects";
-import { FIELD_MANAGER, STAMPS } from "./ownership";
+import { FIELD_MANAGER, ANNOTATIONS } from "./ownership";
 import { isUnknown } from "./unknown";
 
 const CREATING_MANAGER = "pulumi-kubernetes";
@@ -20,7 +20,7 @@ interface Metadata {
 
 /** An object without the owner annotation is still to be adopted, and the write that adopts it moves no field. */
 function entriesToMove({ annotations, managedFields = [] }: Metadata): ManagedFields[] {
-  if (annotations?.[STAMPS.owner] === undefined) return [];
+  if (annotations?.[ANNOTATIONS.owner] === undefined) return [];
   return managedFields.filter(
     ({ operation, manager, subresource }) => !subresource && TAKEN_OVER.test(`${operation} ${manager}`),
   );

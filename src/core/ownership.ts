@@ -2,7 +2,7 @@
 import type { LiveObject } from "./objects";
 
 /** The annotations that we write. They are stored on clusters, so their names are fixed. */
-export const STAMPS = {
+export const ANNOTATIONS = {
   /** The URN of the component that manages the object. */
   owner: "knative-stack/owner",
   /** Present while Pulumi would leave the object in place if the program dropped it. */
@@ -31,7 +31,7 @@ export const DEFAULT_PROVIDER = "default";
 
 export interface ProviderTraits {
   /** `<URN>::<id>`, or `default`. The id is unknown in a preview that creates or replaces the provider. */
-  stamp: string;
+  reference: string;
   /** Whether it takes over an object that exists, as it does unasked up to 4.28. */
   upserts: boolean;
   /** Without server-side apply it refuses every Patch resource. */
@@ -39,7 +39,7 @@ export interface ProviderTraits {
 }
 
 /** A provider with which nothing is in the way. */
-export const PLAIN_PROVIDER: ProviderTraits = { stamp: DEFAULT_PROVIDER, upserts: true, serverSideApply: true };
+export const PLAIN_PROVIDER: ProviderTraits = { reference: DEFAULT_PROVIDER, upserts: true, serverSideApply: true };
 
 /** Who runs the update. */
 export interface Identity {
@@ -55,7 +55,7 @@ export function ownership(
   { annotations }: Pick<LiveObject, "annotations">,
   { urn, aliases }: Pick<Identity, "urn" | "aliases">,
 ): "ours" | "sibling" | "foreign" {
-  const owner = annotations[STAMPS.owner];
+  const owner = annotations[ANNOTATIONS.owner];
   if (owner === undefined) return "foreign";
   if (owner === urn || aliases.includes(owner)) return "ours";
   const stackOf = (text: string): string => text.split("::", 2).join("::");
@@ -64,7 +64,7 @@ export function ownership(
 
 /** Whether Pulumi deletes the object when the program drops it. */
 export function wouldBeDeleted(object: LiveObject, identity: Pick<Identity, "urn" | "aliases">): boolean {
-  return ownership(object, identity) === "ours" && !object.annotations[STAMPS.retained];
+  return ownership(object, identity) === "ours" && !object.annotations[ANNOTATIONS.retained];
 }
 
 /** `types` runs from the outermost parent's type to the resource's own, and `qualified` is all before the name. */

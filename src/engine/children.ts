@@ -1,6 +1,6 @@
 // The children that are whole objects, and the check that each is on the cluster once Pulumi says so.
 import * as pulumi from "@pulumi/pulumi";
-import type { Claim } from "../core/claims";
+import type { OwnedObject } from "../core/owned-objects";
 import { idOf, isSameObject, type LiveObject, type ObjectRef } from "../core/objects";
 import { asClusterError, FORBIDDEN } from "../kube/errors";
 import { liveObject } from "../kube/objects";
@@ -12,10 +12,10 @@ import {
   createdAgain,
   showsState,
 } from "./guards/after-writes";
-import { isPinned, liveObjects } from "./guards/claimed";
-import type { ClaimedCluster } from "./preflight";
+import { blocksReplacement, liveObjects } from "./guards/owner";
+import type { ObservedCluster } from "./preflight";
 import { type Reporter, unreadable } from "./report";
-import { hasId, urnOf } from "./sdk";
+import { hasId, urnOf } from "../pulumi/sdk";
 import { readState } from "./state";
 
 interface Tracked {
@@ -39,19 +39,19 @@ export class Children {
   /** Without a cluster nothing is checked. `clusterToCome` is for a preview in which the kubeconfig is not known yet. */
   constructor(
     private readonly report: Reporter,
-    private readonly cluster: ClaimedCluster | undefined,
+    private readonly cluster: ObservedCluster | undefined,
     private readonly clusterToCome: boolean,
   ) {}
 
   /** An object's options beside the common ones. They are the same in a preview, as an update plan requires. */
   options(ref: ObjectRef): pulumi.CustomResourceOptions | undefined {
     if (!this.cluster) return this.clusterToCome ? MAY_BE_MOVING : undefined;
-    const claim = this.claimOn(ref);
+    const owned = this.ownedObject(ref);
     // The provider fails on an update of a missing object without naming the fix. So the edit is ignored, and `verify`
     // reports the object. A create still writes the whole object.
-    if (claim && !claim.live) return { ...MAY_BE_MOVING, ignoreChanges: CONTENT };
+    if (owned && !owned.live) return { ...MAY_BE_MOVING, ignoreChanges: CONTENT };
     if (liveObjects(this.cluster).length === 0) return MAY_BE_MOVING;
-    return claim && isPinned(claim, this.cluster) ? { import: idOf(claim) } : undefined;
+    return owned && blocksReplacement(owned, this.cluster) ? { import: idOf(owned) } : undefined;
   }
 
   /** `path` is the arg that the object belongs to. */
@@ -69,7 +69,7 @@ export class Children {
     const tracked = this.tracked.filter(({ resource }) => resources.includes(resource));
     if (!pulumi.runtime.isDryRun()) return this.check(tracked);
     // In a preview, only an object that preflight did not find can be missing.
-    const inDoubt = tracked.filter(({ ref }) => this.claimOn(ref) && !this.claimOn(ref)?.live);
+    const inDoubt = tracked.filter(({ ref }) => this.ownedObject(ref) && !this.ownedObject(ref)?.live);
     if (inDoubt.length > 0) await this.check(inDoubt);
   }
 
@@ -79,8 +79,8 @@ export class Children {
   }
 
   /** Undefined for a child that preflight has not looked for. */
-  claimOn(ref: ObjectRef): Claim | undefined {
-    return this.cluster?.claims.find((claim) => isSameObject(claim, ref));
+  ownedObject(ref: ObjectRef): OwnedObject | undefined {
+    return this.cluster?.ownedObjects.find((owned) => isSameObject(owned, ref));
   }
 
   private async check(tracked: Tracked[]): Promise<void> {
@@ -89,7 +89,7 @@ export class Children {
     const preview = pulumi.runtime.isDryRun();
     const read = async (ref: ObjectRef): Promise<LiveObject | undefined> => {
       // A preview changes nothing, so it does not ask again for what preflight has asked for.
-      if (preview && this.claimOn(ref)) return this.claimOn(ref)?.live;
+      if (preview && this.ownedObject(ref)) return this.ownedObject(ref)?.live;
       const found = await cluster.client.find(ref, true);
       return found && liveObject(ref, found);
     };
@@ -99,13 +99,13 @@ export class Children {
       const live = await (ref.kind === "Secret"
         ? read(ref).catch(cluster.client.unlessForbidden("whether the components' own Secrets exist"))
         : read(ref));
-      return live === FORBIDDEN ? [] : [{ ...this.claimOn(ref), ...ref, path, hasId: exists, live }];
+      return live === FORBIDDEN ? [] : [{ ...this.ownedObject(ref), ...ref, path, hasId: exists, live }];
     };
     try {
       const children = (await Promise.all(tracked.map(childOf))).flat();
       // What runs is written last, so another stack that is further along has its stamps on that already.
-      const ahead = cluster.claims.filter(
-        (claim) => claim.runs && !children.some((child) => isSameObject(child, claim)),
+      const ahead = cluster.ownedObjects.filter(
+        (owned) => owned.runs && !children.some((child) => isSameObject(child, owned)),
       );
       const objects = [...children.map(({ live }) => live), ...(await Promise.all(ahead.map(read)))];
       const again = preview && createdAgain(children, cluster).length > 0;
@@ -128,7 +128,7 @@ export class Children {
 /** Tells which children the state holds. Undefined where it may hold none, and so must not be read. */
 async function stateOf(
   children: Child[],
-  cluster: ClaimedCluster,
+  cluster: ObservedCluster,
   report: Reporter,
 ): Promise<((child: Child) => boolean) | undefined> {
   if (createdAgain(children, cluster).every(({ inState }) => inState !== undefined))

@@ -2,9 +2,9 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type * as pulumi from "@pulumi/pulumi";
 import type { ComponentPlan } from "../core/component";
-import { reportOnce } from "./plugin";
-import { holdRunUntil } from "./run-end";
-import { keepEarlierOutputs, registerOutputs } from "./sdk";
+import { reportOnce } from "../pulumi/plugin";
+import { holdRunUntil } from "../pulumi/run-end";
+import { keepPreviousOutputs, registerOutputs } from "../pulumi/sdk";
 import type { Started } from "./update";
 
 /** These are kept off the classes, because for other languages every field is an output, which these cannot be. */
@@ -35,7 +35,7 @@ export async function untilReady(component: pulumi.Resource): Promise<void> {
   await Promise.resolve();
   const completion = completions.get(component);
   // The constructor has thrown. Empty outputs would make the next update forget where the application is.
-  if (!completion) keepEarlierOutputs(component);
+  if (!completion) keepPreviousOutputs(component);
   await completion?.ready;
 }
 

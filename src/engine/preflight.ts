@@ -1,6 +1,6 @@
 // Reads the cluster and refuses what would harm it, before any child is written.
 import * as pulumi from "@pulumi/pulumi";
-import type { Claim, ExclusiveClaim } from "../core/claims";
+import type { OwnedObject, ExclusiveKey } from "../core/owned-objects";
 import type { ComponentPlan } from "../core/component";
 import { isError, judge, under } from "../core/judge";
 import type { Identity } from "../core/ownership";
@@ -9,11 +9,11 @@ import { type Problem, problem } from "../core/problems";
 import { ClusterClient } from "../kube/client";
 import { asClusterError, ClusterError } from "../kube/errors";
 import type { ComponentType } from "./component-type";
-import { guardClaims } from "./guards/before-writes";
-import type { Claimant } from "./guards/claimed";
+import { guardOwnedObjects } from "./guards/before-writes";
+import type { Owner } from "./guards/owner";
 import type { KnownCluster, ProviderTarget } from "./provider";
 import { noteUnchecked, type Reporter, unreadable } from "./report";
-import { aliasesOf, perRun, urnOf } from "./sdk";
+import { aliasesOf, perRun, urnOf } from "../pulumi/sdk";
 
 /** How long `up` gives a prerequisite to appear after the resource that makes it is done. */
 const PREREQUISITE_SECONDS = 30;
@@ -26,14 +26,14 @@ export interface Findings<Plan> {
   /** The plan as it applies to what runs on the cluster. */
   plan: Plan;
   problems: Problem[];
-  claims: Claim[];
+  ownedObjects: OwnedObject[];
 }
 
 /** A component's own part in preflight. */
 export interface Preflight<Plan, Facts, Found extends Findings<Plan>> {
   /** In a preview, what is not known yet and must be known before the cluster can be read, such as `its namespace`. */
   awaits?(plan: Plan): string | undefined;
-  exclusiveClaims?(plan: Plan): ExclusiveClaim[];
+  exclusiveKeys?(plan: Plan): ExclusiveKey[];
   /** What is refused where the cluster is not read, and that it would otherwise decide. */
   checkUnread?(plan: Plan): Problem[];
   read(client: ClusterClient, plan: Plan, identity: Identity, report: Reporter): Promise<Facts>;
@@ -42,12 +42,12 @@ export interface Preflight<Plan, Facts, Found extends Findings<Plan>> {
 }
 
 /** The cluster as it was before this update wrote anything. */
-export interface ClaimedCluster extends Claimant {
+export interface ObservedCluster extends Owner {
   client: ClusterClient;
 }
 
 export interface Passed<Plan, Found> {
-  cluster: Found & ClaimedCluster;
+  cluster: Found & ObservedCluster;
   plan: Plan;
   masked: Plan;
 }
@@ -86,16 +86,16 @@ export async function runPreflight<Plan extends ComponentPlan, Facts, Found exte
       aliases: await Promise.all(aliasesOf(component)),
       provider: target.traits,
     };
-    report.problems(takeClaims(preflight.exclusiveClaims?.(plan) ?? [], client.server, identity.urn));
+    report.problems(takeExclusiveKeys(preflight.exclusiveKeys?.(plan) ?? [], client.server, identity.urn));
 
-    const decide = (each: Plan, facts: Facts): Found & ClaimedCluster => {
+    const decide = (each: Plan, facts: Facts): Found & ObservedCluster => {
       const found = { ...preflight.check(each, facts, identity), ...identity, type, waivers: each.waivers, client };
-      return { ...found, problems: [...guardClaims(found), ...found.problems] };
+      return { ...found, problems: [...guardOwnedObjects(found), ...found.problems] };
     };
     const refusalsIn = (problems: Problem[]): Problem[] => judge(problems, plan).filter(isError);
     // What `dependsOn` may still bring is a warning in a preview. `up` gives it some time, and then refuses.
     const lenient = (problems: Problem[]): Problem[] => under("depends-on", hasDependsOn, problems);
-    const read = async (): Promise<{ facts: Facts; cluster: Found & ClaimedCluster }> => {
+    const read = async (): Promise<{ facts: Facts; cluster: Found & ObservedCluster }> => {
       const facts = await preflight.read(client, plan, identity, report);
       return { facts, cluster: decide(plan, facts) };
     };
@@ -146,11 +146,11 @@ function clientFor({ choice, mappedVariable }: KnownCluster): ClusterClient {
   return client;
 }
 
-function takeClaims(claims: ExclusiveClaim[], server: string, urn: string): Problem[] {
-  return claims.flatMap((claim) => {
-    const key = `${server} ${claim.key}`;
+function takeExclusiveKeys(ownedObjects: ExclusiveKey[], server: string, urn: string): Problem[] {
+  return ownedObjects.flatMap((owned) => {
+    const key = `${server} ${owned.key}`;
     const holder = holders().get(key) ?? urn;
     holders().set(key, holder);
-    return holder === urn ? [] : claim.ifTaken(holder, server);
+    return holder === urn ? [] : owned.ifTaken(holder, server);
   });
 }

@@ -5,10 +5,10 @@ import { groupOf, type ObjectRef } from "../core/objects";
 import { parseUrn } from "../core/ownership";
 import { asClusterError } from "../kube/errors";
 import { chooseCluster, serverUrl } from "../kube/kubeconfig";
-import { isRetained } from "./program-notes";
+import { isRetained } from "../pulumi/program-notes";
 import { providerOf, providerTarget } from "./provider";
 import type { KubernetesResource } from "./register";
-import { isRemote, programResources, settle } from "./sdk";
+import { isRemote, programResources, awaitOutput } from "../pulumi/sdk";
 
 /** The types that make objects which are no resources of the program. */
 const OPAQUE = /^(kubernetes:(helm\.sh|yaml|kustomize)|command:)/;
@@ -54,7 +54,7 @@ export class Program {
   /** Whether one of its resources is this object on the cluster of `neighbour`, or may turn out to be. It waits for them. */
   async has(ref: ObjectRef, uid: string | undefined, neighbour: pulumi.Resource): Promise<boolean> {
     for (const resource of this.ofKind(ref)) {
-      const { value } = await settle((resource as KubernetesResource).metadata);
+      const { value } = await awaitOutput((resource as KubernetesResource).metadata);
       // This holds also where two providers reach one cluster by different addresses.
       if (uid && at(value, "uid") === uid) return true;
       const mayBe = (field: "name" | "namespace"): boolean =>

@@ -6,8 +6,8 @@ import { DEFAULT_PROVIDER, type ProviderTraits } from "../core/ownership";
 import { UNKNOWN } from "../core/unknown";
 import { asClusterError } from "../kube/errors";
 import { type ClusterChoice, contextNamespace } from "../kube/kubeconfig";
-import { mappedVariables } from "./program-notes";
-import { engineAddress, perRun, settle, type Settled, settleSetting, urnOf } from "./sdk";
+import { mappedVariables } from "../pulumi/program-notes";
+import { engineAddress, perRun, awaitOutput, type AwaitedOutput, awaitProviderSetting, urnOf } from "../pulumi/sdk";
 
 const SETTINGS = [
   "kubeconfig",
@@ -74,7 +74,7 @@ async function findTarget(component: pulumi.Resource): Promise<ProviderTarget> {
     choice: { kubeconfig, context, cluster },
     mappedVariable: mapped.find((name) => AMBIENT_VARIABLES.includes(name)),
     traits: {
-      stamp: await providerStamp(component),
+      reference: await providerReference(component),
       upserts: serverSideApply && (!strict || (upserts || PULUMI_K8S_UPSERT_EXISTING_OBJECTS) === "true"),
       serverSideApply,
     },
@@ -82,11 +82,11 @@ async function findTarget(component: pulumi.Resource): Promise<ProviderTarget> {
 }
 
 /** A setting of the component's provider, or for the default provider of the stack config. */
-async function providerSetting(component: pulumi.Resource, name: string): Promise<Settled> {
+async function providerSetting(component: pulumi.Resource, name: string): Promise<AwaitedOutput> {
   const settings = providerOf(component) as Record<string, pulumi.Output<unknown>> | undefined;
   const output = settings?.[name];
   const value = settings ? undefined : pulumi.runtime.getConfig(`kubernetes:${name}`);
-  return output ? settleSetting(output) : { value, known: true, secret: false };
+  return output ? awaitProviderSetting(output) : { value, known: true, secret: false };
 }
 
 /** The provider's `own` namespace, and the `usual` one that it puts an object into: that, or else its kubeconfig context's. */
@@ -111,9 +111,9 @@ export function providerOf(component: pulumi.Resource): pulumi.ProviderResource 
   return component.getProvider("kubernetes:core/v1:Namespace");
 }
 
-export async function providerStamp(component: pulumi.Resource): Promise<string> {
+export async function providerReference(component: pulumi.Resource): Promise<string> {
   const provider = providerOf(component);
   if (!provider) return DEFAULT_PROVIDER;
-  const { known, value } = await settle(provider.id);
+  const { known, value } = await awaitOutput(provider.id);
   return `${await urnOf(provider)}::${known && value ? value : UNKNOWN}`;
 }

@@ -4,7 +4,7 @@ import * as pulumi from "@pulumi/pulumi";
 import type { StackChange } from "../core/component";
 import { merge } from "../core/merge";
 import { providerOf } from "./provider";
-import { perRun, settle, urnOf } from "./sdk";
+import { perRun, awaitOutput, urnOf } from "../pulumi/sdk";
 
 interface Publication {
   /** The URN of the publisher's provider, which tells the stacks of several clusters apart. */
@@ -39,7 +39,7 @@ export async function publishedFor(
   // A component gets its URN only after all that it depends on.
   await urnOf(component);
   const named = Array.isArray(dependsOn) && dependsOn.every(pulumi.Resource.isInstance);
-  const resources = named ? dependsOn : [(await settle(pulumi.output(dependsOn))).value].flat();
+  const resources = named ? dependsOn : [(await awaitOutput(pulumi.output(dependsOn))).value].flat();
   const urns = await Promise.all(resources.filter(pulumi.Resource.isInstance).map(urnOf));
   const [provider, ...found] = await Promise.all([
     providerUrn(component),

@@ -3,8 +3,8 @@ import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { type Labels, type Manifest, type ObjectRef, refOf } from "../core/objects";
 import { FIELD_MANAGER } from "../core/ownership";
-import { type DryRunHints, metadataForPreview } from "./dry-run";
-import { withoutSourcePosition } from "./sdk";
+import { type DryRunHints, metadataForPreview } from "./provider-dry-run";
+import { withoutSourcePosition } from "../pulumi/sdk";
 import type { Update } from "./update";
 
 export type KubernetesResource = pulumi.CustomResource &
@@ -31,8 +31,8 @@ export const FOREGROUND = { "pulumi.com/deletionPropagationPolicy": "foreground"
 const READY = "jsonpath={.status.conditions[?@.type=='Ready']['message','status']}=True";
 
 /** What the provider waits for. `more` are further conditions in its syntax. Where the gate waits, the provider does not. */
-export function waitForReady(gated: boolean, ...more: string[]): Labels {
-  return gated ? NO_WAIT : { "pulumi.com/waitFor": JSON.stringify([READY, ...more]) };
+export function waitForReady(waitsForReadiness: boolean, ...more: string[]): Labels {
+  return waitsForReadiness ? NO_WAIT : { "pulumi.com/waitFor": JSON.stringify([READY, ...more]) };
 }
 
 interface ChildObject extends DryRunHints {

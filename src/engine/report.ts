@@ -1,12 +1,12 @@
 // Shows problems on the component, without a stack trace and without secrets.
 import * as pulumi from "@pulumi/pulumi";
 import { CHECKS } from "../core/checks";
-import { isError, judge, type JudgeContext, type Verdict } from "../core/judge";
+import { isError, judge, type JudgeContext, type JudgedProblem } from "../core/judge";
 import { formatProblem, formatProblems, type Problem, problem, type Problems } from "../core/problems";
 import { Secrets } from "../core/redact";
 import { asClusterError, type ClusterError } from "../kube/errors";
-import { keepInOwnRun } from "./run-end";
-import { perRun, underMocks } from "./sdk";
+import { keepInOwnRun } from "../pulumi/run-end";
+import { perRun, underMocks } from "../pulumi/sdk";
 
 /** The components of a run share them, as Knative copies values from one object into another. */
 const secretsOfRun = perRun(() => new Secrets());
@@ -88,7 +88,7 @@ export class Reporter {
     return error;
   }
 
-  private concealed(problem: Verdict, masked: Problem[]): Verdict {
+  private concealed(problem: JudgedProblem, masked: Problem[]): JudgedProblem {
     const twin = masked.find(
       ({ id, path, subject }) => id === problem.id && path === problem.path && subject === problem.subject,
     );

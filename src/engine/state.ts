@@ -4,7 +4,7 @@ import type { Data } from "../core/data";
 import type { Labels, ObjectRef } from "../core/objects";
 import { problem } from "../core/problems";
 import type { Reporter } from "./report";
-import { engineAddress, perRun, readEarlierOutputs, readStackResources, urnOf } from "./sdk";
+import { engineAddress, perRun, readPreviousOutputs, readStackResources, urnOf } from "../pulumi/sdk";
 
 /** A Kubernetes object as the state holds it. */
 export interface StoredObject extends ObjectRef {
@@ -26,11 +26,11 @@ function unreadable(report: Reporter): (error: unknown) => undefined {
 }
 
 /** The outputs of the last update that the component finished. Undefined where there was none. */
-export async function earlierOutputs(component: pulumi.Resource, report: Reporter): Promise<Data | undefined> {
+export async function previousOutputs(component: pulumi.Resource, report: Reporter): Promise<Data | undefined> {
   if (!engineAddress()) return undefined;
   // A component that could not be registered fails with that error.
   const urn = await urnOf(component);
-  const outputs = await readEarlierOutputs(urn).catch((error: unknown) =>
+  const outputs = await readPreviousOutputs(urn).catch((error: unknown) =>
     // The engine does not know a new component that `--target` has left out.
     String(error).includes(`unknown resource ${urn}`) ? undefined : unreadable(report)(error),
   );

@@ -5,20 +5,20 @@ import type { Data } from "../core/data";
 import { fromEnvironment } from "../core/environment";
 import { isError, isWaived, judge } from "../core/judge";
 import type { Labels } from "../core/objects";
-import { STAMPS } from "../core/ownership";
+import { ANNOTATIONS } from "../core/ownership";
 import { problem, UserError } from "../core/problems";
 import { Children } from "./children";
 import type { ComponentType } from "./component-type";
 import { checkOptions } from "./guards/options";
-import { resolveArgs, splitArgs, toInput } from "./inputs";
-import { continueUnderMocks, loadChildClasses } from "./mocks";
-import { type ClaimedCluster, type Findings, type Preflight, runPreflight } from "./preflight";
-import { isRetained } from "./program-notes";
-import { providerStamp, type ProviderTarget, providerTarget } from "./provider";
+import { resolveArgs, splitArgs, toInput } from "../pulumi/inputs";
+import { continueUnderMocks, loadChildClasses } from "../pulumi/mocks";
+import { type ObservedCluster, type Findings, type Preflight, runPreflight } from "./preflight";
+import { isRetained } from "../pulumi/program-notes";
+import { providerReference, type ProviderTarget, providerTarget } from "./provider";
 import { Reporter } from "./report";
-import { aliasesOf, inheritedAliases, isCliTooOld, underMocks, urnOf } from "./sdk";
-import { checkSdk } from "./sdk-contract";
-import { earlierOutputs } from "./state";
+import { aliasesOf, inheritedAliases, isCliTooOld, underMocks, urnOf } from "../pulumi/sdk";
+import { checkSdk } from "../pulumi/sdk-contract";
+import { previousOutputs } from "./state";
 
 /** What one class brings to the engine. */
 export interface Definition<Plan, Loaded, Facts, Found extends Findings<Plan>> {
@@ -66,18 +66,18 @@ export interface Update<Plan = ComponentPlan, Loaded = unknown, Found = unknown>
   /** Undefined only where a unit test goes on after a refusal. */
   loaded: Loaded | undefined;
   /** Undefined where the cluster is not read. */
-  cluster: (Found & ClaimedCluster) | undefined;
+  cluster: (Found & ObservedCluster) | undefined;
   /**
    * Whether `up` will wait in the rollout gate. The provider must then not wait too, because nothing ends its wait
    * before the timeout. The value is the same in a preview, as the children's inputs depend on it.
    */
-  gated: boolean;
+  waitsForReadiness: boolean;
   /** Whether the provider writes each object to a file, where a patch would take the place of the object that it patches. */
   rendersToFiles: boolean;
   /** The annotations that say whose an object is, and whether it is retained. */
-  stamp: Labels;
+  ownerAnnotations: Labels;
   /** The annotation that names the provider. It may be unknown, so it must pass through `input`. */
-  providerStamp: Labels;
+  providerAnnotation: Labels;
   children: Children;
   /** Derives an Input from the plan, with its unknown and its secret parts marked. */
   input<T>(derive: (plan: Plan, masking: boolean) => T): T;
@@ -129,7 +129,7 @@ export function startUpdate<Plan extends ComponentPlan, Loaded, Facts, Found ext
   });
 
   const planResolved = async (): Promise<{ plan: Plan; masked: Plan; loaded: Loaded }> => {
-    const earlier = earlierOutputs(component, report);
+    const earlier = previousOutputs(component, report);
     const [own, linked, loaded] = await Promise.all([
       resolveArgs(args),
       resolveArgs(definition.links),
@@ -159,10 +159,13 @@ export function startUpdate<Plan extends ComponentPlan, Loaded, Facts, Found ext
     const readable = target.is === "known" || target.is === "not-known-yet";
     const rest: Omit<Result, keyof Plans<Plan> | "input" | "revised"> = {
       ...{ name, type, report, options, loaded, cluster },
-      gated: readable && !isWaived(plainPlan.waivers, "cluster-unreadable", "provider"),
+      waitsForReadiness: readable && !isWaived(plainPlan.waivers, "cluster-unreadable", "provider"),
       rendersToFiles: target.is === "files",
-      stamp: { [STAMPS.owner]: await urnOf(component), ...(retainOnDelete ? { [STAMPS.retained]: "true" } : {}) },
-      providerStamp: readable ? { [STAMPS.provider]: await providerStamp(component) } : {},
+      ownerAnnotations: {
+        [ANNOTATIONS.owner]: await urnOf(component),
+        ...(retainOnDelete ? { [ANNOTATIONS.retained]: "true" } : {}),
+      },
+      providerAnnotation: readable ? { [ANNOTATIONS.provider]: await providerReference(component) } : {},
       children: new Children(report, cluster, target.is === "not-known-yet"),
     };
     const withPlans = (plans: Plans<Plan>): Result => ({

@@ -82,7 +82,7 @@ export interface Pending extends Pick<WorkloadHealth, "refused" | "starting" | "
   /** Whether a reason is known why it cannot get further. */
   stuck: boolean;
   /** Whether its latest change has never rolled out. False for one that did, and became unhealthy later. */
-  unfinished: boolean;
+  neverRolledOut: boolean;
   /** How long it must stay refused to count as hopeless, where the usual time is too short to tell. */
   patienceMs?: number;
   /** What to do once it has failed, where mending the cause and a rerun would not help. */

@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { NEWEST_TESTED_SDK } from "../../src/engine/sdk-contract";
+import { NEWEST_TESTED_SDK } from "../../src/pulumi/sdk-contract";
 import { pathOf } from "../sandbox/api";
 import { consumer, NEWEST_KUBERNETES, OLDEST_SDK, pack } from "../sandbox/consumer";
 import { run } from "../sandbox/processes";

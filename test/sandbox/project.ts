@@ -2,7 +2,7 @@
 import { copyFileSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { APP_KINDS } from "../../src/apps/kinds";
-import { RESOURCE_CLASS } from "../../src/apps/kinds/resource";
+import { RESOURCE_CLASS } from "../../src/apps/resource";
 import { STACK_CLASS } from "../../src/core/component";
 import { type Child, type Options, type Result, start, succeeded } from "./processes";
 

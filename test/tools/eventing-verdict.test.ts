@@ -1,7 +1,7 @@
 // Eventing's own defaulting and validation as the judge of our verdict. KNATIVE_STACK_OBJECTS sets how many objects are generated.
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { planApp } from "../../src/apps/plan";
+import { planApp } from "../../src/apps/pipeline/render";
 import { isError, judge } from "../../src/core/judge";
 import { FIELD_MANAGER } from "../../src/core/ownership";
 import { formatProblem } from "../../src/core/problems";

@@ -1,8 +1,8 @@
 // Serving's own defaulting and validation as the judge of our verdict. KNATIVE_STACK_SERVICES sets how many Services are generated.
 import fc from "fast-check";
 import { beforeAll, expect, it } from "vitest";
-import { SERVICE } from "../../src/apps/kinds/service";
-import { planApp } from "../../src/apps/plan";
+import { SERVICE } from "../../src/apps/serving";
+import { planApp } from "../../src/apps/pipeline/render";
 import { isError, judge } from "../../src/core/judge";
 import { formatProblem } from "../../src/core/problems";
 import { anyManifest, anyServingConfig, anyTypedArgs } from "../arbitrary-services";

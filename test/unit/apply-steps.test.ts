@@ -33,7 +33,7 @@ const at = (version) => ({ version, operator: { version: "1.23" } });
 const clusterPlan = preflight(plan(at("1.23")), cluster(at("1.20")), WE);
 const [schedule] = clusterPlan.schedules;
 const update: any = {
-  ...{ name: "k", plan: clusterPlan.plan, masked: clusterPlan.plan, gated: true },
+  ...{ name: "k", plan: clusterPlan.plan, masked: clusterPlan.plan, waitsForReadiness: true },
   input: (derive) => derive(clusterPlan.plan, false),
   report: {},
   options: (dependsOn) => ({ dependsOn, protect: true }),

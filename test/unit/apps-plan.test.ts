@@ -1,9 +1,9 @@
 // What the applications' args become, and what is refused in them.
 import { describe, expect, it } from "vitest";
-import { BROKER } from "../../src/apps/kinds/broker";
-import { SERVICE } from "../../src/apps/kinds/service";
-import { TRIGGER } from "../../src/apps/kinds/trigger";
-import { planApp } from "../../src/apps/plan";
+import { BROKER } from "../../src/apps/eventing/broker";
+import { SERVICE } from "../../src/apps/serving";
+import { TRIGGER } from "../../src/apps/eventing/trigger";
+import { planApp } from "../../src/apps/pipeline/render";
 import { UNKNOWN } from "../../src/core/unknown";
 import { lines } from "./support";
 

@@ -1,9 +1,9 @@
 // What the gate is told about an application, from an API server of canned objects.
 import { expect, it } from "vitest";
-import { BROKER } from "../../src/apps/kinds/broker";
-import { SERVICE } from "../../src/apps/kinds/service";
-import { TRIGGER } from "../../src/apps/kinds/trigger";
-import { pendingApp } from "../../src/apps/readiness";
+import { BROKER } from "../../src/apps/eventing/broker";
+import { SERVICE } from "../../src/apps/serving";
+import { TRIGGER } from "../../src/apps/eventing/trigger";
+import { pendingApp } from "../../src/apps/shared/readiness";
 import { asForbidden, ClusterError } from "../../src/kube/errors";
 
 const A_SERVICE = { apiVersion: "serving.knative.dev/v1", kind: "Service", name: "hello", namespace: "default" };

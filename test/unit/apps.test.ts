@@ -5,20 +5,20 @@ import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { afterEach, beforeEach, expect, it } from "vitest";
 import { KnativeBroker, KnativeService, KnativeStack, KnativeTrigger } from "../../src";
-import { SERVICE } from "../../src/apps/kinds/service";
-import { planApp } from "../../src/apps/plan";
-import { checkForeign, checkInstalled, claimsOfApp } from "../../src/apps/preflight";
+import { SERVICE } from "../../src/apps/serving";
+import { planApp } from "../../src/apps/pipeline/render";
+import { checkForeign, checkInstalled, ownedObjectsOfApp } from "../../src/apps/pipeline/refusals";
 import { PLAIN_PROVIDER } from "../../src/core/ownership";
-import { guardClaims } from "../../src/engine/guards/before-writes";
+import { guardOwnedObjects } from "../../src/engine/guards/before-writes";
 import { publishedFor } from "../../src/engine/published";
-import { settle } from "../../src/engine/sdk";
+import { awaitOutput } from "../../src/pulumi/sdk";
 import { lines, releaseYaml, scratch } from "./support";
 
 let children: Record<string, pulumi.runtime.MockResourceArgs>;
 
 const image = "app:1";
 const status = { url: "http://public", address: { url: "http://internal" }, latestReadyRevisionName: "hello-00001" };
-const valueOf = async (output) => (await settle(output)).value;
+const valueOf = async (output) => (await awaitOutput(output)).value;
 
 beforeEach(async () => {
   children = {};
@@ -113,7 +113,7 @@ it("takes a Kubernetes resource or an Output of a URL as a destination", async (
 it("keeps a secret in env secret, and out of the component and its outputs", async () => {
   const hello = new KnativeService("hello", { image, env: [{ name: "KEY", value: pulumi.secret("hunter2") }] });
 
-  expect(await settle(hello.url)).toMatchObject({ secret: false });
+  expect(await awaitOutput(hello.url)).toMatchObject({ secret: false });
   const { "hello-secrets": secret, ...others } = children;
   // A secret reaches a mock as a wrapper around the value that holds it.
   expect(secret.inputs.stringData).toEqual({
@@ -207,12 +207,12 @@ it("refuses an object that is another's, and a cluster without Serving", () => {
     };
     const plan = planApp(SERVICE, { image, adopt }, { name: "app", namespace: "default" });
     const facts = { before: [live], served, hasPart: served, inState: true };
-    const claims = claimsOfApp(SERVICE, plan, facts, identity);
-    const guarded = guardClaims({ ...identity, claims, waivers: [], type: { runs: "it" } as never });
+    const ownedObjects = ownedObjectsOfApp(SERVICE, plan, facts, identity);
+    const guarded = guardOwnedObjects({ ...identity, ownedObjects, waivers: [], type: { runs: "it" } as never });
     return lines([
       ...guarded,
       ...checkInstalled(SERVICE, plan, facts, false),
-      ...checkForeign(SERVICE, plan, claims, identity),
+      ...checkForeign(SERVICE, plan, ownedObjects, identity),
     ]).join();
   };
 

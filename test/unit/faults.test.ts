@@ -5,7 +5,7 @@ import { isRefusal } from "../../src/kube/health";
 import { pendingFor } from "../../src/stack/plan/live/rollout";
 import { installed } from "./live";
 
-const waiting = (what, more = {}) => ({ what, detail: "", stuck: false, unfinished: true, ...more });
+const waiting = (what, more = {}) => ({ what, detail: "", stuck: false, neverRolledOut: true, ...more });
 const refused = waiting("the Operator", { refused: true });
 const crashing = (restarts) => waiting("webhook", { crashing: true, restarts });
 const starting = waiting("autoscaler", { starting: true });
@@ -60,22 +60,22 @@ it.each([
 
 describe("a change is unfinished", () => {
   const { live, workloads } = installed({ version: "1.23" });
-  const unfinished = (resource, change = {}) =>
+  const neverRolledOut = (resource, change = {}) =>
     pendingFor(
       { resource: { ...live, ...resource }, workloads: [{ ...workloads[0], ...change }] },
       { version: "1.23.0" },
-    ).some((pending) => pending.unfinished);
+    ).some((pending) => pending.neverRolledOut);
   const unavailable = { ready: false, message: "Waiting on deployments: activator" };
 
   it("until it has rolled out once", () => {
-    expect(unfinished({ observed: false })).toBe(true);
-    expect(unfinished({ ...unavailable, version: undefined })).toBe(true);
-    expect(unfinished({ ready: false, message: 'Service "kourier" is invalid' })).toBe(true);
-    expect(unfinished({}, { done: false, rolledOut: false })).toBe(true);
+    expect(neverRolledOut({ observed: false })).toBe(true);
+    expect(neverRolledOut({ ...unavailable, version: undefined })).toBe(true);
+    expect(neverRolledOut({ ready: false, message: 'Service "kourier" is invalid' })).toBe(true);
+    expect(neverRolledOut({}, { done: false, rolledOut: false })).toBe(true);
   });
 
   it("and not where the install fell ill later", () => {
-    expect(unfinished(unavailable, { done: false, rolledOut: true })).toBe(false);
+    expect(neverRolledOut(unavailable, { done: false, rolledOut: true })).toBe(false);
   });
 });
 

@@ -2,9 +2,9 @@ import { expect, it } from "vitest";
 import { PLAIN_PROVIDER } from "../../src/core/ownership";
 import { UNKNOWN } from "../../src/core/unknown";
 import { checkCreatedAgain, checkMissing, checkRivals } from "../../src/engine/guards/after-writes";
-import { guardClaims } from "../../src/engine/guards/before-writes";
+import { guardOwnedObjects } from "../../src/engine/guards/before-writes";
 import { plan } from "../../src/stack/plan";
-import { claimant, cluster, EMPTY, object, URN } from "./live";
+import { owner, cluster, EMPTY, object, URN } from "./live";
 import { lines } from "./support";
 
 const ARGS = { version: "1.23", eventing: { enabled: false } };
@@ -12,13 +12,13 @@ const OURS = { "knative-stack/owner": URN };
 const RETAINED = { ...OURS, "knative-stack/retained": "true" };
 const THEIRS = { "knative-stack/owner": URN.replace("prod", "other") };
 
-const stackOn = (facts, provider = {}) => claimant(plan(ARGS), facts, { provider: { ...PLAIN_PROVIDER, ...provider } });
+const stackOn = (facts, provider = {}) => owner(plan(ARGS), facts, { provider: { ...PLAIN_PROVIDER, ...provider } });
 
 /** The policies that a stack gives a namespace, a CRD and a custom resource. */
-const { claims } = stackOn({ ...EMPTY, operatorObjects: [object("CustomResourceDefinition", "a")] });
+const { ownedObjects } = stackOn({ ...EMPTY, operatorObjects: [object("CustomResourceDefinition", "a")] });
 const ids = (problems) => [...problems].map(({ id }) => id);
 const child = (kind, hasId, annotations: object = OURS) => ({
-  ...claims.find((claim) => claim.kind === kind),
+  ...ownedObjects.find((owned) => owned.kind === kind),
   ...{ kind, name: "a", path: "serving", hasId },
   live: object(kind, "a", { annotations }),
 });
@@ -45,21 +45,21 @@ it("takes another stack's stamp for a rival's, unless preflight saw that stack",
 });
 
 it.each<[string, string | undefined, object, boolean, object?]>([
-  ["a replaced provider", "urn:c::1", { stamp: "urn:c::2" }, true],
-  ["a provider that a preview replaces", "urn:c::1", { stamp: `urn:c::${UNKNOWN}` }, true],
-  ["the same provider", "urn:c::1", { stamp: "urn:c::1" }, false],
-  ["a provider renamed with an alias", "urn:c::1", { stamp: "urn:d::1" }, false],
+  ["a replaced provider", "urn:c::1", { reference: "urn:c::2" }, true],
+  ["a provider that a preview replaces", "urn:c::1", { reference: `urn:c::${UNKNOWN}` }, true],
+  ["the same provider", "urn:c::1", { reference: "urn:c::1" }, false],
+  ["a provider renamed with an alias", "urn:c::1", { reference: "urn:d::1" }, false],
   // For these three the engine asks the provider, so only the children's ids tell.
-  ["default to explicit", "default", { stamp: `urn:c::${UNKNOWN}` }, false],
-  ["explicit to default", "urn:c::1", { stamp: "default" }, false],
-  ["another provider", "urn:c::1", { stamp: "urn:d::2" }, false],
-  ["retained objects", "urn:c::1", { stamp: "urn:c::2" }, false, RETAINED],
-  ["another stack's objects", "urn:c::1", { stamp: "urn:c::2" }, false, THEIRS],
-  ["an install without the stamp", undefined, { stamp: "urn:c::1" }, false],
+  ["default to explicit", "default", { reference: `urn:c::${UNKNOWN}` }, false],
+  ["explicit to default", "urn:c::1", { reference: "default" }, false],
+  ["another provider", "urn:c::1", { reference: "urn:d::2" }, false],
+  ["retained objects", "urn:c::1", { reference: "urn:c::2" }, false, RETAINED],
+  ["another stack's objects", "urn:c::1", { reference: "urn:c::2" }, false, THEIRS],
+  ["an install without the stamp", undefined, { reference: "urn:c::1" }, false],
 ])("judges by the stamps: %s", (_, written, provider, refused, owner = OURS) => {
   const facts = cluster(ARGS, { ...owner, "knative-stack/provider": written });
 
-  expect(ids(guardClaims(stackOn(facts, provider)))).toEqual(refused ? ["provider-change"] : []);
+  expect(ids(guardOwnedObjects(stackOn(facts, provider)))).toEqual(refused ? ["provider-change"] : []);
 });
 
 const [all, none] = [() => true, () => false];

@@ -2,7 +2,7 @@
 import { PLAIN_PROVIDER } from "../../src/core/ownership";
 import { workloadsOf } from "../../src/stack/model/target";
 import { partOf, plan } from "../../src/stack/plan";
-import { claimsOf } from "../../src/stack/plan/live/claims";
+import { ownedObjectsOf } from "../../src/stack/plan/live/owned-objects";
 import { preflight } from "../../src/stack/plan/live/preflight";
 import { pinned } from "./support";
 
@@ -84,12 +84,17 @@ export function cluster(args, annotations: object = { "knative-stack/owner": URN
 }
 
 /** What the engine's guards are given for a stack of these args on this cluster. */
-export function claimant(planned, facts, who = {}): any {
+export function owner(planned, facts, who = {}): any {
   const found = preflight(planned, facts, { ...WE, ...who });
   const manifests = facts.operatorObjects.map(({ apiVersion, kind, name, namespace }) => ({
     apiVersion,
     kind,
     metadata: { name, namespace },
   }));
-  return { ...found, type: { runs: "Knative" }, waivers: planned.waivers, claims: claimsOf(found, manifests) };
+  return {
+    ...found,
+    type: { runs: "Knative" },
+    waivers: planned.waivers,
+    ownedObjects: ownedObjectsOf(found, manifests),
+  };
 }

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, it } from "vitest";
-import { SERVICE } from "../../src/apps/kinds/service";
-import { planApp } from "../../src/apps/plan";
+import { SERVICE } from "../../src/apps/serving";
+import { planApp } from "../../src/apps/pipeline/render";
 import { judge } from "../../src/core/judge";
 import { formatProblems } from "../../src/core/problems";
 import { blocksOf, README } from "../sandbox/manual";

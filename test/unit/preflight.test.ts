@@ -2,10 +2,10 @@ import { expect, it } from "vitest";
 import { judge } from "../../src/core/judge";
 import { PLAIN_PROVIDER } from "../../src/core/ownership";
 import { UNKNOWN } from "../../src/core/unknown";
-import { guardClaims } from "../../src/engine/guards/before-writes";
+import { guardOwnedObjects } from "../../src/engine/guards/before-writes";
 import { plan } from "../../src/stack/plan";
 import { preflight } from "../../src/stack/plan/live/preflight";
-import { claimant, cluster, EMPTY, installed, object, URN, WE } from "./live";
+import { owner, cluster, EMPTY, installed, object, URN, WE } from "./live";
 import { lines } from "./support";
 
 const V = { version: "1.23" };
@@ -31,8 +31,8 @@ const readFile = () => ({
 });
 
 function decide(args, facts, who = {}) {
-  const found = claimant(plan(args, { readFile }), facts, who);
-  return lines([...judge(guardClaims(found), found.plan), ...found.problems]);
+  const found = owner(plan(args, { readFile }), facts, who);
+  return lines([...judge(guardOwnedObjects(found), found.plan), ...found.problems]);
 }
 
 // prettier-ignore

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { describeCondition } from "../../src/apps/readiness";
+import { describeCondition } from "../../src/apps/shared/readiness";
 import { Secrets } from "../../src/core/redact";
 import { lastMessage } from "../../src/kube/diagnosis";
 

@@ -5,10 +5,10 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { loadAll } from "js-yaml";
 import { afterAll, beforeAll, expect, it } from "vitest";
-import { BROKER } from "../../src/apps/kinds/broker";
-import { SERVICE } from "../../src/apps/kinds/service";
-import { TRIGGER } from "../../src/apps/kinds/trigger";
-import { planApp } from "../../src/apps/plan";
+import { BROKER } from "../../src/apps/eventing/broker";
+import { SERVICE } from "../../src/apps/serving";
+import { TRIGGER } from "../../src/apps/eventing/trigger";
+import { planApp } from "../../src/apps/pipeline/render";
 import { PARTS } from "../../src/catalog/types";
 import { CHECKS } from "../../src/core/checks";
 import { pick, entriesOf, tidy } from "../../src/core/data";
@@ -131,7 +131,10 @@ it("renders the same bytes for a stack, and finds the same problems", () => {
 
 it("takes the same steps from one install to another, and refuses the same", () => {
   const resultOf = (planner, args, facts) => {
-    const { schedules, problems } = planner.preflight(planner.plan(args), facts, WE);
+    const { schedules, problems } = planner.preflight(planner.plan(args), facts, {
+      ...WE,
+      provider: { ...WE.provider, stamp: WE.provider.reference },
+    });
     const writes = schedules.map(({ planned, beforeOperator, steps, offCourse, mayDifferFromState = offCourse }) => [
       [...beforeOperator, ...steps].map((step) => [step.purpose, planner.stepSpec(planned, step)]),
       planned.spec,

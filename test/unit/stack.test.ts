@@ -6,9 +6,9 @@ import * as pulumi from "@pulumi/pulumi";
 import { afterEach, beforeEach, describe, expect, it } from "vitest";
 import { KnativeStack } from "../../src";
 import { UNKNOWN } from "../../src/core/unknown";
-import { toInput } from "../../src/engine/inputs";
+import { toInput } from "../../src/pulumi/inputs";
 import { Reporter } from "../../src/engine/report";
-import { aliasesOf, settle, withShortStackTraces } from "../../src/engine/sdk";
+import { aliasesOf, awaitOutput, withShortStackTraces } from "../../src/pulumi/sdk";
 import { argsFromConfig } from "../../src/stack/install/config";
 import { plan } from "../../src/stack/plan";
 import { releaseYaml, scratch } from "./support";
@@ -27,7 +27,7 @@ beforeEach(async () => {
 // Lets every registration finish before the next test replaces the mocks.
 afterEach(() => pulumi.runtime.disconnect());
 
-const valueOf = async (output) => (await settle(output)).value;
+const valueOf = async (output) => (await awaitOutput(output)).value;
 
 async function install(args: any = {}, opts = {}) {
   const stack = new KnativeStack("k", { ...args, operator: { release, ...args.operator } }, opts);

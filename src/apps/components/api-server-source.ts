@@ -1,9 +1,9 @@
 import * as pulumi from "@pulumi/pulumi";
 import { typeToken } from "../../core/component";
 import { untilFinished, untilReady } from "../../engine/completion";
-import { API_SERVER_SOURCE, type KnativeApiServerSourceArgs } from "../kinds/api-server-source";
+import { API_SERVER_SOURCE, type KnativeApiServerSourceArgs } from "../eventing/api-server-source";
 import { deploy } from "./deploy";
-import { optionsFor } from "./links";
+import { optionsFor } from "../pipeline/links";
 
 /** A Knative ApiServerSource, with a ServiceAccount and the smallest role that it needs. `up`, the outputs and a `dependsOn` wait until it is ready. */
 export class KnativeApiServerSource extends pulumi.ComponentResource {

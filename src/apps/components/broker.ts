@@ -1,10 +1,10 @@
 import * as pulumi from "@pulumi/pulumi";
 import { typeToken } from "../../core/component";
 import { untilFinished, untilReady } from "../../engine/completion";
-import type { Reference } from "../destination";
-import { BROKER, type KnativeBrokerArgs } from "../kinds/broker";
+import type { Reference } from "../shared/destination";
+import { BROKER, type KnativeBrokerArgs } from "../eventing/broker";
 import { deploy } from "./deploy";
-import { optionsFor } from "./links";
+import { optionsFor } from "../pipeline/links";
 
 /** A Knative Broker. `up`, the outputs and a `dependsOn` wait until it is ready. */
 export class KnativeBroker extends pulumi.ComponentResource {

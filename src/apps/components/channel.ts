@@ -1,10 +1,10 @@
 import * as pulumi from "@pulumi/pulumi";
 import { typeToken } from "../../core/component";
 import { untilFinished, untilReady } from "../../engine/completion";
-import type { Reference } from "../destination";
-import { CHANNEL, type KnativeChannelArgs } from "../kinds/channel";
+import type { Reference } from "../shared/destination";
+import { CHANNEL, type KnativeChannelArgs } from "../eventing/channel";
 import { deploy } from "./deploy";
-import { optionsFor } from "./links";
+import { optionsFor } from "../pipeline/links";
 
 /** A Knative Channel. `up`, the outputs and a `dependsOn` wait until it is ready. */
 export class KnativeChannel extends pulumi.ComponentResource {

@@ -1,9 +1,9 @@
 import * as pulumi from "@pulumi/pulumi";
 import { typeToken } from "../../core/component";
 import { untilFinished, untilReady } from "../../engine/completion";
-import { CONTAINER_SOURCE, type KnativeContainerSourceArgs } from "../kinds/container-source";
+import { CONTAINER_SOURCE, type KnativeContainerSourceArgs } from "../eventing/container-source";
 import { deploy } from "./deploy";
-import { optionsFor } from "./links";
+import { optionsFor } from "../pipeline/links";
 
 /** A Knative ContainerSource. `up`, the outputs and a `dependsOn` wait until it is ready. */
 export class KnativeContainerSource extends pulumi.ComponentResource {

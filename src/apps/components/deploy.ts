@@ -5,19 +5,19 @@ import { type ObjectRef, refOf } from "../../core/objects";
 import { isUnknown, UNKNOWN } from "../../core/unknown";
 import { complete } from "../../engine/completion";
 import { unretainedAmong } from "../../engine/guards/program-end";
-import { outputOf, storedStatus } from "../../engine/outputs";
+import { outputOf, storedStatus } from "../../pulumi/outputs";
 import type { KubernetesResource } from "../../engine/register";
-import { underMocks } from "../../engine/sdk";
-import type { AppSettings } from "../args";
-import type { Reference } from "../destination";
-import type { Kind, StatusOutput } from "../kind";
-import type { AppStatus } from "../readiness";
-import { giveOwners, writeContents } from "./contents";
-import { referenceOf } from "./links";
-import { placeApp } from "./placement";
-import { previewedChange } from "./previewed";
-import { type AppUpdate, startApp } from "./update";
-import { guardContents, untilNeedsAreMet, writeObject, type Written } from "./write";
+import { underMocks } from "../../pulumi/sdk";
+import type { AppSettings } from "../shared/args";
+import type { Reference } from "../shared/destination";
+import type { Kind, StatusOutput } from "../shared/kind";
+import type { AppStatus } from "../shared/readiness";
+import { giveOwners, writeContents } from "../pipeline/apply/contents";
+import { referenceOf } from "../pipeline/links";
+import { placeApp } from "../pipeline/placement";
+import { previewedChange } from "../pipeline/apply/previewed";
+import { type AppUpdate, startApp } from "../pipeline";
+import { guardContents, untilNeedsAreMet, writeObject, type Written } from "../pipeline/apply/object";
 
 /** The outputs that every kind has. They come from the args, so a first preview knows them too. */
 interface Names {
@@ -53,7 +53,7 @@ export function deploy<Settings extends AppSettings, Outputs>(
   // These are no outputs for programs. They are registered so that the next update can read them.
   const notes = {
     namedNamespace: output(({ input }) => input((plan) => plan.namedNamespace)),
-    unretained: output(({ cluster }) => unretainedAmong(cluster?.needs ?? [])),
+    unretained: output(({ cluster }) => unretainedAmong(cluster?.dependencies ?? [])),
   };
   complete(started, ready, { ...outputs, ...notes });
   return outputs as AppOutputs<Outputs>;
@@ -93,7 +93,7 @@ async function writeAll(
 /** Where the gate waits, the status that Pulumi has stored is from before the object was ready, so the cluster's counts. */
 async function fromStatus(update: AppUpdate, output: StatusOutput, { resource, live }: Written): Promise<unknown> {
   const [planned] = update.plan.objects;
-  if (!update.gated) {
+  if (!update.waitsForReadiness) {
     const mocked = underMocks() ? output.mock(planned) : undefined;
     return pulumi.unsecret(
       storedStatus<AppStatus>(resource).apply((status) => (status ? output.read(status) : mocked)),

@@ -1,10 +1,10 @@
 import * as pulumi from "@pulumi/pulumi";
 import { typeToken } from "../../core/component";
 import { untilFinished, untilReady } from "../../engine/completion";
-import type { Reference } from "../destination";
-import { JOB_SINK, type KnativeJobSinkArgs } from "../kinds/job-sink";
+import type { Reference } from "../shared/destination";
+import { JOB_SINK, type KnativeJobSinkArgs } from "../eventing/job-sink";
 import { deploy } from "./deploy";
-import { optionsFor } from "./links";
+import { optionsFor } from "../pipeline/links";
 
 /** A Knative JobSink. `up`, the outputs and a `dependsOn` wait until it is ready. */
 export class KnativeJobSink extends pulumi.ComponentResource {

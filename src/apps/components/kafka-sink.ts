@@ -1,10 +1,10 @@
 import * as pulumi from "@pulumi/pulumi";
 import { typeToken } from "../../core/component";
 import { untilFinished, untilReady } from "../../engine/completion";
-import type { Reference } from "../destination";
-import { KAFKA_SINK, type KnativeKafkaSinkArgs } from "../kinds/kafka-sink";
+import type { Reference } from "../shared/destination";
+import { KAFKA_SINK, type KnativeKafkaSinkArgs } from "../eventing/kafka-sink";
 import { deploy } from "./deploy";
-import { optionsFor } from "./links";
+import { optionsFor } from "../pipeline/links";
 
 /** A Knative KafkaSink. `up`, the outputs and a `dependsOn` wait until it is ready. */
 export class KnativeKafkaSink extends pulumi.ComponentResource {

@@ -1,9 +1,9 @@
 import * as pulumi from "@pulumi/pulumi";
 import { typeToken } from "../../core/component";
 import { untilFinished, untilReady } from "../../engine/completion";
-import { KAFKA_SOURCE, type KnativeKafkaSourceArgs } from "../kinds/kafka-source";
+import { KAFKA_SOURCE, type KnativeKafkaSourceArgs } from "../eventing/kafka-source";
 import { deploy } from "./deploy";
-import { optionsFor } from "./links";
+import { optionsFor } from "../pipeline/links";
 
 /** A Knative KafkaSource. `up`, the outputs and a `dependsOn` wait until it is ready. */
 export class KnativeKafkaSource extends pulumi.ComponentResource {

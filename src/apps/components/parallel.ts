@@ -1,10 +1,10 @@
 import * as pulumi from "@pulumi/pulumi";
 import { typeToken } from "../../core/component";
 import { untilFinished, untilReady } from "../../engine/completion";
-import type { Reference } from "../destination";
-import { type KnativeParallelArgs, PARALLEL } from "../kinds/parallel";
+import type { Reference } from "../shared/destination";
+import { type KnativeParallelArgs, PARALLEL } from "../eventing/parallel";
 import { deploy } from "./deploy";
-import { optionsFor } from "./links";
+import { optionsFor } from "../pipeline/links";
 
 /** A Knative Parallel. `up`, the outputs and a `dependsOn` wait until it is ready. */
 export class KnativeParallel extends pulumi.ComponentResource {

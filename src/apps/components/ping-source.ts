@@ -1,9 +1,9 @@
 import * as pulumi from "@pulumi/pulumi";
 import { typeToken } from "../../core/component";
 import { untilFinished, untilReady } from "../../engine/completion";
-import { type KnativePingSourceArgs, PING_SOURCE } from "../kinds/ping-source";
+import { type KnativePingSourceArgs, PING_SOURCE } from "../eventing/ping-source";
 import { deploy } from "./deploy";
-import { optionsFor } from "./links";
+import { optionsFor } from "../pipeline/links";
 
 /** A Knative PingSource. `up`, the outputs and a `dependsOn` wait until it is ready. */
 export class KnativePingSource extends pulumi.ComponentResource {

@@ -1,11 +1,11 @@
 import * as pulumi from "@pulumi/pulumi";
 import { typeToken } from "../../core/component";
 import { untilFinished, untilReady } from "../../engine/completion";
-import type { Reference } from "../destination";
+import type { Reference } from "../shared/destination";
 import { APP_KINDS } from "../kinds";
-import { type KnativeResourceArgs, resourceKind } from "../kinds/resource";
+import { type KnativeResourceArgs, resourceKind } from "../resource";
 import { deploy } from "./deploy";
-import { optionsFor } from "./links";
+import { optionsFor } from "../pipeline/links";
 
 /** Any other object of Knative's, with the same guards. `up`, the outputs and a `dependsOn` wait until it is ready. */
 export class KnativeResource extends pulumi.ComponentResource {

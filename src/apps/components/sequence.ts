@@ -1,10 +1,10 @@
 import * as pulumi from "@pulumi/pulumi";
 import { typeToken } from "../../core/component";
 import { untilFinished, untilReady } from "../../engine/completion";
-import type { Reference } from "../destination";
-import { type KnativeSequenceArgs, SEQUENCE } from "../kinds/sequence";
+import type { Reference } from "../shared/destination";
+import { type KnativeSequenceArgs, SEQUENCE } from "../eventing/sequence";
 import { deploy } from "./deploy";
-import { optionsFor } from "./links";
+import { optionsFor } from "../pipeline/links";
 
 /** A Knative Sequence. `up`, the outputs and a `dependsOn` wait until it is ready. */
 export class KnativeSequence extends pulumi.ComponentResource {

@@ -1,12 +1,12 @@
 import * as pulumi from "@pulumi/pulumi";
 import { typeToken } from "../../core/component";
 import { untilFinished, untilReady } from "../../engine/completion";
-import type { Reference } from "../destination";
-import { SERVICE } from "../kinds/service";
-import type { KnativeServiceArgs } from "../kinds/service/args";
-import type { ServedTraffic } from "../kinds/service/outputs";
+import type { Reference } from "../shared/destination";
+import { SERVICE } from "../serving";
+import type { KnativeServiceArgs } from "../serving/args";
+import type { ServedTraffic } from "../serving/outputs";
 import { deploy } from "./deploy";
-import { optionsFor } from "./links";
+import { optionsFor } from "../pipeline/links";
 
 /**
  * A Knative Service, with its custom domains.

@@ -1,9 +1,9 @@
 import * as pulumi from "@pulumi/pulumi";
 import { typeToken } from "../../core/component";
 import { untilFinished, untilReady } from "../../engine/completion";
-import { type KnativeSinkBindingArgs, SINK_BINDING } from "../kinds/sink-binding";
+import { type KnativeSinkBindingArgs, SINK_BINDING } from "../eventing/sink-binding";
 import { deploy } from "./deploy";
-import { optionsFor } from "./links";
+import { optionsFor } from "../pipeline/links";
 
 /** A Knative SinkBinding. `up`, the outputs and a `dependsOn` wait until it is ready. */
 export class KnativeSinkBinding extends pulumi.ComponentResource {

@@ -1,9 +1,9 @@
 import * as pulumi from "@pulumi/pulumi";
 import { typeToken } from "../../core/component";
 import { untilFinished, untilReady } from "../../engine/completion";
-import { type KnativeSubscriptionArgs, SUBSCRIPTION } from "../kinds/subscription";
+import { type KnativeSubscriptionArgs, SUBSCRIPTION } from "../eventing/subscription";
 import { deploy } from "./deploy";
-import { optionsFor } from "./links";
+import { optionsFor } from "../pipeline/links";
 
 /** A Knative Subscription. `up`, the outputs and a `dependsOn` wait until it is ready. */
 export class KnativeSubscription extends pulumi.ComponentResource {

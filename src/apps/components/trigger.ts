@@ -1,9 +1,9 @@
 import * as pulumi from "@pulumi/pulumi";
 import { typeToken } from "../../core/component";
 import { untilFinished, untilReady } from "../../engine/completion";
-import { type KnativeTriggerArgs, TRIGGER } from "../kinds/trigger";
+import { type KnativeTriggerArgs, TRIGGER } from "../eventing/trigger";
 import { deploy } from "./deploy";
-import { optionsFor } from "./links";
+import { optionsFor } from "../pipeline/links";
 
 /**
  * A Knative Trigger. It is made after the Broker and the subscriber that it is given, is removed before them, and takes

@@ -4,7 +4,7 @@ import { overlay } from "../../core/merge";
 import { canonicalQuantity } from "../../core/quantity";
 import { pathTo } from "../../core/text";
 import { isUnknown } from "../../core/unknown";
-import type { Origins } from "../origins";
+import type { Origins } from "../shared/origins";
 import type { ContainerSettings, PodSettings, ProbeSettings } from "./args";
 import type { Volumes } from "./volumes";
 

@@ -5,7 +5,7 @@ import { overlay } from "../../core/merge";
 import { problem, type Problems } from "../../core/problems";
 import { pathTo, unusedName } from "../../core/text";
 import { isUnknown, UNKNOWN } from "../../core/unknown";
-import type { AppContext, ContentKind, Contents, PlannedObject } from "../kind";
+import type { AppContext, ContentKind, Contents, PlannedObject } from "../shared/kind";
 import type { ContainerSettings, PodSettings } from "./args";
 
 const MOST_BYTES = LIMITS.contents.bytes;

@@ -1,7 +1,7 @@
 // The fields that a pod can have.
 import type { FieldType } from "../../core/conform";
 import { overlay } from "../../core/merge";
-import { all, type Fields, FLAG, NUMBER, object, objects, TEXT, TEXT_MAP, TEXTS } from "../field-types";
+import { all, type Fields, FLAG, NUMBER, object, objects, TEXT, TEXT_MAP, TEXTS } from "../shared/field-types";
 
 const named = { name: TEXT, optional: FLAG } as const;
 const fieldRef = object(all(TEXT, "apiVersion fieldPath"), "fieldPath");

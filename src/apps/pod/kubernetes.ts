@@ -7,7 +7,7 @@ import type { Problems } from "../../core/problems";
 import { parseQuantity } from "../../core/quantity";
 import { pathTo, quote } from "../../core/text";
 import { isUnknown } from "../../core/unknown";
-import { checkChoice, checkGiven, checkOneOf, checkRange, isSet, known, neverReady } from "../findings";
+import { checkChoice, checkGiven, checkOneOf, checkRange, isSet, known, neverReady } from "../shared/field-checks";
 import { PULL_POLICIES } from "./args";
 import { POD, PORT_HANDLERS, PROBES } from "./containers";
 import { type Container, containersOf, type PlacedContainer, type Pod } from "./view";

@@ -4,7 +4,7 @@ import { overlay } from "../../core/merge";
 import { type Problem, problem, type Problems } from "../../core/problems";
 import { pathTo } from "../../core/text";
 import { hasUnknown, isUnknown, UNKNOWN, UNKNOWN_OBJECT } from "../../core/unknown";
-import type { Origins } from "../origins";
+import type { Origins } from "../shared/origins";
 import { POD } from "./containers";
 
 /** In these lists of the pod and its containers, a raw entry is added, or takes the place of the one with the same key. */

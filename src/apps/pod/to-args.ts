@@ -1,7 +1,7 @@
 // For `import`: the args that a pod's template may stand for, and what Knative and Kubernetes add to one.
 import { at, type Data, entriesOf, isData, mapValues, tidy } from "../../core/data";
 import { canonicalQuantity } from "../../core/quantity";
-import type { ArgMove } from "../kind";
+import type { ArgMove } from "../shared/kind";
 import { PROBES } from "./containers";
 import { nameFrom } from "./volumes";
 

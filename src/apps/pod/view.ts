@@ -2,7 +2,7 @@
 import type * as k8s from "@pulumi/kubernetes";
 import { pathTo } from "../../core/text";
 import { isUnknown, type Unknown } from "../../core/unknown";
-import { known } from "../findings";
+import { known } from "../shared/field-checks";
 import { POD } from "./containers";
 
 /** Any field may be absent, and a single value may be the stand-in for an unknown one. */

@@ -4,8 +4,8 @@ import { at, type Data, pick, sameData, sortedEntries, tidy } from "../../core/d
 import { invalid, type Problem, type Problems } from "../../core/problems";
 import { listed, pathTo, quote, unusedName } from "../../core/text";
 import { hasUnknown, isUnknown } from "../../core/unknown";
-import type { AppContext, Contents } from "../kind";
-import type { Origins } from "../origins";
+import type { AppContext, Contents } from "../shared/kind";
+import type { Origins } from "../shared/origins";
 import type { ContainerSettings, MountSettings } from "./args";
 import { addContent, contentName, textId } from "./contents";
 

@@ -1,7 +1,7 @@
 // Imports a running install, and tries the result against the adoption's own preflight.
 import { isError } from "../../core/judge";
 import { DEPLOYMENT, describeObject, NAMESPACE, type ObjectRef } from "../../core/objects";
-import { PLAIN_PROVIDER, STAMPS } from "../../core/ownership";
+import { PLAIN_PROVIDER, ANNOTATIONS } from "../../core/ownership";
 import { formatProblem, UserError } from "../../core/problems";
 import { apiPath, type ClusterClient } from "../../kube/client";
 import { asForbidden, FORBIDDEN } from "../../kube/errors";
@@ -33,7 +33,7 @@ export async function importCluster(client: ClusterClient, notes: string[], stam
     throw new UserError({ path: client.server, cause: plain[0] ?? "Knative is not installed", fix });
   }
   notes.push(...plain.map((cause) => `${cause}, so it cannot be adopted. Skipped.`));
-  const owner = [...resources, ...operators].map(({ annotations }) => annotations[STAMPS.owner]).find(Boolean);
+  const owner = [...resources, ...operators].map(({ annotations }) => annotations[ANNOTATIONS.owner]).find(Boolean);
   if (owner) notes.push(`This install is managed by ${owner} already. Let only one stack manage it.`);
 
   const namespaces = new Set([...operators, ...resources].map(({ namespace }) => String(namespace)));
@@ -62,7 +62,7 @@ export async function importCluster(client: ClusterClient, notes: string[], stam
 export async function hasInstallToAdopt(client: ClusterClient, notes: string[]): Promise<boolean> {
   const resources = await readResources(client).catch(asForbidden);
   if (resources === FORBIDDEN) return false;
-  const owner = resources.map(({ annotations }) => annotations[STAMPS.owner]).find(Boolean);
+  const owner = resources.map(({ annotations }) => annotations[ANNOTATIONS.owner]).find(Boolean);
   if (owner) notes.push(`The install is managed by ${owner} already, so it is left out.`);
   return resources.length > 0 && !owner;
 }

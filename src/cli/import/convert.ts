@@ -3,7 +3,7 @@ import { shippedFor } from "../../catalog/bundles";
 import { NEWEST_OPERATOR, newestMatch, OPERATOR_VERSIONS } from "../../catalog/releases";
 import { PARTS } from "../../catalog/types";
 import { type Data, tidy } from "../../core/data";
-import { STAMPS } from "../../core/ownership";
+import { ANNOTATIONS } from "../../core/ownership";
 import { keysOf } from "../../core/shapes";
 import { listed, pathTo } from "../../core/text";
 import { enabledAddons } from "../../stack/addons";
@@ -45,7 +45,9 @@ export function convert({ objects, live }: Input, notes: string[], stamped: stri
   // A namespace with a name of its own may hold other things, which a destroy would delete with it.
   const createNamespace = (namespace: string, standard: string): false | undefined => {
     const [found] = objects.take("Namespace", (name) => name === namespace);
-    return live && namespace !== standard && !found?.get("metadata", "annotations", STAMPS.owner) ? false : undefined;
+    return live && namespace !== standard && !found?.get("metadata", "annotations", ANNOTATIONS.owner)
+      ? false
+      : undefined;
   };
   const raw: Draft = {
     operator: operatorArgs(operator, objects, createNamespace(operator.namespace ?? OPERATOR, OPERATOR)),

@@ -13,7 +13,7 @@ import { PARTS } from "../../catalog/types";
 import { type Data, pick, sameData, tidy } from "../../core/data";
 import { entryName } from "../../core/merge";
 import { VERSION_LABEL } from "../../core/objects";
-import { STAMPS } from "../../core/ownership";
+import { ANNOTATIONS } from "../../core/ownership";
 import { listed } from "../../core/text";
 import { Numeral } from "../../core/yaml";
 import { ADDON_NAMES, ADDONS } from "../../stack/addons";
@@ -140,7 +140,7 @@ function workloadArgs(found: Found, version: string, notes: string[]): Data {
           return amount !== shipped && amount !== shipped?.replace(/000m$/, "");
         }),
     );
-  const stamped = found.get("metadata", "annotations", STAMPS.owner) !== undefined;
+  const stamped = found.get("metadata", "annotations", ANNOTATIONS.owner) !== undefined;
   const added = (Array.isArray(env) ? env.filter(Boolean) : []).filter(
     ({ name: key = "", value, valueFrom }) =>
       (value || valueFrom) && !SHIPPED_ENV.test(key) && !(stamped && key.startsWith("KUBE_API_")),

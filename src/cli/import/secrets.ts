@@ -1,7 +1,7 @@
 // Takes the credentials out of imported args, so that the result can be committed.
 import { type Part, PARTS } from "../../catalog/types";
 import { at, type Data, entriesOf, isData, jsonObject, mapValues } from "../../core/data";
-import { STAMPS } from "../../core/ownership";
+import { ANNOTATIONS } from "../../core/ownership";
 import { pathTo } from "../../core/text";
 import { specDifferences } from "../../stack/model/differences";
 import type { Spec } from "../../stack/model/spec";
@@ -43,7 +43,7 @@ const PLAIN_ARG = /^(skipChecks|domains|(\w+\.(version|name|namespace|ingress)|n
 
 /** The texts that a custom resource of ours says were secrets in its program. */
 export function stampedSecrets(spec: Spec, annotations: Record<string, string>): string[] {
-  const stamp = jsonObject(`{"paths":${annotations[STAMPS.secret] ?? "[]"}}`).paths;
+  const stamp = jsonObject(`{"paths":${annotations[ANNOTATIONS.secret] ?? "[]"}}`).paths;
   const paths = Array.isArray(stamp) ? stamp.map(String) : [];
   return (paths.length > 0 ? specDifferences(spec, {}) : [])
     .flatMap(({ path, from }) => {

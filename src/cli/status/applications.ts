@@ -1,9 +1,9 @@
 // Looks at the applications once, and judges each as `up` would.
 import { APP_KINDS } from "../../apps/kinds";
-import { resourceKind } from "../../apps/kinds/resource";
-import { SERVICE } from "../../apps/kinds/service";
-import { pendingRevisions } from "../../apps/kinds/service/readiness";
-import { type LiveApp, pending, pendingApp, type Readiness, readyOf } from "../../apps/readiness";
+import { resourceKind } from "../../apps/resource";
+import { SERVICE } from "../../apps/serving";
+import { pendingRevisions } from "../../apps/serving/readiness";
+import { type LiveApp, pending, pendingApp, type Readiness, readyOf } from "../../apps/shared/readiness";
 import { at, entriesOf } from "../../core/data";
 import { groupOf, type ObjectRef } from "../../core/objects";
 import { listed } from "../../core/text";
@@ -83,10 +83,10 @@ async function lookAt(
       : []),
     ...(found === FORBIDDEN ? await pendingApp({ faults: /^/ }, reading) : found.flat()),
   ];
-  const lines = (unfinished: boolean): string[] => [
+  const lines = (neverRolledOut: boolean): string[] => [
     ...new Set(
       all
-        .filter((each) => each.unfinished === unfinished)
+        .filter((each) => each.neverRolledOut === neverRolledOut)
         .map(({ what, detail }) => `${what}: ${withoutCredentials(detail)}`),
     ),
   ];

@@ -2,7 +2,7 @@
 import { shippedFor } from "../../catalog/bundles";
 import { CATALOG_MINORS, minorOf } from "../../catalog/releases";
 import { mapValues } from "../../core/data";
-import { isError, judge, type Verdict } from "../../core/judge";
+import { isError, judge, type JudgedProblem } from "../../core/judge";
 import { pathTo } from "../../core/text";
 import { UNKNOWN } from "../../core/unknown";
 import { enabledAddons } from "../../stack/addons";
@@ -25,7 +25,7 @@ export function judgeConfig(
   const reader = { part, version, shipped: shippedFor(undefined, part, version), addons: enabledAddons(part, spec) };
   const found = checkValues(reader, { config }, (section, key) => pathTo("config", section, key));
   const verdicts = judge(found, { waivers: [], circumstances: [] });
-  const line = ({ path, cause, fix }: Verdict): string => `${path}: ${cause}. ${fix}`;
+  const line = ({ path, cause, fix }: JudgedProblem): string => `${path}: ${cause}. ${fix}`;
   return {
     problems: verdicts.filter(isError).map(line),
     warnings: verdicts.filter((each) => !isError(each)).map(line),

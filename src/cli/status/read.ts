@@ -3,7 +3,7 @@ import { type Part, PARTS } from "../../catalog/types";
 import { mayBeCredential } from "../../core/credentials";
 import { merge } from "../../core/merge";
 import { describeObject, LAST_APPLIED, type LiveObject, NAMESPACE } from "../../core/objects";
-import { STAMPS } from "../../core/ownership";
+import { ANNOTATIONS } from "../../core/ownership";
 import { listed } from "../../core/text";
 import { apiPath, type ClusterClient } from "../../kube/client";
 import { asForbidden, FORBIDDEN } from "../../kube/errors";
@@ -126,7 +126,7 @@ async function withLeavingNamespaces(client: ClusterClient, findings: Findings[]
 }
 
 function managerOf({ labels, annotations }: LiveObject): string {
-  const [, stack, project] = /^urn:pulumi:(.*?)::(.*?)::/.exec(annotations[STAMPS.owner] ?? "") ?? [];
+  const [, stack, project] = /^urn:pulumi:(.*?)::(.*?)::/.exec(annotations[ANNOTATIONS.owner] ?? "") ?? [];
   const helm = annotations["meta.helm.sh/release-name"];
   const marked = (prefix: string): boolean =>
     Object.keys({ ...labels, ...annotations }).some((key) => key.startsWith(prefix));
@@ -226,7 +226,7 @@ async function readIngress(client: ClusterClient, spec: Spec, namespace: string)
 
 /** Tells for a path in the spec whether the program gave its value as a secret. */
 function isSecretIn({ annotations }: LiveResource): (path: string) => boolean {
-  const stamp = configYaml(annotations[STAMPS.secret]);
+  const stamp = configYaml(annotations[ANNOTATIONS.secret]);
   const secrets = Array.isArray(stamp) ? stamp.map(String) : [];
   return (path) =>
     secrets.some((secret) => path === secret || [".", "["].some((next) => path.startsWith(secret + next)));

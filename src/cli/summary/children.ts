@@ -1,7 +1,7 @@
 // Sorts a preview's changes by component, and tells what each child is for.
-import { objectTypesOf } from "../../apps/kind";
+import { objectTypesOf } from "../../apps/shared/kind";
 import { APP_KINDS } from "../../apps/kinds";
-import { RESOURCE_CLASS } from "../../apps/kinds/resource";
+import { RESOURCE_CLASS } from "../../apps/resource";
 import type { Part } from "../../catalog/types";
 import { STACK_CLASS, typeToken } from "../../core/component";
 import { resourceTypeOf } from "../../core/objects";

@@ -1,6 +1,6 @@
 // One thing that a reviewer should know of an application's change, and the ways to word it.
 import { type Data, isData, sameData } from "../../core/data";
-import { STAMPS } from "../../core/ownership";
+import { ANNOTATIONS } from "../../core/ownership";
 import { listed } from "../../core/text";
 import { code } from "./markdown";
 import { at, type Change, COMPUTED, holds, isSecret, NEW_SECRET } from "./preview";
@@ -63,7 +63,8 @@ export function named(names: string[]): string {
 /** The rest of a change, by the names of its fields alone, as their values may be credentials. `told` have facts of their own. */
 export function otherFacts({ before, after }: Change, told: string[]): Fact[] {
   const inside = (...keys: string[]): string[] | undefined => changedKeys(at(before, ...keys), at(after, ...keys));
-  const isOurs = (key: string): boolean => key.startsWith("pulumi.com/") || Object.values<string>(STAMPS).includes(key);
+  const isOurs = (key: string): boolean =>
+    key.startsWith("pulumi.com/") || Object.values<string>(ANNOTATIONS).includes(key);
   const body = (inputs: Data): Data => ({ ...inputs, metadata: undefined, spec: undefined });
   const ofMetadata = ["labels", "annotations"].filter(
     (field) => inside("metadata", field)?.some((key) => !isOurs(key) && !told.includes(key)) ?? true,

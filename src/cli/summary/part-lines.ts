@@ -2,7 +2,7 @@
 import { coerce, lt } from "semver";
 import type { Part } from "../../catalog/types";
 import { type Data, isData } from "../../core/data";
-import { STAMPS } from "../../core/ownership";
+import { ANNOTATIONS } from "../../core/ownership";
 import { listed, pathTo } from "../../core/text";
 import { ALL_ADDONS, enabledAddons } from "../../stack/addons";
 import type { Difference } from "../../stack/model/differences";
@@ -91,7 +91,7 @@ function stepLines(part: Part, steps: Child[]): string[] {
   const described = steps.map(({ after }) => {
     const addons = addonNames(part, after) ?? "the old and the new";
     // The closing step has no step annotation, so it falls to the default.
-    switch (String(at(after, "metadata", "annotations", STAMPS.step)).split("-")[0]) {
+    switch (String(at(after, "metadata", "annotations", ANNOTATIONS.step)).split("-")[0]) {
       case "hop":
         return `through ${version(at(after, "spec", "version"))}`;
       case "jobs":

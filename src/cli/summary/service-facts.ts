@@ -1,6 +1,6 @@
 // What a reviewer should know of a Service's change: who can call it, which revision gets the requests, and what that one runs.
-import { HTTP_PROTOCOL, VISIBILITY_LABEL } from "../../apps/kinds/service/render";
-import { AUTOSCALING, SCALE_ANNOTATIONS } from "../../apps/kinds/service/scale";
+import { HTTP_PROTOCOL, VISIBILITY_LABEL } from "../../apps/serving/render";
+import { AUTOSCALING, SCALE_ANNOTATIONS } from "../../apps/serving/scale";
 import { type Data, entriesOf, sameData } from "../../core/data";
 import { changedKeys, type Fact, fromTo, hiddenName, named, otherFacts, shown } from "./facts";
 import { at, type Change, COMPUTED, holds } from "./preview";

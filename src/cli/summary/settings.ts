@@ -1,7 +1,7 @@
 // One line for each changed setting, with nothing in it that may be a credential.
 import { mayBeCredential } from "../../core/credentials";
 import { type Data, isData, mapValues, sameData } from "../../core/data";
-import { STAMPS } from "../../core/ownership";
+import { ANNOTATIONS } from "../../core/ownership";
 import { counted, pathTo, quote } from "../../core/text";
 import { type Difference, specDifferences } from "../../stack/model/differences";
 import type { Spec } from "../../stack/model/spec";
@@ -80,7 +80,8 @@ function describeValues({ path, from, to }: Difference, fresh: boolean): string 
 
 /** The labels and annotations that the user set on a child, under `path`. */
 export function metadataDifferences({ before, after }: Child, path: string): Difference[] {
-  const isOurs = (key: string): boolean => key.startsWith("pulumi.com/") || Object.values<string>(STAMPS).includes(key);
+  const isOurs = (key: string): boolean =>
+    key.startsWith("pulumi.com/") || Object.values<string>(ANNOTATIONS).includes(key);
   const usersOwn = (inputs: Data): Data =>
     mapValues(
       { labels: at(inputs, "metadata", "labels"), annotations: at(inputs, "metadata", "annotations") },

@@ -1,18 +1,18 @@
 // Compares what Pulumi has recorded of the children with the cluster. Pulumi itself compares only with its state.
-import type { Claim } from "../../core/claims";
+import type { OwnedObject } from "../../core/owned-objects";
 import { groupsOf } from "../../core/data";
 import { firstUnwaived } from "../../core/judge";
 import { describeObject, type LiveObject, type ObjectName } from "../../core/objects";
-import { ownership, STAMPS } from "../../core/ownership";
+import { ownership, ANNOTATIONS } from "../../core/ownership";
 import { problem, type Problems } from "../../core/problems";
 import { listed } from "../../core/text";
 import { providerChange } from "./before-writes";
-import { type Claimant, isPinned, isRunning, liveObjects } from "./claimed";
+import { type Owner, blocksReplacement, isRunning, liveObjects } from "./owner";
 
 const MOST_NAMED = 5;
 
 /** A child after the engine has dealt with it. Its `live` is the object as it is now. */
-export interface Child extends Claim {
+export interface Child extends OwnedObject {
   /** It has none where a preview would create or replace it, or `--target` left it out. */
   hasId: boolean;
 }
@@ -31,12 +31,12 @@ export function* checkMissing(children: Child[]): Problems {
 }
 
 /** Two stacks that start together both find the cluster empty. Each then finds the other's stamps. */
-export function* checkRivals(claimant: Claimant, objects: LiveObject[]): Problems {
-  const ownerOf = ({ annotations }: LiveObject): string | undefined => annotations[STAMPS.owner];
-  const expected = [undefined, ...liveObjects(claimant).map(ownerOf)];
-  const taken = objects.find((live) => ownership(live, claimant) === "foreign" && !expected.includes(ownerOf(live)));
+export function* checkRivals(owner: Owner, objects: LiveObject[]): Problems {
+  const ownerOf = ({ annotations }: LiveObject): string | undefined => annotations[ANNOTATIONS.owner];
+  const expected = [undefined, ...liveObjects(owner).map(ownerOf)];
+  const taken = objects.find((live) => ownership(live, owner) === "foreign" && !expected.includes(ownerOf(live)));
   if (!taken) return;
-  const { runs, takeOver } = claimant.type;
+  const { runs, takeOver } = owner.type;
   const cause = `${ownerOf(taken)} wrote ${describeObject(taken)} during this update, so two stacks install ${runs} on this cluster`;
   const fix = [
     `Choose the one that stays, and run one update of it with ${takeOver}.`,
@@ -49,45 +49,43 @@ export function* checkRivals(claimant: Claimant, objects: LiveObject[]): Problem
  * Whether a preview proves that the state holds some child. A child that has an id is in the state, except for a pinned
  * one: the engine gives that an id by importing it, also where the state lacks it.
  */
-export function showsState(children: Child[], claimant: Claimant): boolean {
-  return children.some((child) => child.hasId && !isPinned(child, claimant));
+export function showsState(children: Child[], owner: Owner): boolean {
+  return children.some((child) => child.hasId && !blocksReplacement(child, owner));
 }
 
 /** The children that a preview would create although they exist: they are replaced, or the state lacks them. */
-export function createdAgain(children: Child[], claimant: Claimant): Child[] {
+export function createdAgain(children: Child[], owner: Owner): Child[] {
   return children.filter(
     ({ hasId, live, leftOver, replaceable }) =>
-      !hasId && !replaceable && live && (ownership(live, claimant) === "ours" || leftOver),
+      !hasId && !replaceable && live && (ownership(live, owner) === "ours" || leftOver),
   );
 }
 
 /** Without `isInState` no child has an id, so either every child is replaced or the state has lost them all. */
-export function* checkCreatedAgain(
-  children: Child[],
-  claimant: Claimant,
-  isInState?: (child: Child) => boolean,
-): Problems {
-  const again = createdAgain(children, claimant);
-  const deletable = isRunning(claimant) ? again.filter(({ live }) => !live?.annotations[STAMPS.retained]) : [];
+export function* checkCreatedAgain(children: Child[], owner: Owner, isInState?: (child: Child) => boolean): Problems {
+  const again = createdAgain(children, owner);
+  const deletable = isRunning(owner) ? again.filter(({ live }) => !live?.annotations[ANNOTATIONS.retained]) : [];
   if (!isInState) {
     // Only a change of provider replaces every child, unless there are so few that `--replace` may have named them all.
-    const sameProvider = liveObjects(claimant).some(
-      ({ annotations }) => annotations[STAMPS.provider] === claimant.provider.stamp,
+    const sameProvider = liveObjects(owner).some(
+      ({ annotations }) => annotations[ANNOTATIONS.provider] === owner.provider.reference,
     );
     if (sameProvider && children.every(({ runs }) => runs)) return;
-    const change = deletable.length > 0 ? [providerChange(claimant)] : [];
-    const context = { waivers: claimant.waivers, circumstances: [] };
-    return yield* firstUnwaived(context, change, checkOverwritten(again, claimant));
+    const change = deletable.length > 0 ? [providerChange(owner)] : [];
+    const context = { waivers: owner.waivers, circumstances: [] };
+    return yield* firstUnwaived(context, change, checkOverwritten(again, owner));
   }
   const replaced = deletable.filter(isInState);
   yield* replaced.flatMap(({ ifReplaced }) => ifReplaced ?? []);
   // The engine would import a pinned object that the state lacks, which fails on labels that others have added.
-  yield* children.flatMap((child) => (isPinned(child, claimant) && !isInState(child) && child.pin?.ifLost) || []);
+  yield* children.flatMap(
+    (child) => (blocksReplacement(child, owner) && !isInState(child) && child.blockReplacement?.ifLost) || [],
+  );
   const lost = again.filter((child) => !replaced.includes(child));
-  yield* checkOverwritten(lost, claimant);
+  yield* checkOverwritten(lost, owner);
 }
 
-function* checkOverwritten(objects: Child[], { provider }: Claimant): Problems {
+function* checkOverwritten(objects: Child[], { provider }: Owner): Problems {
   if (objects.length === 0 || provider.upserts) return;
   const cause = `${named(objects, "exists", "exist")} from an earlier update, and this provider refuses to create an object that exists`;
   const fix =

@@ -2,28 +2,28 @@
 import { groupsOf } from "../../core/data";
 import { judge } from "../../core/judge";
 import { describeObject } from "../../core/objects";
-import { ownership, STAMPS, waysToChangeProvider, wouldBeDeleted } from "../../core/ownership";
+import { ownership, ANNOTATIONS, waysToChangeProvider, wouldBeDeleted } from "../../core/ownership";
 import { type Problem, problem } from "../../core/problems";
-import { type Claimant, liveObjects } from "./claimed";
+import { type Owner, liveObjects } from "./owner";
 
-export function guardClaims(claimant: Claimant): Problem[] {
-  return [...checkRenamed(claimant), ...checkProviderChange(claimant)];
+export function guardOwnedObjects(owner: Owner): Problem[] {
+  return [...checkRenamed(owner), ...checkProviderChange(owner)];
 }
 
 /** Pulumi would write each object under the new URN, and then delete it under the old one. */
-function checkRenamed(claimant: Claimant): Problem[] {
-  const found = claimant.claims.flatMap(({ live, transferable, namedBy = "name" }) => {
-    if (!live || transferable || ownership(live, claimant) !== "sibling") return [];
-    const owner = JSON.stringify(live.annotations[STAMPS.owner]);
-    const cause = `${describeObject(live)} belongs to ${owner}, and Pulumi would delete ${claimant.type.runs} along with that old name`;
+function checkRenamed(owner: Owner): Problem[] {
+  const found = owner.ownedObjects.flatMap(({ live, transferable, namedBy = "name" }) => {
+    if (!live || transferable || ownership(live, owner) !== "sibling") return [];
+    const ownerUrn = JSON.stringify(live.annotations[ANNOTATIONS.owner]);
+    const cause = `${describeObject(live)} belongs to ${ownerUrn}, and Pulumi would delete ${owner.type.runs} along with that old name`;
     const fix = [
-      `If you renamed or moved the component, add the resource option aliases: [${owner}].`,
+      `If you renamed or moved the component, add the resource option aliases: [${ownerUrn}].`,
       "Otherwise use another name, or remove it from its owner in an update of its own.",
     ];
     return problem("renamed", { path: namedBy, cause, fix: fix.join("\n"), subject: live.name });
   });
   // One alias mends all the objects of one owner, so only the first of them is named.
-  const unwaived = judge(found, { waivers: claimant.waivers, circumstances: [] });
+  const unwaived = judge(found, { waivers: owner.waivers, circumstances: [] });
   return groupsOf(unwaived, ({ fix }) => fix).map(([first]) => first);
 }
 
@@ -36,18 +36,18 @@ function parseStamp(stamp: string): { urn: string; id: string } {
  * A provider that is replaced takes all its resources along. Whether a move to another provider does so is for that
  * provider to say, so only the guards after the writes can tell.
  */
-function checkProviderChange(claimant: Claimant): Problem[] {
-  const now = parseStamp(claimant.provider.stamp);
-  const replaced = liveObjects(claimant).some((live) => {
-    const written = live.annotations[STAMPS.provider];
-    if (!written || !wouldBeDeleted(live, claimant)) return false;
+function checkProviderChange(owner: Owner): Problem[] {
+  const now = parseStamp(owner.provider.reference);
+  const replaced = liveObjects(owner).some((live) => {
+    const written = live.annotations[ANNOTATIONS.provider];
+    if (!written || !wouldBeDeleted(live, owner)) return false;
     const before = parseStamp(written);
     return before.urn === now.urn && before.id !== now.id;
   });
-  return replaced ? [providerChange(claimant)] : [];
+  return replaced ? [providerChange(owner)] : [];
 }
 
-export function providerChange({ provider, type }: Claimant): Problem {
+export function providerChange({ provider, type }: Owner): Problem {
   const cause = `the provider is new or replaced and its cluster is the same, so Pulumi would replace every object, which deletes ${type.runs}`;
   const fix = [
     `To keep ${type.runs} running, take three updates:`,

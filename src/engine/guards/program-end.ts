@@ -1,40 +1,42 @@
 // Refuses a program that lacks or drops what a component needs. That is known only at its end, before the engine deletes.
 import * as pulumi from "@pulumi/pulumi";
-import type { Need } from "../../core/claims";
+import type { Dependency } from "../../core/owned-objects";
 import { describeObject, NAMESPACE, type ObjectRef } from "../../core/objects";
-import { ownership, STAMPS } from "../../core/ownership";
+import { ownership, ANNOTATIONS } from "../../core/ownership";
 import { type Problem, problem } from "../../core/problems";
 import { type KubeObject, liveObject } from "../../kube/objects";
-import type { ClaimedCluster } from "../preflight";
+import type { ObservedCluster } from "../preflight";
 import { type Program, RANDOM_SUFFIX, readProgram } from "../program";
-import { hasSkippedApply } from "../program-notes";
+import { hasSkippedApply } from "../../pulumi/program-notes";
 import type { Reporter } from "../report";
-import { checkBeforeDeletions } from "../run-end";
-import { perRun } from "../sdk";
+import { checkBeforeDeletions } from "../../pulumi/run-end";
+import { perRun } from "../../pulumi/sdk";
 import { readState } from "../state";
-import { adviceFor, type FoundNeed, readNeeds } from "./needs";
+import { adviceFor, type ObservedDependency, readDependencies } from "./dependencies";
 
-interface Needy {
+interface Dependent {
   component: pulumi.Resource;
   report: Reporter;
-  cluster: ClaimedCluster;
-  needs: FoundNeed[];
+  cluster: ObservedCluster;
+  dependencies: ObservedDependency[];
   /** What the last update that the component finished has recorded. */
   earlier?: { unretained?: string[] };
 }
 
 /** The components that wait for the program's end. */
-const waiting = perRun((): Promise<Needy | undefined>[] => []);
+const waiting = perRun((): Promise<Dependent | undefined>[] => []);
 
 /** Call it in the constructor. */
-export function checkNeedsAtEnd(needy: Promise<Needy | undefined>): void {
+export function checkDependenciesAtEnd(dependent: Promise<Dependent | undefined>): void {
   // The component reports its own failure.
-  if (waiting().push(needy.catch(() => undefined)) > 1) return;
+  if (waiting().push(dependent.catch(() => undefined)) > 1) return;
   checkBeforeDeletions(async () => {
     const all = (await Promise.all(waiting().splice(0))).filter((each) => each !== undefined);
     const program = readProgram(await hasSkippedApply());
     const checks = all.map(async (each) => {
-      const problems = await Promise.all(each.needs.map((need) => checkNeed(each, need, program)));
+      const problems = await Promise.all(
+        each.dependencies.map((dependency) => checkDependency(each, dependency, program)),
+      );
       each.report.problems(problems.flat());
     });
     const results = await Promise.allSettled(checks);
@@ -43,24 +45,28 @@ export function checkNeedsAtEnd(needy: Promise<Needy | undefined>): void {
 }
 
 /** `program` is undefined in a plugin. */
-async function checkNeed(needy: Needy, need: FoundNeed, program: Program | undefined): Promise<Problem[]> {
-  const { ref, path, user = "it" } = need;
+async function checkDependency(
+  dependent: Dependent,
+  dependency: ObservedDependency,
+  program: Program | undefined,
+): Promise<Problem[]> {
+  const { ref, path, user = "it" } = dependency;
   // The update itself may have made what preflight did not find.
-  const isStale = !need.found && need.required && !pulumi.runtime.isDryRun();
+  const isStale = !dependency.found && dependency.required && !pulumi.runtime.isDryRun();
   const [now] = isStale
-    ? ((await readNeeds(needy.cluster.client, [need]).catch(needy.report.unreadable)) ?? [])
-    : [need];
+    ? ((await readDependencies(dependent.cluster.client, [dependency]).catch(dependent.report.unreadable)) ?? [])
+    : [dependency];
   const found = now?.found;
-  const inDoubt = now && (found ? !isStale && !isPermanent(ref) : need.required);
-  if (!inDoubt || (await program?.has(ref, found?.metadata.uid, needy.component))) return [];
+  const inDoubt = now && (found ? !isStale && !isPermanent(ref) : dependency.required);
+  if (!inDoubt || (await program?.has(ref, found?.metadata.uid, dependent.component))) return [];
   const where = { path, subject: ref.name };
   if (!found) {
-    if (!program && !needy.earlier) return [];
+    if (!program && !dependent.earlier) return [];
     const cause = `${user} needs ${describeObject(ref)}, which does not exist${program ? " and is not in the program" : " yet"}`;
-    const circumstances = !program || program.mayMake(ref) || need.mayAppear ? ["unseen-maker" as const] : [];
-    return [problem("prerequisite", { ...where, cause, fix: adviceFor(need), circumstances })];
+    const circumstances = !program || program.mayMake(ref) || dependency.mayAppear ? ["unseen-maker" as const] : [];
+    return [problem("prerequisite", { ...where, cause, fix: adviceFor(dependency), circumstances })];
   }
-  if (!(await isDropped(needy, need, found, program))) return [];
+  if (!(await isDropped(dependent, dependency, found, program))) return [];
   const cause = `${user} needs ${describeObject(ref)}, which this update deletes`;
   const fix = [
     "Keep it in the program, or stop using it.",
@@ -79,21 +85,21 @@ function isPermanent({ kind, name }: ObjectRef): boolean {
  * The needs that Pulumi would delete were their resources to be replaced. It goes by the option as the last update left
  * it, which the state does not show, so a component keeps this list among its outputs.
  */
-export function unretainedAmong(needs: Need[]): string[] {
-  const autoNamed = needs.map(({ ref }) => ref).filter(({ name }) => RANDOM_SUFFIX.test(name));
+export function unretainedAmong(dependencies: Dependency[]): string[] {
+  const autoNamed = dependencies.map(({ ref }) => ref).filter(({ name }) => RANDOM_SUFFIX.test(name));
   const program = autoNamed.length > 0 ? readProgram() : undefined;
   return autoNamed.filter((ref) => program?.makerOf(ref)?.retains === false).map(describeObject);
 }
 
 /** Whether Pulumi deletes an object that the program does not have. */
 async function isDropped(
-  { cluster, earlier, report }: Needy,
-  { ref }: Need,
+  { cluster, earlier, report }: Dependent,
+  { ref }: Dependency,
   found: KubeObject,
   program: Program | undefined,
 ): Promise<boolean> {
   const live = liveObject(ref, found);
-  if (live.annotations[STAMPS.retained]) return false;
+  if (live.annotations[ANNOTATIONS.retained]) return false;
   if (!program) return ownership(live, cluster) === "ours";
   // The state does not show what has been replaced and is still to be deleted.
   const maker = live.annotations["pulumi.com/autonamed"] ? program.makerOf(ref) : undefined;

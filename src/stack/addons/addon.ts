@@ -21,7 +21,7 @@ export interface Addon {
   /** The fields of its objects that the spec has no place for. An empty one takes back what an earlier update wrote. */
   patches?(target: Target): Patch[];
   check?(target: Target, spec: Spec): Problems;
-  needs?(target: Target, spec: Spec): Need[];
+  prerequisites?(target: Target, spec: Spec): Prerequisite[];
   /** For `import`: the inverse of `render`. */
   fromSpec?(spec: Spec, target: Target): Move[];
   /** For `import`: moves its fields from where v1alpha1 had them. */
@@ -95,7 +95,7 @@ export interface IngressAddon extends Addon {
 }
 
 /** What must be on the cluster before Knative, and is not ours to install. */
-export interface Need {
+export interface Prerequisite {
   what: string;
   groups?: string[];
   namespace?: string;

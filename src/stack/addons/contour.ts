@@ -82,7 +82,7 @@ export const contour: IngressAddon = {
   title: "Contour",
   config: { contour: section },
   internalTls: ["clusterLocal", "systemInternal"],
-  needs: () => [{ what: "Contour", groups: ["projectcontour.io"] }],
+  prerequisites: () => [{ what: "Contour", groups: ["projectcontour.io"] }],
 
   renderCertificate(_target, { namespace, name }) {
     return { config: { contour: { "default-tls-secret": `${namespace}/${name}` } } };

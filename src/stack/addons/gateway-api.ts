@@ -63,7 +63,7 @@ export const gatewayApi: IngressAddon = {
   internalTls: [],
   ignoresRedirect: true,
   omittedWhenOff: true,
-  needs: () => [{ what: "Gateway API", groups: ["gateway.networking.k8s.io"] }],
+  prerequisites: () => [{ what: "Gateway API", groups: ["gateway.networking.k8s.io"] }],
 
   render({ own }) {
     const keys = GATEWAYS.flatMap(({ arg, key }) => {

@@ -147,7 +147,7 @@ export const istio: IngressAddon = {
     }
   },
 
-  needs(target, spec) {
+  prerequisites(target, spec) {
     const api = { what: "Istio", groups: ["networking.istio.io", "security.istio.io"] };
     const namespace = localServiceNamespace(target, spec);
     if (!namespace || namespace === target.namespace) return [api];

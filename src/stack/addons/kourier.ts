@@ -21,16 +21,16 @@ const CONTROLLER = "net-kourier-controller";
 
 /** For each arg, its field in the spec, and the type of Service that it needs. */
 const FIELDS = [
-  { arg: "serviceType", field: "service-type", needs: undefined },
-  { arg: "loadBalancerIp", field: "service-load-balancer-ip", needs: "LoadBalancer" },
-  { arg: "httpNodePort", field: "http-port", needs: "NodePort" },
-  { arg: "httpsNodePort", field: "https-port", needs: "NodePort" },
+  { arg: "serviceType", field: "service-type", prerequisites: undefined },
+  { arg: "loadBalancerIp", field: "service-load-balancer-ip", prerequisites: "LoadBalancer" },
+  { arg: "httpNodePort", field: "http-port", prerequisites: "NodePort" },
+  { arg: "httpsNodePort", field: "https-port", prerequisites: "NodePort" },
 ] as const;
 
 /** The args that the spec has no field for, and the types of Service that each needs. */
 const PATCHED = [
-  { arg: "externalTrafficPolicy", needs: ["LoadBalancer", "NodePort"] },
-  { arg: "loadBalancerSourceRanges", needs: ["LoadBalancer"] },
+  { arg: "externalTrafficPolicy", prerequisites: ["LoadBalancer", "NodePort"] },
+  { arg: "loadBalancerSourceRanges", prerequisites: ["LoadBalancer"] },
 ] as const;
 
 /** It means what the field does. Unlike that, the Operator can set it, so the load balancer never exists without it. */
@@ -122,16 +122,16 @@ export const kourier: IngressAddon = {
       });
       return;
     }
-    for (const { arg, field, needs } of FIELDS) {
+    for (const { arg, field, prerequisites } of FIELDS) {
       const value = fields[field];
-      if (!needs || !value) continue;
+      if (!prerequisites || !value) continue;
       const path = own.kourier?.[arg] ? `serving.kourier.${arg}` : `serving.spec.ingress.kourier.${field}`;
-      yield* checkServiceField({ path, value, needs, type });
+      yield* checkServiceField({ path, value, prerequisites, type });
     }
-    for (const { arg, needs } of PATCHED) {
+    for (const { arg, prerequisites } of PATCHED) {
       const value = own.kourier?.[arg];
-      if (value?.length && !needs.some((each) => each === type))
-        yield* checkServiceField({ path: `serving.kourier.${arg}`, value, needs: needs[0], type });
+      if (value?.length && !prerequisites.some((each) => each === type))
+        yield* checkServiceField({ path: `serving.kourier.${arg}`, value, prerequisites: prerequisites[0], type });
     }
   },
 
@@ -155,25 +155,29 @@ function* checkProxyProtocol(target: Target, spec: Spec): Problems {
 function* checkServiceField({
   path,
   value,
-  needs,
+  prerequisites,
   type,
 }: {
   path: string;
   value: unknown;
-  needs: string;
+  prerequisites: string;
   type: string;
 }): Problems {
   const { from, to } = USUAL_NODE_PORTS;
-  if (type !== needs) {
-    const fix = `Set serving.kourier.serviceType to "${needs}", or remove this.`;
-    yield problem("kourier-service", { path, cause: `this needs a ${needs} Service, and Kourier's is a ${type}`, fix });
-  } else if (needs === "LoadBalancer" && !isIpAddress(value) && !isUnknown(value)) {
+  if (type !== prerequisites) {
+    const fix = `Set serving.kourier.serviceType to "${prerequisites}", or remove this.`;
+    yield problem("kourier-service", {
+      path,
+      cause: `this needs a ${prerequisites} Service, and Kourier's is a ${type}`,
+      fix,
+    });
+  } else if (prerequisites === "LoadBalancer" && !isIpAddress(value) && !isUnknown(value)) {
     const [cause, fix] = [
       `${quote(value)} is not an IP address`,
       "Use the address that you reserved for the load balancer.",
     ];
     yield problem("invalid-value", { path, cause, fix, value });
-  } else if (needs === "NodePort" && (Number(value) < from || Number(value) > to)) {
+  } else if (prerequisites === "NodePort" && (Number(value) < from || Number(value) > to)) {
     const cause = `${value} is outside the node ports that a cluster has by default, ${from} to ${to}`;
     yield problem("node-port", {
       path,

@@ -1,25 +1,31 @@
 // The event sources beside Kafka. The kinds of each are those of the CRDs that the Operator bundles for it.
-import type { Addon, Need } from "./addon";
+import type { Addon, Prerequisite } from "./addon";
 
 /** For a source that receives its webhooks in a Knative Service. */
-const needsServing = (): Need[] => [{ what: "Serving", part: "serving", otherwise: "set serving.enabled to true" }];
+const needsServing = (): Prerequisite[] => [
+  { what: "Serving", part: "serving", otherwise: "set serving.enabled to true" },
+];
 
 export const ceph: Addon = { title: "Ceph", userKinds: ["CephSource"], reconcilesForEver: true };
 
 export const github: Addon = {
   title: "GitHub",
   userKinds: ["GitHubSource", "GitHubBinding"],
-  needs: needsServing,
+  prerequisites: needsServing,
   reconcilesForEver: true,
   ownElection: { section: "leader-election-github", readers: ["github-controller-manager"] },
 };
 
-export const gitlab: Addon = { title: "GitLab", userKinds: ["GitLabSource", "GitLabBinding"], needs: needsServing };
+export const gitlab: Addon = {
+  title: "GitLab",
+  userKinds: ["GitLabSource", "GitLabBinding"],
+  prerequisites: needsServing,
+};
 
 export const rabbitmq: Addon = {
   title: "RabbitMQ",
   userKinds: ["RabbitmqSource"],
-  needs: () => [{ what: "RabbitMQ's Messaging Topology Operator", groups: ["rabbitmq.com"] }],
+  prerequisites: () => [{ what: "RabbitMQ's Messaging Topology Operator", groups: ["rabbitmq.com"] }],
   reconcilesForEver: true,
 };
 

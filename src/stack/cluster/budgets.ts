@@ -1,6 +1,6 @@
 import type { ShippedWorkload } from "../../catalog/types";
 import type { Labels } from "../../core/objects";
-import { STAMPS } from "../../core/ownership";
+import { ANNOTATIONS } from "../../core/ownership";
 import { apiPath, type ClusterClient } from "../../kube/client";
 import type { KubeObject } from "../../kube/objects";
 
@@ -21,7 +21,7 @@ export async function withoutOtherBudget(
       apiPath("apps/v1", "deployments", namespace),
     ),
   ]);
-  const others = budgets.filter(({ metadata }) => !metadata.annotations?.[STAMPS.owner]);
+  const others = budgets.filter(({ metadata }) => !metadata.annotations?.[ANNOTATIONS.owner]);
   return workloads.filter(({ name, selector }) => {
     const deployment = deployments.find(({ metadata }) => metadata.name === name);
     const labels = deployment?.spec?.template.metadata.labels ?? selector;

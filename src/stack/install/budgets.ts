@@ -22,7 +22,11 @@ export async function registerBudgets(
     const object = {
       apiVersion: "policy/v1",
       kind: "PodDisruptionBudget",
-      metadata: { name: `knative-stack-${workload.name}`, namespace, annotations: { ...MANAGED, ...update.stamp } },
+      metadata: {
+        name: `knative-stack-${workload.name}`,
+        namespace,
+        annotations: { ...MANAGED, ...update.ownerAnnotations },
+      },
       spec: { maxUnavailable: 1, selector: { matchLabels: workload.selector } },
     };
     registerObject(update, { part, suffix: `budget-${workload.name}`, object, dependsOn: [resource], transient: true });

@@ -1,5 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
-import { isSecretConfig } from "../../engine/sdk";
+import { isSecretConfig } from "../../pulumi/sdk";
 import { mapInputs } from "../args/shape";
 import type { KnativeStackArgs } from "../args/stack";
 

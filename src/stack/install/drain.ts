@@ -26,11 +26,15 @@ export function registerDrainAnchor(
   part: Part,
   namespace: Namespace,
 ): KubernetesResource | undefined {
-  const { plan, gated, cluster, stamp } = update;
+  const { plan, waitsForReadiness, cluster, ownerAnnotations } = update;
   // Without the gate nothing says that the Deployments exist, and a patch of an absent one fails.
-  const patchable = gated && cluster?.provider.serverSideApply !== false;
+  const patchable = waitsForReadiness && cluster?.provider.serverSideApply !== false;
   if (namespace.resources.length === 0 || !patchable || partOf(plan, part).spec.manifests) return undefined;
-  const metadata = { name: ANCHOR, namespace: namespace.name, annotations: { ...MANAGED, ...FOREGROUND, ...stamp } };
+  const metadata = {
+    name: ANCHOR,
+    namespace: namespace.name,
+    annotations: { ...MANAGED, ...FOREGROUND, ...ownerAnnotations },
+  };
   const object = { apiVersion: "v1", kind: "ConfigMap", metadata };
   return registerObject(update, { part, suffix: "drain", object, dependsOn: namespace.resources, transient: true });
 }

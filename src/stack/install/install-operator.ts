@@ -48,13 +48,17 @@ export async function installOperator(
     namespaces,
     support,
   ]);
-  const { plan, gated, stamp, providerStamp, children, input } = update;
+  const { plan, waitsForReadiness, ownerAnnotations, providerAnnotation, children, input } = update;
   const operatorObjects = operatorObjectsOf(update);
   if (!plan.operator) return beforeOperator;
 
   // Where the namespace is ours, its deletion must wait until the pods have drained.
   const ownNamespace = namespace.resources.length > 0;
-  const forDeployments = { ...providerStamp, ...(gated && UNTIL_STORED), ...(ownNamespace && FOREGROUND) };
+  const forDeployments = {
+    ...providerAnnotation,
+    ...(waitsForReadiness && UNTIL_STORED),
+    ...(ownNamespace && FOREGROUND),
+  };
   const mounted = mountedManifests(update);
   const configured = (deployment: Manifest): Manifest =>
     input((each) =>
@@ -63,7 +67,7 @@ export async function installOperator(
   const child = (shipped: Manifest, dependsOn: pulumi.Resource[]): pulumi.Resource => {
     const suffix = `${shipped.kind.toLowerCase()}-${shipped.metadata.name}`;
     const managed = CRD_KINDS.includes(shipped.kind) ? FORCED : MANAGED;
-    const marked = annotated(shipped, { ...managed, ...WAITS[shipped.kind], ...stamp });
+    const marked = annotated(shipped, { ...managed, ...WAITS[shipped.kind], ...ownerAnnotations });
     const object = shipped.kind === "Deployment" ? configured(marked) : marked;
     return registerObject(update, { part: "operator", suffix, object, dependsOn });
   };
@@ -82,7 +86,7 @@ export async function installOperator(
   const crds = tier(ofKind(CRD_KINDS), base);
   await children.verify([...base, ...crds]);
   // The webhook drains for 45 s. Where nothing depends on it, `destroy` deletes it together with the custom resources.
-  const idle = ownNamespace && gated ? idleWebhook(operatorObjects) : [];
+  const idle = ownNamespace && waitsForReadiness ? idleWebhook(operatorObjects) : [];
   const needed = ofKind(RUNNING_KINDS).filter((object) => !idle.includes(object));
   const running = tier(needed, [...base, ...crds, ...beforeOperator]);
   await children.verify([...running, ...tier(idle, running)]);
@@ -122,7 +126,7 @@ function mountedManifests(update: StackUpdate): Mount[] {
 
 function registerManifests(update: StackUpdate, namespace: Namespace): pulumi.Resource[] {
   return manifestsOf(update).map(({ id, text, holdsSecret }) => {
-    const annotations = { ...MANAGED, ...update.stamp };
+    const annotations = { ...MANAGED, ...update.ownerAnnotations };
     const metadata = { name: manifestHolder(id), namespace: namespace.name, annotations };
     const object = holdsSecret
       ? { apiVersion: "v1", kind: "Secret", metadata, stringData: { [MANIFEST_KEY]: pulumi.secret(text) } }

@@ -2,11 +2,11 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import type { Part } from "../../catalog/types";
-import { STAMPS } from "../../core/ownership";
+import { ANNOTATIONS } from "../../core/ownership";
 import type { Problem } from "../../core/problems";
-import { metadataForPreview } from "../../engine/dry-run";
+import { metadataForPreview } from "../../engine/provider-dry-run";
 import { registerAtOnce } from "../../engine/register";
-import { lateOptions, settle, urnOf } from "../../engine/sdk";
+import { lateOptions, awaitOutput, urnOf } from "../../pulumi/sdk";
 import { hasInternalTls } from "../model/certificates";
 import type { LiveResource } from "../model/facts";
 import { API_VERSION, KINDS } from "../model/spec";
@@ -68,7 +68,7 @@ export function installPart(
   const inputs = started.update.then((update) => {
     const object = update.input((plan) => {
       const planned = partOf(plan, part);
-      return { ...headOf(update, planned, waitFor(version, update.gated)), spec: planned.spec };
+      return { ...headOf(update, planned, waitFor(version, update.waitsForReadiness)), spec: planned.spec };
     });
     return { ...object, metadata: metadataForPreview(update, resourceRef(plain), object) };
   });
@@ -129,12 +129,12 @@ export function wasWritten(before: LiveResource | undefined, now: LiveResource):
   return (
     now.uid !== before?.uid ||
     now.generation !== before.generation ||
-    now.annotations[STAMPS.step] !== before.annotations[STAMPS.step]
+    now.annotations[ANNOTATIONS.step] !== before.annotations[ANNOTATIONS.step]
   );
 }
 
 /** Whether Pulumi saw no change in the resource. Its outputs then come from the state, and are older than the cluster's. */
 async function sawNoChange(resource: k8s.apiextensions.CustomResource, live: LiveResource): Promise<boolean> {
-  const { value, known } = await settle(resource.metadata.generation);
+  const { value, known } = await awaitOutput(resource.metadata.generation);
   return known && typeof value === "number" && value < live.generation;
 }

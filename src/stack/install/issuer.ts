@@ -20,13 +20,13 @@ const CA_LIFETIME = "87600h";
 
 /** Call it late. If the user's program has made an issuer of that name by then, that one is used. */
 export async function registerDefaultIssuer(update: StackUpdate, part: Part): Promise<pulumi.Resource[]> {
-  const { plan, cluster, stamp } = update;
+  const { plan, cluster, ownerAnnotations } = update;
   const planned = partOf(plan, part);
   if (!makesDefaultIssuer(planned, cluster?.facts.issuers ?? [])) return [];
   const now = await (cluster && readIssuers(cluster.client, [DEFAULT_ISSUERS[part]]).catch(update.report.unreadable));
   if (now && !makesDefaultIssuer(planned, now)) return [];
 
-  const annotations = { ...MANAGED, ...stamp, ...UNTIL_ISSUED };
+  const annotations = { ...MANAGED, ...ownerAnnotations, ...UNTIL_ISSUED };
   const chain: pulumi.Resource[] = [];
   const add = (role: string, kind: string, metadata: { name: string; namespace?: string }, spec: object): void => {
     const object = { apiVersion: CERT_MANAGER_API, kind, metadata: { ...metadata, annotations }, spec };

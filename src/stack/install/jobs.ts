@@ -3,7 +3,7 @@
 import * as k8s from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
 import { FORCED, FOREIGN_OBJECT, NO_WAIT } from "../../engine/register";
-import { urnOf } from "../../engine/sdk";
+import { urnOf } from "../../pulumi/sdk";
 import type { Schedule, Step } from "../plan/live/steps";
 import type { StackUpdate } from "./update";
 

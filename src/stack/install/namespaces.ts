@@ -3,7 +3,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { sameData } from "../../core/data";
 import { NAMESPACE } from "../../core/objects";
 import { type KubernetesResource, MANAGED } from "../../engine/register";
-import { urnOf } from "../../engine/sdk";
+import { urnOf } from "../../pulumi/sdk";
 import type { Plan } from "../plan";
 import type { NamespacePlan } from "../plan/namespaces";
 import { PULL_SECRET } from "../plan/render/registry";
@@ -23,7 +23,10 @@ export async function registerNamespaces(update: StackUpdate): Promise<Namespace
   const entries = update.plan.namespaces.map(({ part, name, create }, index): [string, Namespace] => {
     const object = update.input(({ namespaces }) => {
       const { labels, annotations } = namespaces[index] as NamespacePlan;
-      return { ...NAMESPACE, metadata: { name, labels, annotations: { ...annotations, ...MANAGED, ...update.stamp } } };
+      return {
+        ...NAMESPACE,
+        metadata: { name, labels, annotations: { ...annotations, ...MANAGED, ...update.ownerAnnotations } },
+      };
     });
     // The Operator copies the labels and annotations that it writes into one more annotation.
     const written = ({ parts }: Plan): unknown => parts.find((planned) => planned.part === part)?.spec.namespace;

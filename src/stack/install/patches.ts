@@ -5,7 +5,7 @@ import type { Part } from "../../catalog/types";
 import { isSameObject, LAST_APPLIED, type Patch } from "../../core/objects";
 import { UNKNOWN } from "../../core/unknown";
 import { FORCED, FOREIGN_OBJECT, NO_WAIT } from "../../engine/register";
-import { urnOf } from "../../engine/sdk";
+import { urnOf } from "../../pulumi/sdk";
 import type { Pending } from "../../kube/health";
 import type { KubeObject } from "../../kube/objects";
 import { partOf } from "../plan";
@@ -66,7 +66,7 @@ export class Patches {
             what: `${patch.kind} ${patch.name}`,
             detail: "not patched yet",
             stuck: false,
-            unfinished: true,
+            neverRolledOut: true,
             starting: true,
           },
         ];
@@ -95,7 +95,7 @@ export class Patches {
   async registerAll(resource: pulumi.Resource): Promise<void> {
     await this.catchUp();
     // The unknown uid keeps a preview from trying the patch on an object that is still to come.
-    const uid = this.update.gated ? UNKNOWN : undefined;
+    const uid = this.update.waitsForReadiness ? UNKNOWN : undefined;
     for (const patch of this.waiting) this.register(patch, uid, [resource]);
   }
 
@@ -111,7 +111,7 @@ export class Patches {
         : { metadata };
     });
     // Undone in a `destroy`, a patch would restart the pods just before they go.
-    const options = { ...update.options(dependsOn), ...FOREIGN_OBJECT, retainOnDelete: update.gated };
+    const options = { ...update.options(dependsOn), ...FOREIGN_OBJECT, retainOnDelete: update.waitsForReadiness };
     return new (classOf(patch))(`${update.name}-${part}-fields-${name}`, args, options);
   }
 }

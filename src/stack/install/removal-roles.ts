@@ -30,7 +30,7 @@ export async function registerRemovalRoles(update: StackUpdate, part: Part): Pro
     const labels = { "app.kubernetes.io/name": `knative-${part}` };
     const object = {
       ...CLUSTER_ROLE,
-      metadata: { name, labels, annotations: { ...MANAGED, ...update.stamp } },
+      metadata: { name, labels, annotations: { ...MANAGED, ...update.ownerAnnotations } },
       rules: [{ ...rights, verbs: ["get", "delete"] }],
     };
     return [registerObject(update, { part, suffix: `role-${name}`, object, transient: true })];

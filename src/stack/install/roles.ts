@@ -6,7 +6,7 @@ import type { AggregatedRole, Part } from "../../catalog/types";
 import { CLUSTER_ROLE, type Manifest } from "../../core/objects";
 import { wouldBeDeleted } from "../../core/ownership";
 import { type KubernetesResource, MANAGED } from "../../engine/register";
-import { settle } from "../../engine/sdk";
+import { awaitOutput } from "../../pulumi/sdk";
 import { partOf } from "../plan";
 import { registerObject } from "./objects";
 import type { StackUpdate } from "./update";
@@ -14,10 +14,10 @@ import type { StackUpdate } from "./update";
 /** The Operator fails on an aggregated role without rules, which a new one is until Kubernetes fills it. */
 const HARMLESS_RULE = { nonResourceURLs: ["/healthz"], verbs: ["get"] };
 
-function roleObject({ name, selectors }: AggregatedRole, { stamp }: StackUpdate): Manifest {
+function roleObject({ name, selectors }: AggregatedRole, { ownerAnnotations }: StackUpdate): Manifest {
   return {
     ...CLUSTER_ROLE,
-    metadata: { name, annotations: { ...MANAGED, ...stamp } },
+    metadata: { name, annotations: { ...MANAGED, ...ownerAnnotations } },
     aggregationRule: { clusterRoleSelectors: selectors.map((matchLabels) => ({ matchLabels })) },
     rules: [HARMLESS_RULE],
   };
@@ -50,7 +50,7 @@ export async function restoreRoles(
   if (!cluster?.provider.serverSideApply) return [];
   const { facts } = cluster;
   const before = facts.resources.find((live) => live.part === part);
-  const [id, uid] = await Promise.all([settle(resource.id), settle(resource.metadata.uid)]);
+  const [id, uid] = await Promise.all([awaitOutput(resource.id), awaitOutput(resource.metadata.uid)]);
   // A preview cannot tell a replacement from a resource that the state has lost, and shows the patches for both.
   const replaced =
     before &&

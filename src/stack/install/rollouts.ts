@@ -1,7 +1,7 @@
 // What the rollout gate looks at: the Operator's own Deployments, and each custom resource with its workloads.
 import * as pulumi from "@pulumi/pulumi";
-import { awaitRollout, type Progress } from "../../engine/gate";
-import { urnOf } from "../../engine/sdk";
+import { waitUntilReady, type Progress } from "../../engine/readiness-wait";
+import { urnOf } from "../../pulumi/sdk";
 import { FORBIDDEN } from "../../kube/errors";
 import { readMinReplicas, readWorkloads } from "../../kube/workloads";
 import { readOwnedCertificates } from "../cluster/certificates";
@@ -28,14 +28,14 @@ export async function awaitOperator(update: StackUpdate, operator: OperatorPlan)
     cluster.facts.operatorObjects.find((live) => live.kind === "Deployment" && live.name === name)?.generation;
   const isMeantToStop = (name: string): boolean =>
     operator.overrides.some((override) => override.name === name && override.replicas === 0);
-  await awaitRollout(update, `Operator ${operator.version}`, "operator", async () => {
+  await waitUntilReady(update, `Operator ${operator.version}`, "operator", async () => {
     const workloads = await readWorkloads(cluster.client, operator.namespace, ({ metadata }) =>
       names.includes(metadata.name),
     );
     const written = workloads.some(({ name, generation }) => generation !== generationBefore(name));
     const stopped = workloads
       .filter(({ name, replicas }) => replicas === 0 && !isMeantToStop(name))
-      .map(({ kind, name }) => ({ what: `${kind} ${name}`, detail: STOPPED, stuck: true, unfinished: false }));
+      .map(({ kind, name }) => ({ what: `${kind} ${name}`, detail: STOPPED, stuck: true, neverRolledOut: false }));
     return { pending: [...pendingWorkloads(workloads), ...stopped], written };
   });
 }
@@ -53,7 +53,7 @@ export async function awaitPart(
   if (!client || pulumi.runtime.isDryRun()) return undefined;
   await urnOf(write);
   const title = [TITLES[planned.part], goal.version].filter(Boolean).join(" ");
-  const last = await awaitRollout(
+  const last = await waitUntilReady(
     update,
     title,
     planned.part,

@@ -1,10 +1,10 @@
 // The Secrets that the ingress cannot do without. A program often makes them in Serving's namespace, which is after preflight.
 import * as pulumi from "@pulumi/pulumi";
-import type { Need } from "../../core/claims";
+import type { Dependency } from "../../core/owned-objects";
 import { hasUnknown } from "../../core/unknown";
-import { awaitNeeds, readNeeds } from "../../engine/guards/needs";
-import { checkNeedsAtEnd } from "../../engine/guards/program-end";
-import { engineAddress } from "../../engine/sdk";
+import { waitForDependencies, readDependencies } from "../../engine/guards/dependencies";
+import { checkDependenciesAtEnd } from "../../engine/guards/program-end";
+import { engineAddress } from "../../pulumi/sdk";
 import { servingIngress } from "../addons";
 import { partOf } from "../plan";
 import { scheduleOf } from "../plan/live/cluster-plan";
@@ -12,25 +12,25 @@ import type { StartedStack } from "./update";
 
 /** Call it in the constructor. The function that it gives holds back a write to a Serving that runs, until they exist. */
 export function guardSecrets({ component, update: started }: StartedStack): () => Promise<void> {
-  const needy = started.then(async ({ plan, cluster, report }) => {
+  const dependent = started.then(async ({ plan, cluster, report }) => {
     const planned = partOf(plan, "serving");
-    const needs = (servingIngress(planned.spec)?.secrets?.(planned, planned.spec) ?? [])
+    const dependencies = (servingIngress(planned.spec)?.secrets?.(planned, planned.spec) ?? [])
       .filter((secret) => !hasUnknown(secret))
-      .map(({ path, ...name }): Need => ({
+      .map(({ path, ...name }): Dependency => ({
         ref: { apiVersion: "v1", kind: "Secret", ...name },
         path,
         user: "every route",
         required: true,
       }));
-    const found = cluster && (await readNeeds(cluster.client, needs).catch(report.unreadable));
+    const found = cluster && (await readDependencies(cluster.client, dependencies).catch(report.unreadable));
     return cluster && found
-      ? { component, report, cluster, needs: found, earlier: scheduleOf(cluster, "serving") && {} }
+      ? { component, report, cluster, dependencies: found, earlier: scheduleOf(cluster, "serving") && {} }
       : undefined;
   });
-  if (engineAddress()) checkNeedsAtEnd(needy);
+  if (engineAddress()) checkDependenciesAtEnd(dependent);
   return async () => {
-    const found = await needy;
+    const found = await dependent;
     if (found?.earlier && !pulumi.runtime.isDryRun())
-      await awaitNeeds(await started, "Serving", found.cluster.client, found.needs);
+      await waitForDependencies(await started, "Serving", found.cluster.client, found.dependencies);
   };
 }

@@ -3,7 +3,7 @@ import * as pulumi from "@pulumi/pulumi";
 import type { Part } from "../../catalog/types";
 import { STACK_CLASS, typeToken } from "../../core/component";
 import { complete, untilFinished, untilReady } from "../../engine/completion";
-import { onceReady, outputOf } from "../../engine/outputs";
+import { onceReady, outputOf } from "../../pulumi/outputs";
 import { publish } from "../../engine/published";
 import type { KnativeStackArgs } from "../args/stack";
 import { findAddress } from "./address";

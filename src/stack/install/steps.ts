@@ -1,7 +1,7 @@
 // Steps are retained Patch resources. The next update drops their records from the state and touches no object.
 import * as k8s from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
-import { STAMPS } from "../../core/ownership";
+import { ANNOTATIONS } from "../../core/ownership";
 import { NO_WAIT } from "../../engine/register";
 import { partOf } from "../plan";
 import { withCreatedFieldsUnset } from "../plan/live/created-fields";
@@ -29,13 +29,13 @@ export function registerStep(
   const { version } = step ?? schedule.planned;
   const mark = markOf(schedule, step?.purpose ?? "closing", version);
   const awaitedVersion = update.plan.operator || step?.purpose === "hop" ? version : undefined;
-  const wait = step?.purpose === "jobs" ? NO_WAIT : waitFor(awaitedVersion, update.gated);
+  const wait = step?.purpose === "jobs" ? NO_WAIT : waitFor(awaitedVersion, update.waitsForReadiness);
   const args = update.input((plan, masking) => {
     const planned = partOf(plan, part);
     if (!step) return { ...headOf(update, planned, wait), spec: planned.spec };
     const spec = stepSpec(planned, masking ? withCarriedHidden(step) : step);
     const written = withCreatedFieldsUnset(spec, retarget(planned, step.version, step.addons), schedule.live);
-    return { ...headOf(update, planned, { ...wait, [STAMPS.step]: mark }), spec: written };
+    return { ...headOf(update, planned, { ...wait, [ANNOTATIONS.step]: mark }), spec: written };
   });
   const options = { ...update.options(dependsOn), retainOnDelete: true, protect: false };
   return new k8s.apiextensions.CustomResourcePatch(`${update.name}-${part}-step-${mark}`, args, options);
@@ -60,7 +60,7 @@ export async function applySteps(
       patches,
       resource,
       goalOf(step),
-      (now) => now.annotations[STAMPS.step] === mark,
+      (now) => now.annotations[ANNOTATIONS.step] === mark,
     );
   }
   return written;

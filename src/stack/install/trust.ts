@@ -5,7 +5,7 @@ import { isWaived } from "../../core/judge";
 import { poll } from "../../core/poll";
 import { UNKNOWN } from "../../core/unknown";
 import { MANAGED } from "../../engine/register";
-import { hasId } from "../../engine/sdk";
+import { hasId } from "../../pulumi/sdk";
 import { readIssuedCas } from "../cluster/certificates";
 import { CERT_MANAGER_API, useToTrust } from "../model/certificates";
 import { partOf } from "../plan";
@@ -30,13 +30,13 @@ export async function registerTrustBundle(
   update: StackUpdate,
   dependsOn: pulumi.Resource[],
 ): Promise<pulumi.Resource[]> {
-  const { plan, cluster, stamp, report } = update;
+  const { plan, cluster, ownerAnnotations, report } = update;
   const issuer = useToTrust(plan.parts)?.issuer;
   if (!issuer || isWaived(plan.waivers, "unknown-ca", "serving.tls.clusterLocal")) return [];
   const { namespace } = partOf(plan, "eventing");
   const [metadata, annotations] = [
     { name: NAME, namespace },
-    { ...MANAGED, ...stamp },
+    { ...MANAGED, ...ownerAnnotations },
   ];
   const common = { part: "serving", transient: true };
   const spec = update.input(({ parts }) => ({

@@ -4,13 +4,13 @@ import { STACK_CLASS } from "../../core/component";
 import type { Manifest } from "../../core/objects";
 import type { ComponentType } from "../../engine/component-type";
 import type { Findings } from "../../engine/preflight";
-import { underMocks } from "../../engine/sdk";
+import { underMocks } from "../../pulumi/sdk";
 import { type Started, startUpdate, type Update } from "../../engine/update";
 import { dataPlaneFilesOf } from "../addons";
 import { readFacts } from "../cluster/read-facts";
 import type { ClusterFacts } from "../model/facts";
 import { type Plan, plan } from "../plan";
-import { claimsOf, exclusiveClaimsOf } from "../plan/live/claims";
+import { ownedObjectsOf, exclusiveKeysOf } from "../plan/live/owned-objects";
 import type { ClusterPlan } from "../plan/live/cluster-plan";
 import { preflight } from "../plan/live/preflight";
 import { stepTargets } from "../plan/live/steps";
@@ -64,11 +64,11 @@ export function startStack(
     plan: (values, skipChecks) =>
       plan(values, { readFile: readManifestFile, bundleIn: dataPlanes.bundleIn, skipChecks }),
     preflight: ({ operatorObjects }) => ({
-      exclusiveClaims: exclusiveClaimsOf,
+      exclusiveKeys: exclusiveKeysOf,
       read: (client, planned) => readFacts(client, planned, operatorObjects),
       check(planned, facts, identity) {
         const found = preflight(planned, facts, identity);
-        return { ...found, claims: claimsOf(found, operatorObjects) };
+        return { ...found, ownedObjects: ownedObjectsOf(found, operatorObjects) };
       },
     }),
     loadAfterPreflight: ({ schedules }) => dataPlanes.load(schedules.flatMap(stepTargets).flatMap(dataPlaneFilesOf)),

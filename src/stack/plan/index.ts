@@ -4,7 +4,7 @@ import { type Part, PARTS } from "../../catalog/types";
 import type { Circumstance } from "../../core/checks";
 import { type ComponentPlan, DEFAULT_TIMEOUT_SECONDS } from "../../core/component";
 import { isData, jsonObject, pick } from "../../core/data";
-import { judge, readWaivers, type Verdict } from "../../core/judge";
+import { judge, readWaivers, type JudgedProblem } from "../../core/judge";
 import { type Problem, problem, type Problems } from "../../core/problems";
 import { pathTo } from "../../core/text";
 import { isUnknown } from "../../core/unknown";
@@ -29,7 +29,7 @@ export interface Plan extends ComponentPlan {
   parts: PartPlan[];
   /** The namespaces of the Operator and of those parts. */
   namespaces: NamespacePlan[];
-  problems: Verdict[];
+  problems: JudgedProblem[];
 }
 
 /** What planning needs from outside the args. */

@@ -1,4 +1,4 @@
-// A made-up ingress. This file and its line in the registry are all that the package needs to know of it.
+// A made-up ingress. This file and its line in the registry are all that the package prerequisites to know of it.
 import { serviceRef } from "../../../src/core/objects";
 import { problem } from "../../../src/core/problems";
 import type { IngressAddon } from "../../../src/stack/addons/addon";
@@ -10,7 +10,7 @@ export const teapot: IngressAddon = {
   omittedWhenOff: true,
   render: ({ namespace }) => ({ config: { teapot: { home: namespace } } }),
   renderCertificate: (_target, { name }) => ({ config: { teapot: { lid: name } } }),
-  needs: () => [{ what: "a kettle", groups: ["kettle.example.test"] }],
+  prerequisites: () => [{ what: "a kettle", groups: ["kettle.example.test"] }],
   address: (config, namespace) => serviceRef(namespace, config.teapot?.spout ?? "spout"),
   startSettings: [{ section: "teapot", keys: /^brew$/, readers: ["controller"] }],
   fromSpec: (spec, target) =>

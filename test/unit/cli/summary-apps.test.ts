@@ -1,8 +1,8 @@
 // What `summary` says of applications. test/real gives it a real preview.
 import { expect, it } from "vitest";
-import { objectTypesOf } from "../../../src/apps/kind";
+import { objectTypesOf } from "../../../src/apps/shared/kind";
 import { APP_KINDS } from "../../../src/apps/kinds";
-import { planApp } from "../../../src/apps/plan";
+import { planApp } from "../../../src/apps/pipeline/render";
 import { summarize } from "../../../src/cli/summary";
 import { COMPUTED, parsePreview, SECRET } from "../../../src/cli/summary/preview";
 import { resourceTypeOf } from "../../../src/core/objects";

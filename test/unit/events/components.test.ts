@@ -3,14 +3,14 @@ import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { afterEach, beforeEach, expect, it } from "vitest";
 import * as knative from "../../../src";
-import { settle } from "../../../src/engine/sdk";
+import { awaitOutput } from "../../../src/pulumi/sdk";
 import { LEAST_ARGS, recordOf } from "./support";
 
 const { KnativeBroker, KnativeChannel, KnativeJobSink, KnativeParallel, KnativePingSource, KnativeResource } = knative;
 const { KnativeSequence, KnativeService, KnativeSinkBinding, KnativeStack, KnativeSubscription } = knative;
 
 let children: Record<string, pulumi.runtime.MockResourceArgs>;
-const valueOf = async (output) => (await settle(output)).value;
+const valueOf = async (output) => (await awaitOutput(output)).value;
 
 beforeEach(async () => {
   children = {};

@@ -1,6 +1,6 @@
 // What the args of Eventing's kinds become.
 import { expect, it } from "vitest";
-import { commonNeeds } from "../../../src/apps/needs";
+import { commonDependencies } from "../../../src/apps/shared/references";
 import { UNKNOWN } from "../../../src/core/unknown";
 import { app, LEAST_ARGS, recordOf } from "./support";
 
@@ -159,7 +159,7 @@ it("renames the same fields back for import, and no key of the user's", () => {
 it("takes a Kubernetes Service and a Knative Service of one name for two objects", () => {
   const knative = { ...ref, apiVersion: "serving.knative.dev/v1" };
   const live: any = { metadata: {}, spec: { subscriber: { ref } } };
-  const isRequired = (subscriber) => commonNeeds(app("Trigger", { subscriber }), live).at(-1)!.required;
+  const isRequired = (subscriber) => commonDependencies(app("Trigger", { subscriber }), live).at(-1)!.required;
 
   expect([isRequired({ ref }), isRequired({ ref: knative })]).toEqual([false, true]);
 });

@@ -1,6 +1,6 @@
 // Plans of Eventing's kinds, each called app, from the fewest args that it needs.
 import { APP_KINDS } from "../../../src/apps/kinds";
-import { planApp } from "../../../src/apps/plan";
+import { planApp } from "../../../src/apps/pipeline/render";
 
 const sink = "http://sink";
 const bootstrapServers = ["kafka:9092"];

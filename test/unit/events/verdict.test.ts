@@ -2,8 +2,8 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { APP_KINDS } from "../../../src/apps/kinds";
-import { resourceKind } from "../../../src/apps/kinds/resource";
-import { planApp } from "../../../src/apps/plan";
+import { resourceKind } from "../../../src/apps/resource";
+import { planApp } from "../../../src/apps/pipeline/render";
 import { lines } from "../support";
 import { app } from "./support";
 

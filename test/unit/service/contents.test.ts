@@ -1,7 +1,7 @@
 // A revision's files and secret variables, as they are planned. What becomes of them on a cluster is in test/real.
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { secretsAmong } from "../../../src/apps/plan";
+import { secretsAmong } from "../../../src/apps/pipeline/render";
 import { UNKNOWN } from "../../../src/core/unknown";
 import { lines } from "../support";
 import { service, withPod } from "./support";

@@ -1,6 +1,6 @@
 // Plans of a Service called hello.
-import { SERVICE } from "../../../src/apps/kinds/service";
-import { planApp } from "../../../src/apps/plan";
+import { SERVICE } from "../../../src/apps/serving";
+import { planApp } from "../../../src/apps/pipeline/render";
 
 export const service = (args = {}, context = {}): any =>
   planApp(SERVICE, { image: "app:1", ...args }, { name: "hello", namespace: "default", ...context });

@@ -1,9 +1,9 @@
 // Reads the applications of one namespace.
-import { inputsOf } from "../../../apps/kinds/service/revisions";
-import { referencesIn } from "../../../apps/needs";
+import { inputsOf } from "../../../apps/serving/revisions";
+import { referencesIn } from "../../../apps/shared/references";
 import { at } from "../../../core/data";
 import { describeObject } from "../../../core/objects";
-import { STAMPS } from "../../../core/ownership";
+import { ANNOTATIONS } from "../../../core/ownership";
 import { listed } from "../../../core/text";
 import type { ClusterClient } from "../../../kube/client";
 import { isApplication, listApplications } from "../../applications";
@@ -36,6 +36,8 @@ export function noteUsed(apps: App[], notes: string[]): void {
     notes.push(
       `These are used and are not Knative's, so the program leaves them as they are: ${listed([...names], 100)}.`,
     );
-  for (const owner of new Set(apps.flatMap(({ found }) => found.text("metadata", "annotations", STAMPS.owner) ?? [])))
+  for (const owner of new Set(
+    apps.flatMap(({ found }) => found.text("metadata", "annotations", ANNOTATIONS.owner) ?? []),
+  ))
     notes.push(`An application here is managed by ${owner} already. Let only one stack manage it.`);
 }

@@ -1,5 +1,5 @@
 // Folds the DomainMappings of imported Services into their `domains`.
-import { SERVICE } from "../../../apps/kinds/service";
+import { SERVICE } from "../../../apps/serving";
 import { type Data, sameData, tidy } from "../../../core/data";
 import { at } from "../../summary/preview";
 import type { Objects } from "../install";

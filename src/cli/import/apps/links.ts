@@ -1,7 +1,7 @@
 // Turns the references between imported applications into variables, and puts each after those that it uses.
-import { placesMarked } from "../../../apps/destination";
+import { placesMarked } from "../../../apps/shared/destination";
 import { APP_KINDS } from "../../../apps/kinds";
-import { RESOURCE_CLASS } from "../../../apps/kinds/resource";
+import { RESOURCE_CLASS } from "../../../apps/resource";
 import { type Data, isData, mapValues, pick } from "../../../core/data";
 import { mapAt } from "../../../core/marks";
 import type { ObjectRef } from "../../../core/objects";

@@ -1,8 +1,8 @@
 // From the objects of the input to the applications among them, as plain data without what a cluster has added.
-import type { Kind, StoredApp } from "../../../apps/kind";
+import type { Kind, StoredApp } from "../../../apps/shared/kind";
 import { APP_KINDS } from "../../../apps/kinds";
-import { resourceKind } from "../../../apps/kinds/resource";
-import { SINK_BINDING } from "../../../apps/kinds/sink-binding";
+import { resourceKind } from "../../../apps/resource";
+import { SINK_BINDING } from "../../../apps/eventing/sink-binding";
 import { withoutBinding } from "../../../apps/pod/binding";
 import { type Data, entriesOf, groupsOf, jsonObject, pick, sameData } from "../../../core/data";
 import { groupOf, LAST_APPLIED, type ObjectRef } from "../../../core/objects";

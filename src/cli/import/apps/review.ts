@@ -1,5 +1,5 @@
 // What the preview would say of an imported application. A placeholder among that ends the import.
-import { planApp } from "../../../apps/plan";
+import { planApp } from "../../../apps/pipeline/render";
 import { isData } from "../../../core/data";
 import { isError, judge } from "../../../core/judge";
 import { formatProblem, isFaulty, UserError } from "../../../core/problems";

@@ -1,12 +1,12 @@
 // Moves an application's raw fields to typed args, wherever the rendered object stays the same.
-import type { AppPlan, ArgMove } from "../../../apps/kind";
-import { RESOURCE_CLASS } from "../../../apps/kinds/resource";
-import { planApp } from "../../../apps/plan";
+import type { AppPlan, ArgMove } from "../../../apps/shared/kind";
+import { RESOURCE_CLASS } from "../../../apps/resource";
+import { planApp } from "../../../apps/pipeline/render";
 import { CHECKS } from "../../../core/checks";
 import { type Data, isData, mapValues, pick, sameData, tidy } from "../../../core/data";
 import { overlay } from "../../../core/merge";
 import { pathTo } from "../../../core/text";
-import { STAMPS } from "../../../core/ownership";
+import { ANNOTATIONS } from "../../../core/ownership";
 import type { App } from "./read";
 
 export function typedArgsOf(app: App): Data {
@@ -38,7 +38,10 @@ function nonEmpty(map: unknown): unknown {
 /** The plan of these args where the object runs already, so that it keeps its own spellings. */
 export function planOf(app: App, args: Data): AppPlan {
   const { kind, name, namespace = "default", labels, annotations, spec } = app;
-  const live = { metadata: { name, uid: "", labels, annotations: { ...annotations, [STAMPS.owner]: "import" } }, spec };
+  const live = {
+    metadata: { name, uid: "", labels, annotations: { ...annotations, [ANNOTATIONS.owner]: "import" } },
+    spec,
+  };
   return planApp(kind, args, { name, namespace, live, retries: {} });
 }
 

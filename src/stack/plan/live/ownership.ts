@@ -2,7 +2,7 @@
 import type { Part } from "../../../catalog/types";
 import { firstUnwaived } from "../../../core/judge";
 import { describeObject, type LiveObject } from "../../../core/objects";
-import { ownership, STAMPS } from "../../../core/ownership";
+import { ownership, ANNOTATIONS } from "../../../core/ownership";
 import { problem, type Problems } from "../../../core/problems";
 import { listed } from "../../../core/text";
 import type { LiveResource } from "../../model/facts";
@@ -27,7 +27,7 @@ export function* checkOwnership(clusterPlan: ClusterPlan): Problems {
 
 function madeBy({ annotations }: LiveObject): string {
   const helm = annotations["meta.helm.sh/release-name"];
-  return annotations[STAMPS.owner] ?? (helm ? `the Helm release ${helm}` : "another tool");
+  return annotations[ANNOTATIONS.owner] ?? (helm ? `the Helm release ${helm}` : "another tool");
 }
 
 function* checkOperator(clusterPlan: ClusterPlan, operator: OperatorPlan): Problems {

@@ -1,4 +1,4 @@
-import { judge, type Verdict } from "../../../core/judge";
+import { judge, type JudgedProblem } from "../../../core/judge";
 import type { Identity } from "../../../core/ownership";
 import type { ClusterFacts } from "../../model/facts";
 import type { Plan } from "..";
@@ -14,7 +14,11 @@ import { checkTls } from "./tls";
 import { checkUpgrade } from "./upgrade";
 
 /** Every refusal and warning that follows from the plan and the live cluster together, and the schedule of each part. */
-export function preflight(plan: Plan, facts: ClusterFacts, identity: Identity): ClusterPlan & { problems: Verdict[] } {
+export function preflight(
+  plan: Plan,
+  facts: ClusterFacts,
+  identity: Identity,
+): ClusterPlan & { problems: JudgedProblem[] } {
   const clusterPlan = clusterPlanOf(plan, facts, identity);
   const problems = [
     ...checkTerminating(clusterPlan),

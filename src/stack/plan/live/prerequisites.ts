@@ -7,14 +7,14 @@ import { problem, type Problems } from "../../../core/problems";
 import { pathTo } from "../../../core/text";
 import { isUnknown } from "../../../core/unknown";
 import { ADDONS, switchPath } from "../../addons";
-import type { Need } from "../../addons/addon";
+import type { Prerequisite } from "../../addons/addon";
 import { DEFAULT_INGRESS } from "../../addons/registry";
 import { certificateUses, DEFAULT_ISSUERS, ENCRYPTION_PATH } from "../../model/certificates";
 import type { Plan } from "..";
 import type { ClusterPlan } from "./cluster-plan";
 
 /** `subject` is what `prerequisite:<subject>` waives. */
-function* needsOf(plan: Plan): Iterable<Need & { path: string; subject: string }> {
+function* prerequisitesOf(plan: Plan): Iterable<Prerequisite & { path: string; subject: string }> {
   for (const { part, name } of plan.namespaces.filter(({ create }) => !create)) {
     const otherwise = `set ${part}.createNamespace to true`;
     yield { path: `${part}.namespace`, subject: name, what: `the namespace ${name}`, namespace: name, otherwise };
@@ -23,8 +23,8 @@ function* needsOf(plan: Plan): Iterable<Need & { path: string; subject: string }
     const { part, spec } = planned;
     const otherwise = part === "serving" ? `use "${DEFAULT_INGRESS}", which needs nothing` : "turn this source off";
     for (const subject of planned.addons)
-      for (const need of ADDONS[subject].needs?.(planned, spec) ?? [])
-        yield { path: switchPath(subject), subject, otherwise, ...need };
+      for (const prerequisite of ADDONS[subject].prerequisites?.(planned, spec) ?? [])
+        yield { path: switchPath(subject), subject, otherwise, ...prerequisite };
     if (certificateUses(part, spec).length === 0) continue;
     const path = part === "serving" ? "serving.tls" : ENCRYPTION_PATH;
     const what = part === "serving" ? "cert-manager" : `cert-manager for the ClusterIssuer ${DEFAULT_ISSUERS[part]}`;
@@ -35,8 +35,8 @@ function* needsOf(plan: Plan): Iterable<Need & { path: string; subject: string }
     yield { path, subject: name, what: `the PriorityClass ${name}`, object, otherwise: "remove this setting" };
   }
   if (!plan.operator && plan.parts.length > 0) {
-    const need = { subject: "operator", what: "the Knative Operator", groups: ["operator.knative.dev"] };
-    yield { ...need, path: "operator.enabled", otherwise: "set operator.enabled to true" };
+    const prerequisite = { subject: "operator", what: "the Knative Operator", groups: ["operator.knative.dev"] };
+    yield { ...prerequisite, path: "operator.enabled", otherwise: "set operator.enabled to true" };
   }
 }
 
@@ -54,24 +54,25 @@ function priorityClassesOf({ settings, namespaces }: Plan): [string, string][] {
 }
 
 export function neededObjectsOf(plan: Plan): ObjectRef[] {
-  return [...needsOf(plan)].flatMap(({ object }) => object ?? []);
+  return [...prerequisitesOf(plan)].flatMap(({ object }) => object ?? []);
 }
 
 /** The namespaces that the plan creates or needs. */
 export function namespacesOf(plan: Plan): string[] {
-  const needed = [...needsOf(plan)].flatMap(({ namespace }) => namespace ?? []);
+  const needed = [...prerequisitesOf(plan)].flatMap(({ namespace }) => namespace ?? []);
   return [...new Set([...plan.namespaces.map(({ name }) => name), ...needed])];
 }
 
 export function* checkPrerequisites(clusterPlan: ClusterPlan): Problems {
-  for (const { path, subject, otherwise, ...need } of needsOf(clusterPlan.plan)) {
-    const lack = lackOf(need, clusterPlan);
+  for (const { path, subject, otherwise, ...prerequisite } of prerequisitesOf(clusterPlan.plan)) {
+    const lack = lackOf(prerequisite, clusterPlan);
     const fix = `Set it up first, or ${otherwise}. If this program creates it, name that resource in the component's dependsOn.`;
-    if (lack) yield problem("prerequisite", { path, cause: `this needs ${need.what}, which ${lack}`, fix, subject });
+    if (lack)
+      yield problem("prerequisite", { path, cause: `this needs ${prerequisite.what}, which ${lack}`, fix, subject });
   }
 }
 
-function lackOf({ groups, namespace, object, part }: Need, clusterPlan: ClusterPlan): string | undefined {
+function lackOf({ groups, namespace, object, part }: Prerequisite, clusterPlan: ClusterPlan): string | undefined {
   const { plan, facts } = clusterPlan;
   const group = groups?.find((name) => !facts.apiGroups.includes(name));
   if (group) return `is not on the cluster (no API group ${group})`;

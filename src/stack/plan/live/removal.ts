@@ -2,7 +2,7 @@
 import { type Part, PARTS } from "../../../catalog/types";
 import { isWaived } from "../../../core/judge";
 import { describeObject } from "../../../core/objects";
-import { STAMPS, wouldBeDeleted } from "../../../core/ownership";
+import { ANNOTATIONS, wouldBeDeleted } from "../../../core/ownership";
 import { problem, type Problems } from "../../../core/problems";
 import { listed } from "../../../core/text";
 import { ADDONS, ALL_ADDONS, enabledAddons, switchPath } from "../../addons";
@@ -52,7 +52,7 @@ export function partsLosingControllers(plan: Plan, resources: LiveResource[]): P
   if (isWaived(plan.waivers, "in-use")) return [];
   const losing = (live: LiveResource): boolean =>
     droppedSources(plan, live).length > 0 ||
-    (STAMPS.owner in live.annotations && !plan.parts.some(({ part }) => part === live.part));
+    (ANNOTATIONS.owner in live.annotations && !plan.parts.some(({ part }) => part === live.part));
   return PARTS.filter((part) => resources.some((live) => live.part === part && losing(live)));
 }
 

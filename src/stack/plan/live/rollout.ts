@@ -41,11 +41,16 @@ export function pendingFor(
         what: `Certificate ${name}`,
         detail: message,
         stuck: false,
-        unfinished: !everIssued,
+        neverRolledOut: !everIssued,
         // A pod crashes without its certificate, and recovers with it.
         starting: true,
       })),
-    ...vacantLeases.map((name) => ({ what: `Lease ${name}`, detail: "no leader yet", stuck: false, unfinished: true })),
+    ...vacantLeases.map((name) => ({
+      what: `Lease ${name}`,
+      detail: "no leader yet",
+      stuck: false,
+      neverRolledOut: true,
+    })),
     ...pendingPass(resource, goal.version),
   ];
 }
@@ -58,7 +63,7 @@ export function pendingWorkloads(workloads: WorkloadHealth[]): Pending[] {
       what: `${state.kind} ${name}`,
       detail: stuck ?? progress,
       stuck: stuck !== undefined,
-      unfinished: !rolledOut,
+      neverRolledOut: !rolledOut,
     }));
 }
 
@@ -69,14 +74,16 @@ export function pendingWorkloads(workloads: WorkloadHealth[]): Pending[] {
 function pendingScaleUp({ kind, name, done, replicas = 0 }: WorkloadHealth, minimum = 0): Pending[] {
   if (!done || replicas === 0 || replicas >= minimum) return [];
   const detail = `its autoscaler has not yet raised it from ${replicas} to ${minimum} pods`;
-  return [{ kind, what: `${kind} ${name}`, detail, stuck: false, unfinished: false }];
+  return [{ kind, what: `${kind} ${name}`, detail, stuck: false, neverRolledOut: false }];
 }
 
 function pendingPass({ observed, ready, message, version }: LiveResource, wanted?: string): Pending[] {
-  const pass = { what: "the Operator", stuck: false, unfinished: true };
+  const pass = { what: "the Operator", stuck: false, neverRolledOut: true };
   if (!observed) return [{ ...pass, detail: "it has not yet made a pass over this change", starting: true }];
   const reached = version !== undefined && (!wanted || [version, minorOf(version)].includes(wanted));
   if (ready) return reached || !wanted ? [] : [{ ...pass, detail: `it reports version ${version}, not ${wanted}` }];
   const refused = isRefusal(message);
-  return [{ ...pass, detail: message ?? "it is not ready", stuck: refused, refused, unfinished: refused || !reached }];
+  return [
+    { ...pass, detail: message ?? "it is not ready", stuck: refused, refused, neverRolledOut: refused || !reached },
+  ];
 }

@@ -4,7 +4,7 @@ import { bundledVersions, minorNumber, minorOf, newestMatch } from "../../../cat
 import { versionsBetween } from "../../../catalog/route";
 import { mapValues, pick, sameData, tidy } from "../../../core/data";
 import { merge } from "../../../core/merge";
-import { STAMPS } from "../../../core/ownership";
+import { ANNOTATIONS } from "../../../core/ownership";
 import { isUnknown, UNKNOWN_OBJECT } from "../../../core/unknown";
 import type { WorkloadHealth } from "../../../kube/health";
 import { ADDONS, effectiveIngressClass, enabledAddons } from "../../addons";
@@ -59,7 +59,7 @@ export function scheduleFor(planned: PartPlan, live: LiveResource, workloads: Wo
   const moved =
     (spec.version !== undefined && live.spec.version !== spec.version) ||
     !sameData(enabledAddons(part, live.spec), addons);
-  const mayDifferFromState = !isUnknown(spec) && (moved || STAMPS.step in live.annotations);
+  const mayDifferFromState = !isUnknown(spec) && (moved || ANNOTATIONS.step in live.annotations);
   const steps = all.slice(beforeOperator.length);
   return {
     planned,
@@ -160,7 +160,7 @@ function hopVersions(planned: PartPlan, live: LiveResource, workloads: WorkloadH
     const start = underway === direction ? asked : from;
     return minorOf(start) === minorOf(to) ? [] : [newestOf(planned, start), ...through(start)];
   }
-  const rolling = STAMPS.step in live.annotations && workloads.some(({ kind, done }) => kind !== "Job" && !done);
+  const rolling = ANNOTATIONS.step in live.annotations && workloads.some(({ kind, done }) => kind !== "Job" && !done);
   const migrating = jobsOf(workloads, live.part, from).some(({ done }) => !done);
   // An upgrade first lets the installed version finish. A rollback does not, because that version may be what is broken.
   return direction > 0 && (rolling || migrating) ? [newestOf(planned, from), ...through(from)] : through(from);

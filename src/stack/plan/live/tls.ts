@@ -1,7 +1,7 @@
 // Whether TLS can work on this cluster, and what turning it on or off does to a running install.
 import { satisfies } from "semver";
 import { isExact } from "../../../catalog/releases";
-import { STAMPS } from "../../../core/ownership";
+import { ANNOTATIONS } from "../../../core/ownership";
 import { type Problem, problem, type Problems } from "../../../core/problems";
 import { quote } from "../../../core/text";
 import {
@@ -39,7 +39,7 @@ export function issuersOf({ parts }: Plan): string[] {
 /** Whether the component makes the part's default issuer: where that is used, and is not someone else's. */
 export function makesDefaultIssuer({ part, spec }: PartPlan, issuers: LiveIssuer[]): boolean {
   const name = DEFAULT_ISSUERS[part];
-  const foreign = issuers.some((live) => live.name === name && !(STAMPS.owner in live.annotations));
+  const foreign = issuers.some((live) => live.name === name && !(ANNOTATIONS.owner in live.annotations));
   return !foreign && certificateUses(part, spec).some(({ issuer }) => issuer === name);
 }
 

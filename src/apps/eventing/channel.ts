@@ -1,0 +1,42 @@
+// The record of a Channel.
+import type * as pulumi from "@pulumi/pulumi";
+import { at, type Data } from "../../core/data";
+import { fields, type Of } from "../../core/shapes";
+import { type AppArgs, appFields } from "../shared/args";
+import { delivery, type DeliveryArgs, retriesIn } from "./shared/delivery";
+import { channelTemplate, type ChannelTemplateArgs } from "./shared/args";
+import { checkChannelKind, FIXED_TEMPLATE, IN_MEMORY } from "./shared/channels";
+import { CHANNEL_TEMPLATE, DELIVERY } from "./shared/fields";
+import { checkSameNamespace } from "./shared/owner";
+import { addressOutput, eventingKind } from "./shared/record";
+
+/** An address that takes CloudEvents and hands each to all of its Subscriptions. Eventing lets none of its args change. */
+export interface KnativeChannelArgs extends AppArgs {
+  /** What keeps the events. Default: Eventing's default, which as shipped keeps them only in memory. */
+  readonly channelTemplate?: pulumi.Input<ChannelTemplateArgs>;
+  /** Retries and the dead-letter sink of each Subscription that has no `delivery` of its own. */
+  readonly delivery?: pulumi.Input<DeliveryArgs>;
+}
+
+export const CHANNEL = eventingKind({
+  className: "KnativeChannel",
+  apiVersion: "messaging.knative.dev/v1",
+  kind: "Channel",
+  plural: "channels",
+  shape: fields({ ...appFields, channelTemplate, delivery } satisfies Of<KnativeChannelArgs>),
+  fields: { channelTemplate: CHANNEL_TEMPLATE, delivery: DELIVERY },
+  configured: { channelTemplate: IN_MEMORY },
+  holdsEvents: true,
+  immutable: [FIXED_TEMPLATE, { keys: ["spec", "delivery"] }],
+  validate: (spec: Data, _, { metadata }) =>
+    checkSameNamespace(
+      at(spec, "delivery", "deadLetterSink", "ref", "namespace") as string | undefined,
+      metadata.namespace,
+      "spec.delivery.deadLetterSink",
+      "Channel",
+    ),
+  check: (_, { spec }, context) => checkChannelKind(spec, context),
+  passesOn: ({ objects: [own] }) => ({ retries: retriesIn(own.spec.delivery) }),
+  addressable: true,
+  outputs: addressOutput((name, namespace) => `${name}-kn-channel.${namespace}.svc.cluster.local`),
+});

@@ -1,0 +1,101 @@
+// The record of a JobSink.
+import type * as pulumi from "@pulumi/pulumi";
+import type { z } from "zod";
+import { at, type Data, nested, tidy } from "../../core/data";
+import { fields, flag, type Of } from "../../core/shapes";
+import { pathTo } from "../../core/text";
+import { type AppArgs, appFields } from "../shared/args";
+import { addressOutput, eventingKind } from "./shared/record";
+import { all, FLAG, NUMBER, object, TEXT } from "../shared/field-types";
+import { checkChoice, checkRange, MOST_INT32, neverReady } from "../shared/field-checks";
+import { count } from "../pod/args";
+import { podWithoutDefaults } from "../pod/to-args";
+import { type AppPodArgs, appPodFields, podAt } from "../pod/workload";
+
+/** Runs a Job for each event, which finds that in the file `/etc/jobsink-event/event`. */
+export interface KnativeJobSinkArgs extends AppArgs, AppPodArgs {
+  /** How many of a Job's pods must succeed. Default: `1`. */
+  readonly completions?: pulumi.Input<number>;
+  /** How many of a Job's pods run at once. Default: `1`. */
+  readonly parallelism?: pulumi.Input<number>;
+  /** How often a failed Job is tried again. Default: `6`. */
+  readonly backoffLimit?: pulumi.Input<number>;
+  /** How long a Job may take. */
+  readonly activeDeadlineSeconds?: pulumi.Input<number>;
+  /** How long a finished Job stays, during which the same event starts no second one. Default: `3600`. */
+  readonly ttlSecondsAfterFinished?: pulumi.Input<number>;
+  /** Turns that default off. Finished Jobs and their events then stay until you delete them, even after the sink is gone. */
+  readonly keepJobs?: boolean;
+}
+
+/** Eventing names a Job's owner by a kind that does not exist, so nothing but this deletes the Job and its event's Secret. */
+const DEFAULT_TTL_SECONDS = 3600;
+
+const JOB_SPEC = ["job", "spec"];
+const TTL = [...JOB_SPEC, "ttlSecondsAfterFinished"];
+
+const JOB = object({
+  ...all(TEXT, "apiVersion kind"),
+  ...all("any", "metadata status"),
+  spec: object({
+    ...all(
+      NUMBER,
+      "activeDeadlineSeconds backoffLimit backoffLimitPerIndex completions maxFailedIndexes parallelism ttlSecondsAfterFinished",
+    ),
+    ...all(TEXT, "completionMode managedBy podReplacementPolicy"),
+    ...all(FLAG, "manualSelector suspend"),
+    ...all("any", "podFailurePolicy selector successPolicy template"),
+  }),
+});
+
+const pod = podAt(JOB_SPEC, { containerName: "main", restartPolicy: "Never" });
+
+const shape = fields({
+  ...{ ...appFields, ...appPodFields },
+  ...{ completions: count, parallelism: count, backoffLimit: count, activeDeadlineSeconds: count },
+  ...{ ttlSecondsAfterFinished: count, keepJobs: flag },
+} satisfies Of<KnativeJobSinkArgs>);
+
+export const JOB_SINK = eventingKind({
+  className: "KnativeJobSink",
+  apiVersion: "sinks.knative.dev/v1alpha1",
+  kind: "JobSink",
+  plural: "jobsinks",
+  shape,
+  fields: { job: JOB },
+  places: {
+    completions: [...JOB_SPEC, "completions"],
+    parallelism: [...JOB_SPEC, "parallelism"],
+    backoffLimit: [...JOB_SPEC, "backoffLimit"],
+    activeDeadlineSeconds: [...JOB_SPEC, "activeDeadlineSeconds"],
+    ttlSecondsAfterFinished: TTL,
+  },
+  // Jobs that have not finished hold events, and their files and secrets go with it.
+  holdsEvents: true,
+  ...pod,
+  renderMore(settings: z.output<typeof shape>, context) {
+    const needsDefault = !settings.keepJobs && settings.ttlSecondsAfterFinished === undefined;
+    return { ...pod.renderMore(settings, context), ...(needsDefault && { spec: nested(TTL, DEFAULT_TTL_SECONDS) }) };
+  },
+  moves: (stored) => [
+    ...(pod.moves?.(stored) ?? []),
+    ...(at(stored.spec, ...TTL) === undefined
+      ? [{ from: [["spec", ...TTL]], args: { keepJobs: true }, always: true }]
+      : []),
+  ],
+  *validate(spec: Data) {
+    for (const field of ["completions", "parallelism", "backoffLimit", "ttlSecondsAfterFinished"])
+      yield* checkRange(at(spec, ...JOB_SPEC, field), pathTo("spec", ...JOB_SPEC, field), 0, MOST_INT32, neverReady);
+    const keys = [...JOB_SPEC, "template", "spec", "restartPolicy"];
+    yield* checkChoice(at(spec, ...keys) as string, pathTo("spec", ...keys), ["Never", "OnFailure"], neverReady);
+  },
+  withoutDefaults({ spec, ...stored }) {
+    const { spec: ofJob = {}, ...job } = tidy(spec.job ?? {}) as Data;
+    return {
+      ...stored,
+      spec: { ...spec, job: { ...job, spec: podWithoutDefaults(ofJob as Data, undefined, "K_EXECUTION_MODE") } },
+    };
+  },
+  addressable: true,
+  outputs: addressOutput((name, namespace) => `job-sink.knative-eventing.svc.cluster.local/${namespace}/${name}`),
+});

@@ -1,0 +1,96 @@
+// The ConfigMap of a Kafka Broker that has a topic of its own size.
+import type * as pulumi from "@pulumi/pulumi";
+import type { z } from "zod";
+import { tidy } from "../../core/data";
+import type { Labels } from "../../core/objects";
+import { invalid, type Problems } from "../../core/problems";
+import * as is from "../../core/shapes";
+import { fields, input, type Of } from "../../core/shapes";
+import { isUnknown, UNKNOWN_OBJECT } from "../../core/unknown";
+import { hostPorts } from "./shared/args";
+import { checkServers, SERVERS_REQUIRED } from "./shared/kafka";
+import { neverReady } from "../shared/field-checks";
+import type { AppContext, ObjectType, PlannedObject } from "../shared/kind";
+
+/** The topic of a Broker of the class `Kafka`. What is left out comes from `eventing.kafka` of the KnativeStack. */
+export interface KafkaBrokerArgs {
+  /** The topic's partitions, which cannot change. */
+  readonly partitions?: pulumi.Input<number>;
+  /** How many copies the topic has, which cannot change. */
+  readonly replicationFactor?: pulumi.Input<number>;
+  /** The Kafka brokers to connect to first, such as `kafka.kafka:9092`. */
+  readonly bootstrapServers?: pulumi.Input<pulumi.Input<string>[]>;
+  /** The name of a Secret in the Broker's namespace with the protocol and the login. */
+  readonly authSecret?: pulumi.Input<string>;
+}
+
+export const kafkaTopic = fields({
+  partitions: input(is.whole(1)),
+  replicationFactor: input(is.whole(1, 32_767)),
+  bootstrapServers: hostPorts,
+  authSecret: input(is.objectName),
+} satisfies Of<KafkaBrokerArgs>);
+
+type Topic = z.output<typeof kafkaTopic>;
+
+const [SERVERS, SECRET] = ["bootstrap.servers", "auth.secret.ref.name"];
+const [PARTITIONS, COPIES] = ["default.topic.partitions", "default.topic.replication.factor"];
+
+export const TOPIC_CONFIG: ObjectType = {
+  ...{ apiVersion: "v1", kind: "ConfigMap", plural: "configmaps" },
+  immutable: [PARTITIONS, COPIES].map((key) => ({
+    keys: ["data", key],
+    reason: `the topic exists, and Eventing does not change its ${key.slice("default.topic.".length).replace(".", " ")}`,
+  })),
+};
+
+export function topicConfigName(broker: string): string {
+  return `${broker}-kafka-config`;
+}
+
+function ofStack({ parts }: AppContext): Labels {
+  const config = parts?.eventing?.config ?? {};
+  return isUnknown(config) ? UNKNOWN_OBJECT : (config["kafka-broker-config"] ?? {});
+}
+
+export function renderTopicConfig(topic: Topic, { metadata }: PlannedObject, context: AppContext): PlannedObject {
+  const { [SECRET]: secret, ...inherited } = ofStack(context);
+  const data = tidy({
+    ...{ [PARTITIONS]: "10", [COPIES]: "3", ...inherited },
+    ...tidy({
+      [PARTITIONS]: topic.partitions?.toString(),
+      [COPIES]: topic.replicationFactor?.toString(),
+      [SERVERS]: topic.bootstrapServers?.join(","),
+      [SECRET]: topic.authSecret,
+    }),
+  });
+  const own = { name: topicConfigName(metadata.name), namespace: metadata.namespace };
+  return {
+    apiVersion: "v1",
+    kind: "ConfigMap",
+    suffix: "kafka-config",
+    path: "kafka",
+    metadata: own,
+    spec: {},
+    body: { data },
+    comesFirst: true,
+  };
+}
+
+export function* checkTopic(topic: Topic, context: AppContext): Problems {
+  yield* checkServers(topic.bootstrapServers, "kafka.bootstrapServers");
+  const inherited = ofStack(context);
+  if (!context.isLoaded || isUnknown(inherited) || topic.bootstrapServers?.length) return;
+  if (!inherited[SERVERS])
+    yield invalid(
+      "kafka.bootstrapServers",
+      "this is required where no KnativeStack in dependsOn names the servers",
+      SERVERS_REQUIRED.bootstrapServers,
+    );
+  else if (inherited[SECRET] && !topic.authSecret)
+    yield neverReady(
+      "kafka.authSecret",
+      "the stack's Kafka needs a login, and a Broker with a topic of its own finds only a Secret in its own namespace",
+      "Copy the Secret there, and name it here.",
+    );
+}

@@ -1,0 +1,86 @@
+// The record of a KafkaSink.
+import type * as pulumi from "@pulumi/pulumi";
+import { z } from "zod";
+import * as is from "../../core/shapes";
+import { fields, input, type Of } from "../../core/shapes";
+import { pathTo } from "../../core/text";
+import { type AppArgs, appFields } from "../shared/args";
+import { hostPorts } from "./shared/args";
+import { checkServers, SERVERS_REQUIRED } from "./shared/kafka";
+import { addressOutput, eventingKind } from "./shared/record";
+import { all, NUMBER, object, TEXT, TEXTS } from "../shared/field-types";
+import { checkChoice, checkRange, ignored } from "../shared/field-checks";
+import { count } from "../pod/args";
+
+/** How an event is written into its record. */
+export const ContentMode = {
+  /** The attributes are headers, and the data is the value. */
+  Binary: "binary",
+  /** The whole event is a JSON value. */
+  Structured: "structured",
+} as const;
+export type ContentMode = (typeof ContentMode)[keyof typeof ContentMode];
+
+/** Writes each event into a Kafka topic. */
+export interface KnativeKafkaSinkArgs extends AppArgs {
+  /** The Kafka brokers to connect to first, such as `kafka.kafka:9092`. */
+  readonly bootstrapServers: pulumi.Input<pulumi.Input<string>[]>;
+  /** The topic. It cannot change. */
+  readonly topic: pulumi.Input<string>;
+  /** With this and `replicationFactor`, the sink makes the topic, and deletes it when it goes. Neither can change. */
+  readonly partitions?: pulumi.Input<number>;
+  /** How many copies that topic has. */
+  readonly replicationFactor?: pulumi.Input<number>;
+  /** How an event is written. Default: `"binary"`. */
+  readonly contentMode?: pulumi.Input<ContentMode>;
+  /** The name of a Secret in the sink's namespace with the protocol and the login. */
+  readonly authSecret?: pulumi.Input<string>;
+}
+
+export const KAFKA_SINK = eventingKind({
+  className: "KnativeKafkaSink",
+  apiVersion: "eventing.knative.dev/v1alpha1",
+  kind: "KafkaSink",
+  plural: "kafkasinks",
+  shape: fields({
+    ...appFields,
+    ...{ bootstrapServers: hostPorts, topic: is.text, partitions: count, replicationFactor: count },
+    contentMode: input(z.enum(ContentMode)),
+    authSecret: input(is.objectName),
+  } satisfies Of<KnativeKafkaSinkArgs>),
+  fields: {
+    ...{
+      bootstrapServers: TEXTS,
+      ...all(TEXT, "topic contentMode"),
+      ...all(NUMBER, "numPartitions replicationFactor"),
+    },
+    auth: object({ secret: object({ ref: object({ name: TEXT }, "name") }) }),
+  },
+  places: { partitions: ["numPartitions"], authSecret: ["auth", "secret", "ref", "name"] },
+  required: { ...SERVERS_REQUIRED, topic: "Name the topic to write to." },
+  defaults: { contentMode: "binary" },
+  holdsEvents: true,
+  immutable: ["topic", "numPartitions", "replicationFactor"].map((field) => ({ keys: ["spec", field] })),
+  *validate(spec: {
+    contentMode?: string;
+    bootstrapServers?: string[];
+    numPartitions?: number;
+    replicationFactor?: number;
+  }) {
+    yield* checkChoice(spec.contentMode, "spec.contentMode", Object.values(ContentMode));
+    yield* checkServers(spec.bootstrapServers, "spec.bootstrapServers");
+    const sizes = ["numPartitions", "replicationFactor"] as const;
+    for (const field of sizes) yield* checkRange(spec[field], pathTo("spec", field), 1);
+    const [only, other] = sizes.filter((field) => spec[field] !== undefined);
+    if (only && !other)
+      yield ignored(
+        pathTo("spec", only),
+        "the sink makes its topic only with both partitions and replicationFactor",
+        "Set both, or neither.",
+      );
+  },
+  addressable: true,
+  outputs: addressOutput(
+    (name, namespace) => `kafka-sink-ingress.knative-eventing.svc.cluster.local/${namespace}/${name}`,
+  ),
+});

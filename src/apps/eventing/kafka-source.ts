@@ -1,0 +1,136 @@
+// The record of a KafkaSource.
+import type * as k8s from "@pulumi/kubernetes";
+import type * as pulumi from "@pulumi/pulumi";
+import { z } from "zod";
+import { at, type Data, mapValues, tidy } from "../../core/data";
+import { invalid } from "../../core/problems";
+import * as is from "../../core/shapes";
+import { fields, input, keysOf, type Of } from "../../core/shapes";
+import { UNKNOWN } from "../../core/unknown";
+import { delivery, type DeliveryArgs } from "./shared/delivery";
+import { hostPorts, type SourceArgs, sourceFields } from "./shared/args";
+import { DELIVERY, SOURCE } from "./shared/fields";
+import { checkServers, SERVERS_REQUIRED } from "./shared/kafka";
+import { eventingKind, SINK_REQUIRED } from "./shared/record";
+import { all, FLAG, NUMBER, object, TEXT, TEXTS } from "../shared/field-types";
+import { checkChoice } from "../shared/field-checks";
+import { count } from "../pod/args";
+
+/** Where a new consumer group starts to read. */
+export const InitialOffset = {
+  /** At the oldest record that the topic has. */
+  Earliest: "earliest",
+  /** At the next record that comes. */
+  Latest: "latest",
+} as const;
+export type InitialOffset = (typeof InitialOffset)[keyof typeof InitialOffset];
+
+/** Whether a record waits until the one before it in its partition is delivered. */
+export const Ordering = {
+  /** It waits. */
+  Ordered: "ordered",
+  /** It does not. */
+  Unordered: "unordered",
+} as const;
+export type Ordering = (typeof Ordering)[keyof typeof Ordering];
+
+/** A login to Kafka, from keys of Secrets in the source's namespace. */
+export interface KafkaSaslArgs {
+  /** The user's name. */
+  readonly user?: pulumi.Input<k8s.types.input.core.v1.SecretKeySelector>;
+  /** The password. */
+  readonly password?: pulumi.Input<k8s.types.input.core.v1.SecretKeySelector>;
+  /** The mechanism, such as `SCRAM-SHA-512`. */
+  readonly type?: pulumi.Input<k8s.types.input.core.v1.SecretKeySelector>;
+}
+
+/** TLS to Kafka, from keys of Secrets in the source's namespace. */
+export interface KafkaTlsArgs {
+  /** The CA to trust, in place of the public ones. */
+  readonly caCert?: pulumi.Input<k8s.types.input.core.v1.SecretKeySelector>;
+  /** The client's certificate. */
+  readonly cert?: pulumi.Input<k8s.types.input.core.v1.SecretKeySelector>;
+  /** That certificate's key. */
+  readonly key?: pulumi.Input<k8s.types.input.core.v1.SecretKeySelector>;
+}
+
+/** Sends an event for each record of some Kafka topics. */
+export interface KnativeKafkaSourceArgs extends SourceArgs {
+  /** The Kafka brokers to connect to first, such as `kafka.kafka:9092`. */
+  readonly bootstrapServers: pulumi.Input<pulumi.Input<string>[]>;
+  /** The topics to read. */
+  readonly topics: pulumi.Input<pulumi.Input<string>[]>;
+  /** The group that remembers how far it has read. It cannot change. Default: a random one. */
+  readonly consumerGroup?: pulumi.Input<string>;
+  /** How many consumers share the partitions. Default: `1`. */
+  readonly consumers?: pulumi.Input<number>;
+  /** Where a new group starts. Default: `"latest"`. */
+  readonly initialOffset?: pulumi.Input<InitialOffset>;
+  /** Whether the records of a partition are delivered in turn. Default: `"ordered"`. */
+  readonly ordering?: pulumi.Input<Ordering>;
+  /** Logs in with SASL. */
+  readonly sasl?: KafkaSaslArgs;
+  /** Connects over TLS, for which `{}` is enough. */
+  readonly tls?: KafkaTlsArgs;
+  /** Retries and the dead-letter sink. */
+  readonly delivery?: pulumi.Input<DeliveryArgs>;
+}
+
+const SECURITY = { sasl: "user password type", tls: "caCert cert key" };
+
+const secretKey = object({ secretKeyRef: object({ ...all(TEXT, "name key"), optional: FLAG }, "key") });
+
+export const KAFKA_SOURCE = eventingKind({
+  className: "KnativeKafkaSource",
+  // Its CRD serves v1 too, but stores this version up to 1.23.
+  apiVersion: "sources.knative.dev/v1beta1",
+  kind: "KafkaSource",
+  plural: "kafkasources",
+  shape: fields({
+    ...sourceFields,
+    ...{
+      bootstrapServers: hostPorts,
+      topics: is.listOf(is.text, UNKNOWN),
+      consumerGroup: is.text,
+      consumers: count,
+      delivery,
+    },
+    initialOffset: input(z.enum(InitialOffset)),
+    ordering: input(z.enum(Ordering)),
+    sasl: fields({ user: is.crdObject, password: is.crdObject, type: is.crdObject } satisfies Of<KafkaSaslArgs>),
+    tls: fields({ caCert: is.crdObject, cert: is.crdObject, key: is.crdObject } satisfies Of<KafkaTlsArgs>),
+  } satisfies Of<KnativeKafkaSourceArgs>),
+  fields: {
+    ...{ ...SOURCE, ...all(TEXTS, "bootstrapServers topics"), ...all(TEXT, "consumerGroup initialOffset ordering") },
+    ...{ consumers: NUMBER, delivery: DELIVERY },
+    net: object(mapValues(SECURITY, (names) => object({ enable: FLAG, ...all(secretKey, names) }))),
+  },
+  required: { ...SINK_REQUIRED, ...SERVERS_REQUIRED, topics: "Name the topics to read." },
+  defaults: { consumers: 1, initialOffset: "latest", ordering: "ordered", net: {} },
+  // Its consumer group goes with it, and so the place up to which the topics were read.
+  holdsEvents: true,
+  immutable: [{ keys: ["spec", "consumerGroup"] }],
+  renderMore(settings, _, origins) {
+    const net = mapValues(SECURITY, (names, part) => {
+      const given = settings[part as keyof typeof SECURITY];
+      for (const name of names.split(" "))
+        origins.copied(`spec.net.${part}.${name}.secretKeyRef`, `${part}.${name}`, at(given, name));
+      return given && { enable: true, ...mapValues(given, (secretKeyRef) => ({ secretKeyRef })) };
+    });
+    return { spec: { net } };
+  },
+  *validate(spec: { initialOffset?: string; ordering?: string; bootstrapServers?: string[]; delivery?: Data }) {
+    yield* checkChoice(spec.initialOffset, "spec.initialOffset", Object.values(InitialOffset));
+    yield* checkChoice(spec.ordering, "spec.ordering", Object.values(Ordering));
+    yield* checkServers(spec.bootstrapServers, "spec.bootstrapServers");
+    if (spec.delivery?.format) yield invalid("spec.delivery.format", "a KafkaSource has no such field", "Remove it.");
+  },
+  moves: ({ spec }) =>
+    keysOf(SECURITY).flatMap((part) => {
+      const { enable, ...keys } = (at(spec, "net", part) ?? {}) as Data;
+      return enable
+        ? { from: [["spec", "net", part]], args: { [part]: mapValues(tidy(keys), (each) => at(each, "secretKeyRef")) } }
+        : [];
+    }),
+  outputs: {},
+});

@@ -1,0 +1,72 @@
+// The record of a Parallel.
+import type * as pulumi from "@pulumi/pulumi";
+import type { Data } from "../../core/data";
+import * as is from "../../core/shapes";
+import { fields, inputObject, type Of } from "../../core/shapes";
+import { type AppArgs, appFields } from "../shared/args";
+import { delivery, type DeliveryArgs } from "./shared/delivery";
+import { type Destination, destination } from "../shared/destination";
+import { channelTemplate, type ChannelTemplateArgs } from "./shared/args";
+import { checkChannelKind, FLOW_TEMPLATE, IN_MEMORY } from "./shared/channels";
+import { BRANCH_DELIVERY, CHANNEL_TEMPLATE, DESTINATION } from "./shared/fields";
+import { FLOW_READINESS } from "./shared/readiness";
+import { addressOutput, eventingKind } from "./shared/record";
+import { all, objects } from "../shared/field-types";
+import { checkGiven, known } from "../shared/field-checks";
+
+/** One of the ways that a Parallel sends each event. */
+export interface BranchArgs {
+  /** Gets the event first, and lets it through by answering with it. */
+  readonly filter?: Destination;
+  /** Where the event goes. */
+  readonly subscriber: Destination;
+  /** Where the subscriber's answer goes, in place of the Parallel's `reply`. */
+  readonly reply?: Destination;
+  /** Retries and the dead-letter sink of this branch. */
+  readonly delivery?: pulumi.Input<DeliveryArgs>;
+}
+
+/** An address that takes CloudEvents, and sends each down all of its branches. */
+export interface KnativeParallelArgs extends AppArgs {
+  /** The branches. */
+  readonly branches: pulumi.Input<pulumi.Input<BranchArgs>[]>;
+  /** Where the answers of the branches go. Without this they are dropped. */
+  readonly reply?: Destination;
+  /** What keeps the events on their way. It cannot change. Default: Eventing's default, which as shipped keeps them only in memory. */
+  readonly channelTemplate?: pulumi.Input<ChannelTemplateArgs>;
+}
+
+const branch = fields({
+  filter: destination,
+  subscriber: destination,
+  reply: destination,
+  delivery,
+} satisfies Of<BranchArgs>);
+
+export const PARALLEL = eventingKind({
+  className: "KnativeParallel",
+  apiVersion: "flows.knative.dev/v1",
+  kind: "Parallel",
+  plural: "parallels",
+  shape: fields({
+    ...appFields,
+    branches: is.listOf(inputObject(branch)),
+    reply: destination,
+    channelTemplate,
+  } satisfies Of<KnativeParallelArgs>),
+  fields: {
+    branches: objects({ ...all(DESTINATION, "filter subscriber reply"), delivery: BRANCH_DELIVERY }),
+    reply: DESTINATION,
+    channelTemplate: CHANNEL_TEMPLATE,
+  },
+  required: { branches: "Give at least one, with its subscriber." },
+  configured: { channelTemplate: IN_MEMORY },
+  holdsEvents: true,
+  immutable: [FLOW_TEMPLATE],
+  readiness: FLOW_READINESS,
+  validate: ({ branches }: { branches?: Data[] }) =>
+    known(branches, "spec.branches").flatMap(([each, path]) => [...checkGiven(each, path, ["subscriber"])]),
+  check: (_, { spec }, context) => checkChannelKind(spec, context),
+  addressable: true,
+  outputs: addressOutput((name, namespace) => `${name}-kn-parallel-kn-channel.${namespace}.svc.cluster.local`),
+});

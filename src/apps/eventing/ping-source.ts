@@ -1,0 +1,73 @@
+// The record of a PingSource.
+import type * as pulumi from "@pulumi/pulumi";
+import { jsonObject } from "../../core/data";
+import { invalid, type Problems } from "../../core/problems";
+import * as is from "../../core/shapes";
+import { fields, type Of } from "../../core/shapes";
+import { type SourceArgs, sourceFields } from "./shared/args";
+import { SOURCE } from "./shared/fields";
+import { eventingKind, SINK_REQUIRED } from "./shared/record";
+import { checkSchedule } from "./shared/schedule";
+import { all, TEXT } from "../shared/field-types";
+import { isSet } from "../shared/field-checks";
+import type { KnativeConfig } from "../shared/knative-config";
+
+/** Sends the same event on a schedule. */
+export interface KnativePingSourceArgs extends SourceArgs {
+  /**
+   * When, as in cron. A sixth field in front is the second.
+   *
+   * @example
+   * schedule: "0 3 * * 1-5"
+   */
+  readonly schedule: pulumi.Input<string>;
+  /** The time zone of the schedule, such as `Europe/Paris`. Default: that of Eventing's pods, which is UTC. */
+  readonly timezone?: pulumi.Input<string>;
+  /** The event's data. */
+  readonly data?: pulumi.Input<string>;
+  /** The same in Base64, for data that is no text. */
+  readonly dataBase64?: pulumi.Input<string>;
+  /** The data's media type. With `application/json`, the data must be an object. */
+  readonly contentType?: pulumi.Input<string>;
+}
+
+type Spec = Partial<Record<"schedule" | "timezone" | "data" | "dataBase64" | "contentType", string>>;
+
+export const PING_SOURCE = eventingKind({
+  className: "KnativePingSource",
+  apiVersion: "sources.knative.dev/v1",
+  kind: "PingSource",
+  plural: "pingsources",
+  shape: fields({
+    ...sourceFields,
+    ...{ schedule: is.text, timezone: is.text, data: is.anyText, dataBase64: is.anyText, contentType: is.text },
+  } satisfies Of<KnativePingSourceArgs>),
+  fields: { ...SOURCE, ...all(TEXT, "schedule timezone data dataBase64 contentType") },
+  required: SINK_REQUIRED,
+  validate: (spec: Spec, rules) => [...checkSchedule(spec.schedule, spec.timezone), ...checkData(spec, rules)],
+  withoutDefaults: (stored) => ({ ...stored, spec: { ...stored.spec, schedule: stored.spec.schedule || "* * * * *" } }),
+  outputs: {},
+});
+
+function* checkData({ data, dataBase64, contentType }: Spec, rules: KnativeConfig): Problems {
+  if (isSet(data) && isSet(dataBase64))
+    return yield invalid("spec.dataBase64", "this and data exclude each other", "Keep one.");
+  const [path, given] = dataBase64 ? ["spec.dataBase64", dataBase64] : ["spec.data", data];
+  if (!isSet(given)) return;
+  const most = rules.value<number>("ping-defaults", "data-max-size") ?? -1;
+  if (most >= 0 && Buffer.byteLength(given) > most)
+    yield rules.aboveLimit(path, `at most ${most} bytes`, "ping-defaults", "data-max-size");
+  if (dataBase64 && !/^([A-Za-z\d+/]{4})*([A-Za-z\d+/]{2}==|[A-Za-z\d+/]{3}=)?$/.test(given.replace(/[\r\n]/g, "")))
+    return yield invalid(path, "this is not Base64", "Encode it with its padding, or use data.");
+  const text = dataBase64 ? Buffer.from(given, "base64").toString() : given;
+  if (
+    contentType === "application/json" &&
+    Object.keys(jsonObject(text)).length === 0 &&
+    !/^\s*(\{\s*\}|null)\s*$/.test(text)
+  )
+    yield invalid(
+      path,
+      "with the type application/json, Eventing takes only a JSON object",
+      "Write it with JSON.stringify, or use another contentType.",
+    );
+}

@@ -1,0 +1,116 @@
+// What Eventing refuses of a filter, and what in one cannot match as it was meant to.
+import { knownEntries, sameData } from "../../../core/data";
+import type { Labels } from "../../../core/objects";
+import { invalid, type Problem, problem, type Problems } from "../../../core/problems";
+import { listed, pathTo, quote } from "../../../core/text";
+import { ignored, isSet, known } from "../../shared/field-checks";
+import { readExpression } from "./cesql";
+
+const MATCHERS = ["exact", "prefix", "suffix"] as const;
+
+export type Filter = Partial<Record<(typeof MATCHERS)[number], Labels>> & {
+  all?: Filter[];
+  any?: Filter[];
+  not?: Filter;
+  cesql?: string;
+};
+
+export function noEvents(path: string, cause: string, fix: string): Problem {
+  return problem("no-events", { path, cause, fix });
+}
+
+/** The filters inside it are checked by themselves. */
+export function* checkFilter(filter: Filter, path: string): Problems {
+  const given = (Object.keys(filter) as (keyof Filter)[]).filter(
+    (key) => isSet(filter[key]) && (key === "not" || Object.keys(filter[key] ?? {}).length > 0),
+  );
+  if (given.length > 1)
+    yield invalid(path, `this has ${listed(given)}, and a filter takes one`, "Make each an entry of its own.");
+  if (Object.values(filter).every((value) => sameData(value, undefined)))
+    yield ignored(path, "this says nothing", "Give it a condition, or remove it.");
+  for (const matcher of MATCHERS) {
+    yield* checkAttributes(filter[matcher], pathTo(path, matcher));
+    for (const [name] of knownEntries(filter[matcher]).filter(([, value]) => value === ""))
+      yield ignored(
+        pathTo(path, matcher, name),
+        "Eventing drops a filter that has an empty value, and so lets more events through",
+        "Give it a value, or remove it.",
+      );
+  }
+  if (isSet(filter.cesql)) yield* checkExpression(filter.cesql, pathTo(path, "cesql"));
+}
+
+type Condition = [matcher: (typeof MATCHERS)[number], value: string];
+
+/** A list of filters is often taken for a choice between them. */
+export function* checkConjunction(filters: Filter[], path: string): Problems {
+  const earlier = new Map<string, Condition[]>();
+  for (const [filter, at] of known(filters, path)) {
+    for (const matcher of MATCHERS) {
+      for (const [name, value] of knownEntries(filter[matcher]).filter(([, each]) => isSet(each))) {
+        const others = earlier.get(name) ?? [];
+        if (others.some((other) => exclude(other, [matcher, value])))
+          yield noEvents(
+            pathTo(at, matcher, name),
+            `no ${name} can match both this and an earlier entry, and an event must match all`,
+            "To take the events that match one of them, put them into { any: [...] }.",
+          );
+        earlier.set(name, [...others, [matcher, value]]);
+      }
+    }
+  }
+}
+
+function exclude(first: Condition, second: Condition): boolean {
+  const implies = ([matcher, value]: Condition, [other, part]: Condition): boolean =>
+    (matcher === "exact" || matcher === other) &&
+    (other === "prefix" ? value.startsWith(part) : other === "suffix" ? value.endsWith(part) : value === part);
+  const areOfBothEnds = first[0] !== second[0] && first[0] !== "exact" && second[0] !== "exact";
+  return !areOfBothEnds && !implies(first, second) && !implies(second, first);
+}
+
+export function* checkAttributes(attributes: Labels | undefined, path: string): Problems {
+  for (const [name, value] of knownEntries(attributes)) {
+    if (!/^[a-z][a-z0-9]*$/.test(name))
+      yield invalid(
+        pathTo(path, name),
+        "the key is not valid",
+        "Use an attribute's name, of lower-case letters and digits.",
+      );
+    else if (value.includes("*"))
+      yield noEvents(
+        pathTo(path, name),
+        "a * is matched as it is, and stands for nothing else",
+        'Use prefix or suffix in filters, with no *, such as { prefix: { type: "order." } }.',
+      );
+    else if (name === "type" && /[,|]/.test(value))
+      yield noEvents(
+        pathTo(path, name),
+        "this is matched as one type, and not as a choice of several",
+        "Use filters: [{ any: [...] }], with an entry for each.",
+      );
+  }
+}
+
+function* checkExpression(text: string, path: string): Problems {
+  const { error, dropped, unknownFunctions, patterns } = readExpression(text);
+  if (error) {
+    const fix =
+      "Compare attributes with = and LIKE, join conditions with AND and OR, and put text into quotes. The event's data cannot be reached.";
+    return yield invalid(path, `this is not CloudEvents SQL: ${error}`, fix);
+  }
+  if (dropped.length > 0)
+    yield ignored(
+      path,
+      `Eventing drops ${quote(dropped[0])} from this expression`,
+      "Remove it. A negation is written NOT.",
+    );
+  if (patterns.some((pattern) => pattern.includes("*")))
+    yield noEvents(path, "after LIKE a * is matched as it is", "Write % for any text, and _ for one character.");
+  for (const name of unknownFunctions)
+    yield noEvents(
+      path,
+      `there is no function ${name}, so no event matches`,
+      "Use one of CloudEvents SQL's own, such as LOWER.",
+    );
+}

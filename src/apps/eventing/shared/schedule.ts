@@ -1,0 +1,88 @@
+// A PingSource's schedule and time zone, as Eventing reads them.
+import { invalid, type Problems } from "../../../core/problems";
+import { nearest, quote } from "../../../core/text";
+import { checkChoice, isSet } from "../../shared/field-checks";
+import { noEvents } from "./filters";
+
+/** Few programs have a schedule, so the parser is loaded only for one. */
+// eslint-disable-next-line @typescript-eslint/no-require-imports -- Args are checked in a constructor, which cannot await.
+const croner = (): typeof import("croner") => require("croner");
+
+const DESCRIPTORS = ["@yearly", "@annually", "@monthly", "@weekly", "@daily", "@midnight", "@hourly"];
+
+const FIX =
+  'Write it like "0 3 * * 1-5": the minute, the hour, the day, the month, and the weekday from 0 for Sunday to 6.';
+
+/** JavaScript also knows such names as PST, which the database of time zones does not. */
+const SHORT_ZONES = "CET EET EST GMT HST MET MST PRC ROC ROK UCT UTC WET".split(" ");
+
+export function* checkSchedule(schedule: string | undefined, timezone: string | undefined): Problems {
+  if (isSet(timezone)) yield* checkZone(timezone, "spec.timezone");
+  if (!isSet(schedule)) return;
+  const [, zone, rest = schedule] = (timezone ? undefined : /^(?:CRON_)?TZ=(\S*) \s*(.*?)\s*$/.exec(schedule)) ?? [];
+  if (zone) yield* checkZone(zone, "spec.schedule");
+  const text = timezone ? rest.trim() : rest;
+  if (text.startsWith("@")) return yield* checkChoice(text, "spec.schedule", DESCRIPTORS);
+  const pattern = plainPattern(text);
+  const next = pattern && nextRun(pattern);
+  if (next === undefined)
+    yield invalid("spec.schedule", `${quote(schedule)} is no schedule that Eventing can read`, FIX);
+  else if (next === null) yield noEvents("spec.schedule", "that day never comes", "Correct the day or the month.");
+}
+
+/**
+ * The schedule without its steps, which Eventing takes at any size. Undefined for what only other dialects have: years, `L`,
+ * `W`, `#`, and 7 for Sunday.
+ */
+function plainPattern(text: string): string | undefined {
+  const fields = text.trim().split(/\s+/);
+  const [month, weekday] = [fields.length - 2, fields.length - 1];
+  const plain = fields.map((field, index) => {
+    const value =
+      index === weekday ? "0*[0-6]|sun|mon|tue|wed|thu|fri|sat" : `\\d+${index === month ? "|[a-z]{3}" : ""}`;
+    const range = new RegExp(`^(?:([*?])(?:-[^/]*)?|((?:${value})(-(?:${value}))?))(/0*[1-9]\\d*)?$`, "i");
+    const ranges = field
+      .split(",")
+      .filter(Boolean)
+      .map((each) => range.exec(each));
+    if (ranges.includes(null) || /-sun/i.test(field.replace(/(sun|0)-sun/gi, ""))) return undefined;
+    // A step after a single value goes on to the end, which only widens the days that can match.
+    return ranges.map((match) => match?.[2] ?? "*").join(",") || "*";
+  });
+  return [5, 6].includes(fields.length) && !plain.includes(undefined) ? plain.join(" ") : undefined;
+}
+
+/** Null where it never runs, and undefined where a value is out of range. */
+function nextRun(pattern: string): Date | null | undefined {
+  try {
+    return new (croner().Cron)(pattern, { utcOffset: 0 }).nextRun();
+  } catch {
+    return undefined;
+  }
+}
+
+function* checkZone(zone: string, path: string): Problems {
+  const known = canonicalZone(zone);
+  // Eventing looks the name up as a file, so its case counts.
+  const isRespelt =
+    known?.toLowerCase() === zone.toLowerCase() ? known !== zone : !/^[A-Z][\w+-]*(\/[A-Z][\w+-]*)*$/.test(zone);
+  if (
+    zone === "Local" ||
+    (known && !isRespelt && !/^[+-]/.test(zone) && (zone.length !== 3 || SHORT_ZONES.includes(zone)))
+  )
+    return;
+  const guess = known?.includes("/") ? known : nearest(zone, Intl.supportedValuesOf("timeZone"));
+  yield invalid(
+    path,
+    `there is no time zone ${quote(zone)}`,
+    guess ? `Did you mean "${guess}"?` : 'Use a name such as "Europe/Paris".',
+  );
+}
+
+function canonicalZone(timeZone: string): string | undefined {
+  try {
+    return new Intl.DateTimeFormat("en", { timeZone }).resolvedOptions().timeZone;
+  } catch {
+    return undefined;
+  }
+}

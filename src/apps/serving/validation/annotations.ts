@@ -1,0 +1,146 @@
+// The annotations that Serving reads on a Service and on its revisions, and what it refuses of them.
+import { duration, number, orEmpty, quantity, text, whole, wholeSeconds } from "../../../catalog/config/kinds";
+import { Flaw, type Kind } from "../../../catalog/config/section";
+import { burstCapacity } from "../../../catalog/config/tables/autoscaler";
+import { RESOURCES } from "../../../core/container";
+import type { Labels } from "../../../core/objects";
+import { invalid, type Problems } from "../../../core/problems";
+import { keysOf } from "../../../core/shapes";
+import { pathTo, quote } from "../../../core/text";
+import { isUnknown, UNKNOWN } from "../../../core/unknown";
+import { checkChoice, neverReady } from "../../shared/field-checks";
+import { httpProtocolIn, PROGRESS_DEADLINE, ROLLOUT_DURATION, VISIBILITY_LABEL } from "../render";
+import { AUTOSCALING, SCALE_ANNOTATIONS } from "../scale";
+
+export const NETWORKING = "networking.knative.dev";
+
+export const SERVICE_ANNOTATIONS = "metadata.annotations";
+
+const count = whole("int32", { min: 0 });
+const anything = text();
+
+/** By their present names. Serving also reads most of them in camel case, where the present name is absent. */
+export const OF_REVISION: Record<string, Kind> = {
+  ...prefixed(AUTOSCALING, {
+    class: anything,
+    metric: anything,
+    "min-scale": count,
+    "max-scale": count,
+    "initial-scale": whole("int64", { min: 0 }),
+    "activation-scale": whole("int32", { min: 2 }),
+    target: number({ min: 0.01 }),
+    "target-utilization-percentage": number({ min: 1, max: 100 }),
+    "target-burst-capacity": burstCapacity,
+    window: wholeSeconds({ min: "6s", max: "1h" }),
+    "metric-aggregation-algorithm": anything,
+    "panic-window-percentage": number({ min: 1, max: 100 }),
+    "panic-threshold-percentage": number({ min: 110, max: 1000 }),
+    "scale-down-delay": wholeSeconds({ min: "0s", max: "1h" }),
+    "scale-to-zero-pod-retention-period": duration({ min: "0s", max: "1h" }),
+  }),
+  [PROGRESS_DEADLINE]: orEmpty(wholeSeconds({ min: "0s" })),
+  "serving.knative.dev/no-gc": anything,
+  ...prefixed("queue.sidecar.serving.knative.dev", {
+    "resource-percentage": number({ min: 0.1, max: 100 }),
+    ...Object.fromEntries(
+      RESOURCES.flatMap((resource) => ["request", "limit"].map((side) => [`${resource}-resource-${side}`, quantity])),
+    ),
+  }),
+};
+
+export const OF_SERVICE: Record<string, Kind> = {
+  [ROLLOUT_DURATION]: orEmpty(wholeSeconds({ min: "0s" })),
+  ...prefixed("serving.knative.dev", { creator: anything, lastModifier: anything }),
+  ...prefixed(NETWORKING, {
+    ...{
+      "ingress.class": anything,
+      "ingress-class": anything,
+      "certificate.class": anything,
+      "certificate-class": anything,
+    },
+    ...{ disableAutoTLS: anything, "disable-auto-tls": anything, "disable-external-domain-tls": anything },
+    ...{ httpOption: anything, "http-protocol": anything },
+  }),
+};
+
+/** These came after Serving had changed its spelling, or have both their spellings in the table. */
+const WITHOUT_CAMEL_CASE = /\/(activation-scale|progress-deadline|no-gc|.*-resource-\w+)$|^networking/;
+
+function prefixed(prefix: string, kinds: Record<string, Kind>): Record<string, Kind> {
+  return Object.fromEntries(Object.entries(kinds).map(([name, kind]) => [`${prefix}/${name}`, kind]));
+}
+
+/** The names under which Serving reads an annotation, the one that wins first. */
+export function spellingsOf(key: string): string[] {
+  const older = key.replace(/-(\w)(?=[^/]*$)/g, (_, letter: string) => letter.toUpperCase());
+  return older === key || WITHOUT_CAMEL_CASE.test(key) ? [key] : [key, older];
+}
+
+/** The annotations of a Service or of its revisions, as Serving reads them. */
+export class Annotations {
+  constructor(
+    readonly given: Labels = {},
+    private readonly place: string,
+    readonly kinds: Record<string, Kind>,
+  ) {}
+
+  /** The spelling that counts, of an annotation that is set. */
+  keyOf(key: string): string | undefined {
+    return spellingsOf(key).find((each) => this.given[each] !== undefined);
+  }
+
+  /** The text of one that is set. Where some annotations are not known, any may be set. */
+  text(key: string): string | undefined {
+    return isUnknown(this.given) ? UNKNOWN : this.given[this.keyOf(key) ?? key];
+  }
+
+  /** Undefined where it is absent, unknown or wrong. */
+  number(key: string): number | undefined {
+    const value = this.read(key);
+    return typeof value === "number" ? value : undefined;
+  }
+
+  path(key: string): string {
+    return pathTo(this.place, this.keyOf(key) ?? key);
+  }
+
+  *checkValues(): Problems {
+    const isAnyGiven = Object.keys(this.given).some((key) => key.includes(".knative.dev/"));
+    for (const [key, { takes }] of isAnyGiven ? Object.entries(this.kinds) : []) {
+      const flaw = this.read(key);
+      if (!(flaw instanceof Flaw)) continue;
+      const { reason, fix = `Use ${takes}.` } = flaw.details;
+      yield invalid(this.path(key), `Serving refuses ${quote(this.text(key))}${reason ? `: ${reason}` : ""}`, fix);
+    }
+  }
+
+  private read(key: string): unknown {
+    const given = this.text(key);
+    return given === undefined || isUnknown(given) ? undefined : this.kinds[key]?.read(given, { key, minor: Infinity });
+  }
+}
+
+/** An arg of `scale` for the annotation that it makes, such as `scale.min`. */
+export function scaleArgFor(key: string): string {
+  const arg = keysOf(SCALE_ANNOTATIONS).find((each) =>
+    spellingsOf(`${AUTOSCALING}/${SCALE_ANNOTATIONS[each]}`).includes(key),
+  );
+  return arg ? `scale.${arg}` : "podAnnotations";
+}
+
+export function* checkAnnotations(ofService: Annotations, ofRevision: Annotations): Problems {
+  yield* ofService.checkValues();
+  yield* ofRevision.checkValues();
+  for (const key of Object.keys(ofService.given).filter((each) => each.startsWith(AUTOSCALING)))
+    yield invalid(
+      ofService.path(key),
+      "Serving refuses this on the Service, as it belongs to the revision",
+      `Move it to ${scaleArgFor(key)}.`,
+    );
+  for (const key of Object.keys(ofRevision.given).filter((each) => each.startsWith(NETWORKING) && !OF_SERVICE[each])) {
+    const fix = key === VISIBILITY_LABEL ? "Use the arg visibility." : "Remove it.";
+    yield invalid(ofRevision.path(key), "Serving knows no such annotation, and refuses it on a revision", fix);
+  }
+  const [key, protocol] = httpProtocolIn(ofService.given);
+  yield* checkChoice(protocol?.toLowerCase(), ofService.path(key), ["enabled", "redirected"], neverReady);
+}

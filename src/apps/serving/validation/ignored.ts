@@ -1,0 +1,73 @@
+// The labels and annotations that Serving accepts and never reads: those that are misspelt, misplaced or overruled.
+import { knownEntries } from "../../../core/data";
+import type { Labels } from "../../../core/objects";
+import type { Problems } from "../../../core/problems";
+import { nearest, pathTo, quote } from "../../../core/text";
+import { ignored, isSet } from "../../shared/field-checks";
+import { Visibility } from "../args";
+import { VISIBILITY_LABEL } from "../render";
+import { AUTOSCALING } from "../scale";
+import { type Annotations, NETWORKING, OF_REVISION, OF_SERVICE, scaleArgFor, spellingsOf } from "./annotations";
+
+/** The prefixes under which every annotation that a user sets is in our tables. */
+const OF_SERVING = /^((queue\.sidecar\.)?serving|autoscaling|networking)\.knative\.dev\//;
+
+export function* checkIgnoredMetadata(
+  ofService: Annotations,
+  ofRevision: Annotations,
+  labels: Record<string, Labels | undefined>,
+): Problems {
+  // What Serving refuses in these places has its own message.
+  yield* checkUnread(ofService, ofRevision, "podAnnotations", (key) => key.startsWith(AUTOSCALING));
+  yield* checkUnread(ofRevision, ofService, "annotations", (key) => key.startsWith(NETWORKING) && !OF_SERVICE[key]);
+  for (const [place, given] of Object.entries(labels)) {
+    for (const [key, value] of knownEntries(given).filter(([each]) => OF_SERVING.test(each))) {
+      const path = pathTo(place, key);
+      const isRead = key === VISIBILITY_LABEL && place === "metadata.labels";
+      if (isRead && value !== Visibility.ClusterLocal && isSet(value))
+        yield ignored(path, `Serving knows only ${quote(Visibility.ClusterLocal)} here`, "Use the arg visibility.");
+      else if (!isRead && key.endsWith("/visibility"))
+        yield ignored(path, "Serving does not read this, so the Service is public", "Use the arg visibility.");
+      else if (isIn(OF_REVISION, key) || isIn(OF_SERVICE, key))
+        yield ignored(
+          path,
+          "Serving reads this as an annotation, and not as a label",
+          `Move it to ${isIn(OF_SERVICE, key) ? "annotations" : scaleArgFor(key)}.`,
+        );
+    }
+  }
+}
+
+function isIn(table: Record<string, unknown>, key: string): boolean {
+  return Object.keys(table).flatMap(spellingsOf).includes(key);
+}
+
+function* checkUnread(
+  here: Annotations,
+  other: Annotations,
+  otherArg: string,
+  isRefused: (key: string) => boolean,
+): Problems {
+  for (const key of Object.keys(here.given).filter((each) => OF_SERVING.test(each) && !isRefused(each))) {
+    const path = here.path(key);
+    const present = Object.keys(here.kinds).find((each) => spellingsOf(each).includes(key));
+    if (present) {
+      if (here.keyOf(present) !== key) yield ignored(path, `${present} is set too, and wins`, "Keep one.");
+    } else if (key.endsWith("/visibility"))
+      yield ignored(path, "Serving does not read this, so the Service is public", "Use the arg visibility.");
+    else if (isIn(other.kinds, key))
+      yield ignored(path, "Serving does not read this annotation here", `Move it to ${otherArg}.`);
+    else {
+      const [prefix, name = ""] = key.split("/");
+      const names = Object.keys(here.kinds).flatMap((each) =>
+        each.startsWith(`${prefix}/`) ? each.split("/").slice(1) : [],
+      );
+      const guess = nearest(name, names);
+      yield ignored(
+        path,
+        "Serving knows no such annotation",
+        guess ? `Did you mean "${prefix}/${guess}"?` : "Remove it, unless an extension reads it.",
+      );
+    }
+  }
+}

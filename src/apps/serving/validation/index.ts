@@ -1,0 +1,140 @@
+// Serving's verdict on a Service, with no cluster. It judges the rendered object, so its problems have that one's paths.
+import { isSubdomain } from "../../../catalog/config/kubernetes";
+import type { Labels } from "../../../core/objects";
+import { invalid, type Problem, type Problems } from "../../../core/problems";
+import { pathTo, quote } from "../../../core/text";
+import { checkRange, checkUnique, ignored, isSet, known } from "../../shared/field-checks";
+import type { PlannedObject } from "../../shared/kind";
+import { POD } from "../../pod/containers";
+import { checkForKubernetes } from "../../pod/kubernetes";
+import type { Pod } from "../../pod/view";
+import type { KnativeConfig } from "../../shared/knative-config";
+import { hostLabel } from "../args";
+import { httpProtocolIn, TEMPLATE_ANNOTATIONS } from "../render";
+import { Annotations, checkAnnotations, NETWORKING, OF_REVISION, OF_SERVICE, SERVICE_ANNOTATIONS } from "./annotations";
+import { checkContainers } from "./containers";
+import { checkFeatures } from "./features";
+import { checkIgnoredMetadata } from "./ignored";
+import { checkProbes } from "./probes";
+import { checkScaling } from "./scaling";
+import { checkTraffic, type TrafficTarget } from "./traffic";
+import { checkVolumes } from "./volumes";
+
+interface Template {
+  metadata?: { name?: string; generateName?: string; labels?: Labels; annotations?: Labels };
+  spec?: Pod;
+}
+
+export function validateService({ metadata, spec }: PlannedObject, rules: KnativeConfig): Problem[] {
+  const { template = {}, traffic } = spec as {
+    template?: Template;
+    traffic?: TrafficTarget[];
+  };
+  const pod = template.spec ?? {};
+  const ofService = new Annotations(metadata.annotations, SERVICE_ANNOTATIONS, OF_SERVICE);
+  const ofRevision = new Annotations(template.metadata?.annotations, TEMPLATE_ANNOTATIONS, OF_REVISION);
+  const labels = { "metadata.labels": metadata.labels, "spec.template.metadata.labels": template.metadata?.labels };
+  return [
+    ...checkContainers(pod),
+    ...checkProbes(pod),
+    ...checkVolumes(pod),
+    ...checkPod(pod),
+    ...checkLimits(pod, rules),
+    ...checkFeatures(pod, rules),
+    ...checkAnnotations(ofService, ofRevision),
+    ...checkScaling(ofRevision, pod, rules),
+    ...checkTemplateName(template.metadata, metadata.name),
+    ...checkTraffic(traffic),
+    ...checkForKubernetes(pod, template.metadata),
+    ...checkRedirect(ofService, rules),
+    ...checkIgnoredMetadata(ofService, ofRevision, labels),
+  ];
+}
+
+function* checkPod({
+  serviceAccountName: account,
+  automountServiceAccountToken,
+  securityContext,
+  imagePullSecrets,
+}: Pod): Problems {
+  if (isSet(account) && !isSubdomain(account))
+    yield invalid(
+      pathTo(POD, "serviceAccountName"),
+      `no ServiceAccount can be called ${quote(account)}`,
+      "Use lower-case letters, digits, dashes and dots.",
+    );
+  if (automountServiceAccountToken === true)
+    yield invalid(
+      pathTo(POD, "automountServiceAccountToken"),
+      "Serving lets this only be turned off",
+      "Remove it, so that the ServiceAccount decides.",
+    );
+  const context = pathTo(POD, "securityContext");
+  for (const id of ["runAsUser", "runAsGroup", "fsGroup"] as const)
+    yield* checkRange(securityContext?.[id], pathTo(context, id), 0);
+  for (const [id, path] of known(securityContext?.supplementalGroups, pathTo(context, "supplementalGroups")))
+    yield* checkRange(id, path, 0);
+  yield* checkUnique(
+    known(imagePullSecrets, pathTo(POD, "imagePullSecrets")).map(([{ name }, path]) => [name, path]),
+    "pull Secret",
+  );
+}
+
+function* checkLimits(pod: Pod, rules: KnativeConfig): Problems {
+  const { timeoutSeconds, containerConcurrency } = pod;
+  const limits = [
+    ["timeoutSeconds", "max-revision-timeout-seconds", "seconds"],
+    ["containerConcurrency", "container-concurrency-max-limit", "requests at once"],
+  ] as const;
+  for (const [field, key, unit] of limits) {
+    yield* checkRange(pod[field], pathTo(POD, field), 0);
+    const limit = isSet(pod[field]) ? rules.value<number>("defaults", key) : undefined;
+    if (Number(pod[field]) > Number(limit))
+      yield rules.aboveLimit(pathTo(POD, field), `at most ${limit} ${unit}`, "defaults", key);
+  }
+  // Serving gives its default to a Service that sets none, and then judges that too.
+  const zero = "allow-container-concurrency-zero";
+  const isUnbound =
+    containerConcurrency === 0 ||
+    (containerConcurrency === undefined && rules.areKnown && rules.value("defaults", "container-concurrency") === 0);
+  if (isUnbound && rules.value("defaults", zero) === false)
+    yield rules.aboveLimit(pathTo(POD, "containerConcurrency"), "no Service without a bound here", "defaults", zero);
+  for (const field of ["responseStartTimeoutSeconds", "idleTimeoutSeconds"] as const) {
+    const timeout = isSet(pod[field])
+      ? timeoutSeconds || rules.value("defaults", "revision-timeout-seconds")
+      : undefined;
+    if (Number(pod[field]) > Number(timeout))
+      yield ignored(
+        pathTo(POD, field),
+        `every request ends after ${timeout} seconds, before this can count`,
+        "Raise timeoutSeconds too.",
+      );
+  }
+}
+
+function* checkTemplateName({ name, generateName }: Template["metadata"] = {}, service: string): Problems {
+  const refuse = (field: string, cause: string): Problem =>
+    invalid(
+      `spec.template.metadata.${field}`,
+      cause,
+      `Use a name such as "${service}-v2", of at most 63 lower-case letters, digits and dashes.`,
+    );
+  const isValid = (text: string): boolean => hostLabel.safeParse(text).success;
+  if (isSet(name) && !isValid(name)) yield refuse("name", `no revision can be called ${quote(name)}`);
+  else if (isSet(name) && !name.startsWith(`${service}-`))
+    yield refuse("name", "a revision's name must start with its Service's and a dash");
+  if (isSet(generateName) && !isValid(generateName.replace(/-$/, "a")))
+    yield refuse("generateName", `no revision's name can start with ${quote(generateName)}`);
+}
+
+function* checkRedirect(annotations: Annotations, rules: KnativeConfig): Problems {
+  const [key, protocol] = httpProtocolIn(annotations.given);
+  if (protocol?.toLowerCase() !== "redirected") return;
+  const own = annotations.text(`${NETWORKING}/ingress.class`) ?? annotations.text(`${NETWORKING}/ingress-class`);
+  if ((own ?? rules.value<string>("network", "ingress-class"))?.startsWith("gateway-api."))
+    yield ignored(
+      annotations.path(key),
+      "Knative's controller for the Gateway API makes no redirect",
+      "Redirect with an HTTPRoute of your own.",
+    );
+}

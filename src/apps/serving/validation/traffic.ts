@@ -1,0 +1,59 @@
+// What Serving refuses of how a Service's requests are split.
+import { labelsFlaw } from "../../../catalog/config/kubernetes";
+import { type Problem, problem, type Problems } from "../../../core/problems";
+import { pathTo, quote } from "../../../core/text";
+import { isUnknown, type Unknown } from "../../../core/unknown";
+import { checkRange, isSet, known } from "../../shared/field-checks";
+import { hostLabel, type ServiceSettings } from "../args";
+
+export interface TrafficTarget {
+  revisionName?: string;
+  latestRevision?: boolean | Unknown;
+  percent?: number | Unknown;
+  tag?: string;
+}
+
+const PATH = "spec.traffic";
+
+function refuse(path: string, cause: string, fix: string): Problem {
+  return problem("traffic-split", { path, cause, fix });
+}
+
+function namesNone(path: string): Problem {
+  return refuse(path, "this names no revision", "Set either latest: true, or the name of a revision.");
+}
+
+/** Serving takes a target that names nothing for the latest. In our own args, that is more likely a value that went missing. */
+export function checkTargetsNamed({ traffic }: ServiceSettings): Problem[] {
+  return known(traffic, "traffic").flatMap(([{ latest, revision }, path]) =>
+    latest === undefined && !revision ? namesNone(path) : [],
+  );
+}
+
+export function* checkTraffic(traffic: TrafficTarget[] = []): Problems {
+  const targets = known(traffic, PATH);
+  for (const [index, [{ latestRevision, revisionName, percent, tag }, path]] of targets.entries()) {
+    if (latestRevision === false && !revisionName) yield namesNone(path);
+    if (latestRevision === true && isSet(revisionName))
+      yield refuse(
+        path,
+        "this names both the latest revision and another",
+        "Set either latest: true, or the name of a revision.",
+      );
+    if (isSet(revisionName) && labelsFlaw({ [revisionName]: "" }))
+      yield refuse(
+        pathTo(path, "revisionName"),
+        `no revision can be called ${quote(revisionName)}`,
+        "Use a name such as hello-00001.",
+      );
+    yield* checkRange(percent, pathTo(path, "percent"), 0, 100, refuse);
+    if (!isSet(tag)) continue;
+    const [issue] = hostLabel.safeParse(tag).error?.issues ?? [];
+    if (issue) yield refuse(pathTo(path, "tag"), `${quote(tag)} cannot be a tag`, `Use ${issue.message}.`);
+    if (targets.slice(0, index).some(([other]) => other.tag === tag))
+      yield refuse(pathTo(path, "tag"), `an earlier target has the tag ${quote(tag)} too`, "Use each tag once.");
+  }
+  if (traffic.length === 0 || traffic.some((target) => isUnknown(target) || isUnknown(target.percent))) return;
+  const total = traffic.reduce((sum, { percent = 0 }) => sum + Number(percent), 0);
+  if (total !== 100) yield refuse(PATH, `the shares add up to ${total} percent`, "Make them add up to 100.");
+}

@@ -1,0 +1,118 @@
+// The flags and limits that Serving or Eventing judges an object by, as far as they are known.
+import { Flaw, type Key } from "../../catalog/config/section";
+import { EVENTING_SECTIONS } from "../../catalog/config/tables/eventing";
+import { SERVING_SECTIONS } from "../../catalog/config/tables/serving";
+import type { Part } from "../../catalog/types";
+import type { PartConfig } from "../../core/component";
+import type { Labels } from "../../core/objects";
+import { type Problem, problem } from "../../core/problems";
+import { pathTo } from "../../core/text";
+import { isUnknown, UNKNOWN_OBJECT } from "../../core/unknown";
+import { apiPath, type ClusterClient } from "../../kube/client";
+import { FORBIDDEN } from "../../kube/errors";
+import type { KubeObject } from "../../kube/objects";
+
+/** For each part, its tables and those of its sections that bear on an application. */
+const PARTS = {
+  serving: { title: "Serving", tables: SERVING_SECTIONS, sections: ["features", "defaults", "autoscaler", "network"] },
+  eventing: { title: "Eventing", tables: EVENTING_SECTIONS, sections: ["features", "ping-defaults"] },
+} as const;
+
+type SectionName = (typeof PARTS)[Part]["sections"][number];
+
+/** The part that serves a kind. */
+export function partServing({ apiVersion }: { apiVersion: string }): Part {
+  return /^(serving|autoscaling|networking|caching)\./.test(apiVersion) ? "serving" : "eventing";
+}
+
+export function titleOf(part: Part): string {
+  return PARTS[part].title;
+}
+
+export class KnativeConfig {
+  /** Whether any check has turned on the config, so that it is worth reading. */
+  wereAsked = false;
+
+  constructor(
+    private readonly part: Part,
+    private readonly config?: PartConfig,
+    private readonly isFromCluster = false,
+  ) {}
+
+  /** For a check that every object would meet, and that is not worth a read. */
+  get areKnown(): boolean {
+    return this.config !== undefined;
+  }
+
+  /** The value in force, as Knative reads it. Undefined where that is not known, or there is none. */
+  value<Value>(section: SectionName, key: string): Value | undefined {
+    const row = PARTS[this.part].tables[section]?.keys[key] as Key;
+    const given = this.config?.[section]?.[key] ?? (row.legacy && this.config?.[section]?.[row.legacy]);
+    const texts = this.knows(section) ? [given, row.default] : [];
+    if (texts.some(isUnknown)) return undefined;
+    const values = texts.flatMap((text) => (text === undefined ? [] : row.kind.read(text, { key, minor: Infinity })));
+    const [first, fallback] = values;
+    // Eventing takes a flag that it cannot read for one that is off, and Serving takes the default.
+    if (first instanceof Flaw && this.part === "eventing" && section === "features") return "disabled" as Value;
+    return (first instanceof Flaw ? fallback : first) as Value | undefined;
+  }
+
+  /** Whether a key is known not to be set. */
+  lacks(section: SectionName, key: string): boolean {
+    return this.knows(section) && !this.config?.[section]?.[key];
+  }
+
+  /** Whether a feature flag has one of these values, or may have. */
+  mayBe(flag: string, ...values: string[]): boolean {
+    return [undefined, ...values].includes(this.value<string>("features", flag));
+  }
+
+  needsFlag(path: string, flag: string): Problem {
+    const cause = `${titleOf(this.part)} accepts this only with the feature flag ${flag}`;
+    return problem("feature-flag", {
+      path,
+      cause,
+      fix: this.fix("Set", "features", flag, ' to "enabled"'),
+      subject: flag,
+    });
+  }
+
+  /** `allowed` is what the limit allows, such as "at most 600 seconds". */
+  aboveLimit(path: string, allowed: string, section: SectionName, key: string): Problem {
+    const cause = `this ${titleOf(this.part)} allows ${allowed}`;
+    return problem("above-limit", { path, cause, fix: this.fix("Keep to that, or change", section, key) });
+  }
+
+  private fix(verb: string, section: SectionName, key: string, value = ""): string {
+    return this.isFromCluster
+      ? `${verb} ${key} in ${titleOf(this.part)}'s ConfigMap config-${section}${value}. Where a KnativeStack of this program sets it, add that to dependsOn.`
+      : `${verb} ${pathTo(this.part, "config", section, key)} of the KnativeStack${value}.`;
+  }
+
+  private knows(section: SectionName): boolean {
+    this.wereAsked = true;
+    return this.config !== undefined && !isUnknown(this.config) && !isUnknown(this.config[section]);
+  }
+}
+
+/** A section that is absent or may not be read is unknown. */
+export async function readConfig(client: ClusterClient, part: Part): Promise<PartConfig> {
+  const sections = PARTS[part].sections.map(async (section) => [
+    section,
+    (await readSection(client, part, section)) ?? UNKNOWN_OBJECT,
+  ]);
+  return Object.fromEntries(await Promise.all(sections));
+}
+
+/** The data of the ConfigMap `config-<section>`, in the part's namespace. Undefined where it is absent or may not be read. */
+export async function readSection(client: ClusterClient, part: Part, section: string): Promise<Labels | undefined> {
+  const title = titleOf(part);
+  const installs = await client
+    .list<KubeObject>(apiPath("operator.knative.dev/v1beta1", `knative${part}s`))
+    .catch(client.unlessForbidden(`where ${title} is installed, so knative-${part} is assumed`));
+  const namespace = (installs !== FORBIDDEN && installs[0]?.metadata.namespace) || `knative-${part}`;
+  const found = await client
+    .find<KubeObject & { data?: Labels }>({ apiVersion: "v1", kind: "ConfigMap", namespace, name: `config-${section}` })
+    .catch(client.unlessForbidden(`${title}'s feature flags, limits and defaults`));
+  return !found || found === FORBIDDEN ? undefined : (found.data ?? {});
+}

@@ -1,0 +1,83 @@
+// Notes what the SDK does not keep of a program: two options of its resources, and the `apply` callbacks that a preview skips.
+// The package's index loads this file at once, as the program may construct resources before the first component of ours.
+import { join, sep } from "node:path";
+import * as pulumi from "@pulumi/pulumi";
+import { perRun, runState, awaitOutput } from "./sdk";
+
+interface NotedOptions {
+  envVarMappings?: Record<string, string>;
+  retainOnDelete?: boolean;
+}
+
+const noted = new WeakMap<pulumi.Resource, NotedOptions>();
+
+function noteOptions(): void {
+  if (!runState.getStackResource?.()) return;
+  pulumi.runtime.registerStackTransformation(({ resource, opts }) => {
+    const { envVarMappings, retainOnDelete = opts.parent && isRetained(opts.parent) } = opts as NotedOptions;
+    if (envVarMappings || retainOnDelete) noted.set(resource, { envVarMappings, retainOnDelete });
+    return undefined;
+  });
+}
+
+noteOptions();
+
+// Under the Automation API the package is loaded before any run, and each inline run has a root resource of its own.
+const { setStackResource } = runState;
+if (setStackResource) {
+  runState.setStackResource = (root) => {
+    setStackResource(root);
+    noteOptions();
+  };
+}
+
+/** The environment variables that a provider's `envVarMappings` fill from others. */
+export function mappedVariables(provider: pulumi.Resource): string[] {
+  return Object.values(noted.get(provider)?.envVarMappings ?? {});
+}
+
+/** Whether a resource has `retainOnDelete`, of its own or from a parent. */
+export function isRetained(resource: pulumi.Resource): boolean {
+  return noted.get(resource)?.retainOnDelete === true;
+}
+
+type Apply = (this: pulumi.Output<unknown>, callback: () => unknown, runWithUnknowns?: boolean) => unknown;
+
+/** In a preview, the Outputs with an `apply` whose callback may construct a resource. */
+const appliedOutputs = perRun((): pulumi.Output<unknown>[] => []);
+
+/** By a callback's source text, whether the callback is the program's own and calls anything. */
+const mayConstruct = new Map<string, boolean>();
+
+const LIBRARY_FOLDERS = [`${sep}@pulumi${sep}`, join(__dirname, "..", sep)];
+
+const { prototype } = pulumi.Output as unknown as { prototype: { apply: Apply } };
+const { apply } = prototype;
+
+prototype.apply = function noteApply(callback, runWithUnknowns) {
+  if (!runWithUnknowns && pulumi.runtime.isDryRun()) {
+    const source = String(callback);
+    if (!mayConstruct.has(source)) {
+      const isOwn = (file: string): boolean => !LIBRARY_FOLDERS.some((folder) => file.includes(folder));
+      mayConstruct.set(source, /\bnew\b|[\w$)\]]\(/.test(source) && isOwn(fileThatCalled(noteApply)));
+    }
+    if (mayConstruct.get(source)) appliedOutputs().push(this);
+  }
+  return apply.call(this, callback, runWithUnknowns);
+};
+
+function fileThatCalled(called: Apply): string {
+  const { prepareStackTrace } = Error;
+  const trace: { stack?: string } = {};
+  Error.prepareStackTrace = (_, [caller]) => caller?.getFileName();
+  Error.captureStackTrace(trace, called);
+  const file = trace.stack ?? "";
+  Error.prepareStackTrace = prepareStackTrace;
+  return file;
+}
+
+/** Whether this preview has skipped a callback for want of its value, so that the update may have resources that it lacks. */
+export async function hasSkippedApply(): Promise<boolean> {
+  const settled = await Promise.allSettled(appliedOutputs().map(awaitOutput));
+  return settled.some((each) => each.status === "fulfilled" && !each.value.known);
+}
