@@ -7,7 +7,7 @@ import { FIELD_MANAGER } from "../core/ownership";
 import { Connection, type ConnectionOptions, keepUnlessFailed, NO_API_SERVER } from "./connection";
 import { asClusterError, asForbidden, ClusterError, type FORBIDDEN } from "./errors";
 import { chooseCluster, type ClusterChoice } from "./kubeconfig";
-import type { KubeObject } from "./objects";
+import type { KubeObject, ObjectMeta } from "./types";
 
 const JSON_TYPE = "application/json";
 const APPLY_TYPE = "application/apply-patch+yaml";
@@ -120,7 +120,7 @@ export class ClusterClient {
   }
 
   /** The same for the write as the provider really makes it, which can remove fields of `live` that its dry run keeps. */
-  tryWrite(object: Manifest, live: KubeObject["metadata"] | LiveObject | undefined): Promise<Refusal | undefined> {
+  tryWrite(object: Manifest, live: ObjectMeta | LiveObject | undefined): Promise<Refusal | undefined> {
     if (!live || keptByDryRun(live, object).length === 0) return this.tryApply(object);
     return this.tryPatch(refOf(object), MERGE_TYPE, asMergePatch(live, object));
   }

@@ -2,34 +2,11 @@
 import { jsonObject } from "../core/data";
 import { apiPath, type ClusterClient } from "./client";
 import { asClusterError } from "./errors";
-import { isRefusal, type Workload, type WorkloadHealth } from "./health";
-import { type Condition, hasCondition, type KubeObject } from "./objects";
+import { isRefusal, type WorkloadHealth } from "./health";
+import { hasCondition } from "./objects";
+import type { ContainerStatus, Event, Pod, Workload } from "./types";
 
-interface ContainerState {
-  waiting?: { reason?: string; message?: string };
-  running?: { startedAt?: string };
-  terminated?: { exitCode: number; reason?: string; message?: string };
-}
-
-interface ContainerStatus {
-  name: string;
-  restartCount?: number;
-  /** Whether its startup probe has passed. */
-  started?: boolean;
-  state?: ContainerState;
-  lastState?: ContainerState;
-}
-
-export type Pod = KubeObject<
-  unknown,
-  { conditions?: Condition[]; containerStatuses?: ContainerStatus[]; initContainerStatuses?: ContainerStatus[] }
->;
-
-export interface Event {
-  involvedObject: { uid?: string };
-  reason?: string;
-  message?: string;
-}
+export type { Event, Pod };
 
 export type Diagnosis = Pick<WorkloadHealth, "stuck" | "refused" | "starting" | "restarts" | "crashing">;
 
@@ -79,7 +56,7 @@ export async function diagnose(
         value === "True" && (type === "Failed" || (type === "ReplicaFailure" && unready.length === 0)),
     ),
     ...events.filter(
-      ({ involvedObject, reason = "" }) => STUCK_EVENTS.includes(reason) && uids.includes(involvedObject.uid ?? ""),
+      ({ involvedObject, reason = "" }) => STUCK_EVENTS.includes(reason) && uids.includes(involvedObject?.uid ?? ""),
     ),
   ];
   const stuck = fault && [fault.reason, fault.message].filter(Boolean).join(": ");
@@ -89,7 +66,7 @@ export async function diagnose(
 /** The match in the latest of these objects' events that has one. */
 export function matchInEvents(pattern: RegExp, uids: (string | undefined)[], events: Event[]): string[] | undefined {
   return events
-    .filter(({ involvedObject }) => uids.includes(involvedObject.uid))
+    .filter(({ involvedObject }) => uids.includes(involvedObject?.uid))
     .map(({ message = "" }) => pattern.exec(message) ?? undefined)
     .findLast(Boolean);
 }

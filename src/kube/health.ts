@@ -1,19 +1,8 @@
 // How far a workload has rolled out, and what a wait is still waiting for.
-import type { Labels } from "../core/objects";
-import { type Condition, hasCondition, type KubeObject } from "./objects";
+import { hasCondition } from "./objects";
+import type { Workload } from "./types";
 
-export type Workload = KubeObject<
-  { replicas?: number; selector?: { matchLabels?: Labels } },
-  {
-    observedGeneration?: number;
-    replicas?: number;
-    updatedReplicas?: number;
-    availableReplicas?: number;
-    currentRevision?: string;
-    updateRevision?: string;
-    conditions?: Condition[];
-  }
->;
+export type { Workload };
 
 export interface WorkloadHealth {
   kind: "Deployment" | "StatefulSet" | "Job";

@@ -1,31 +1,15 @@
-// Objects as an API server gives them.
-import type { Labels, LiveObject, ManagedFields, ObjectRef } from "../core/objects";
+// Questions about any object that was read from a cluster.
+import type { LiveObject, ObjectRef } from "../core/objects";
+import type { Condition, KubeObject } from "./types";
 
-export interface KubeObject<Spec = unknown, Status = unknown> {
-  metadata: {
-    name: string;
-    generateName?: string;
-    namespace?: string;
-    uid: string;
-    generation?: number;
-    deletionTimestamp?: string;
-    finalizers?: string[];
-    managedFields?: ManagedFields[];
-    labels?: Labels;
-    annotations?: Labels;
-    ownerReferences?: { kind: string; uid: string }[];
-  };
-  spec?: Spec;
-  status?: Status;
+export type { Condition, KubeObject };
+
+/** The status of any kind, as far as its conditions go. */
+interface WithConditions {
+  conditions?: Partial<Condition>[];
 }
 
-export interface Condition {
-  type: string;
-  status: string;
-  reason?: string;
-  message?: string;
-}
-
+/** What the guards and checks need to know of an object. Its type is passed in, as the items of a list lack theirs. */
 export function liveObject(
   { apiVersion, kind }: Pick<ObjectRef, "apiVersion" | "kind">,
   object: KubeObject,
@@ -40,25 +24,26 @@ export function liveObject(
     managedFields,
   } = object.metadata;
   const terminating = deletionTimestamp !== undefined;
-  const heldBy = terminating ? holdsOn(object) : undefined;
+  const heldBy = terminating ? whatBlocksDeletion(object) : undefined;
   return { apiVersion, kind, name, namespace, labels, annotations, generation, managedFields, terminating, heldBy };
 }
 
-/** What holds an object that is being deleted: its finalizers, and for a namespace or a CRD what is left in it. */
-function holdsOn({ metadata: { finalizers = [] }, status }: KubeObject): string[] {
-  const { conditions = [] } = (status ?? {}) as { conditions?: Condition[] };
+/** Why an object that is being deleted is still there: its finalizers and, for a namespace or a CRD, its remaining objects. */
+function whatBlocksDeletion({ metadata: { finalizers = [] }, status }: KubeObject): string[] {
+  const { conditions = [] }: WithConditions = status ?? {};
   return [
     ...finalizers.map((name) => `the finalizer ${name}`),
-    ...conditions.flatMap(({ type, status: value, message }) =>
+    ...conditions.flatMap(({ type = "", status: value, message }) =>
       /^(Namespace|Terminating)/.test(type) && value === "True" && message ? [message] : [],
     ),
   ];
 }
 
+/** A filter for the objects that have an owner reference to the object with this `uid`. */
 export function isOwnedBy({ uid }: { uid: string }): (object: KubeObject) => boolean {
   return ({ metadata }) => metadata.ownerReferences?.some((owner) => owner.uid === uid) ?? false;
 }
 
-export function hasCondition(status: { conditions?: Condition[] } | undefined, type: string, value = "True"): boolean {
+export function hasCondition(status: WithConditions | undefined, type: string, value = "True"): boolean {
   return status?.conditions?.some((condition) => condition.type === type && condition.status === value) ?? false;
 }

@@ -1,7 +1,8 @@
 // Reads the workloads of a namespace, with the reason why one is stuck.
 import { apiPath, type ClusterClient } from "./client";
-import { diagnose, type Event, type Pod } from "./diagnosis";
-import { healthOf, type Workload, type WorkloadHealth } from "./health";
+import { diagnose } from "./diagnosis";
+import { healthOf, type WorkloadHealth } from "./health";
+import type { Event, HorizontalPodAutoscaler, Pod, Workload } from "./types";
 
 const KINDS = [
   ["apps/v1", "deployments", "Deployment"],
@@ -34,7 +35,7 @@ export async function readWorkloads(
 
 /** The fewest pods that the autoscalers of a namespace allow, by the name of the workload that each one scales. */
 export async function readMinReplicas(client: ClusterClient, namespace: string): Promise<Map<string, number>> {
-  type Autoscaler = { spec: { scaleTargetRef: { name: string }; minReplicas: number } };
-  const autoscalers = await client.list<Autoscaler>(apiPath("autoscaling/v2", "horizontalpodautoscalers", namespace));
-  return new Map(autoscalers.map(({ spec }) => [spec.scaleTargetRef.name, spec.minReplicas]));
+  const path = apiPath("autoscaling/v2", "horizontalpodautoscalers", namespace);
+  const autoscalers = await client.list<HorizontalPodAutoscaler>(path);
+  return new Map(autoscalers.map(({ spec }) => [spec?.scaleTargetRef?.name ?? "", spec?.minReplicas ?? 1]));
 }

@@ -3,21 +3,22 @@ import { type Part, PARTS } from "../../catalog/types";
 import { DEPLOYMENT, VERSION_LABEL } from "../../core/objects";
 import { apiPath, type ClusterClient } from "../../kube/client";
 import type { WorkloadHealth } from "../../kube/health";
-import { type Condition, isOwnedBy, type KubeObject, liveObject } from "../../kube/objects";
+import { isOwnedBy, liveObject } from "../../kube/objects";
+import type { Condition, Deployment, KubeObject } from "../../kube/types";
 import { readWorkloads } from "../../kube/workloads";
 import type { ClusterFacts, LiveOperator, LiveResource } from "../model/facts";
 import { API_VERSION, KINDS, OPERATOR, type Spec } from "../model/spec";
 import type { PartPlan } from "../plan/part";
 
+/** A KnativeServing or KnativeEventing. */
 type Resource = KubeObject<
   Spec,
   { version?: string; observedGeneration?: number; manifests?: string[]; conditions?: Condition[] }
 >;
-type Deployment = KubeObject<{ template: { spec: { containers: { image: string }[] } } }>;
 
 const RESOURCES = { serving: "knativeservings", eventing: "knativeeventings" };
 
-/** A Deployment that each part always has, under a name that little else uses. */
+/** A Deployment that shows that Serving or Eventing is installed: each always has it, and little else uses its name. */
 const TELLTALES = { serving: "activator", eventing: "eventing-controller" } as const;
 
 function liveResource(part: Part, resource: Resource): LiveResource {
@@ -62,7 +63,7 @@ export async function readOperators(client: ClusterClient): Promise<LiveOperator
   return (await deploymentsNamed(client, OPERATOR)).map((deployment) => ({
     ...liveObject(DEPLOYMENT, deployment),
     version: /^v?(1\.\d+\.\d+)/.exec(deployment.metadata.labels?.[VERSION_LABEL] ?? "")?.[1],
-    image: deployment.spec?.template.spec.containers[0]?.image,
+    image: deployment.spec?.template?.spec?.containers?.[0]?.image,
   }));
 }
 

@@ -1,11 +1,12 @@
-// Gathers what preflight decides by. It reads no Secret.
+// Reads from the cluster all the facts that preflight needs. It reads no Secret.
 import type { Part } from "../../catalog/types";
 import { judge } from "../../core/judge";
 import { CLUSTER_ROLE, type LiveObject, type Manifest, NAMESPACE, type ObjectRef, refOf } from "../../core/objects";
 import { apiPath, type ClusterClient } from "../../kube/client";
 import { ClusterError } from "../../kube/errors";
 import type { WorkloadHealth } from "../../kube/health";
-import { type KubeObject, liveObject } from "../../kube/objects";
+import { liveObject } from "../../kube/objects";
+import type { ClusterRole, CustomResourceDefinition, KubeObject } from "../../kube/types";
 import type { ClusterFacts, Dependent } from "../model/facts";
 import { bundlesOf } from "../model/target";
 import type { Plan } from "../plan";
@@ -21,14 +22,12 @@ interface ApiGroup {
   versions: { groupVersion: string }[];
 }
 
-type Found = KubeObject<unknown, { storedVersions?: string[] }> & { aggregationRule?: unknown };
-
 const BROKER_CLASS = "eventing.knative.dev/broker.class";
 
 /** Short enough that a preview warns of a silent cluster within ten seconds. */
 const FIRST_CONTACT_MS = 5_000;
 
-/** Also the first contact: it fails fast where the server is no Kubernetes. */
+/** This is also the first request to the cluster, so it fails fast if the server is not a Kubernetes API server. */
 export async function readKubernetesVersion(client: ClusterClient): Promise<string> {
   const version = await client.get<{ gitVersion?: string }>("/version", FIRST_CONTACT_MS);
   if (!version?.gitVersion) throw new ClusterError(`${client.server} is not a Kubernetes API server`);
@@ -37,14 +36,6 @@ export async function readKubernetesVersion(client: ClusterClient): Promise<stri
 
 export async function readFacts(client: ClusterClient, plan: Plan, operatorObjects: Manifest[]): Promise<ClusterFacts> {
   const kubernetesVersion = await readKubernetesVersion(client);
-  const existing = async (refs: ObjectRef[], resource?: string): Promise<(LiveObject & { found: Found })[]> => {
-    const reads = refs.map(async (ref) => {
-      const path = resource && apiPath(ref.apiVersion, resource, ref.namespace, ref.name);
-      const found = await (path ? client.get<Found>(path) : client.find<Found>(ref));
-      return found ? [{ ...liveObject(ref, found), found }] : [];
-    });
-    return (await Promise.all(reads)).flat();
-  };
   const namespaceRefs = namespacesOf(plan).map((name) => ({ ...NAMESPACE, name }));
   const roleRefs = plan.parts
     .flatMap(bundlesOf)
@@ -54,15 +45,16 @@ export async function readFacts(client: ClusterClient, plan: Plan, operatorObjec
     readOperators(client),
     readResources(client),
     readUnmanaged(client),
-    existing(namespaceRefs, "namespaces"),
-    existing(operatorObjects.filter(({ kind }) => kind !== "Secret").map(refOf)),
+    readExisting(client, namespaceRefs, "namespaces"),
+    // The CRDs are the only objects among these of which more than the metadata is used.
+    readExisting<CustomResourceDefinition>(client, operatorObjects.filter(({ kind }) => kind !== "Secret").map(refOf)),
     // Whoever only configures someone else's Operator may lack the right to read these.
-    existing(roleRefs, "clusterroles").catch((error: unknown) =>
+    readExisting<ClusterRole>(client, roleRefs, "clusterroles").catch((error: unknown) =>
       !plan.operator && client.unlessForbidden("whether an earlier install has left ClusterRoles")(error)
         ? []
         : Promise.reject(error),
     ),
-    existing(neededObjectsOf(plan)),
+    readExisting(client, neededObjectsOf(plan)),
   ]);
   const workloadsOf = async (part: Part): Promise<WorkloadHealth[]> => {
     const resource = resources.find((live) => live.part === part);
@@ -98,7 +90,21 @@ export async function readFacts(client: ClusterClient, plan: Plan, operatorObjec
   };
 }
 
-/** A few objects are enough to refuse by. Brokers are all read, because any one may be of a source's class. */
+/** The objects that exist, each with all that was `found`. `resource`, such as `namespaces`, saves the look-up of their kind. */
+async function readExisting<Found extends KubeObject>(
+  client: ClusterClient,
+  refs: ObjectRef[],
+  resource?: string,
+): Promise<(LiveObject & { found: Found })[]> {
+  const reads = refs.map(async (ref) => {
+    const path = resource && apiPath(ref.apiVersion, resource, ref.namespace, ref.name);
+    const found = await (path ? client.get<Found>(path) : client.find<Found>(ref));
+    return found ? [{ ...liveObject(ref, found), found }] : [];
+  });
+  return (await Promise.all(reads)).flat();
+}
+
+/** How many objects of a kind to read. A few are enough for a refusal, but any Broker may have the class of an add-on that is turned off. */
 function mostOf(kind: string): number {
   return kind === "Broker" ? Infinity : 100;
 }
@@ -122,6 +128,6 @@ async function readDependents(client: ClusterClient, part: Part, groups: ApiGrou
       owned: Boolean(metadata.ownerReferences?.length),
     })),
   );
-  // What Knative made for a user's object is named last.
+  // A message should name the user's own objects first, and then those that Knative made for them.
   return (await Promise.all(lists)).flat().sort((a, b) => Number(a.owned) - Number(b.owned));
 }

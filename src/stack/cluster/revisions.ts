@@ -1,10 +1,7 @@
 // What carries requests to users' revisions: their Deployments, and the activators that their routes lead to.
 import { apiPath, type ClusterClient } from "../../kube/client";
-import { healthOf, type Workload } from "../../kube/health";
-import type { KubeObject } from "../../kube/objects";
-
-type Revision = Workload & { spec?: { template: { spec: { volumes?: { secret?: { secretName?: string } }[] } } } };
-type Slice = KubeObject & { endpoints?: { addresses: string[]; conditions?: { ready?: boolean } }[] | null };
+import { healthOf } from "../../kube/health";
+import type { Deployment, EndpointSlice, Pod } from "../../kube/types";
 
 const REVISION = "serving.knative.dev/revision";
 
@@ -19,22 +16,21 @@ export async function readRevisionsBehind(
 ): Promise<string[]> {
   const ofRevisions = `?labelSelector=${encodeURIComponent(REVISION)}`;
   const [deployments, slices, activators] = await Promise.all([
-    client.list<Revision>(apiPath("apps/v1", "deployments") + ofRevisions),
-    client.list<Slice>(apiPath("discovery.k8s.io/v1", "endpointslices") + ofRevisions),
-    client.list<KubeObject<unknown, { podIP?: string }>>(
-      `${apiPath("v1", "pods", servingNamespace)}?labelSelector=app%3Dactivator`,
-    ),
+    client.list<Deployment>(apiPath("apps/v1", "deployments") + ofRevisions),
+    client.list<EndpointSlice>(apiPath("discovery.k8s.io/v1", "endpointslices") + ofRevisions),
+    client.list<Pod>(`${apiPath("v1", "pods", servingNamespace)}?labelSelector=app%3Dactivator`),
   ]);
-  const hasOldPods = (deployment: Revision): boolean => {
-    const mounted = deployment.spec?.template.spec.volumes?.some(({ secret }) => secret?.secretName === CERTIFICATE);
-    return Boolean(mounted) !== tls || !healthOf("Deployment", deployment).done;
+  const hasOldPods = (deployment: Deployment): boolean => {
+    const volumes = deployment.spec?.template?.spec?.volumes ?? [];
+    const mounted = volumes.some(({ secret }) => secret?.secretName === CERTIFICATE);
+    return mounted !== tls || !healthOf("Deployment", deployment).done;
   };
-  // Serving's controller copies the activators' addresses to each revision. It restarts in the same update, and until
-  // its successor is elected, requests go on to an old activator, which drains and cannot reach the new pods.
+  // Serving's controller copies the activators' addresses to each revision. The controller restarts in the same update.
+  // Until its new pod is elected leader, requests go on to an old activator, which drains and cannot reach the new pods.
   const leaving = activators.filter(({ metadata }) => metadata.deletionTimestamp).map(({ status }) => status?.podIP);
-  const leadsToOldActivator = ({ endpoints }: Slice): boolean =>
+  const leadsToOldActivator = ({ endpoints }: EndpointSlice): boolean =>
     (endpoints ?? []).some(
-      ({ addresses, conditions }) => conditions?.ready !== false && leaving.includes(addresses[0]),
+      ({ addresses, conditions }) => conditions?.ready !== false && leaving.includes(addresses?.[0]),
     );
   const behind = [
     ...deployments.filter((deployment) => deployment.status?.availableReplicas && hasOldPods(deployment)),

@@ -1,6 +1,6 @@
 // From 4.29 on, the provider creates a custom resource under a field manager of its own. Only the resource's first
 // update takes those fields over, so until then a step cannot remove one by leaving it out. It overwrites it instead.
-import { type Data, isData } from "../../../core/data";
+import { at, type Data, isData } from "../../../core/data";
 import { createdFields } from "../../../core/managed-fields";
 import { merge } from "../../../core/merge";
 import { isUnknown } from "../../../core/unknown";
@@ -28,7 +28,7 @@ function unset(wanted: unknown, live: unknown, fields: Data, shipped: unknown): 
   const result = new Map(Object.entries(wanted ?? {}));
   for (const [key, value] of Object.entries(live)) {
     const owned = fields[`f:${key}`];
-    const inner = isData(owned) ? unset(result.get(key), value, owned, (shipped as Data)?.[key]) : undefined;
+    const inner = isData(owned) ? unset(result.get(key), value, owned, at(shipped, key)) : undefined;
     if (inner !== undefined) result.set(key, inner);
   }
   return result.size > 0 ? Object.fromEntries(result) : wanted;
