@@ -72,10 +72,11 @@ function typeCell(member: Member): string {
   const written = String(member.type?.getText())
     .replace("ConfigSection", "pulumi.Input<Record<string, any>>")
     .replace(/Completing<\w+/, "Record<string")
+    .replace(/^SkipChecks$/, "string[]")
     .replace(/^Destination$/, "pulumi.Input<DestinationArgs>, a resource or a URL")
     .replace(/^Step\[\]$/, "list of StepArgs, resources or URLs")
     .replace(/( \| (Addressable|KnativeService))? \| pulumi.CustomResource$/, " or a resource");
-  let type = written.replace(" | undefined", "").replace(/k8s\.(types\.input\.)?(\w+\.)+/g, "");
+  let type = written.replace(/ \| undefined$/, "").replace(/k8s\.(types\.input\.)?(\w+\.)+/g, "");
   while (/pulumi\.(In|Out)put</.test(type))
     type = type.replace(/pulumi\.(?:In|Out)put<((?:[^<>]|<(?:[^<>]|<[^<>]*>)*>)*)>/, "$1");
   const shown = type.replace(/Record<string, (.*)>/, "map of $1").replace(/Record<string, (.*)>/, "maps of $1");

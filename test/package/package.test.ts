@@ -38,8 +38,11 @@ it.concurrent(
     const schema = JSON.parse((await project.pulumi("package", "get-schema", addPlugin(project))).stdout);
 
     expect(versions.stdout).toContain("1.23.0");
-    const { inputProperties, properties } = schema.resources["knative-stack:index:KnativeStack"];
+    const { inputProperties, properties, required } = schema.resources["knative-stack:index:KnativeStack"];
     expect(Object.keys(properties)).toHaveLength(9);
+    expect(properties.ingressIp).toMatchObject({ type: "string" });
+    expect(required ?? []).toEqual([]);
+    expect(inputProperties.skipChecks).toMatchObject({ type: "array", items: { type: "string" } });
     expect(inputProperties.version).toMatchObject({ type: "string", plain: true });
     expect(schema.types["knative-stack:index:ServingArgs"].properties).toMatchObject({
       workloads: { type: "object", additionalProperties: { $ref: "#/types/knative-stack:index:WorkloadArgs" } },

@@ -6,6 +6,8 @@ import { expect, it } from "vitest";
 const FILE = join(__dirname, "program.ts");
 const PROGRAM = `
 import type * as pulumi from "@pulumi/pulumi";
+import type { AppArgs } from "../../src/apps/shared/args";
+import type { KnativeStack } from "../../src/stack/install/stack";
 import type { ComponentArgs } from "../../src/stack/args/part";
 import type { KnativeStackArgs } from "../../src/stack/args/stack";
 import type { WorkloadArgs } from "../../src/stack/args/workload";
@@ -27,6 +29,18 @@ export const read: [ComponentArgs | undefined, Record<string, WorkloadArgs> | un
 export const each: WorkloadArgs[] = Object.values(args.serving?.workloads ?? {});
 // @ts-expect-error A workload of any name is still checked.
 export const wrong: KnativeStackArgs = { serving: { workloads: { mine: { replica: 2 } } } };
+
+declare const waivers: string[];
+export const ofStack: KnativeStackArgs[] = [{ skipChecks: ["/*stack*/", "in-use:shop"] }, { skipChecks: waivers }];
+export const ofApp: AppArgs[] = [{ skipChecks: ["/*app*/", "in-use:shop"] }, { skipChecks: [...waivers, "renamed"] }];
+export const texts: string[] | undefined = args.skipChecks;
+// @ts-expect-error A waiver is a text.
+export const notText: AppArgs = { skipChecks: [1] };
+
+declare const stack: KnativeStack;
+export const address = stack.ingressIp.apply((ip) => ip ?? stack.ingressHostname);
+// @ts-expect-error A load balancer may have no IP address.
+export const ip: pulumi.Input<string> = stack.ingressIp;
 `;
 
 const service = ts.createLanguageService({
@@ -52,6 +66,8 @@ it.each([
   ["sections", "kourier", "br-defaults"],
   ["keys", "min-non-active-revisions", "max-scale"],
   ["kafka", "auth.secret.ref.name", "max-scale"],
+  ["stack", "kubernetes-version", "activator"],
+  ["app", "feature-flag", "activator"],
 ])("completes at %s with %s, and not %s", (marker, offered, absent) => {
   const { entries } = service.getCompletionsAtPosition(FILE, PROGRAM.indexOf(`/*${marker}*/`), {})!;
 
@@ -67,7 +83,22 @@ it("shows a key's meaning, kind and default on hover", () => {
   expect(tags!.map(({ name, text }) => [name, ts.displayPartsToString(text)])).toEqual([["default", '"60s"']]);
 });
 
-it("still compiles any other name, and maps of any names", () => {
+it("types each output of the stack as one that can be undefined", () => {
+  const program = service.getProgram()!;
+  const checker = program.getTypeChecker();
+  const stack = checker.resolveName("stack", program.getSourceFile(FILE), ts.SymbolFlags.Variable, false)!;
+
+  const outputs = checker
+    .getTypeOfSymbol(stack)
+    .getProperties()
+    .filter(({ name }) => /Version$|Namespace$|^ingress/.test(name));
+
+  expect(outputs.map((output) => checker.typeToString(checker.getTypeOfSymbol(output)))).toEqual(
+    Array(9).fill("Output<string | undefined>"),
+  );
+});
+
+it("still compiles any other name, maps of any names, and any list of waivers", () => {
   expect(
     service.getSemanticDiagnostics(FILE).map(({ messageText }) => ts.flattenDiagnosticMessageText(messageText, "\n")),
   ).toEqual([]);

@@ -5,7 +5,8 @@ import { SOURCE } from "./shared/fields";
 import { DEPLOYMENT_READINESS } from "./shared/readiness";
 import { eventingKind, SINK_REQUIRED } from "./shared/record";
 import { podWithoutDefaults } from "../pod/to-args";
-import { type AppPodArgs, appPodFields, podAt } from "../pod/workload";
+import { type AppPodArgs, appPodFields } from "../pod/pod-args";
+import { podAt } from "../pod/workload";
 
 /** Runs a container of yours, which sends its events to the URL in `K_SINK`. */
 export interface KnativeContainerSourceArgs extends SourceArgs, AppPodArgs {}

@@ -10,7 +10,8 @@ import { all, FLAG, NUMBER, object, TEXT } from "../shared/field-types";
 import { checkChoice, checkRange, MOST_INT32, neverReady } from "../shared/field-checks";
 import { count } from "../pod/args";
 import { podWithoutDefaults } from "../pod/to-args";
-import { type AppPodArgs, appPodFields, podAt } from "../pod/workload";
+import { type AppPodArgs, appPodFields } from "../pod/pod-args";
+import { podAt } from "../pod/workload";
 
 /** Runs a Job for each event, which finds that in the file `/etc/jobsink-event/event`. */
 export interface KnativeJobSinkArgs extends AppArgs, AppPodArgs {

@@ -1,6 +1,4 @@
 // The pod of a kind that is no Service: a ContainerSource's, and that of a JobSink's Jobs.
-import type * as k8s from "@pulumi/kubernetes";
-import type * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
 import { conformer } from "../../core/conform";
 import { checkResources, type Resources } from "../../core/container";
@@ -8,7 +6,7 @@ import { at, type Data, isData, nested, pick, tidy } from "../../core/data";
 import { overlay } from "../../core/merge";
 import { invalid, type Problem, type Problems } from "../../core/problems";
 import * as is from "../../core/shapes";
-import { type fields, input, type Of } from "../../core/shapes";
+import { type fields, keysOf } from "../../core/shapes";
 import { pathTo } from "../../core/text";
 import { isUnknown } from "../../core/unknown";
 import type { AppSettings } from "../shared/args";
@@ -16,38 +14,15 @@ import { object } from "../shared/field-types";
 import { checkGiven, known, neverReady } from "../shared/field-checks";
 import type { AppContext, Kind, PlannedObject, Rendered } from "../shared/kind";
 import { Origins } from "../shared/origins";
-import { type AppContainerArgs, containerFields } from "./args";
 import { POD, PORT_HANDLERS, PROBES, renderContainers } from "./containers";
 import { checkContents, textsOf, withSecretEnv } from "./contents";
 import { TEMPLATE_METADATA, WHOLE_POD } from "./fields";
 import { checkForKubernetes } from "./kubernetes";
+import { appPodFields, podSpecFields } from "./pod-args";
 import { mergeRawSpec } from "./raw-spec";
 import { movesOfPod } from "./to-args";
 import { containersOf, type Pod } from "./view";
 import { Volumes } from "./volumes";
-
-/** A pod of one container. Its further fields go into the raw `spec`, as for a Service. */
-export interface AppPodArgs extends AppContainerArgs {
-  /** The container's name. */
-  readonly containerName?: string;
-  /** The ServiceAccount that the pods run as. */
-  readonly serviceAccountName?: pulumi.Input<string>;
-  /** The Secrets that images are pulled with. */
-  readonly imagePullSecrets?: pulumi.Input<pulumi.Input<k8s.types.input.core.v1.LocalObjectReference>[]>;
-  /** The pods' labels. */
-  readonly podLabels?: pulumi.Input<Record<string, pulumi.Input<string>>>;
-  /** The pods' annotations. */
-  readonly podAnnotations?: pulumi.Input<Record<string, pulumi.Input<string>>>;
-}
-
-export const appPodFields = {
-  ...containerFields,
-  containerName: is.plainText,
-  serviceAccountName: input(is.objectName),
-  imagePullSecrets: is.crdObjects,
-  podLabels: is.labels,
-  podAnnotations: is.annotations,
-} satisfies Of<AppPodArgs>;
 
 type Settings = z.output<ReturnType<typeof fields<typeof appPodFields>>> & AppSettings;
 
@@ -79,14 +54,16 @@ export function podAt(
       const { containerName = defaults.containerName, podLabels: labels, podAnnotations: annotations } = settings;
       const volumes = new Volumes(origins, context);
       const pod = {
-        ...pick(settings, ["serviceAccountName", "imagePullSecrets"]),
+        ...pick(settings, keysOf(podSpecFields)),
         restartPolicy: defaults.restartPolicy,
       };
       origins.copied(POD, "", pod);
+      const securityContext = settings.podSecurityContext;
+      origins.copied(pathTo(POD, "securityContext"), "podSecurityContext", securityContext);
       const typed = tidy({
         template: {
           metadata: { labels, annotations },
-          spec: { ...pod, ...renderContainers({ ...settings, containerName }, origins, volumes) },
+          spec: { ...pod, securityContext, ...renderContainers({ ...settings, containerName }, origins, volumes) },
         },
       });
       const raw = at(settings.spec, ...keys);

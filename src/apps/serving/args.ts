@@ -1,5 +1,4 @@
 // A Service's args, and their shape at run time.
-import type * as k8s from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
 import { z } from "zod";
 import { isData } from "../../core/data";
@@ -15,6 +14,7 @@ import {
   runningContainerFields,
   sidecar,
 } from "../pod/args";
+import { type PodArgs, podSpecFields } from "../pod/pod-args";
 import { scale, type ScaleArgs } from "./scale";
 
 /** Who can call a Service. */
@@ -47,7 +47,7 @@ export interface CanaryArgs {
 }
 
 /** An app that answers HTTP. A change to its containers, its pods, its scale or its timeouts makes a new revision. */
-export interface KnativeServiceArgs extends AppArgs, RunningContainerArgs {
+export interface KnativeServiceArgs extends AppArgs, RunningContainerArgs, PodArgs {
   /** The name of the app's own container. Default: `"user-container"`. */
   readonly containerName?: string;
   /**
@@ -59,33 +59,6 @@ export interface KnativeServiceArgs extends AppArgs, RunningContainerArgs {
   readonly sidecars?: Record<string, RunningContainerArgs>;
   /** Containers that run one after the other before the rest start, at each cold start too. */
   readonly initContainers?: InitContainerArgs[];
-
-  /** The ServiceAccount that the pods run as, whose pull Secrets they use. */
-  readonly serviceAccountName?: pulumi.Input<string>;
-  /** With false, the pods get no token of their ServiceAccount. */
-  readonly automountServiceAccountToken?: pulumi.Input<boolean>;
-  /** The Secrets that images are pulled with. */
-  readonly imagePullSecrets?: pulumi.Input<pulumi.Input<k8s.types.input.core.v1.LocalObjectReference>[]>;
-  /** Whether the containers get variables with the address of each Kubernetes Service in the namespace. */
-  readonly enableServiceLinks?: pulumi.Input<boolean>;
-  /** The labels of the revision and its pods. */
-  readonly podLabels?: pulumi.Input<Record<string, pulumi.Input<string>>>;
-  /** The annotations of the revision and its pods. They override those that other args make. */
-  readonly podAnnotations?: pulumi.Input<Record<string, pulumi.Input<string>>>;
-  /** The security settings of the whole pod, such as `fsGroup`. */
-  readonly podSecurityContext?: pulumi.Input<k8s.types.input.core.v1.PodSecurityContext>;
-  /** The labels that a node must have. */
-  readonly nodeSelector?: pulumi.Input<Record<string, pulumi.Input<string>>>;
-  /** The taints of nodes that the pods put up with. */
-  readonly tolerations?: pulumi.Input<pulumi.Input<k8s.types.input.core.v1.Toleration>[]>;
-  /** The nodes and the pods that they seek or avoid. */
-  readonly affinity?: pulumi.Input<k8s.types.input.core.v1.Affinity>;
-  /** How they are spread over zones and nodes. */
-  readonly topologySpreadConstraints?: pulumi.Input<pulumi.Input<k8s.types.input.core.v1.TopologySpreadConstraint>[]>;
-  /** Their PriorityClass. */
-  readonly priorityClassName?: pulumi.Input<string>;
-  /** Their RuntimeClass, such as that of a GPU or a sandbox. */
-  readonly runtimeClassName?: pulumi.Input<string>;
 
   /**
    * The bounds, the metric and the pace of the autoscaler.
@@ -169,18 +142,10 @@ const domain = is.matching(
 
 /** The args that the revision's spec has under the same names. */
 export const podFields = {
-  serviceAccountName: input(is.objectName),
-  automountServiceAccountToken: input(is.flag),
+  ...podSpecFields,
   imagePullSecrets: is.listOf(
     z.preprocess((name) => (isData(name) || isUnknown(name) ? name : { name }), is.crdObject),
   ),
-  enableServiceLinks: input(is.flag),
-  nodeSelector: is.labels,
-  tolerations: is.crdObjects,
-  affinity: is.crdObject,
-  topologySpreadConstraints: is.crdObjects,
-  priorityClassName: input(is.objectName),
-  runtimeClassName: input(is.objectName),
   containerConcurrency: count,
   timeoutSeconds: count,
   responseStartTimeoutSeconds: count,

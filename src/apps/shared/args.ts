@@ -3,6 +3,7 @@ import type * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
 import * as is from "../../core/shapes";
 import { type fields, input, type Of } from "../../core/shapes";
+import type { SkipChecks } from "../../core/skip-checks";
 
 /** What all applications have in common. */
 export interface AppArgs {
@@ -30,7 +31,7 @@ export interface AppArgs {
    */
   readonly adopt?: boolean;
   /** Checks to waive, each as `id` or `id:subject`. KNATIVE_STACK_SKIP_CHECKS adds more. */
-  readonly skipChecks?: string[];
+  readonly skipChecks?: SkipChecks;
 }
 
 export const appFields = {

@@ -1,4 +1,5 @@
 import type * as pulumi from "@pulumi/pulumi";
+import type { SkipChecks } from "../../core/skip-checks";
 import type { Completing } from "./completing";
 import type { EventingArgs } from "./eventing";
 import type { ObservabilityArgs } from "./observability";
@@ -127,7 +128,7 @@ export interface KnativeStackArgs {
    * @example
    * skipChecks: ["autoscaled-replicas:activator"]
    */
-  readonly skipChecks?: string[];
+  readonly skipChecks?: SkipChecks;
   /** How long each wait may take: for the Operator, for each step of an upgrade, and for removal. Default: `600`. */
   readonly timeoutSeconds?: number;
 }

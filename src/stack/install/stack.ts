@@ -21,28 +21,37 @@ const customResources = new WeakMap<object, Partial<Record<Part, k8s.apiextensio
 /**
  * Knative on one cluster: the Operator, Serving and Eventing.
  *
- * Mistakes fail the preview. `dependsOn: [stack]` and the version outputs wait until every Knative pod
- * runs with your settings. The outputs of a part that is off are undefined.
+ * A mistake in the args fails the preview. `dependsOn: [stack]` and the outputs `servingVersion` and `eventingVersion` wait until
+ * Knative's pods run with your settings.
  */
 export class KnativeStack extends pulumi.ComponentResource {
-  /** The exact version of the Operator. */
-  readonly operatorVersion: pulumi.Output<string>;
-  /** The exact version of Serving, once it runs. */
-  readonly servingVersion: pulumi.Output<string>;
-  /** The exact version of Eventing, once it runs. */
-  readonly eventingVersion: pulumi.Output<string>;
-  /** The Operator's namespace, as soon as it exists. */
-  readonly operatorNamespace: pulumi.Output<string>;
-  /** Serving's namespace, as soon as it exists: a Secret put there is in time for the pods. */
-  readonly servingNamespace: pulumi.Output<string>;
-  /** Eventing's namespace, as soon as it exists. */
-  readonly eventingNamespace: pulumi.Output<string>;
-  /** The ingress class of new routes, such as `kourier.ingress.networking.knative.dev`. */
-  readonly ingressClass: pulumi.Output<string>;
-  /** The IP address of the ingress's load balancer, for an A record. Undefined where it has none. */
-  readonly ingressIp: pulumi.Output<string>;
-  /** The host name of the ingress's load balancer, for a CNAME record. Undefined where it has none. */
-  readonly ingressHostname: pulumi.Output<string>;
+  /** The exact version of the Operator, such as `1.23.0`. Undefined with `operator.enabled: false`. */
+  readonly operatorVersion: pulumi.Output<string | undefined>;
+  /** The exact version of Serving. It resolves once Serving runs. Undefined with `serving.enabled: false`. */
+  readonly servingVersion: pulumi.Output<string | undefined>;
+  /** The exact version of Eventing. It resolves once Eventing runs. Undefined with `eventing.enabled: false`. */
+  readonly eventingVersion: pulumi.Output<string | undefined>;
+  /** The Operator's namespace. It resolves as soon as the namespace exists. Undefined with `operator.enabled: false`. */
+  readonly operatorNamespace: pulumi.Output<string | undefined>;
+  /**
+   * Serving's namespace. It resolves as soon as the namespace exists, so a Secret that you put there is in time for Serving's pods.
+   * Undefined with `serving.enabled: false`.
+   */
+  readonly servingNamespace: pulumi.Output<string | undefined>;
+  /** Eventing's namespace. It resolves as soon as the namespace exists. Undefined with `eventing.enabled: false`. */
+  readonly eventingNamespace: pulumi.Output<string | undefined>;
+  /** The ingress class of new routes, such as `kourier.ingress.networking.knative.dev`. Undefined with `serving.enabled: false`. */
+  readonly ingressClass: pulumi.Output<string | undefined>;
+  /**
+   * The IP address of the ingress's load balancer, for an A record. Undefined where there is no load balancer, where it has no
+   * address yet, and where it has only an `ingressHostname`.
+   */
+  readonly ingressIp: pulumi.Output<string | undefined>;
+  /**
+   * The host name of the ingress's load balancer, for a CNAME record. Undefined where there is no load balancer, where it has no
+   * address yet, and where it has only an `ingressIp`.
+   */
+  readonly ingressHostname: pulumi.Output<string | undefined>;
 
   constructor(name: string, args: KnativeStackArgs = {}, opts: pulumi.ComponentResourceOptions = {}) {
     // The args stay out of the component's own state: they may hold credentials.

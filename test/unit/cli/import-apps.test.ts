@@ -158,6 +158,33 @@ it.each([
   });
 });
 
+it("gives the pod of a JobSink and of a ContainerSource its args for scheduling and security", async () => {
+  const pod = {
+    containers: [{ name: "main", image: "app:1" }],
+    nodeSelector: { pool: "batch" },
+    tolerations: [{ key: "batch", operator: "Exists" }],
+    priorityClassName: "low",
+    automountServiceAccountToken: false,
+    securityContext: { fsGroup: 1000 },
+  };
+  const job = { spec: { template: { spec: { ...pod, restartPolicy: "Never" } } } };
+  const { stdout, stderr } = await imported(
+    object("sinks.knative.dev/v1alpha1")("JobSink", "report", { job }),
+    sources("ContainerSource", "feed", { template: { spec: pod }, sink: { uri: "http://sink" } }),
+  );
+
+  for (const arg of [
+    "nodeSelector",
+    "tolerations",
+    "priorityClassName",
+    "automountServiceAccountToken",
+    "podSecurityContext",
+  ])
+    expect(stdout.match(new RegExp(`^  ${arg}: `, "gm")), arg).toHaveLength(2);
+  expect(stdout).not.toContain("spec:");
+  expect(stderr).toBe("");
+});
+
 it.each([
   [undefined, "keepJobs: true"],
   [600, "ttlSecondsAfterFinished: 600"],
