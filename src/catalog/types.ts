@@ -1,3 +1,4 @@
+import type { Scalar } from "../core/conform";
 import type { Labels } from "../core/objects";
 
 /** What the Operator installs from one custom resource. */
@@ -96,3 +97,11 @@ export interface ReleaseRecord {
   /** Bundle ids of the add-ons, by minor and then name. */
   addons: Record<string, Labels>;
 }
+
+/** An object in data/spec-fields.json. Each is stored once, and a field that holds one gives its name. */
+export interface StoredObject {
+  fields: Record<string, StoredType>;
+  required?: string[];
+}
+
+export type StoredType = Scalar | { list: StoredType } | { map: StoredType } | { named: string };

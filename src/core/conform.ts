@@ -2,11 +2,25 @@
 import { isData, mapValues } from "./data";
 import { type Fault, type Problem, problem } from "./problems";
 import { didYouMean, pathTo } from "./text";
-import { isUnknown, UNKNOWN_OBJECT } from "./unknown";
+import { isUnknown, type Unknown, UNKNOWN_OBJECT } from "./unknown";
 
-/** The fields that a CRD accepts. A string is a scalar type, or `any`. */
-export type FieldType =
-  "string" | "integer" | "boolean" | "int-or-string" | "any" | { list: FieldType } | { map: FieldType } | ObjectFields;
+/** The type of a single value. `any` takes every value, lists and objects too. */
+export type Scalar = "string" | "integer" | "boolean" | "int-or-string" | "any";
+
+/** What a CRD accepts for a field. */
+export type FieldType = Scalar | { list: FieldType } | { map: FieldType } | ObjectFields;
+
+/**
+ * A Kubernetes type as a program gives it, once it has been checked against its fields. Any field may be absent, and a single
+ * value may be the stand-in for an unknown one. An unknown object is `UNKNOWN_OBJECT`, and an unknown list has that as its entry.
+ */
+export type Given<T> = T extends (infer Entry)[]
+  ? Given<Entry>[]
+  : T extends object
+    ? string extends keyof T
+      ? { [Key in keyof T]: Given<T[Key]> }
+      : { [Key in keyof T]?: Given<T[Key]> }
+    : T | Unknown;
 
 export interface ObjectFields {
   fields: Record<string, FieldType>;

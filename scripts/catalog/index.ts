@@ -7,10 +7,11 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { load } from "js-yaml";
 import { compare, gte, valid } from "semver";
-import { extractBundle } from "../src/catalog/extract";
-import type { EnvoyAddresses, Part, ReleaseRecord } from "../src/catalog/types";
-import type { FieldType } from "../src/core/conform";
-import type { Labels, Manifest } from "../src/core/objects";
+import { extractBundle } from "../../src/catalog/extract";
+import type { EnvoyAddresses, Part, ReleaseRecord } from "../../src/catalog/types";
+import type { Labels, Manifest } from "../../src/core/objects";
+import { type Crd, specOf } from "./crd";
+import { deriveSpecs } from "./specs";
 
 const OLDEST = "1.16.0";
 const KODATA = "cmd/operator/kodata";
@@ -27,7 +28,7 @@ function clone(repository: string): string {
 const [
   checkout = clone("knative/operator"),
   kafkaCheckout = clone("knative-extensions/eventing-kafka-broker"),
-  output = join(__dirname, "../src/catalog/data"),
+  output = join(__dirname, "../../src/catalog/data"),
 ] = process.argv.slice(2);
 
 /** Each distinct value is stored once, under a hash of its content. */
@@ -45,7 +46,8 @@ function gitIn(folder: string): Git {
   return (...args) => execFileSync("git", ["-C", folder, ...args], { encoding: "utf8", maxBuffer: 2 ** 28 });
 }
 
-const [git, kafkaGit] = [gitIn(checkout), gitIn(kafkaCheckout)];
+const git = gitIn(checkout);
+const kafkaGit = gitIn(kafkaCheckout);
 
 function intern(table: keyof typeof tables, value: unknown): string {
   const id = createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 8);
@@ -59,10 +61,18 @@ function entries(tree: string, type: "tree" | "blob", from = git): [string, stri
   return rows.filter((row) => row[1] === type).map((row) => [String(row[3]), String(row[2])]);
 }
 
+function documents(blob: string, from: Git): string[] {
+  return from("cat-file", "blob", blob).split(/^---.*$/m);
+}
+
+function isCrd(document: string): boolean {
+  return /^kind: CustomResourceDefinition$/m.test(document);
+}
+
+/** The objects in a file but for its CRDs, which are most of the bytes and hold nothing that a bundle records. */
 function manifests(blob: string, from = git): Manifest[] {
-  return from("cat-file", "blob", blob)
-    .split(/^---.*$/m)
-    .filter((text) => !/^kind: CustomResourceDefinition$/m.test(text)) // most of the bytes, and none of the facts
+  return documents(blob, from)
+    .filter((text) => !isCrd(text))
     .map((text) => load(text, { json: true }) as Manifest)
     .filter((object) => object?.kind);
 }
@@ -121,34 +131,24 @@ function bundlesIn(tree: string): [string, string][] {
   });
 }
 
-interface Schema {
-  type?: string;
-  items?: Schema;
-  properties?: Record<string, Schema>;
-  additionalProperties?: Schema;
-  required?: string[];
-  "x-kubernetes-int-or-string"?: boolean;
-}
-
-function fieldType(schema: Schema): FieldType {
-  if (schema["x-kubernetes-int-or-string"]) return "int-or-string";
-  if (schema.items) return { list: fieldType(schema.items) };
-  if (schema.additionalProperties) return { map: fieldType(schema.additionalProperties) };
-  if (schema.properties) {
-    const names = Object.keys(schema.properties).sort();
-    const fields = Object.fromEntries(names.map((name) => [name, fieldType(schema.properties?.[name] ?? {})]));
-    return { fields, required: schema.required };
-  }
-  return schema.type === "string" || schema.type === "integer" || schema.type === "boolean" ? schema.type : "any";
-}
-
+/** The fields of a KnativeServing's or a KnativeEventing's spec. */
 function specFields(tag: string, part: Part): string {
   const text = git("show", `${tag}:config/crd/bases/operator.knative.dev_knative${part}s.yaml`);
-  const crd = load(text.replace(/^---$/gm, "")) as {
-    spec: { versions: { name: string; schema: { openAPIV3Schema: Schema } }[] };
+  return intern("fields", specOf(load(text.replace(/^---$/gm, "")) as Crd, "v1beta1"));
+}
+
+/** The CRDs of the newest Serving, Eventing and Kafka controller that a release bundles. */
+function bundledCrds(tag: string): Crd[] {
+  const newestIn = (folder: string): string => {
+    const versions = entries(`${tag}:${KODATA}/${folder}`, "tree").map(([name]) => name);
+    const newest = versions.sort((a, b) => a.localeCompare(b, "en", { numeric: true })).at(-1);
+    return `${tag}:${KODATA}/${folder}/${newest}`;
   };
-  const served = crd.spec.versions.find(({ name }) => name === "v1beta1");
-  return intern("fields", fieldType(served?.schema.openAPIV3Schema.properties?.spec ?? {}));
+  return [newestIn("knative-serving"), newestIn("knative-eventing"), `${newestIn("eventing-source")}/kafka`]
+    .flatMap((folder) => entries(folder, "blob"))
+    .flatMap(([, blob]) => documents(blob, git))
+    .filter(isCrd)
+    .map((text) => load(text, { json: true }) as Crd);
 }
 
 function release(tag: string): ReleaseRecord {
@@ -202,4 +202,7 @@ for (const [name, table] of Object.entries(tables)) {
     Object.entries(table).sort(([a], [b]) => (a < b ? -1 : 1)),
   );
 }
+const specs = deriveSpecs(bundledCrds(`knative-v${versions.at(-1)}`));
+write("spec-fields", specs.rows);
+writeFileSync(join(output, "spec-types.ts"), specs.types);
 console.log(`Catalogued ${versions.length} releases, ${versions[0]} to ${versions.at(-1)}.`);
