@@ -6,7 +6,17 @@ import { hasUnknown } from "../core/unknown";
 import { isDryRunMisleading } from "./guards/dry-runs";
 import { resolveArgs } from "../pulumi/inputs";
 import { unknownOutput } from "../pulumi/sdk";
-import type { Update } from "./update";
+import type { ClusterClient } from "../kube/client";
+import type { Children } from "./children";
+import type { Reporter } from "./report";
+
+/** What is needed of an update to tell whether a dry run would mislead. */
+export interface DryRunContext {
+  /** Undefined where the cluster is not read. */
+  cluster: { client: ClusterClient } | undefined;
+  children: Children;
+  report: Reporter;
+}
 
 /** What a component knows of a write, beside the object. */
 export interface DryRunHints {
@@ -21,7 +31,7 @@ export interface DryRunHints {
  * the obsolete `selfLink` is unknown where the dry run would mislead. It is absent anywhere else, and always in `up`.
  */
 export function metadataForPreview(
-  { cluster, children, report }: Update,
+  { cluster, children, report }: DryRunContext,
   ref: ObjectRef,
   object: Manifest,
   { isReplaced = false, lacksPodObject = false }: DryRunHints = {},

@@ -8,6 +8,8 @@ import { cluster, WE } from "./live";
 const { events, rollouts } = vi.hoisted(() => ({ events: [] as string[], rollouts: { failAt: "" } }));
 
 vi.mock("@pulumi/kubernetes", () => ({
+  // The provider has no classes of its own for this group.
+  "operator.knative.dev": undefined,
   apiextensions: {
     CustomResourcePatch: class {
       constructor(

@@ -36,9 +36,9 @@ export function supportLines(children: Child[]): string[] {
 /** For a part with nothing else to say, so that a change is never passed off as none. */
 export function unexplained(children: Child[]): Entry[] {
   const isHousekeeping = ({ role, action }: Child): boolean =>
-    role === "drain" ||
+    ["drain", "drainOwner"].includes(role) ||
     action === "forget" ||
-    (action === "delete" && ["aggregatedRole", "manifest", "step"].includes(role));
+    (action === "delete" && ["aggregatedRole", "restoredRole", "manifest", "step"].includes(role));
   const { length } = children.filter((child) => !isHousekeeping(child));
   const line = `Changes ${counted(length, "object")} in a way that this summary cannot name. See the full preview.`;
   return length > 0 ? [item("change", line)] : [];

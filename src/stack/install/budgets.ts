@@ -29,6 +29,11 @@ export async function registerBudgets(
       },
       spec: { maxUnavailable: 1, selector: { matchLabels: workload.selector } },
     };
-    registerObject(update, { part, suffix: `budget-${workload.name}`, object, dependsOn: [resource], transient: true });
+    registerObject(update, {
+      child: { role: "budget", part, subject: workload.name },
+      object,
+      dependsOn: [resource],
+      transient: true,
+    });
   }
 }

@@ -3,10 +3,19 @@
 //
 // Pulumi can wait only for an object of its own to go. So a ConfigMap co-owns the slow Deployments, and is deleted
 // in the foreground after them and before the namespace: it stays until their last pod is gone.
-import * as k8s from "@pulumi/kubernetes";
+import type * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import type { Part } from "../../catalog/types";
-import { FOREGROUND, FOREIGN_OBJECT, type KubernetesResource, MANAGED, NO_WAIT, uidOf } from "../../engine/register";
+import { DEPLOYMENT } from "../../core/objects";
+import {
+  FOREGROUND,
+  FOREIGN_OBJECT,
+  type KubernetesResource,
+  MANAGED,
+  NO_WAIT,
+  registerPatch,
+  uidOf,
+} from "../../engine/register";
 import { partOf } from "../plan";
 import type { Namespace } from "./namespaces";
 import { registerObject } from "./objects";
@@ -36,7 +45,12 @@ export function registerDrainAnchor(
     annotations: { ...MANAGED, ...FOREGROUND, ...ownerAnnotations },
   };
   const object = { apiVersion: "v1", kind: "ConfigMap", metadata };
-  return registerObject(update, { part, suffix: "drain", object, dependsOn: namespace.resources, transient: true });
+  return registerObject(update, {
+    child: { role: "drain", part },
+    object,
+    dependsOn: namespace.resources,
+    transient: true,
+  });
 }
 
 /** Makes the anchor a second owner of the slow Deployments. */
@@ -56,14 +70,18 @@ export function holdDeployments(
   for (const name of SLOW_DEPLOYMENTS[part]) {
     const metadata = { name, namespace: partOf(update.plan, part).namespace, ...fields };
     const options = {
-      ...update.options([anchor, owner]),
       // Deleting the patch would undo it just before it is needed.
       retainOnDelete: true,
       // The Operator may drop annotations that it did not write, and a refresh would then report that.
       ignoreChanges: ["metadata.annotations"],
       ...FOREIGN_OBJECT,
     };
-    new k8s.apps.v1.DeploymentPatch(`${update.name}-${part}-drain-${name}`, { metadata }, options);
+    registerPatch(update, {
+      child: { role: "drainOwner", part, subject: name },
+      patch: { ...DEPLOYMENT, metadata },
+      dependsOn: [anchor, owner],
+      options,
+    });
   }
 }
 

@@ -65,11 +65,11 @@ export async function installOperator(
       configureDeployment(annotated(deployment, forDeployments), operatorOf(each), each.settings.registry, mounted),
     );
   const child = (shipped: Manifest, dependsOn: pulumi.Resource[]): pulumi.Resource => {
-    const suffix = `${shipped.kind.toLowerCase()}-${shipped.metadata.name}`;
+    const subject = `${shipped.kind.toLowerCase()}-${shipped.metadata.name}`;
     const managed = CRD_KINDS.includes(shipped.kind) ? FORCED : MANAGED;
     const marked = annotated(shipped, { ...managed, ...WAITS[shipped.kind], ...ownerAnnotations });
     const object = shipped.kind === "Deployment" ? configured(marked) : marked;
-    return registerObject(update, { part: "operator", suffix, object, dependsOn });
+    return registerObject(update, { child: { role: "released", part: "operator", subject }, object, dependsOn });
   };
   const tier = (objects: Manifest[], dependsOn: pulumi.Resource[]): pulumi.Resource[] =>
     objects.map((object) => child(object, dependsOn));
@@ -132,6 +132,11 @@ function registerManifests(update: StackUpdate, namespace: Namespace): pulumi.Re
       ? { apiVersion: "v1", kind: "Secret", metadata, stringData: { [MANIFEST_KEY]: pulumi.secret(text) } }
       : { apiVersion: "v1", kind: "ConfigMap", metadata, data: { [MANIFEST_KEY]: text } };
     const dependsOn = namespace.resources;
-    return registerObject(update, { part: "operator", suffix: `manifest-${id}`, object, dependsOn, transient: true });
+    return registerObject(update, {
+      child: { role: "manifest", part: "operator", subject: id },
+      object,
+      dependsOn,
+      transient: true,
+    });
   });
 }

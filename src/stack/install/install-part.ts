@@ -1,5 +1,5 @@
 // Serving or Eventing: its steps, its custom resource, and the wait until it runs.
-import * as k8s from "@pulumi/kubernetes";
+import type * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import type { Part } from "../../catalog/types";
 import { ANNOTATIONS } from "../../core/ownership";
@@ -73,7 +73,7 @@ export function installPart(
     return { ...object, metadata: metadataForPreview(update, resourceRef(plain), object) };
   });
   const resource = registerAtOnce(started, {
-    suffix: part,
+    child: { role: "resource", part },
     apiVersion: API_VERSION,
     kind: KINDS[part],
     metadata: inputs.then(({ metadata }) => metadata),

@@ -28,10 +28,12 @@ export async function registerDefaultIssuer(update: StackUpdate, part: Part): Pr
 
   const annotations = { ...MANAGED, ...ownerAnnotations, ...UNTIL_ISSUED };
   const chain: pulumi.Resource[] = [];
-  const add = (role: string, kind: string, metadata: { name: string; namespace?: string }, spec: object): void => {
+  const add = (subject: string, kind: string, metadata: { name: string; namespace?: string }, spec: object): void => {
     const object = { apiVersion: CERT_MANAGER_API, kind, metadata: { ...metadata, annotations }, spec };
     const dependsOn = [...chain];
-    chain.push(registerObject(update, { part, suffix: `issuer-${role}`, object, dependsOn, transient: true }));
+    chain.push(
+      registerObject(update, { child: { role: "issuer", part, subject }, object, dependsOn, transient: true }),
+    );
   };
 
   const [root, ca] = [`knative-stack-${part}-root`, `knative-stack-${part}-ca`];

@@ -1,11 +1,12 @@
 // Gets a migration Job out of the way of a change, which Kubernetes refuses while the Job exists. A Pulumi resource
 // cannot delete what it did not create, but a patch can make the Job expire. The Operator then makes it anew.
-import * as k8s from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
-import { FORCED, FOREIGN_OBJECT, NO_WAIT } from "../../engine/register";
+import { FORCED, FOREIGN_OBJECT, NO_WAIT, registerPatch } from "../../engine/register";
 import { urnOf } from "../../pulumi/sdk";
 import type { Schedule, Step } from "../plan/live/steps";
 import type { StackUpdate } from "./update";
+
+const JOB = { apiVersion: "batch/v1", kind: "Job" };
 
 /** The deadline ends a Job that has not finished, such as one whose pod fits no node. It is safe to run again. */
 const EXPIRED = { activeDeadlineSeconds: 1, ttlSecondsAfterFinished: 0 };
@@ -23,11 +24,15 @@ export async function expireJobs(
     .map(async ({ job: { name, uid = "" } }) => {
       await urnOf(write);
       // It may have expired by itself since preflight.
-      const now = await update.cluster?.client.find({ apiVersion: "batch/v1", kind: "Job", namespace, name }, true);
+      const now = await update.cluster?.client.find({ ...JOB, namespace, name }, true);
       if (now?.metadata.uid !== uid || now.metadata.deletionTimestamp) return;
-      const args = { metadata: { name, namespace, annotations: { ...FORCED, ...NO_WAIT } }, spec: EXPIRED };
-      const options = { ...update.options([write]), ...FOREIGN_OBJECT, retainOnDelete: true };
-      await urnOf(new k8s.batch.v1.JobPatch(`${update.name}-${part}-expire-${name}-${uid.slice(0, 8)}`, args, options));
+      const patch = registerPatch(update, {
+        child: { role: "job", part, subject: `${name}-${uid.slice(0, 8)}` },
+        patch: { ...JOB, metadata: { name, namespace, annotations: { ...FORCED, ...NO_WAIT } }, spec: EXPIRED },
+        dependsOn: [write],
+        options: { ...FOREIGN_OBJECT, retainOnDelete: true },
+      });
+      await urnOf(patch);
     });
   await Promise.all(writes);
 }

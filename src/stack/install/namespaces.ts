@@ -35,7 +35,10 @@ export async function registerNamespaces(update: StackUpdate): Promise<Namespace
       : { additionalSecretOutputs: ["metadata"] };
     return [
       part,
-      { name, resources: create ? [registerObject(update, { part, suffix: "namespace", object, options })] : [] },
+      {
+        name,
+        resources: create ? [registerObject(update, { child: { role: "namespace", part }, object, options })] : [],
+      },
     ];
   });
   const resources = entries.flatMap(([, namespace]) => namespace.resources);
@@ -44,7 +47,11 @@ export async function registerNamespaces(update: StackUpdate): Promise<Namespace
   return Object.fromEntries(entries) as Namespaces;
 }
 
-export function registerPullSecret(update: StackUpdate, part: string, namespace: Namespace): pulumi.Resource[] {
+export function registerPullSecret(
+  update: StackUpdate,
+  part: keyof Namespaces,
+  namespace: Namespace,
+): pulumi.Resource[] {
   if (update.plan.settings.registry?.dockerConfigJson === undefined) return [];
   const text = update.input(({ settings }) => String(settings.registry?.dockerConfigJson));
   const object = {
@@ -55,5 +62,5 @@ export function registerPullSecret(update: StackUpdate, part: string, namespace:
     stringData: { ".dockerconfigjson": pulumi.secret(text) },
   };
   const dependsOn = namespace.resources;
-  return [registerObject(update, { part, suffix: "pull-secret", object, dependsOn, transient: true })];
+  return [registerObject(update, { child: { role: "pullSecret", part }, object, dependsOn, transient: true })];
 }

@@ -1,10 +1,9 @@
 // Patches the fields that the Operator's spec lacks into its objects, each as soon as the Operator has made it.
-import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import type { Part } from "../../catalog/types";
 import { isSameObject, LAST_APPLIED, type Patch } from "../../core/objects";
 import { UNKNOWN } from "../../core/unknown";
-import { FORCED, FOREIGN_OBJECT, NO_WAIT } from "../../engine/register";
+import { FORCED, FOREIGN_OBJECT, NO_WAIT, registerPatch } from "../../engine/register";
 import { urnOf } from "../../pulumi/sdk";
 import type { Pending } from "../../kube/health";
 import type { KubeObject } from "../../kube/objects";
@@ -23,17 +22,6 @@ const UID_LABEL = "knative-stack/uid";
  * wait has an end because nothing starts another pass after the Operator has made only a Service anew.
  */
 const SECOND_WRITE_MS = 60_000;
-
-type PatchClass = new (name: string, args: object, opts: pulumi.CustomResourceOptions) => pulumi.CustomResource;
-
-function classOf({ kind }: Patch): PatchClass {
-  const { apps, core } = k8s;
-  return kind === "Service"
-    ? core.v1.ServicePatch
-    : kind === "Deployment"
-      ? apps.v1.DeploymentPatch
-      : apps.v1.StatefulSetPatch;
-}
 
 /**
  * The rollout gate calls `catchUp` in each poll, also in those of an upgrade's steps, as a pod may not start without
@@ -101,9 +89,9 @@ export class Patches {
 
   private register(patch: Patch, uid: string | undefined, dependsOn?: pulumi.Resource[]): pulumi.Resource {
     const { update, part } = this;
-    const { name, namespace } = patch;
+    const { apiVersion, kind, name, namespace } = patch;
     const annotations = { ...FORCED, ...NO_WAIT, "pulumi.com/patchFieldManager": MANAGER };
-    const args = update.input((plan) => {
+    const fields = update.input((plan) => {
       const { spec } = patchesOf(partOf(plan, part)).find((each) => isSameObject(each, patch)) ?? patch;
       const metadata = { name, namespace, annotations };
       return addsFields(patch)
@@ -111,8 +99,13 @@ export class Patches {
         : { metadata };
     });
     // Undone in a `destroy`, a patch would restart the pods just before they go.
-    const options = { ...update.options(dependsOn), ...FOREIGN_OBJECT, retainOnDelete: update.waitsForReadiness };
-    return new (classOf(patch))(`${update.name}-${part}-fields-${name}`, args, options);
+    const options = { ...FOREIGN_OBJECT, retainOnDelete: update.waitsForReadiness };
+    return registerPatch(update, {
+      child: { role: "fields", part, subject: name },
+      patch: { apiVersion, kind, ...fields },
+      dependsOn,
+      options,
+    });
   }
 }
 

@@ -33,7 +33,9 @@ export async function registerRemovalRoles(update: StackUpdate, part: Part): Pro
       metadata: { name, labels, annotations: { ...MANAGED, ...update.ownerAnnotations } },
       rules: [{ ...rights, verbs: ["get", "delete"] }],
     };
-    return [registerObject(update, { part, suffix: `role-${name}`, object, transient: true })];
+    return [
+      registerObject(update, { child: { role: "aggregatedRole", part, subject: name }, object, transient: true }),
+    ];
   });
   return (await Promise.all(roles)).flat();
 }

@@ -1,11 +1,10 @@
 // Knative's aggregated ClusterRoles. When the Operator deletes one, Kubernetes may write it again, empty, and the next
 // install hangs on that ghost. As our resources, the roles are deleted once more after the Operator is done.
-import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import type { AggregatedRole, Part } from "../../catalog/types";
 import { CLUSTER_ROLE, type Manifest } from "../../core/objects";
 import { wouldBeDeleted } from "../../core/ownership";
-import { type KubernetesResource, MANAGED } from "../../engine/register";
+import { type KubernetesResource, MANAGED, registerPatch } from "../../engine/register";
 import { awaitOutput } from "../../pulumi/sdk";
 import { partOf } from "../plan";
 import { registerObject } from "./objects";
@@ -33,7 +32,12 @@ export function registerRoles(update: StackUpdate, part: Part): pulumi.Resource[
     const exists = update.cluster?.facts.roles.some(({ name }) => name === role.name);
     const object = { ...roleObject(role, update), ...(exists && { rules: undefined }) };
     const options = { ignoreChanges: ["rules"] };
-    return registerObject(update, { part, suffix: `role-${role.name}`, object, options, transient: true });
+    return registerObject(update, {
+      child: { role: "aggregatedRole", part, subject: role.name },
+      object,
+      options,
+      transient: true,
+    });
   });
 }
 
@@ -58,8 +62,11 @@ export async function restoreRoles(
   return partOf(update.plan, part).roles.flatMap((role) => {
     const live = facts.roles.find(({ name }) => name === role.name);
     if (!live || !(live.ghost || replaced)) return [];
-    const name = `${update.name}-${part}-role-${role.name}-restored-${live.uid.slice(0, 8)}`;
-    const options = { ...update.options([resource]), retainOnDelete: true, protect: false };
-    return [new k8s.rbac.v1.ClusterRolePatch(name, roleObject(role, update) as object, options)];
+    return registerPatch(update, {
+      child: { role: "restoredRole", part, subject: `${role.name}-restored-${live.uid.slice(0, 8)}` },
+      patch: roleObject(role, update),
+      dependsOn: [resource],
+      options: { retainOnDelete: true, protect: false },
+    });
   });
 }

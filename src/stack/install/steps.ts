@@ -1,8 +1,7 @@
 // Steps are retained Patch resources. The next update drops their records from the state and touches no object.
-import * as k8s from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
 import { ANNOTATIONS } from "../../core/ownership";
-import { NO_WAIT } from "../../engine/register";
+import { NO_WAIT, registerPatch } from "../../engine/register";
 import { partOf } from "../plan";
 import { withCreatedFieldsUnset } from "../plan/live/created-fields";
 import { goalOf, type Schedule, type Step, stepSpec, withCarriedHidden } from "../plan/live/steps";
@@ -30,15 +29,15 @@ export function registerStep(
   const mark = markOf(schedule, step?.purpose ?? "closing", version);
   const awaitedVersion = update.plan.operator || step?.purpose === "hop" ? version : undefined;
   const wait = step?.purpose === "jobs" ? NO_WAIT : waitFor(awaitedVersion, update.waitsForReadiness);
-  const args = update.input((plan, masking) => {
+  const patch = update.input((plan, masking) => {
     const planned = partOf(plan, part);
     if (!step) return { ...headOf(update, planned, wait), spec: planned.spec };
     const spec = stepSpec(planned, masking ? withCarriedHidden(step) : step);
     const written = withCreatedFieldsUnset(spec, retarget(planned, step.version, step.addons), schedule.live);
     return { ...headOf(update, planned, { ...wait, [ANNOTATIONS.step]: mark }), spec: written };
   });
-  const options = { ...update.options(dependsOn), retainOnDelete: true, protect: false };
-  return new k8s.apiextensions.CustomResourcePatch(`${update.name}-${part}-step-${mark}`, args, options);
+  const options = { retainOnDelete: true, protect: false };
+  return registerPatch(update, { child: { role: "step", part, subject: mark }, patch, dependsOn, options });
 }
 
 /** Registers each step only after the one before it has rolled out, so that a failure leaves the rest unwritten. */

@@ -1,8 +1,7 @@
 // What must be in place before a custom resource, and be deleted only after it.
-import * as k8s from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
 import type { Part } from "../../catalog/types";
-import type { KubernetesResource } from "../../engine/register";
+import { type KubernetesResource, registerPatch } from "../../engine/register";
 import { partOf } from "../plan";
 import { scheduleOf } from "../plan/live/cluster-plan";
 import { annotatedAccounts } from "../plan/render/restarts";
@@ -47,8 +46,12 @@ function registerServiceAccounts(update: StackUpdate, part: Part, namespace: Nam
       const { annotations } = partOf(plan, part).own.serviceAccounts?.[name] ?? {};
       return { name, namespace: namespace.name, annotations: { ...annotations, "pulumi.com/patchForce": "true" } };
     });
-    // In a move to another cluster, the old one's pods keep their annotations until the new ones run.
-    const options = { ...update.options(namespace.resources), protect: false, deleteBeforeReplace: false };
-    return new k8s.core.v1.ServiceAccountPatch(`${update.name}-${part}-account-${name}`, { metadata }, options);
+    return registerPatch(update, {
+      child: { role: "account", part, subject: name },
+      patch: { apiVersion: "v1", kind: "ServiceAccount", metadata },
+      dependsOn: namespace.resources,
+      // In a move to another cluster, the old cluster's pods keep their annotations until the new pods run.
+      options: { protect: false, deleteBeforeReplace: false },
+    });
   });
 }

@@ -38,7 +38,6 @@ export async function registerTrustBundle(
     { name: NAME, namespace },
     { ...MANAGED, ...ownerAnnotations },
   ];
-  const common = { part: "serving", transient: true };
   const spec = update.input(({ parts }) => ({
     ...{ secretName: NAME, dnsNames: [`${NAME}.${namespace}.svc`], privateKey: { algorithm: "ECDSA", size: 256 } },
     issuerRef: { kind: "ClusterIssuer", name: useToTrust(parts)?.issuer },
@@ -46,7 +45,9 @@ export async function registerTrustBundle(
     revisionHistoryLimit: 2,
   }));
   const certificate = registerObject(update, {
-    ...{ ...common, suffix: "issuer-trust", dependsOn },
+    child: { role: "trust", part: "serving", subject: "trust" },
+    dependsOn,
+    transient: true,
     object: {
       apiVersion: CERT_MANAGER_API,
       kind: "Certificate",
@@ -63,7 +64,9 @@ export async function registerTrustBundle(
     report.problems([unknownCa(`the ClusterIssuer ${issuer} does not name its CA`)]);
   const text = cas ? cas.join("") : preview ? UNKNOWN : "";
   const bundle = registerObject(update, {
-    ...{ ...common, suffix: "issuer-bundle", dependsOn: [certificate] },
+    child: { role: "trust", part: "serving", subject: "bundle" },
+    dependsOn: [certificate],
+    transient: true,
     object: {
       apiVersion: "v1",
       kind: "ConfigMap",

@@ -138,7 +138,7 @@ function register(write: Write, dependsOn: pulumi.Resource[]): KubernetesResourc
   const deleteFirst = index === 0 ? !plan.context.earlier : cluster?.deleteFirst?.includes(planned.suffix);
   const takenFrom = cluster?.takenFrom[index];
   return registerChild(update, {
-    suffix: index === 0 ? placement.suffix : planned.suffix,
+    child: { role: "object", subject: index === 0 ? placement.suffix : planned.suffix },
     ...{ path: planned.path, ref: refOf(planned), dependsOn },
     // A custom resource has outputs only for the keys of its args.
     object: planned.body ? object : { ...object, status: undefined },
