@@ -1,11 +1,12 @@
 // The ways to install Serving with Kourier and Eventing, each timed as whole commands on an empty cluster.
 import { join } from "node:path";
+import { mapValues } from "../../src/core/data";
 import type { Sandbox } from "../sandbox/base";
 import { run } from "../sandbox/processes";
 import type { Project } from "../sandbox/project";
 import { helmChart } from "../sandbox/release-server";
-import { FORMATS, useRelease } from "../sandbox/released";
 import { tools } from "../sandbox/tools";
+import { BASELINE, useBaseline } from "./baseline";
 import { type Figures, RECORD_USAGE, seconds, usageOf } from "./measure";
 
 const resource = (kind: string, name: string, spec: object) => ({
@@ -27,30 +28,27 @@ const OURS = `const { KnativeStack } = require("knative-stack"); ${RECORD_USAGE}
 
 async function lifecycle(project: Project): Promise<Figures> {
   const preview = await seconds(() => project.pulumi("preview"));
-  const previewPeak = usageOf(project).memory;
+  const inPreview = usageOf(project);
   const up = await seconds(() => project.up());
   return {
     preview,
+    cpu: inPreview.cpu,
     up,
-    memory: Math.max(previewPeak, usageOf(project).memory),
+    memory: Math.max(inPreview.memory, usageOf(project).memory),
     destroy: await seconds(() => project.destroy()),
   };
 }
 
-export async function component(sandbox: Sandbox): Promise<Figures> {
-  const project = (await sandbox.project("component")).file("index.js", OURS);
-  return lifecycle(project);
+async function ours(sandbox: Sandbox): Promise<Project> {
+  return (await sandbox.project("component")).file("index.js", OURS);
 }
 
-/** The same program on the last release, which tells a gain from a faster machine. */
-export async function released(sandbox: Sandbox): Promise<Figures> {
-  const project = (await sandbox.project("released")).file("index.js", OURS);
-  await useRelease(project, FORMATS[2]);
-  return lifecycle(project);
+async function released(sandbox: Sandbox): Promise<Project> {
+  return (await sandbox.project("released", useBaseline)).file("index.js", OURS);
 }
 
-export async function handWritten(sandbox: Sandbox): Promise<Figures> {
-  const project = (await sandbox.project("by-hand")).file(
+async function handWritten(sandbox: Sandbox): Promise<Project> {
+  return (await sandbox.project("by-hand")).file(
     "index.js",
     `const k8s = require("@pulumi/kubernetes");
     ${RECORD_USAGE}
@@ -62,10 +60,9 @@ export async function handWritten(sandbox: Sandbox): Promise<Figures> {
       new k8s.apiextensions.CustomResource(name, resource, { dependsOn: [operator, namespace] });
     }`,
   );
-  return lifecycle(project);
 }
 
-export async function helmAndKubectl(sandbox: Sandbox): Promise<Figures> {
+async function helmAndKubectl(sandbox: Sandbox): Promise<Figures> {
   const paths = await tools(["helm", "kubectl"]);
   const namespaces = RESOURCES.map(({ metadata: { name } }) => ({
     apiVersion: "v1",
@@ -95,3 +92,11 @@ export async function helmAndKubectl(sandbox: Sandbox): Promise<Figures> {
     ),
   };
 }
+
+/** The contenders that are Pulumi programs, and so have a preview. */
+export const PROGRAMS = { now: ours, [BASELINE]: released, plain: handWritten };
+
+export const CONTENDERS: Record<string, (sandbox: Sandbox) => Promise<Figures>> = {
+  ...mapValues(PROGRAMS, (prepare) => async (sandbox: Sandbox) => lifecycle(await prepare(sandbox))),
+  helm: helmAndKubectl,
+};
