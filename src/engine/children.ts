@@ -15,7 +15,7 @@ import {
 import { blocksReplacement, liveObjects } from "./guards/owner";
 import type { ObservedCluster } from "./preflight";
 import { type Reporter, unreadable } from "./report";
-import { hasId, urnOf } from "../pulumi/sdk";
+import { hasId, urnOf } from "../pulumi/resources";
 import { readState } from "./state";
 
 interface Tracked {

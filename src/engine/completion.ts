@@ -2,9 +2,9 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type * as pulumi from "@pulumi/pulumi";
 import type { ComponentPlan } from "../core/component";
+import { keepPreviousOutputs, registerOutputs } from "../pulumi/outputs";
 import { reportOnce } from "../pulumi/plugin";
 import { holdRunUntil } from "../pulumi/run-end";
-import { keepPreviousOutputs, registerOutputs } from "../pulumi/sdk";
 import type { Started } from "./update";
 
 /** These are kept off the classes, because for other languages every field is an output, which these cannot be. */

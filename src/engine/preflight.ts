@@ -13,7 +13,8 @@ import { guardOwnedObjects } from "./guards/before-writes";
 import type { Owner } from "./guards/owner";
 import type { KnownCluster, ProviderTarget } from "./provider";
 import { noteUnchecked, type Reporter, unreadable } from "./report";
-import { aliasesOf, perRun, urnOf } from "../pulumi/sdk";
+import { aliasesOf, urnOf } from "../pulumi/resources";
+import { perRun } from "../pulumi/run";
 
 /** How long `up` gives a prerequisite to appear after the resource that makes it is done. */
 const PREREQUISITE_SECONDS = 30;

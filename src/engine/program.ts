@@ -7,8 +7,8 @@ import { asClusterError } from "../kube/errors";
 import { chooseCluster, serverUrl } from "../kube/kubeconfig";
 import { isRetained } from "../pulumi/program-notes";
 import { providerOf, providerTarget } from "./provider";
-import type { KubernetesResource } from "./register";
-import { isRemote, programResources, awaitOutput } from "../pulumi/sdk";
+import { awaitOutput } from "../pulumi/await-output";
+import { isRemote, outputNamed, programResources } from "../pulumi/resources";
 
 /** The types that make objects which are no resources of the program. */
 const OPAQUE = /^(kubernetes:(helm\.sh|yaml|kustomize)|command:)/;
@@ -54,7 +54,7 @@ export class Program {
   /** Whether one of its resources is this object on the cluster of `neighbour`, or may turn out to be. It waits for them. */
   async has(ref: ObjectRef, uid: string | undefined, neighbour: pulumi.Resource): Promise<boolean> {
     for (const resource of this.ofKind(ref)) {
-      const { value } = await awaitOutput((resource as KubernetesResource).metadata);
+      const { value } = await awaitOutput(outputNamed(resource, "metadata"));
       // This holds also where two providers reach one cluster by different addresses.
       if (uid && at(value, "uid") === uid) return true;
       const mayBe = (field: "name" | "namespace"): boolean =>

@@ -7,7 +7,9 @@ import { UNKNOWN } from "../core/unknown";
 import { asClusterError } from "../kube/errors";
 import { type ClusterChoice, contextNamespace } from "../kube/kubeconfig";
 import { mappedVariables } from "../pulumi/program-notes";
-import { engineAddress, perRun, awaitOutput, type AwaitedOutput, awaitProviderSetting, urnOf } from "../pulumi/sdk";
+import { awaitOutput, type AwaitedOutput, awaitProviderSetting } from "../pulumi/await-output";
+import { outputNamed, urnOf } from "../pulumi/resources";
+import { engineAddress, perRun } from "../pulumi/run";
 
 const SETTINGS = [
   "kubeconfig",
@@ -83,9 +85,9 @@ async function findTarget(component: pulumi.Resource): Promise<ProviderTarget> {
 
 /** A setting of the component's provider, or for the default provider of the stack config. */
 async function providerSetting(component: pulumi.Resource, name: string): Promise<AwaitedOutput> {
-  const settings = providerOf(component) as Record<string, pulumi.Output<unknown>> | undefined;
-  const output = settings?.[name];
-  const value = settings ? undefined : pulumi.runtime.getConfig(`kubernetes:${name}`);
+  const provider = providerOf(component);
+  const output = provider && outputNamed(provider, name);
+  const value = provider ? undefined : pulumi.runtime.getConfig(`kubernetes:${name}`);
   return output ? awaitProviderSetting(output) : { value, known: true, secret: false };
 }
 

@@ -4,7 +4,9 @@ import * as pulumi from "@pulumi/pulumi";
 import type { StackChange } from "../core/component";
 import { merge } from "../core/merge";
 import { providerOf } from "./provider";
-import { perRun, awaitOutput, urnOf } from "../pulumi/sdk";
+import { awaitOutput } from "../pulumi/await-output";
+import { urnOf } from "../pulumi/resources";
+import { perRun } from "../pulumi/run";
 
 interface Publication {
   /** The URN of the publisher's provider, which tells the stacks of several clusters apart. */

@@ -4,7 +4,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { groupOf, type Labels, type Manifest, type ObjectRef, refOf } from "../core/objects";
 import { FIELD_MANAGER } from "../core/ownership";
 import { type ChildId, childName } from "../core/roles";
-import { withoutSourcePosition } from "../pulumi/sdk";
+import { withoutSourcePosition } from "../pulumi/speed";
 import { type DryRunContext, type DryRunHints, metadataForPreview } from "./provider-dry-run";
 
 export type KubernetesResource = pulumi.CustomResource &

@@ -5,8 +5,8 @@ import { isError, judge, type JudgeContext, type JudgedProblem } from "../core/j
 import { formatProblem, formatProblems, type Problem, problem, type Problems } from "../core/problems";
 import { Secrets } from "../core/redact";
 import { asClusterError, type ClusterError } from "../kube/errors";
-import { keepInOwnRun } from "../pulumi/run-end";
-import { perRun, underMocks } from "../pulumi/sdk";
+import { keepInOwnRun } from "../pulumi/rejections";
+import { perRun, underMocks } from "../pulumi/run";
 
 /** The components of a run share them, as Knative copies values from one object into another. */
 const secretsOfRun = perRun(() => new Secrets());

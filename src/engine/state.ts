@@ -1,10 +1,12 @@
 // What earlier updates have left in the stack's state. All of it may be large, so that is read only to settle a doubt.
-import * as pulumi from "@pulumi/pulumi";
+import type * as pulumi from "@pulumi/pulumi";
 import type { Data } from "../core/data";
 import type { Labels, ObjectRef } from "../core/objects";
 import { problem } from "../core/problems";
 import type { Reporter } from "./report";
-import { engineAddress, perRun, readPreviousOutputs, readStackResources, urnOf } from "../pulumi/sdk";
+import { urnOf } from "../pulumi/resources";
+import { engineAddress, perRun } from "../pulumi/run";
+import { readPreviousOutputs, readStackResources } from "../pulumi/state";
 
 /** A Kubernetes object as the state holds it. */
 export interface StoredObject extends ObjectRef {
@@ -49,9 +51,7 @@ export async function readState(report: Reporter, isFilled = state().isFilled): 
 }
 
 async function readObjects(): Promise<StoredObject[]> {
-  const resources = await readStackResources(
-    [pulumi.getOrganization(), pulumi.getProject(), pulumi.getStack()].join("/"),
-  );
+  const resources = await readStackResources();
   return Object.entries(resources)
     .filter(([, { type, outputs }]) => type.startsWith("kubernetes:") && !type.endsWith("Patch") && outputs.metadata)
     .map(([urn, { outputs }]) => {

@@ -16,7 +16,8 @@ import { type ObservedCluster, type Findings, type Preflight, runPreflight } fro
 import { isRetained } from "../pulumi/program-notes";
 import { providerReference, type ProviderTarget, providerTarget } from "./provider";
 import { Reporter } from "./report";
-import { aliasesOf, inheritedAliases, isCliTooOld, underMocks, urnOf } from "../pulumi/sdk";
+import { aliasesOf, inheritedAliases, urnOf } from "../pulumi/resources";
+import { isCliTooOld, underMocks } from "../pulumi/run";
 import { checkSdk } from "../pulumi/sdk-contract";
 import { previousOutputs } from "./state";
 

@@ -1,14 +1,16 @@
-// The way between Pulumi's Outputs and the plain data that planning works on.
+// Turns args with Outputs into the plain data that planning works on, and planned data back into Inputs.
 import * as pulumi from "@pulumi/pulumi";
 import { isData, mapValues } from "../core/data";
 import { builtInClassOf } from "../core/not-data";
 import { pathTo } from "../core/text";
 import { isUnknown, UNKNOWN } from "../core/unknown";
-import { awaitOutput, type AwaitedOutput, unknownOutput } from "./sdk";
+import { awaitOutput, type AwaitedOutput } from "./await-output";
+import { sdk } from "./hidden";
 
 export interface ResolvedArgs {
+  /** The args with each Output replaced by its value, or by the stand-in for an unknown value. */
   values: unknown;
-  /** The same with each secret unknown. Whatever comes out differently from the two holds a secret. */
+  /** The same with every secret unknown. Whatever is planned differently from `values` and from `masked` holds a secret. */
   masked: unknown;
   secretPaths: string[];
   secretTexts: string[];
@@ -31,7 +33,7 @@ function mapOutputs(
   return isData(value) ? mapValues(value, (inner, key) => mapOutputs(inner, replace, pathTo(path, key))) : value;
 }
 
-/** The args as far as they are known now, and their Outputs. */
+/** The args with each Output replaced by the stand-in for an unknown value, and those Outputs. */
 export function splitArgs(args: unknown): { plain: unknown; outputs: pulumi.Output<unknown>[] } {
   const outputs: pulumi.Output<unknown>[] = [];
   const plain = mapOutputs(args, (output) => {
@@ -43,28 +45,28 @@ export function splitArgs(args: unknown): { plain: unknown; outputs: pulumi.Outp
 
 /** Waits for each Output by itself, so that one unknown value hides only its own checks. */
 export async function resolveArgs(args: unknown): Promise<ResolvedArgs> {
-  const settling: Promise<AwaitedOutput & { path: string }>[] = [];
+  const awaiting: Promise<AwaitedOutput & { path: string }>[] = [];
   // Copied before the first wait: the caller may change its object for the next component.
   const snapshot = mapOutputs(args, (output, path) => {
-    settling.push(awaitOutput(output).then((found) => ({ ...found, path })));
+    awaiting.push(awaitOutput(output).then((found) => ({ ...found, path })));
     return output;
   });
-  const settled = await Promise.all(settling);
+  const awaited = await Promise.all(awaiting);
   const fill = (usable: (found: AwaitedOutput) => boolean): unknown => {
     // An Output is found again by its position. Its path is shortened for messages, so two Outputs may share one.
     let position = 0;
     return mapOutputs(snapshot, () => {
-      const found = settled[position++];
+      const found = awaited[position++];
       return found && usable(found) ? mapOutputs(found.value, () => UNKNOWN) : UNKNOWN;
     });
   };
-  const secrets = settled.filter(({ known, secret }) => known && secret);
+  const secrets = awaited.filter(({ known, secret }) => known && secret);
   return {
     values: fill(({ known }) => known),
     masked: fill(({ known, secret }) => known && !secret),
     secretPaths: secrets.map(({ path }) => path),
     secretTexts: secrets.flatMap(({ value }) => textsIn(value)),
-    hasUnknownSecret: settled.some(({ known, secret }) => secret && !known),
+    hasUnknownSecret: awaited.some(({ known, secret }) => secret && !known),
   };
 }
 
@@ -75,16 +77,23 @@ function textsIn(value: unknown): string[] {
     : [];
 }
 
-/** Turns planned data into an Input: unknown where it is a stand-in, and secret where it differs from its masked twin. */
+export function unknownOutput<T>(): pulumi.Output<T> {
+  return pulumi.output(sdk.unknown) as pulumi.Output<T>;
+}
+
+/**
+ * Turns planned data into an Input. `masked` is the same data, planned with every secret unknown: a field in which the
+ * two differ becomes a secret. A field with the stand-in for an unknown value becomes an unknown Output.
+ */
 export function toInput(value: unknown, masked: unknown): unknown {
   if (isUnknown(value)) return unknownOutput();
   if (Array.isArray(value) && Array.isArray(masked) && value.length === masked.length) {
     return value.map((item, index) => toInput(item, masked[index]));
   }
   if (isData(value) && isData(masked) && !isUnknown(masked)) {
-    const hidesKey = Object.keys(masked).some(isUnknown);
     if (Object.keys(value).some(isUnknown)) return unknownOutput();
-    if (!hidesKey) return mapValues(value, (inner, key) => toInput(inner, masked[key]));
+    const hasSecretKey = Object.keys(masked).some(isUnknown);
+    if (!hasSecretKey) return mapValues(value, (inner, key) => toInput(inner, masked[key]));
   }
   return value === masked ? value : pulumi.secret(toInput(value, value));
 }

@@ -1,7 +1,7 @@
-// What the engine does differently in a unit test, under Pulumi's `setMocks`.
+// What a component does differently in a unit test, under Pulumi's `setMocks`.
 import { setImmediate as nextTurn } from "node:timers/promises";
 import * as k8s from "@pulumi/kubernetes";
-import { underMocks } from "./sdk";
+import { underMocks } from "./run";
 
 /**
  * The SDK calls `require` at each use of a class, and Jest fails a file that calls it after its last test. That test
@@ -15,9 +15,10 @@ export function loadChildClasses(): void {
 }
 
 /**
- * A rejected Output leaves several promises unhandled, and a test runner reports each. So under mocks only `finished`
- * rejects. The rest goes on with the plain args, a turn later, so that the runner has the error before the test ends.
+ * A rejected Output leaves several promises unhandled, and a test runner reports each. So under mocks, a refusal
+ * rejects only the component's `finished`. Everything else goes on with the plain args, one turn of the event loop
+ * later, so that the runner has the error before the test ends.
  */
-export function continueUnderMocks<T>(passed: Promise<T>, withPlainArgs: () => Promise<T>): Promise<T> {
-  return underMocks() ? passed.catch(() => nextTurn().then(withPlainArgs)) : passed;
+export function continueUnderMocks<T>(checked: Promise<T>, withPlainArgs: () => Promise<T>): Promise<T> {
+  return underMocks() ? checked.catch(() => nextTurn().then(withPlainArgs)) : checked;
 }

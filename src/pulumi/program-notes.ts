@@ -2,7 +2,9 @@
 // The package's index loads this file at once, as the program may construct resources before the first component of ours.
 import { join, sep } from "node:path";
 import * as pulumi from "@pulumi/pulumi";
-import { perRun, runState, awaitOutput } from "./sdk";
+import { awaitOutput } from "./await-output";
+import { type Apply, runState, sdk } from "./hidden";
+import { perRun } from "./run";
 
 interface NotedOptions {
   envVarMappings?: Record<string, string>;
@@ -41,17 +43,19 @@ export function isRetained(resource: pulumi.Resource): boolean {
   return noted.get(resource)?.retainOnDelete === true;
 }
 
-type Apply = (this: pulumi.Output<unknown>, callback: () => unknown, runWithUnknowns?: boolean) => unknown;
-
 /** In a preview, the Outputs with an `apply` whose callback may construct a resource. */
 const appliedOutputs = perRun((): pulumi.Output<unknown>[] => []);
 
 /** By a callback's source text, whether the callback is the program's own and calls anything. */
 const mayConstruct = new Map<string, boolean>();
 
+/** Source text with a `new` or a call in it. */
+const CALLS_SOMETHING = /\bnew\b|[\w$)\]]\(/;
+
+/** The callbacks of Pulumi's packages and of this one are not the program's own. */
 const LIBRARY_FOLDERS = [`${sep}@pulumi${sep}`, join(__dirname, "..", sep)];
 
-const { prototype } = pulumi.Output as unknown as { prototype: { apply: Apply } };
+const { prototype } = sdk.Output;
 const { apply } = prototype;
 
 prototype.apply = function noteApply(callback, runWithUnknowns) {
@@ -59,7 +63,7 @@ prototype.apply = function noteApply(callback, runWithUnknowns) {
     const source = String(callback);
     if (!mayConstruct.has(source)) {
       const isOwn = (file: string): boolean => !LIBRARY_FOLDERS.some((folder) => file.includes(folder));
-      mayConstruct.set(source, /\bnew\b|[\w$)\]]\(/.test(source) && isOwn(fileThatCalled(noteApply)));
+      mayConstruct.set(source, CALLS_SOMETHING.test(source) && isOwn(fileThatCalled(noteApply)));
     }
     if (mayConstruct.get(source)) appliedOutputs().push(this);
   }
@@ -76,7 +80,7 @@ function fileThatCalled(called: Apply): string {
   return file;
 }
 
-/** Whether this preview has skipped a callback for want of its value, so that the update may have resources that it lacks. */
+/** Whether this preview has skipped a callback because its value is unknown. The update may then have more resources than the preview. */
 export async function hasSkippedApply(): Promise<boolean> {
   const settled = await Promise.allSettled(appliedOutputs().map(awaitOutput));
   return settled.some((each) => each.status === "fulfilled" && !each.value.known);

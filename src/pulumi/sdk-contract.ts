@@ -2,7 +2,8 @@
 import * as pulumi from "@pulumi/pulumi";
 import { version } from "@pulumi/pulumi/package.json";
 import { listed } from "../core/text";
-import { rpcKeepAlive, runState, underMocks } from "./sdk";
+import { monitor, rpcKeepAlive, runState } from "./hidden";
+import { underMocks } from "./run";
 
 /** CI runs the guards on this version of the SDK, and on the oldest that package.json allows. */
 export const NEWEST_TESTED_SDK = "3.280.0";
@@ -33,10 +34,10 @@ function membersOf(component: pulumi.ComponentResource): Record<string, boolean>
   const ofState = methods("state", runState, "getStore", "getLocalStore", "getStackResource", "setStackResource");
   if (Object.values(ofState).includes(false)) return ofState;
 
-  // An Output answers for any property, as it takes an unknown one for a property of its value.
+  // An Output answers for any property, as it takes one that it lacks for a property of its value. A copy does not.
   const output = { ...component.urn };
   const store = runState.getStore();
-  const monitor = underMocks() ? undefined : pulumi.runtime.getMonitor();
+  const engine = underMocks() ? undefined : monitor();
   const hasRoot = runState.getStackResource() !== undefined;
   const siblings = member(member(component, "__parentResource"), "__childResources");
   return {
@@ -45,7 +46,7 @@ function membersOf(component: pulumi.ComponentResource): Record<string, boolean>
     ...methods("log", pulumi.log, "hasErrors"),
     ...methods("ComponentResource", component, "registerOutputs"),
     ...methods("Output", output, "promise"),
-    ...(monitor && methods("monitor", monitor, "getChannel", "signalAndWaitForShutdown")),
+    ...(engine && methods("monitor", engine, "getChannel", "signalAndWaitForShutdown")),
     "Output.isKnown": member(output, "isKnown") instanceof Promise,
     "the constructor of Output": member(member(pulumi, "Output"), "length") === 5,
     unknown: pulumi.containsUnknowns(member(pulumi, "unknown")),

@@ -11,7 +11,7 @@ import { checkForeign, checkInstalled, ownedObjectsOfApp } from "../../src/apps/
 import { PLAIN_PROVIDER } from "../../src/core/ownership";
 import { guardOwnedObjects } from "../../src/engine/guards/before-writes";
 import { publishedFor } from "../../src/engine/published";
-import { awaitOutput } from "../../src/pulumi/sdk";
+import { awaitOutput } from "../../src/pulumi/await-output";
 import { lines, releaseYaml, scratch } from "./support";
 
 let children: Record<string, pulumi.runtime.MockResourceArgs>;

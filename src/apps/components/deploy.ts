@@ -7,7 +7,7 @@ import { complete } from "../../engine/completion";
 import { unretainedAmong } from "../../engine/guards/program-end";
 import { outputOf, storedStatus } from "../../pulumi/outputs";
 import type { KubernetesResource } from "../../engine/register";
-import { underMocks } from "../../pulumi/sdk";
+import { underMocks } from "../../pulumi/run";
 import type { AppSettings } from "../shared/args";
 import type { Reference } from "../shared/destination";
 import type { Kind, StatusOutput } from "../shared/kind";

@@ -8,7 +8,7 @@ import { hasUnknown } from "../../core/unknown";
 import { type ObservedDependency, readDependencies } from "../../engine/guards/dependencies";
 import type { Findings, Preflight } from "../../engine/preflight";
 import type { Reporter } from "../../engine/report";
-import { perRun, underMocks } from "../../pulumi/sdk";
+import { perRun, underMocks } from "../../pulumi/run";
 import { readState } from "../../engine/state";
 import { apiPath, type ClusterClient } from "../../kube/client";
 import { liveObject } from "../../kube/objects";

@@ -8,7 +8,7 @@ import { idOf, isSameObject, type Labels, type ObjectRef, refOf, resourceTypeOf 
 import { type Identity, ownership, parseUrn, ANNOTATIONS } from "../../core/ownership";
 import { isUnknown } from "../../core/unknown";
 import type { Reporter } from "../../engine/report";
-import { aliasesOf, urnOf } from "../../pulumi/sdk";
+import { aliasesOf, urnOf } from "../../pulumi/resources";
 import { readState, type StoredObject } from "../../engine/state";
 import type { AppPlan } from "../shared/kind";
 import type { LiveApp } from "../shared/readiness";

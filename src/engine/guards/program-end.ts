@@ -10,7 +10,7 @@ import { type Program, RANDOM_SUFFIX, readProgram } from "../program";
 import { hasSkippedApply } from "../../pulumi/program-notes";
 import type { Reporter } from "../report";
 import { checkBeforeDeletions } from "../../pulumi/run-end";
-import { perRun } from "../../pulumi/sdk";
+import { perRun } from "../../pulumi/run";
 import { readState } from "../state";
 import { adviceFor, type ObservedDependency, readDependencies } from "./dependencies";
 

@@ -4,7 +4,7 @@ import { sameData } from "../../core/data";
 import { describeObject } from "../../core/objects";
 import { poll } from "../../core/poll";
 import { type Problem, problem } from "../../core/problems";
-import { underMocks } from "../../pulumi/sdk";
+import { underMocks } from "../../pulumi/run";
 import { asClusterError } from "../../kube/errors";
 import { addressSource, gatewaysOf, servingIngress } from "../addons";
 import { type Address, readAddress, readGatewayFaults } from "../cluster/address";

@@ -1,5 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
-import { isSecretConfig } from "../../pulumi/sdk";
+import { isSecretConfig } from "../../pulumi/run";
 import { mapInputs } from "../args/shape";
 import type { KnativeStackArgs } from "../args/stack";
 

@@ -2,7 +2,7 @@
 // cannot delete what it did not create, but a patch can make the Job expire. The Operator then makes it anew.
 import type * as pulumi from "@pulumi/pulumi";
 import { FORCED, FOREIGN_OBJECT, NO_WAIT, registerPatch } from "../../engine/register";
-import { urnOf } from "../../pulumi/sdk";
+import { urnOf } from "../../pulumi/resources";
 import type { Schedule, Step } from "../plan/live/steps";
 import type { StackUpdate } from "./update";
 

@@ -3,7 +3,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { sameData } from "../../core/data";
 import { NAMESPACE } from "../../core/objects";
 import { type KubernetesResource, MANAGED } from "../../engine/register";
-import { urnOf } from "../../pulumi/sdk";
+import { urnOf } from "../../pulumi/resources";
 import type { Plan } from "../plan";
 import type { NamespacePlan } from "../plan/namespaces";
 import { PULL_SECRET } from "../plan/render/registry";

@@ -4,7 +4,7 @@ import { isExact } from "../../catalog/releases";
 import type { Part } from "../../catalog/types";
 import { UNKNOWN } from "../../core/unknown";
 import type { OutputSource } from "../../pulumi/outputs";
-import { underMocks } from "../../pulumi/sdk";
+import { underMocks } from "../../pulumi/run";
 import { effectiveIngressClass } from "../addons";
 import type { Address } from "../cluster/address";
 import { hasUnknownNetwork } from "../model/spec";

@@ -4,7 +4,7 @@ import type { Part } from "../../catalog/types";
 import { isSameObject, LAST_APPLIED, type Patch } from "../../core/objects";
 import { UNKNOWN } from "../../core/unknown";
 import { FORCED, FOREIGN_OBJECT, NO_WAIT, registerPatch } from "../../engine/register";
-import { urnOf } from "../../pulumi/sdk";
+import { urnOf } from "../../pulumi/resources";
 import type { Pending } from "../../kube/health";
 import type { KubeObject } from "../../kube/objects";
 import { partOf } from "../plan";

@@ -5,7 +5,7 @@ import type { AggregatedRole, Part } from "../../catalog/types";
 import { CLUSTER_ROLE, type Manifest } from "../../core/objects";
 import { wouldBeDeleted } from "../../core/ownership";
 import { type KubernetesResource, MANAGED, registerPatch } from "../../engine/register";
-import { awaitOutput } from "../../pulumi/sdk";
+import { awaitOutput } from "../../pulumi/await-output";
 import { partOf } from "../plan";
 import { registerObject } from "./objects";
 import type { StackUpdate } from "./update";

@@ -1,7 +1,7 @@
 // What the rollout gate looks at: the Operator's own Deployments, and each custom resource with its workloads.
 import * as pulumi from "@pulumi/pulumi";
 import { waitUntilReady, type Progress } from "../../engine/readiness-wait";
-import { urnOf } from "../../pulumi/sdk";
+import { urnOf } from "../../pulumi/resources";
 import { FORBIDDEN } from "../../kube/errors";
 import { readMinReplicas, readWorkloads } from "../../kube/workloads";
 import { readOwnedCertificates } from "../cluster/certificates";

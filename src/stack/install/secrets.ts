@@ -4,7 +4,7 @@ import type { Dependency } from "../../core/owned-objects";
 import { hasUnknown } from "../../core/unknown";
 import { waitForDependencies, readDependencies } from "../../engine/guards/dependencies";
 import { checkDependenciesAtEnd } from "../../engine/guards/program-end";
-import { engineAddress } from "../../pulumi/sdk";
+import { engineAddress } from "../../pulumi/run";
 import { servingIngress } from "../addons";
 import { partOf } from "../plan";
 import { scheduleOf } from "../plan/live/cluster-plan";

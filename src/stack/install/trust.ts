@@ -5,7 +5,7 @@ import { isWaived } from "../../core/judge";
 import { poll } from "../../core/poll";
 import { UNKNOWN } from "../../core/unknown";
 import { MANAGED } from "../../engine/register";
-import { hasId } from "../../pulumi/sdk";
+import { hasId } from "../../pulumi/resources";
 import { readIssuedCas } from "../cluster/certificates";
 import { CERT_MANAGER_API, useToTrust } from "../model/certificates";
 import { partOf } from "../plan";

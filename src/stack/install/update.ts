@@ -4,7 +4,7 @@ import { STACK_CLASS } from "../../core/component";
 import type { Manifest } from "../../core/objects";
 import type { ComponentType } from "../../engine/component-type";
 import type { Findings } from "../../engine/preflight";
-import { underMocks } from "../../pulumi/sdk";
+import { underMocks } from "../../pulumi/run";
 import { type Started, startUpdate, type Update } from "../../engine/update";
 import { dataPlaneFilesOf } from "../addons";
 import { readFacts } from "../cluster/read-facts";

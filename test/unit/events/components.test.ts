@@ -3,7 +3,7 @@ import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { afterEach, beforeEach, expect, it } from "vitest";
 import * as knative from "../../../src";
-import { awaitOutput } from "../../../src/pulumi/sdk";
+import { awaitOutput } from "../../../src/pulumi/await-output";
 import { LEAST_ARGS, recordOf } from "./support";
 
 const { KnativeBroker, KnativeChannel, KnativeJobSink, KnativeParallel, KnativePingSource, KnativeResource } = knative;

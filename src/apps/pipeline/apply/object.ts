@@ -23,7 +23,7 @@ import {
   waitForReady,
 } from "../../../engine/register";
 import type { Reporter } from "../../../engine/report";
-import { hasId } from "../../../pulumi/sdk";
+import { hasId } from "../../../pulumi/resources";
 import { isSet } from "../../shared/field-checks";
 import { type AppPlan, type Kind, objectTypeOf, type PlannedObject } from "../../shared/kind";
 import { nameOfTemplate } from "../../pod/contents";

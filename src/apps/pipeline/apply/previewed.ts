@@ -3,7 +3,7 @@ import type * as pulumi from "@pulumi/pulumi";
 import { at, sameData } from "../../../core/data";
 import { hasOurManager, keptByDryRun } from "../../../core/managed-fields";
 import type { KubernetesResource } from "../../../engine/register";
-import { awaitOutput } from "../../../pulumi/sdk";
+import { awaitOutput } from "../../../pulumi/await-output";
 import type { PlannedObject, PreviewedChange } from "../../shared/kind";
 import type { LiveApp } from "../../shared/readiness";
 

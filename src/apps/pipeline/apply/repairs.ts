@@ -2,7 +2,7 @@
 import * as k8s from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
 import { FORCED, FOREIGN_OBJECT, NO_WAIT } from "../../../engine/register";
-import { urnOf } from "../../../pulumi/sdk";
+import { urnOf } from "../../../pulumi/resources";
 import type { Repair } from "../../shared/kind";
 import type { AppUpdate } from "..";
 
