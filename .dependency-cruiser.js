@@ -88,6 +88,12 @@ module.exports = {
       { path: "node_modules/@pulumi/[^/]+/(?!index\\.|package\\.json)" },
     ),
     forbid(
+      "sdk-internals",
+      "Only the adapter in src/pulumi uses the SDK's hidden members.",
+      { pathNot: filesOf("pulumi") },
+      { path: "^src/pulumi/hidden\\.ts" },
+    ),
+    forbid(
       "no-io",
       "This layer does no I/O of its own.",
       { path: WITHOUT_IO.map(filesOf) },

@@ -140,6 +140,6 @@ function construct<T>(
 function typedClass(object: { apiVersion: string }, className: string): ResourceClass | undefined {
   const moduleName = groupOf(object).replace(/(\.authorization)?\.k8s\.io$/, "") || "core";
   const version = object.apiVersion.slice(object.apiVersion.lastIndexOf("/") + 1);
-  const modules = k8s as unknown as Record<string, Record<string, Record<string, ResourceClass>>>;
-  return modules[moduleName]?.[version]?.[className];
+  const versions: Record<string, Record<string, ResourceClass>> | undefined = Reflect.get(k8s, moduleName);
+  return versions?.[version]?.[className];
 }

@@ -1,5 +1,6 @@
 // What a component does differently in a unit test, under Pulumi's `setMocks`.
 import { setImmediate as nextTurn } from "node:timers/promises";
+// eslint-disable-next-line no-restricted-syntax -- This file loads the classes, and constructs none.
 import * as k8s from "@pulumi/kubernetes";
 import { underMocks } from "./run";
 

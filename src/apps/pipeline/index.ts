@@ -76,7 +76,7 @@ export function startApp(
   if (engineAddress()) {
     const dependent = started.update.then(
       ({ report, cluster, plan }) =>
-        cluster && { component, report, cluster, dependencies: cluster.dependencies, earlier: plan.context.earlier },
+        cluster && { component, report, cluster, dependencies: cluster.dependencies, previous: plan.context.earlier },
     );
     checkDependenciesAtEnd(dependent);
   }
@@ -84,6 +84,6 @@ export function startApp(
 }
 
 function asEarlierApp(outputs: Data = {}): PreviousOutputs | undefined {
-  const isWhole = typeof outputs.name === "string" && typeof outputs.namespace === "string";
-  return isWhole ? (outputs as unknown as PreviousOutputs) : undefined;
+  const { name, namespace } = outputs;
+  return typeof name === "string" && typeof namespace === "string" ? { ...outputs, name, namespace } : undefined;
 }

@@ -19,8 +19,8 @@ interface Dependent {
   report: Reporter;
   cluster: ObservedCluster;
   dependencies: ObservedDependency[];
-  /** What the last update that the component finished has recorded. */
-  earlier?: { unretained?: string[] };
+  /** The outputs of the last update that the component finished. Undefined where there was none. */
+  previous: { unretained?: string[] } | undefined;
 }
 
 /** The components that wait for the program's end. */
@@ -61,7 +61,7 @@ async function checkDependency(
   if (!inDoubt || (await program?.has(ref, found?.metadata.uid, dependent.component))) return [];
   const where = { path, subject: ref.name };
   if (!found) {
-    if (!program && !dependent.earlier) return [];
+    if (!program && !dependent.previous) return [];
     const cause = `${user} needs ${describeObject(ref)}, which does not exist${program ? " and is not in the program" : " yet"}`;
     const circumstances = !program || program.mayMake(ref) || dependency.mayAppear ? ["unseen-maker" as const] : [];
     return [problem("prerequisite", { ...where, cause, fix: adviceFor(dependency), circumstances })];
@@ -93,7 +93,7 @@ export function unretainedAmong(dependencies: Dependency[]): string[] {
 
 /** Whether Pulumi deletes an object that the program does not have. */
 async function isDropped(
-  { cluster, earlier, report }: Dependent,
+  { cluster, previous, report }: Dependent,
   { ref }: Dependency,
   found: KubeObject,
   program: Program | undefined,
@@ -103,7 +103,7 @@ async function isDropped(
   if (!program) return ownership(live, cluster) === "ours";
   // The state does not show what has been replaced and is still to be deleted.
   const maker = live.annotations["pulumi.com/autonamed"] ? program.makerOf(ref) : undefined;
-  if (maker) return !maker.retains || earlier?.unretained?.includes(describeObject(ref)) === true;
+  if (maker) return !maker.retains || previous?.unretained?.includes(describeObject(ref)) === true;
   const stored = await readState(report);
   if (!stored) return ownership(live, cluster) !== "foreign";
   return stored.some(({ uid, urn }) => uid === found.metadata.uid && !program.hides(urn));

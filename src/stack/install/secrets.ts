@@ -24,13 +24,13 @@ export function guardSecrets({ component, update: started }: StartedStack): () =
       }));
     const found = cluster && (await readDependencies(cluster.client, dependencies).catch(report.unreadable));
     return cluster && found
-      ? { component, report, cluster, dependencies: found, earlier: scheduleOf(cluster, "serving") && {} }
+      ? { component, report, cluster, dependencies: found, previous: scheduleOf(cluster, "serving") && {} }
       : undefined;
   });
   if (engineAddress()) checkDependenciesAtEnd(dependent);
   return async () => {
     const found = await dependent;
-    if (found?.earlier && !pulumi.runtime.isDryRun())
+    if (found?.previous && !pulumi.runtime.isDryRun())
       await waitForDependencies(await started, "Serving", found.cluster.client, found.dependencies);
   };
 }

@@ -1,9 +1,9 @@
 // What a preview tells of the write to an object that exists.
-import type * as pulumi from "@pulumi/pulumi";
 import { at, sameData } from "../../../core/data";
 import { hasOurManager, keptByDryRun } from "../../../core/managed-fields";
 import type { KubernetesResource } from "../../../engine/register";
 import { awaitOutput } from "../../../pulumi/await-output";
+import { outputNamed } from "../../../pulumi/resources";
 import type { PlannedObject, PreviewedChange } from "../../shared/kind";
 import type { LiveApp } from "../../shared/readiness";
 
@@ -21,7 +21,7 @@ export async function previewedChange(
 
   const keepsGeneration = known && Number(at(value, "generation")) <= Number(live.metadata.generation);
   if (keepsGeneration) return { changesSpec: removed.length > 0, changesTemplate: false };
-  const spec = await awaitOutput((resource as unknown as { spec: pulumi.Output<unknown> }).spec);
+  const spec = await awaitOutput(outputNamed(resource, "spec"));
   return {
     changesSpec: true,
     changesTemplate: !(spec.known && sameData(at(spec.value, "template"), live.spec?.template)),
