@@ -158,10 +158,11 @@ function answersFor(objects: any[]): Map<string, string> {
   return answers;
 }
 
-/** An API server on loopback, on which the applications run and are ready. */
-export async function serveApplications(count: number) {
+/** Starts an API server on loopback, on which the applications run and are ready. Gives a kubeconfig for it. */
+export async function serveApplications(count: number, onRequest?: (url: string) => void) {
   const answers = answersFor(running(manifests(count)));
   const server = createServer((request, response) => {
+    onRequest?.(String(request.url));
     const { pathname, searchParams } = new URL(String(request.url), "http://127.0.0.1");
     const body = answers.get([pathname, ...searchParams.getAll("labelSelector")].join("?"));
     response.writeHead(body ? 200 : 404).end(body ?? "{}");

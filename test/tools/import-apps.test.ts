@@ -6,6 +6,7 @@ import ts from "typescript";
 import { expect, it } from "vitest";
 import { planOf } from "../../src/cli/import/apps/typed";
 import { importApps, statementsOf } from "../../src/cli/import/apps";
+import { SecretArgs } from "../../src/cli/import/secrets";
 import { objectsInText } from "../../src/cli/import/files";
 import { Objects } from "../../src/cli/import/install";
 import { asProgram } from "../../src/cli/import/print";
@@ -72,7 +73,7 @@ it.each(PARTS)(
       file,
       asProgram(
         undefined,
-        imported.flatMap((each) => statementsOf([each], false, new Map(), [])),
+        imported.flatMap((each) => statementsOf([each], false, new SecretArgs(), [])),
         true,
       ),
     );

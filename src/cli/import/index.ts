@@ -14,7 +14,7 @@ import type { Draft } from "./draft";
 import { readObjects } from "./files";
 import { describe, hasInstall, nothingToImport, Objects } from "./install";
 import { arranged, asProgram, asStackConfig, commandToSet, withoutSecretArgs } from "./print";
-import { type SecretArg, withSecretArgs } from "./secrets";
+import { SecretArgs, withSecretArgs } from "./secrets";
 
 export interface ImportOptions extends ClusterOptions {
   output: "typescript" | "yaml" | "json";
@@ -29,7 +29,9 @@ interface Read {
 }
 
 export async function runImport(paths: string[], options: ImportOptions): Promise<void> {
-  const [notes, stamped, secrets] = [[] as string[], [] as string[], new Map<SecretArg, string>()];
+  const notes: string[] = [];
+  const stamped: string[] = [];
+  const secrets = new SecretArgs();
   const { install, apps } = await (paths.length > 0
     ? readFiles(paths, options, notes, stamped)
     : readCluster(options, notes, stamped));
@@ -37,7 +39,7 @@ export async function runImport(paths: string[], options: ImportOptions): Promis
   const isProgram = options.output === "typescript";
   if (options.output === "typescript") {
     const statements = statementsOf(apps, paths.length === 0, secrets, notes);
-    process.stdout.write(asProgram(args, statements, secrets.size > 0));
+    process.stdout.write(asProgram(args, statements, secrets.values.size > 0));
   } else {
     if (!args)
       throw new UserError({
@@ -53,9 +55,9 @@ export async function runImport(paths: string[], options: ImportOptions): Promis
   }
 
   const hidden = new Secrets();
-  for (const value of secrets.values()) hidden.add(value);
+  for (const value of secrets.values.values()) hidden.add(value);
   for (const note of new Set(notes)) tell(`note: ${hidden.redact(note)}`);
-  for (const secret of secrets.keys())
+  for (const secret of secrets.values.keys())
     tell(
       `note: ${secret.path}: this may be a credential, so its value is not printed. Set it with: ${commandToSet(secret, isProgram)}`,
     );

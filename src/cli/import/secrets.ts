@@ -5,6 +5,7 @@ import { ANNOTATIONS } from "../../core/ownership";
 import { pathTo } from "../../core/text";
 import { specDifferences } from "../../stack/model/differences";
 import type { Spec } from "../../stack/model/spec";
+import { Names } from "./names";
 
 /** Stands in the args for a value that goes into the stack's config as a secret. */
 export class SecretArg {
@@ -14,6 +15,20 @@ export class SecretArg {
     /** Its place in the args. */
     readonly path: string,
   ) {}
+}
+
+/** The credentials that were taken out of the args. */
+export class SecretArgs {
+  readonly values = new Map<SecretArg, string>();
+  private readonly keys = new Names("");
+
+  /** `words` lead to the value, and make a key such as `servingControllerApiToken`. A key has only letters and digits. */
+  add(words: string[], path: string, value: string): SecretArg {
+    const telling = words.filter((word) => !/^(spec|config|workloads|env|envVars)$/.test(word));
+    const secret = new SecretArg(this.keys.take(camelCase(telling)), path);
+    this.values.set(secret, value);
+    return secret;
+  }
 }
 
 const CREDENTIAL_TEXTS = [
@@ -64,7 +79,7 @@ function textsIn(value: unknown): string[] {
 type IsCredential = (text: string, key: string, variable?: string) => boolean;
 
 /** Gives an install's args with a `SecretArg` in place of each credential. `secrets` gets those with their values. */
-export function withSecretArgs(args: Data, stamped: string[], secrets: Map<SecretArg, string>): Data {
+export function withSecretArgs(args: Data, stamped: string[], secrets: SecretArgs): Data {
   const isStamped = (text: string): boolean =>
     stamped.some((secret) => text === secret || (secret.length >= SHORTEST_DOUBTED && text.includes(secret)));
   const isCredential: IsCredential = (text, key, variable) => {
@@ -97,7 +112,7 @@ const KNOWN_TOKEN =
   /\b(gh[pousr]_|github_pat_|glpat-|xox[abp]-|sk-|sk_live_|hf_|AKIA|AIza|eyJ)[\w-]{16,}|hooks\.slack\.com\/|\/api\/webhooks\//;
 
 /** The same for an application. Most of its variables are no credentials, so their length alone does not count. */
-export function withAppSecrets(name: string, args: Data, secrets: Map<SecretArg, string>): Data {
+export function withAppSecrets(name: string, args: Data, secrets: SecretArgs): Data {
   const isCredential: IsCredential = (text, key, variable) => {
     if ([KNOWN_TOKEN, ...CREDENTIAL_TEXTS].some((pattern) => pattern.test(text))) return true;
     if (SWITCH.test(text) || /^\$\(\w+\)$/.test(text)) return false;
@@ -107,12 +122,7 @@ export function withAppSecrets(name: string, args: Data, secrets: Map<SecretArg,
   return withoutCredentials(args, [name], isCredential, secrets);
 }
 
-function withoutCredentials(
-  args: Data,
-  start: string[],
-  isCredential: IsCredential,
-  secrets: Map<SecretArg, string>,
-): Data {
+function withoutCredentials(args: Data, start: string[], isCredential: IsCredential, secrets: SecretArgs): Data {
   const visit = (value: unknown, path: string, words: string[], variable?: string): unknown => {
     if (Array.isArray(value)) {
       return value.map((entry, index) => {
@@ -135,19 +145,9 @@ function withoutCredentials(
       );
     if (typeof value !== "string" || PLAIN_ARG.test(path) || !isCredential(value, String(words.at(-1)), variable))
       return value;
-    const secret = new SecretArg(freeKey(words, [...secrets.keys()]), path);
-    secrets.set(secret, value);
-    return secret;
+    return secrets.add(words, path, value);
   };
   return visit(args, "", start) as Data;
-}
-
-/** Such as `servingControllerApiToken`. It has only letters and digits, whatever the user's text holds. */
-function freeKey(words: string[], taken: SecretArg[]): string {
-  const base = camelCase(words.filter((word) => !/^(spec|config|workloads|env|envVars)$/.test(word)));
-  let key = base;
-  for (let count = 2; taken.some((each) => each.key === key); count++) key = base + count;
-  return key;
 }
 
 export function camelCase(words: string[]): string {

@@ -42,7 +42,8 @@ export interface Applications {
 }
 
 /** Without a namespace, those of all. */
-export async function readApplications(client: ClusterClient, namespace: string | undefined): Promise<Applications> {
+export async function readApplications(cluster: ClusterClient, namespace: string | undefined): Promise<Applications> {
+  const client = readingOnce(cluster);
   const { objects, forbidden } = await listApplications(client, namespace);
   if (objects.length === 0 && forbidden.length > 0) throw new ClusterError(`you may not list ${listed(forbidden, 3)}`);
   const revisions = new Map(
@@ -57,6 +58,21 @@ export async function readApplications(client: ClusterClient, namespace: string 
   );
   const keyOf = (each: ApplicationStatus): string => [each.namespace, each.kind, each.name].join(" ");
   return { applications: applications.sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1)), forbidden };
+}
+
+/**
+ * The same client, except that it asks for each path only once. Every Broker looks through the Triggers of its namespace,
+ * and every source through the Deployments, so without this the time would grow with the square of the applications.
+ */
+function readingOnce(client: ClusterClient): ClusterClient {
+  const answers = new Map<string, Promise<unknown>>();
+  const get = (path: string, timeoutMs?: number, accept?: string): Promise<unknown> => {
+    const key = `${path} ${accept}`;
+    const answer = answers.get(key) ?? client.get(path, timeoutMs, accept);
+    answers.set(key, answer);
+    return answer;
+  };
+  return Object.assign(Object.create(client) as ClusterClient, { get });
 }
 
 async function lookAt(

@@ -1,7 +1,7 @@
 // The applications of an input, as the statements of a program.
 import type { Objects } from "../install";
 import type { Statement } from "../print";
-import { type SecretArg, withAppSecrets } from "../secrets";
+import { type SecretArgs, withAppSecrets } from "../secrets";
 import { type Imported, withDomains } from "./domains";
 import { linked } from "./links";
 import { takeApps } from "./read";
@@ -20,12 +20,7 @@ export function importApps(objects: Objects, notes: string[]): Imported[] {
 }
 
 /** `secrets` gets the credentials. `adopt` is for applications that run already. */
-export function statementsOf(
-  all: Imported[],
-  adopt: boolean,
-  secrets: Map<SecretArg, string>,
-  notes: string[],
-): Statement[] {
+export function statementsOf(all: Imported[], adopt: boolean, secrets: SecretArgs, notes: string[]): Statement[] {
   const hidden = all.map(({ app, args }) => ({ app, args: withAppSecrets(app.name, args, secrets) }));
   return linked(hidden, notes).map(({ app, args, resourceName, variable }) => {
     const rank = (key: string): number =>

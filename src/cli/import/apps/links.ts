@@ -5,9 +5,9 @@ import { RESOURCE_CLASS } from "../../../apps/resource";
 import { type Data, isData, mapValues, pick } from "../../../core/data";
 import { mapAt } from "../../../core/marks";
 import type { ObjectRef } from "../../../core/objects";
-import { unusedName } from "../../../core/text";
 import { at } from "../../summary/preview";
 import { describe } from "../install";
+import { Names } from "../names";
 import { Code } from "../print";
 import { camelCase, SecretArg } from "../secrets";
 import type { Imported } from "./domains";
@@ -29,7 +29,9 @@ export function linked(all: Imported[], notes: string[]): Linked[] {
     all.map((each) => [keyOf({ ...each.app.kind, ...pick(each.app, ["name", "namespace"]) }), each]),
   );
   const variables = new Map<Imported, string>();
-  const [done, open] = [new Map<Imported, Data>(), new Set<Imported>()];
+  const variableNames = new Names("");
+  const done = new Map<Imported, Data>();
+  const open = new Set<Imported>();
 
   const visit = (user: Imported): void => {
     if (done.has(user)) return;
@@ -50,7 +52,7 @@ export function linked(all: Imported[], notes: string[]): Linked[] {
         return void notes.push(`${cause}. To create them anew, leave that out of the first update.`);
       }
       visit(target);
-      if (!variables.has(target)) variables.set(target, freeVariable(target.app, [...variables.values()]));
+      if (!variables.has(target)) variables.set(target, newVariable(target.app, variableNames));
       return variables.get(target);
     };
     const args = withVariables(user, variableFor);
@@ -59,14 +61,13 @@ export function linked(all: Imported[], notes: string[]): Linked[] {
   };
   all.forEach(visit);
 
-  const names = new Map<string, string[]>();
+  const names = new Map<string, Names>();
   return [...done].map(([each, args]) => {
     const { name, namespace, kind } = each.app;
-    const taken = names.get(kind.className) ?? [];
-    const resourceName = taken.includes(name)
-      ? unusedName(`${name}-${kind.className === RESOURCE_CLASS ? kind.kind.toLowerCase() : namespace}`, taken)
-      : name;
-    names.set(kind.className, [...taken, resourceName]);
+    const ofClass = names.get(kind.className) ?? new Names("-");
+    names.set(kind.className, ofClass);
+    const qualifier = kind.className === RESOURCE_CLASS ? kind.kind.toLowerCase() : namespace;
+    const resourceName = ofClass.take(ofClass.has(name) ? `${name}-${qualifier}` : name);
     return {
       app: each.app,
       resourceName,
@@ -111,10 +112,7 @@ function withVariables({ app, args }: Imported, variableFor: (ref: unknown) => s
   return mapAt(result, ["spec"], inRawSpec) as Data;
 }
 
-function freeVariable({ name, kind }: App, taken: string[]): string {
+function newVariable({ name, kind }: App, names: Names): string {
   const plain = camelCase([name]).replace(/^(?=\d|$)/, kind.kind.toLowerCase().replace(/\W/g, ""));
-  const base = TAKEN.test(plain) || taken.includes(plain) ? camelCase([plain, kind.kind]) : plain;
-  let free = base;
-  for (let count = 2; taken.includes(free); count++) free = base + count;
-  return free;
+  return names.take(TAKEN.test(plain) || names.has(plain) ? camelCase([plain, kind.kind]) : plain);
 }
