@@ -202,7 +202,8 @@ for (const [name, table] of Object.entries(tables)) {
     Object.entries(table).sort(([a], [b]) => (a < b ? -1 : 1)),
   );
 }
-const specs = deriveSpecs(bundledCrds(`knative-v${versions.at(-1)}`));
+const newestTag = `knative-v${versions.at(-1)}`;
+const specs = deriveSpecs(bundledCrds(newestTag), (path) => git("show", `${newestTag}:vendor/${path}`));
 write("spec-fields", specs.rows);
 writeFileSync(join(output, "spec-types.ts"), specs.types);
 console.log(`Catalogued ${versions.length} releases, ${versions[0]} to ${versions.at(-1)}.`);

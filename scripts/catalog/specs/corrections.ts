@@ -1,21 +1,14 @@
-// Where the CRDs and Kubernetes' typings say more or less than the webhooks take. This is the one hand-written part of the tables.
+// Where the CRDs and Kubernetes' types say more or less than the webhooks take. This is the one hand-written part of the tables.
 import { pick } from "../../../src/core/data";
 import { type Definitions, nameIn, type Type } from "./definitions";
 
 const TEXT_MAP: Type = { map: "string" };
-const QUANTITY = "int-or-string";
 
 export function correct(definitions: Definitions): void {
   const fieldsOf = (name: string): Record<string, Type> => definitions.named(name).fields;
   const set = (name: string, fields: Record<string, Type>): void => void Object.assign(fieldsOf(name), fields);
   const remove = (name: string, ...keys: string[]): void => keys.forEach((key) => delete fieldsOf(name)[key]);
   const insistOn = (name: string, ...keys: string[]): void => void (definitions.named(name).required = keys);
-
-  // The typings call a quantity a string, but `cpu: 1` is valid too.
-  for (const name of ["ResourceRequirements", "ServingResourceRequirements"])
-    set(name, { limits: { map: QUANTITY }, requests: { map: QUANTITY } });
-  set("ResourceFieldSelector", { divisor: QUANTITY });
-  set("EmptyDirVolumeSource", { sizeLimit: QUANTITY });
 
   // Kubernetes refuses these in the template of a pod.
   remove("PodSpec", "ephemeralContainers");

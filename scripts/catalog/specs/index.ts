@@ -4,7 +4,7 @@ import { type Crd, specOf } from "../crd";
 import { correct } from "./corrections";
 import { Definitions } from "./definitions";
 import { addSpec } from "./knative";
-import { addKubernetesTypes } from "./kubernetes";
+import { addKubernetesTypes, type ReadVendored } from "./kubernetes";
 import { tableRows, typesModule } from "./output";
 
 /** The CRD and the version that each spec is read from. */
@@ -26,9 +26,9 @@ const SPECS: Record<string, [crd: string, version: string]> = {
 };
 
 /** The rows of data/spec-fields.json, and the text of data/spec-types.ts. */
-export function deriveSpecs(crds: Crd[]): { rows: [string, StoredObject][]; types: string } {
+export function deriveSpecs(crds: Crd[], readVendored: ReadVendored): { rows: [string, StoredObject][]; types: string } {
   const definitions = new Definitions();
-  addKubernetesTypes(definitions, ["batch.v1.Job"]);
+  addKubernetesTypes(definitions, "Job", readVendored);
   for (const [specName, [crdName, version]] of Object.entries(SPECS)) {
     const crd = crds.find(({ metadata }) => metadata.name === crdName);
     if (!crd) throw new Error(`The release has no CRD ${crdName}`);

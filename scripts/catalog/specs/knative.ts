@@ -78,7 +78,7 @@ function allowedByServing(definitions: Definitions, listed: FieldType, whole: Ty
     return { list: allowedByServing(definitions, listed.list, entry) };
   }
   const name = nameIn(whole);
-  if (!name) throw new Error(`@pulumi/kubernetes lacks Serving's object with ${Object.keys(listed.fields).join(", ")}`);
+  if (!name) throw new Error(`Kubernetes lacks Serving's object with ${Object.keys(listed.fields).join(", ")}`);
   const definition = definitions.named(name);
   const fields = mapValues(listed.fields, (inner, key) => allowedByServing(definitions, inner, definition.fields[key]));
   if (isDeepStrictEqual(fields, definition.fields)) return { named: name };

@@ -1,46 +1,70 @@
-// Reads Kubernetes' own types, such as a pod and a Job, from the typings of @pulumi/kubernetes.
-import { readFileSync } from "node:fs";
-import ts from "typescript";
-import type { Definitions, Type } from "./definitions";
+// Reads Kubernetes' own types, such as a pod and a Job, from the Go source that a Knative release vendors.
+// The webhooks decode a spec into these very types, so they know no field that a later Kubernetes has added.
+import { type Definitions, nameIn, type Type } from "./definitions";
 
-/** Defines the types `roots`, such as `batch.v1.Job`, and all that they contain. Each is named without its group and version. */
-export function addKubernetesTypes(definitions: Definitions, roots: string[]): void {
-  const file = require.resolve("@pulumi/kubernetes/types/output.d.ts");
-  const source = ts.createSourceFile(file, readFileSync(file, "utf8"), ts.ScriptTarget.Latest);
-  const interfaces = new Map(interfacesIn(source, []));
+/** Gives the text of a file under `vendor/`. */
+export type ReadVendored = (path: string) => string;
 
-  function define(fullName: string): Type {
-    const name = fullName.slice(fullName.lastIndexOf(".") + 1);
-    const declaration = interfaces.get(fullName);
-    if (!declaration) throw new Error(`@pulumi/kubernetes has no type ${fullName}`);
-    if (!definitions.has(name)) {
-      const fields: Record<string, Type> = {};
-      definitions.set(name, { fields, kubernetes: fullName });
-      for (const member of declaration.members.filter(ts.isPropertySignature))
-        fields[member.name.getText(source)] = typeOf(member.type);
-    }
+/** The Go packages, by the names that @pulumi/kubernetes has for them. */
+const FILES = {
+  "core.v1": "k8s.io/api/core/v1/types.go",
+  "batch.v1": "k8s.io/api/batch/v1/types.go",
+  "meta.v1": "k8s.io/apimachinery/pkg/apis/meta/v1/types.go",
+};
+
+/** Go's own types, and those of Kubernetes that are written as a single value. */
+const SCALARS: Record<string, Type> = {
+  string: "string",
+  bool: "boolean",
+  int32: "integer",
+  int64: "integer",
+  IntOrString: "int-or-string",
+  Quantity: "int-or-string",
+  Time: "string",
+  UID: "string",
+  FieldsV1: "any",
+};
+
+/** Matches `type Probe struct { … }` and `type Protocol string`. */
+const DECLARATION = /^type (\w+) (?:struct \{$([^]*?)^\}|(\S+))/gm;
+
+/** Matches a struct's line ``Ports []ContainerPort `json:"ports,omitempty"` ``. An embedded struct has no name in JSON. */
+const FIELD = /^\t(?:\w+ +)?(\S+) +`json:"(\w*)[,"]/gm;
+
+/** Defines the type `root`, such as `Job`, and all types that it contains. */
+export function addKubernetesTypes(definitions: Definitions, root: string, read: ReadVendored): void {
+  const declarations = new Map(
+    Object.entries(FILES).flatMap(([group, path]) =>
+      [...read(path).matchAll(DECLARATION)].map(([, name, struct, alias]) => [name, { group, struct, alias }] as const),
+    ),
+  );
+
+  function typeOf(goType: string): Type {
+    const [, entry] = /^\[\](.+)/.exec(goType) ?? [];
+    if (entry) return { list: typeOf(entry) };
+    const [, value] = /^map\[.+?\](.+)/.exec(goType) ?? [];
+    if (value) return { map: typeOf(value) };
+
+    // `*metav1.LabelSelector` gives `LabelSelector`.
+    const name = goType.replace(/^\*?(\w+\.)?/, "");
+    if (SCALARS[name]) return SCALARS[name];
+    const declaration = declarations.get(name);
+    if (!declaration) throw new Error(`Kubernetes' source has no type ${goType} in the files that are read`);
+    if (declaration.alias) return typeOf(declaration.alias);
+    if (!definitions.has(name))
+      definitions.set(name, { fields: fieldsOf(declaration.struct), kubernetes: `${declaration.group}.${name}` });
     return { named: name };
   }
 
-  function typeOf(node: ts.TypeNode | undefined): Type {
-    if (!node) return "any";
-    if (ts.isArrayTypeNode(node)) return { list: typeOf(node.elementType) };
-    if (ts.isTypeLiteralNode(node)) return { map: typeOf(node.members.find(ts.isIndexSignatureDeclaration)?.type) };
-    const text = node.getText(source);
-    if (ts.isTypeReferenceNode(node)) return define(text.replace(/^outputs\./, ""));
-    // Every number in a pod or a Job is whole.
-    if (text === "number") return "integer";
-    if (text === "number | string") return "int-or-string";
-    if (text === "string" || ts.isLiteralTypeNode(node)) return "string";
-    return text === "boolean" ? "boolean" : "any";
+  function fieldsOf(struct = ""): Record<string, Type> {
+    const fields: Record<string, Type> = {};
+    for (const [, goType = "", key] of struct.matchAll(FIELD)) {
+      const type = typeOf(goType);
+      if (key) fields[key] = type;
+      else Object.assign(fields, definitions.named(String(nameIn(type))).fields);
+    }
+    return fields;
   }
 
-  roots.forEach(define);
-}
-
-function* interfacesIn(node: ts.Node, namespaces: string[]): Iterable<[fullName: string, ts.InterfaceDeclaration]> {
-  if (ts.isInterfaceDeclaration(node)) yield [[...namespaces, node.name.text].join("."), node];
-  else if (ts.isModuleDeclaration(node) && node.body) yield* interfacesIn(node.body, [...namespaces, node.name.text]);
-  else if (ts.isSourceFile(node) || ts.isModuleBlock(node))
-    for (const statement of node.statements) yield* interfacesIn(statement, namespaces);
+  typeOf(root);
 }
