@@ -6,9 +6,8 @@ import { appFields } from "../../src/apps/shared/args";
 import { deploy } from "../../src/apps/components/deploy";
 import { optionsFor } from "../../src/apps/pipeline/links";
 import { destination } from "../../src/apps/shared/destination";
-import { DESTINATION } from "../../src/apps/eventing/shared/fields";
 import { eventingKind, SINK_REQUIRED } from "../../src/apps/eventing/shared/record";
-import { TEXT } from "../../src/apps/shared/field-types";
+import { FIELDS } from "../../src/catalog/spec-fields";
 import { summarize } from "../../src/cli/summary";
 import { parsePreview } from "../../src/cli/summary/preview";
 import { typeToken } from "../../src/core/component";
@@ -29,7 +28,7 @@ const REDIS_SOURCE = eventingKind({
   kind: "RedisStreamSource",
   plural: "redisstreamsources",
   shape: fields({ ...appFields, stream: text, sink: destination }),
-  fields: { stream: TEXT, sink: DESTINATION },
+  fields: { stream: "string", sink: FIELDS.Destination },
   required: SINK_REQUIRED,
   outputs: {},
 });

@@ -26,7 +26,10 @@ const SPECS: Record<string, [crd: string, version: string]> = {
 };
 
 /** The rows of data/spec-fields.json, and the text of data/spec-types.ts. */
-export function deriveSpecs(crds: Crd[], readVendored: ReadVendored): { rows: [string, StoredObject][]; types: string } {
+export function deriveSpecs(
+  crds: Crd[],
+  readVendored: ReadVendored,
+): { rows: [string, StoredObject][]; types: string } {
   const definitions = new Definitions();
   addKubernetesTypes(definitions, "Job", readVendored);
   for (const [specName, [crdName, version]] of Object.entries(SPECS)) {

@@ -2,19 +2,17 @@
 import type * as k8s from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
 import { z } from "zod";
-import { at, type Data } from "../../core/data";
+import { FIELDS } from "../../catalog/spec-fields";
 import { invalid } from "../../core/problems";
 import * as is from "../../core/shapes";
 import { fields, input, inputObject, type Of } from "../../core/shapes";
 import { pathTo } from "../../core/text";
 import { type FilterArgs, filters, type SourceArgs, sourceFields } from "./shared/args";
-import { ALL_FILTERS, SOURCE } from "./shared/fields";
 import { DEPLOYMENT_READINESS } from "./shared/readiness";
 import { eventingKind, SINK_REQUIRED } from "./shared/record";
 import { checkSelector } from "./shared/validation";
-import { all, object, objects, TEXT } from "../shared/field-types";
 import { checkChoice, checkGiven, isSet, known, neverReady } from "../shared/field-checks";
-import { SELECTOR } from "../pod/fields";
+import type { ApiServerSourceSpec } from "../shared/specs";
 import { ACCESS_TYPES, accountName, inspectWatched, renderAccess } from "./watch-access";
 
 /** What an ApiServerSource's events hold. */
@@ -79,31 +77,13 @@ const shape = fields({
   serviceAccountName: input(is.objectName),
 } satisfies Of<KnativeApiServerSourceArgs>);
 
-interface Spec {
-  resources?: Partial<WatchedArgs>[];
-  owner?: Partial<ObjectKindArgs>;
-  mode?: string;
-  filters?: Data[];
-  namespaceSelector?: Data;
-}
-
-const KIND = all(TEXT, "apiVersion kind");
-
 export const API_SERVER_SOURCE = eventingKind({
   className: "KnativeApiServerSource",
   apiVersion: "sources.knative.dev/v1",
   kind: "ApiServerSource",
   plural: "apiserversources",
   shape,
-  fields: {
-    ...{ ...SOURCE, ...all(TEXT, "mode serviceAccountName") },
-    ...{
-      resources: objects({ ...KIND, selector: SELECTOR }),
-      owner: object(KIND),
-      namespaceSelector: SELECTOR,
-      filters: ALL_FILTERS,
-    },
-  },
+  fields: FIELDS.ApiServerSourceSpec.fields,
   required: { ...SINK_REQUIRED, resources: 'Name what to watch, such as [{ apiVersion: "v1", kind: "Pod" }].' },
   defaults: { mode: "Reference" },
   readiness: DEPLOYMENT_READINESS,
@@ -113,12 +93,11 @@ export const API_SERVER_SOURCE = eventingKind({
       serviceAccountName: bringsAccount(settings) ? accountName(settings.name ?? context.name) : undefined,
     },
   }),
-  *validate({ resources, owner, mode, filters: given, namespaceSelector }: Spec, rules) {
+  *validate({ resources, owner, mode, filters: given, namespaceSelector }: ApiServerSourceSpec, rules) {
     yield* checkChoice(mode, "spec.mode", Object.values(EventMode));
-    for (const [each, path] of [
-      ...known(resources, "spec.resources"),
-      ...(isSet(owner) ? [[owner, "spec.owner"] as const] : []),
-    ]) {
+    const kinds = known(resources, "spec.resources");
+    if (isSet(owner)) kinds.push([owner, "spec.owner"]);
+    for (const [each, path] of kinds) {
       yield* checkGiven(each, path, ["kind"]);
       yield* checkGiven(each, path, ["apiVersion"], neverReady);
       if (/\/.*\//.test(each.apiVersion ?? ""))
@@ -127,7 +106,7 @@ export const API_SERVER_SOURCE = eventingKind({
           "this has more than a group and a version",
           'Write it like "apps/v1".',
         );
-      yield* checkSelector(at(each, "selector"), pathTo(path, "selector"), neverReady);
+      yield* checkSelector(each.selector, pathTo(path, "selector"), neverReady);
     }
     yield* checkSelector(namespaceSelector, "spec.namespaceSelector", neverReady);
     const flag = "new-apiserversource-filters";

@@ -1,6 +1,7 @@
 // The record of a Broker.
 import type * as pulumi from "@pulumi/pulumi";
 import { BUILT_IN_BROKER_CLASS, defaultDeliveryIn, SHIPPED_RETRIES } from "../../catalog/config/tables/brokers";
+import { FIELDS } from "../../catalog/spec-fields";
 import { at } from "../../core/data";
 import { invalid, problem, type Problems } from "../../core/problems";
 import * as is from "../../core/shapes";
@@ -18,7 +19,6 @@ import {
   withRetries,
 } from "./shared/delivery";
 import { reference, type ReferenceArgs } from "../shared/destination";
-import { DELIVERY, REFERENCE } from "./shared/fields";
 import { EVENTING_READINESS } from "./shared/readiness";
 import { addressOutput, eventingKind } from "./shared/record";
 import {
@@ -28,11 +28,12 @@ import {
   pendingSubscriptions,
   repairSubscriptions,
 } from "./shared/subscriptions";
-import { checkReference, type GivenDestination } from "./shared/validation";
+import { checkReference } from "./shared/validation";
 import { isSet } from "../shared/field-checks";
 import type { AppContext, PlannedObject } from "../shared/kind";
 import { doubtful } from "../shared/readiness";
 import { readSection } from "../shared/knative-config";
+import type { BrokerSpec } from "../shared/specs";
 import {
   checkTopic,
   type KafkaBrokerArgs,
@@ -80,7 +81,7 @@ export const BROKER = eventingKind({
     kafka: kafkaTopic,
     delivery,
   } satisfies Of<KnativeBrokerArgs>),
-  fields: { config: REFERENCE, delivery: DELIVERY },
+  fields: FIELDS.BrokerSpec.fields,
   configured: {
     config: { apiVersion: "v1", kind: "ConfigMap", name: SHIPPED_CONFIG, namespace: "knative-eventing" },
     delivery: SHIPPED_RETRIES,
@@ -103,8 +104,7 @@ export const BROKER = eventingKind({
       spec: { config },
     };
   },
-  validate: ({ config }: { config?: GivenDestination["ref"] }, rules) =>
-    isSet(config) ? checkReference(config, "spec.config", rules) : [],
+  validate: ({ config }: BrokerSpec, rules) => (isSet(config) ? checkReference(config, "spec.config", rules) : []),
   complete: (own, context) =>
     withRetries(own, context.retries ?? retriesIn(defaultDelivery(own, context)), context.live),
   *check({ kafka, config }, { metadata }, context) {

@@ -1,12 +1,12 @@
 // The record of a Channel.
 import type * as pulumi from "@pulumi/pulumi";
-import { at, type Data } from "../../core/data";
+import { FIELDS } from "../../catalog/spec-fields";
 import { fields, type Of } from "../../core/shapes";
 import { type AppArgs, appFields } from "../shared/args";
+import type { ChannelSpec } from "../shared/specs";
 import { delivery, type DeliveryArgs, retriesIn } from "./shared/delivery";
 import { channelTemplate, type ChannelTemplateArgs } from "./shared/args";
 import { checkChannelKind, FIXED_TEMPLATE, IN_MEMORY } from "./shared/channels";
-import { CHANNEL_TEMPLATE, DELIVERY } from "./shared/fields";
 import { checkSameNamespace } from "./shared/owner";
 import { addressOutput, eventingKind } from "./shared/record";
 
@@ -24,13 +24,13 @@ export const CHANNEL = eventingKind({
   kind: "Channel",
   plural: "channels",
   shape: fields({ ...appFields, channelTemplate, delivery } satisfies Of<KnativeChannelArgs>),
-  fields: { channelTemplate: CHANNEL_TEMPLATE, delivery: DELIVERY },
+  fields: FIELDS.ChannelSpec.fields,
   configured: { channelTemplate: IN_MEMORY },
   holdsEvents: true,
   immutable: [FIXED_TEMPLATE, { keys: ["spec", "delivery"] }],
-  validate: (spec: Data, _, { metadata }) =>
+  validate: (spec: ChannelSpec, _, { metadata }) =>
     checkSameNamespace(
-      at(spec, "delivery", "deadLetterSink", "ref", "namespace") as string | undefined,
+      spec.delivery?.deadLetterSink?.ref?.namespace,
       metadata.namespace,
       "spec.delivery.deadLetterSink",
       "Channel",

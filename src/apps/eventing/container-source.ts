@@ -1,7 +1,7 @@
 // The record of a ContainerSource.
+import { FIELDS } from "../../catalog/spec-fields";
 import { fields, type Of } from "../../core/shapes";
 import { type SourceArgs, sourceFields } from "./shared/args";
-import { SOURCE } from "./shared/fields";
 import { DEPLOYMENT_READINESS } from "./shared/readiness";
 import { eventingKind, SINK_REQUIRED } from "./shared/record";
 import { podWithoutDefaults } from "../pod/to-args";
@@ -17,7 +17,7 @@ export const CONTAINER_SOURCE = eventingKind({
   kind: "ContainerSource",
   plural: "containersources",
   shape: fields({ ...sourceFields, ...appPodFields } satisfies Of<KnativeContainerSourceArgs>),
-  fields: { ...SOURCE, template: "any" },
+  fields: FIELDS.ContainerSourceSpec.fields,
   required: SINK_REQUIRED,
   readiness: DEPLOYMENT_READINESS,
   ...podAt([]),

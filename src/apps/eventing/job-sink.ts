@@ -1,13 +1,14 @@
 // The record of a JobSink.
 import type * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
+import { FIELDS } from "../../catalog/spec-fields";
 import { at, type Data, nested, tidy } from "../../core/data";
 import { fields, flag, type Of } from "../../core/shapes";
 import { pathTo } from "../../core/text";
 import { type AppArgs, appFields } from "../shared/args";
 import { addressOutput, eventingKind } from "./shared/record";
-import { all, FLAG, NUMBER, object, TEXT } from "../shared/field-types";
 import { checkChoice, checkRange, MOST_INT32, neverReady } from "../shared/field-checks";
+import type { JobSinkSpec } from "../shared/specs";
 import { count } from "../pod/args";
 import { podWithoutDefaults } from "../pod/to-args";
 import { type AppPodArgs, appPodFields } from "../pod/pod-args";
@@ -35,20 +36,6 @@ const DEFAULT_TTL_SECONDS = 3600;
 const JOB_SPEC = ["job", "spec"];
 const TTL = [...JOB_SPEC, "ttlSecondsAfterFinished"];
 
-const JOB = object({
-  ...all(TEXT, "apiVersion kind"),
-  ...all("any", "metadata status"),
-  spec: object({
-    ...all(
-      NUMBER,
-      "activeDeadlineSeconds backoffLimit backoffLimitPerIndex completions maxFailedIndexes parallelism ttlSecondsAfterFinished",
-    ),
-    ...all(TEXT, "completionMode managedBy podReplacementPolicy"),
-    ...all(FLAG, "manualSelector suspend"),
-    ...all("any", "podFailurePolicy selector successPolicy template"),
-  }),
-});
-
 const pod = podAt(JOB_SPEC, { containerName: "main", restartPolicy: "Never" });
 
 const shape = fields({
@@ -63,7 +50,7 @@ export const JOB_SINK = eventingKind({
   kind: "JobSink",
   plural: "jobsinks",
   shape,
-  fields: { job: JOB },
+  fields: FIELDS.JobSinkSpec.fields,
   places: {
     completions: [...JOB_SPEC, "completions"],
     parallelism: [...JOB_SPEC, "parallelism"],
@@ -84,11 +71,16 @@ export const JOB_SINK = eventingKind({
       ? [{ from: [["spec", ...TTL]], args: { keepJobs: true }, always: true }]
       : []),
   ],
-  *validate(spec: Data) {
+  *validate(spec: JobSinkSpec) {
     for (const field of ["completions", "parallelism", "backoffLimit", "ttlSecondsAfterFinished"])
       yield* checkRange(at(spec, ...JOB_SPEC, field), pathTo("spec", ...JOB_SPEC, field), 0, MOST_INT32, neverReady);
     const keys = [...JOB_SPEC, "template", "spec", "restartPolicy"];
-    yield* checkChoice(at(spec, ...keys) as string, pathTo("spec", ...keys), ["Never", "OnFailure"], neverReady);
+    yield* checkChoice(
+      spec.job?.spec?.template?.spec?.restartPolicy,
+      pathTo("spec", ...keys),
+      ["Never", "OnFailure"],
+      neverReady,
+    );
   },
   withoutDefaults({ spec, ...stored }) {
     const { spec: ofJob = {}, ...job } = tidy(spec.job ?? {}) as Data;

@@ -1,6 +1,7 @@
 // The record of a KafkaSink.
 import type * as pulumi from "@pulumi/pulumi";
 import { z } from "zod";
+import { FIELDS } from "../../catalog/spec-fields";
 import * as is from "../../core/shapes";
 import { fields, input, type Of } from "../../core/shapes";
 import { pathTo } from "../../core/text";
@@ -8,8 +9,8 @@ import { type AppArgs, appFields } from "../shared/args";
 import { hostPorts } from "./shared/args";
 import { checkServers, SERVERS_REQUIRED } from "./shared/kafka";
 import { addressOutput, eventingKind } from "./shared/record";
-import { all, NUMBER, object, TEXT, TEXTS } from "../shared/field-types";
 import { checkChoice, checkRange, ignored } from "../shared/field-checks";
+import type { KafkaSinkSpec } from "../shared/specs";
 import { count } from "../pod/args";
 
 /** How an event is written into its record. */
@@ -48,25 +49,13 @@ export const KAFKA_SINK = eventingKind({
     contentMode: input(z.enum(ContentMode)),
     authSecret: input(is.objectName),
   } satisfies Of<KnativeKafkaSinkArgs>),
-  fields: {
-    ...{
-      bootstrapServers: TEXTS,
-      ...all(TEXT, "topic contentMode"),
-      ...all(NUMBER, "numPartitions replicationFactor"),
-    },
-    auth: object({ secret: object({ ref: object({ name: TEXT }, "name") }) }),
-  },
+  fields: FIELDS.KafkaSinkSpec.fields,
   places: { partitions: ["numPartitions"], authSecret: ["auth", "secret", "ref", "name"] },
   required: { ...SERVERS_REQUIRED, topic: "Name the topic to write to." },
   defaults: { contentMode: "binary" },
   holdsEvents: true,
   immutable: ["topic", "numPartitions", "replicationFactor"].map((field) => ({ keys: ["spec", field] })),
-  *validate(spec: {
-    contentMode?: string;
-    bootstrapServers?: string[];
-    numPartitions?: number;
-    replicationFactor?: number;
-  }) {
+  *validate(spec: KafkaSinkSpec) {
     yield* checkChoice(spec.contentMode, "spec.contentMode", Object.values(ContentMode));
     yield* checkServers(spec.bootstrapServers, "spec.bootstrapServers");
     const sizes = ["numPartitions", "replicationFactor"] as const;

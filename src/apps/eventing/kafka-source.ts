@@ -2,6 +2,7 @@
 import type * as k8s from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
 import { z } from "zod";
+import { FIELDS } from "../../catalog/spec-fields";
 import { at, type Data, mapValues, tidy } from "../../core/data";
 import { invalid } from "../../core/problems";
 import * as is from "../../core/shapes";
@@ -9,11 +10,10 @@ import { fields, input, keysOf, type Of } from "../../core/shapes";
 import { UNKNOWN } from "../../core/unknown";
 import { delivery, type DeliveryArgs } from "./shared/delivery";
 import { hostPorts, type SourceArgs, sourceFields } from "./shared/args";
-import { DELIVERY, SOURCE } from "./shared/fields";
 import { checkServers, SERVERS_REQUIRED } from "./shared/kafka";
 import { eventingKind, SINK_REQUIRED } from "./shared/record";
-import { all, FLAG, NUMBER, object, TEXT, TEXTS } from "../shared/field-types";
 import { checkChoice } from "../shared/field-checks";
+import type { KafkaSourceSpec } from "../shared/specs";
 import { count } from "../pod/args";
 
 /** Where a new consumer group starts to read. */
@@ -78,8 +78,6 @@ export interface KnativeKafkaSourceArgs extends SourceArgs {
 
 const SECURITY = { sasl: "user password type", tls: "caCert cert key" };
 
-const secretKey = object({ secretKeyRef: object({ ...all(TEXT, "name key"), optional: FLAG }, "key") });
-
 export const KAFKA_SOURCE = eventingKind({
   className: "KnativeKafkaSource",
   // Its CRD serves v1 too, but stores this version up to 1.23.
@@ -100,11 +98,7 @@ export const KAFKA_SOURCE = eventingKind({
     sasl: fields({ user: is.crdObject, password: is.crdObject, type: is.crdObject } satisfies Of<KafkaSaslArgs>),
     tls: fields({ caCert: is.crdObject, cert: is.crdObject, key: is.crdObject } satisfies Of<KafkaTlsArgs>),
   } satisfies Of<KnativeKafkaSourceArgs>),
-  fields: {
-    ...{ ...SOURCE, ...all(TEXTS, "bootstrapServers topics"), ...all(TEXT, "consumerGroup initialOffset ordering") },
-    ...{ consumers: NUMBER, delivery: DELIVERY },
-    net: object(mapValues(SECURITY, (names) => object({ enable: FLAG, ...all(secretKey, names) }))),
-  },
+  fields: FIELDS.KafkaSourceSpec.fields,
   required: { ...SINK_REQUIRED, ...SERVERS_REQUIRED, topics: "Name the topics to read." },
   defaults: { consumers: 1, initialOffset: "latest", ordering: "ordered", net: {} },
   // Its consumer group goes with it, and so the place up to which the topics were read.
@@ -119,7 +113,7 @@ export const KAFKA_SOURCE = eventingKind({
     });
     return { spec: { net } };
   },
-  *validate(spec: { initialOffset?: string; ordering?: string; bootstrapServers?: string[]; delivery?: Data }) {
+  *validate(spec: KafkaSourceSpec) {
     yield* checkChoice(spec.initialOffset, "spec.initialOffset", Object.values(InitialOffset));
     yield* checkChoice(spec.ordering, "spec.ordering", Object.values(Ordering));
     yield* checkServers(spec.bootstrapServers, "spec.bootstrapServers");

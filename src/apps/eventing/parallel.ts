@@ -1,6 +1,6 @@
 // The record of a Parallel.
 import type * as pulumi from "@pulumi/pulumi";
-import type { Data } from "../../core/data";
+import { FIELDS } from "../../catalog/spec-fields";
 import * as is from "../../core/shapes";
 import { fields, inputObject, type Of } from "../../core/shapes";
 import { type AppArgs, appFields } from "../shared/args";
@@ -8,11 +8,10 @@ import { delivery, type DeliveryArgs } from "./shared/delivery";
 import { type Destination, destination } from "../shared/destination";
 import { channelTemplate, type ChannelTemplateArgs } from "./shared/args";
 import { checkChannelKind, FLOW_TEMPLATE, IN_MEMORY } from "./shared/channels";
-import { BRANCH_DELIVERY, CHANNEL_TEMPLATE, DESTINATION } from "./shared/fields";
 import { FLOW_READINESS } from "./shared/readiness";
 import { addressOutput, eventingKind } from "./shared/record";
-import { all, objects } from "../shared/field-types";
 import { checkGiven, known } from "../shared/field-checks";
+import type { ParallelSpec } from "../shared/specs";
 
 /** One of the ways that a Parallel sends each event. */
 export interface BranchArgs {
@@ -54,17 +53,13 @@ export const PARALLEL = eventingKind({
     reply: destination,
     channelTemplate,
   } satisfies Of<KnativeParallelArgs>),
-  fields: {
-    branches: objects({ ...all(DESTINATION, "filter subscriber reply"), delivery: BRANCH_DELIVERY }),
-    reply: DESTINATION,
-    channelTemplate: CHANNEL_TEMPLATE,
-  },
+  fields: FIELDS.ParallelSpec.fields,
   required: { branches: "Give at least one, with its subscriber." },
   configured: { channelTemplate: IN_MEMORY },
   holdsEvents: true,
   immutable: [FLOW_TEMPLATE],
   readiness: FLOW_READINESS,
-  validate: ({ branches }: { branches?: Data[] }) =>
+  validate: ({ branches }: ParallelSpec) =>
     known(branches, "spec.branches").flatMap(([each, path]) => [...checkGiven(each, path, ["subscriber"])]),
   check: (_, { spec }, context) => checkChannelKind(spec, context),
   addressable: true,

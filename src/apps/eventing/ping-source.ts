@@ -1,16 +1,16 @@
 // The record of a PingSource.
 import type * as pulumi from "@pulumi/pulumi";
+import { FIELDS } from "../../catalog/spec-fields";
 import { jsonObject } from "../../core/data";
 import { invalid, type Problems } from "../../core/problems";
 import * as is from "../../core/shapes";
 import { fields, type Of } from "../../core/shapes";
 import { type SourceArgs, sourceFields } from "./shared/args";
-import { SOURCE } from "./shared/fields";
 import { eventingKind, SINK_REQUIRED } from "./shared/record";
 import { checkSchedule } from "./shared/schedule";
-import { all, TEXT } from "../shared/field-types";
 import { isSet } from "../shared/field-checks";
 import type { KnativeConfig } from "../shared/knative-config";
+import type { PingSourceSpec } from "../shared/specs";
 
 /** Sends the same event on a schedule. */
 export interface KnativePingSourceArgs extends SourceArgs {
@@ -31,8 +31,6 @@ export interface KnativePingSourceArgs extends SourceArgs {
   readonly contentType?: pulumi.Input<string>;
 }
 
-type Spec = Partial<Record<"schedule" | "timezone" | "data" | "dataBase64" | "contentType", string>>;
-
 export const PING_SOURCE = eventingKind({
   className: "KnativePingSource",
   apiVersion: "sources.knative.dev/v1",
@@ -42,14 +40,17 @@ export const PING_SOURCE = eventingKind({
     ...sourceFields,
     ...{ schedule: is.text, timezone: is.text, data: is.anyText, dataBase64: is.anyText, contentType: is.text },
   } satisfies Of<KnativePingSourceArgs>),
-  fields: { ...SOURCE, ...all(TEXT, "schedule timezone data dataBase64 contentType") },
+  fields: FIELDS.PingSourceSpec.fields,
   required: SINK_REQUIRED,
-  validate: (spec: Spec, rules) => [...checkSchedule(spec.schedule, spec.timezone), ...checkData(spec, rules)],
+  validate: (spec: PingSourceSpec, rules) => [
+    ...checkSchedule(spec.schedule, spec.timezone),
+    ...checkData(spec, rules),
+  ],
   withoutDefaults: (stored) => ({ ...stored, spec: { ...stored.spec, schedule: stored.spec.schedule || "* * * * *" } }),
   outputs: {},
 });
 
-function* checkData({ data, dataBase64, contentType }: Spec, rules: KnativeConfig): Problems {
+function* checkData({ data, dataBase64, contentType }: PingSourceSpec, rules: KnativeConfig): Problems {
   if (isSet(data) && isSet(dataBase64))
     return yield invalid("spec.dataBase64", "this and data exclude each other", "Keep one.");
   const [path, given] = dataBase64 ? ["spec.dataBase64", dataBase64] : ["spec.data", data];

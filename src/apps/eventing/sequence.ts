@@ -1,5 +1,6 @@
 // The record of a Sequence.
 import type * as pulumi from "@pulumi/pulumi";
+import { FIELDS } from "../../catalog/spec-fields";
 import * as is from "../../core/shapes";
 import { fields, type Of } from "../../core/shapes";
 import { type AppArgs, appFields } from "../shared/args";
@@ -14,7 +15,6 @@ import {
 } from "../shared/destination";
 import { channelTemplate, type ChannelTemplateArgs } from "./shared/args";
 import { checkChannelKind, FLOW_TEMPLATE, IN_MEMORY } from "./shared/channels";
-import { CHANNEL_TEMPLATE, DESTINATION, STEP } from "./shared/fields";
 import { FLOW_READINESS } from "./shared/readiness";
 import { addressOutput, eventingKind } from "./shared/record";
 
@@ -49,7 +49,7 @@ export const SEQUENCE = eventingKind({
     ...{ ...appFields, reply: destination, channelTemplate },
     steps: is.listOf(destinationOf(fields({ ...destinationFields, delivery } satisfies Of<StepArgs>))),
   } satisfies Record<keyof KnativeSequenceArgs, unknown>),
-  fields: { steps: { list: STEP }, reply: DESTINATION, channelTemplate: CHANNEL_TEMPLATE },
+  fields: FIELDS.SequenceSpec.fields,
   required: { steps: "Give at least one KnativeService, other resource or URL." },
   configured: { channelTemplate: IN_MEMORY },
   holdsEvents: true,

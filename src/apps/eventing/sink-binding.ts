@@ -3,6 +3,7 @@ import type * as k8s from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
 import { z } from "zod";
 import { isDnsLabel, labelsFlaw } from "../../catalog/config/kubernetes";
+import { FIELDS } from "../../catalog/spec-fields";
 import { type Data, isPartOf, pick } from "../../core/data";
 import { invalid } from "../../core/problems";
 import { overlay } from "../../core/merge";
@@ -16,15 +17,13 @@ import type { KubeObject } from "../../kube/objects";
 import type { KnativeService } from "../components/service";
 import { asReference, referenceFields } from "../shared/destination";
 import { type SourceArgs, sourceFields } from "./shared/args";
-import { REFERENCE, SOURCE } from "./shared/fields";
 import { checkOwnerNamespace, checkSameNamespace } from "./shared/owner";
 import { EVENTING_READINESS, pendingWorkload } from "./shared/readiness";
 import { eventingKind, SINK_REQUIRED } from "./shared/record";
 import { checkSelector } from "./shared/validation";
-import { object } from "../shared/field-types";
 import { checkGiven, checkOneOf, isSet } from "../shared/field-checks";
-import { SELECTOR } from "../pod/fields";
 import { type LiveApp, pendingApp, type ReadinessPoll, readyOf } from "../shared/readiness";
+import type { SinkBindingSpec, Subject } from "../shared/specs";
 import { SERVICE } from "../serving";
 import { serviceReadiness } from "../serving/readiness";
 
@@ -52,8 +51,6 @@ const KNATIVE_SERVICE = pick(SERVICE, ["apiVersion", "kind"]);
 
 const subject = fields({ ...referenceFields, selector: is.crdObject } satisfies Of<SubjectArgs>);
 
-type Subject = Partial<Record<"apiVersion" | "kind" | "name" | "namespace", string>> & { selector?: Data };
-
 export const SINK_BINDING = eventingKind({
   className: "KnativeSinkBinding",
   apiVersion: "sources.knative.dev/v1",
@@ -66,14 +63,14 @@ export const SINK_BINDING = eventingKind({
     ),
   } satisfies Of<KnativeSinkBindingArgs>),
   belongsTo: { arg: "subject", className: SERVICE.className },
-  fields: { ...SOURCE, subject: object({ ...REFERENCE.fields, selector: SELECTOR }) },
+  fields: FIELDS.SinkBindingSpec.fields,
   required: { ...SINK_REQUIRED, subject: "Give a KnativeService, a Deployment, or a kind with a selector." },
   readiness: { ...EVENTING_READINESS, beyondReady: pendingSubject },
   // An empty selector selects every workload, so it must not be dropped as other empty fields are.
   renderMore: ({ subject: given, spec }) => ({
     raw: given?.selector ? overlay<Data>({ subject: { selector: given.selector } }, spec) : spec,
   }),
-  *validate({ subject: given }: { subject?: Subject }, _, { metadata }) {
+  *validate({ subject: given }: SinkBindingSpec, _, { metadata }) {
     if (!isSet(given)) return;
     const { apiVersion, kind, name, namespace, selector } = given;
     yield* checkGiven(given, "spec.subject", ["apiVersion", "kind"]);

@@ -1,7 +1,7 @@
 // The record of a Subscription.
 import type * as pulumi from "@pulumi/pulumi";
 import { z } from "zod";
-import type { FieldType } from "../../core/conform";
+import { FIELDS } from "../../catalog/spec-fields";
 import { at, type Data, pick } from "../../core/data";
 import { fields, inputObject, type Of } from "../../core/shapes";
 import { type AppArgs, appFields } from "../shared/args";
@@ -21,12 +21,12 @@ import {
   type ReferenceArgs,
   referenceFields,
 } from "../shared/destination";
-import { DELIVERY, OPTIONAL_REPLY, SUBSCRIBER } from "./shared/fields";
 import { checkOwnerNamespace, checkSameNamespace } from "./shared/owner";
 import { eventingKind, SUBSCRIBER_REQUIRED } from "./shared/record";
-import { checkReference, type GivenDestination } from "./shared/validation";
+import { checkReference } from "./shared/validation";
 import { isSet } from "../shared/field-checks";
 import { referencesIn } from "../shared/references";
+import type { SubscriptionSpec } from "../shared/specs";
 import { CHANNEL } from "./channel";
 
 /** Sends each of a channel's events to a subscriber. */
@@ -59,15 +59,10 @@ export const SUBSCRIPTION = eventingKind({
     ),
   } satisfies Of<KnativeSubscriptionArgs>),
   belongsTo: { arg: "channel", className: CHANNEL.className },
-  fields: {
-    channel: SUBSCRIBER.fields.ref as FieldType,
-    subscriber: SUBSCRIBER,
-    reply: OPTIONAL_REPLY,
-    delivery: DELIVERY,
-  },
+  fields: FIELDS.SubscriptionSpec.fields,
   required: { ...SUBSCRIBER_REQUIRED, channel: "Give a KnativeChannel, or a reference to a channel." },
   replaceOnChange: "channel",
-  *validate({ channel }: { channel?: GivenDestination["ref"] }, rules, { metadata }) {
+  *validate({ channel }: SubscriptionSpec, rules, { metadata }) {
     if (!isSet(channel)) return;
     yield* checkReference(channel, "spec.channel", rules);
     const isElsewhere =

@@ -2,8 +2,8 @@
 import type * as pulumi from "@pulumi/pulumi";
 import { z } from "zod";
 import { SHIPPED_RETRIES } from "../../catalog/config/tables/brokers";
-import { type Data, jsonObject, knownEntries } from "../../core/data";
-import type { Labels } from "../../core/objects";
+import { FIELDS } from "../../catalog/spec-fields";
+import { jsonObject, knownEntries } from "../../core/data";
 import { invalid, type Problems } from "../../core/problems";
 import * as is from "../../core/shapes";
 import { fields, input, type Of } from "../../core/shapes";
@@ -22,17 +22,15 @@ import {
 } from "./shared/delivery";
 import { type Destination, destination } from "../shared/destination";
 import { type FilterArgs, filters } from "./shared/args";
-import { ALL_FILTERS, DELIVERY, DESTINATION, REFERENCE } from "./shared/fields";
 import { checkAttributes } from "./shared/filters";
 import { checkOwnerNamespace } from "./shared/owner";
 import { eventingKind, SUBSCRIBER_REQUIRED } from "./shared/record";
 import { deliveryOf, ofTrigger, pendingSubscriptions, repairSubscriptions } from "./shared/subscriptions";
-import type { GivenDestination } from "./shared/validation";
-import { object, TEXT, TEXT_MAP } from "../shared/field-types";
 import { ignored, isSet } from "../shared/field-checks";
 import type { Inspected, Inspection, PlannedObject } from "../shared/kind";
 import { doubtful, EVENTING_FAULTS, pending, type ReadinessPoll } from "../shared/readiness";
 import type { KnativeConfig } from "../shared/knative-config";
+import type { TriggerSpec } from "../shared/specs";
 import { BROKER } from "./broker";
 
 /** Sends those of a Broker's events that match a filter to a subscriber. */
@@ -78,14 +76,7 @@ export const TRIGGER = eventingKind({
     delivery,
   } satisfies Of<KnativeTriggerArgs>),
   belongsTo: { arg: "broker", className: BROKER.className },
-  fields: {
-    broker: TEXT,
-    brokerRef: REFERENCE,
-    filter: object({ attributes: TEXT_MAP }),
-    filters: ALL_FILTERS,
-    subscriber: DESTINATION,
-    delivery: DELIVERY,
-  },
+  fields: FIELDS.TriggerSpec.fields,
   places: { filter: ["filter", "attributes"] },
   required: SUBSCRIBER_REQUIRED,
   defaults: { filter: {} },
@@ -122,17 +113,10 @@ async function inspectBroker(inspection: Inspection): Promise<Inspected> {
   return { dependencies: [dependency], ...keepWithoutRetries(inspection, context) };
 }
 
-interface Spec {
-  broker?: string;
-  brokerRef?: GivenDestination["ref"];
-  filter?: { attributes?: Labels };
-  filters?: Data[];
-}
-
 const [DEPENDENCY, INJECTION] = ["knative.dev/dependency", "eventing.knative.dev/injection"];
 
 function* validateTrigger(
-  { broker, brokerRef, filter, filters: conditions }: Spec,
+  { broker, brokerRef, filter, filters: conditions }: TriggerSpec,
   rules: KnativeConfig,
   { metadata }: PlannedObject,
 ): Problems {

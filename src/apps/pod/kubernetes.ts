@@ -10,7 +10,8 @@ import { isUnknown } from "../../core/unknown";
 import { checkChoice, checkGiven, checkOneOf, checkRange, isSet, known, neverReady } from "../shared/field-checks";
 import { PULL_POLICIES } from "./args";
 import { POD, PORT_HANDLERS, PROBES } from "./containers";
-import { type Container, containersOf, type PlacedContainer, type Pod } from "./view";
+import type { Container, Pod } from "../shared/specs";
+import { containersOf, type PlacedContainer } from "./view";
 
 const NODE_OPERATORS = [...SELECTOR_OPERATORS, "Gt", "Lt"];
 

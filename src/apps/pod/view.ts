@@ -1,37 +1,29 @@
-// A pod's spec as the checks see it.
-import type * as k8s from "@pulumi/kubernetes";
+// Lists a pod's containers for the checks, each with its path and with what it does in the pod.
 import { pathTo } from "../../core/text";
-import { isUnknown, type Unknown } from "../../core/unknown";
+import { isUnknown } from "../../core/unknown";
 import { known } from "../shared/field-checks";
+import type { Container, Pod } from "../shared/specs";
 import { POD } from "./containers";
-
-/** Any field may be absent, and a single value may be the stand-in for an unknown one. */
-type Given<T> = T extends (infer Entry)[]
-  ? Given<Entry>[]
-  : T extends object
-    ? { [Key in keyof T]?: Given<T[Key]> }
-    : T | Unknown;
-
-export type Pod = Given<
-  k8s.types.output.core.v1.PodSpec &
-    Record<"containerConcurrency" | "timeoutSeconds" | "responseStartTimeoutSeconds" | "idleTimeoutSeconds", number>
->;
-export type Container = Given<k8s.types.output.core.v1.Container>;
-export type Probe = Given<k8s.types.output.core.v1.Probe>;
-export type Volume = Given<k8s.types.output.core.v1.Volume>;
 
 export interface PlacedContainer {
   container: Container;
+  /** Such as `spec.template.spec.containers[0]`. */
   path: string;
-  /** The one that takes requests is `serving`, wherever it stands. It is undefined while the ports are not known. */
+  /**
+   * The container that takes the requests is `serving`, wherever it stands in the list. Among several containers it is the one
+   * with a port, so their roles are undefined while the ports are unknown.
+   */
   role: "serving" | "sidecar" | "init" | undefined;
 }
 
+/** The containers and then the init containers, without those that are unknown as a whole. */
 export function containersOf({ containers = [], initContainers }: Pod): PlacedContainer[] {
   const roleOf = ({ ports = [] }: Container): PlacedContainer["role"] => {
-    if (ports.some(isUnknown)) return containers.length === 1 ? "serving" : undefined;
-    if (containers.length === 1 || ports.length > 0) return "serving";
-    return containers.some((other) => other.ports?.some((port) => !isUnknown(port))) ? "sidecar" : undefined;
+    if (containers.length === 1) return "serving";
+    if (ports.some(isUnknown)) return undefined;
+    if (ports.length > 0) return "serving";
+    const anotherHasPort = containers.some((other) => other.ports?.some((port) => !isUnknown(port)));
+    return anotherHasPort ? "sidecar" : undefined;
   };
   return [
     ...known(containers, pathTo(POD, "containers")).map(([container, path]) => ({

@@ -1,5 +1,6 @@
 // The pod of a kind that is no Service: a ContainerSource's, and that of a JobSink's Jobs.
 import type { z } from "zod";
+import { FIELDS } from "../../catalog/spec-fields";
 import { conformer } from "../../core/conform";
 import { checkResources, type Resources } from "../../core/container";
 import { at, type Data, isData, nested, pick, tidy } from "../../core/data";
@@ -11,22 +12,22 @@ import { pathTo } from "../../core/text";
 import { isUnknown } from "../../core/unknown";
 import type { AppSettings } from "../shared/args";
 import { object } from "../shared/field-types";
+import type { Pod } from "../shared/specs";
 import { checkGiven, known, neverReady } from "../shared/field-checks";
 import type { AppContext, Kind, PlannedObject, Rendered } from "../shared/kind";
 import { Origins } from "../shared/origins";
 import { POD, PORT_HANDLERS, PROBES, renderContainers } from "./containers";
 import { checkContents, textsOf, withSecretEnv } from "./contents";
-import { TEMPLATE_METADATA, WHOLE_POD } from "./fields";
 import { checkForKubernetes } from "./kubernetes";
 import { appPodFields, podSpecFields } from "./pod-args";
 import { mergeRawSpec } from "./raw-spec";
 import { movesOfPod } from "./to-args";
-import { containersOf, type Pod } from "./view";
+import { containersOf } from "./view";
 import { Volumes } from "./volumes";
 
 type Settings = z.output<ReturnType<typeof fields<typeof appPodFields>>> & AppSettings;
 
-export const POD_TEMPLATE = object({ metadata: TEMPLATE_METADATA, spec: WHOLE_POD });
+export const POD_TEMPLATE = object({ metadata: FIELDS.TemplateMetadata, spec: FIELDS.PodSpec });
 
 const conform = conformer({ ifUnknown: () => ({ cause: "a pod has no such field" }) });
 

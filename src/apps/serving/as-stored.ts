@@ -6,7 +6,7 @@ import type { Labels } from "../../core/objects";
 import { ANNOTATIONS } from "../../core/ownership";
 import { isUnknown } from "../../core/unknown";
 import type { PlannedObject } from "../shared/kind";
-import type { Container, Pod } from "../pod/view";
+import type { Container, Pod } from "../shared/specs";
 import type { LiveApp } from "../shared/readiness";
 import type { ServiceSettings } from "./args";
 import { AUTOSCALING, KPA } from "./scale";

@@ -8,7 +8,7 @@ import type { Kind, PlannedObject, PreviewedChange } from "../shared/kind";
 import { nameOfTemplate } from "../pod/contents";
 import type { AppStatus } from "../shared/readiness";
 import { httpProtocolIn } from "./render";
-import type { TrafficTarget } from "./validation/traffic";
+import type { TrafficTarget } from "../shared/specs";
 
 /** A share of a Service's requests, as it is served. */
 export interface ServedTraffic {

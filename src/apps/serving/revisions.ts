@@ -13,7 +13,7 @@ import type { LiveApp } from "../shared/readiness";
 import { isStoredIn } from "../shared/stored";
 import type { ServiceSettings } from "./args";
 import { stableRevision } from "./canary";
-import type { TrafficTarget } from "./validation/traffic";
+import type { TrafficTarget } from "../shared/specs";
 
 /** Serving shortens a longer name of a Service in the names of its revisions. */
 const LONGEST_KEPT_NAME = 57;

@@ -49,4 +49,25 @@ describe.each([
   ])("refuses %j by the path of the arg", (args, message) => {
     expect(lines(app(kind, args).problems)).toEqual([expect.stringMatching(message)]);
   });
+
+  const withRawPod = (pod) => {
+    const template = { spec: pod };
+    return app(kind, { spec: kind === "JobSink" ? { job: { spec: { template } } } : { template } });
+  };
+
+  it.each(["flocker", "photonPersistentDisk", "quobyte", "scaleIO", "storageos"])("takes a %s volume", (source) => {
+    const volumes = [{ name: "data", [source]: { readOnly: true } }];
+    const { objects, problems } = withRawPod({ volumes });
+
+    expect(problems).toEqual([]);
+    expect(podOf(objects[0].spec).volumes).toEqual(volumes);
+  });
+
+  it.each([
+    [{ hostUsers: "no" }, /spec.hostUsers: the value has the wrong type.*true or false/],
+    [{ containers: [{ tty: "yes" }] }, /containers\[0\].tty: the value has the wrong type.*true or false/],
+    [{ ephemeralContainers: [{ name: "debug" }] }, /spec.ephemeralContainers: a pod has no such field/],
+  ])("refuses %j in its raw spec", (pod, message) => {
+    expect(lines(withRawPod(pod).problems)).toEqual([expect.stringMatching(message)]);
+  });
 });

@@ -4,16 +4,10 @@ import type { Labels } from "../../../core/objects";
 import { invalid, type Problem, problem, type Problems } from "../../../core/problems";
 import { listed, pathTo, quote } from "../../../core/text";
 import { ignored, isSet, known } from "../../shared/field-checks";
+import type { Filter } from "../../shared/specs";
 import { readExpression } from "./cesql";
 
 const MATCHERS = ["exact", "prefix", "suffix"] as const;
-
-export type Filter = Partial<Record<(typeof MATCHERS)[number], Labels>> & {
-  all?: Filter[];
-  any?: Filter[];
-  not?: Filter;
-  cesql?: string;
-};
 
 export function noEvents(path: string, cause: string, fix: string): Problem {
   return problem("no-events", { path, cause, fix });

@@ -6,7 +6,8 @@ import { listed, pathTo } from "../../../core/text";
 import { checkChoice, checkOneOf, checkRange, checkUnique, isSet, known, neverReady } from "../../shared/field-checks";
 import { Protocol } from "../../pod/args";
 import { IMAGE_AS_URL } from "../../pod/kubernetes";
-import { containersOf, type PlacedContainer, type Pod } from "../../pod/view";
+import type { Pod } from "../../shared/specs";
+import { containersOf, type PlacedContainer } from "../../pod/view";
 
 /** The queue-proxy listens on these, in the same pod. */
 const RESERVED_PORTS = [8008, 8012, 8013, 8022, 9090, 9091];

@@ -5,7 +5,8 @@ import { pathTo } from "../../../core/text";
 import { isUnknown, UNKNOWN } from "../../../core/unknown";
 import { isSet, known } from "../../shared/field-checks";
 import { POD, PROBES } from "../../pod/containers";
-import { containersOf, type PlacedContainer, type Pod, type Volume } from "../../pod/view";
+import type { Pod, Volume } from "../../shared/specs";
+import { containersOf, type PlacedContainer } from "../../pod/view";
 import type { KnativeConfig } from "../../shared/knative-config";
 
 /** Each is behind `kubernetes.podspec-<its name in lower case>`, for which `allowed` is enough. */

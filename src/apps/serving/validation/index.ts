@@ -1,13 +1,12 @@
 // Serving's verdict on a Service, with no cluster. It judges the rendered object, so its problems have that one's paths.
 import { isSubdomain } from "../../../catalog/config/kubernetes";
-import type { Labels } from "../../../core/objects";
 import { invalid, type Problem, type Problems } from "../../../core/problems";
 import { pathTo, quote } from "../../../core/text";
 import { checkRange, checkUnique, ignored, isSet, known } from "../../shared/field-checks";
 import type { PlannedObject } from "../../shared/kind";
 import { POD } from "../../pod/containers";
 import { checkForKubernetes } from "../../pod/kubernetes";
-import type { Pod } from "../../pod/view";
+import type { Pod, ServiceSpec, TemplateMetadata } from "../../shared/specs";
 import type { KnativeConfig } from "../../shared/knative-config";
 import { hostLabel } from "../args";
 import { httpProtocolIn, TEMPLATE_ANNOTATIONS } from "../render";
@@ -17,19 +16,11 @@ import { checkFeatures } from "./features";
 import { checkIgnoredMetadata } from "./ignored";
 import { checkProbes } from "./probes";
 import { checkScaling } from "./scaling";
-import { checkTraffic, type TrafficTarget } from "./traffic";
+import { checkTraffic } from "./traffic";
 import { checkVolumes } from "./volumes";
 
-interface Template {
-  metadata?: { name?: string; generateName?: string; labels?: Labels; annotations?: Labels };
-  spec?: Pod;
-}
-
 export function validateService({ metadata, spec }: PlannedObject, rules: KnativeConfig): Problem[] {
-  const { template = {}, traffic } = spec as {
-    template?: Template;
-    traffic?: TrafficTarget[];
-  };
+  const { template = {}, traffic }: ServiceSpec = spec;
   const pod = template.spec ?? {};
   const ofService = new Annotations(metadata.annotations, SERVICE_ANNOTATIONS, OF_SERVICE);
   const ofRevision = new Annotations(template.metadata?.annotations, TEMPLATE_ANNOTATIONS, OF_REVISION);
@@ -112,7 +103,7 @@ function* checkLimits(pod: Pod, rules: KnativeConfig): Problems {
   }
 }
 
-function* checkTemplateName({ name, generateName }: Template["metadata"] = {}, service: string): Problems {
+function* checkTemplateName({ name, generateName }: TemplateMetadata = {}, service: string): Problems {
   const refuse = (field: string, cause: string): Problem =>
     invalid(
       `spec.template.metadata.${field}`,

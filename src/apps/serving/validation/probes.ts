@@ -4,7 +4,8 @@ import { pathTo, quote } from "../../../core/text";
 import { hasUnknown } from "../../../core/unknown";
 import { checkGiven, checkOneOf, checkRange, isSet, MOST_INT32, neverReady } from "../../shared/field-checks";
 import { HANDLERS, PROBES } from "../../pod/containers";
-import { containersOf, type PlacedContainer, type Pod, type Probe } from "../../pod/view";
+import type { Pod, Probe } from "../../shared/specs";
+import { containersOf, type PlacedContainer } from "../../pod/view";
 
 export function* checkProbes(pod: Pod): Problems {
   for (const { container, path, role } of containersOf(pod)) {

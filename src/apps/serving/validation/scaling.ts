@@ -3,7 +3,8 @@ import { invalid, type Problem, problem, type Problems } from "../../../core/pro
 import { pathTo, quote } from "../../../core/text";
 import { hasUnknown, isUnknown } from "../../../core/unknown";
 import { checkChoice, ignored, isSet } from "../../shared/field-checks";
-import { containersOf, type Pod } from "../../pod/view";
+import type { Pod } from "../../shared/specs";
+import { containersOf } from "../../pod/view";
 import type { KnativeConfig } from "../../shared/knative-config";
 import { AUTOSCALING, HPA, KPA, ScaleAlgorithm } from "../scale";
 import type { Annotations } from "./annotations";

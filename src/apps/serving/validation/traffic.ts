@@ -2,16 +2,10 @@
 import { labelsFlaw } from "../../../catalog/config/kubernetes";
 import { type Problem, problem, type Problems } from "../../../core/problems";
 import { pathTo, quote } from "../../../core/text";
-import { isUnknown, type Unknown } from "../../../core/unknown";
+import { isUnknown } from "../../../core/unknown";
 import { checkRange, isSet, known } from "../../shared/field-checks";
+import type { TrafficTarget } from "../../shared/specs";
 import { hostLabel, type ServiceSettings } from "../args";
-
-export interface TrafficTarget {
-  revisionName?: string;
-  latestRevision?: boolean | Unknown;
-  percent?: number | Unknown;
-  tag?: string;
-}
 
 const PATH = "spec.traffic";
 

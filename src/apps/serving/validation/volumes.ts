@@ -17,7 +17,8 @@ import {
 } from "../../shared/field-checks";
 import { PULL_POLICIES } from "../../pod/args";
 import { POD } from "../../pod/containers";
-import { containersOf, type PlacedContainer, type Pod, type Volume } from "../../pod/view";
+import type { Pod, Volume } from "../../shared/specs";
+import { containersOf, type PlacedContainer } from "../../pod/view";
 
 const SOURCES = [
   "secret",
