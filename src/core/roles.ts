@@ -9,7 +9,9 @@ export interface Naming {
   kinds?: readonly string[];
   /** Whether they are patches, such as a DeploymentPatch, and not whole objects. */
   isPatch?: boolean;
-  /** The subjects that occur, or "kind" where each starts with the object's kind in lower case. Left out, any will do. */
+  /**
+   * The subjects that occur, or "kind" where each starts with the object's kind in lower case. Left out, any will do.
+   */
   subjects?: readonly string[] | "kind";
 }
 
@@ -52,7 +54,10 @@ const ACCESS_KINDS = ["ServiceAccount", "Role", "RoleBinding", "ClusterRole", "C
 
 const CONTENTS = { kinds: ["ConfigMap", "Secret"], subjects: ["files", "secrets"] } as const;
 
-/** For example, `domain` names `shop-domain-example.com` for a Service that is called `shop`. The first that fits counts. */
+/**
+ * For example, `domain` names `shop-domain-example.com` for a Service that is called `shop`. The first that fits
+ * counts.
+ */
 export const APPLICATION_ROLES = {
   domainClaim: { name: "claim-<subject>", kinds: ["ClusterDomainClaim"] },
   domain: { name: "domain-<subject>", kinds: ["DomainMapping"] },

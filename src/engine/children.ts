@@ -1,4 +1,4 @@
-// The children that are whole objects, and the check that each is on the cluster once Pulumi says so.
+// Tracks a component's children that are whole objects, and checks that each is on the cluster once Pulumi says so.
 import * as pulumi from "@pulumi/pulumi";
 import type { OwnedObject } from "../core/owned-objects";
 import { idOf, isSameObject, type LiveObject, type ObjectRef } from "../core/objects";
@@ -10,7 +10,7 @@ import {
   checkRivals,
   type Child,
   createdAgain,
-  showsState,
+  provesStateIsFilled,
 } from "./guards/after-writes";
 import { blocksReplacement, liveObjects } from "./guards/owner";
 import type { ObservedCluster } from "./preflight";
@@ -24,47 +24,60 @@ interface Tracked {
   resource: pulumi.CustomResource;
 }
 
-/** All that an edit can change in one of our objects, short of making it another object. */
+/** The fields that an edit can change in one of our objects, without making it another object. */
 const CONTENT = [
-  ...["spec", "data", "rules", "aggregationRule", "subjects", "roleRef"],
-  ...["metadata.labels", "metadata.annotations"],
+  "spec",
+  "data",
+  "rules",
+  "aggregationRule",
+  "subjects",
+  "roleRef",
+  "metadata.labels",
+  "metadata.annotations",
 ];
 
-/** For an object that this cluster lacks. It may be moving from another cluster, where it must run until it runs here. */
+/**
+ * For an object that this cluster lacks. It may be moving from another cluster, where it must run until it runs here.
+ */
 const MAY_BE_MOVING = { deleteBeforeReplace: false };
 
 export class Children {
   private readonly tracked: Tracked[] = [];
 
-  /** Without a cluster nothing is checked. `clusterToCome` is for a preview in which the kubeconfig is not known yet. */
+  /**
+   * Without a cluster nothing is checked. `clusterToCome` is for a preview in which the kubeconfig is not known yet.
+   */
   constructor(
     private readonly report: Reporter,
     private readonly cluster: ObservedCluster | undefined,
     private readonly clusterToCome: boolean,
   ) {}
 
-  /** An object's options beside the common ones. They are the same in a preview, as an update plan requires. */
+  /**
+   * The options that the guards add for an object. They are the same in a preview and its update, as an update plan
+   * requires.
+   */
   options(ref: ObjectRef): pulumi.CustomResourceOptions | undefined {
     if (!this.cluster) return this.clusterToCome ? MAY_BE_MOVING : undefined;
     const owned = this.ownedObject(ref);
-    // The provider fails on an update of a missing object without naming the fix. So the edit is ignored, and `verify`
-    // reports the object. A create still writes the whole object.
+    // Say someone deleted the object by hand, and the program edits it. The provider would fail without naming the fix.
+    // So Pulumi is told to ignore the edit, and `verify` reports the object. A create still writes the whole object.
     if (owned && !owned.live) return { ...MAY_BE_MOVING, ignoreChanges: CONTENT };
     if (liveObjects(this.cluster).length === 0) return MAY_BE_MOVING;
     return owned && blocksReplacement(owned, this.cluster) ? { import: idOf(owned) } : undefined;
   }
 
-  /** `path` is the arg that the object belongs to. */
+  /** `path` is the arg that a problem with the object is reported at. */
   track(path: string, ref: ObjectRef, resource: pulumi.CustomResource): void {
     this.tracked.push({ path, ref, resource });
   }
 
-  /** Resolves when the engine has dealt with every child so far. */
+  /** Resolves when Pulumi has dealt with every child that is tracked so far. */
   async registered(): Promise<void> {
     await Promise.all(this.tracked.map(({ resource }) => urnOf(resource)));
   }
 
-  /** Waits for these resources, and fails where one is missing or another stack has written it. */
+  /** Waits for these resources. Fails where an object is missing, or another Pulumi stack has written it. */
   async verify(resources: pulumi.Resource[]): Promise<void> {
     const tracked = this.tracked.filter(({ resource }) => resources.includes(resource));
     if (!pulumi.runtime.isDryRun()) return this.check(tracked);
@@ -103,20 +116,19 @@ export class Children {
     };
     try {
       const children = (await Promise.all(tracked.map(childOf))).flat();
-      // What runs is written last, so another stack that is further along has its stamps on that already.
-      const ahead = cluster.ownedObjects.filter(
+      // The objects that run are written last. A rival stack that is further along has put its owner annotation on
+      // them.
+      const unwritten = cluster.ownedObjects.filter(
         (owned) => owned.runs && !children.some((child) => isSameObject(child, owned)),
       );
-      const objects = [...children.map(({ live }) => live), ...(await Promise.all(ahead.map(read)))];
-      const again = preview && createdAgain(children, cluster).length > 0;
-      const isInState = again ? await stateOf(children, cluster, this.report) : undefined;
+      const found = [...children.map(({ live }) => live), ...(await Promise.all(unwritten.map(read)))];
+      const existing = found.filter((live) => live !== undefined);
+      const createsAgain = preview && createdAgain(children, cluster).length > 0;
+      const isInState = createsAgain ? await stateOf(children, cluster, this.report) : undefined;
       this.report.problems([
-        ...checkRivals(
-          cluster,
-          objects.filter((live) => live !== undefined),
-        ),
+        ...checkRivals(cluster, existing),
         ...checkMissing(children),
-        ...(again ? checkCreatedAgain(children, cluster, isInState) : []),
+        ...(createsAgain ? checkCreatedAgain(children, cluster, isInState) : []),
       ]);
     } catch (error) {
       const consequence = "Whether the component's objects exist is not known.";
@@ -125,7 +137,10 @@ export class Children {
   }
 }
 
-/** Tells which children the state holds. Undefined where it may hold none, and so must not be read. */
+/**
+ * Gives a test of whether the state holds a child. Undefined where the state may be empty, as a read of it would then
+ * crash Pulumi.
+ */
 async function stateOf(
   children: Child[],
   cluster: ObservedCluster,
@@ -133,8 +148,8 @@ async function stateOf(
 ): Promise<((child: Child) => boolean) | undefined> {
   if (createdAgain(children, cluster).every(({ inState }) => inState !== undefined))
     return ({ inState }) => inState === true;
-  if (!showsState(children, cluster)) return undefined;
+  if (!provesStateIsFilled(children, cluster)) return undefined;
   const stored = await readState(report, true);
-  // Where it cannot be read, the safe answer is that it holds everything.
+  // Where the state cannot be read, the safe answer is that it holds every child.
   return (child) => stored?.some((each) => isSameObject(each, child)) ?? true;
 }

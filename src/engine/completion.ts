@@ -7,16 +7,20 @@ import { reportOnce } from "../pulumi/plugin";
 import { holdRunUntil } from "../pulumi/run-end";
 import type { Started } from "./update";
 
-/** These are kept off the classes, because for other languages every field is an output, which these cannot be. */
+/**
+ * These are no fields of the components, because other languages see every field as an output, which a promise cannot
+ * be.
+ */
 const completions = new WeakMap<pulumi.Resource, { ready: Promise<void>; finished(): Promise<void> }>();
 
-/** Call it last in the constructor. `stages` resolves when all that the component deploys runs. */
+/** Call it last in the constructor. `stages` resolves once everything that the component deploys is running. */
 export function complete(
   { component, update, checked }: Started<ComponentPlan, unknown, unknown>,
   stages: Promise<unknown>,
   outputs: Record<string, pulumi.Output<unknown>>,
 ): void {
-  // Pending outputs make a program fail if it ends early. If it succeeded, Pulumi would delete the unregistered children.
+  // The outputs are registered before they resolve, so that a program which ends too early fails. If that program
+  // succeeded, Pulumi would delete the children that it had not registered yet.
   registerOutputs(component, outputs);
   reportOnce(Object.values(outputs));
   const ready = Promise.all([update, stages]).then(([{ children }]) => children.verifyAll());
@@ -24,17 +28,19 @@ export function complete(
   const registered = async (): Promise<void> => {
     await ready;
     await (await update).children.registered();
-    // The children that follow those reach the mocks within the same turn.
+    // The untracked children, such as patches, reach the mocks within the same turn of the event loop.
     await nextTurn();
   };
   completions.set(component, { ready, finished: () => checked.finally(registered) });
 }
 
-/** For `initialize`, which makes `dependsOn` wait. That starts inside `super()`, so it first lets the constructor finish. */
+/** For a component's `initialize`, which Pulumi awaits for a `dependsOn` that names the component. */
 export async function untilReady(component: pulumi.Resource): Promise<void> {
+  // Pulumi calls `initialize` inside `super()`, so the constructor must first finish.
   await Promise.resolve();
   const completion = completions.get(component);
-  // The constructor has thrown. Empty outputs would make the next update forget where the application is.
+  // Without a completion, the constructor has thrown. Empty outputs would make the next update forget where the
+  // application is.
   if (!completion) keepPreviousOutputs(component);
   await completion?.ready;
 }

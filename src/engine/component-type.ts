@@ -1,4 +1,4 @@
-/** What the engine's messages say of one of our classes. */
+/** The words with which messages speak of one of our component classes. */
 export interface ComponentType {
   className: string;
   /** What is lost when its objects are deleted, such as `Knative`. */

@@ -10,12 +10,13 @@ import { providerOf, providerTarget } from "./provider";
 import { awaitOutput } from "../pulumi/await-output";
 import { isRemote, outputNamed, programResources } from "../pulumi/resources";
 
-/** The types that make objects which are no resources of the program. */
+/** The types of resources, such as a Helm release, that make objects which the program has no resource for. */
 const OPAQUE = /^(kubernetes:(helm\.sh|yaml|kustomize)|command:)/;
 
+/** The kinds from which a controller makes a Secret, such as cert-manager's Certificate or an ExternalSecret. */
 const MAKES_SECRETS = /^kubernetes:.*:(Certificate|\w+Secret|SecretProviderClass)$/;
 
-/** What the provider appends to the name of a resource, to name its object. */
+/** Where a program gives an object no name, the provider takes the resource's name and appends this. */
 export const RANDOM_SUFFIX = /-[0-9a-f]{8}$/;
 
 /** Undefined in a plugin, which sees no program. */
@@ -25,6 +26,7 @@ export function readProgram(hasSkippedApply = false): Program | undefined {
 }
 
 export class Program {
+  /** The types among its resources whose objects we cannot see: those of `OPAQUE`, and the components of plugins. */
   private readonly opaqueTypes: Set<string>;
 
   constructor(
@@ -37,7 +39,10 @@ export class Program {
     );
   }
 
-  /** Whether it has a resource that may lead to the object, as a Helm chart may to any, and a Certificate to a Secret. */
+  /**
+   * Whether some resource may bring the object about. A Helm chart may make any object, and a Certificate makes a
+   * Secret.
+   */
   mayMake({ kind }: ObjectRef): boolean {
     return (
       this.hasSkippedApply ||
@@ -46,16 +51,21 @@ export class Program {
     );
   }
 
-  /** Whether a resource of the state is the child of one of those. */
+  /**
+   * Whether a resource in the state is of an opaque type or descends from one, so that the program may have it unseen.
+   */
   hides(urn: string): boolean {
     return parseUrn(urn).types.some((type) => this.opaqueTypes.has(type));
   }
 
-  /** Whether one of its resources is this object on the cluster of `neighbour`, or may turn out to be. It waits for them. */
+  /**
+   * Whether a resource of the program is this object, or may turn out to be once its name is known. The object is on
+   * the same cluster as `neighbour`. This waits for the program's resources of the object's kind.
+   */
   async has(ref: ObjectRef, uid: string | undefined, neighbour: pulumi.Resource): Promise<boolean> {
     for (const resource of this.ofKind(ref)) {
       const { value } = await awaitOutput(outputNamed(resource, "metadata"));
-      // This holds also where two providers reach one cluster by different addresses.
+      // The uid matches also where two providers reach one cluster by different addresses.
       if (uid && at(value, "uid") === uid) return true;
       const mayBe = (field: "name" | "namespace"): boolean =>
         typeof at(value, field) !== "string" || at(value, field) === ref[field];
@@ -64,31 +74,38 @@ export class Program {
     return false;
   }
 
-  /** The resource that an auto-named object was made for. */
+  /**
+   * For an object that the provider has named: whether its resource has `retainOnDelete`. Undefined without such a
+   * resource.
+   */
   makerOf(ref: ObjectRef): { retains: boolean } | undefined {
     const maker = this.ofKind(ref).find((each) => pulumi.resourceName(each) === ref.name.replace(RANDOM_SUFFIX, ""));
     return maker && { retains: isRetained(maker) };
   }
 
   private ofKind(ref: ObjectRef): pulumi.Resource[] {
-    const [start, end] = [`kubernetes:${groupOf(ref) || "core"}/`, `:${ref.kind}`];
-    return this.resources.filter(
-      (each) => pulumi.resourceType(each).startsWith(start) && pulumi.resourceType(each).endsWith(end),
-    );
+    const group = `kubernetes:${groupOf(ref) || "core"}/`;
+    return this.resources.filter((resource) => {
+      const type = pulumi.resourceType(resource);
+      return type.startsWith(group) && type.endsWith(`:${ref.kind}`);
+    });
   }
 }
 
-async function mayShareCluster(...pair: [pulumi.Resource, pulumi.Resource]): Promise<boolean> {
-  if (providerOf(pair[0]) === providerOf(pair[1])) return true;
-  const [one, other] = await Promise.all(pair.map(serverOf));
-  return !one || !other || one === other;
+async function mayShareCluster(one: pulumi.Resource, other: pulumi.Resource): Promise<boolean> {
+  if (providerOf(one) === providerOf(other)) return true;
+  const [server, otherServer] = await Promise.all([serverOf(one), serverOf(other)]);
+  return !server || !otherServer || server === otherServer;
 }
 
+/** The URL of the API server that a resource is written to. Undefined where that is not known. */
 async function serverOf(resource: pulumi.Resource): Promise<string | undefined> {
   const target = await providerTarget(resource);
   try {
     return target.is === "known" ? serverUrl(chooseCluster(target.choice)).href.replace(/\/$/, "") : undefined;
   } catch (error) {
-    return void asClusterError(error);
+    // This throws again unless the kubeconfig is at fault.
+    asClusterError(error);
+    return undefined;
   }
 }

@@ -1,4 +1,5 @@
-// Keeps the provider from its dry run in a preview, where that would refuse a write that the update makes without fault.
+// In a preview, the provider tries each write in a dry run. This skips a dry run that would fail although the update
+// works.
 import * as pulumi from "@pulumi/pulumi";
 import { hasFieldsToMove } from "../core/managed-fields";
 import type { Manifest, ObjectRef } from "../core/objects";
@@ -21,13 +22,15 @@ export interface DryRunContext {
 export interface DryRunHints {
   /** Whether the object is deleted and made again. The dry run would meet the object that is still there. */
   isReplaced?: boolean;
-  /** Whether its pod names an object that Kubernetes looks up for a new pod, and that the cluster may lack so far. */
+  /**
+   * Whether its pod names an object, such as a ServiceAccount, that Kubernetes requires and the cluster may still lack.
+   */
   lacksPodObject?: boolean;
 }
 
 /**
  * The metadata to register an object with. The provider makes no dry run of an object that has an unknown input, so
- * the obsolete `selfLink` is unknown where the dry run would mislead. It is absent anywhere else, and always in `up`.
+ * the obsolete field `selfLink` is set to an unknown value where the dry run would mislead. `up` never sets it.
  */
 export function metadataForPreview(
   { cluster, children, report }: DryRunContext,
@@ -36,7 +39,7 @@ export function metadataForPreview(
   { isReplaced = false, lacksPodObject = false }: DryRunHints = {},
 ): Manifest["metadata"] & { selfLink?: Promise<unknown> } {
   const live = children.ownedObject(ref)?.live;
-  // The provider replaces a CRD as a whole, so that dry run keeps nothing.
+  // A dry run can keep fields that the update removes. Not so for a CRD, which the provider writes as a whole.
   const mayKeepFields = live && hasFieldsToMove(live) && ref.kind !== "CustomResourceDefinition";
   const isInDoubt = isReplaced || lacksPodObject || mayKeepFields;
   if (!cluster || !pulumi.runtime.isDryRun() || !isInDoubt) return object.metadata;

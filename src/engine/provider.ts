@@ -20,7 +20,9 @@ const SETTINGS = [
   "enableServerSideApply",
 ] as const;
 
-/** From here on, creating an object that exists fails unless the provider is told otherwise. */
+/**
+ * From this version on, the provider refuses to create an object that exists, unless `upsertExistingObjects` is set.
+ */
 const FIRST_STRICT_PROVIDER = "4.29.0";
 
 /** The variables by which a provider without a kubeconfig of its own finds one. */
@@ -30,7 +32,10 @@ export interface KnownCluster {
   is: "known";
   choice: ClusterChoice;
   traits: ProviderTraits;
-  /** A variable that decides the provider's cluster, and that it sees with another value than the program does. */
+  /**
+   * A variable such as KUBECONFIG that decides the cluster, and that `envVarMappings` gives another value in the
+   * provider.
+   */
   mappedVariable?: string;
 }
 
@@ -39,15 +44,15 @@ export type ProviderTarget =
   | KnownCluster
   // In a preview, the kubeconfig may be an Output of a resource that is still to be created.
   | { is: "not-known-yet" }
-  // A bare reference to a provider says nothing of its cluster, which need not be the ambient one.
+  // A bare reference to a provider says nothing of its cluster, which need not be that of the machine's kubeconfig.
   | { is: "hidden" }
   // With `renderYamlToDirectory`, the provider writes each object to a file.
   | { is: "files" }
-  // There is none under mocks.
+  // Under mocks there is no cluster.
   | { is: "absent" };
 
-/** By provider, with undefined for the default one. */
-const targets = perRun(() => new Map<unknown, Promise<ProviderTarget>>());
+/** The targets that were found so far, by provider. The default provider's key is undefined. */
+const targets = perRun(() => new Map<pulumi.ProviderResource | undefined, Promise<ProviderTarget>>());
 
 export function providerTarget(component: pulumi.Resource): Promise<ProviderTarget> {
   const provider = providerOf(component);
@@ -60,17 +65,18 @@ async function findTarget(component: pulumi.Resource): Promise<ProviderTarget> {
   if (!engineAddress()) return { is: "absent" };
   const provider = providerOf(component);
   if (provider && !("kubeconfig" in provider)) return { is: "hidden" };
-  const settled = await Promise.all(SETTINGS.map((name) => providerSetting(component, name)));
-  const [kubeconfig, context, cluster, renders, upserts, applies] = settled.map(({ value }) =>
+  const settings = await Promise.all(SETTINGS.map((name) => providerSetting(component, name)));
+  const [kubeconfig, context, cluster, renders, upserts, applies] = settings.map(({ value }) =>
     typeof value === "object" && value !== null ? JSON.stringify(value) : String(value ?? ""),
   );
-  if (settled.some(({ known }) => !known)) return { is: "not-known-yet" };
+  if (settings.some(({ known }) => !known)) return { is: "not-known-yet" };
   if (renders) return { is: "files" };
 
   const { KUBECONFIG, PULUMI_K8S_UPSERT_EXISTING_OBJECTS, PULUMI_K8S_ENABLE_SERVER_SIDE_APPLY } = process.env;
   const strict = !lt(coerce(sdkVersion) ?? FIRST_STRICT_PROVIDER, FIRST_STRICT_PROVIDER);
   const serverSideApply = (applies || PULUMI_K8S_ENABLE_SERVER_SIDE_APPLY) !== "false";
-  const mapped = provider && (!kubeconfig || kubeconfig === KUBECONFIG) ? mappedVariables(provider) : [];
+  const usesAmbientKubeconfig = !kubeconfig || kubeconfig === KUBECONFIG;
+  const mapped = provider && usesAmbientKubeconfig ? mappedVariables(provider) : [];
   return {
     is: "known",
     choice: { kubeconfig, context, cluster },
@@ -83,7 +89,7 @@ async function findTarget(component: pulumi.Resource): Promise<ProviderTarget> {
   };
 }
 
-/** A setting of the component's provider, or for the default provider of the stack config. */
+/** A setting of the component's provider. The default provider has its settings in the stack's config. */
 async function providerSetting(component: pulumi.Resource, name: string): Promise<AwaitedOutput> {
   const provider = providerOf(component);
   const output = provider && outputNamed(provider, name);
@@ -91,7 +97,10 @@ async function providerSetting(component: pulumi.Resource, name: string): Promis
   return output ? awaitProviderSetting(output) : { value, known: true, secret: false };
 }
 
-/** The provider's `own` namespace, and the `usual` one that it puts an object into: that, or else its kubeconfig context's. */
+/**
+ * `own` is the provider's `namespace` setting. `usual` is where the provider puts an object that names no namespace:
+ * into `own`, or else into the namespace of the kubeconfig's context.
+ */
 export async function providerNamespaces(component: pulumi.Resource): Promise<{ own?: string; usual?: string }> {
   const [{ known, value }, target] = await Promise.all([
     providerSetting(component, "namespace"),
@@ -113,6 +122,7 @@ export function providerOf(component: pulumi.Resource): pulumi.ProviderResource 
   return component.getProvider("kubernetes:core/v1:Namespace");
 }
 
+/** The value of the provider annotation: `<URN>::<id>`, or `default`. */
 export async function providerReference(component: pulumi.Resource): Promise<string> {
   const provider = providerOf(component);
   if (!provider) return DEFAULT_PROVIDER;

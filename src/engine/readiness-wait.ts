@@ -1,4 +1,4 @@
-// The rollout gate: waits until something runs with its new spec, and says what it is waiting for.
+// The readiness wait: waits until something runs with its new spec, and says what it is waiting for.
 import { isWaived } from "../core/judge";
 import { poll } from "../core/poll";
 import { problem } from "../core/problems";
@@ -11,22 +11,25 @@ import type { Update } from "./update";
 const FIRST_POLL_MS = 200;
 const SLOWEST_POLL_MS = 1_000;
 
-/** How long an install that is unwell may take to recover, in an update that writes nothing. */
+/**
+ * In an update that writes nothing, how long something unhealthy gets to recover before the wait ends with a warning.
+ */
 const GRACE_MS = 20_000;
 
 /** The result of one poll. */
 export interface Progress {
   pending: Pending[];
-  /** Whether this update changed it. Under `--target` or in a `destroy --run-program` it may not have. */
+  /** Whether this update changed what is awaited. Under `--target` or in a `destroy --run-program` it may not have. */
   written: boolean;
   /** Whether the write that asks for the awaited version was skipped, so that waiting is pointless. */
   skipped?: boolean;
 }
 
 /**
- * Gives the last progress once nothing is pending. It fails at the timeout, and before that on a fault that cannot heal.
- * What did roll out once, and was not changed by this update, is only warned of.
- * `title` is such as `Serving 1.23.0`, and `path` is the arg that configures it.
+ * Polls `read` until nothing is pending, and gives its last result. Fails at the timeout, or sooner on a fault that
+ * cannot heal. A workload that once rolled out, broke later and was not changed by this update only gets a warning.
+ *
+ * `title` names what is awaited, such as `Serving 1.23.0`. `path` is the arg that configures it.
  */
 export async function waitUntilReady<Seen extends Progress>(
   { report, plan, type }: Pick<Update, "report" | "plan" | "type">,
@@ -34,21 +37,23 @@ export async function waitUntilReady<Seen extends Progress>(
   path: string,
   read: () => Promise<Seen>,
 ): Promise<Seen> {
-  const [started, timeoutMs] = [Date.now(), 1000 * plan.timeoutSeconds];
+  const started = Date.now();
+  const timeoutMs = 1000 * plan.timeoutSeconds;
   const graceEnds = started + Math.min(timeoutMs - SLOWEST_POLL_MS, GRACE_MS);
   const waived = isWaived(plan.waivers, "not-ready", path);
   const faults = new FaultWatch(started);
 
-  const isLeftAsItIs = ({ pending, written, skipped }: Progress): boolean => {
+  const endsWithWarning = ({ pending, written, skipped }: Progress): boolean => {
     const mustRollOut = written || (!waived && !skipped && pending.some(({ neverRolledOut }) => neverRolledOut));
     return !mustRollOut && (skipped || pending.some(({ stuck }) => stuck) || Date.now() > graceEnds);
   };
   const assess = async (): Promise<{ progress: Progress; isOver: boolean; hopeless: Pending[] }> => {
-    // Where another wait of the component has failed, the update is over, and should not last until this one's timeout.
+    // Once another wait of the component has failed, the update has failed, and should not last until this wait's
+    // timeout.
     report.throwIfFailed();
     const progress = await read().catch((error: unknown) => unreadableProgress(asClusterError(error)));
     const { pending, written } = progress;
-    const isOver = pending.length === 0 || isLeftAsItIs(progress);
+    const isOver = pending.length === 0 || endsWithWarning(progress);
     return { progress, isOver, hopeless: isOver ? [] : faults.hopeless(pending, Date.now(), written) };
   };
   const show = statusLine(report, title);
@@ -71,18 +76,20 @@ export async function waitUntilReady<Seen extends Progress>(
   const usualAdvice = [
     "Mend the cause and run the update again: it goes on from here.",
     ...(hopeless.length > 0 ? [] : [`If it is only slow, raise ${type.timeoutArg}.`]),
-    ...(written ? [] : EARLIER_UPDATE),
+    ...(written ? [] : ADVICE_IF_UNCHANGED),
   ];
   const advice = causesFirst[0]?.advice ?? usualAdvice.join(" ");
   throw report.fail(`${title} ${headline}.\n${diagnosis(causesFirst).replace(/^/gm, "  ")}\n${advice}`);
 }
 
-const EARLIER_UPDATE = [
+/** For a change that a previous update wrote, and that has never rolled out. */
+const ADVICE_IF_UNCHANGED = [
   "An earlier update made this change.",
   "If the cause is mended already, Kubernetes may be backing off: `kubectl rollout restart` makes a workload try again now.",
   'To go on without it, as for a --target run, add "not-ready" to skipChecks.',
 ];
 
+/** A read that fails is tried again until the timeout, and never passes for ready. */
 function unreadableProgress({ message }: ClusterError): Progress {
   const pending = { what: "the API server", detail: message, stuck: true, neverRolledOut: true, starting: true };
   return { pending: [pending], written: true };
@@ -93,7 +100,7 @@ function statusLine(report: Reporter, title: string): (pending: Pending[]) => vo
   const warned = new Set<string>();
   let shown = "";
   return (pending) => {
-    // A healthy install has refusals and crashes that pass, so those are reported when they have lasted.
+    // A healthy install has refusals and crashes that pass, so those are reported only once they have lasted.
     for (const { what, detail } of pending.filter(({ stuck, refused, crashing }) => stuck && !refused && !crashing)) {
       const key = `${what} ${detail.split(":")[0]}`;
       if (!warned.has(key)) report.warn(`${title}: ${what} is stuck: ${detail}`);

@@ -1,4 +1,5 @@
-// The one place that constructs child resources, with the annotations that tell the Kubernetes provider how to write them.
+// The one place that constructs child resources, with the annotations that tell the Kubernetes provider how to write
+// them.
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { groupOf, type Labels, type Manifest, type ObjectRef, refOf } from "../core/objects";
@@ -15,7 +16,8 @@ export const FORCED = { "pulumi.com/patchForce": "true", "pulumi.com/deletionPro
 
 /**
  * With one field manager for every write, a field that a write leaves out is removed. A CRD must not get this: the
- * provider updates a CRD by a PUT, which moves no field to the new manager, and then removes all that the old manager owns.
+ * provider updates a CRD by a PUT, which moves no field to the new manager, and then removes all that the old manager
+ * owns.
  */
 export const MANAGED = { ...FORCED, "pulumi.com/patchFieldManager": FIELD_MANAGER };
 
@@ -25,7 +27,10 @@ export const NO_WAIT = { "pulumi.com/skipAwait": "true" };
 /** An object that is deleted in the foreground stays until all that it owns is gone. */
 export const FOREGROUND = { "pulumi.com/deletionPropagationPolicy": "foreground" };
 
-/** This selects the condition's message too, which the provider shows as progress. Once Ready is true, there is no message. */
+/**
+ * This selects the condition's message too, which the provider shows as progress. Once Ready is true, there is no
+ * message.
+ */
 const READY = "jsonpath={.status.conditions[?@.type=='Ready']['message','status']}=True";
 
 /**
@@ -116,7 +121,9 @@ export function registerAtOnce(
   return construct(Class, parent, registration, args);
 }
 
-/** An object's uid. It is unknown in a preview that creates the object, as the dry run's uid would break an update plan. */
+/**
+ * An object's uid. It is unknown in a preview that creates the object, as the dry run's uid would break an update plan.
+ */
 export function uidOf(resource: KubernetesResource): pulumi.Output<string> {
   return resource.id.apply(() => resource.metadata.uid);
 }

@@ -8,13 +8,18 @@ import { asClusterError, type ClusterError } from "../kube/errors";
 import { keepInOwnRun } from "../pulumi/rejections";
 import { perRun, underMocks } from "../pulumi/run";
 
-/** The components of a run share them, as Knative copies values from one object into another. */
+/**
+ * The secret texts to hide. All components of a run share them, as Knative copies values from one object into another.
+ */
 const secretsOfRun = perRun(() => new Secrets());
 
-/** What this run has said to be unchecked. */
+/** The checks that this run has already reported as left out. */
 const saidUnchecked = perRun(() => new Set<string>());
 
-/** Says once in a run what is left out for want of a right. It is no warning, as a narrow role is what a pull request should have. */
+/**
+ * Says once in a run which check is left out because a read is forbidden. It is no warning, as a pull request's preview
+ * should have few rights.
+ */
 export function noteUnchecked(unchecked: string, { answer }: ClusterError): void {
   if (saidUnchecked().has(unchecked)) return;
   saidUnchecked().add(unchecked);
@@ -45,13 +50,13 @@ export class Reporter {
    */
   problems(found: Problems, masked?: Problem[]): void {
     const circumstances = [...this.context.circumstances, ...(pulumi.runtime.isDryRun() ? ["preview" as const] : [])];
-    const verdicts = judge(found, { waivers: this.context.waivers, circumstances });
-    const shown = masked ? verdicts.map((verdict) => this.concealed(verdict, masked)) : verdicts;
+    const judged = judge(found, { waivers: this.context.waivers, circumstances });
+    const shown = masked ? judged.map((each) => this.concealed(each, masked)) : judged;
     for (const warning of shown.filter((problem) => !isError(problem))) this.warn(formatProblem(warning));
     if (shown.some(isError)) throw this.error(formatProblems(shown.filter(isError), this.className));
   }
 
-  /** For `catch`, after a read that follows preflight. If that has failed, a preview warns and `up` fails. */
+  /** Pass it to `catch` on a read of the cluster after preflight. A failed read warns in a preview, and fails `up`. */
   readonly unreadable = (error: unknown): void => {
     this.problems([unreadable(asClusterError(error).message, "What depends on this read is left out.")]);
   };
@@ -65,7 +70,7 @@ export class Reporter {
     void pulumi.log.info(this.redacted(message), this.component, undefined, true);
   }
 
-  /** An error that also ends the component's other waits. They throw the same object, which Pulumi shows once. */
+  /** An error that also ends the component's other waits. Those throw this very error, so Pulumi shows it once. */
   fail(message: string): Error {
     return (this.failure = this.error(message));
   }
@@ -74,6 +79,7 @@ export class Reporter {
     if (this.failure) throw this.failure;
   }
 
+  /** An error that Pulumi shows on the component, without a stack trace. */
   error(message: string): Error {
     const text = this.redacted(message);
     // Test runners print all that an error refers to, which for a ResourceError is the whole component.
@@ -88,11 +94,12 @@ export class Reporter {
     return error;
   }
 
+  /** The problem as it was worded without the secrets, or else with its wording withheld. */
   private concealed(problem: JudgedProblem, masked: Problem[]): JudgedProblem {
-    const twin = masked.find(
+    const withoutSecrets = masked.find(
       ({ id, path, subject }) => id === problem.id && path === problem.path && subject === problem.subject,
     );
-    if (twin) return { ...twin, level: problem.level };
+    if (withoutSecrets) return { ...withoutSecrets, level: problem.level };
     const path = this.secretPaths.find((secret) => problem.path.startsWith(secret)) ?? problem.path;
     const cause = "a secret value fails this check, so the details are not shown";
     return { ...problem, path, cause, fix: `The check is for: ${CHECKS[problem.id].about}` };

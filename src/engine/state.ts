@@ -1,7 +1,8 @@
-// What earlier updates have left in the stack's state. All of it may be large, so that is read only to settle a doubt.
+// What previous updates have left in the stack's state. The whole state may be large, so it is read only to settle a
+// doubt.
 import type * as pulumi from "@pulumi/pulumi";
 import type { Data } from "../core/data";
-import type { Labels, ObjectRef } from "../core/objects";
+import { type Labels, type Manifest, type ObjectRef, refOf } from "../core/objects";
 import { problem } from "../core/problems";
 import type { Reporter } from "./report";
 import { urnOf } from "../pulumi/resources";
@@ -10,15 +11,19 @@ import { readPreviousOutputs, readStackResources } from "../pulumi/state";
 
 /** A Kubernetes object as the state holds it. */
 export interface StoredObject extends ObjectRef {
-  /** That of its resource. */
+  /** The URN of its resource. */
   urn: string;
   uid?: string;
   annotations: Labels;
 }
 
+/** `isFilled` is set once some component has previous outputs, which proves that the state is not empty. */
 const state = perRun((): { isFilled?: boolean; objects?: Promise<StoredObject[]> } => ({}));
 
-/** For `catch`. A state that cannot be read must not pass for an empty one, so a preview warns and `up` fails. */
+/**
+ * Pass the result to `catch`. A state that cannot be read must not pass for an empty one, so a preview warns and `up`
+ * fails.
+ */
 function unreadable(report: Reporter): (error: unknown) => undefined {
   return (error) => {
     const cause = `what earlier updates have left in the stack's state cannot be read: ${(error as Error).message}`;
@@ -33,7 +38,7 @@ export async function previousOutputs(component: pulumi.Resource, report: Report
   // A component that could not be registered fails with that error.
   const urn = await urnOf(component);
   const outputs = await readPreviousOutputs(urn).catch((error: unknown) =>
-    // The engine does not know a new component that `--target` has left out.
+    // Pulumi's engine does not know a new component that `--target` has left out.
     String(error).includes(`unknown resource ${urn}`) ? undefined : unreadable(report)(error),
   );
   if (!outputs || Object.keys(outputs).length === 0) return undefined;
@@ -42,28 +47,25 @@ export async function previousOutputs(component: pulumi.Resource, report: Report
 }
 
 /**
- * The engine crashes over a stack that was never updated, so it is asked only where some component has earlier outputs, or
- * the caller has other proof that the state `isFilled`. Undefined where it is not asked, and after a failure that only warns.
+ * The Kubernetes objects in the state. Pulumi's engine crashes when it is asked for those of a stack that was never
+ * updated. So it is asked only where some component has previous outputs, or the caller has other proof and passes
+ * `isFilled`. Undefined where the engine is not asked, and after a failure that only warns.
  */
 export async function readState(report: Reporter, isFilled = state().isFilled): Promise<StoredObject[] | undefined> {
   if (!isFilled) return undefined;
   return (state().objects ??= readObjects()).catch(unreadable(report));
 }
 
+/** The outputs of a Kubernetes resource, as far as every kind shares them. */
+type ObjectOutputs = Manifest & { metadata: { uid?: string } };
+
 async function readObjects(): Promise<StoredObject[]> {
   const resources = await readStackResources();
   return Object.entries(resources)
     .filter(([, { type, outputs }]) => type.startsWith("kubernetes:") && !type.endsWith("Patch") && outputs.metadata)
     .map(([urn, { outputs }]) => {
-      const { name, namespace, uid, annotations = {} } = outputs.metadata as Data;
-      return {
-        urn,
-        apiVersion: outputs.apiVersion,
-        kind: outputs.kind,
-        name,
-        namespace,
-        uid,
-        annotations,
-      } as StoredObject;
+      const object = outputs as ObjectOutputs;
+      const { uid, annotations = {} } = object.metadata;
+      return { urn, ...refOf(object), uid, annotations };
     });
 }

@@ -15,7 +15,10 @@ export async function awaitOutput(output: pulumi.Output<unknown>): Promise<Await
   return { value, known: known && !pulumi.containsUnknowns(value), secret };
 }
 
-/** A preview marks a provider's setting as unknown also where it is merely not set. Only a really unknown value holds the marker. */
+/**
+ * A preview marks a provider's setting as unknown also where it is merely not set. Only a really unknown value holds
+ * the marker.
+ */
 export async function awaitProviderSetting(output: pulumi.Output<unknown>): Promise<AwaitedOutput> {
   const awaited = await awaitOutput(output);
   return { ...awaited, known: !pulumi.containsUnknowns(awaited.value) };

@@ -10,7 +10,9 @@ import { sdk } from "./hidden";
 export interface ResolvedArgs {
   /** The args with each Output replaced by its value, or by the stand-in for an unknown value. */
   values: unknown;
-  /** The same with every secret unknown. Whatever is planned differently from `values` and from `masked` holds a secret. */
+  /**
+   * The same with every secret unknown. Whatever is planned differently from `values` and from `masked` holds a secret.
+   */
   masked: unknown;
   secretPaths: string[];
   secretTexts: string[];

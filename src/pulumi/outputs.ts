@@ -35,14 +35,16 @@ export function registerOutputs(
   withShortStackTraces(() => hiddenResource(component).registerOutputs(values));
 }
 
-/** After `initialize` the SDK registers empty outputs for a component that has none yet. This keeps it from doing so. */
+/**
+ * After `initialize` the SDK registers empty outputs for a component that has none yet. This keeps it from doing so.
+ */
 export function keepPreviousOutputs(component: pulumi.Resource): void {
   Object.defineProperty(component, "registerOutputs", { value: () => undefined });
 }
 
 /**
- * The status that Pulumi has stored of a custom resource. Where our readiness wait runs in place of the provider's, this
- * status is from before the object was ready.
+ * The status that Pulumi has stored of a custom resource. Where our readiness wait runs in place of the provider's,
+ * this status is from before the object was ready.
  */
 export function storedStatus<Status>(resource: pulumi.Resource): pulumi.Output<Status | undefined> {
   return outputNamed<Status | undefined>(resource, "status");

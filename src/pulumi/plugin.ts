@@ -4,7 +4,10 @@ import type * as pulumi from "@pulumi/pulumi";
 import { divertRejections } from "./rejections";
 import { awaitOutput } from "./await-output";
 
-/** Whether Pulumi runs this package itself as a plugin. Someone else's plugin may use our components and never await their outputs. */
+/**
+ * Whether Pulumi runs this package itself as a plugin. Someone else's plugin may use our components and never await
+ * their outputs.
+ */
 function isOwnPlugin(): boolean {
   const isHost = (file = ""): boolean => file.includes(join("cmd", "run-plugin"));
   if (!isHost(process.argv[1])) return false;
@@ -15,8 +18,8 @@ function isOwnPlugin(): boolean {
 }
 
 /**
- * The plugin awaits a component's outputs, and gives their error to the engine, which prints it. Each other promise that
- * rejects with the same error would have it logged twice more, and handed to every component that is under way. So
+ * The plugin awaits a component's outputs, and gives their error to the engine, which prints it. Each other promise
+ * that rejects with the same error would have it logged twice more, and handed to every component that is under way. So
  * those rejections are ignored.
  */
 export function reportOnce(outputs: pulumi.Output<unknown>[]): void {

@@ -1,5 +1,6 @@
-// Notes what the SDK does not keep of a program: two options of its resources, and the `apply` callbacks that a preview skips.
-// The package's index loads this file at once, as the program may construct resources before the first component of ours.
+// Notes what the SDK does not keep of a program: two options of its resources, and the `apply` callbacks that a preview
+// skips. The package's index loads this file at once, as the program may construct resources before the first component
+// of ours.
 import { join, sep } from "node:path";
 import * as pulumi from "@pulumi/pulumi";
 import { awaitOutput } from "./await-output";
@@ -80,7 +81,10 @@ function fileThatCalled(called: Apply): string {
   return file;
 }
 
-/** Whether this preview has skipped a callback because its value is unknown. The update may then have more resources than the preview. */
+/**
+ * Whether this preview has skipped a callback because its value is unknown. The update may then have more resources
+ * than the preview.
+ */
 export async function hasSkippedApply(): Promise<boolean> {
   const settled = await Promise.allSettled(appliedOutputs().map(awaitOutput));
   return settled.some((each) => each.status === "fulfilled" && !each.value.known);

@@ -6,7 +6,8 @@ import { hiddenResource, runState } from "./hidden";
 
 /**
  * Resolves with a resource's URN once the engine has dealt with the resource. It is a plain promise, because an Output
- * made from a component's URN depends on all the component's children: two children that used it would await each other.
+ * made from a component's URN depends on all the component's children: two children that used it would await each
+ * other.
  */
 export async function urnOf(resource: pulumi.Resource): Promise<string> {
   return String((await awaitOutput(resource.urn)).value);
@@ -18,12 +19,18 @@ export async function hasId(resource: pulumi.CustomResource): Promise<boolean> {
   return known && Boolean(value);
 }
 
-/** An output that the resource's class does not declare, such as the `spec` of a custom resource. The caller knows that it is there. */
+/**
+ * An output that the resource's class does not declare, such as the `spec` of a custom resource. The caller knows that
+ * it is there.
+ */
 export function outputNamed<T = unknown>(resource: pulumi.Resource, name: string): pulumi.Output<T> {
   return Reflect.get(resource, name) as pulumi.Output<T>;
 }
 
-/** The URNs that a resource was known by, through its own aliases and those of its ancestors. Their number is known at once. */
+/**
+ * The URNs that a resource was known by, through its own aliases and those of its ancestors. Their number is known at
+ * once.
+ */
 export function aliasesOf(resource: pulumi.Resource): Promise<string>[] {
   const { __aliases = [], __parentResource: parent } = hiddenResource(resource);
   const own = __aliases.map(async (alias) => String((await awaitOutput(pulumi.output(alias))).value));
@@ -88,7 +95,8 @@ export function lateOptions(): {
       if (!options) return;
       const { supportsSecrets } = runState.getStore();
       transforms.push(({ props, opts }) => {
-        // In a plugin, a transform runs with a store that never asked the engine, and would send secrets back as plain text.
+        // In a plugin, a transform runs with a store that never asked the engine, and would send secrets back as plain
+        // text.
         runState.getStore().supportsSecrets ||= supportsSecrets;
         return { props, opts: pulumi.mergeOptions(opts, options) };
       });

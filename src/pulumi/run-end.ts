@@ -1,5 +1,5 @@
-// The end of a preview or an update. The SDK tells the engine that the program is over, and the engine then deletes each
-// resource that the program has not registered. After a refusal or a failure, the engine must never be told so.
+// The end of a preview or an update. The SDK tells the engine that the program is over, and the engine then deletes
+// each resource that the program has not registered. After a refusal or a failure, the engine must never be told so.
 import { setImmediate as nextTurn } from "node:timers/promises";
 import * as pulumi from "@pulumi/pulumi";
 import { monitor, rpcKeepAlive, runState } from "./hidden";
@@ -8,7 +8,10 @@ import { engineAddress, isInline, perRun, untilEngineIsIdle } from "./run";
 /** Resolves with an error for each refusal, and with none where it passes. */
 type LastCheck = () => Promise<unknown[]>;
 
-/** Runs a check. Each refusal becomes an unhandled rejection, which is how Pulumi learns of an error after a constructor has returned. */
+/**
+ * Runs a check. Each refusal becomes an unhandled rejection, which is how Pulumi learns of an error after a constructor
+ * has returned.
+ */
 async function passes(check: LastCheck): Promise<boolean> {
   const refusals = await check().catch((error: unknown) => [error]);
   for (const refusal of refusals) void Promise.reject(refusal);
@@ -21,12 +24,16 @@ async function untilErrorsAreLogged(): Promise<void> {
   await untilEngineIsIdle();
 }
 
-/** The checks that run just before the SDK signals the program's end. The first call in a run puts them before that signal. */
+/**
+ * The checks that run just before the SDK signals the program's end. The first call in a run puts them before that
+ * signal.
+ */
 const lastChecks = perRun(() => {
   const checks: LastCheck[] = [];
   const mayDelete = async (): Promise<boolean> => {
     await untilErrorsAreLogged();
-    // A program with its own process sends no signal after a failure. For an inline program, the SDK sends it all the same.
+    // A program with its own process sends no signal after a failure. For an inline program, the SDK sends it all the
+    // same.
     if (isInline() && pulumi.log.hasErrors()) return false;
     const results = await Promise.all(checks.map(passes));
     await untilErrorsAreLogged();

@@ -7,7 +7,9 @@ export function engineAddress(): string | undefined {
   return monitor()?.getChannel?.().getTarget();
 }
 
-/** Whether this is a unit test. It looks for the mocks themselves, so that a real engine is never given made-up values. */
+/**
+ * Whether this is a unit test. It looks for the mocks themselves, so that a real engine is never given made-up values.
+ */
 export function underMocks(): boolean {
   return "mocks" in (monitor() ?? {});
 }
@@ -37,9 +39,9 @@ export async function untilEngineIsIdle(): Promise<void> {
 }
 
 /**
- * A variable that the components of one run share, as in `const clients = perRun(() => new Map())`. Under the Automation
- * API one process serves many runs, each with its own root resource. A plugin has no root resource, so there the
- * engine's address tells the runs apart.
+ * A variable that the components of one run share, as in `const clients = perRun(() => new Map())`. Under the
+ * Automation API one process serves many runs, each with its own root resource. A plugin has no root resource, so there
+ * the engine's address tells the runs apart.
  */
 export function perRun<T>(create: () => T): () => T {
   const byRoot = new WeakMap<pulumi.Resource, T>();

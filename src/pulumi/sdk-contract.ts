@@ -1,4 +1,5 @@
-// Checks that Pulumi's SDK has the hidden members that the guards rely on. Without one, a guard would turn off in silence.
+// Checks that Pulumi's SDK has the hidden members that the guards rely on. Without one, a guard would turn off in
+// silence.
 import * as pulumi from "@pulumi/pulumi";
 import { version } from "@pulumi/pulumi/package.json";
 import { listed } from "../core/text";

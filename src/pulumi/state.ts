@@ -2,7 +2,9 @@
 import * as pulumi from "@pulumi/pulumi";
 import { withShortStackTraces } from "./speed";
 
-/** A component's outputs from the last update that it finished. The engine has them until the new ones are registered. */
+/**
+ * A component's outputs from the last update that it finished. The engine has them until the new ones are registered.
+ */
 export async function readPreviousOutputs(urn: string): Promise<Record<string, unknown>> {
   const { state } = await withShortStackTraces(() => pulumi.runtime.invoke("pulumi:pulumi:getResource", { urn }));
   return pulumi.runtime.unwrapRpcSecret(state) ?? {};

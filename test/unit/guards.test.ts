@@ -34,7 +34,7 @@ it("misses what has an id and is gone or going, and not what is still to be crea
   expect(lines(checkMissing(children))).toEqual([expect.stringContaining("Namespace a and ConfigMap a are in the")]);
 });
 
-it("takes another stack's stamp for a rival's, unless preflight saw that stack", () => {
+it("takes another stack's owner annotation for a rival's, unless preflight saw that stack", () => {
   const taken = [object("Namespace", "a", { annotations: THEIRS })];
 
   expect(ids(checkRivals(stackOn(EMPTY), taken))).toEqual(["concurrent-install"]);
@@ -55,8 +55,8 @@ it.each<[string, string | undefined, object, boolean, object?]>([
   ["another provider", "urn:c::1", { reference: "urn:d::2" }, false],
   ["retained objects", "urn:c::1", { reference: "urn:c::2" }, false, RETAINED],
   ["another stack's objects", "urn:c::1", { reference: "urn:c::2" }, false, THEIRS],
-  ["an install without the stamp", undefined, { reference: "urn:c::1" }, false],
-])("judges by the stamps: %s", (_, written, provider, refused, owner = OURS) => {
+  ["an install without the provider annotation", undefined, { reference: "urn:c::1" }, false],
+])("judges by the annotations: %s", (_, written, provider, refused, owner = OURS) => {
   const facts = cluster(ARGS, { ...owner, "knative-stack/provider": written });
 
   expect(ids(guardOwnedObjects(stackOn(facts, provider)))).toEqual(refused ? ["provider-change"] : []);

@@ -56,7 +56,9 @@ export function nameOf({ before, after }: Child): string {
 
 type Parent = ReturnType<typeof parseUrn>;
 
-/** A patch that we retain ourselves, such as a step of the last upgrade, leaves the state without touching the cluster. */
+/**
+ * A patch that we retain ourselves, such as a step of the last upgrade, leaves the state without touching the cluster.
+ */
 function isSpentPatch({ action, kind, role }: Child): boolean {
   return action === "forget" && kind.endsWith("Patch") && role !== "account";
 }

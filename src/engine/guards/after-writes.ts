@@ -11,14 +11,15 @@ import { type Owner, blocksReplacement, isRunning, liveObjects } from "./owner";
 
 const MOST_NAMED = 5;
 
-/** A child after the engine has dealt with it. Its `live` is the object as it is now. */
+/** A child after Pulumi has dealt with it. Its `live` is the object as it is now. */
 export interface Child extends OwnedObject {
-  /** It has none where a preview would create or replace it, or `--target` left it out. */
+  /** A child has no id where a preview would create or replace it, or `--target` left it out. */
   hasId: boolean;
 }
 
-function named(objects: ObjectName[], is: string, are: string): string {
-  return `${listed(objects.map(describeObject), MOST_NAMED)} ${objects.length > 1 ? are : is}`;
+/** The start of a sentence, such as `Namespace a and Namespace b are`. */
+function named(objects: ObjectName[], singular: string, plural: string): string {
+  return `${listed(objects.map(describeObject), MOST_NAMED)} ${objects.length > 1 ? plural : singular}`;
 }
 
 export function* checkMissing(children: Child[]): Problems {
@@ -30,7 +31,10 @@ export function* checkMissing(children: Child[]): Problems {
   }
 }
 
-/** Two stacks that start together both find the cluster empty. Each then finds the other's stamps. */
+/**
+ * Two stacks that start together both find the cluster empty. After its writes, each finds the other's owner
+ * annotation.
+ */
 export function* checkRivals(owner: Owner, objects: LiveObject[]): Problems {
   const ownerOf = ({ annotations }: LiveObject): string | undefined => annotations[ANNOTATIONS.owner];
   const expected = [undefined, ...liveObjects(owner).map(ownerOf)];
@@ -46,10 +50,10 @@ export function* checkRivals(owner: Owner, objects: LiveObject[]): Problems {
 }
 
 /**
- * Whether a preview proves that the state holds some child. A child that has an id is in the state, except for a pinned
- * one: the engine gives that an id by importing it, also where the state lacks it.
+ * Whether a preview proves that the state holds some child. A child that has an id is in the state, unless its
+ * replacement is blocked: that child has the option `import`, which gives it an id even where the state lacks it.
  */
-export function showsState(children: Child[], owner: Owner): boolean {
+export function provesStateIsFilled(children: Child[], owner: Owner): boolean {
   return children.some((child) => child.hasId && !blocksReplacement(child, owner));
 }
 
@@ -61,7 +65,11 @@ export function createdAgain(children: Child[], owner: Owner): Child[] {
   );
 }
 
-/** Without `isInState` no child has an id, so either every child is replaced or the state has lost them all. */
+/**
+ * Refuses a preview that creates an object which exists. `isInState` tells a replacement from an object that the state
+ * has lost. It is left out where no child has an id: then either every child is replaced, or the state has lost them
+ * all.
+ */
 export function* checkCreatedAgain(children: Child[], owner: Owner, isInState?: (child: Child) => boolean): Problems {
   const again = createdAgain(children, owner);
   const deletable = isRunning(owner) ? again.filter(({ live }) => !live?.annotations[ANNOTATIONS.retained]) : [];
@@ -77,10 +85,10 @@ export function* checkCreatedAgain(children: Child[], owner: Owner, isInState?: 
   }
   const replaced = deletable.filter(isInState);
   yield* replaced.flatMap(({ ifReplaced }) => ifReplaced ?? []);
-  // The engine would import a pinned object that the state lacks, which fails on labels that others have added.
-  yield* children.flatMap(
-    (child) => (blocksReplacement(child, owner) && !isInState(child) && child.blockReplacement?.ifLost) || [],
-  );
+  // Where the state lacks an object whose replacement is blocked, Pulumi imports it. That fails on labels that others
+  // added.
+  const imported = children.filter((child) => blocksReplacement(child, owner) && !isInState(child));
+  yield* imported.flatMap(({ blockReplacement }) => blockReplacement?.ifLost ?? []);
   const lost = again.filter((child) => !replaced.includes(child));
   yield* checkOverwritten(lost, owner);
 }

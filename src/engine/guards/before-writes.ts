@@ -1,4 +1,4 @@
-// The guards that decide by the stamps alone, before any child is written.
+// The guards that run before any child is written. They go by the owner and provider annotations on the cluster.
 import { groupsOf } from "../../core/data";
 import { judge } from "../../core/judge";
 import { describeObject } from "../../core/objects";
@@ -10,7 +10,10 @@ export function guardOwnedObjects(owner: Owner): Problem[] {
   return [...checkRenamed(owner), ...checkProviderChange(owner)];
 }
 
-/** Pulumi would write each object under the new URN, and then delete it under the old one. */
+/**
+ * After a rename without an alias, Pulumi would write each object under the new URN, and then delete it under the old
+ * one.
+ */
 function checkRenamed(owner: Owner): Problem[] {
   const found = owner.ownedObjects.flatMap(({ live, transferable, namedBy = "name" }) => {
     if (!live || transferable || ownership(live, owner) !== "sibling") return [];
@@ -27,21 +30,24 @@ function checkRenamed(owner: Owner): Problem[] {
   return groupsOf(unwaived, ({ fix }) => fix).map(([first]) => first);
 }
 
-function parseStamp(stamp: string): { urn: string; id: string } {
-  const end = stamp.lastIndexOf("::");
-  return end < 0 ? { urn: stamp, id: stamp } : { urn: stamp.slice(0, end), id: stamp.slice(end + 2) };
+/** Splits `<URN>::<id>`. The default provider's reference has neither, and stands for both. */
+function parseProviderReference(reference: string): { urn: string; id: string } {
+  const end = reference.lastIndexOf("::");
+  if (end < 0) return { urn: reference, id: reference };
+  return { urn: reference.slice(0, end), id: reference.slice(end + 2) };
 }
 
 /**
- * A provider that is replaced takes all its resources along. Whether a move to another provider does so is for that
- * provider to say, so only the guards after the writes can tell.
+ * When a provider is replaced, it keeps its URN and gets a new id, and Pulumi replaces all its resources. With a move
+ * to a provider of another URN, the new provider decides whether they are replaced, so only `checkCreatedAgain` can
+ * tell.
  */
 function checkProviderChange(owner: Owner): Problem[] {
-  const now = parseStamp(owner.provider.reference);
+  const now = parseProviderReference(owner.provider.reference);
   const replaced = liveObjects(owner).some((live) => {
     const written = live.annotations[ANNOTATIONS.provider];
     if (!written || !wouldBeDeleted(live, owner)) return false;
-    const before = parseStamp(written);
+    const before = parseProviderReference(written);
     return before.urn === now.urn && before.id !== now.id;
   });
   return replaced ? [providerChange(owner)] : [];

@@ -1,4 +1,4 @@
-// Asks the API server about a write beforehand, where the provider's own failure would do harm or its dry run would mislead.
+// Tries a write in a dry run of our own, where the provider's own failure would do harm or its dry run would mislead.
 import { keptByDryRun } from "../../core/managed-fields";
 import { describeObject, type LiveObject, type Manifest, refOf } from "../../core/objects";
 import { type Problem, problem } from "../../core/problems";
@@ -6,7 +6,7 @@ import type { ClusterClient, Refusal } from "../../kube/client";
 import { NOT_IN_SCHEMA } from "../../kube/connection";
 import type { Reporter } from "../report";
 
-/** A write to try. Each check throws where the API server gives no verdict on it. */
+/** A write to try. Each check throws where the API server neither accepts nor refuses it. */
 export interface DryRun {
   client: ClusterClient;
   object: Manifest;
@@ -14,7 +14,7 @@ export interface DryRun {
   live: LiveObject | undefined;
 }
 
-/** So much of a name leaves room for the ending of its trial. */
+/** A name that is cut to this length has room for the ending that `checkReplacement` gives it. */
 const MOST_NAME_LENGTH = 40;
 
 const WEBHOOK = /^admission webhook ".*?" denied the request: /;
@@ -28,24 +28,27 @@ const POD_LACKS_OBJECT = /dry run failed.*(not|was) found/;
 
 /**
  * Whether the provider's dry run would fail a preview although the update will work. That dry run keeps fields that the
- * update removes, and comes before the update has made what the pod names. `lacksPodObject` says that one may be absent.
+ * update removes. It also comes before the update has made an object that the pod names, such as its ServiceAccount.
+ * `lacksPodObject` says that such an object may be absent.
  */
 export async function isDryRunMisleading({ client, object, live }: DryRun, lacksPodObject: boolean): Promise<boolean> {
-  if (!lacksPodObject && !(live && keptByDryRun(live, object).length > 0)) return false;
-  if (!(await client.tryApply(object))) return false;
+  const keepsFields = live !== undefined && keptByDryRun(live, object).length > 0;
+  if (!lacksPodObject && !keepsFields) return false;
+  const providerRefusal = await client.tryApply(object);
+  if (!providerRefusal) return false;
   const refusal = await client.tryWrite(object, live);
   return !refusal || (lacksPodObject && POD_LACKS_OBJECT.test(refusal.message));
 }
 
 /**
- * The provider prints a webhook's refusal as it is, and that may quote a secret. A refusal that does not is left to the
- * provider, which also knows whether the object is to be written at all.
+ * The provider prints a webhook's refusal as it is, so this reports a refusal that quotes a secret, with the secret
+ * hidden. Any other refusal is left to the provider, which also knows whether the object is to be written at all.
  */
 export async function checkSecretWrite({ client, object, live }: DryRun, report: Reporter): Promise<Problem[]> {
-  const ofWrite = await client.tryWrite(object, live);
-  if (!ofWrite) return [];
-  // In a preview the provider prints the answer to its own dry run, which may be another.
-  const refusals = [ofWrite, await client.tryApply(object)];
+  const writeRefusal = await client.tryWrite(object, live);
+  if (!writeRefusal) return [];
+  // In a preview the provider prints the answer to its own dry run, which may differ from the answer to the write.
+  const refusals = [writeRefusal, await client.tryApply(object)];
   const quoting = refusals.find((each) => each && report.redacted(each.message) !== each.message);
   return quoting ? [rejected(object, quoting, report, "Correct that field.")] : [];
 }
@@ -59,7 +62,10 @@ export async function checkReplacement({ client, object }: DryRun, report: Repor
     : [];
 }
 
-/** For an object that is written after others which nothing would clean up without it. */
+/**
+ * For an object that comes to own others which are written before it, such as a Service's files. Were it refused, they
+ * would stay.
+ */
 export async function checkAdmitted({ client, object, live }: DryRun, report: Reporter): Promise<Problem[]> {
   const refusal = await client.tryWrite(object, live);
   // The pod's ServiceAccount or its quota may be still to come.
@@ -67,7 +73,9 @@ export async function checkAdmitted({ client, object, live }: DryRun, report: Re
   return [rejected(object, refusal, report, "Correct that field. Nothing was changed.")];
 }
 
-/** From 4.29 on the provider creates an object with a POST, from which the API server drops an unknown field in silence. */
+/**
+ * From 4.29 on the provider creates an object with a POST, from which the API server silently drops an unknown field.
+ */
 export async function checkFieldsExist({ client, object }: DryRun, report: Reporter): Promise<Problem[]> {
   const refusal = await client.tryApply(object);
   const fix = `Correct that field. To list the fields, run: kubectl explain ${object.kind}.spec --api-version ${object.apiVersion}`;
@@ -75,7 +83,8 @@ export async function checkFieldsExist({ client, object }: DryRun, report: Repor
 }
 
 function rejected(object: Manifest, { message }: Refusal, report: Reporter, fix: string): Problem {
-  // Beside a secret, a message may quote the value that it had before, which only its quotation marks give away.
+  // A message that quotes a secret may also quote its previous value, which we do not know. So all quoted text is
+  // hidden.
   const holdsSecret = report.redacted(message) !== message;
   const words = holdsSecret ? message.replace(WEBHOOK, "").replace(QUOTED, '"[secret]"') : message;
   const cause = `the API server rejects ${describeObject(refOf(object))}: ${words.replace(/\s+/g, " ").trim()}`;

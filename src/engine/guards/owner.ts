@@ -5,25 +5,27 @@ import type { LiveObject } from "../../core/objects";
 import { type Identity, wouldBeDeleted } from "../../core/ownership";
 import type { ComponentType } from "../component-type";
 
-/** A component, and the objects that it claims. */
+/** A component, and the objects that it writes. */
 export interface Owner extends Identity {
   type: ComponentType;
   waivers: readonly string[];
   ownedObjects: OwnedObject[];
 }
 
-/** The claimed objects that exist. */
+/** The owned objects that exist on the cluster. */
 export function liveObjects({ ownedObjects }: Owner): LiveObject[] {
   return ownedObjects.flatMap(({ live }) => live ?? []);
 }
 
+/** Whether an object that runs exists already, such as a KnativeServing. Until then a replacement harms nothing. */
 export function isRunning({ ownedObjects }: Owner): boolean {
   return ownedObjects.some(({ runs, live }) => runs && live);
 }
 
 /**
- * Whether an object is registered with the option `import`. In `up`, a program learns of a replacement only after
- * the deletion. But the engine refuses to replace a resource with that option, and otherwise ignores it once in state.
+ * Whether an object is registered with the option `import`, to keep Pulumi from replacing it. In `up`, a program learns
+ * of a replacement only after the deletion, which is too late for a guard. But Pulumi refuses to replace a resource
+ * that has this option, and otherwise ignores the option once the resource is in the state.
  */
 export function blocksReplacement(
   { live, blockReplacement, ifReplaced }: Pick<OwnedObject, "live" | "blockReplacement" | "ifReplaced">,

@@ -1,4 +1,5 @@
-// Refuses a program that lacks or drops what a component needs. That is known only at its end, before the engine deletes.
+// Refuses a program that lacks or drops a dependency of a component, such as the Broker of a Trigger. Which resources a
+// program has is known only at its end, so this check runs then, just before Pulumi deletes those that it lacks.
 import * as pulumi from "@pulumi/pulumi";
 import type { Dependency } from "../../core/owned-objects";
 import { describeObject, NAMESPACE, type ObjectRef } from "../../core/objects";
@@ -14,6 +15,7 @@ import { perRun } from "../../pulumi/run";
 import { readState } from "../state";
 import { adviceFor, type ObservedDependency, readDependencies } from "./dependencies";
 
+/** A component, and the dependencies that preflight has read for it. */
 interface Dependent {
   component: pulumi.Resource;
   report: Reporter;
@@ -26,10 +28,12 @@ interface Dependent {
 /** The components that wait for the program's end. */
 const waiting = perRun((): Promise<Dependent | undefined>[] => []);
 
-/** Call it in the constructor. */
+/** Call it in the constructor. `dependent` resolves to undefined where the cluster is not read. */
 export function checkDependenciesAtEnd(dependent: Promise<Dependent | undefined>): void {
   // The component reports its own failure.
-  if (waiting().push(dependent.catch(() => undefined)) > 1) return;
+  waiting().push(dependent.catch(() => undefined));
+  // One check serves all the components that wait.
+  if (waiting().length > 1) return;
   checkBeforeDeletions(async () => {
     const all = (await Promise.all(waiting().splice(0))).filter((each) => each !== undefined);
     const program = readProgram(await hasSkippedApply());
@@ -57,10 +61,12 @@ async function checkDependency(
     ? ((await readDependencies(dependent.cluster.client, [dependency]).catch(dependent.report.unreadable)) ?? [])
     : [dependency];
   const found = now?.found;
-  const inDoubt = now && (found ? !isStale && !isPermanent(ref) : dependency.required);
-  if (!inDoubt || (await program?.has(ref, found?.metadata.uid, dependent.component))) return [];
+  const mayBeDropped = found && !isStale && !isPermanent(ref);
+  const isLacking = now && !found && dependency.required;
+  if (!(mayBeDropped || isLacking) || (await program?.has(ref, found?.metadata.uid, dependent.component))) return [];
   const where = { path, subject: ref.name };
   if (!found) {
+    // A plugin cannot see whether the program makes the object, and a first deployment has nothing to harm.
     if (!program && !dependent.previous) return [];
     const cause = `${user} needs ${describeObject(ref)}, which does not exist${program ? " and is not in the program" : " yet"}`;
     const circumstances = !program || program.mayMake(ref) || dependency.mayAppear ? ["unseen-maker" as const] : [];
@@ -82,8 +88,9 @@ function isPermanent({ kind, name }: ObjectRef): boolean {
 }
 
 /**
- * The needs that Pulumi would delete were their resources to be replaced. It goes by the option as the last update left
- * it, which the state does not show, so a component keeps this list among its outputs.
+ * The dependencies that the provider has named, and whose resources lack `retainOnDelete`. When Pulumi replaces such a
+ * resource, it deletes the old object by the option as the previous update left it. Our read of the state does not show
+ * options, so a component keeps this list among its outputs.
  */
 export function unretainedAmong(dependencies: Dependency[]): string[] {
   const autoNamed = dependencies.map(({ ref }) => ref).filter(({ name }) => RANDOM_SUFFIX.test(name));
@@ -91,7 +98,7 @@ export function unretainedAmong(dependencies: Dependency[]): string[] {
   return autoNamed.filter((ref) => program?.makerOf(ref)?.retains === false).map(describeObject);
 }
 
-/** Whether Pulumi deletes an object that the program does not have. */
+/** Whether this update deletes an object that exists, and that the program has no resource for. */
 async function isDropped(
   { cluster, previous, report }: Dependent,
   { ref }: Dependency,
@@ -101,7 +108,7 @@ async function isDropped(
   const live = liveObject(ref, found);
   if (live.annotations[ANNOTATIONS.retained]) return false;
   if (!program) return ownership(live, cluster) === "ours";
-  // The state does not show what has been replaced and is still to be deleted.
+  // The state does not show an auto-named object whose resource was replaced, and which Pulumi is about to delete.
   const maker = live.annotations["pulumi.com/autonamed"] ? program.makerOf(ref) : undefined;
   if (maker) return !maker.retains || previous?.unretained?.includes(describeObject(ref)) === true;
   const stored = await readState(report);

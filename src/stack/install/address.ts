@@ -30,16 +30,18 @@ export async function findAddress(
 /** This only warns, because a program may create its Gateways after the component. */
 async function checkGateways({ plan, masked, cluster, report }: StackUpdate): Promise<void> {
   if (!cluster) return;
-  const check = async (each: Plan): Promise<Problem[]> =>
-    (await readGatewayFaults(cluster.client, gatewaysOf(partOf(each, "serving").spec))).map(
-      ({ gateway, missing, fault }) => {
-        const cause = `${fault}, so ${missing || gateway.needsAddress ? "no Knative Service becomes ready" : "it may not be reachable"}`;
-        const fix = missing
-          ? "Create it, or name your own Gateway here. If this program creates it, name that resource in the component's dependsOn."
-          : "See its conditions with `kubectl describe gateway`. Where it gets no address, name its service here.";
-        return problem("gateway", { path: gateway.arg, cause, fix, subject: gateway.name });
-      },
-    );
+  const check = async (each: Plan): Promise<Problem[]> => {
+    const faults = await readGatewayFaults(cluster.client, gatewaysOf(partOf(each, "serving").spec));
+    return faults.map(({ gateway, missing, fault }) => {
+      const consequence =
+        missing || gateway.needsAddress ? "no Knative Service becomes ready" : "it may not be reachable";
+      const cause = `${fault}, so ${consequence}`;
+      const fix = missing
+        ? "Create it, or name your own Gateway here. If this program creates it, name that resource in the component's dependsOn."
+        : "See its conditions with `kubectl describe gateway`. Where it gets no address, name its service here.";
+      return problem("gateway", { path: gateway.arg, cause, fix, subject: gateway.name });
+    });
+  };
   report.problems(await check(plan), masked === plan ? undefined : await check(masked));
 }
 
@@ -47,12 +49,13 @@ async function awaitAddress(
   { update, report }: StartedStack,
   serving: InstalledPart,
 ): Promise<Partial<Address> | undefined> {
-  const [{ plan, cluster }, { before, after: now }] = await Promise.all([update, serving.running]);
+  const [{ plan, cluster }, { before, after }] = await Promise.all([update, serving.running]);
   const { spec, namespace } = partOf(plan, "serving");
   const source = addressSource(spec, namespace);
   const preview = pulumi.runtime.isDryRun();
   const exposure = (each: Spec): unknown => [addressSource(each, namespace), servingIngress(each)?.exposure?.(each)];
-  if (preview && !(before && sameData(exposure(before.spec), exposure(spec)))) return undefined;
+  const keepsAddress = (): boolean => before !== undefined && sameData(exposure(before.spec), exposure(spec));
+  if (preview && !keepsAddress()) return undefined;
   if (source && underMocks()) return mockAddress(spec);
   if (!cluster || !source) return {};
 
@@ -60,7 +63,7 @@ async function awaitAddress(
   const hasDomain = Object.keys(canonicalConfig(spec.config).domain ?? {}).some(
     (name) => !name.endsWith("cluster.local"),
   );
-  const seconds = now && wasWritten(before, now) && hasDomain ? Math.min(ADDRESS_SECONDS, plan.timeoutSeconds) : 0;
+  const seconds = after && wasWritten(before, after) && hasDomain ? Math.min(ADDRESS_SECONDS, plan.timeoutSeconds) : 0;
   try {
     const address = await poll(() => readAddress(cluster.client, source), {
       until: ({ awaited }) => !awaited,

@@ -1,6 +1,6 @@
-// What the applications on a stack are told of it.
+// What a KnativeStack publishes for the applications that depend on it.
 import * as pulumi from "@pulumi/pulumi";
-import { type Part, PARTS } from "../../catalog/types";
+import type { Part } from "../../catalog/types";
 import type { PartConfig, StackChange } from "../../core/component";
 import { pick, sameData } from "../../core/data";
 import { isUnknown, UNKNOWN, UNKNOWN_OBJECT } from "../../core/unknown";
@@ -17,7 +17,8 @@ export function stackChangeOf({ plan, cluster }: StackUpdate): StackChange {
     const live = liveSpecOf(part);
     return [part, { config: configOf(spec), live: live && configOf(live) }];
   });
-  const [serving, eventing] = PARTS.map((part) => plan.parts.find((planned) => planned.part === part));
+  const serving = plan.parts.find(({ part }) => part === "serving");
+  const eventing = plan.parts.find(({ part }) => part === "eventing");
   const urlSettings = (spec: Spec): unknown => pick(configOf(spec), ["domain", "network"]);
   const liveServing = liveSpecOf("serving");
   return {
@@ -38,8 +39,10 @@ function brokerDefaultsOf(spec: Spec): string {
     : (config["br-defaults"]?.["default-br-config"] ?? "");
 }
 
+/** Which kinds and Broker classes Eventing lacks, each with the arg that turns its add-on on. */
 function additionsOf({ addons, own, raw }: Target): Pick<StackChange, "lacks" | "mayBringMore"> {
-  // A data plane comes after the source that lists its kinds too, and it is the one that they need.
+  // A source and a data plane may both list a kind. The data plane is what the kind needs, and it comes later, so it
+  // wins.
   const owners = ADDON_NAMES.eventing.flatMap((name) => {
     const { userKinds = [], brokerClasses = [] } = ADDONS[name];
     return [...userKinds, ...brokerClasses].map((brought) => [brought, name] as const);

@@ -10,7 +10,8 @@ export function argsFromConfig(): KnativeStackArgs {
     .filter(([key]) => key.startsWith(prefix))
     .map(([key, text]) => {
       const arg = { [key.slice(prefix.length)]: fromText(text) };
-      // Pulumi tells a program only that a key holds a secret somewhere, so all under it that can be secret is.
+      // Pulumi tells a program only that a key holds a secret somewhere, so every Input under that key becomes a
+      // secret.
       return isSecretConfig(key) ? mapInputs(arg, pulumi.secret) : arg;
     });
   return Object.assign({}, ...entries) as KnativeStackArgs;

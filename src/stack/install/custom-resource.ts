@@ -9,7 +9,10 @@ import { partOf } from "../plan";
 import type { PartPlan } from "../plan/part";
 import type { StackUpdate } from "./update";
 
-/** What the provider waits for. Ready alone can be left over from the version before. */
+/**
+ * What the provider waits for. The Ready condition alone is not enough, as it can be left over from the previous
+ * version.
+ */
 export function waitFor(version: string | undefined, waitsForReadiness: boolean): Labels {
   const atVersion = (wanted: string): string =>
     isExact(wanted)
@@ -18,8 +21,16 @@ export function waitFor(version: string | undefined, waitsForReadiness: boolean)
   return version ? waitForReady(waitsForReadiness, atVersion(version)) : waitForReady(waitsForReadiness);
 }
 
-/** All but the spec. Call it inside `input`, with the part of the plan that is passed there. */
-export function headOf(update: StackUpdate, { part, name, namespace, own }: PartPlan, more: Labels): Manifest {
+/**
+ * The custom resource without its spec. Call it inside `update.input`, with a part of the plan that the callback is
+ * given.
+ */
+export function headOf(
+  update: StackUpdate,
+  { part, name, namespace, own }: PartPlan,
+  moreAnnotations: Labels,
+): Manifest {
+  // A path holds a secret if it is unknown only in the masked plan.
   const notSecret = unknownPaths(partOf(update.plan, part).spec);
   const secretPaths = unknownPaths(partOf(update.masked, part).spec).filter((path) => !notSecret.includes(path));
   const secrets = secretPaths.length > 0 && { [ANNOTATIONS.secret]: JSON.stringify(secretPaths) };
@@ -29,7 +40,7 @@ export function headOf(update: StackUpdate, { part, name, namespace, own }: Part
     ...update.ownerAnnotations,
     ...update.providerAnnotation,
     ...secrets,
-    ...more,
+    ...moreAnnotations,
   };
   return { apiVersion: API_VERSION, kind: KINDS[part], metadata: { name, namespace, labels: own.labels, annotations } };
 }

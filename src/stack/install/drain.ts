@@ -1,8 +1,9 @@
 // Keeps a namespace from being deleted while its pods drain. Kubernetes would find them still there, and look again
 // only after half the longest grace period: five minutes, for the activator.
 //
-// Pulumi can wait only for an object of its own to go. So a ConfigMap co-owns the slow Deployments, and is deleted
-// in the foreground after them and before the namespace: it stays until their last pod is gone.
+// Pulumi can wait only for an object of its own to go. So a ConfigMap, the anchor, is a second owner of the slow
+// Deployments. It is deleted in the foreground, after them and before the namespace, and stays until their last pod is
+// gone.
 import type * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import type { Part } from "../../catalog/types";
@@ -29,14 +30,14 @@ const SLOW_DEPLOYMENTS = {
   eventing: ["eventing-webhook"],
 };
 
-/** The custom resource must depend on the anchor, so that it is deleted first. */
+/** The custom resource must depend on the anchor, so that Pulumi deletes the custom resource first. */
 export function registerDrainAnchor(
   update: StackUpdate,
   part: Part,
   namespace: Namespace,
 ): KubernetesResource | undefined {
   const { plan, waitsForReadiness, cluster, ownerAnnotations } = update;
-  // Without the gate nothing says that the Deployments exist, and a patch of an absent one fails.
+  // Without the readiness wait nothing says that the Deployments exist, and a patch of an absent Deployment fails.
   const patchable = waitsForReadiness && cluster?.provider.serverSideApply !== false;
   if (namespace.resources.length === 0 || !patchable || partOf(plan, part).spec.manifests) return undefined;
   const metadata = {
@@ -53,7 +54,10 @@ export function registerDrainAnchor(
   });
 }
 
-/** Makes the anchor a second owner of the slow Deployments. */
+/**
+ * Makes the anchor a second owner of the slow Deployments. Their first `owner` is the KnativeServing or
+ * KnativeEventing.
+ */
 export function holdDeployments(
   update: StackUpdate,
   part: Part,
@@ -61,11 +65,12 @@ export function holdDeployments(
   owner: KubernetesResource,
 ): void {
   // The patch names the owner that the Deployments have already, because the provider compares lists by position.
-  // That one's uid is unknown in a preview that creates it, which keeps the provider from trying the patch.
+  // The first owner's uid is unknown in a preview that creates it, which keeps the provider from trying the patch.
   const ownerReferences = pulumi
     .all([referenceTo(owner), referenceTo(anchor)])
     .apply(([first, second]) => [{ ...first, controller: true }, second]);
-  // The Operator deletes without naming a policy. With this finalizer, a Deployment then outlives its pods.
+  // The Operator deletes a Deployment without a propagation policy. With this finalizer, it stays until its pods are
+  // gone.
   const fields = { ownerReferences, finalizers: ["foregroundDeletion"], annotations: NO_WAIT };
   for (const name of SLOW_DEPLOYMENTS[part]) {
     const metadata = { name, namespace: partOf(update.plan, part).namespace, ...fields };

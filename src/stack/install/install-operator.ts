@@ -1,25 +1,17 @@
 // The Operator: one typed resource for each object of its release.
-import * as pulumi from "@pulumi/pulumi";
+import type * as pulumi from "@pulumi/pulumi";
 import { isData } from "../../core/data";
 import type { Labels, Manifest } from "../../core/objects";
 import { FORCED, FOREGROUND, MANAGED, NO_WAIT } from "../../engine/register";
-import {
-  isOwnManifest,
-  MANIFEST_KEY,
-  manifestHolder,
-  manifestIdsIn,
-  manifestPath,
-  type Mount,
-  type MountedManifest,
-} from "../model/manifests";
 import { OPERATOR_WEBHOOK } from "../model/spec";
 import { operatorOf } from "../plan";
 import { configureDeployment } from "../plan/render/operator-deployments";
-import { type Namespace, type Namespaces, registerPullSecret } from "./namespaces";
+import { mountedManifests, registerManifests } from "./manifests";
+import { type Namespaces, registerPullSecret } from "./namespaces";
 import { annotated, registerObject } from "./objects";
 import { awaitOperator } from "./rollouts";
 import type { Supports } from "./support";
-import { operatorObjectsOf, type StackUpdate, type StartedStack } from "./update";
+import { operatorObjectsOf, type StartedStack } from "./update";
 
 /**
  * The Operator's objects are created in three tiers: the small ones, the CRDs, and what runs. Pulumi saves the state
@@ -34,10 +26,10 @@ const WAITS: Record<string, Labels> = {
   Service: NO_WAIT,
 };
 
-/** The rollout gate waits for the pods. Unlike `skipAwait`, this leaves the provider's wait for a deletion on. */
+/** The readiness wait looks after the pods. Unlike `skipAwait`, this leaves the provider's wait for a deletion on. */
 const UNTIL_STORED = { "pulumi.com/waitFor": "jsonpath={.metadata.uid}" };
 
-/** Resolves once the Operator runs, with what a custom resource must depend on. */
+/** Resolves once the Operator runs, with the resources that a KnativeServing or KnativeEventing must depend on. */
 export async function installOperator(
   started: StartedStack,
   namespaces: Promise<Namespaces>,
@@ -64,37 +56,40 @@ export async function installOperator(
     input((each) =>
       configureDeployment(annotated(deployment, forDeployments), operatorOf(each), each.settings.registry, mounted),
     );
-  const child = (shipped: Manifest, dependsOn: pulumi.Resource[]): pulumi.Resource => {
+  const register = (shipped: Manifest, dependsOn: pulumi.Resource[]): pulumi.Resource => {
     const subject = `${shipped.kind.toLowerCase()}-${shipped.metadata.name}`;
     const managed = CRD_KINDS.includes(shipped.kind) ? FORCED : MANAGED;
-    const marked = annotated(shipped, { ...managed, ...WAITS[shipped.kind], ...ownerAnnotations });
-    const object = shipped.kind === "Deployment" ? configured(marked) : marked;
+    const withAnnotations = annotated(shipped, { ...managed, ...WAITS[shipped.kind], ...ownerAnnotations });
+    const object = shipped.kind === "Deployment" ? configured(withAnnotations) : withAnnotations;
     return registerObject(update, { child: { role: "released", part: "operator", subject }, object, dependsOn });
   };
-  const tier = (objects: Manifest[], dependsOn: pulumi.Resource[]): pulumi.Resource[] =>
-    objects.map((object) => child(object, dependsOn));
+  const registerTier = (objects: Manifest[], dependsOn: pulumi.Resource[]): pulumi.Resource[] =>
+    objects.map((object) => register(object, dependsOn));
   const ofKind = (kinds: string[]): Manifest[] => operatorObjects.filter(({ kind }) => kinds.includes(kind));
 
   const base = [
     ...namespace.resources,
     ...operatorObjects
       .filter(({ kind }) => ![...CRD_KINDS, ...RUNNING_KINDS].includes(kind))
-      .map((object) => child(object, object.metadata.namespace ? namespace.resources : [])),
+      .map((object) => register(object, object.metadata.namespace ? namespace.resources : [])),
     ...registerPullSecret(update, "operator", namespace),
     ...registerManifests(update, namespace),
   ];
-  const crds = tier(ofKind(CRD_KINDS), base);
+  const crds = registerTier(ofKind(CRD_KINDS), base);
   await children.verify([...base, ...crds]);
   // The webhook drains for 45 s. Where nothing depends on it, `destroy` deletes it together with the custom resources.
   const idle = ownNamespace && waitsForReadiness ? idleWebhook(operatorObjects) : [];
   const needed = ofKind(RUNNING_KINDS).filter((object) => !idle.includes(object));
-  const running = tier(needed, [...base, ...crds, ...beforeOperator]);
-  await children.verify([...running, ...tier(idle, running)]);
+  const running = registerTier(needed, [...base, ...crds, ...beforeOperator]);
+  await children.verify([...running, ...registerTier(idle, running)]);
   await awaitOperator(update, plan.operator);
   return [...base, ...crds, ...running];
 }
 
-/** The Operator's webhook, where nothing calls it: with no admission to do, and no versions to convert between. */
+/**
+ * The Deployment of the Operator's webhook, if nothing calls it: the release has no admission webhook, and no CRD with
+ * two versions.
+ */
 function idleWebhook(objects: Manifest[]): Manifest[] {
   const isCalled = objects.some(
     ({ kind, spec }) =>
@@ -104,39 +99,4 @@ function idleWebhook(objects: Manifest[]): Manifest[] {
   return objects.filter(
     ({ kind, metadata }) => !isCalled && kind === "Deployment" && metadata.name === OPERATOR_WEBHOOK,
   );
-}
-
-function manifestsOf({ plan, loaded }: StackUpdate): MountedManifest[] {
-  return [...operatorOf(plan).manifests, ...(loaded?.dataPlanes.manifests ?? [])];
-}
-
-/**
- * The manifests of this update, and those that the Operator last applied: it reads the old file
- * once more to learn which objects to remove.
- */
-function mountedManifests(update: StackUpdate): Mount[] {
-  const applied = manifestIdsIn(update.cluster?.facts.resources.flatMap(({ manifests }) => manifests) ?? []);
-  const own = manifestsOf(update);
-  return [...new Set([...own.map(({ id }) => id), ...applied])].sort().map((id) => {
-    const file = own.find((each) => each.id === id);
-    // Of a user's file that the program no longer has, it is not known which of the two holds it.
-    return { id, inSecret: file ? file.holdsSecret === true : isOwnManifest(manifestPath(id)) ? false : undefined };
-  });
-}
-
-function registerManifests(update: StackUpdate, namespace: Namespace): pulumi.Resource[] {
-  return manifestsOf(update).map(({ id, text, holdsSecret }) => {
-    const annotations = { ...MANAGED, ...update.ownerAnnotations };
-    const metadata = { name: manifestHolder(id), namespace: namespace.name, annotations };
-    const object = holdsSecret
-      ? { apiVersion: "v1", kind: "Secret", metadata, stringData: { [MANIFEST_KEY]: pulumi.secret(text) } }
-      : { apiVersion: "v1", kind: "ConfigMap", metadata, data: { [MANIFEST_KEY]: text } };
-    const dependsOn = namespace.resources;
-    return registerObject(update, {
-      child: { role: "manifest", part: "operator", subject: id },
-      object,
-      dependsOn,
-      transient: true,
-    });
-  });
 }

@@ -32,7 +32,10 @@ import type { StackUpdate, StartedStack } from "./update";
 
 export interface InstalledPart {
   resource: k8s.apiextensions.CustomResource;
-  /** Resolves when every workload runs with the new spec. `after` is undefined in a preview, and without a cluster. */
+  /**
+   * Resolves when every workload runs with the new spec, with the custom resource as it was before this update and as
+   * it is now. `after` is undefined in a preview, and without a cluster.
+   */
   running: Promise<{ before: LiveResource | undefined; after: LiveResource | undefined }>;
 }
 
@@ -45,19 +48,19 @@ export function installPart(
 ): InstalledPart | undefined {
   const plain = started.plainPlan.parts.find((planned) => planned.part === part);
   if (!plain) return undefined;
-  // Someone else's Operator may report versions in a scheme of its own, so only ours is held to the planned one.
+  // Someone else's Operator may report versions in a scheme of its own, so only ours must report the planned version.
   const version = started.plainPlan.operator ? plain.version : undefined;
   const late = lateOptions();
   const untilSecretsExist = part === "serving" ? guardSecrets(started) : undefined;
-  const patching = started.update.then((update) => new Patches(update, part));
-  const stages = Promise.all([started.update, support, patching, operator]);
-  const dependencies = stages.then(async ([update, supports, patches, ofOperator]) => {
+  const allPatches = started.update.then((update) => new Patches(update, part));
+  const stages = Promise.all([started.update, support, allPatches, operator]);
+  const dependencies = stages.then(async ([update, supports, patches, operatorResources]) => {
     const roles = [...registerRoles(update, part), ...(await registerRemovalRoles(update, part))];
     const own = [...roles, ...(await registerDefaultIssuer(update, part))];
-    // It comes before Serving's write, so that no event meets an address that is not trusted yet.
+    // The trust bundle comes before Serving's write, so that no event meets an address that is not trusted yet.
     if (part === "serving")
       own.push(...(await registerTrustBundle(update, [...own, ...(supports.eventing?.resources ?? [])])));
-    const resources = [...supports[part].resources, ...ofOperator, ...own];
+    const resources = [...supports[part].resources, ...operatorResources, ...own];
     await Promise.all(resources.map(urnOf));
     await update.children.verify([...supports[part].resources, ...own]);
     await untilSecretsExist?.();
@@ -89,7 +92,7 @@ export function installPart(
   return { resource, running };
 }
 
-/** All that follows the custom resource's own write. */
+/** Everything that follows the custom resource's own write: the readiness wait, the patches and the budgets. */
 async function awaitRunning(
   update: StackUpdate,
   planned: PartPlan,
@@ -103,7 +106,8 @@ async function awaitRunning(
   await children.verify([resource]);
   await Promise.all((await restoreRoles(update, part, resource)).map(urnOf));
 
-  // Where Pulumi wrote nothing and a step has moved the cluster, a closing step writes the program's spec.
+  // Pulumi writes nothing where the program's spec equals the one in its state. If a step has changed the cluster
+  // meanwhile, a closing step writes the program's spec instead.
   const schedule = cluster && scheduleOf(cluster, part);
   const before = schedule?.live;
   const untouched = schedule && (await sawNoChange(resource, schedule.live));
@@ -126,6 +130,7 @@ async function awaitRunning(
   return { before, after };
 }
 
+/** Whether this update has written the custom resource. */
 export function wasWritten(before: LiveResource | undefined, now: LiveResource): boolean {
   return (
     now.uid !== before?.uid ||
@@ -134,7 +139,9 @@ export function wasWritten(before: LiveResource | undefined, now: LiveResource):
   );
 }
 
-/** Whether Pulumi saw no change in the resource. Its outputs then come from the state, and are older than the cluster's. */
+/**
+ * Whether Pulumi saw no change in the resource. Its outputs then come from the state, and are older than the cluster's.
+ */
 async function sawNoChange(resource: k8s.apiextensions.CustomResource, live: LiveResource): Promise<boolean> {
   const { value, known } = await awaitOutput(resource.metadata.generation);
   return known && typeof value === "number" && value < live.generation;

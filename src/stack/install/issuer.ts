@@ -15,16 +15,19 @@ const USUAL_NAMESPACE = "cert-manager";
 /** The shorter `condition=Ready` warns for as long as an object has no conditions. */
 export const UNTIL_ISSUED = { "pulumi.com/waitFor": "jsonpath={.status.conditions[?@.type=='Ready'].status}=True" };
 
-/** Ten years: cert-manager does not issue the certificates under a CA again when that is renewed. */
+/** Ten years: cert-manager does not issue the certificates under a CA again when the CA is renewed. */
 const CA_LIFETIME = "87600h";
 
-/** Call it late. If the user's program has made an issuer of that name by then, that one is used. */
+/**
+ * Call it late, as the user's program may make a ClusterIssuer of the default name meanwhile. That issuer is then used.
+ */
 export async function registerDefaultIssuer(update: StackUpdate, part: Part): Promise<pulumi.Resource[]> {
   const { plan, cluster, ownerAnnotations } = update;
   const planned = partOf(plan, part);
   if (!makesDefaultIssuer(planned, cluster?.facts.issuers ?? [])) return [];
-  const now = await (cluster && readIssuers(cluster.client, [DEFAULT_ISSUERS[part]]).catch(update.report.unreadable));
-  if (now && !makesDefaultIssuer(planned, now)) return [];
+  const issuersNow = await (cluster &&
+    readIssuers(cluster.client, [DEFAULT_ISSUERS[part]]).catch(update.report.unreadable));
+  if (issuersNow && !makesDefaultIssuer(planned, issuersNow)) return [];
 
   const annotations = { ...MANAGED, ...ownerAnnotations, ...UNTIL_ISSUED };
   const chain: pulumi.Resource[] = [];
@@ -36,17 +39,15 @@ export async function registerDefaultIssuer(update: StackUpdate, part: Part): Pr
     );
   };
 
-  const [root, ca] = [`knative-stack-${part}-root`, `knative-stack-${part}-ca`];
+  // A self-signed issuer signs the CA's certificate, and the default issuer signs with that CA.
+  const root = `knative-stack-${part}-root`;
+  const ca = `knative-stack-${part}-ca`;
   add("root", "ClusterIssuer", { name: root }, { selfSigned: {} });
   const namespace = cluster?.facts.certManagerNamespace ?? USUAL_NAMESPACE;
   const privateKey = { algorithm: "ECDSA", size: 256, rotationPolicy: "Never" };
-  const certificate = { isCA: true, commonName: ca, secretName: ca, duration: CA_LIFETIME, privateKey };
-  add(
-    "ca",
-    "Certificate",
-    { name: ca, namespace },
-    { ...certificate, issuerRef: { kind: "ClusterIssuer", name: root } },
-  );
+  const issuerRef = { kind: "ClusterIssuer", name: root };
+  const certificate = { isCA: true, commonName: ca, secretName: ca, duration: CA_LIFETIME, privateKey, issuerRef };
+  add("ca", "Certificate", { name: ca, namespace }, certificate);
   add("default", "ClusterIssuer", { name: DEFAULT_ISSUERS[part] }, { ca: { secretName: ca } });
   return chain;
 }

@@ -1,4 +1,4 @@
-// What stands in for downloads and for the cluster in a unit test, under Pulumi's `setMocks`.
+// What takes the place of downloads and of the cluster in a unit test, under Pulumi's `setMocks`.
 import { operatorBundle } from "../../catalog/bundles";
 import { bundledVersions, newestMatch, OPERATOR_VERSIONS } from "../../catalog/releases";
 import type { Part } from "../../catalog/types";
@@ -12,7 +12,9 @@ import type { OperatorPlan } from "../plan/operator";
 /** These are reserved for documentation and for tests, so they lead nowhere. */
 const ADDRESS = { ip: "192.0.2.1", hostname: "ingress.knative.test" };
 
-/** The Operator's Deployments as the catalog knows them, which are the objects that its args change. */
+/**
+ * The Operator's Deployments as the catalog knows them, which are the only objects of its release that the args change.
+ */
 export function mockOperator({ version, namespace }: OperatorPlan): Manifest[] {
   const { workloads, images } = operatorBundle(version);
   const imageOf = (key: string): string =>

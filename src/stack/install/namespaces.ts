@@ -1,4 +1,5 @@
-// The namespaces come before every other child: where the engine refuses to replace one, nothing else is touched.
+// The namespaces come before every other child: where Pulumi refuses to replace one, nothing else is touched.
+import type * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { sameData } from "../../core/data";
 import { NAMESPACE } from "../../core/objects";
@@ -16,7 +17,7 @@ export interface Namespace {
   resources: KubernetesResource[];
 }
 
-/** Has an entry for each part that is installed. */
+/** Has an entry for each of the Operator, Serving and Eventing that is installed. */
 export type Namespaces = Record<NamespacePlan["part"], Namespace>;
 
 export async function registerNamespaces(update: StackUpdate): Promise<Namespaces> {
@@ -28,18 +29,14 @@ export async function registerNamespaces(update: StackUpdate): Promise<Namespace
         metadata: { name, labels, annotations: { ...annotations, ...MANAGED, ...update.ownerAnnotations } },
       };
     });
-    // The Operator copies the labels and annotations that it writes into one more annotation.
+    // The Operator copies the labels and annotations that it writes into one more annotation, so a secret among
+    // them makes all the metadata secret.
     const written = ({ parts }: Plan): unknown => parts.find((planned) => planned.part === part)?.spec.namespace;
     const options = sameData(written(update.plan), written(update.masked))
       ? undefined
       : { additionalSecretOutputs: ["metadata"] };
-    return [
-      part,
-      {
-        name,
-        resources: create ? [registerObject(update, { child: { role: "namespace", part }, object, options })] : [],
-      },
-    ];
+    const resources = create ? [registerObject(update, { child: { role: "namespace", part }, object, options })] : [];
+    return [part, { name, resources }];
   });
   const resources = entries.flatMap(([, namespace]) => namespace.resources);
   await Promise.all(resources.map(urnOf));
@@ -60,7 +57,7 @@ export function registerPullSecret(
     metadata: { name: PULL_SECRET, namespace: namespace.name, annotations: MANAGED },
     type: "kubernetes.io/dockerconfigjson",
     stringData: { ".dockerconfigjson": pulumi.secret(text) },
-  };
+  } satisfies k8s.types.input.core.v1.Secret;
   const dependsOn = namespace.resources;
   return [registerObject(update, { child: { role: "pullSecret", part }, object, dependsOn, transient: true })];
 }

@@ -1,4 +1,4 @@
-// The plain Kubernetes objects among the children.
+// Registers those of a stack's children that are whole Kubernetes objects, and not patches.
 import type * as pulumi from "@pulumi/pulumi";
 import type { Labels, Manifest } from "../../core/objects";
 import type { StackChildId } from "../../core/roles";
@@ -10,7 +10,7 @@ export interface ChildObject {
   child: StackChildId;
   object: Manifest;
   dependsOn?: pulumi.Resource[];
-  /** Whether it comes and goes with a setting, so that the component's `protect` must not hold it. */
+  /** Whether it comes and goes with a setting, so that the component's `protect` must not stop its deletion. */
   transient?: boolean;
   options?: pulumi.CustomResourceOptions;
 }

@@ -1,4 +1,5 @@
-// What each of the stack's outputs waits for, and where its value comes from. That of a part that is off has no source.
+// What each of the stack's outputs waits for, and where its value comes from. An output of a part that is off has no
+// source.
 import * as pulumi from "@pulumi/pulumi";
 import { isExact } from "../../catalog/releases";
 import type { Part } from "../../catalog/types";
@@ -71,10 +72,10 @@ export class OutputSources {
 
 type Running = Awaited<InstalledPart["running"]>;
 
-/** The exact version that runs. Someone else's Operator chooses it, so then it is the one that the resource reports. */
+/** The exact version that runs. Someone else's Operator chooses it, and the custom resource's status then tells it. */
 function runningVersion(part: Part, asked: string | undefined, { before, after }: Running): string | undefined {
   if (asked && isExact(asked)) return asked;
   const unchanged = before && before.spec.version === asked ? before : undefined;
-  const unread = underMocks() ? mockVersion(part, asked) : asked;
-  return (after ?? unchanged)?.version ?? (pulumi.runtime.isDryRun() ? UNKNOWN : unread);
+  const withoutCluster = underMocks() ? mockVersion(part, asked) : asked;
+  return (after ?? unchanged)?.version ?? (pulumi.runtime.isDryRun() ? UNKNOWN : withoutCluster);
 }

@@ -11,7 +11,7 @@ import { partOf } from "../plan";
 import { addsFields, patchesOf } from "../plan/render/patches";
 import type { StackUpdate } from "./update";
 
-/** It is on users' clusters, and owns nothing but these fields. */
+/** The field manager of these patches, and of nothing else. Its name is stored on users' clusters. */
 const MANAGER = "pulumi-knative-stack-fields";
 
 /** With this in its inputs, a patch is written again once its object was deleted and made anew. */
@@ -24,13 +24,16 @@ const UID_LABEL = "knative-stack/uid";
 const SECOND_WRITE_MS = 60_000;
 
 /**
- * The rollout gate calls `catchUp` in each poll, also in those of an upgrade's steps, as a pod may not start without
- * its patch. Pulumi would delete a patch only after the gate, so a deleted line is an empty patch instead.
+ * The readiness wait calls `catchUp` in each poll, also in those of an upgrade's steps, as a pod may not start without
+ * its patch. Pulumi would delete a patch only after that wait. So where the user has removed a setting, an empty patch
+ * takes its fields back.
  */
 export class Patches {
   /** Whether a patch of this update has changed a workload. */
   written = false;
+  /** The patches that are still to be written. */
   private readonly waiting: Set<Patch>;
+  /** By uid, when each object was first seen waiting for the Operator's second write. */
   private readonly firstSeen = new Map<string, number>();
 
   constructor(
@@ -42,24 +45,16 @@ export class Patches {
     this.waiting = new Set(patchesOf(partOf(update.plan, part)).filter((patch) => exists || addsFields(patch)));
   }
 
-  /** Writes the patches whose objects exist by now. Gives those that it has put off for a moment. */
+  /** Writes the patches whose objects exist by now. Gives the patches that wait for the Operator's second write. */
   async catchUp(): Promise<Pending[]> {
     const client = this.update.cluster?.client;
     if (!client) return [];
     const reads = [...this.waiting].map(async (patch): Promise<Pending[]> => {
       const live = await client.find(patch, true);
-      if (live && addsFields(patch) && this.awaitsSecondWrite(live))
-        return [
-          {
-            what: `${patch.kind} ${patch.name}`,
-            detail: "not patched yet",
-            stuck: false,
-            neverRolledOut: true,
-            starting: true,
-          },
-        ];
-      if (live || !addsFields(patch)) this.waiting.delete(patch);
-      if (!live || !(addsFields(patch) || hasOurFields(live))) return [];
+      const isEmpty = !addsFields(patch);
+      if (live && !isEmpty && this.awaitsSecondWrite(live)) return [notPatchedYet(patch)];
+      if (live || isEmpty) this.waiting.delete(patch);
+      if (!live || (isEmpty && !hasOurFields(live))) return [];
       await urnOf(this.register(patch, live.metadata.uid));
       this.written ||= (await client.find(patch, true))?.metadata.generation !== live.metadata.generation;
       return [];
@@ -68,8 +63,8 @@ export class Patches {
   }
 
   /**
-   * The Operator's second write to an object drops every annotation, those that steer the provider too, and a refresh
-   * would report that. Until that write, what it last applied has its mark of a new object.
+   * The Operator's second write to an object drops every annotation, our `pulumi.com/` ones too, and a refresh would
+   * report that. Until that write, the object's last-applied annotation holds the Operator's mark of a new object.
    */
   private awaitsSecondWrite({ metadata: { uid, annotations } }: KubeObject): boolean {
     if (pulumi.runtime.isDryRun() || !annotations?.[LAST_APPLIED]?.includes('"manifestival":"new"')) return false;
@@ -79,7 +74,7 @@ export class Patches {
     return Date.now() - since < Math.min(SECOND_WRITE_MS, (1000 * this.update.plan.timeoutSeconds) / 2);
   }
 
-  /** For a run without the gate: a preview, or an update that may not read the cluster. */
+  /** For a run without the readiness wait: a preview, or an update that may not read the cluster. */
   async registerAll(resource: pulumi.Resource): Promise<void> {
     await this.catchUp();
     // The unknown uid keeps a preview from trying the patch on an object that is still to come.
@@ -98,7 +93,7 @@ export class Patches {
         ? { metadata: { ...metadata, labels: uid && { [UID_LABEL]: uid } }, spec }
         : { metadata };
     });
-    // Undone in a `destroy`, a patch would restart the pods just before they go.
+    // The patch is retained, because undoing it in a `destroy` would restart the pods just before they go.
     const options = { ...FOREIGN_OBJECT, retainOnDelete: update.waitsForReadiness };
     return registerPatch(update, {
       child: { role: "fields", part, subject: name },
@@ -107,6 +102,10 @@ export class Patches {
       options,
     });
   }
+}
+
+function notPatchedYet({ kind, name }: Patch): Pending {
+  return { what: `${kind} ${name}`, detail: "not patched yet", stuck: false, neverRolledOut: true, starting: true };
 }
 
 function hasOurFields({ metadata }: KubeObject): boolean {

@@ -9,7 +9,10 @@ import type { StackUpdate } from "./update";
 
 const MOST_NAMED = 10;
 
-/** Pods that are behind at the timeout only warn, because an app that cannot start should not fail the platform's update. */
+/**
+ * Pods that have not restarted by the timeout only get a warning, because an application that cannot start should not
+ * fail the platform's update.
+ */
 export async function awaitRevisions(
   { report, plan }: StackUpdate,
   client: ClusterClient,

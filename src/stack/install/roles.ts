@@ -1,5 +1,7 @@
 // Knative's aggregated ClusterRoles. When the Operator deletes one, Kubernetes may write it again, empty, and the next
-// install hangs on that ghost. As our resources, the roles are deleted once more after the Operator is done.
+// install hangs on that ghost. So the roles are our resources too, and Pulumi deletes them once more after the
+// Operator.
+import type * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import type { AggregatedRole, Part } from "../../catalog/types";
 import { CLUSTER_ROLE, type Manifest } from "../../core/objects";
@@ -10,8 +12,8 @@ import { partOf } from "../plan";
 import { registerObject } from "./objects";
 import type { StackUpdate } from "./update";
 
-/** The Operator fails on an aggregated role without rules, which a new one is until Kubernetes fills it. */
-const HARMLESS_RULE = { nonResourceURLs: ["/healthz"], verbs: ["get"] };
+/** The Operator fails on an aggregated role without rules, and a new role has none until Kubernetes fills it. */
+const HARMLESS_RULE = { nonResourceURLs: ["/healthz"], verbs: ["get"] } satisfies k8s.types.input.rbac.v1.PolicyRule;
 
 function roleObject({ name, selectors }: AggregatedRole, { ownerAnnotations }: StackUpdate): Manifest {
   return {
@@ -23,8 +25,9 @@ function roleObject({ name, selectors }: AggregatedRole, { ownerAnnotations }: S
 }
 
 /**
- * Call it only once the Operator runs. Until it has made the roles that they gather, Kubernetes writes them again at
- * every change of any ClusterRole, so a `destroy` after a failed install could leave a ghost too.
+ * Call it only once the Operator runs. Until the Operator has made the roles whose rules they gather, Kubernetes writes
+ * the aggregated roles again at every change of any ClusterRole, so a `destroy` after a failed install could leave a
+ * ghost too.
  */
 export function registerRoles(update: StackUpdate, part: Part): pulumi.Resource[] {
   return partOf(update.plan, part).roles.map((role) => {
@@ -43,7 +46,7 @@ export function registerRoles(update: StackUpdate, part: Part): pulumi.Resource[
 
 /**
  * Where a custom resource was deleted by hand, or by this update for `--replace`, the Operator has deleted the roles
- * and Pulumi does not know. These patches write them again, and the next update drops their records.
+ * and Pulumi does not know. These patches write them again, and the next update drops the patches from the state.
  */
 export async function restoreRoles(
   update: StackUpdate,
@@ -56,9 +59,9 @@ export async function restoreRoles(
   const before = facts.resources.find((live) => live.part === part);
   const [id, uid] = await Promise.all([awaitOutput(resource.id), awaitOutput(resource.metadata.uid)]);
   // A preview cannot tell a replacement from a resource that the state has lost, and shows the patches for both.
-  const replaced =
-    before &&
-    (pulumi.runtime.isDryRun() ? !id.known && wouldBeDeleted(before, cluster) : uid.value && uid.value !== before.uid);
+  const replacedInPreview = before && !id.known && wouldBeDeleted(before, cluster);
+  const replacedInUpdate = before && uid.value && uid.value !== before.uid;
+  const replaced = pulumi.runtime.isDryRun() ? replacedInPreview : replacedInUpdate;
   return partOf(update.plan, part).roles.flatMap((role) => {
     const live = facts.roles.find(({ name }) => name === role.name);
     if (!live || !(live.ghost || replaced)) return [];

@@ -1,4 +1,4 @@
-// What the rollout gate looks at: the Operator's own Deployments, and each custom resource with its workloads.
+// What the readiness wait looks at: the Operator's own Deployments, and each custom resource with its workloads.
 import * as pulumi from "@pulumi/pulumi";
 import { waitUntilReady, type Progress } from "../../engine/readiness-wait";
 import { urnOf } from "../../pulumi/resources";
@@ -40,7 +40,11 @@ export async function awaitOperator(update: StackUpdate, operator: OperatorPlan)
   });
 }
 
-/** Waits for a write to a custom resource, and then for its rollout. Undefined in a preview, and without a cluster. */
+/**
+ * Waits for a write to a custom resource, and then for its rollout. Gives the custom resource as it is then, or
+ * undefined in a preview and without a cluster. `isWritten` tells from the custom resource whether `write` has taken
+ * place.
+ */
 export async function awaitPart(
   update: StackUpdate,
   planned: PartPlan,
@@ -61,15 +65,15 @@ export async function awaitPart(
       const live = await readResource(client, planned);
       // Nothing is pending for a resource that does not exist: its write was skipped, or it is reported as missing.
       if (!live) return { pending: [], written: false };
-      // This follows the read, so that it finds every object of the pass that the resource reports.
+      // This comes after the read, so that it finds every object that the Operator had made when it wrote that status.
       const unpatched = await patches.catchUp();
       const written = isWritten(live);
       // A step that was skipped, as under --target, asked for no certificate.
-      const preparing = written && goal.readyForTls;
+      const preparesTls = written && goal.readyForTls;
       const [workloads, certificates, vacantLeases, minReplicas] = await Promise.all([
         readOwnedWorkloads(client, live),
-        preparing || servesTls(live.part, live.spec) ? readOwnedCertificates(client, live) : [],
-        preparing ? readVacantLeases(client, live.namespace) : [],
+        preparesTls || servesTls(live.part, live.spec) ? readOwnedCertificates(client, live) : [],
+        preparesTls ? readVacantLeases(client, live.namespace) : [],
         // Whoever only configures someone else's Operator may lack the right to list autoscalers.
         readMinReplicas(client, live.namespace).catch(
           client.unlessForbidden("whether the autoscalers have reached their minimum"),
@@ -82,7 +86,7 @@ export async function awaitPart(
         vacantLeases,
         minReplicas: minReplicas === FORBIDDEN ? undefined : minReplicas,
       };
-      // A pod may be refused for want of its patch, so a workload's own faults count only once it has that.
+      // Kubernetes may refuse a pod that lacks its patch, so a workload's faults count only once it is patched.
       const others = pendingFor(health, goal).filter(({ what }) => !unpatched.some((each) => each.what === what));
       const pending = [...others, ...unpatched];
       const skipped = goal.version !== undefined && live.spec.version !== goal.version;

@@ -1,4 +1,5 @@
-// The Secrets that the ingress cannot do without. A program often makes them in Serving's namespace, which is after preflight.
+// The Secrets that the ingress cannot do without. A program often makes them in Serving's namespace, and so after
+// preflight.
 import * as pulumi from "@pulumi/pulumi";
 import type { Dependency } from "../../core/owned-objects";
 import { hasUnknown } from "../../core/unknown";
@@ -10,7 +11,10 @@ import { partOf } from "../plan";
 import { scheduleOf } from "../plan/live/cluster-plan";
 import type { StartedStack } from "./update";
 
-/** Call it in the constructor. The function that it gives holds back a write to a Serving that runs, until they exist. */
+/**
+ * Call it in the constructor. Where Serving already runs, the function that this gives waits until the Secrets exist,
+ * so that no write breaks the routes.
+ */
 export function guardSecrets({ component, update: started }: StartedStack): () => Promise<void> {
   const dependent = started.then(async ({ plan, cluster, report }) => {
     const planned = partOf(plan, "serving");
@@ -23,9 +27,10 @@ export function guardSecrets({ component, update: started }: StartedStack): () =
         required: true,
       }));
     const found = cluster && (await readDependencies(cluster.client, dependencies).catch(report.unreadable));
-    return cluster && found
-      ? { component, report, cluster, dependencies: found, previous: scheduleOf(cluster, "serving") && {} }
-      : undefined;
+    if (!cluster || !found) return undefined;
+    // A stack's previous outputs say nothing of its dependencies. It only matters whether Serving is installed.
+    const previous = scheduleOf(cluster, "serving") ? {} : undefined;
+    return { component, report, cluster, dependencies: found, previous };
   });
   if (engineAddress()) checkDependenciesAtEnd(dependent);
   return async () => {

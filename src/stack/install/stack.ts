@@ -15,7 +15,7 @@ import { OutputSources } from "./output-sources";
 import { registerSupport } from "./support";
 import { startStack } from "./update";
 
-/** These are kept off the class, because for other languages every field is an output, which these cannot be. */
+/** These are no fields of the class, because other languages see every field as an output, which these cannot be. */
 const customResources = new WeakMap<object, Partial<Record<Part, k8s.apiextensions.CustomResource>>>();
 
 /**
@@ -106,7 +106,7 @@ export class KnativeStack extends pulumi.ComponentResource {
   }
 }
 
-/** The provider does not wait for a custom resource, so programs get one whose status is the one that the gate saw. */
+/** The provider does not wait for a custom resource, so programs get a view of it with the status that the readiness wait saw. */
 function onceRunning({ resource, running }: InstalledPart): k8s.apiextensions.CustomResource {
   const status = running.then(({ before, after }) => (after ?? before)?.status);
   return onceReady(resource, status);

@@ -1,4 +1,5 @@
-// Steps are retained Patch resources. The next update drops their records from the state and touches no object.
+// A step is a write of a KnativeServing or KnativeEventing before its final one, such as one minor version of an
+// upgrade. Each is a retained Patch resource, so the next update drops it from the state and touches no object.
 import type * as pulumi from "@pulumi/pulumi";
 import { ANNOTATIONS } from "../../core/ownership";
 import { NO_WAIT, registerPatch } from "../../engine/register";
@@ -12,12 +13,15 @@ import type { Patches } from "./patches";
 import { awaitPart } from "./rollouts";
 import type { StackUpdate } from "./update";
 
-/** What a step leaves in the step annotation. With the uid and generation, no earlier update's step has the same. */
+/**
+ * The value of the step annotation, such as `hop-1.21.2-0a1b2c3d-4`. The uid and generation keep it apart from a
+ * previous update's.
+ */
 function markOf({ live }: Schedule, purpose: string, version: string | undefined): string {
   return [purpose, version, live.uid.slice(0, 8), live.generation].filter(Boolean).join("-");
 }
 
-/** Without a `step` it registers the closing one, which writes exactly what the custom resource itself would. */
+/** Without a `step` it registers the closing step, which writes exactly what the custom resource itself would. */
 export function registerStep(
   update: StackUpdate,
   schedule: Schedule,

@@ -1,4 +1,5 @@
-// What must be in place before a custom resource, and be deleted only after it.
+// What must be in place before a KnativeServing or KnativeEventing, and be deleted only after it: the namespace, the
+// pull Secret, the annotations of ServiceAccounts, and the ConfigMap that waits for the pods to drain.
 import type * as pulumi from "@pulumi/pulumi";
 import type { Part } from "../../catalog/types";
 import { type KubernetesResource, registerPatch } from "../../engine/register";
@@ -36,10 +37,13 @@ export async function registerSupport(started: StartedStack, namespaces: Promise
   return supports;
 }
 
-/** These are patches, because the account may or may not exist. The Operator keeps annotations that it did not write. */
+/**
+ * These are patches, because the account may or may not exist. The Operator keeps annotations that it did not write.
+ */
 function registerServiceAccounts(update: StackUpdate, part: Part, namespace: Namespace): pulumi.Resource[] {
   const planned = partOf(update.plan, part);
-  // Pulumi would delete a patch only after the pods have restarted, so one whose line was deleted is first emptied.
+  // Pulumi would delete a patch only after the pods have restarted, so an account that the user has removed
+  // first gets an empty patch.
   const names = new Set([...Object.keys(planned.own.serviceAccounts ?? {}), ...annotatedAccounts(planned)]);
   return [...names].map((name) => {
     const metadata = update.input((plan) => {

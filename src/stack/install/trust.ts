@@ -1,5 +1,5 @@
-// Makes Eventing trust the CA behind Serving's cluster-local TLS. Services then have https addresses, and Eventing would
-// deliver no event to one.
+// Makes Eventing trust the CA behind Serving's cluster-local TLS. With that TLS, Services have https addresses, and
+// Eventing delivers no event to an address that it does not trust.
 import * as pulumi from "@pulumi/pulumi";
 import { isWaived } from "../../core/judge";
 import { poll } from "../../core/poll";
@@ -23,8 +23,8 @@ const TRUST_BUNDLE = { "networking.knative.dev/trust-bundle": "true" };
 const REQUEST_MS = 30_000;
 
 /**
- * An issuer keeps its CA in a Secret, or outside the cluster. But it also names it in its answer to each request, so one
- * certificate is asked for to that end alone. `dependsOn` has the issuer and Eventing's namespace.
+ * An issuer keeps its CA in a Secret, or outside the cluster. But it also names the CA in its answer to each request,
+ * so we ask for a certificate only to learn the CA. `dependsOn` has the issuer and Eventing's namespace.
  */
 export async function registerTrustBundle(
   update: StackUpdate,
@@ -34,14 +34,14 @@ export async function registerTrustBundle(
   const issuer = useToTrust(plan.parts)?.issuer;
   if (!issuer || isWaived(plan.waivers, "unknown-ca", "serving.tls.clusterLocal")) return [];
   const { namespace } = partOf(plan, "eventing");
-  const [metadata, annotations] = [
-    { name: NAME, namespace },
-    { ...MANAGED, ...ownerAnnotations },
-  ];
+  const metadata = { name: NAME, namespace };
+  const annotations = { ...MANAGED, ...ownerAnnotations };
   const spec = update.input(({ parts }) => ({
-    ...{ secretName: NAME, dnsNames: [`${NAME}.${namespace}.svc`], privateKey: { algorithm: "ECDSA", size: 256 } },
+    secretName: NAME,
+    dnsNames: [`${NAME}.${namespace}.svc`],
+    privateKey: { algorithm: "ECDSA", size: 256 },
     issuerRef: { kind: "ClusterIssuer", name: useToTrust(parts)?.issuer },
-    // The answer of the issuer before stays, so that Services are trusted until they have their new certificates.
+    // The previous issuer's answer stays, so that Services are trusted until they have their new certificates.
     revisionHistoryLimit: 2,
   }));
   const certificate = registerObject(update, {
@@ -60,9 +60,10 @@ export async function registerTrustBundle(
   const client = (await hasId(certificate)) ? cluster?.client : undefined;
   const polling = { until: (cas: string[] | undefined) => cas !== undefined, timeoutMs: preview ? 0 : REQUEST_MS };
   const cas = client && (await poll(() => readIssuedCas(client, metadata, issuer), polling).catch(report.unreadable));
-  if (client && (preview ? cas?.length === 0 : !cas?.length))
-    report.problems([unknownCa(`the ClusterIssuer ${issuer} does not name its CA`)]);
-  const text = cas ? cas.join("") : preview ? UNKNOWN : "";
+  // A preview does not wait for the issuer's answer, so there only an answer without a CA is a fault.
+  const lacksCa = preview ? cas?.length === 0 : !cas?.length;
+  if (client && lacksCa) report.problems([unknownCa(`the ClusterIssuer ${issuer} does not name its CA`)]);
+  const text = cas?.join("") ?? (preview ? UNKNOWN : "");
   const bundle = registerObject(update, {
     child: { role: "trust", part: "serving", subject: "bundle" },
     dependsOn: [certificate],
