@@ -12,12 +12,12 @@ describe("the generated fields", () => {
   it("have no destination or delivery but those that Eventing's checks know", () => {
     const having = (field) => Object.keys(FIELDS).filter((name) => field in FIELDS[name].fields);
 
-    expect(having("uri")).toEqual(["Destination", "Step", "Subscriber", "SubscriptionReply"]);
-    expect(having("deadLetterSink")).toEqual(["BranchDelivery", "Delivery"]);
+    expect(having("uri")).toEqual(["Destination", "ExtendedDestination", "Step", "SubscriptionReply"]);
+    expect(having("deadLetterSink")).toEqual(["BranchDelivery", "Delivery", "KafkaSourceDelivery"]);
   });
 
   it("share one object between all fields of a type", () => {
-    expect(fieldAt(FIELDS.KafkaSourceSpec, "delivery", "deadLetterSink")).toBe(FIELDS.Destination);
+    expect(fieldAt(FIELDS.SequenceSpec, "steps", "delivery", "deadLetterSink")).toBe(FIELDS.Destination);
     expect(fieldAt(FIELDS.TriggerSpec, "filters", "any", "not")).toBe(FIELDS.Filter);
   });
 });

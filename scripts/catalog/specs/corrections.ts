@@ -1,4 +1,4 @@
-// Where the CRDs and Kubernetes' types say more or less than the webhooks take. This is the one hand-written part of the tables.
+// Corrects the fields where the CRDs and Kubernetes' types list more, or less, than Knative's webhooks accept.
 import { pick } from "../../../src/core/data";
 import { type Definitions, nameIn, type Type } from "./definitions";
 
@@ -23,16 +23,16 @@ export function correct(definitions: Definitions): void {
   // The CRD keeps any metadata of a template, and the webhook has a rule for this field.
   set("TemplateMetadata", { generateName: "string" });
 
-  // These are in the CRDs as other kinds, or a status, share their Go types. The webhooks refuse them in these specs.
+  // The CRDs list these only because another kind, or a status, has the same Go type. The webhooks refuse them here.
   remove("TrafficTarget", "configurationName", "url");
   remove("ChannelSpec", "subscribers");
 
-  // Of Eventing's own CRDs, only the Subscription's keeps these two fields of a reference, and it does not list them.
-  set("SubscriptionReference", pick(fieldsOf("Reference"), ["address", "group"]));
-  remove("Reference", "address", "group");
-
-  // A Parallel's CRD lists only some fields of a delivery, and keeps the others.
+  // Eventing's own CRDs keep any field of a delivery, and none of them lists these two.
+  set("Delivery", { retryAfterMax: "string", timeout: "string" });
   set("BranchDelivery", fieldsOf("Delivery"));
+
+  // A KafkaSource lacks this field, which its record refuses with a message of its own.
+  set("KafkaSourceDelivery", { format: "string" });
 
   // The CRDs take any object for these, or do not list them. A CRD cannot describe a filter, which holds further filters.
   const filters: Type = { list: { named: "Filter" } };
@@ -54,8 +54,8 @@ export function correct(definitions: Definitions): void {
   insistOn("SeccompProfile", "type");
   insistOn("SecretReference", "name");
 
-  // The inside of these objects is left to Kubernetes, as no check of ours reads it: all that Serving forbids in a pod, all of
-  // a Job but the single values of its spec, and the claim of an ephemeral volume.
+  // The fields inside these objects are left to the cluster to check: each object of a pod that Serving forbids, such as a
+  // container's `lifecycle`, each object of a Job but its spec, and the claim of an ephemeral volume.
   const leaveUnchecked = (name: string, except: string[] = []): void => {
     for (const [key, type] of Object.entries(fieldsOf(name)))
       if (nameIn(type) && !except.includes(key)) set(name, { [key]: { unchecked: type } });

@@ -9,11 +9,15 @@ import { type Definitions, nameIn, type Type } from "./definitions";
  * again: `Delivery` has every field that any CRD lists under `delivery`. The first pattern that matches a path gives the name.
  */
 const NAMES: [name: string, path: RegExp][] = [
-  ["Subscriber", /^SubscriptionSpec\.subscriber$/],
+  // Only in these places can a reference also have a `group` and an `address`.
+  ["ExtendedReference", /^SubscriptionSpec\.(channel|subscriber\.ref)$|^KafkaSourceSpec\..*\.ref$/],
+  ["ExtendedDestination", /^SubscriptionSpec\.subscriber$|^KafkaSourceSpec\.(sink|delivery\.deadLetterSink)$/],
+  ["KafkaSourceDelivery", /^KafkaSourceSpec\.delivery$/],
+  // These have the fields of a destination and of a delivery, but Eventing validates them differently.
   ["SubscriptionReply", /^SubscriptionSpec\.reply$/],
-  ["SubscriptionReference", /^SubscriptionSpec\.(channel|subscriber\.ref)$/],
-  ["Branch", /\.branches$/],
   ["BranchDelivery", /\.branches\.delivery$/],
+
+  ["Branch", /\.branches$/],
   ["Step", /\.steps$/],
   ["Delivery", /\.delivery$/],
   ["Destination", /\.(sink|subscriber|reply|deadLetterSink|branches\.filter)$/],
@@ -68,7 +72,7 @@ function nameFromPath(path: string): string {
 
 /**
  * The part of a Kubernetes type that Serving's CRD lists. A type that loses fields gets a name of its own, such as
- * `ServingContainer`. The CRD takes anything for a field behind a feature flag, which so keeps Kubernetes' whole type.
+ * `ServingContainer`. The CRD takes anything for a field behind a feature flag, and such a field gets Kubernetes' whole type.
  */
 function allowedByServing(definitions: Definitions, listed: FieldType, whole: Type | undefined): Type {
   if (typeof listed === "string") return whole ?? listed;

@@ -85,6 +85,22 @@ export type Destination = {
   uri?: string;
 };
 
+export type ExtendedDestination = {
+  CACerts?: string;
+  audience?: string;
+  ref?: ExtendedReference;
+  uri?: string;
+};
+
+export type ExtendedReference = {
+  address?: string;
+  apiVersion?: string;
+  group?: string;
+  kind?: string;
+  name?: string;
+  namespace?: string;
+};
+
 export type Filter = {
   all?: Filter[];
   any?: Filter[];
@@ -122,6 +138,16 @@ export type KafkaSinkSpec = {
   topic?: string;
 };
 
+export type KafkaSourceDelivery = {
+  backoffDelay?: string;
+  backoffPolicy?: string;
+  deadLetterSink?: ExtendedDestination;
+  format?: string;
+  retry?: number | Unknown;
+  retryAfterMax?: string;
+  timeout?: string;
+};
+
 export type KafkaSourceNet = {
   sasl?: KafkaSourceNetSasl;
   tls?: KafkaSourceNetTls;
@@ -146,11 +172,11 @@ export type KafkaSourceSpec = {
   ceOverrides?: CloudEventOverrides;
   consumerGroup?: string;
   consumers?: number | Unknown;
-  delivery?: Delivery;
+  delivery?: KafkaSourceDelivery;
   initialOffset?: string;
   net?: KafkaSourceNet;
   ordering?: string;
-  sink?: Destination;
+  sink?: ExtendedDestination;
   topics?: string[];
 };
 
@@ -232,22 +258,6 @@ export type Subject = {
   selector?: LabelSelector;
 };
 
-export type Subscriber = {
-  CACerts?: string;
-  audience?: string;
-  ref?: SubscriptionReference;
-  uri?: string;
-};
-
-export type SubscriptionReference = {
-  address?: string;
-  apiVersion?: string;
-  group?: string;
-  kind?: string;
-  name?: string;
-  namespace?: string;
-};
-
 export type SubscriptionReply = {
   CACerts?: string;
   audience?: string;
@@ -256,10 +266,10 @@ export type SubscriptionReply = {
 };
 
 export type SubscriptionSpec = {
-  channel?: SubscriptionReference;
+  channel?: ExtendedReference;
   delivery?: Delivery;
   reply?: SubscriptionReply;
-  subscriber?: Subscriber;
+  subscriber?: ExtendedDestination;
 };
 
 export type TemplateMetadata = {

@@ -56,6 +56,9 @@ it.each([
     app("Trigger", { delivery: { retryAfterMax: "PT5S" } }, onStack),
     /^error delivery.retryAfterMax: .*delivery-retryafter/,
   ],
+  [app("KafkaSource", { sink: "orders" }), /^error sink: this is neither/],
+  [app("KafkaSource", { delivery: { backoffDelay: "5s" } }), /^error delivery.backoffDelay: "5s" is not a duration/],
+  [app("KafkaSource", { delivery: { deadLetter: "lost" } }), /^error delivery.deadLetter: this is neither/],
   [app("Sequence", { steps: [] }), /^error steps: this is required/],
   [app("Sequence", { steps: ["http://a", "b"] }), /^error steps\[1\]: this is neither/],
   [
@@ -119,4 +122,14 @@ it("warns of two filters exactly where no event can pass both", () => {
     }),
     { seed: 25, numRuns: 200 },
   );
+});
+
+it("lets a KafkaSource choose among its sink's addresses, as its CRD does and a PingSource's does not", () => {
+  const ref = { apiVersion: "eventing.knative.dev/v1", kind: "Broker", name: "events", address: "https" };
+  const args = { sink: undefined, spec: { sink: { ref } } };
+
+  expect(app("KafkaSource", args).problems).toEqual([]);
+  expect(lines(app("PingSource", args).problems)).toEqual([
+    expect.stringMatching(/address: a PingSource has no such field/),
+  ]);
 });

@@ -15,9 +15,9 @@ import type {
   CloudEventOverrides,
   Delivery,
   Destination,
+  ExtendedReference,
   LabelSelector,
   Reference,
-  SubscriptionReference,
 } from "../../shared/specs";
 import { BackoffPolicy, DeliveryFormat } from "./delivery";
 import { checkConjunction, checkFilter } from "./filters";
@@ -27,10 +27,11 @@ type Check = (value: never, path: string, rules: KnativeConfig) => Problems;
 /** A field is checked by the entry for its type. The types are compared by identity. */
 const CHECKS_BY_TYPE = new Map<FieldType, Check>([
   [FIELDS.Destination, checkDestination],
-  [FIELDS.Subscriber, checkDestination],
+  [FIELDS.ExtendedDestination, checkDestination],
   [FIELDS.Step, checkDestination],
   [FIELDS.SubscriptionReply, checkSubscriptionReply],
   [FIELDS.Delivery, checkDelivery],
+  [FIELDS.KafkaSourceDelivery, checkDelivery],
   [FIELDS.BranchDelivery, checkBranchDelivery],
   [FIELDS.CloudEventOverrides, checkOverrides],
   [FIELDS.ChannelTemplate, checkChannelTemplate],
@@ -125,7 +126,7 @@ function lacksAddress({ apiVersion, kind }: Reference): boolean {
 }
 
 export function* checkReference(
-  ref: SubscriptionReference,
+  ref: ExtendedReference,
   path: string,
   rules: KnativeConfig,
   refuse = invalid,
