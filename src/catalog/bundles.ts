@@ -1,3 +1,4 @@
+// Looks up what a release ships: its workloads, ConfigMaps and images, and the fields of the Operator's CRDs.
 import type { FieldType } from "../core/conform";
 import type { Labels } from "../core/objects";
 import bundleData from "./data/bundles.json";
@@ -26,12 +27,12 @@ const shapes = shapeData as unknown as Record<string, ShapeRecord>;
 const pieces = pieceData as Record<string, unknown>;
 const fields = fieldData as unknown as Record<string, FieldType>;
 
-/** What the catalog knows of one version of a part under one Operator. */
+/** What one version of Serving or Eventing ships under one Operator. */
 export interface Shipped {
   /** False where the images are only those of the nearest release that the catalog has. */
   imagesKnown: boolean;
   core: Bundle;
-  /** The add-ons that there are for this minor, on or off. */
+  /** All add-ons that the Operator bundles for this minor, whether or not the stack turns them on. */
   addons: Record<string, Bundle>;
 }
 
@@ -50,13 +51,13 @@ function bundleById(id: string | undefined): Bundle {
   };
 }
 
-const looked = new Map<string, Shipped>();
+const shippedByKey = new Map<string, Shipped>();
 
-/** The result is shared: do not change it. */
+/** For a release that the catalog lacks, this is what the nearest release ships. The result is cached, so do not change it. */
 export function shippedFor(operator: string | undefined, part: Part, version: string | undefined): Shipped {
   const key = `${operator} ${part} ${version}`;
-  const shipped = looked.get(key) ?? lookUp(operator, part, version);
-  looked.set(key, shipped);
+  const shipped = shippedByKey.get(key) ?? lookUp(operator, part, version);
+  shippedByKey.set(key, shipped);
   return shipped;
 }
 
@@ -71,7 +72,7 @@ function lookUp(operator: string | undefined, part: Part, version: string | unde
   const release = releaseRecord(source);
   const addons = Object.entries(release?.addons[minorOf(chosen)] ?? {});
   const core = bundleById(release?.[part][chosen]);
-  // The Operator refuses a file of another minor, so for a minor that the catalog lacks its first release is taken.
+  // The Operator refuses a Kafka data plane of another minor. For a minor that the catalog lacks, the release `<minor>.0` is used.
   const forMinor = (bundle: Bundle): Bundle =>
     bundle.release && minorOf(bundle.release) !== minor ? { ...bundle, release: `${minor}.0` } : bundle;
   const newerPatch = known && known !== operator && !exact && version && isExact(version) && minorOf(chosen) === minor;
@@ -82,7 +83,7 @@ function lookUp(operator: string | undefined, part: Part, version: string | unde
   };
 }
 
-/** A patch's digests are not known, but Knative tags the images that it builds from a release with its version. */
+/** The images of a patch release that the catalog lacks. Their digests are not known, but Knative also tags them with the version. */
 function retagged({ overrides, config }: Images, version: string): Images {
   const retag = (images: Labels): Labels =>
     Object.fromEntries(
@@ -102,7 +103,7 @@ export function operatorBundle(operator: string): Bundle {
   return bundleById(releaseRecord(nearestPatch(operator) ?? NEWEST_OPERATOR)?.operator);
 }
 
-/** The fields of a part's `spec` in an Operator's CRD; the nearest known where the catalog lacks the release. */
+/** The fields of a KnativeServing's or a KnativeEventing's `spec` under an Operator; the nearest known where the catalog lacks the release. */
 export function specFields(operator: string | undefined, part: Part): FieldType {
   const release = releaseRecord(nearestPatch(operator ?? "") ?? NEWEST_OPERATOR);
   return fields[release?.fields[part] ?? ""] ?? "any";

@@ -1,3 +1,4 @@
+// Reads a bundle, which is the names and images that planning needs, out of manifests.
 import type { Labels, Manifest } from "../core/objects";
 import type { AggregatedRole, Bundle, Images, ShippedAutoscaler, ShippedContainer, ShippedWorkload } from "./types";
 
@@ -47,7 +48,7 @@ interface Fields extends Manifest {
 export const WORKLOAD_KINDS = ["Deployment", "StatefulSet", "Job"];
 const IMAGE = /^[\w.-]+\.[a-z]+(:\d+)?\/[\w./-]+(:[\w.-]+|(:[\w.-]+)?@sha256:[0-9a-f]{64})$/;
 
-/** Reduces manifests to the names and images that planning needs. Serves the catalog and users' own manifests alike. */
+/** Used both for the releases in the catalog and for users' own manifests. */
 export function extractBundle(manifests: Manifest[]): Bundle {
   const objects = manifests as Fields[];
   const ofKind = (kind: string): Fields[] => objects.filter((object) => object.kind === kind);
@@ -60,7 +61,6 @@ export function extractBundle(manifests: Manifest[]): Bundle {
     serviceAccounts: names("ServiceAccount"),
     configMaps: Object.fromEntries(ofKind("ConfigMap").map((map) => [map.metadata.name, documentedKeys(map)])),
     roles: ofKind("ClusterRole").flatMap(aggregatedRole),
-
     images: images(workloads, ofKind("Image"), ofKind("ConfigMap")),
   };
 }

@@ -1,3 +1,4 @@
+// The Operator releases that the catalog has, and arithmetic on Knative's versions.
 import data from "./data/releases.json";
 import type { Part, ReleaseRecord } from "./types";
 
@@ -8,7 +9,7 @@ export const OPERATOR_VERSIONS: readonly string[] = Object.keys(releases);
 
 export const NEWEST_OPERATOR = String(OPERATOR_VERSIONS.at(-1));
 
-/** Every minor of Knative that one of those bundles, oldest first. */
+/** Every minor of Knative that one of those releases bundles, oldest first. */
 export const CATALOG_MINORS = [
   ...new Set(OPERATOR_VERSIONS.flatMap((each) => bundledVersions(each, "serving").map(minorOf))),
 ];
@@ -25,10 +26,10 @@ export function nearestPatch(operator: string): string | undefined {
   return newestMatch(OPERATOR_VERSIONS, operator) ?? newestMatch(OPERATOR_VERSIONS, minorOf(operator));
 }
 
-/** What Knative has announced for minors whose Operator the catalog lacks. */
+/** The minimum Kubernetes that Knative has announced for minors whose Operator the catalog lacks. */
 const ANNOUNCED_MIN_KUBERNETES: [minor: string, kubernetes: string][] = [["1.24", "1.35.0"]];
 
-/** The oldest Kubernetes that a Knative runs on. It never falls, so the newest known is a floor for later minors. */
+/** The oldest Kubernetes that a Knative runs on. The minimum never falls, so a minor that the catalog lacks gets the last known one. */
 export function minimumKubernetes(version: string): string | undefined {
   const known = [
     ...OPERATOR_VERSIONS.map((operator) => [operator, releases[operator]?.minKubernetes] as const),
@@ -37,7 +38,7 @@ export function minimumKubernetes(version: string): string | undefined {
   return known.findLast(([since]) => minorNumber(since) <= minorNumber(version))?.[1];
 }
 
-/** The versions of a part that an Operator bundles, oldest first. Empty for a release that the catalog lacks. */
+/** The versions of Serving or Eventing that an Operator bundles, oldest first. Empty for a release that the catalog lacks. */
 export function bundledVersions(operator: string, part: Part): string[] {
   return Object.keys(releases[operator]?.[part] ?? {});
 }

@@ -24,7 +24,7 @@ export interface KeepApart {
 /** A HorizontalPodAutoscaler. Each that Knative ships has a minimum of one pod, and goes by CPU alone. */
 export interface ShippedAutoscaler {
   name: string;
-  /** As its manifest has it, before the Operator moves it. */
+  /** The namespace in its manifest, before the Operator moves it into the namespace of the install. */
   namespace?: string;
   cpuPercent?: number;
 }
@@ -39,9 +39,9 @@ export interface ShippedWorkload {
   selector: Labels;
   serviceAccount: string;
   keepApart: KeepApart[];
-  /** That of the pod as a whole. */
+  /** The security context of the pod, not of a container. */
   securityContext?: Record<string, unknown>;
-  /** What owns its replica count. */
+  /** The HorizontalPodAutoscaler that sets its replica count. */
   autoscaler?: ShippedAutoscaler;
   /** The name of the PodDisruptionBudget that covers it. */
   budget?: string;
@@ -60,7 +60,7 @@ export interface EnvoyAddresses {
   admin: number | string;
 }
 
-/** The names in one set of manifests: a part, an ingress, a source or a user's file. */
+/** The names in one set of manifests: Serving, Eventing, an ingress, a source or a user's file. */
 export interface Shape {
   workloads: ShippedWorkload[];
   services: string[];

@@ -1,4 +1,4 @@
-// Checks free-form data against the fields of a CRD, which the API server would prune or refuse later.
+// Checks free-form data against the fields of a CRD, so that a field which the API server would prune or refuse is found early.
 import { isData, mapValues } from "./data";
 import { type Fault, type Problem, problem } from "./problems";
 import { didYouMean, pathTo } from "./text";
@@ -27,11 +27,11 @@ export interface ObjectFields {
   required?: string[];
 }
 
-/** What differs between CRDs. */
+/** How one family of CRDs words and decides its problems. */
 export interface FieldRules {
-  /** Without a fix, the message suggests the nearest field. */
+  /** The message for the field `key`, which the object at `path` cannot have. Without a fix, it suggests the nearest field. */
   ifUnknown(key: string, path: string): Pick<Fault, "cause"> & Partial<Fault>;
-  /** Left out, the type says which fields are required. */
+  /** The fields that the object at `path` must have. Default: those that its type requires. */
   requiredAt?(type: ObjectFields, path: string): string[];
 }
 
@@ -44,13 +44,17 @@ const EXPECTED = {
   object: "an object",
 };
 
-/** Gives the value without its parts of a wrong type, and adds a problem for each mistake. A number where text belongs becomes text. */
+/**
+ * Adds a problem for each mistake, and returns a value that later checks can read safely. A value of the wrong type is dropped, and
+ * so is an object that lacks a required field. A number or a boolean where text belongs becomes text. A misspelt field is kept.
+ */
 export type Conform = <T>(value: T, type: FieldType, path: string, problems: Problem[]) => T;
 
 export function conformer({ ifUnknown, requiredAt = ({ required = [] }) => required }: FieldRules): Conform {
   return function conform<T>(value: T, type: FieldType, path: string, problems: Problem[]): T {
-    const wrong = (expected: keyof typeof EXPECTED): T => {
-      const [cause, fix] = ["the value has the wrong type", `Use ${EXPECTED[expected]}.`];
+    const dropAsWrong = (expected: keyof typeof EXPECTED): T => {
+      const cause = "the value has the wrong type";
+      const fix = `Use ${EXPECTED[expected]}.`;
       problems.push(problem("invalid-value", { path, cause, fix, expected }));
       return undefined as T;
     };
@@ -59,16 +63,16 @@ export function conformer({ ifUnknown, requiredAt = ({ required = [] }) => requi
       if (isUnknown(value)) return value;
       const actual = Number.isInteger(value) ? "integer" : typeof value;
       if (actual === type || (type === "int-or-string" && actual === "integer")) return value;
-      const textual = type === "string" || type === "int-or-string";
-      return textual && typeof value !== "object" ? (String(value) as T) : wrong(type);
+      const takesText = type === "string" || type === "int-or-string";
+      return takesText && typeof value !== "object" ? (String(value) as T) : dropAsWrong(type);
     }
     if (typeof value === "string" && isUnknown(value)) return ("list" in type ? [UNKNOWN_OBJECT] : UNKNOWN_OBJECT) as T;
     if ("list" in type) {
-      if (!Array.isArray(value)) return wrong("list");
+      if (!Array.isArray(value)) return dropAsWrong("list");
       const entries = value.map((entry, index) => conform<unknown>(entry, type.list, pathTo(path, index), problems));
       return entries.filter((entry) => entry !== undefined) as T;
     }
-    if (!isData(value)) return wrong("object");
+    if (!isData(value)) return dropAsWrong("object");
     if (isUnknown(value)) return value;
     if ("map" in type)
       return mapValues(value, (inner, key) => conform(inner, type.map, pathTo(path, key), problems)) as T;
@@ -81,6 +85,7 @@ export function conformer({ ifUnknown, requiredAt = ({ required = [] }) => requi
       return inner;
     });
     const missing = requiredAt(type, path).filter((key) => checked[key] === undefined);
+    // A field that was given and then dropped has its problem already.
     for (const key of missing.filter((name) => value[name] === undefined)) {
       problems.push(
         problem("invalid-value", { path: pathTo(path, key), cause: "this field is required", fix: "Add it." }),
@@ -90,7 +95,7 @@ export function conformer({ ifUnknown, requiredAt = ({ required = [] }) => requi
   };
 }
 
-/** The type of a nested field; lists are stepped through. */
+/** The type of a nested field. A list needs no index: `fieldAt(pod, "containers", "image")` is `string`. */
 export function fieldAt(type: FieldType, ...keys: string[]): FieldType {
   const [key, ...rest] = keys;
   if (key === undefined) return type;

@@ -1,31 +1,35 @@
-// What a SinkBinding adds to the template of its subject.
-import { at, type Data, isData } from "../../core/data";
+// Removes what a SinkBinding adds to the pod template of its subject.
+import { at, isData } from "../../core/data";
 import { isUnknown } from "../../core/unknown";
+import type { Container } from "../shared/specs";
 
-const VARIABLES = ["K_SINK", "K_CA_CERTS", "K_CE_OVERRIDES"];
-const VOLUMES = /^(oidc-token|kne-bundle-.*)$/;
+const ADDED_VARIABLES = /^(K_SINK|K_CA_CERTS|K_CE_OVERRIDES)$/;
+const ADDED_VOLUMES = /^(oidc-token|kne-bundle-.*)$/;
 
 export function withoutBinding(template: unknown): unknown {
-  const pod = at(template, "spec");
-  if (!isData(pod) || isUnknown(template)) return template;
-  const without = (list: unknown, isAdded: (name: string) => boolean): unknown => {
-    const rest = Array.isArray(list) ? list.filter((entry) => !isAdded(String(at(entry, "name")))) : list;
-    return Array.isArray(rest) && rest.length === 0 ? undefined : rest;
-  };
-  const isVolume = (name: string): boolean => VOLUMES.test(name);
-  const containers = (list: unknown): unknown =>
-    !Array.isArray(list)
-      ? list
-      : list.map((each: Data) => ({
-          ...each,
-          env: without(each.env, (name) => VARIABLES.includes(name)),
-          volumeMounts: without(each.volumeMounts, isVolume),
-        }));
+  if (!isData(template) || !isData(template.spec) || isUnknown(template)) return template;
+  const pod = template.spec;
   const spec = {
     ...pod,
-    containers: containers(pod.containers),
-    initContainers: containers(pod.initContainers),
-    volumes: without(pod.volumes, isVolume),
+    containers: containersWithoutBinding(pod.containers),
+    initContainers: containersWithoutBinding(pod.initContainers),
+    volumes: withoutNamed(pod.volumes, ADDED_VOLUMES),
   };
-  return { ...(template as Data), spec };
+  return { ...template, spec };
+}
+
+function containersWithoutBinding(containers: unknown): unknown {
+  if (!Array.isArray(containers)) return containers;
+  return containers.map((container: Container) => ({
+    ...container,
+    env: withoutNamed(container.env, ADDED_VARIABLES),
+    volumeMounts: withoutNamed(container.volumeMounts, ADDED_VOLUMES),
+  }));
+}
+
+/** The list without the entries whose names match. Undefined where no entry remains. */
+function withoutNamed(list: unknown, names: RegExp): unknown {
+  if (!Array.isArray(list)) return list;
+  const rest = list.filter((entry) => !names.test(String(at(entry, "name"))));
+  return rest.length > 0 ? rest : undefined;
 }

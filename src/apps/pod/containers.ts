@@ -1,4 +1,4 @@
-// A pod's containers, from their args.
+// Renders a pod's containers from their args.
 import { type Data, isData, mapValues, pick, sortedEntries, tidy } from "../../core/data";
 import { overlay } from "../../core/merge";
 import { canonicalQuantity } from "../../core/quantity";
@@ -8,17 +8,19 @@ import type { Origins } from "../shared/origins";
 import type { ContainerSettings, PodSettings, ProbeSettings } from "./args";
 import type { Volumes } from "./volumes";
 
+/** The path of the pod in a Service. The other kinds render and check their pods as if they stood there too. */
 export const POD = "spec.template.spec";
 
 export const PROBES = ["readinessProbe", "livenessProbe", "startupProbe"] as const;
 
+/** The ways in which a probe can ask a port. */
 export const PORT_HANDLERS = ["httpGet", "tcpSocket", "grpc"] as const;
 
 export const HANDLERS = [...PORT_HANDLERS, "exec"] as const;
 
 export const DEFAULT_PORT = 8080;
 
-/** The args that a container has under the same names. */
+/** The args that are copied into the container under the same names. */
 const PLAIN_FIELDS = [
   "image",
   "imagePullPolicy",
@@ -29,11 +31,11 @@ const PLAIN_FIELDS = [
   "securityContext",
 ] as const;
 
-/** The pod's containers and volumes, with the problems of its mounts and the contents of its files. */
+/** The pod's `containers`, `initContainers` and `volumes`. On the way, `volumes` collects the mounts' problems and the files' texts. */
 export function renderContainers(settings: PodSettings, origins: Origins, volumes: Volumes): Data {
   const render = (name: string | undefined, own: ContainerSettings, place: string, arg: string): Data => {
     const { resources, env, port, protocol } = own;
-    // The webhook drops an empty value and respells a quantity, and each refresh would then show a change.
+    // The webhook drops a variable's empty value and respells a quantity. The same is done here, or each refresh would show a change.
     const container = {
       ...pick(own, PLAIN_FIELDS),
       name,
@@ -61,6 +63,7 @@ export function renderContainers(settings: PodSettings, origins: Origins, volume
   };
 }
 
+/** Expands the short form: `{ path }` becomes an `httpGet`, and a probe with no path and no handler becomes a `tcpSocket`. */
 function renderProbe(probe: ProbeSettings | undefined, place: string, arg: string, origins: Origins): unknown {
   if (!probe || isUnknown(probe)) return probe;
   const { path, port, ...rest } = probe;
@@ -69,7 +72,7 @@ function renderProbe(probe: ProbeSettings | undefined, place: string, arg: strin
   if (path === undefined && port === undefined && hasHandler) return rest;
   const handler = path === undefined ? "tcpSocket" : "httpGet";
   if (!rest[handler]) origins.derived(pathTo(place, handler, "port"), pathTo(arg, "port"));
-  // Beside another handler, `port` is that one's.
-  const meant = path === undefined ? (HANDLERS.find((each) => rest[each]) ?? handler) : handler;
-  return { ...rest, [meant]: overlay<Data>({ path, port }, rest[meant]) };
+  // In `{ port, grpc: {} }`, the port belongs to the handler that is given.
+  const withPort = path === undefined ? (HANDLERS.find((each) => rest[each]) ?? handler) : handler;
+  return { ...rest, [withPort]: overlay<Data>({ path, port }, rest[withPort]) };
 }

@@ -1,4 +1,4 @@
-// What Knative admits, and Kubernetes then refuses of the pods, so that they never start.
+// The mistakes in a pod that Knative's webhooks admit. Kubernetes refuses the pod later, so it never starts.
 import { isDnsLabel, isSubdomain, labelsFlaw, SELECTOR_OPERATORS } from "../../catalog/config/kubernetes";
 import { RESOURCES } from "../../core/container";
 import { isData, knownEntries, mapValues } from "../../core/data";
@@ -10,33 +10,34 @@ import { isUnknown } from "../../core/unknown";
 import { checkChoice, checkGiven, checkOneOf, checkRange, isSet, known, neverReady } from "../shared/field-checks";
 import { PULL_POLICIES } from "./args";
 import { POD, PORT_HANDLERS, PROBES } from "./containers";
-import type { Container, Pod } from "../shared/specs";
+import type { Container, EnvVarSource, Pod, TemplateMetadata } from "../shared/specs";
 import { containersOf, type PlacedContainer } from "./view";
 
 const NODE_OPERATORS = [...SELECTOR_OPERATORS, "Gt", "Lt"];
 
-/** What a variable can take from its pod, beside a label or an annotation. */
+/** The fields of its pod that a variable can read by `fieldRef`, besides a label or an annotation. */
 const POD_FIELDS = [
   ...["name", "namespace", "uid"].map((field) => `metadata.${field}`),
   ...["nodeName", "serviceAccountName"].map((field) => `spec.${field}`),
   ...["hostIP", "hostIPs", "podIP", "podIPs"].map((field) => `status.${field}`),
 ];
 
-/** No container starts within less. */
+/** No container starts with a lower memory limit. */
 const LEAST_MEMORY_BYTES = 1024 * 1024;
 
 const SECCOMP_TYPES = ["RuntimeDefault", "Localhost", "Unconfined"];
 
-/** The scheme ko:// is let through, as it marks an image that a build is still to fill in. */
+/** An image such as `https://…`. The scheme `ko://` is allowed, as it marks an image that a build will fill in. */
 export const IMAGE_AS_URL = /^(?!ko:)\w+:\/\//;
 
-export function* checkForKubernetes(pod: Pod, metadata: { labels?: Labels; annotations?: Labels } = {}): Problems {
+export function* checkForKubernetes(pod: Pod, metadata: TemplateMetadata = {}): Problems {
   yield* checkLabels(metadata.labels, "spec.template.metadata.labels");
+  // An annotation's key has the rules of a label's key, and its value can be anything.
   yield* checkLabels(
     mapValues(metadata.annotations, () => ""),
     "spec.template.metadata.annotations",
   );
-  yield* checkLabels(pod.nodeSelector as Labels, pathTo(POD, "nodeSelector"));
+  yield* checkLabels(pod.nodeSelector, pathTo(POD, "nodeSelector"));
   yield* checkChoice(
     pod.dnsPolicy,
     pathTo(POD, "dnsPolicy"),
@@ -47,7 +48,12 @@ export function* checkForKubernetes(pod: Pod, metadata: { labels?: Labels; annot
   yield* checkSeccomp(pod.securityContext, POD);
   for (const field of ["priorityClassName", "runtimeClassName"] as const)
     yield* checkName(pod[field], pathTo(POD, field));
-  for (const placed of containersOf(pod)) yield* checkContainer(placed, pod);
+  for (const placed of containersOf(pod)) {
+    yield* checkContainer(placed, pod);
+    yield* checkEnv(placed);
+    yield* checkMounts(placed);
+    yield* checkProbes(placed);
+  }
   for (const [volume, path] of known(pod.volumes, pathTo(POD, "volumes"))) {
     yield* checkGiven(volume.secret, pathTo(path, "secret"), ["secretName"], neverReady);
     yield* checkGiven(volume.configMap, pathTo(path, "configMap"), ["name"], neverReady);
@@ -66,7 +72,7 @@ function* checkName(name: string | undefined, path: string): Problems {
     );
 }
 
-function checkSeccomp(context: { seccompProfile?: { type?: string } } | undefined, base: string): Problems {
+function checkSeccomp(context: Pod["securityContext"] | Container["securityContext"], base: string): Problems {
   const path = pathTo(base, "securityContext", "seccompProfile", "type");
   return checkChoice(context?.seccompProfile?.type, path, SECCOMP_TYPES, neverReady);
 }
@@ -101,7 +107,7 @@ function* checkScheduling({ tolerations, topologySpreadConstraints, affinity }: 
   yield* checkOperators(affinity, pathTo(POD, "affinity"));
 }
 
-/** Every `operator` in an affinity is that of a selector, however deep it lies. */
+/** Every field `operator` in an affinity, at any depth, belongs to a selector. Under `matchLabels` it would be a label's key. */
 function* checkOperators(value: unknown, path: string): Problems {
   const entries = Array.isArray(value) ? [...value.entries()] : Object.entries(isData(value) ? value : {});
   for (const [key, inner] of entries.filter(([each]) => each !== "matchLabels")) {
@@ -117,7 +123,7 @@ function* checkContainer({ container, path }: PlacedContainer, pod: Pod): Proble
   // A URL may hold a credential, so it is not quoted.
   if (IMAGE_AS_URL.test(image ?? ""))
     yield neverReady(pathTo(path, "image"), "no image can be pulled by a URL", "Remove its scheme, such as https://.");
-  // Kubernetes itself writes a limit that is no whole number of bytes in thousandths, as it writes 1.2Gi as 1288490188800m.
+  // 256m is a slip for 256Mi. A large amount in m is valid, as Kubernetes itself writes 1.2Gi as 1288490188800m.
   const memory = String(resources?.limits?.memory);
   const bytes = parseQuantity(memory) ?? 0;
   if (memory.endsWith("m") && bytes > 0 && bytes < LEAST_MEMORY_BYTES)
@@ -141,6 +147,9 @@ function* checkContainer({ container, path }: PlacedContainer, pod: Pod): Proble
       "this runs as the user 0, which runAsNonRoot forbids",
       "Change one of the two.",
     );
+}
+
+function* checkEnv({ container, path }: PlacedContainer): Problems {
   for (const [{ name: variable, value, valueFrom }, at] of known(container.env, pathTo(path, "env"))) {
     if (isSet(variable) && !/^[ -<>-~]+$/.test(variable))
       yield neverReady(
@@ -164,9 +173,15 @@ function* checkContainer({ container, path }: PlacedContainer, pod: Pod): Proble
       yield* checkGiven(source[kind], pathTo(at, kind), ["name"], neverReady);
       yield* checkName(source[kind]?.name, pathTo(at, kind, "name"));
     }
+}
+
+function* checkMounts({ container, path }: PlacedContainer): Problems {
   for (const [{ subPath }, at] of known(container.volumeMounts, pathTo(path, "volumeMounts")))
     if (/^\/|(^|\/)\.\.(\/|$)/.test(subPath ?? ""))
       yield neverReady(pathTo(at, "subPath"), "this leads out of the volume", 'Use a relative path without "..".');
+}
+
+function* checkProbes({ container, path }: PlacedContainer): Problems {
   for (const kind of PROBES) {
     const { httpGet, exec } = container[kind] ?? {};
     for (const handler of PORT_HANDLERS)
@@ -176,9 +191,7 @@ function* checkContainer({ container, path }: PlacedContainer, pod: Pod): Proble
   }
 }
 
-type ValueFrom = NonNullable<NonNullable<Container["env"]>[number]["valueFrom"]>;
-
-function* checkValueFrom(valueFrom: ValueFrom, path: string): Problems {
+function* checkValueFrom(valueFrom: EnvVarSource, path: string): Problems {
   for (const source of ["configMapKeyRef", "secretKeyRef"] as const) {
     yield* checkGiven(valueFrom[source], pathTo(path, source), ["name", "key"], neverReady);
     yield* checkName(valueFrom[source]?.name, pathTo(path, source, "name"));

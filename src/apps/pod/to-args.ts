@@ -1,12 +1,27 @@
-// For `import`: the args that a pod's template may stand for, and what Knative and Kubernetes add to one.
-import { at, type Data, entriesOf, isData, mapValues, tidy } from "../../core/data";
+// For `import`: turns a pod template into args, and removes what Knative and Kubernetes have added to it.
+// The template comes from a user's manifest and has not been checked, so its lists are read with `entriesOf`.
+import { type Data, entriesOf, isData, mapValues, tidy } from "../../core/data";
 import { canonicalQuantity } from "../../core/quantity";
 import type { ArgMove } from "../shared/kind";
+import type {
+  Container,
+  ContainerPort,
+  EnvVar,
+  Pod,
+  PodTemplateSpec,
+  Probe,
+  Volume,
+  VolumeMount,
+} from "../shared/specs";
 import { PROBES } from "./containers";
 import { nameFrom } from "./volumes";
 
+/** The object that has the pod template: the spec of a Service, of a ContainerSource or of a Job. */
+type TemplateParent = { template?: PodTemplateSpec };
+
 type Keys = ArgMove["from"][number];
 
+/** The fields of a container that are args under the same names. */
 const PLAIN_FIELDS = [
   "image",
   "imagePullPolicy",
@@ -17,28 +32,33 @@ const PLAIN_FIELDS = [
   "envFrom",
   "resources",
   "securityContext",
-];
+] as const;
 
-/** `base` leads to what holds the template, and `known` are the args that the kind has. */
-export function movesOfPod(holder: Data, base: Keys, known: string[]): ArgMove[] {
-  const [pod, place] = [(at(holder, "template", "spec") ?? {}) as Data, [...base, "template", "spec"]];
-  const [own = {}, ...sidecars] = entriesOf(pod.containers);
-  const volumes = entriesOf(pod.volumes);
+/** `base` is the path of `parent`, such as `["spec", "job", "spec"]`. Only moves to the args in `kindArgs` are returned. */
+export function movesOfPod(parent: TemplateParent, base: Keys, kindArgs: string[]): ArgMove[] {
+  const pod: Pod = parent.template?.spec ?? {};
+  const metadata = parent.template?.metadata;
+  const place = [...base, "template", "spec"];
+  const [own = {}, ...sidecars]: Container[] = entriesOf(pod.containers);
+  const initContainers: Container[] = entriesOf(pod.initContainers);
+  const volumes: Volume[] = entriesOf(pod.volumes);
   const move = (from: Keys, args: Data): ArgMove => ({ from: [from], args });
-  const whole = (container: Data): Data => Object.assign({}, ...partsOf(container).map(([, args]) => args));
 
-  const ofContainers = [
-    // With a name and an image, what is left of it in the raw spec would be taken for a sidecar.
+  const ofOwnContainer = [
+    // The name and the image always become args. If the raw spec kept both, the rest of the container would be taken for a sidecar.
     { ...move([...place, "containers", 0, "name"], { containerName: own.name }), always: true },
-    ...partsOf(own).map(([field, args]) => ({
+    ...argsByField(own).map(([field, args]) => ({
       ...move([...place, "containers", 0, field], args),
       always: field === "image",
     })),
   ];
-  // A container that is typed has typed mounts, and they take their volumes along. So all of these go together, or none does.
-  const inits = entriesOf(pod.initContainers);
-  const withMounts = (container: Data): Data => ({ ...whole(container), mounts: mountsOf(container, volumes) });
-  const ofRest = {
+  const containerArgs = (container: Container): Data => ({
+    ...Object.assign({}, ...argsByField(container).map(([, args]) => args)),
+    mounts: mountArgs(container, volumes),
+  });
+  // The arg `mounts` renders both a mount and its volume, and containers can share a volume. So the volumes, the mounts and the
+  // further containers become args in one move, or all stay in the raw spec.
+  const ofVolumesAndFurtherContainers = {
     from: [
       [...place, "volumes"],
       [...place, "initContainers"],
@@ -46,69 +66,70 @@ export function movesOfPod(holder: Data, base: Keys, known: string[]): ArgMove[]
       ...sidecars.map((_, index) => [...place, "containers", index + 1]),
     ],
     args: tidy({
-      mounts: mountsOf(own, volumes),
-      sidecars: Object.fromEntries(sidecars.map((each) => [String(each.name), withMounts(each)])),
-      initContainers: inits.map((each) => ({ name: each.name, ...withMounts(each) })),
+      mounts: mountArgs(own, volumes),
+      sidecars: Object.fromEntries(sidecars.map((each) => [String(each.name), containerArgs(each)])),
+      initContainers: initContainers.map((each) => ({ name: each.name, ...containerArgs(each) })),
     }),
   };
+  const ofPod = Object.entries(pod)
+    .filter(([field]) => !["initContainers", "volumes"].includes(field))
+    .map(([field, value]) =>
+      move([...place, field], { [field === "securityContext" ? "podSecurityContext" : field]: value }),
+    );
   const moves = [
-    ...ofContainers,
-    ofRest,
-    ...Object.entries(pod).flatMap(([field, value]) =>
-      ["initContainers", "volumes"].includes(field)
-        ? []
-        : move([...place, field], { [field === "securityContext" ? "podSecurityContext" : field]: value }),
-    ),
-    move([...base, "template", "metadata", "labels"], { podLabels: at(holder, "template", "metadata", "labels") }),
-    move([...base, "template", "metadata", "annotations"], {
-      podAnnotations: at(holder, "template", "metadata", "annotations"),
-    }),
+    ...ofOwnContainer,
+    ofVolumesAndFurtherContainers,
+    ...ofPod,
+    move([...base, "template", "metadata", "labels"], { podLabels: metadata?.labels }),
+    move([...base, "template", "metadata", "annotations"], { podAnnotations: metadata?.annotations }),
   ];
   return moves.filter(
     ({ args }) =>
-      Object.values(args).some((value) => value !== undefined) && Object.keys(args).every((arg) => known.includes(arg)),
+      Object.values(args).some((value) => value !== undefined) &&
+      Object.keys(args).every((arg) => kindArgs.includes(arg)),
   );
 }
 
-/** Each field of a container that has args, with those. */
-function partsOf(container: Data): [field: string, args: Data][] {
-  const [{ containerPort: port, name: protocol } = {}] = entriesOf(container.ports);
-  const parts: [string, Data][] = [
-    ...PLAIN_FIELDS.map((field): [string, Data] => [field, { [field]: container[field] }]),
+/** The args for each field that a container sets. The field `ports`, for example, gives `port` and `protocol`. */
+function argsByField(container: Container): [field: keyof Container, args: Data][] {
+  const [{ containerPort: port, name: protocol } = {}]: ContainerPort[] = entriesOf(container.ports);
+  const all: [keyof Container, Data][] = [
+    ...PLAIN_FIELDS.map((field): [keyof Container, Data] => [field, { [field]: container[field] }]),
     ["ports", tidy({ port, protocol })],
-    ...PROBES.map((field): [string, Data] => [field, { [field]: probeArgs(container[field]) }]),
+    ...PROBES.map((field): [keyof Container, Data] => [field, { [field]: probeArgs(container[field]) }]),
   ];
-  return parts.filter(([field]) => container[field] !== undefined);
+  return all.filter(([field]) => container[field] !== undefined);
 }
 
-/** Undefined for one that names its port, which only the raw spec can. */
-function probeArgs(probe: unknown): unknown {
+/** The short form `{ path, port }` where that says everything. Undefined for a port given by name, which only the raw spec takes. */
+function probeArgs(probe: Probe | undefined): Data | undefined {
   if (!isData(probe)) return probe;
   const { httpGet, tcpSocket, ...timing } = probe;
-  const { path, port, ...more } = (httpGet ?? tcpSocket ?? {}) as Data;
+  const { path, port, ...more }: Probe["httpGet"] = httpGet ?? tcpSocket ?? {};
   if (typeof port === "string") return undefined;
   const isShort = Object.keys(more).length === 0 && (!httpGet || path);
   return isShort ? { ...tidy({ path, port }), ...timing } : probe;
 }
 
-function mountsOf({ volumeMounts }: Data, volumes: Data[]): Data {
-  const mounts = entriesOf(volumeMounts).map(({ name, mountPath, subPath, readOnly }) => {
+/** The arg `mounts` of a container. */
+function mountArgs(container: Container, volumes: Volume[]): Data {
+  const volumeMounts: VolumeMount[] = entriesOf(container.volumeMounts);
+  const mounts = volumeMounts.map(({ name, mountPath, subPath, readOnly }) => {
+    const { secret, configMap, persistentVolumeClaim, emptyDir } = volumes.find((each) => each.name === name) ?? {};
     const {
-      secret,
-      configMap,
-      persistentVolumeClaim: claim,
-      emptyDir,
-    } = volumes.find((each) => each.name === name) ?? {};
-    const { secretName, name: configMapName, ...options } = (secret ?? configMap ?? {}) as Data;
-    const source = { secret: secretName, configMap: configMapName, claim: at(claim, "claimName"), emptyDir };
-    const isFiles = secret !== undefined || configMap !== undefined;
+      secretName,
+      name: configMapName,
+      ...options
+    }: Volume["secret"] & Volume["configMap"] = secret ?? configMap ?? {};
+    const source = { secret: secretName, configMap: configMapName, claim: persistentVolumeClaim?.claimName, emptyDir };
+    const isAlwaysReadOnly = secret !== undefined || configMap !== undefined;
     return [
       mountPath,
       {
         ...source,
         ...options,
         subPath,
-        readOnly: (!isFiles && readOnly) || undefined,
+        readOnly: (!isAlwaysReadOnly && readOnly) || undefined,
         name: name === nameFrom(String(mountPath)) ? undefined : name,
       },
     ];
@@ -116,44 +137,47 @@ function mountsOf({ volumeMounts }: Data, volumes: Data[]): Data {
   return Object.fromEntries(mounts);
 }
 
-/** `holder` has the template. Knative gives a nameless container the `defaultName` of its index, and adds `addedVariable` to each. */
+/**
+ * Removes the defaults from the pod template in `parent`. `defaultName` gives the name that Knative gives to a nameless container
+ * at an index. `addedVariable` is the variable that Knative adds to each container, with the value `batch`.
+ */
 export function podWithoutDefaults(
-  holder: Data,
+  parent: TemplateParent,
   defaultName?: (index: number) => string | undefined,
   addedVariable?: string,
-): Data {
-  const pod = at(holder, "template", "spec");
-  if (!isData(pod)) return holder;
-  const lists = ["containers", "initContainers"].filter((list) => Array.isArray(pod[list]));
+): TemplateParent {
+  const pod = parent.template?.spec;
+  if (!isData(pod)) return parent;
+  const lists = (["containers", "initContainers"] as const).filter((list) => Array.isArray(pod[list]));
   const cleaned = lists.map((list) => {
-    const containers = entriesOf(pod[list]).map((container, index, all) => {
-      // A further container needs its name, or it would be taken for the first.
-      const isOnly = all.length === 1 && list === "containers";
-      const name =
-        isOnly && container.name === defaultName?.(0)
-          ? undefined
-          : (container.name ?? (index > 0 && list === "containers" ? defaultName?.(index) : undefined));
-      const env = entriesOf(container.env).filter((each) => each.name !== addedVariable || each.value !== "batch");
-      const ports = entriesOf(container.ports).map(({ protocol, ...port }) =>
-        protocol === "TCP" ? port : { ...port, protocol },
-      );
-      const resources = isData(container.resources)
-        ? mapValues(container.resources, (amounts) =>
-            mapValues(amounts as Data, (each) => canonicalQuantity(String(each))),
-          )
-        : undefined;
-      return {
-        ...container,
-        name,
-        ports,
-        resources,
-        env: env.map((each) => ({ ...each, value: each.value === "" ? undefined : each.value })),
-      };
-    });
-    return [list, containers];
+    const containers: Container[] = entriesOf(pod[list]);
+    const nameOf = ({ name }: Container, index: number): string | undefined => {
+      if (list === "initContainers") return name ?? undefined;
+      if (containers.length === 1 && name === defaultName?.(0)) return undefined;
+      // A sidecar needs a name, or it would be taken for the app's own container.
+      return name ?? (index > 0 ? defaultName?.(index) : undefined);
+    };
+    return [
+      list,
+      containers.map((each, index) => ({
+        ...containerWithoutDefaults(each, addedVariable),
+        name: nameOf(each, index),
+      })),
+    ];
   });
-  return tidy({
-    ...holder,
-    template: { ...(holder.template as Data), spec: { ...pod, ...Object.fromEntries(cleaned) } },
-  });
+  return tidy({ ...parent, template: { ...parent.template, spec: { ...pod, ...Object.fromEntries(cleaned) } } });
+}
+
+function containerWithoutDefaults(container: Container, addedVariable: string | undefined): Container {
+  const env: EnvVar[] = entriesOf(container.env);
+  const ports: ContainerPort[] = entriesOf(container.ports);
+  const canonical = (amounts: unknown): Data => mapValues(amounts as Data, (each) => canonicalQuantity(String(each)));
+  return {
+    ...container,
+    ports: ports.map(({ protocol, ...port }) => (protocol === "TCP" ? port : { ...port, protocol })),
+    resources: isData(container.resources) ? mapValues(container.resources, canonical) : undefined,
+    env: env
+      .filter(({ name, value }) => name !== addedVariable || value !== "batch")
+      .map((variable) => ({ ...variable, value: variable.value === "" ? undefined : variable.value })),
+  };
 }

@@ -1,46 +1,47 @@
-// A pod's volumes, from what its containers have in `mounts` and `files`.
+// Renders a pod's volumes from the args `mounts` and `files` of its containers.
 import { posix } from "node:path";
-import { at, type Data, pick, sameData, sortedEntries, tidy } from "../../core/data";
+import { pick, sameData, sortedEntries, tidy } from "../../core/data";
 import { invalid, type Problem, type Problems } from "../../core/problems";
 import { listed, pathTo, quote, unusedName } from "../../core/text";
 import { hasUnknown, isUnknown } from "../../core/unknown";
 import type { AppContext, Contents } from "../shared/kind";
 import type { Origins } from "../shared/origins";
+import type { Volume, VolumeMount } from "../shared/specs";
 import type { ContainerSettings, MountSettings } from "./args";
 import { addContent, contentName, textId } from "./contents";
 
 const SOURCES = ["secret", "configMap", "claim", "emptyDir"] as const;
 
-/** What only the files of a Secret or a ConfigMap have. */
+/** The options that only a mount of a Secret or a ConfigMap has. */
 const FILE_OPTIONS = ["items", "defaultMode", "optional"] as const;
 
-/** It leaves room for a number that tells two names apart. */
+/** A volume's name has at most 63 characters. This leaves room for a suffix such as `-2`, which tells two names apart. */
 const LONGEST_NAME = 58;
 
-interface Volume {
+interface NeededVolume {
   name: string;
-  /** The mount or the file that it was made for. */
+  /** The path in the args of the mount or the file that first needed the volume. */
   arg: string;
-  /** Its fields beside the name. */
-  source: Data;
+  /** The volume without its name, such as `{ secret: { secretName } }`. */
+  source: Omit<Volume, "name">;
   /** Mounts with the same identity share the volume. */
   identity: unknown;
 }
 
-/** It collects the volumes while each container's mounts are rendered. */
+/** Collects the pod's volumes while the mounts of each container are rendered. */
 export class Volumes {
   readonly problems: Problem[] = [];
-  /** The text of the files by their keys, in the kind of object that holds each. */
+  /** The files' texts, as the data of the files' ConfigMap and Secret. */
   readonly contents: Contents = {};
-  private readonly volumes: Volume[] = [];
+  private readonly volumes: NeededVolume[] = [];
 
   constructor(
     private readonly origins: Origins,
     private readonly context: AppContext,
   ) {}
 
-  /** `place` is that of the container, and `arg` that of its settings. */
-  mountsOf({ mounts, files }: ContainerSettings, place: string, arg: string): Data[] {
+  /** A container's `volumeMounts`. `place` is the container's path in the rendered object, and `arg` its path in the args. */
+  mountsOf({ mounts, files }: ContainerSettings, place: string, arg: string): VolumeMount[] {
     const all = [
       ...sortedEntries(mounts).map(([path, mount]) => this.mount(path, mount, pathTo(arg, "mounts", path))),
       ...sortedEntries(files).map(([path, text]) => this.file(path, text, pathTo(arg, "files"))),
@@ -49,33 +50,33 @@ export class Volumes {
     return all.map(([mount]) => mount);
   }
 
-  /** Call it after the last container. */
-  render(place: string): Data[] {
+  /** The pod's `volumes`. Call this after `mountsOf` has seen the last container. */
+  render(place: string): Volume[] {
     return this.volumes.map(({ name, arg, source }, index) => {
       this.origins.derived(pathTo(place, index), arg);
       this.origins.copied(pathTo(place, index, "emptyDir"), pathTo(arg, "emptyDir"), source.emptyDir);
-      for (const kind of ["secret", "configMap"])
-        this.origins.copied(pathTo(place, index, kind, "items"), pathTo(arg, "items"), at(source, kind, "items"));
+      for (const kind of ["secret", "configMap"] as const)
+        this.origins.copied(pathTo(place, index, kind, "items"), pathTo(arg, "items"), source[kind]?.items);
       return { name, ...source };
     });
   }
 
-  private mount(mountPath: string, mount: MountSettings, arg: string): [mount: Data, arg: string] {
+  private mount(mountPath: string, mount: MountSettings, arg: string): [mount: VolumeMount, arg: string] {
     const { secret, configMap, claim, emptyDir, subPath } = mount;
     this.problems.push(...checkMount(mount, arg));
     const options = pick(mount, FILE_OPTIONS);
     const source = tidy({
-      secret: secret && { secretName: secret, ...options },
-      configMap: configMap && { name: configMap, ...options },
-      persistentVolumeClaim: claim && { claimName: claim, readOnly: true },
+      secret: secret ? { secretName: secret, ...options } : undefined,
+      configMap: configMap ? { name: configMap, ...options } : undefined,
+      persistentVolumeClaim: claim ? { claimName: claim, readOnly: true } : undefined,
       emptyDir,
     });
-    // A pod that has one claim in two volumes does not start, so the mounts of a claim share theirs, wherever they are.
+    // A pod does not start if two of its volumes name the same PersistentVolumeClaim, so all mounts of a claim share one volume.
     const identity = claim && !isUnknown(claim) ? { claim } : [mount.name ?? posix.normalize(mountPath), source];
     const volume = this.volumeFor({ name: mount.name ?? nameFrom(mountPath), arg, source, identity });
     const readOnly = secret || configMap ? true : mount.readOnly || undefined;
-    // Serving has a flag of its own for a claim that is written to, so the volume asks for that only where a mount does.
-    const ofClaim = volume.source.persistentVolumeClaim as Data | undefined;
+    // A writable claim needs a further feature flag of Serving's, so the volume stays read-only until a mount writes to it.
+    const ofClaim = volume.source.persistentVolumeClaim;
     if (ofClaim?.readOnly && readOnly !== true) ofClaim.readOnly = readOnly;
     if (mount.name && volume.name !== mount.name && !claim && !hasUnknown([source, this.volumes])) {
       const cause = `another mount has the name ${quote(mount.name)} for another source`;
@@ -85,7 +86,7 @@ export class Volumes {
   }
 
   /** A file is mounted by itself, so that the image's other files in its folder stay. */
-  private file(mountPath: string, text: string, filesArg: string): [mount: Data, arg: string] {
+  private file(mountPath: string, text: string, filesArg: string): [mount: VolumeMount, arg: string] {
     const arg = pathTo(filesArg, mountPath);
     const kind = this.context.secrets?.includes(textId(filesArg, mountPath)) ? "Secret" : "ConfigMap";
     const key = addContent(this.contents, kind, mountPath.replace(/^\/+/, "").replaceAll("/", "."), text);
@@ -97,7 +98,7 @@ export class Volumes {
     return [{ name: volume.name, mountPath, subPath: key, readOnly: true }, arg];
   }
 
-  private volumeFor(wanted: Volume): Volume {
+  private volumeFor(wanted: NeededVolume): NeededVolume {
     const shared = this.volumes.find(({ identity }) => sameData(identity, wanted.identity));
     if (shared) return shared;
     const volume = {
@@ -112,6 +113,7 @@ export class Volumes {
   }
 }
 
+/** The default name of the volume that is mounted at a path: `/etc/app` gives `etc-app`. */
 export function nameFrom(path: string): string {
   const words = path
     .toLowerCase()

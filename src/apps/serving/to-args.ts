@@ -1,9 +1,11 @@
-// For `import`: the args that a Service may stand for, and what Serving adds to one.
+// For `import`: turns a Service into args, and removes what Serving has added to it.
+// The Service comes from a user's manifest and has not been checked, so its lists are read with `entriesOf`.
 import { parseDuration, SECOND } from "../../catalog/config/go-values";
-import { at, type Data, entriesOf, isData, mapValues, sameData, tidy } from "../../core/data";
+import { type Data, entriesOf, isData, mapValues, sameData, tidy } from "../../core/data";
 import type { Labels } from "../../core/objects";
 import { keysOf } from "../../core/shapes";
 import type { ArgMove, StoredApp } from "../shared/kind";
+import type { Container, Pod, Probe, ServiceSpec, TrafficTarget, Volume, VolumeMount } from "../shared/specs";
 import { PROBES } from "../pod/containers";
 import { nameOfTemplate } from "../pod/contents";
 import { movesOfPod, podWithoutDefaults } from "../pod/to-args";
@@ -15,7 +17,8 @@ import { spellingsOf } from "./validation/annotations";
 const REVISION_ANNOTATIONS = ["spec", "template", "metadata", "annotations"];
 
 export function movesOfService({ labels, annotations, spec }: StoredApp): ArgMove[] {
-  const ofRevision = (at({ spec }, ...REVISION_ANNOTATIONS) ?? {}) as Labels;
+  const { template }: ServiceSpec = spec;
+  const ofRevision = template?.metadata?.annotations ?? {};
   const fromAnnotation = (given: Labels, place: string[], key: string, argsOf: (text: string) => Data): ArgMove[] =>
     spellingsOf(key).flatMap((each) =>
       given[each] === undefined ? [] : { from: [[...place, each]], args: argsOf(String(given[each])) },
@@ -29,6 +32,7 @@ export function movesOfService({ labels, annotations, spec }: StoredApp): ArgMov
       `${AUTOSCALING}/${SCALE_ANNOTATIONS[arg]}`,
       (text) => ({ scale: { [arg]: valueOf(text) } }),
     );
+    // The arg `scale.metric` renders the autoscaler's class too, so it replaces both annotations.
     return arg === "metric"
       ? moves.map(({ from, args }) => ({ from: [...from, [...REVISION_ANNOTATIONS, `${AUTOSCALING}/class`]], args }))
       : moves;
@@ -57,40 +61,49 @@ export function movesOfService({ labels, annotations, spec }: StoredApp): ArgMov
 
 export function serviceWithoutDefaults(stored: StoredApp, wasGiven: (...keys: string[]) => boolean): StoredApp {
   const spec = podWithoutDefaults(stored.spec, (index) => (index === 0 ? "user-container" : undefined));
-  const pod = at(spec, "template", "spec");
+  const pod: Pod | undefined = spec.template?.spec;
   if (!isData(pod)) return stored;
-  const writable = entriesOf(pod.volumes).flatMap((each) =>
-    (each.emptyDir ?? each.persistentVolumeClaim ?? each.ephemeral) ? each.name : [],
-  );
-  const containers = entriesOf(pod.containers).map((container, index, all) => ({
-    ...container,
-    // Serving numbers nameless containers, and a sidecar needs its name.
-    name:
-      container.name ??
-      (all.length > 1 ? `user-container-${all.slice(0, index).filter(({ name }) => !name).length}` : undefined),
-    ...Object.fromEntries(
-      PROBES.map((kind) => [kind, probeWithoutDefaults(container[kind], kind === "readinessProbe")]),
-    ),
-    volumeMounts: entriesOf(container.volumeMounts).map((mount) => ({
-      ...mount,
-      readOnly: (writable.includes(mount.name) && mount.readOnly) || undefined,
-    })),
-  }));
+  // Serving sets this only when it creates a Service. Where a manifest has set it, it must become an arg: the field would
+  // otherwise be removed when Pulumi takes over from the tool that applied the manifest.
+  const hasDefaultServiceLinks =
+    pod.enableServiceLinks === false && !wasGiven("spec", "template", "spec", "enableServiceLinks");
   const cleaned = {
     ...without(pod, { timeoutSeconds: 300, containerConcurrency: 0 }),
-    // Serving fills this in only once, so one that a manifest sets would go with that manifest's tool.
-    ...(pod.enableServiceLinks === false &&
-      !wasGiven("spec", "template", "spec", "enableServiceLinks") && { enableServiceLinks: undefined }),
-    containers,
+    ...(hasDefaultServiceLinks && { enableServiceLinks: undefined }),
+    containers: containersWithoutDefaults(pod),
   };
-  const targets = entriesOf(spec.traffic).map((target) =>
-    without(target, { latestRevision: !target.revisionName, percent: 0 }),
-  );
+  const givenTargets: TrafficTarget[] = entriesOf(stored.spec.traffic);
+  const targets = givenTargets.map((target) => without(target, { latestRevision: !target.revisionName, percent: 0 }));
   const traffic = sameData(targets, [{ percent: 100 }]) ? undefined : targets;
-  return { ...stored, spec: tidy({ ...spec, template: { ...(spec.template as Data), spec: cleaned }, traffic }) };
+  return { ...stored, spec: tidy({ ...spec, template: { ...spec.template, spec: cleaned }, traffic }) };
 }
 
-function probeWithoutDefaults(probe: unknown, isReadiness: boolean): unknown {
+function containersWithoutDefaults(pod: Pod): Container[] {
+  const volumes: Volume[] = entriesOf(pod.volumes);
+  const containers: Container[] = entriesOf(pod.containers);
+  const writable = volumes
+    .filter((each) => each.emptyDir ?? each.persistentVolumeClaim ?? each.ephemeral)
+    .map(({ name }) => name);
+  return containers.map((container, index) => {
+    const mounts: VolumeMount[] = entriesOf(container.volumeMounts);
+    const namelessBefore = containers.slice(0, index).filter(({ name }) => !name).length;
+    return {
+      ...container,
+      // The arg `sidecars` needs names, so each nameless container gets the name that Serving would give it.
+      name: container.name ?? (containers.length > 1 ? `user-container-${namelessBefore}` : undefined),
+      ...Object.fromEntries(
+        PROBES.map((kind) => [kind, probeWithoutDefaults(container[kind], kind === "readinessProbe")]),
+      ),
+      // Serving makes the mounts of all other volumes read-only.
+      volumeMounts: mounts.map((mount) => ({
+        ...mount,
+        readOnly: (writable.includes(mount.name) && mount.readOnly) || undefined,
+      })),
+    };
+  });
+}
+
+function probeWithoutDefaults(probe: Probe | undefined, isReadiness: boolean): Probe | undefined {
   if (!isData(probe)) return probe;
   const timing = isReadiness
     ? { successThreshold: 1, ...(probe.periodSeconds ? { failureThreshold: 3, timeoutSeconds: 1 } : {}) }
@@ -101,6 +114,7 @@ function probeWithoutDefaults(probe: unknown, isReadiness: boolean): unknown {
   return isReadiness && sameData(cleaned, { tcpSocket: {} }) ? undefined : cleaned;
 }
 
+/** The object without the fields that have their default values. */
 function without(object: Data, defaults: Data): Data {
   return Object.fromEntries(Object.entries(object).filter(([key, value]) => defaults[key] !== value));
 }

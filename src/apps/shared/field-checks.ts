@@ -1,4 +1,5 @@
-// The few forms that the checks of a rendered object take. Each passes over what is not known yet.
+// The building blocks of the checks of a rendered object. None of them refuses a value that is not known yet.
+// Where a check takes `refuse`, that function makes the problem: `invalid` for what a webhook refuses, or `neverReady`.
 import { groupsOf } from "../../core/data";
 import { invalid, type Problem, problem, type Problems } from "../../core/problems";
 import { didYouMean, listed, pathTo, quote } from "../../core/text";
@@ -11,42 +12,46 @@ export function known<Entry>(list: Entry[] | undefined, path: string): [entry: E
     .filter(([entry]) => !isUnknown(entry));
 }
 
-/** Whether a value is known to be set. Knative takes an empty text, list or zero for none. */
+/** Whether a value is known to be set. As in Knative, an empty text, an empty list, zero and false count as not set. */
 export function isSet<Value>(value: Value): value is Exclude<NonNullable<Value>, Unknown> {
   return Boolean(value) && !isUnknown(value) && !(Array.isArray(value) && value.every(isUnknown));
 }
 
-/** For what Knative admits, and then cannot make ready. */
+/** For a mistake that Knative's webhook admits, and that then keeps the object from turning ready. */
 export function neverReady(path: string, cause: string, fix: string): Problem {
   return problem("never-ready", { path, cause, fix });
 }
 
+/** For a setting that Knative admits, and that has no effect, or not the effect that it seems to have. */
 export function ignored(path: string, cause: string, fix: string): Problem {
   return problem("ignored-setting", { path, cause, fix });
 }
 
-export function* checkGiven<Holder extends object>(
-  holder: Holder | undefined,
+/** An object that is present must have each of `keys`. */
+export function* checkGiven<Parent extends object>(
+  object: Parent | undefined,
   path: string,
-  keys: (keyof Holder & string)[],
+  keys: (keyof Parent & string)[],
   refuse = invalid,
 ): Problems {
-  if (!holder || isUnknown(holder)) return;
-  for (const key of keys.filter((each) => !holder[each]))
+  if (!object || isUnknown(object)) return;
+  for (const key of keys.filter((each) => !object[each]))
     yield refuse(pathTo(path, key), "this is required", "Add it.");
 }
 
-export function* checkOneOf<Holder extends object>(
-  holder: Holder,
+/** The object must have exactly one of `keys`. */
+export function* checkOneOf<Parent extends object>(
+  object: Parent,
   path: string,
-  keys: readonly (keyof Holder & string)[],
+  keys: readonly (keyof Parent & string)[],
   refuse = invalid,
 ): Problems {
-  const given = keys.filter((key) => isSet(holder[key]));
-  if (isUnknown(holder) || given.length === 1 || (given.length === 0 && keys.some((key) => holder[key]))) return;
+  const given = keys.filter((key) => isSet(object[key]));
+  const mayHaveOne = given.length === 0 && keys.some((key) => object[key]);
+  if (isUnknown(object) || given.length === 1 || mayHaveOne) return;
   yield refuse(
     path,
-    given.length === 0 ? "this says too little" : `this has ${listed(given)}`,
+    given.length === 0 ? "a required field is missing" : `this has ${listed(given)}`,
     `Give it one of ${listed(keys)}.`,
   );
 }
@@ -70,16 +75,14 @@ export function* checkRange(
   yield refuse(path, `${value} is out of range`, `Use ${range}.`);
 }
 
-/** `names` has the name of each entry with its path. */
+/** Refuses each name that an earlier entry has too. `what` is the noun for an entry, such as "volume". */
 export function* checkUnique(
   names: [name: string | undefined, path: string][],
   what: string,
   refuse = invalid,
 ): Problems {
-  for (const [, ...later] of groupsOf(
-    names.filter(([name]) => isSet(name)),
-    ([name]) => name,
-  ))
+  const knownNames = names.filter(([name]) => isSet(name));
+  for (const [, ...later] of groupsOf(knownNames, ([name]) => name))
     for (const [name, path] of later)
       yield refuse(path, `there is another ${what} ${quote(name)}`, "Keep one, or change this one.");
 }

@@ -1,4 +1,5 @@
-// Which arg each part of a rendered object came from, so that a check of the object can speak of what the user wrote.
+// Notes which arg each field of a rendered object came from, so that a problem can name what the user wrote.
+// For example, a problem at `spec.template.spec.containers[1].image` is reported at `sidecars.proxy.image`.
 import { isData } from "../../core/data";
 import type { Problem, Problems } from "../../core/problems";
 import { pathTo } from "../../core/text";
@@ -6,21 +7,25 @@ import { pathTo } from "../../core/text";
 interface Origin {
   /** A path in the rendered object, such as `spec.traffic[0]`. */
   place: string;
+  /** A path in the args, such as `sidecars.proxy`. */
   arg: string;
-  /** Where the arg has the same form as the object, what it put there. */
+  /** What the arg put at `place`. Absent where the arg has other fields than the rendered object has there. */
   value?: unknown;
 }
 
-/** A later origin wins over an earlier one that put the same field, as its value does. */
+/** Where two args set the same field, the one that is noted later wins, as it does in the rendered object. */
 export class Origins {
   private readonly origins: Origin[] = [];
 
-  /** `value` stands at `place` in the form that it has under `arg`. An empty `arg` is the top of the args. */
+  /**
+   * Notes that `value` was copied from `arg` to `place` with its field names, so `<place>.image` came from `<arg>.image`.
+   * An empty `arg` stands for the args themselves.
+   */
   copied(place: string, arg: string, value: unknown): void {
     if (value !== undefined) this.origins.push({ place, arg, value });
   }
 
-  /** All that is at `place` was made from `arg`, which has another form. */
+  /** Notes that everything under `place` was made from `arg`, as a container's `ports` are made from `port`. */
   derived(place: string, arg: string): void {
     this.origins.push({ place, arg });
   }
@@ -30,18 +35,19 @@ export class Origins {
     return [...problems].map((found) => ({ ...found, path: this.argAt(found.path) }));
   }
 
-  /** For a field that is absent, it is where the user would add it. */
+  /** The arg that the field at `path` came from. For an absent field, the arg in which the user would add it. */
   argAt(path: string): string {
-    let [best, reach, closest] = [path, -1, -1];
+    let best = { arg: path, reach: -1, placeLength: -1 };
     for (const { place, arg, value } of this.origins.filter((origin) => isWithin(path, origin.place))) {
-      const reached = deepestOf(value, place, path).length;
-      // Of two that reach as far without having the field, the earlier one counts, unless this one is closer to it.
-      if (reached < reach || (reached === reach && reached < path.length && place.length <= closest)) continue;
-      closest = place.length;
-      reach = reached;
-      best = value === undefined ? arg : (arg + path.slice(place.length)).replace(/^\./, "");
+      // The origin whose value has the most of the path wins.
+      const reach = deepestOf(value, place, path).length;
+      // In a tie, the later origin wins if it has the field itself, or if its place is nearer to the field.
+      const winsTie = reach >= path.length || place.length > best.placeLength;
+      if (reach < best.reach || (reach === best.reach && !winsTie)) continue;
+      const inArgs = value === undefined ? arg : (arg + path.slice(place.length)).replace(/^\./, "");
+      best = { arg: inArgs, reach, placeLength: place.length };
     }
-    return best;
+    return best.arg;
   }
 }
 
@@ -49,7 +55,7 @@ function isWithin(path: string, outer: string): boolean {
   return path === outer || path.startsWith(`${outer}.`) || path.startsWith(`${outer}[`);
 }
 
-/** How far along `path` the value at `place` goes. */
+/** The longest start of `path` that exists in `value`, which stands at `place`. */
 function deepestOf(value: unknown, place: string, path: string): string {
   const entries = Array.isArray(value) ? [...value.entries()] : Object.entries(isData(value) ? value : {});
   const next = entries.find(([key, inner]) => inner !== undefined && isWithin(path, pathTo(place, key)));

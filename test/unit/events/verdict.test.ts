@@ -67,7 +67,7 @@ it.each([
   ],
   [
     app("SinkBinding", { subject: { apiVersion: "apps/v1", kind: "Deployment" } }),
-    /^error subject: this says too little/,
+    /^error subject: a required field is missing/,
   ],
   [app("ContainerSource", { image: undefined }), /^error image: this is required/],
   [app("KafkaSink", { bootstrapServers: ["kafka"] }), /^error bootstrapServers\[0\]: this is not a host with its port/],

@@ -1,4 +1,4 @@
-// Reads CloudEvents SQL as far as Eventing's webhook does. No library for it is kept in JavaScript.
+// Parses CloudEvents SQL as far as Eventing's webhook does. JavaScript has no maintained library for it.
 import { parseInteger } from "../../../catalog/config/go-values";
 import { quote } from "../../../core/text";
 
@@ -9,17 +9,17 @@ const KEYWORD = /^(AND|OR|XOR|NOT|LIKE|EXISTS|IN|TRUE|FALSE)$/;
 const STRING = String.raw`"(?:\\[^]|""|[^"\\])*"|'(?:\\[^]|''|[^'\\])*'`;
 const OPERATOR = /^([-+*/%=<>]|!=|<>|<=|>=|AND|OR|XOR)$/;
 
-/** Of the words that could start at a place, the longest counts. */
+/** Where several of these patterns match at one place, the longest match is the token. */
 const TOKENS = [STRING, String.raw`[+-]?\d+`, "[A-Z0-9]+", "[A-Z][A-Z_]*", `!=|<>|<=|>=|[-+*/%=<>(),'"]`].map(
   (pattern) => new RegExp(pattern, "y"),
 );
 
-const DEEPEST = 200;
+const MAX_DEPTH = 200;
 
 export interface Expression {
-  /** Why it cannot be parsed. */
+  /** Why the expression cannot be parsed. */
   error?: string;
-  /** The characters that Eventing drops without a word, such as the `!` of `!done`. */
+  /** The characters that Eventing silently drops, such as the `!` of `!done`. */
   dropped: string[];
   unknownFunctions: string[];
   /** The texts after LIKE. */
@@ -30,10 +30,11 @@ export function readExpression(text: string): Expression {
   const { tokens, dropped } = tokensOf(text.toUpperCase());
   const unknownFunctions: string[] = [];
   let next = 0;
+  // Each of the functions below moves `next` past what it reads, and returns whether it found what it is named for.
   const take = (pattern: RegExp): boolean => pattern.test(tokens[next] ?? "") && ++next > 0;
   const takeName = (): boolean => !KEYWORD.test(tokens[next] ?? "") && take(/^(?!\d+$)[A-Z0-9]+$/);
   const takeString = (): boolean => take(/^["'][^]+/);
-  const list = (depth: number): boolean => {
+  const restOfList = (depth: number): boolean => {
     do if (!expression(depth)) return false;
     while (take(/^,$/));
     return take(/^\)$/);
@@ -44,7 +45,7 @@ export function readExpression(text: string): Expression {
     if (tokens[next + 1] === "(" && /^[A-Z][A-Z_]*$/.test(token) && !KEYWORD.test(token)) {
       if (!FUNCTIONS.includes(token) && !token.startsWith("KN_")) unknownFunctions.push(token);
       next += 2;
-      return take(/^\)$/) || list(depth);
+      return take(/^\)$/) || restOfList(depth);
     }
     if (take(/^\($/)) return expression(depth) && take(/^\)$/);
     if (take(/^EXISTS$/)) return takeName();
@@ -56,10 +57,10 @@ export function readExpression(text: string): Expression {
   const expression = (outer: number): boolean => {
     const depth = outer + 1;
     do {
-      if (depth > DEEPEST || !operand(depth)) return false;
+      if (depth > MAX_DEPTH || !operand(depth)) return false;
       while (/^(NOT|LIKE|IN)$/.test(tokens[next] ?? "")) {
         take(/^NOT$/);
-        if (!(take(/^LIKE$/) ? takeString() : take(/^IN$/) && take(/^\($/) && list(depth))) return false;
+        if (!(take(/^LIKE$/) ? takeString() : take(/^IN$/) && take(/^\($/) && restOfList(depth))) return false;
       }
     } while (take(OPERATOR));
     return true;
@@ -71,16 +72,23 @@ export function readExpression(text: string): Expression {
 }
 
 function tokensOf(text: string): { tokens: string[]; dropped: string[] } {
-  const [tokens, dropped]: [string[], string[]] = [[], []];
+  const tokens: string[] = [];
+  const dropped: string[] = [];
   for (let index = 0; index < text.length;) {
-    const [token] = TOKENS.flatMap(
-      (pattern) => Object.assign(pattern, { lastIndex: index }).exec(text)?.[0] ?? [],
-    ).sort((a, b) => b.length - a.length);
-    // A `!` could have been the start of `!=`, so the character after it is lost too.
+    const token = tokenAt(text, index);
+    // Eventing takes a `!` for the start of `!=`. Where no `=` follows, it drops the next character along with the `!`.
     const piece = token ?? text.slice(index, index + (text[index] === "!" ? 2 : 1));
     if (token) tokens.push(token);
     else if (!/^[ \t\r\n]$/.test(piece)) dropped.push(piece.charAt(0));
     index += piece.length;
   }
   return { tokens, dropped };
+}
+
+function tokenAt(text: string, index: number): string | undefined {
+  const matches = TOKENS.flatMap((pattern) => {
+    pattern.lastIndex = index;
+    return pattern.exec(text)?.[0] ?? [];
+  });
+  return matches.sort((a, b) => b.length - a.length)[0];
 }

@@ -1,4 +1,4 @@
-// What Eventing refuses of a filter, and what in one cannot match as it was meant to.
+// The filters that Eventing's webhook refuses, and those that it admits but that cannot match what they seem to.
 import { knownEntries, sameData } from "../../../core/data";
 import type { Labels } from "../../../core/objects";
 import { invalid, type Problem, problem, type Problems } from "../../../core/problems";
@@ -9,11 +9,12 @@ import { readExpression } from "./cesql";
 
 const MATCHERS = ["exact", "prefix", "suffix"] as const;
 
+/** For a setting that Eventing admits, and with which no event is ever delivered. */
 export function noEvents(path: string, cause: string, fix: string): Problem {
   return problem("no-events", { path, cause, fix });
 }
 
-/** The filters inside it are checked by themselves. */
+/** Checks one filter. `validateFields` calls this again for each filter under `all`, `any` and `not`. */
 export function* checkFilter(filter: Filter, path: string): Problems {
   const given = (Object.keys(filter) as (keyof Filter)[]).filter(
     (key) => isSet(filter[key]) && (key === "not" || Object.keys(filter[key] ?? {}).length > 0),
@@ -21,7 +22,7 @@ export function* checkFilter(filter: Filter, path: string): Problems {
   if (given.length > 1)
     yield invalid(path, `this has ${listed(given)}, and a filter takes one`, "Make each an entry of its own.");
   if (Object.values(filter).every((value) => sameData(value, undefined)))
-    yield ignored(path, "this says nothing", "Give it a condition, or remove it.");
+    yield ignored(path, "this filter is empty", "Give it a condition, or remove it.");
   for (const matcher of MATCHERS) {
     yield* checkAttributes(filter[matcher], pathTo(path, matcher));
     for (const [name] of knownEntries(filter[matcher]).filter(([, value]) => value === ""))
@@ -36,31 +37,35 @@ export function* checkFilter(filter: Filter, path: string): Problems {
 
 type Condition = [matcher: (typeof MATCHERS)[number], value: string];
 
-/** A list of filters is often taken for a choice between them. */
+/**
+ * Finds entries of a list that no event can all match, such as `[{ exact: { type: "a" } }, { exact: { type: "b" } }]`. People often
+ * take such a list for a choice.
+ */
 export function* checkConjunction(filters: Filter[], path: string): Problems {
-  const earlier = new Map<string, Condition[]>();
+  const conditionsSoFar = new Map<string, Condition[]>();
   for (const [filter, at] of known(filters, path)) {
     for (const matcher of MATCHERS) {
       for (const [name, value] of knownEntries(filter[matcher]).filter(([, each]) => isSet(each))) {
-        const others = earlier.get(name) ?? [];
-        if (others.some((other) => exclude(other, [matcher, value])))
+        const others = conditionsSoFar.get(name) ?? [];
+        if (others.some((other) => contradict(other, [matcher, value])))
           yield noEvents(
             pathTo(at, matcher, name),
             `no ${name} can match both this and an earlier entry, and an event must match all`,
             "To take the events that match one of them, put them into { any: [...] }.",
           );
-        earlier.set(name, [...others, [matcher, value]]);
+        conditionsSoFar.set(name, [...others, [matcher, value]]);
       }
     }
   }
 }
 
-function exclude(first: Condition, second: Condition): boolean {
+/** Whether no value of an attribute can meet both conditions. */
+function contradict(first: Condition, second: Condition): boolean {
   const implies = ([matcher, value]: Condition, [other, part]: Condition): boolean =>
     (matcher === "exact" || matcher === other) &&
     (other === "prefix" ? value.startsWith(part) : other === "suffix" ? value.endsWith(part) : value === part);
-  const areOfBothEnds = first[0] !== second[0] && first[0] !== "exact" && second[0] !== "exact";
-  return !areOfBothEnds && !implies(first, second) && !implies(second, first);
+  const arePrefixAndSuffix = first[0] !== second[0] && first[0] !== "exact" && second[0] !== "exact";
+  return !arePrefixAndSuffix && !implies(first, second) && !implies(second, first);
 }
 
 export function* checkAttributes(attributes: Labels | undefined, path: string): Problems {

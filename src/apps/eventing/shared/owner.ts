@@ -1,10 +1,13 @@
-// What must be in the namespace of the object that it belongs to.
+// Checks for objects that must share a namespace, such as a Trigger and its Broker.
 import { invalid, type Problems } from "../../../core/problems";
 import { quote } from "../../../core/text";
 import { isUnknown } from "../../../core/unknown";
 import { isSet } from "../../shared/field-checks";
 
-/** `theirs` is the namespace of the component that an arg gives, such as a Trigger's KnativeBroker. */
+/**
+ * Refuses a `namespace` arg that differs from the namespace of the component that the object belongs to. For a Trigger, `kind` is
+ * "Trigger", `owner` is "Broker", and `theirs` is the namespace of its KnativeBroker.
+ */
 export function* checkOwnerNamespace(
   own: string | undefined,
   theirs: string | undefined,
@@ -19,7 +22,10 @@ export function* checkOwnerNamespace(
   );
 }
 
-/** The same for a reference at `path`. The namespace of `what` is unknown until the provider has told it. */
+/**
+ * Refuses a reference at `path` that leads into another namespace than `own`, which is the namespace of the object that `what` names.
+ * `own` may come from the provider, and nothing is refused until it is known.
+ */
 export function* checkSameNamespace(
   theirs: string | undefined,
   own: string | undefined,

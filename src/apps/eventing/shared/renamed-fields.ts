@@ -1,4 +1,5 @@
-// The two fields of Eventing's that our args call by another name. A key of the user's own, as in a filter, keeps its name.
+// Renames the two fields that our args call by another name than Eventing does. Only fields that the type lists are renamed, so a
+// key that the user chose, such as an attribute `deadLetter` in a filter, keeps its name.
 import type { FieldType } from "../../../core/conform";
 import { isData } from "../../../core/data";
 
@@ -17,12 +18,12 @@ interface Renamed {
   value: unknown;
 }
 
-/** An arg's value as the spec has it. `type` is that of the spec's field. */
+/** An arg's value with Eventing's field names. `type` is the type of the field that the arg goes into. */
 export function withFieldNames(arg: unknown, type: FieldType): { value: unknown; renamed: Renamed[] } {
   return rename(arg, type, FIELD_OF_ARG);
 }
 
-/** A field's value as the args have it. */
+/** The reverse, for `import`: a field's value with the names that the args use. */
 export function withArgNames(field: unknown, type: FieldType): unknown {
   return rename(field, type, ARG_OF_FIELD).value;
 }
@@ -46,7 +47,7 @@ function rename(
       const name = names.get(key) ?? key;
       const keys = { from: [...from, key], to: [...to, name] };
       const visited = visit(inner, type.fields[field] ?? "any", keys.from, keys.to);
-      // An outer field comes before the fields inside it.
+      // An outer field is listed before the fields inside it, as the origin that is noted last wins.
       if (name !== key) renamed.unshift({ ...keys, value: visited });
       return [name, visited];
     });

@@ -1,10 +1,10 @@
-// A PingSource's schedule and time zone, as Eventing reads them.
+// Checks a PingSource's schedule and time zone, as Eventing reads them.
 import { invalid, type Problems } from "../../../core/problems";
 import { nearest, quote } from "../../../core/text";
 import { checkChoice, isSet } from "../../shared/field-checks";
 import { noEvents } from "./filters";
 
-/** Few programs have a schedule, so the parser is loaded only for one. */
+/** Few programs have a schedule, so the parser is loaded on first use. */
 // eslint-disable-next-line @typescript-eslint/no-require-imports -- Args are checked in a constructor, which cannot await.
 const croner = (): typeof import("croner") => require("croner");
 
@@ -13,12 +13,13 @@ const DESCRIPTORS = ["@yearly", "@annually", "@monthly", "@weekly", "@daily", "@
 const FIX =
   'Write it like "0 3 * * 1-5": the minute, the hour, the day, the month, and the weekday from 0 for Sunday to 6.';
 
-/** JavaScript also knows such names as PST, which the database of time zones does not. */
+/** The names of three letters in the IANA database of time zones. JavaScript accepts others too, such as PST, but Eventing does not. */
 const SHORT_ZONES = "CET EET EST GMT HST MET MST PRC ROC ROK UCT UTC WET".split(" ");
 
 export function* checkSchedule(schedule: string | undefined, timezone: string | undefined): Problems {
   if (isSet(timezone)) yield* checkZone(timezone, "spec.timezone");
   if (!isSet(schedule)) return;
+  // Without `timezone`, a schedule can name its zone itself: `CRON_TZ=Europe/Paris 0 3 * * *`.
   const [, zone, rest = schedule] = (timezone ? undefined : /^(?:CRON_)?TZ=(\S*) \s*(.*?)\s*$/.exec(schedule)) ?? [];
   if (zone) yield* checkZone(zone, "spec.schedule");
   const text = timezone ? rest.trim() : rest;
@@ -31,12 +32,13 @@ export function* checkSchedule(schedule: string | undefined, timezone: string | 
 }
 
 /**
- * The schedule without its steps, which Eventing takes at any size. Undefined for what only other dialects have: years, `L`,
- * `W`, `#`, and 7 for Sunday.
+ * The schedule for croner to read. Steps such as `/90` are removed, as Eventing takes a step of any size. Undefined for what
+ * only other dialects of cron have: years, `L`, `W`, `#`, and 7 for Sunday.
  */
 function plainPattern(text: string): string | undefined {
   const fields = text.trim().split(/\s+/);
-  const [month, weekday] = [fields.length - 2, fields.length - 1];
+  const month = fields.length - 2;
+  const weekday = fields.length - 1;
   const plain = fields.map((field, index) => {
     const value =
       index === weekday ? "0*[0-6]|sun|mon|tue|wed|thu|fri|sat" : `\\d+${index === month ? "|[a-z]{3}" : ""}`;
@@ -46,13 +48,13 @@ function plainPattern(text: string): string | undefined {
       .filter(Boolean)
       .map((each) => range.exec(each));
     if (ranges.includes(null) || /-sun/i.test(field.replace(/(sun|0)-sun/gi, ""))) return undefined;
-    // A step after a single value goes on to the end, which only widens the days that can match.
+    // Only what stands before a step is kept. So `5/10`, which means every tenth value from 5 on, is read as `5`.
     return ranges.map((match) => match?.[2] ?? "*").join(",") || "*";
   });
   return [5, 6].includes(fields.length) && !plain.includes(undefined) ? plain.join(" ") : undefined;
 }
 
-/** Null where it never runs, and undefined where a value is out of range. */
+/** Null for a schedule that never runs, such as one for February 30. Undefined where a value is out of range. */
 function nextRun(pattern: string): Date | null | undefined {
   try {
     return new (croner().Cron)(pattern, { utcOffset: 0 }).nextRun();
@@ -63,14 +65,13 @@ function nextRun(pattern: string): Date | null | undefined {
 
 function* checkZone(zone: string, path: string): Problems {
   const known = canonicalZone(zone);
-  // Eventing looks the name up as a file, so its case counts.
-  const isRespelt =
-    known?.toLowerCase() === zone.toLowerCase() ? known !== zone : !/^[A-Z][\w+-]*(\/[A-Z][\w+-]*)*$/.test(zone);
-  if (
-    zone === "Local" ||
-    (known && !isRespelt && !/^[+-]/.test(zone) && (zone.length !== 3 || SHORT_ZONES.includes(zone)))
-  )
-    return;
+  // Eventing looks the name up as a file, so its case counts. For an alias, JavaScript returns the zone that it stands for, and
+  // so only the capitals at the start of the alias's words can be checked.
+  const hasRightCase =
+    known?.toLowerCase() === zone.toLowerCase() ? known === zone : /^[A-Z][\w+-]*(\/[A-Z][\w+-]*)*$/.test(zone);
+  const isOffset = /^[+-]/.test(zone);
+  const isOnlyInJavaScript = zone.length === 3 && !SHORT_ZONES.includes(zone);
+  if (zone === "Local" || (known && hasRightCase && !isOffset && !isOnlyInJavaScript)) return;
   const guess = known?.includes("/") ? known : nearest(zone, Intl.supportedValuesOf("timeZone"));
   yield invalid(
     path,

@@ -1,4 +1,4 @@
-// The annotations that Serving reads on a Service and on its revisions, and what it refuses of them.
+// The annotations that Serving reads on a Service and on its revisions, and the values that its webhook refuses.
 import { duration, number, orEmpty, quantity, text, whole, wholeSeconds } from "../../../catalog/config/kinds";
 import { Flaw, type Kind } from "../../../catalog/config/section";
 import { burstCapacity } from "../../../catalog/config/tables/autoscaler";
@@ -19,7 +19,7 @@ export const SERVICE_ANNOTATIONS = "metadata.annotations";
 const count = whole("int32", { min: 0 });
 const anything = text();
 
-/** By their present names. Serving also reads most of them in camel case, where the present name is absent. */
+/** The annotations of a revision, by their current names. Most have an older name too: `minScale` for `min-scale`. */
 export const OF_REVISION: Record<string, Kind> = {
   ...prefixed(AUTOSCALING, {
     class: anything,
@@ -48,29 +48,31 @@ export const OF_REVISION: Record<string, Kind> = {
   }),
 };
 
+/** The annotations of the Service itself. */
 export const OF_SERVICE: Record<string, Kind> = {
   [ROLLOUT_DURATION]: orEmpty(wholeSeconds({ min: "0s" })),
   ...prefixed("serving.knative.dev", { creator: anything, lastModifier: anything }),
   ...prefixed(NETWORKING, {
-    ...{
-      "ingress.class": anything,
-      "ingress-class": anything,
-      "certificate.class": anything,
-      "certificate-class": anything,
-    },
-    ...{ disableAutoTLS: anything, "disable-auto-tls": anything, "disable-external-domain-tls": anything },
-    ...{ httpOption: anything, "http-protocol": anything },
+    "ingress.class": anything,
+    "ingress-class": anything,
+    "certificate.class": anything,
+    "certificate-class": anything,
+    disableAutoTLS: anything,
+    "disable-auto-tls": anything,
+    "disable-external-domain-tls": anything,
+    httpOption: anything,
+    "http-protocol": anything,
   }),
 };
 
-/** These came after Serving had changed its spelling, or have both their spellings in the table. */
+/** The annotations that never had a name in camel case, and those of networking, whose older names are listed above. */
 const WITHOUT_CAMEL_CASE = /\/(activation-scale|progress-deadline|no-gc|.*-resource-\w+)$|^networking/;
 
 function prefixed(prefix: string, kinds: Record<string, Kind>): Record<string, Kind> {
   return Object.fromEntries(Object.entries(kinds).map(([name, kind]) => [`${prefix}/${name}`, kind]));
 }
 
-/** The names under which Serving reads an annotation, the one that wins first. */
+/** The names under which Serving reads an annotation, such as `…/min-scale` and `…/minScale`. If both are set, the first wins. */
 export function spellingsOf(key: string): string[] {
   const older = key.replace(/-(\w)(?=[^/]*$)/g, (_, letter: string) => letter.toUpperCase());
   return older === key || WITHOUT_CAMEL_CASE.test(key) ? [key] : [key, older];
@@ -84,17 +86,17 @@ export class Annotations {
     readonly kinds: Record<string, Kind>,
   ) {}
 
-  /** The spelling that counts, of an annotation that is set. */
+  /** The name under which the annotation is set, or undefined. If both its names are set, the one that Serving reads. */
   keyOf(key: string): string | undefined {
     return spellingsOf(key).find((each) => this.given[each] !== undefined);
   }
 
-  /** The text of one that is set. Where some annotations are not known, any may be set. */
+  /** The annotation's value. It is unknown while the map of annotations is, as that may turn out to have any key. */
   text(key: string): string | undefined {
     return isUnknown(this.given) ? UNKNOWN : this.given[this.keyOf(key) ?? key];
   }
 
-  /** Undefined where it is absent, unknown or wrong. */
+  /** The annotation's value as a number. Undefined where it is absent, unknown or invalid. */
   number(key: string): number | undefined {
     const value = this.read(key);
     return typeof value === "number" ? value : undefined;
@@ -120,7 +122,7 @@ export class Annotations {
   }
 }
 
-/** An arg of `scale` for the annotation that it makes, such as `scale.min`. */
+/** The arg that sets an annotation of a revision: `scale.min` for `…/min-scale`, and `podAnnotations` for one that `scale` lacks. */
 export function scaleArgFor(key: string): string {
   const arg = keysOf(SCALE_ANNOTATIONS).find((each) =>
     spellingsOf(`${AUTOSCALING}/${SCALE_ANNOTATIONS[each]}`).includes(key),

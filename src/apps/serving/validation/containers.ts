@@ -1,5 +1,5 @@
-// What Serving refuses of a revision's containers.
-import { checkResources, type Resources } from "../../../core/container";
+// What Serving's webhook refuses in a revision's containers.
+import { checkResources } from "../../../core/container";
 import { invalid, problem, type Problems } from "../../../core/problems";
 import { parseQuantity } from "../../../core/quantity";
 import { listed, pathTo } from "../../../core/text";
@@ -23,14 +23,13 @@ export function* checkContainers(pod: Pod): Problems {
     yield* checkPorts(placed);
   }
   const running = all.filter(({ role }) => role !== "init");
-  const names = (containers: PlacedContainer[]): [string | undefined, string][] =>
-    containers.map(({ container, path }) => [container.name, pathTo(path, "name")]);
-  // Serving overlooks two init containers of one name, and Kubernetes does not.
-  const isOverlooked = (path: string): boolean =>
-    !running.some(({ container }) => container.name === names(all).find(([, each]) => each === path)?.[0]);
-  yield* checkUnique(names(all), "container", (path, ...rest) =>
-    (isOverlooked(path) ? neverReady : invalid)(path, ...rest),
-  );
+  const names = all.map(({ container, path }): [string | undefined, string] => [container.name, pathTo(path, "name")]);
+  // Serving's webhook admits two init containers of the same name, and Kubernetes then refuses the pod.
+  yield* checkUnique(names, "container", (path, cause, fix) => {
+    const [name] = names.find(([, each]) => each === path) ?? [];
+    const refuse = running.some(({ container }) => container.name === name) ? invalid : neverReady;
+    return refuse(path, cause, fix);
+  });
 
   const [, ...further] = running.flatMap(({ container, path }) => known(container.ports, pathTo(path, "ports")));
   for (const [, path] of further) {
@@ -47,7 +46,7 @@ function* checkContainer({ container, path }: PlacedContainer): Problems {
   }
   if (!image) yield invalid(pathTo(path, "image"), "this is required", "Set it to the image of your app.");
   else if (isSet(image) && !IMAGE_AS_URL.test(image) && !isImageReference(image)) {
-    // What is wrong with it may be a credential, so it is not quoted.
+    // The image is not quoted, as the mistake may be a credential in it.
     const fix = 'Write it like "registry.example.com/team/app:1.2", with no scheme, and capitals only in the tag.';
     yield invalid(pathTo(path, "image"), "this is no image reference", fix);
   }
@@ -55,8 +54,8 @@ function* checkContainer({ container, path }: PlacedContainer): Problems {
     "File",
     "FallbackToLogsOnError",
   ]);
-  // Of these, Serving itself refuses only what it cannot read as a quantity.
-  for (const found of checkResources((container.resources ?? {}) as Resources, undefined, pathTo(path, "resources"))) {
+  // Serving's webhook refuses only an amount that it cannot parse. It admits other mistakes, and the pod then never starts.
+  for (const found of checkResources(container.resources ?? {}, undefined, pathTo(path, "resources"))) {
     const isParsed = found.id === "invalid-quantity" && parseQuantity(String(found.value)) !== undefined;
     yield found.id === "invalid-value" || isParsed ? { ...found, id: "never-ready" } : found;
   }
@@ -70,7 +69,7 @@ function* checkEnv({ container, path, role }: PlacedContainer): Problems {
   const variables = known(container.env, pathTo(path, "env"));
   for (const [{ name }, at] of variables) {
     if (!name) yield invalid(pathTo(at, "name"), "this is required", "Give the variable a name.");
-    // Only the container that takes the requests is told its port.
+    // Serving sets PORT only in the container that takes the requests.
     else if (RESERVED_VARIABLES.includes(name) && (name !== "PORT" || role === "serving")) {
       const fix = name === "PORT" ? "Remove it, and set port." : "Remove it, or use another name.";
       yield problem("reserved", { path: pathTo(at, "name"), cause: `Serving sets ${name} itself`, fix, subject: name });
@@ -99,7 +98,7 @@ function* checkPorts({ container, path, role }: PlacedContainer): Problems {
   }
 }
 
-/** Serving reads references more leniently than a container runtime does. */
+/** Whether Serving's webhook takes the text for `registry/repository:tag@digest`. It is more lenient than a container runtime. */
 function isImageReference(text: string): boolean {
   const [tagged = "", digest, more] = text.split("@");
   if (more !== undefined || (digest !== undefined && !/^sha256:[0-9a-f]{64}$/.test(digest))) return false;

@@ -9,24 +9,37 @@ import type { Pod, Volume } from "../../shared/specs";
 import { containersOf, type PlacedContainer } from "../../pod/view";
 import type { KnativeConfig } from "../../shared/knative-config";
 
-/** Each is behind `kubernetes.podspec-<its name in lower case>`, for which `allowed` is enough. */
+/** Each needs the flag `kubernetes.podspec-<its name in lower case>` to be `enabled` or `allowed`. */
 const POD_FIELDS = [
-  ...["affinity", "dnsConfig", "dnsPolicy", "hostAliases", "hostIPC", "hostNetwork", "hostPID", "nodeSelector"],
-  ...["priorityClassName", "runtimeClassName", "schedulerName", "securityContext", "shareProcessNamespace"],
-  ...["tolerations", "topologySpreadConstraints"],
-] as (keyof Pod)[];
+  "affinity",
+  "dnsConfig",
+  "dnsPolicy",
+  "hostAliases",
+  "hostIPC",
+  "hostNetwork",
+  "hostPID",
+  "nodeSelector",
+  "priorityClassName",
+  "runtimeClassName",
+  "schedulerName",
+  "securityContext",
+  "shareProcessNamespace",
+  "tolerations",
+  "topologySpreadConstraints",
+] as const;
 
-/** Each is behind `kubernetes.podspec-volumes-<its name in lower case>`. */
+/** Each needs the flag `kubernetes.podspec-volumes-<its name in lower case>` to be `enabled`. */
 const VOLUME_SOURCES = ["csi", "emptyDir", "ephemeral", "hostPath", "image"] as const;
 
+/** A field of the pod that is behind a feature flag. */
 interface Use {
   flag: string;
   path: string;
-  /** The field's value. It needs the flag only where it is set. */
+  /** The flag is needed only if this value is set. */
   value: unknown;
-  /** Whether the value `allowed` is enough, where otherwise the flag must be `enabled`. */
+  /** Whether the flag may be `allowed` too. Otherwise it must be `enabled`. */
   allowedWillDo?: boolean;
-  /** Whether it is a value that `secure-pod-defaults` lets through without the flag. */
+  /** Whether the value needs no flag while `secure-pod-defaults` is on. */
   isSecureDefault?: boolean;
 }
 
@@ -40,7 +53,7 @@ export function checkFeatures(pod: Pod, rules: KnativeConfig): Problem[] {
 }
 
 function* usesIn(pod: Pod): Iterable<Use> {
-  // Serving tells these from absent ones also where they are false or empty.
+  // `shareProcessNamespace: false` and `runtimeClassName: ""` need their flags too, while an empty `nodeSelector` does not.
   const { shareProcessNamespace: shares, runtimeClassName: runtime, nodeSelector = {}, securityContext } = pod;
   const values = {
     ...pod,
@@ -65,6 +78,7 @@ function* usesIn(pod: Pod): Iterable<Use> {
   for (const placed of containersOf(pod)) yield* usesOfContainer(placed);
 }
 
+/** Whether a pod's security context sets nothing but a seccomp profile that `secure-pod-defaults` allows. */
 function isOnlySeccomp({ seccompProfile, ...rest }: Pod["securityContext"] = {}): boolean {
   const hasMore = Object.values(rest).some((value) => value !== undefined && !isUnknown(value) && !sameData(value, []));
   const { type = "RuntimeDefault", localhostProfile } = seccompProfile ?? {};
@@ -78,7 +92,8 @@ function* usesOfVolume(volume: Volume, base: string): Iterable<Use> {
       path: pathTo(base, source),
       value: volume[source],
     };
-  const [claim, path] = [volume.persistentVolumeClaim, pathTo(base, "persistentVolumeClaim")];
+  const claim = volume.persistentVolumeClaim;
+  const path = pathTo(base, "persistentVolumeClaim");
   yield { flag: "kubernetes.podspec-persistent-volume-claim", path, value: claim };
   yield { flag: "kubernetes.podspec-persistent-volume-write", path, value: !claim?.readOnly && claim };
 }

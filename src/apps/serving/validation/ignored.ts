@@ -9,15 +9,16 @@ import { VISIBILITY_LABEL } from "../render";
 import { AUTOSCALING } from "../scale";
 import { type Annotations, NETWORKING, OF_REVISION, OF_SERVICE, scaleArgFor, spellingsOf } from "./annotations";
 
-/** The prefixes under which every annotation that a user sets is in our tables. */
+/** Under these prefixes, `OF_SERVICE` and `OF_REVISION` list every annotation that a user can set. Any other key is a mistake. */
 const OF_SERVING = /^((queue\.sidecar\.)?serving|autoscaling|networking)\.knative\.dev\//;
 
+/** `labels` has the labels of the Service and of its template, by their paths. */
 export function* checkIgnoredMetadata(
   ofService: Annotations,
   ofRevision: Annotations,
   labels: Record<string, Labels | undefined>,
 ): Problems {
-  // What Serving refuses in these places has its own message.
+  // The keys that the webhook refuses are left out here, as checkAnnotations reports them.
   yield* checkUnread(ofService, ofRevision, "podAnnotations", (key) => key.startsWith(AUTOSCALING));
   yield* checkUnread(ofRevision, ofService, "annotations", (key) => key.startsWith(NETWORKING) && !OF_SERVICE[key]);
   for (const [place, given] of Object.entries(labels)) {
@@ -42,6 +43,7 @@ function isIn(table: Record<string, unknown>, key: string): boolean {
   return Object.keys(table).flatMap(spellingsOf).includes(key);
 }
 
+/** `other` has the annotations of the other object, the revision or the Service, which the arg `otherArg` sets. */
 function* checkUnread(
   here: Annotations,
   other: Annotations,
@@ -50,9 +52,9 @@ function* checkUnread(
 ): Problems {
   for (const key of Object.keys(here.given).filter((each) => OF_SERVING.test(each) && !isRefused(each))) {
     const path = here.path(key);
-    const present = Object.keys(here.kinds).find((each) => spellingsOf(each).includes(key));
-    if (present) {
-      if (here.keyOf(present) !== key) yield ignored(path, `${present} is set too, and wins`, "Keep one.");
+    const current = Object.keys(here.kinds).find((each) => spellingsOf(each).includes(key));
+    if (current) {
+      if (here.keyOf(current) !== key) yield ignored(path, `${current} is set too, and wins`, "Keep one.");
     } else if (key.endsWith("/visibility"))
       yield ignored(path, "Serving does not read this, so the Service is public", "Use the arg visibility.");
     else if (isIn(other.kinds, key))

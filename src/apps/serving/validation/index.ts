@@ -1,4 +1,4 @@
-// Serving's verdict on a Service, with no cluster. It judges the rendered object, so its problems have that one's paths.
+// Validates a Service as Serving's webhook does, without a cluster. The problems have the paths of the rendered object, not of the args.
 import { isSubdomain } from "../../../catalog/config/kubernetes";
 import { invalid, type Problem, type Problems } from "../../../core/problems";
 import { pathTo, quote } from "../../../core/text";
@@ -71,6 +71,7 @@ function* checkPod({
   );
 }
 
+/** The timeouts and the concurrency, against each other and against the limits in the cluster's `config-defaults`. */
 function* checkLimits(pod: Pod, rules: KnativeConfig): Problems {
   const { timeoutSeconds, containerConcurrency } = pod;
   const limits = [
@@ -83,13 +84,18 @@ function* checkLimits(pod: Pod, rules: KnativeConfig): Problems {
     if (Number(pod[field]) > Number(limit))
       yield rules.aboveLimit(pathTo(POD, field), `at most ${limit} ${unit}`, "defaults", key);
   }
-  // Serving gives its default to a Service that sets none, and then judges that too.
-  const zero = "allow-container-concurrency-zero";
-  const isUnbound =
+  // Serving gives the cluster's default to a Service that sets no containerConcurrency, and then validates that value too.
+  const allowZero = "allow-container-concurrency-zero";
+  const isUnlimited =
     containerConcurrency === 0 ||
     (containerConcurrency === undefined && rules.areKnown && rules.value("defaults", "container-concurrency") === 0);
-  if (isUnbound && rules.value("defaults", zero) === false)
-    yield rules.aboveLimit(pathTo(POD, "containerConcurrency"), "no Service without a bound here", "defaults", zero);
+  if (isUnlimited && rules.value("defaults", allowZero) === false)
+    yield rules.aboveLimit(
+      pathTo(POD, "containerConcurrency"),
+      "no Service without a bound here",
+      "defaults",
+      allowZero,
+    );
   for (const field of ["responseStartTimeoutSeconds", "idleTimeoutSeconds"] as const) {
     const timeout = isSet(pod[field])
       ? timeoutSeconds || rules.value("defaults", "revision-timeout-seconds")

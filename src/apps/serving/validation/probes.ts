@@ -1,4 +1,4 @@
-// What Serving refuses of a container's probes, after it has filled in their defaults.
+// What Serving's webhook refuses in a container's probes, after it has filled in their defaults.
 import { invalid, type Problems } from "../../../core/problems";
 import { pathTo, quote } from "../../../core/text";
 import { hasUnknown } from "../../../core/unknown";
@@ -10,7 +10,8 @@ import { containersOf, type PlacedContainer } from "../../pod/view";
 export function* checkProbes(pod: Pod): Problems {
   for (const { container, path, role } of containersOf(pod)) {
     for (const kind of PROBES) {
-      const [probe, at] = [container[kind], pathTo(path, kind)];
+      const probe = container[kind];
+      const at = pathTo(path, kind);
       if (!isSet(probe) || !role) continue;
       if (role === "init") {
         yield invalid(at, "an init container has no probes", "Remove it.");
@@ -67,7 +68,7 @@ function* checkReadinessTiming(probe: Probe, path: string): Problems {
   }
 }
 
-/** Serving leaves these to Kubernetes. */
+/** Serving's webhook admits any timing of a liveness or a startup probe, and leaves it to Kubernetes to refuse. */
 function* checkOtherTiming(probe: Probe, path: string): Problems {
   for (const field of TIMING)
     yield* checkRange(probe[field], pathTo(path, field), 0, field === "successThreshold" ? 1 : MOST_INT32, neverReady);

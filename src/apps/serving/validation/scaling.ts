@@ -1,4 +1,4 @@
-// What Serving refuses of how a revision scales, and what its autoscalers take no notice of.
+// The autoscaling annotations that Serving's webhook refuses, and those that the revision's autoscaler ignores.
 import { invalid, type Problem, problem, type Problems } from "../../../core/problems";
 import { pathTo, quote } from "../../../core/text";
 import { hasUnknown, isUnknown } from "../../../core/unknown";
@@ -11,10 +11,15 @@ import type { Annotations } from "./annotations";
 
 const key = (name: string): string => `${AUTOSCALING}/${name}`;
 
-/** What only Knative's own autoscaler reads. */
+/** The annotations that only Knative's own autoscaler, the KPA, reads. */
 const OF_KPA = [
-  ...["activation-scale", "metric-aggregation-algorithm", "panic-threshold-percentage", "panic-window-percentage"],
-  ...["scale-down-delay", "scale-to-zero-pod-retention-period", "target-utilization-percentage"],
+  "activation-scale",
+  "metric-aggregation-algorithm",
+  "panic-threshold-percentage",
+  "panic-window-percentage",
+  "scale-down-delay",
+  "scale-to-zero-pod-retention-period",
+  "target-utilization-percentage",
 ].map(key);
 
 const ALGORITHMS = [...Object.values(ScaleAlgorithm), "weightedExponential"];
@@ -23,31 +28,35 @@ export function* checkScaling(annotations: Annotations, pod: Pod, rules: Knative
   if (isUnknown(annotations.given) || !Object.keys(annotations.given).some((each) => each.startsWith(AUTOSCALING)))
     return;
   yield* checkBounds(annotations, rules);
-  const [given, metric] = ["class", "metric"].map((name) => annotations.text(key(name)));
-  if (given?.endsWith(".knative.dev")) yield* checkChoice(given, annotations.path(key("class")), [KPA, HPA]);
+  const givenClass = annotations.text(key("class"));
+  const metric = annotations.text(key("metric"));
+  if (givenClass?.endsWith(".knative.dev")) yield* checkChoice(givenClass, annotations.path(key("class")), [KPA, HPA]);
 
   const algorithm = key("metric-aggregation-algorithm");
-  const refuseAlgorithm = given === KPA ? invalid : ignored;
+  const refuseAlgorithm = givenClass === KPA ? invalid : ignored;
   yield* checkChoice(annotations.text(algorithm), annotations.path(algorithm), ALGORITHMS, refuseAlgorithm);
 
-  // The cluster's class is asked for only where it matters, as that may take a read.
+  // The cluster's default class is looked up only if a metric is set, as the look-up may have to read the cluster.
   const scaler =
-    given ?? (metric === undefined ? undefined : rules.value<string>("autoscaler", "pod-autoscaler-class"));
-  if (
-    metric !== undefined &&
-    !isUnknown(metric) &&
-    (scaler === KPA ? !["concurrency", "rps"].includes(metric) : scaler === HPA && !metric)
-  ) {
+    givenClass ?? (metric === undefined ? undefined : rules.value<string>("autoscaler", "pod-autoscaler-class"));
+  if (metric !== undefined && !isUnknown(metric) && lacksMetric(scaler, metric)) {
     const fix = `Use scale.metric, which brings its autoscaler, or set ${key("class")} to ${scaler === KPA ? HPA : KPA}.`;
     yield invalid(annotations.path(key("metric")), `the autoscaler ${scaler} has no metric ${quote(metric)}`, fix);
   } else if (scaler === HPA) yield* checkUnderHpa(annotations, pod, rules);
   else if (scaler === KPA || scaler === undefined) yield* checkTarget(annotations, pod);
 }
 
+/** The HPA takes any metric but an empty one, and the metrics of a third party's autoscaler are not known here. */
+function lacksMetric(scaler: string | undefined, metric: string): boolean {
+  if (scaler === KPA) return !["concurrency", "rps"].includes(metric);
+  return scaler === HPA && metric === "";
+}
+
 function* checkBounds(annotations: Annotations, rules: KnativeConfig): Problems {
-  const [min = 0, max, activation, initial] = ["min", "max", "activation", "initial"].map((name) =>
-    annotations.number(key(`${name}-scale`)),
-  );
+  const min = annotations.number(key("min-scale")) ?? 0;
+  const max = annotations.number(key("max-scale"));
+  const activation = annotations.number(key("activation-scale"));
+  const initial = annotations.number(key("initial-scale"));
   const refuse = (name: string, cause: string, fix: string): Problem =>
     problem("scale-bounds", { path: annotations.path(key(`${name}-scale`)), cause, fix });
   if (max && min > max)

@@ -1,4 +1,4 @@
-// What Serving refuses of how a Service's requests are split.
+// What Serving's webhook refuses in a Service's `traffic`.
 import { labelsFlaw } from "../../../catalog/config/kubernetes";
 import { type Problem, problem, type Problems } from "../../../core/problems";
 import { pathTo, quote } from "../../../core/text";
@@ -13,21 +13,24 @@ function refuse(path: string, cause: string, fix: string): Problem {
   return problem("traffic-split", { path, cause, fix });
 }
 
-function namesNone(path: string): Problem {
+function namesNoRevision(path: string): Problem {
   return refuse(path, "this names no revision", "Set either latest: true, or the name of a revision.");
 }
 
-/** Serving takes a target that names nothing for the latest. In our own args, that is more likely a value that went missing. */
+/**
+ * Refuses a target in the arg `traffic` that has neither `latest` nor `revision`. Serving would send its share to the latest
+ * revision, but in a program it is more likely that the name of a revision turned out undefined.
+ */
 export function checkTargetsNamed({ traffic }: ServiceSettings): Problem[] {
   return known(traffic, "traffic").flatMap(([{ latest, revision }, path]) =>
-    latest === undefined && !revision ? namesNone(path) : [],
+    latest === undefined && !revision ? namesNoRevision(path) : [],
   );
 }
 
 export function* checkTraffic(traffic: TrafficTarget[] = []): Problems {
   const targets = known(traffic, PATH);
   for (const [index, [{ latestRevision, revisionName, percent, tag }, path]] of targets.entries()) {
-    if (latestRevision === false && !revisionName) yield namesNone(path);
+    if (latestRevision === false && !revisionName) yield namesNoRevision(path);
     if (latestRevision === true && isSet(revisionName))
       yield refuse(
         path,

@@ -1,4 +1,4 @@
-// What Serving refuses of a revision's volumes and their mounts.
+// What Serving's webhook refuses in a revision's volumes and their mounts.
 import { posix } from "node:path";
 import { isDnsLabel } from "../../../catalog/config/kubernetes";
 import { invalid, problem, type Problems } from "../../../core/problems";
@@ -17,7 +17,7 @@ import {
 } from "../../shared/field-checks";
 import { PULL_POLICIES } from "../../pod/args";
 import { POD } from "../../pod/containers";
-import type { Pod, Volume } from "../../shared/specs";
+import type { Pod, Volume, VolumeMount } from "../../shared/specs";
 import { containersOf, type PlacedContainer } from "../../pod/view";
 
 const SOURCES = [
@@ -37,7 +37,8 @@ const RESERVED_PATHS = ["/", "/dev", "/dev/log"];
 export function* checkVolumes(pod: Pod): Problems {
   const volumes = known(pod.volumes, pathTo(POD, "volumes"));
   const containers = [...(pod.containers ?? []), ...(pod.initContainers ?? [])];
-  const mounts = containers.flatMap((container): { name?: string }[] =>
+  // A container that is not known yet counts as one unknown mount.
+  const mounts = containers.flatMap((container): VolumeMount[] =>
     isUnknown(container) ? [container] : (container.volumeMounts ?? []),
   );
   const mayBeMounted = (name: string): boolean =>
@@ -71,12 +72,10 @@ function* checkSource(volume: Volume, path: string): Problems {
   yield* checkOneOf(volume, path, SOURCES);
   yield* checkItems(volume, path);
   yield* checkChoice(emptyDir?.medium, pathTo(path, "emptyDir", "medium"), ["Memory"]);
-  if (
-    emptyDir?.sizeLimit !== undefined &&
-    !isUnknown(emptyDir.sizeLimit) &&
-    !(Number(parseQuantity(String(emptyDir.sizeLimit))) >= 0)
-  ) {
-    const cause = `${quote(emptyDir.sizeLimit)} is not a size`;
+  const sizeLimit = emptyDir?.sizeLimit;
+  const isSize = Number(parseQuantity(String(sizeLimit))) >= 0;
+  if (sizeLimit !== undefined && !isUnknown(sizeLimit) && !isSize) {
+    const cause = `${quote(sizeLimit)} is not a size`;
     yield problem("invalid-quantity", {
       path: pathTo(path, "emptyDir", "sizeLimit"),
       cause,
@@ -133,7 +132,10 @@ function* checkMounts({ container, path, role }: PlacedContainer, volumes: Volum
   }
 }
 
-/** Serving itself makes the mounts of the other containers read-only, except those of a claim. */
+/**
+ * Whether a mount must say `readOnly: true`. Serving fills that in where it is needed, except in an init container, and except for
+ * a mount of a read-only PersistentVolumeClaim.
+ */
 function mustBeReadOnly(
   { emptyDir, ephemeral, persistentVolumeClaim: claim }: Volume,
   role: PlacedContainer["role"],
