@@ -178,6 +178,8 @@ const slipped = (texts: fc.Arbitrary<string>) =>
       return typed.slice(0, place) + added + typed.slice(place + dropped);
     });
 
+export const anyTemplate = fc.oneof({ weight: 3, arbitrary: template }, slipped(template));
+
 function valueOf(name: string, { kind, default: fallback }: Key): fc.Arbitrary<string> {
   const data = YAML_OF.find(([pattern]) => pattern.test(name))?.[1];
   const named = [...kind.takes.matchAll(/"([^"]*)"/g)].map(([, word]) => word);

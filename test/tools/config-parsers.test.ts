@@ -9,7 +9,7 @@ import { CONFIG_SECTIONS } from "../../src/stack/addons";
 import { sectionName } from "../../src/stack/model/spec";
 import { partOf, plan } from "../../src/stack/plan";
 import { isRead, shippedSection } from "../../src/stack/plan/check/config-sections";
-import { anyConfig } from "../arbitrary-config";
+import { anyConfig, anyTemplate } from "../arbitrary-config";
 import { run } from "../sandbox/processes";
 import { tool } from "../sandbox/tools";
 import { scratch } from "../unit/support";
@@ -76,7 +76,25 @@ async function judgedAgainstNothing(cases: Case[]) {
     .map(({ parsed, ...result }, index) => ({ ...result, changes: parsed !== results[cases.length + index].parsed }));
 }
 
-it(`refuses exactly what Knative rejects, in ${CONFIGS} configs`, async () => {
+/** An action that prints a field, a label or an annotation. */
+const PLAIN_ACTION = /\{\{(- )? *(\.[a-z]\w*(\.[a-z]\w*)?|index \.(Labels|Annotations) "\w*") *( -)?\}\}/gi;
+
+/** We do not run a template with any other action, so Knative may reject one that we let through. */
+function hasTemplateLogic({ keys }: Case): boolean {
+  const withoutPlain = (text: string) =>
+    text.replace(PLAIN_ACTION, (action, _, source) => (/^\.(Labels|Annotations)$/.test(source) ? action : ""));
+  return Object.entries(keys).some(
+    ([name, value]) => /template$/i.test(name) && withoutPlain(String(value)).includes("{{"),
+  );
+}
+
+function disagreementsIn(results: Awaited<ReturnType<typeof judged>>): string[] {
+  return results
+    .filter((result) => (result.refusal ? !result.error : result.error && !hasTemplateLogic(result)))
+    .map(({ parsed, ...rest }) => JSON.stringify(rest));
+}
+
+it(`refuses exactly what Knative rejects, apart from the logic of templates, in ${CONFIGS} configs`, async () => {
   const anyCase = fc.oneof(
     ...sections.map(({ part, section, table, reads, rows }) => ({
       weight: Math.min(rows.length, 10) + 4,
@@ -86,11 +104,30 @@ it(`refuses exactly what Knative rejects, in ${CONFIGS} configs`, async () => {
 
   const results = await judged(fc.sample(anyCase, { seed: SEED, numRuns: CONFIGS, unbiased: true }));
 
-  const disagreements = results.filter(({ error, refusal }) => Boolean(error) !== Boolean(refusal));
-  expect(disagreements.map(({ parsed, ...rest }) => JSON.stringify(rest))).toEqual([]);
+  expect(disagreementsIn(results)).toEqual([]);
   const rejected = results.filter(({ error }) => error).length;
   console.log(`Knative rejected ${rejected} of ${CONFIGS}.`);
   expect(Math.min(rejected, CONFIGS - rejected)).toBeGreaterThan(CONFIGS / 4);
+});
+
+it(`refuses no template that Knative takes, and every plain one that it rejects, in ${CONFIGS} templates`, async () => {
+  const anyCase = fc
+    .tuple(
+      fc.constantFrom("network/domain-template", "network/tag-template", "defaults/container-name-template"),
+      anyTemplate,
+    )
+    .map(([where, text]): Case => {
+      const [section, key] = where.split("/");
+      return { part: "serving", section, keys: { [key]: text } };
+    });
+
+  const results = await judged(fc.sample(anyCase, { seed: SEED, numRuns: CONFIGS, unbiased: true }));
+
+  expect(disagreementsIn(results)).toEqual([]);
+  const rejected = results.filter(({ error }) => error).length;
+  const refused = results.filter(({ refusal }) => refusal).length;
+  console.log(`Knative rejected ${rejected} of ${CONFIGS} templates, and we refused ${refused}.`);
+  expect(Math.min(refused, CONFIGS - rejected)).toBeGreaterThan(CONFIGS / 10);
 });
 
 it("has the defaults that Knative has", async () => {

@@ -88,6 +88,13 @@ const FINDINGS: [where: string, keys: object, message: string, version?: string]
   ["serving/observability", { "metrics-protocol": "promethus" }, 'error .metrics-protocol: Serving 1.23 cannot use "promethus". [config-value] Did you mean "prometheus"?'],
   ["serving/network", { "domain-template": "{{.Name}}.{{.Domain}}:8080" }, 'error .domain-template: Serving 1.23 cannot use "{{.Name}}.{{.Domain}}:8080": it gives "name.example.com:8080", which is no host name, so every public route would fail. [config-value] Leave the port out'],
   ["serving/network", { "tag-template": "{{.tag}}" }, 'error .tag-template: Serving 1.23 cannot use "{{.tag}}": there is no field "tag", but .Tag.'],
+  ["serving/network", { "tag-template": "{{.Tag}-{{.Name}}" }, 'error .tag-template: Serving 1.23 cannot use "{{.Tag}-{{.Name}}": ".Tag}-{{.Name" is no field, function or variable.'],
+  ["serving/network", { "tag-template": "{{lower .Tag}}" }, 'error .tag-template: Serving 1.23 cannot use "{{lower .Tag}}": there is no function "lower"'],
+  ["serving/network", { "tag-template": "{{$tag}}" }, 'error .tag-template: Serving 1.23 cannot use "{{$tag}}": it never defines "$tag".'],
+  ["serving/network", { "tag-template": "{{(.Tag}}" }, 'error .tag-template: Serving 1.23 cannot use "{{(.Tag}}": its parentheses do not match.'],
+  ["serving/network", { "tag-template": "{{if .Tag}}a" }, 'error .tag-template: Serving 1.23 cannot use "{{if .Tag}}a": it has an {{if}} without its {{end}}.'],
+  ["serving/network", { "tag-template": "{{if .Tags}}a{{end}}" }, 'error .tag-template: Serving 1.23 cannot use "{{if .Tags}}a{{end}}": there is no field "Tags", but .Tag.'],
+  ["serving/network", { "tag-template": "{{.Tag -}} _ {{- .Name}}" }, 'warning .tag-template: Serving 1.23 accepts "{{.Tag -}} _ {{- .Name}}", but it gives "tag_name"'],
   ["serving/network", { "tag-template": `{{${"(".repeat(100_000)}` }, 'error .tag-template: Serving 1.23 cannot use "{{((('],
   ["serving/domain", { "a.test": "192.0.2.10" }, 'error ["a.test"]: Serving 1.23 cannot use "192.0.2.10": it must be an object. [config-value] Use "" for all routes'],
   ["serving/deployment", { progressDeadline: 10 }, 'error .progressDeadline: Serving 1.23 cannot use "10": a duration needs a unit.'],
@@ -134,6 +141,9 @@ it.each(FINDINGS.map(([where, keys, message, version]) => ({ where, keys, messag
 // prettier-ignore
 it.each<[string, object]>([
   ["serving/network", { "domain-template": '{{.Name}}.{{index .Annotations "sub"}}.{{.Domain}}', "tag-template": "{{slice .Tag 0 2}}-{{.Name}}" }],
+  ["serving/network", { "domain-template": '{{if eq "www" .Name -}}\n  {{- .Namespace -}}\n{{else -}}\n  {{- .Name}}.{{.Namespace -}}\n{{end -}}\n.{{.Domain}}' }],
+  ["serving/network", { "domain-template": '{{/* }} " */}}{{with .Labels}}{{.team}}{{end}}{{or .Name .Unread}}{{(.Labels).app | printf "%.0s"}}.{{.Domain}}' }],
+  ["serving/observability", { "logging.request-log-template": '{"a": {"url": "{{js .Request.RequestURI}}", "code": {{.Response.Code}}}}' }],
   ["serving/gc", { "max-non-active-revisions": 3, "min-non-active-revisions": 1, "retain-since-create-time": "Disabled" }],
   ["serving/deployment", { progressDeadline: "10m" }],
   ["serving/kourier", { "extauthz-host": "authz:9000", "extauthz-protocol": "grpc", "extauthz-pack-as-bytes": true, "listen-ip-addresses": ["0.0.0.0", "::"] }],

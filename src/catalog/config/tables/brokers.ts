@@ -99,7 +99,8 @@ export function brokerClassesIn(text: string): string[] {
 export function defaultDeliveryIn(text: string, namespace: string, given: string | undefined): Retries {
   const defaults = brokerDefaults.read(text, { key: "", minor: 0 });
   if (defaults instanceof Flaw) return SHIPPED_RETRIES;
-  const [own, cluster] = [defaults?.namespaceDefaults?.[namespace], defaults?.clusterDefault];
+  const own = defaults?.namespaceDefaults?.[namespace];
+  const cluster = defaults?.clusterDefault;
   const brokerClass = given || own?.brokerClass || "";
   const isOwnDefault = own?.brokerClass === brokerClass && (own.name ?? own.delivery) !== undefined;
   const ofNamespace = own?.brokerClasses?.[brokerClass] ?? (isOwnDefault ? own : undefined);

@@ -1,16 +1,15 @@
 // Serving's config-network, config-domain and config-certmanager: the addresses of routes, and their TLS.
-import type { Data } from "../../../core/data";
 import { quote } from "../../../core/text";
 import { boolean, exactly, oneOf, orEmpty, text, tolerated, trimmed, whole } from "../kinds";
 import { isDnsLabel, isHostName, isServiceHost, labelSelector } from "../kubernetes";
 import { Flaw, type Key, key, type Kind, refused, risky, type Section, UNSET } from "../section";
-import { EVERY_ENTRY, NO_ENTRIES, template } from "../template";
+import { EVERY_ENTRY, NO_ENTRIES, type Sample, type SampleMap, template } from "../template";
 import { fields, mapOf, yaml } from "../yaml";
 
 /** What Go's URL parser takes as a host with no path. */
 const URL_HOST = /^[\w.~!$&'()*+,;=<>"\P{ASCII}-]+(:\d*)?\/?$/u;
 
-const route = (entries: unknown): Data => ({
+const route = (entries: SampleMap): Sample => ({
   Name: "name",
   Namespace: "namespace",
   Domain: "example.com",
@@ -18,9 +17,10 @@ const route = (entries: unknown): Data => ({
   Annotations: entries,
 });
 
-/** Serving's webhook tries the template on a route without labels, and asks only for a URL. Its controller asks for more. */
+/** Serving's webhook tries the template on a route without labels, and only requires a URL. Serving's controller requires a host name. */
 const domainTemplate = template("a Go template over .Name, .Namespace, .Domain, .Labels and .Annotations", (render) => {
-  const [bare, labelled] = [render(route(NO_ENTRIES)), render(route(EVERY_ENTRY))];
+  const bare = render(route(NO_ENTRIES));
+  const labelled = render(route(EVERY_ENTRY));
   if (typeof bare !== "string") return bare;
   if (isHostName(bare) || (URL_HOST.test(bare) && (typeof labelled !== "string" || isHostName(labelled))))
     return undefined;
@@ -130,7 +130,8 @@ const domainValue = yaml(
 const domainEntry: Kind = {
   ...domainValue,
   read(text, reading) {
-    const [value, name] = [domainValue.read(text, reading), reading.key];
+    const value = domainValue.read(text, reading);
+    const name = reading.key;
     const isDomain = isServiceHost(name) && !/^config-[^.]*$/.test(name);
     if (isDomain || (value instanceof Flaw && value.effect === "refused")) return value;
     return risky(

@@ -46,7 +46,8 @@ function resourceRules(prefix: string): Rule[] {
 }
 
 const containerName = template("a Go template over the Service's metadata, such as {{.Name}}", (render) => {
-  const [bare, name] = [metadata("", "", NO_ENTRIES), metadata("name", "namespace", EVERY_ENTRY)].map(render);
+  const bare = render(metadata("", "", NO_ENTRIES));
+  const name = render(metadata("name", "namespace", EVERY_ENTRY));
   if (bare instanceof Flaw) return bare;
   return (
     typeof name === "string" && !isDnsLabel(name) && risky(`it gives ${quote(name)}, which no container can be called`)
