@@ -2,7 +2,7 @@
 import type { ProviderTraits } from "./ownership";
 import { problem, type Problems } from "./problems";
 
-/** `foreign` is the number of the component's objects that are still someone else's. */
+/** `foreign` counts the component's objects that another stack or tool still manages. */
 export function* checkAdopt(foreign: number, { upserts }: ProviderTraits): Problems {
   if (foreign === 0) {
     const cause =

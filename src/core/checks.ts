@@ -1,11 +1,13 @@
-// All that is known of each check. `judge.ts` applies it.
+// The table of all checks: the id, the level and the description of each. judge.ts applies it, and
+// docs/reference/checks.md is generated from it.
 import { merge } from "./merge";
 
 export type Level = "error" | "warning";
 
+/** A fact about a run, or about one problem, that makes some checks only warn or turns them off. */
 export type Circumstance =
   | "foreign-operator" // Someone else runs the Operator, so it may bundle what the catalog does not know.
-  | "unknown-minor" // The catalog lacks the minor of the Operator or of the part, so names come from another one.
+  | "unknown-minor" // The catalog lacks the minor of the Operator, Serving or Eventing, so names come from another minor.
   | "unseen-objects" // The Operator applies objects that cannot be seen from here, so any name could be right.
   | "misread-switch" // An arg that turns something on is invalid, so its default took its place.
   | "no-patches" // This update registers no Patch resource.
@@ -17,13 +19,16 @@ export type Circumstance =
 
 export interface Check {
   level: Level;
-  /** What trips it, as a phrase. */
+  /** What the check finds, as users read it in the reference. */
   about: string;
-  /** The circumstances in which it only warns, or is off. */
+  /** When the check only warns, or is off. */
   under?: Partial<Record<Circumstance, "warning" | "off">>;
-  /** Whether its waiver counts whatever subject follows the id. */
+  /** Whether `<id>:<subject>` waives the whole check, whatever the subject is. */
   waivedWhole?: true;
-  /** For `import`: the Operator ignores an `inert` setting, and an input with a `fault` cannot have worked. */
+  /**
+   * What the problem means to the `import` command. `inert`: the Operator ignores the setting. `fault`: the input
+   * cannot have worked.
+   */
   onImport?: "inert" | "fault";
 }
 
@@ -32,9 +37,13 @@ const refuse = (about: string, ...traits: Trait[]): Check => merge({ level: "err
 const warn = (about: string, ...traits: Trait[]): Check => refuse(about, { level: "warning" }, ...traits);
 const warnsUnder = (circumstance: Circumstance): Trait => ({ under: { [circumstance]: "warning" } });
 
+/** For a check that is right only for the minors that the catalog has. */
 const KNOWN_MINOR: Trait = { under: { "unknown-minor": "off" } };
+/** For a check against what the catalog says that a release ships. */
 const CATALOG = merge(KNOWN_MINOR, warnsUnder("foreign-operator"));
+/** For a check that the user has named an object that exists. */
 const NAME = merge(CATALOG, warnsUnder("unseen-objects"));
+/** For a check whose finding may be no more than the consequence of an invalid arg that turns something on. */
 const FOLLOW_ON: Trait = { under: { "misread-switch": "off" } };
 const INERT: Trait = { onImport: "inert" };
 const FAULT: Trait = { onImport: "fault" };
@@ -62,10 +71,13 @@ export const PLAN_CHECKS = {
   "shared-namespace": refuse("Two of the Operator, Serving and Eventing in one namespace.", FOLLOW_ON),
   "fixed-namespace": refuse("A source or `transport-encryption` that works only in `knative-eventing`."),
   "invalid-quantity": refuse("A request or limit that is no Kubernetes quantity.", FAULT),
-  "request-above-limit": refuse("A request above its limit, either of which may be the shipped one.", CATALOG),
-  "selector-label": refuse("A label that changes one that the workload selects its pods by.", CATALOG),
+  "request-above-limit": refuse(
+    "A request above its limit. Either of the two may be the value that Knative ships.",
+    CATALOG,
+  ),
+  "selector-label": refuse("A new value for a label by which the workload selects its pods.", CATALOG),
   "probe-override": refuse(
-    "Timing for a probe that the container lacks, or with no timing, which deletes it.",
+    "Timing for a probe that the container does not have, or a probe without any timing, which would delete it.",
     CATALOG,
   ),
   "kourier-service": refuse("Fields of the ingress's Service that do not fit its type.", FAULT),
@@ -75,18 +87,18 @@ export const PLAN_CHECKS = {
     KNOWN_MINOR,
     FAULT,
   ),
-  "config-spelling": refuse("One config section under both its spellings."),
+  "config-spelling": refuse("One config section under both its names, such as `network` and `config-network`."),
   "custom-manifests": refuse("`spec.manifests`, which replaces the bundled Knative."),
   "operator-crash": refuse("A setting that makes the Operator crash.", FAULT),
   "additional-manifest": refuse("An additional manifest that the Operator cannot load."),
   "tls-unsupported": refuse("A TLS setting that the ingress or the version does not support.", FOLLOW_ON),
   "broker-config": refuse("A default class of Brokers that needs a config in each namespace."),
-  "mirror-incomplete": refuse("A registry mirror for images that the catalog does not know."),
+  "mirror-incomplete": refuse("A registry mirror for a release whose images this package does not know."),
   "shipped-field": refuse("A field of `securityContext` that the workload ships with another value.", CATALOG),
   "pod-security": refuse("A pod that restricted Pod Security would refuse, whatever is added to it.", CATALOG),
   "too-large": refuse("More data than Kubernetes can store in one object.", FAULT),
   "beyond-catalog": warn(
-    "A release newer than the catalog. A new patch is checked as its minor is, a new minor's names are not.",
+    "A release that is newer than this package knows. A new patch is checked like the rest of its minor. For a new minor, names are not checked.",
   ),
   "unknown-config-key": warn("A config key that this version does not document, or no longer does.", KNOWN_MINOR),
   "ignored-value": warn(
@@ -133,11 +145,13 @@ export const CLUSTER_CHECKS = {
     },
   ),
   prerequisite: refuse(
-    "What an ingress or source needs, cert-manager, a fitting ClusterIssuer, a PriorityClass, the Operator, a namespace or an object that an application uses is absent.",
+    "Something that must exist is absent: what an ingress or source depends on, cert-manager, a fitting ClusterIssuer, a PriorityClass, the Operator, a namespace, or an object that an application uses.",
     warnsUnder("depends-on"),
     warnsUnder("unseen-maker"),
   ),
-  "duplicate-stack": refuse("Two components of one program install the same part on one cluster."),
+  "duplicate-stack": refuse(
+    "Two components of one program install the Operator, Serving or Eventing on the same cluster.",
+  ),
   "duplicate-object": refuse("Two applications of one program have the same object or the same domain on one cluster."),
   renamed: refuse("The component was renamed or moved without an alias."),
   "already-installed": refuse("An object to be created exists and is not this component's."),
@@ -148,7 +162,7 @@ export const CLUSTER_CHECKS = {
   missing: refuse("An object in the stack's state is gone from the cluster."),
   "concurrent-install": refuse("Another stack installs Knative on the same cluster at the same time."),
   "provider-change": refuse(
-    "Another provider for the same cluster, which would replace every object, or `--replace` of an application's.",
+    "Another provider for the same cluster, which would replace every object, or `--replace` of an application's object.",
   ),
   "client-side-apply": refuse(
     "The provider has `enableServerSideApply: false`. A warning until an update needs a patch: a step, `serviceAccounts`, or a field that the Operator lacks.",
@@ -157,18 +171,18 @@ export const CLUSTER_CHECKS = {
   "operator-removal": refuse("Turning off the Operator, or replacing a CRD of it, would delete Knative."),
   "namespace-removal": refuse("Turning off `createNamespace`, or replacing a namespace, would delete what runs in it."),
   "in-use": refuse(
-    "Turning off a part, a source or a data plane would strand objects that need it, or the update deletes an object that an application uses. A warning in a preview that skips an `apply`, which may keep the object.",
+    "Turning off Serving, Eventing, a source or a data plane would leave objects without their controller, or the update deletes an object that an application uses. A warning in a preview that skips an `apply`, which may keep the object.",
     warnsUnder("unseen-maker"),
   ),
   "unsafe-move": refuse(
-    "A new name or namespace for what holds events, a new namespace for a domain, or another kind for a KnativeResource.",
+    "A new name or namespace for an object that holds events, a new namespace for a domain, or another kind for a KnativeResource.",
   ),
   rejected: refuse(
-    "The API server rejects an application's object that has a secret or files, that replaces a deleted one, or that has a field which its CRD lacks.",
+    "The API server rejects the dry run of an application's object. This is reported for an object that has a secret or files, that replaces a deleted object, or that has a field which its CRD lacks.",
   ),
   "implicit-upgrade": refuse("The default version differs from the installed minor, and no version is set."),
   "upgrade-path": refuse(
-    "The Operator does not bundle every minor on the way, or a local manifest fits only the last.",
+    "The Operator does not bundle every minor on the way, or a local manifest fits only the last minor.",
     warnsUnder("foreign-operator"),
   ),
   "stored-version": refuse("An Operator CRD still stores v1alpha1."),
@@ -177,7 +191,7 @@ export const CLUSTER_CHECKS = {
     "A first install with `systemInternal` TLS under an Operator on which it never finishes.",
   ),
   "tls-gap": refuse(
-    "A change of `systemInternal` TLS on a running install, during which requests fail. A warning where it has no Service.",
+    "A change of `systemInternal` TLS on a running install, during which requests fail. A warning where the cluster has no Knative Service.",
     warnsUnder("nothing-served"),
   ),
   "address-change": refuse("Another ingress or load balancer for an install that has Services.", {
@@ -191,14 +205,18 @@ export const CLUSTER_CHECKS = {
     "An adoption, or objects that the state has lost, with a provider that does not take over existing objects.",
   ),
   adoption: warn("What an adoption changes, and what to do after it."),
-  "rollback-leftovers": warn("A rollback of the Operator too, which then cannot remove the newer version's objects."),
+  "rollback-leftovers": warn(
+    "A rollback of Knative and the Operator in one update. The older Operator cannot remove the newer version's objects.",
+  ),
   "stale-setting": warn("A setting on the custom resource that another tool wrote and the program lacks."),
   drift: warn("A setting on the custom resource that someone changed or removed since the last update."),
   "not-ready": warn(
-    "Knative is unhealthy, and this update did not change it. An earlier change that never rolled out fails instead, unless this is waived.",
+    "Knative is unhealthy, and this update did not change it. If an earlier change never rolled out, the update fails instead, unless this is waived.",
   ),
-  "kept-namespace": warn("An application names no namespace, and stays in another than a new one would get."),
-  "no-retries": warn("An existing `delivery` has no retries, and does not say so."),
+  "kept-namespace": warn(
+    "An application names no namespace, and stays where it is, although a new application would go to another namespace.",
+  ),
+  "no-retries": warn("An existing `delivery` runs without retries, and the program does not set `retry`."),
   gateway: warn("A Gateway that Serving's routes need is missing, or has no address."),
   "no-address": warn("The ingress's load balancer has no address."),
 } satisfies Record<string, Check>;
@@ -210,13 +228,13 @@ export const APP_CHECKS = {
   reserved: refuse("A port, a variable, a path or a container's name that Serving keeps for itself."),
   "feature-flag": refuse("A field whose feature flag is off."),
   "above-limit": refuse("A timeout, a concurrency, a scale or a size that Knative's config does not allow."),
-  "revision-name": refuse("An edit under the name of a revision that exists."),
+  "revision-name": refuse("An edit of a revision that keeps the name of an existing revision."),
   "replaced-container": refuse(
     "An entry of the raw `containers` that looks like a sidecar, and would change the app's own.",
   ),
-  "never-ready": refuse("What Knative admits, and then cannot make ready."),
+  "never-ready": refuse("An object that Knative accepts, and then cannot make ready."),
   "no-events": warn(
-    "What turns ready and then gets or sends no event, such as a `*` in a filter, or a schedule that never comes.",
+    "An object that turns ready and then gets or sends no event, as with a `*` in a filter, or a schedule that never comes.",
   ),
   "immutable-field": refuse("An edit of a field that cannot change, such as a Broker's class."),
   "not-installed": refuse(
@@ -224,10 +242,10 @@ export const APP_CHECKS = {
     warnsUnder("unseen-maker"),
   ),
   "plain-secret": warn(
-    "A secret of `env` that runs as plain text, in what is being adopted or in a revision that keeps its name.",
+    "A secret of `env` that runs as plain text, in an object that is being adopted or in a revision that keeps its name.",
   ),
   "ignored-setting": warn(
-    "What Knative accepts and takes no notice of, such as a misspelt annotation, or `filter` beside `filters`.",
+    "A setting that Knative accepts and ignores, such as a misspelt annotation, or `filter` beside `filters`.",
   ),
 } satisfies Record<string, Check>;
 

@@ -21,12 +21,18 @@ export interface Resources {
 
 export const RESOURCES = ["cpu", "memory", "ephemeral-storage"];
 
-/** Kubernetes also parses a quantity below zero or without digits, but no container is meant to have one. */
+/**
+ * Undefined for an invalid quantity. Kubernetes would also parse a negative quantity or one without digits, but in a
+ * container either is a mistake.
+ */
 function amountOf(quantity: string | undefined): number | undefined {
   return /^\+?\.?\d/.test(String(quantity)) ? parseQuantity(String(quantity)) : undefined;
 }
 
-/** `shipped` holds the amounts that apply where `override` sets none. */
+/**
+ * Checks a container's requests and limits. `shipped` has the amounts of Knative's own manifest, which apply wherever
+ * `override` sets none. `base` is the path of the `resources` arg.
+ */
 export function* checkResources(override: Resources, shipped: Resources | undefined, base: string): Problems {
   for (const side of ["requests", "limits"] as const) {
     for (const [resource, value] of knownEntries(override[side])) {

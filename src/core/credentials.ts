@@ -6,12 +6,16 @@ const CREDENTIAL_TEXTS = [
   // A setting in YAML, JSON or `key=value` pairs.
   new RegExp(`(${CREDENTIAL_NAME})[\\w.-]{0,64}[\\\\"'\\s]{0,8}[:=]`, "i"),
   /\b(bearer|basic)(\s|%20)/i,
-  // A URL's user, or its query. A password may hold any character, and a digest follows no scheme.
+  // A URL with a user or a query. The pattern is wide, as a password may hold any character. It requires `//`, so that
+  // an image such as `app@sha256:…` does not match.
   /\/\/\S{0,2048}[@?]/,
   /PRIVATE KEY-/,
 ];
 
-/** A live value may be a credential that no program marked as secret. */
+/**
+ * Guesses from its path and its text whether a value is a credential, and so must not be shown. A value that was read
+ * from a cluster can be one although no program has marked it as secret.
+ */
 export function mayBeCredential(path: string, value: unknown): boolean {
   const text = typeof value === "string" ? value : JSON.stringify(value);
   return CREDENTIAL_PATH.test(path) || CREDENTIAL_TEXTS.some((pattern) => pattern.test(text));

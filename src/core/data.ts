@@ -7,7 +7,7 @@ export function isData(value: unknown): value is Data {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-/** The objects in a list of raw data of any shape. */
+/** The entries of a list that are objects. Empty if the value is not a list. */
 export function entriesOf(value: unknown): Data[] {
   return Array.isArray(value) ? value.filter(isData) : [];
 }
@@ -19,7 +19,7 @@ export function mapValues<From, To>(
   return Object.fromEntries(Object.entries(object ?? {}).map(([key, value]) => [key, convert(value, key)]));
 }
 
-/** The entries of a map whose keys are known. */
+/** The entries of a map, without those whose key is unknown or whose value is undefined. */
 export function knownEntries<T>(object: Record<string, T> | undefined): [string, T][] {
   return Object.entries(object ?? {}).filter(([key, value]) => !isUnknown(key) && value !== undefined);
 }
@@ -36,8 +36,9 @@ export function tidy<T>(value: T): T {
 }
 
 /**
- * An empty selector selects everything; an empty affinity removes the shipped one; an empty ingress is none. The others say
- * which kind of volume or probe it is.
+ * The fields that `tidy` keeps even when they are empty. An empty selector selects everything, an empty `affinity`
+ * removes the one that Knative ships, and an empty `ingress` means no ingress. The other fields say which kind a volume
+ * or a probe is, as in `emptyDir: {}`.
  */
 const MEANINGFUL_WHEN_EMPTY = [
   "labelSelector",
@@ -54,11 +55,15 @@ function isEmpty(value: unknown): boolean {
   return typeof value === "object" && value !== null && Object.keys(value).length === 0;
 }
 
+/** Whether two values are equal, apart from the order of keys and from what `tidy` drops. */
 export function sameData(a: unknown, b: unknown): boolean {
   return JSON.stringify(tidy({ value: a })) === JSON.stringify(tidy({ value: b }));
 }
 
-/** Whether all that `part` sets has the same value in `whole`. */
+/**
+ * Whether every field that `part` sets has the same value in `whole`. For example, `{ a: 1 }` is part of `{ a: 1, b: 2
+ * }`.
+ */
 export function isPartOf(part: unknown, whole: unknown): boolean {
   if (!isData(part)) return part === undefined || sameData(part, whole);
   return Object.entries(part).every(([key, value]) => isPartOf(value, at(whole, key)));
@@ -68,7 +73,7 @@ export function pick<T extends object, Key extends keyof T>(object: T, keys: rea
   return Object.fromEntries(Object.entries(object).filter(([key]) => keys.includes(key as Key))) as Pick<T, Key>;
 }
 
-/** The items that have the same key, in the order in which each key first occurs. */
+/** Groups the items by a key. The groups are in the order in which each key first occurs. */
 export function groupsOf<T>(items: T[], keyOf: (item: T) => unknown): [T, ...T[]][] {
   const groups = new Map<unknown, [T, ...T[]]>();
   for (const item of items) {
@@ -84,7 +89,7 @@ export function sortedEntries<T>(object: Record<string, T> = {}): [string, T][] 
   return Object.entries(object).sort(([a], [b]) => (a < b ? -1 : 1));
 }
 
-/** Empty for a text that is no JSON object. */
+/** Parses a JSON object. Any other text gives an empty object. */
 export function jsonObject(text: string): Data {
   try {
     const record: unknown = JSON.parse(text);
@@ -94,12 +99,12 @@ export function jsonObject(text: string): Data {
   }
 }
 
-/** The value at a path in raw data of any shape. */
+/** `value.a.b` for the keys `a` and `b`, or undefined where that path does not exist. For data that has no type. */
 export function at(value: unknown, ...keys: string[]): unknown {
   return keys.reduce((inner, key) => (isData(inner) ? inner[key] : undefined), value);
 }
 
-/** An object that has the value at a path, and nothing else. */
+/** Builds `{ a: { b: value } }` from the keys `a` and `b`. */
 export function nested(keys: string[], value: unknown): Data {
   return keys.reduceRight((inner, key) => ({ [key]: inner }), value) as Data;
 }

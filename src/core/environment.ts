@@ -8,7 +8,7 @@ export const ENVIRONMENT = {
 
 export type Variable = keyof typeof ENVIRONMENT;
 
-/** Undefined where it is empty too. */
+/** Undefined if the variable is unset or empty. */
 export function fromEnvironment(name: Variable): string | undefined {
   return process.env[name] || undefined;
 }

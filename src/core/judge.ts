@@ -1,12 +1,14 @@
-// The one place where waivers are matched and where a problem gets its level.
+// Decides whether a problem is an error, a warning or waived. Checks only find problems, and no other file decides
+// this.
 import { type CheckId, CHECKS, type Circumstance, type Level } from "./checks";
 import { type Problem, problem, type Problems } from "./problems";
 import { didYouMean, quote } from "./text";
 
-/** What a judgement depends on, beside the table of checks. */
+/** What the level of a problem depends on, besides the table in checks.ts. */
 export interface JudgeContext {
   /** The entries of `skipChecks` and of KNATIVE_STACK_SKIP_CHECKS. */
   waivers: readonly string[];
+  /** The facts about this run, such as `preview`, that make some checks milder. */
   circumstances: readonly Circumstance[];
 }
 
@@ -14,7 +16,7 @@ export interface JudgedProblem extends Problem {
   level: Level;
 }
 
-/** Drops the problems that are waived or that a circumstance turns off, and gives each of the others its level. */
+/** Drops the problems that are waived, or whose check is off in this run, and gives each other problem its level. */
 export function judge(problems: Problems, { waivers, circumstances }: JudgeContext): JudgedProblem[] {
   return [...problems].flatMap((found) => {
     const { level, under = {} } = CHECKS[found.id];
@@ -24,7 +26,10 @@ export function judge(problems: Problems, { waivers, circumstances }: JudgeConte
   });
 }
 
-/** Whether a waiver names the check as a whole, or the check with one of these paths or subjects. */
+/**
+ * Whether a check is waived. The waiver `in-use` covers the whole check, and `in-use:eventing` covers only the problems
+ * that have `eventing` among `names`, which are their path and their subject.
+ */
 export function isWaived(waivers: readonly string[], id: CheckId, ...names: (string | undefined)[]): boolean {
   return waivers.some((waiver) => {
     const [waived, ...rest] = waiver.split(":");
@@ -32,14 +37,16 @@ export function isWaived(waivers: readonly string[], id: CheckId, ...names: (str
   });
 }
 
-/** A component's own waivers together with those of the environment. `problems` gets the misspelt ones. */
+/** A component's `skipChecks` together with the waivers from the environment. Adds a problem for each misspelt one. */
 export function readWaivers(own: string[] = [], fromEnvironment: string[] = [], problems: Problem[]): string[] {
   problems.push(...checkWaivers(own, (index) => `skipChecks[${index}]`));
   problems.push(...checkWaivers(fromEnvironment, () => "KNATIVE_STACK_SKIP_CHECKS"));
   return [...own, ...fromEnvironment];
 }
 
-/** A misspelt waiver would waive nothing, so it is refused. `pathOf` says where the one at an index was written. */
+/**
+ * A misspelt waiver would waive nothing, so it is refused. `pathOf` says where the user wrote the waiver at an index.
+ */
 function* checkWaivers(waivers: readonly string[], pathOf: (index: number) => string): Problems {
   for (const [index, waiver] of waivers.entries()) {
     const [id = ""] = waiver.split(":");
@@ -49,13 +56,19 @@ function* checkWaivers(waivers: readonly string[], pathOf: (index: number) => st
   }
 }
 
-/** Marks problems with a circumstance, if it holds. */
+/**
+ * If `holds` is true, notes on each problem a fact, such as `no-patches`, by which `judge` may lower the problem's
+ * level.
+ */
 export function under(circumstance: Circumstance, holds: boolean, problems: Problems): Problem[] {
   const added = holds ? [circumstance] : [];
   return [...problems].map((found) => ({ ...found, circumstances: [...(found.circumstances ?? []), ...added] }));
 }
 
-/** For checks of which each makes the later ones pointless. A check that is waived lets the next one speak. */
+/**
+ * The problems of the first check that finds any which are not waived. It is for a series of checks in which each
+ * finding makes the later checks pointless.
+ */
 export function firstUnwaived(context: JudgeContext, ...checks: Problems[]): Problem[] {
   return checks.map((problems) => judge(problems, context)).find((problems) => problems.length > 0) ?? [];
 }

@@ -1,5 +1,6 @@
 // The sizes past which input is refused. The reference lists them.
-const [KIB, MIB] = [1024, 1024 * 1024];
+const KIB = 1024;
+const MIB = 1024 * KIB;
 
 export const LIMITS = {
   configSection: {

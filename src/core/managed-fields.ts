@@ -1,7 +1,9 @@
-// Which field manager owns which fields of an object, and so which fields our next write removes by leaving them out.
+// Which field manager owns which fields of an object. With server-side apply, a write that leaves a field out removes
+// the field only if the writer's own field manager owns it.
 //
-// From 4.29 on, the provider creates an object under a field manager of its own. In the object's first update it moves those
-// fields to ours, and kubectl's fields in any update. A dry run moves no field, so it keeps some that the update removes.
+// From version 4.29 on, the Kubernetes provider creates an object under a field manager of its own. In the object's
+// first update it moves those fields to our manager, and in any update it moves kubectl's fields too. A dry run moves
+// no field, so a dry run keeps some fields that the real update removes.
 import { at, type Data, entriesOf, isData, isPartOf, jsonObject } from "./data";
 import type { Labels, ManagedFields } from "./objects";
 import { FIELD_MANAGER, ANNOTATIONS } from "./ownership";
@@ -9,7 +11,10 @@ import { isUnknown } from "./unknown";
 
 const CREATING_MANAGER = "pulumi-kubernetes";
 
-/** The managers whose fields the provider moves to ours, as `<operation> <manager>`. It matches the start of a name. */
+/**
+ * Matches `<operation> <manager>` for the managers whose fields the provider moves to our manager. The start of a name
+ * is enough.
+ */
 const TAKEN_OVER = /^(Apply kubectl|Update (kubectl|before-first-apply|pulumi-(resource-)?kubernetes))/;
 
 /** The metadata of an object on a cluster. */
@@ -18,7 +23,10 @@ interface Metadata {
   managedFields?: ManagedFields[];
 }
 
-/** An object without the owner annotation is still to be adopted, and the write that adopts it moves no field. */
+/**
+ * The entries of `managedFields` that the next update moves to our manager. There are none for an object without the
+ * owner annotation: that object is still to be adopted, and the write that adopts it moves no field.
+ */
 function entriesToMove({ annotations, managedFields = [] }: Metadata): ManagedFields[] {
   if (annotations?.[ANNOTATIONS.owner] === undefined) return [];
   return managedFields.filter(
@@ -35,18 +43,21 @@ export function hasOurManager(metadata: Metadata): boolean {
   return ourFields(metadata) !== undefined;
 }
 
-/** The fields that the provider wrote when it created the object for us, until it has updated the object once. */
+/** The fields that the provider wrote when it created the object for us. Undefined once it has updated the object. */
 export function createdFields(metadata: Metadata): Data | undefined {
   return entriesToMove(metadata).find(({ manager }) => manager === CREATING_MANAGER)?.fieldsV1;
 }
 
-/** Whether the program has written a field, be it in the update that created the object. */
+/** Whether the program has written a field, either in an update or when it created the object. */
 export function isOurField(metadata: Metadata, path: string[]): boolean {
   const keys = path.map((name) => `f:${name}`);
   return [ourFields(metadata), createdFields(metadata)].some((owned) => at(owned, ...keys) !== undefined);
 }
 
-/** What a map in an object will hold once we have written `ours` in place of what we wrote before. The keys of others stay. */
+/**
+ * What a map in an object, such as its annotations, will hold after our next write. `ours` replaces the keys that we
+ * wrote before, and the keys of other field managers stay.
+ */
 export function afterOurWrite(object: { metadata: Metadata }, path: string[], ours: Data = {}): Data {
   const now = at(object, ...path);
   const ofOthers = Object.entries(isData(now) ? now : {}).filter(
@@ -65,7 +76,10 @@ export function keptByDryRun(metadata: Metadata, planned: object): string[][] {
   return entriesToMove(metadata).flatMap(({ fieldsV1 }) => droppedPaths(fieldsV1, planned));
 }
 
-/** An update to `planned` as a JSON merge patch, in which a field is removed by a null, whichever manager owns the field. */
+/**
+ * The update to `planned` as a JSON merge patch. Such a patch removes a field with a null, whichever manager owns the
+ * field.
+ */
 export function asMergePatch(metadata: Metadata, planned: object): Data {
   const patch = structuredClone(planned) as Data;
   for (const path of [...keptByDryRun(metadata, planned), ...droppedPaths(ourFields(metadata), planned)]) {
@@ -76,7 +90,10 @@ export function asMergePatch(metadata: Metadata, planned: object): Data {
   return patch;
 }
 
-/** The outermost of the `owned` fields that `planned` lacks. For a part of a list, it is the path of that list. */
+/**
+ * The paths of the `owned` fields that `planned` lacks. Where a whole object is dropped, only the object's path is
+ * given. Where an entry of a list or one of its fields is dropped, the path is the list's.
+ */
 function droppedPaths(owned: unknown, planned: unknown): string[][] {
   if (!isData(owned) || isUnknown(planned)) return [];
   return Object.entries(owned).flatMap(([key, inner]) => {

@@ -1,13 +1,15 @@
-// Finds the places in args that a shape marks, such as those that take a destination, also inside lists.
+// Finds where in a component's args a certain shape is used, such as every arg that takes a destination, and replaces
+// the values there.
 import { z } from "zod";
 import { isData } from "./data";
 import type { InputShape } from "./shapes";
 
-/** The keys that lead to a place. `EACH` stands for every entry of a list. */
+/** The path to an arg, such as `["steps", EACH, "reply"]`. `EACH` stands for every entry of a list. */
 export type Place = string[];
 
 const EACH = "[]";
 
+/** The paths to all the shapes inside `shape` for which `isMarked` is true. */
 export function placesOf(shape: z.core.$ZodType, isMarked: (shape: z.core.$ZodType) => boolean): Place[] {
   return [...(isMarked(shape) ? [[]] : []), ...placesInside(shape, isMarked)];
 }
@@ -23,10 +25,10 @@ function placesInside(shape: z.core.$ZodType, isMarked: (shape: z.core.$ZodType)
   );
 }
 
-/** Lets `mapAt` go on inside a value that wraps another, as an Output does. */
+/** Lets `mapAt` look inside a value that wraps another value, as an Output does. */
 export type Unwrap = (value: unknown, goOn: (inner: unknown) => unknown) => unknown;
 
-/** A copy in which each value at a place is replaced. */
+/** A copy of `value` in which `replace` has been applied to each value at `place`. */
 export function mapAt(
   value: unknown,
   place: Place,

@@ -1,8 +1,8 @@
-// The one deep merge, and its rules for lists.
+// Deep merging of plain data, with a choice of rules for lists.
 import { isData } from "./data";
 import { hasUnknown, isUnknown, UNKNOWN_OBJECT } from "./unknown";
 
-/** Makes one list of two. `key` is the field that holds them, and `base` is empty where the earlier layer has no list. */
+/** Combines two lists. `key` is the name of their field, and `base` is empty if the earlier layer has no list there. */
 export type ListRule = (base: unknown[], over: unknown[], key: string) => unknown[];
 
 const replaceList: ListRule = (_, over) => over;
@@ -17,7 +17,7 @@ export function overlay<T>(base: T | undefined, over: T | undefined, lists = rep
   return Object.fromEntries(merged) as T;
 }
 
-/** What identifies an entry of a list that merges by name. */
+/** The name of a list's entry, by which `merge` finds the matching entry of another layer. */
 export function entryName(entry: unknown): string | undefined {
   const name = isData(entry) ? (entry.name ?? entry.container ?? entry.URL) : undefined;
   return typeof name === "string" ? name : undefined;
@@ -26,25 +26,28 @@ export function entryName(entry: unknown): string | undefined {
 /** Lists that the Operator applies whole, although their entries may have names. */
 const REPLACED_LISTS = ["servers"];
 
-/** Lists whose entries have fields that exclude each other, so that one entry replaces its namesake. */
+/**
+ * Lists in which an entry replaces the earlier entry of its name, as the fields of the two may exclude each other:
+ * `value` and `valueFrom`, or `minAvailable` and `maxUnavailable`.
+ */
 const REPLACED_ENTRIES = ["envVars", "podDisruptionBudgets"];
 
-const joinNamesakes: ListRule = (base, over, key) => {
+const mergeByName: ListRule = (base, over, key) => {
   const entries = [...base, ...over];
   const hasNameless = entries.some((entry) => entryName(entry) === undefined && !isUnknown(entry));
   if (hasNameless || REPLACED_LISTS.includes(key)) return over;
   const byName = new Map<unknown, unknown>();
   for (const entry of entries) {
     const name = hasUnknown(entryName(entry)) ? entry : (entryName(entry) ?? UNKNOWN_OBJECT);
-    byName.set(name, REPLACED_ENTRIES.includes(key) ? entry : overlay(byName.get(name), entry, joinNamesakes, key));
+    byName.set(name, REPLACED_ENTRIES.includes(key) ? entry : overlay(byName.get(name), entry, mergeByName, key));
   }
   return [...byName.values()];
 };
 
 /**
- * Overlays several layers, and joins those entries of a list that share a name, as the Operator's overrides need. That does
- * not fit a pod, in which two mounts of one volume share a name.
+ * Merges several layers deeply, and also merges the entries of a list that have the same name, as the Operator's
+ * overrides need. Do not use it for a pod, where two mounts of one volume have the same name and must stay apart.
  */
 export function merge<T>(...layers: (T | undefined)[]): T {
-  return layers.reduce<T | undefined>((base, over) => overlay(base, over, joinNamesakes), undefined) as T;
+  return layers.reduce<T | undefined>((base, over) => overlay(base, over, mergeByName), undefined) as T;
 }

@@ -1,9 +1,10 @@
-// Kubernetes objects and their names.
+// Kubernetes objects that we write, references to objects, and their names in messages and in Pulumi. The types of the
+// objects that we read are in kube/types.ts.
 import { isUnknown } from "./unknown";
 
 export type Labels = Record<string, string>;
 
-/** A Kubernetes object, typed as far as every kind shares a shape. */
+/** A Kubernetes object to be written. Only the fields that all kinds share have types. */
 export interface Manifest {
   apiVersion: string;
   kind: string;
@@ -18,7 +19,7 @@ export interface ObjectRef {
   namespace?: string;
 }
 
-/** Fields that the Operator does not write, for an object that it makes. */
+/** Fields that we add to an object which the Operator makes, as the Operator does not write them. */
 export interface Patch extends ObjectRef {
   spec: Record<string, unknown>;
 }
@@ -36,7 +37,7 @@ export function refOf({
   return { apiVersion, kind, name, namespace };
 }
 
-/** What a message says of an object. */
+/** All that a message needs to name an object. */
 export type ObjectName = Omit<ObjectRef, "apiVersion">;
 
 export function describeObject(object: ObjectName): string {
@@ -58,7 +59,9 @@ export function groupOf({ apiVersion }: Pick<ObjectRef, "apiVersion">): string {
   return apiVersion.replace(/\/?[^/]*$/, "");
 }
 
-/** The version does not count, as one object is served in each version of its group. */
+/**
+ * Whether two references name one object. The version is ignored, as an object is served in every version of its group.
+ */
 export function isSameObject(a: ObjectRef, b: ObjectRef): boolean {
   return describeObject(a) === describeObject(b) && groupOf(a) === groupOf(b);
 }
@@ -73,12 +76,12 @@ export const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 
 export const VERSION_LABEL = "app.kubernetes.io/version";
 
-/** What is known of any object that was found on a cluster. */
+/** The metadata that checks use of an object that was found on a cluster. */
 export interface LiveObject extends ObjectRef {
   labels: Labels;
   annotations: Labels;
   terminating: boolean;
-  /** What keeps an object that is being deleted. */
+  /** For an object that is being deleted, what blocks the deletion, such as a finalizer. */
   heldBy?: string[];
   generation?: number;
   managedFields?: ManagedFields[];

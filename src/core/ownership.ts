@@ -1,4 +1,4 @@
-// Whose an object on a cluster is, by the stamps that our components write on theirs.
+// Who manages an object on a cluster, as told by the annotations that our components write on their objects.
 import type { LiveObject } from "./objects";
 
 /** The annotations that we write. They are stored on clusters, so their names are fixed. */
@@ -7,17 +7,24 @@ export const ANNOTATIONS = {
   owner: "knative-stack/owner",
   /** Present while Pulumi would leave the object in place if the program dropped it. */
   retained: "knative-stack/retained",
-  /** The name of the step that last wrote a custom resource. The resource's own write removes it. */
+  /**
+   * The name of the step that last wrote a KnativeServing or KnativeEventing. The final write removes the annotation.
+   */
   step: "knative-stack/step",
-  /** The provider that wrote the object. It is on the custom resources and the Operator's Deployments. */
+  /** The provider that wrote the object. It is on KnativeServing, KnativeEventing and the Operator's Deployments. */
   provider: "knative-stack/provider",
-  /** Present on an application's object that took the place of one with another name or namespace. */
+  /** Present on an application's object that replaced an object with another name or namespace. */
   moved: "knative-stack/moved",
-  /** On a Service whose traffic follows from a canary, the outline of its template. */
+  /**
+   * On a Service with a canary: a digest of which fields its template sets, to tell whether an update makes a revision.
+   */
   template: "knative-stack/template",
-  /** The same, on a Service that repeats Serving's defaults because its revision keeps its name. */
+  /**
+   * The same digest, on a Service whose revision keeps its name, and for which we therefore write Serving's defaults
+   * too.
+   */
   defaults: "knative-stack/defaults",
-  /** On the files and secrets of revisions, the newest of those revisions. */
+  /** On the ConfigMap or Secret that holds a pod's files or secret variables: the newest revision that uses it. */
   revision: "knative-stack/revision",
   /** The paths in a custom resource's spec that the program gave as secrets, as a JSON list. */
   secret: "knative-stack/secret",
@@ -26,31 +33,34 @@ export const ANNOTATIONS = {
 /** The field manager of the whole objects that we write. It is stored on clusters too. */
 export const FIELD_MANAGER = "pulumi-knative-stack";
 
-/** The stamp of the default provider, whose URN and id a program cannot see. */
+/** The provider annotation's value for the default provider, whose URN and id a program cannot see. */
 export const DEFAULT_PROVIDER = "default";
 
 export interface ProviderTraits {
   /** `<URN>::<id>`, or `default`. The id is unknown in a preview that creates or replaces the provider. */
   reference: string;
-  /** Whether it takes over an object that exists, as it does unasked up to 4.28. */
+  /** Whether creating an object that already exists takes that object over. Up to version 4.28 it always does. */
   upserts: boolean;
-  /** Without server-side apply it refuses every Patch resource. */
+  /** Without server-side apply, the provider refuses every Patch resource. */
   serverSideApply: boolean;
 }
 
-/** A provider with which nothing is in the way. */
+/** A default provider whose settings cause no refusal. */
 export const PLAIN_PROVIDER: ProviderTraits = { reference: DEFAULT_PROVIDER, upserts: true, serverSideApply: true };
 
-/** Who runs the update. */
+/** The component that is being updated, and its provider. */
 export interface Identity {
   /** The component's URN. */
   urn: string;
-  /** The URNs that it was known by. */
+  /** The component's former URNs. */
   aliases: string[];
   provider: ProviderTraits;
 }
 
-/** `sibling` is another URN in the same Pulumi stack, and `foreign` is another stack or another tool. */
+/**
+ * Who manages an object, by its owner annotation. `ours` is this component, `sibling` is another component of the same
+ * Pulumi stack, and `foreign` is another stack or another tool.
+ */
 export function ownership(
   { annotations }: Pick<LiveObject, "annotations">,
   { urn, aliases }: Pick<Identity, "urn" | "aliases">,
@@ -62,19 +72,22 @@ export function ownership(
   return stackOf(owner) === stackOf(urn) ? "sibling" : "foreign";
 }
 
-/** Whether Pulumi deletes the object when the program drops it. */
+/** Whether Pulumi would delete the object if this component stopped declaring it. */
 export function wouldBeDeleted(object: LiveObject, identity: Pick<Identity, "urn" | "aliases">): boolean {
   return ownership(object, identity) === "ours" && !object.annotations[ANNOTATIONS.retained];
 }
 
-/** `types` runs from the outermost parent's type to the resource's own, and `qualified` is all before the name. */
+/**
+ * Splits `urn:pulumi:<stack>::<project>::<parent's type>$<type>::<name>`. `types` runs from the outermost parent's type
+ * to the resource's own, and `qualified` is all of the URN before the name.
+ */
 export function parseUrn(urn: string): { qualified: string; types: string[]; type: string; name: string } {
   const [stack, project, chain = "", ...name] = urn.split("::");
   const types = chain.split("$");
   return { qualified: [stack, project, chain].join("::"), types, type: String(types.at(-1)), name: name.join("::") };
 }
 
-/** The lines of advice for a change of provider that must replace nothing. */
+/** The advice, line by line, on how to change the provider without replacing any object. */
 export function waysToChangeProvider({ upserts }: ProviderTraits): string[] {
   return [
     "1. With the old provider, give the component the resource option retainOnDelete: true.",

@@ -1,4 +1,4 @@
-// The one loop that asks again: for a wait with a deadline, and for another attempt after a failure.
+// Asking again: `poll` waits for a condition until a deadline, and `retry` repeats an attempt that has failed.
 import { setTimeout as sleep } from "node:timers/promises";
 
 const USUAL_PAUSE_MS = 1_000;
@@ -20,20 +20,23 @@ export interface Polling<T> {
   until(value: T): boolean;
   /** With 0, there is one read. */
   timeoutMs: number;
-  /** The pause after each read, which are counted from 0. Left out, it is a second. */
+  /** The pause after a read. `round` is 0 for the first read. Left out, the pause is one second. */
   pauseMs?(round: number): number;
   /** Called with each value that is followed by another read. */
   meanwhile?(value: T): void;
 }
 
-/** Gives the first value that `until` accepts, or else the one at the deadline. */
+/**
+ * Reads until `until` accepts a value, and gives that value. At the deadline it gives the last value read, and does not
+ * throw.
+ */
 export function poll<T>(read: () => Promise<T>, { until, timeoutMs, pauseMs, meanwhile }: Polling<T>): Promise<T> {
   const deadline = Date.now() + timeoutMs;
   return repeat(read, (value, round) => {
-    const left = deadline - Date.now();
-    if (until(value) || left <= 0) return undefined;
+    const remainingMs = deadline - Date.now();
+    if (until(value) || remainingMs <= 0) return undefined;
     meanwhile?.(value);
-    return Math.min(pauseMs?.(round) ?? USUAL_PAUSE_MS, left);
+    return Math.min(pauseMs?.(round) ?? USUAL_PAUSE_MS, remainingMs);
   });
 }
 

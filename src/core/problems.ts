@@ -1,3 +1,4 @@
+// Problems that checks find, and how they are shown to the user.
 import type { CheckId, Circumstance } from "./checks";
 import { counted } from "./text";
 
@@ -13,7 +14,7 @@ export interface Fault {
 export interface Problem extends Fault {
   id: CheckId;
   path: string;
-  /** The name that it is about, so that `id:subject` waives it. */
+  /** The name of the thing that the problem is about. The waiver `<id>:<subject>` covers only that thing. */
   subject?: string;
   /** The name that the user most likely meant. */
   guess?: string;
@@ -21,16 +22,19 @@ export interface Problem extends Fault {
   value?: unknown;
   /** The type that the value should have had. */
   expected?: string;
-  /** Circumstances that hold for this problem alone. */
+  /** Facts about this one problem, such as `depends-on`, that may make it milder. */
   circumstances?: Circumstance[];
 }
 
-/** Checks are generators: each yields what it finds. */
+/** What a check returns. Most checks are generators that yield each problem. */
 export type Problems = Iterable<Problem>;
 
 const MOST_SHOWN = 50;
 
-/** The first line of a refusal, by which `summary` finds it: the engine hands on an error as text alone. */
+/**
+ * Matches the first line that `formatProblems` writes. The `summary` command finds our refusals by it, as Pulumi
+ * reports an error only as text.
+ */
 export const REFUSAL = /Knative\w+ found \d+ problems?:\n/;
 
 export function problem(id: CheckId, fields: Omit<Problem, "id">): Problem {
@@ -61,7 +65,7 @@ export class UserError extends Error {
   }
 }
 
-/** An arg that was left out for being wrong is not also missing. */
+/** Reports a required arg that is absent, unless it is absent because `readArgs` has already refused its value. */
 export function* checkRequired(path: string, value: unknown, fix: string, found: Problem[]): Problems {
   if (value === undefined && !isFaulty(path, found))
     yield problem("invalid-value", { path, cause: "this is required", fix });

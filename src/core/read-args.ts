@@ -1,4 +1,5 @@
-// Turns args of any shape into settings, and the rest into problems.
+// Checks a component's args against their shape. The valid args become its settings, and each mistake becomes a
+// problem.
 import type { z } from "zod";
 import { type Data, isData, mapValues } from "./data";
 import { builtInClassOf } from "./not-data";
@@ -14,15 +15,18 @@ const CONVERSIONS: Record<string, string> = {
   URL: "url.href",
 };
 
-/** What a component knows of its own args, beside their shape. */
+/** What a component knows about its args, besides their shape. */
 export interface ArgHints {
-  /** Names that users know from elsewhere, each with the arg that stands for it. */
+  /** Names that users know from other tools, each with the name of our arg for the same thing. */
   otherNames?: Record<string, string>;
-  /** For a path whose value the component spells itself, the function that does. */
+  /** The function that converts the value at a path, where the component does that itself, as for a config value. */
   spellerAt?(path: string[]): ((value: unknown) => unknown) | undefined;
 }
 
-/** Checks the shape of the args. What is wrong is left out of the settings, so that the rest can be checked too. */
+/**
+ * Checks the shape of the args, and adds to `problems`. A wrong arg is left out of the result, so that the later checks
+ * can still look at the other args.
+ */
 export function readArgs<T>(shape: z.ZodType<T>, args: unknown, problems: Problem[], hints: ArgHints = {}): Partial<T> {
   const data = normalized(onlyData(args ?? {}, "", problems) ?? {}, [], hints);
 
@@ -37,7 +41,10 @@ export function readArgs<T>(shape: z.ZodType<T>, args: unknown, problems: Proble
   }
 }
 
-/** Leaves out each Buffer, Date, Map and the like, at any depth. Its fields would be written, and not its content. */
+/**
+ * Refuses and leaves out each Buffer, Date, Map and the like, at any depth. We would write such an object's fields, and
+ * not its content.
+ */
 function onlyData(value: unknown, path: string, problems: Problem[]): unknown {
   const name = builtInClassOf(value);
   if (name) {
@@ -49,7 +56,7 @@ function onlyData(value: unknown, path: string, problems: Problem[]): unknown {
   return isData(value) ? mapValues(value, (inner, key) => onlyData(inner, pathTo(path, key), problems)) : value;
 }
 
-/** Copies the args. In YAML a key with nothing after it is null, which is taken as an absent arg. */
+/** Copies the args without their nulls. In YAML a key with nothing after it is null, and that means an absent arg. */
 function normalized(value: unknown, path: string[], hints: ArgHints): unknown {
   const spell = hints.spellerAt?.(path);
   if (spell) return spell(value);
@@ -68,7 +75,7 @@ function remove(data: Data, path: PropertyKey[]): void {
   const parent = path.slice(0, -1).reduce<unknown>((value, key) => (value as Data | undefined)?.[key as string], data);
   if (Array.isArray(parent) && Number(path.at(-1)) < parent.length) parent.splice(Number(path.at(-1)), 1);
   else if (isData(parent)) delete parent[String(path.at(-1))];
-  // A shape that splits a text into a list names entries that the args do not have.
+  // Where a shape splits a text into a list, the path names an entry that the args do not have. The whole text goes.
   else if (parent !== undefined) remove(data, path.slice(0, -1));
 }
 
@@ -106,7 +113,9 @@ function describe(issue: z.core.$ZodIssue, { otherNames = {} }: ArgHints): Probl
   return invalid(`${shown(value, path)} is not valid here`, `Use ${issue.message}.`);
 }
 
-/** Whole objects, and what may hold a credential, are named by their kind alone. */
+/**
+ * A value as a message shows it. A list, an object and a text that may hold a credential are described, and not quoted.
+ */
 function shown(value: unknown, path: string): string {
   if (Array.isArray(value)) return "a list";
   if (isData(value) || typeof value === "function") return "an object";

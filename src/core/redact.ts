@@ -3,7 +3,7 @@
 /** Shorter secrets, such as "1", would be found in every message. */
 const SHORTEST_SECRET = 4;
 
-/** So many characters in a row from a secret count as that secret. Fewer would hide ordinary words too. */
+/** This many consecutive characters of a secret are hidden wherever they occur. Fewer would hide ordinary words too. */
 const FRAGMENT_LENGTH = 12;
 
 /**
@@ -29,13 +29,18 @@ export class Secrets {
       for (let start = 0; start + length <= message.length; start++)
         if (this.fragments.has(message.slice(start, start + length))) hidden.fill(1, start, start + length);
     }
-    return message.replace(/[^]/g, (char, index: number) =>
-      !hidden[index] ? char : hidden[index - 1] ? "" : "[secret]",
-    );
+    // Each run of hidden characters becomes one "[secret]".
+    return message.replace(/[^]/g, (char, index: number) => {
+      if (!hidden[index]) return char;
+      return hidden[index - 1] ? "" : "[secret]";
+    });
   }
 }
 
-/** A program may quote these without the rest of their URL, and decoded. */
+/**
+ * The password and the query values of a secret that is a URL. A program may quote them decoded, and without the rest
+ * of the URL.
+ */
 function credentialsIn(secret: string): string[] {
   if (!URL.canParse(secret)) return [];
   const { password, searchParams } = new URL(secret);

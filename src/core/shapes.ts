@@ -1,4 +1,5 @@
-// Shape checks for single values. Each states, as its error, what it expects.
+// The zod shapes that args are built from. A shape's error text says what it expects, such as `a list`, and
+// read-args.ts puts that text into the sentence `Use a list.`
 import { z } from "zod";
 import { type Unknown, UNKNOWN, UNKNOWN_OBJECT } from "./unknown";
 
@@ -9,7 +10,7 @@ export const NAME_PART = "[A-Za-z0-9]([-\\w.]{0,61}[A-Za-z0-9])?";
 /** The shape of an arg that takes an Output. */
 export type InputShape<T = unknown> = z.ZodType<T> & { takesOutput: true; whenKnown: z.ZodType };
 
-/** Lets an object or a list be unknown, in which case `standIn` takes its place unchecked. */
+/** Lets an object or a list come from an Output. While it is unknown, `standIn` takes its place and is not checked. */
 export function inputObject<T>(shape: z.ZodType<T>, standIn: unknown = UNKNOWN_OBJECT): InputShape<T> {
   const wrapped = z.unknown().transform((value, context) => {
     if (value === UNKNOWN) return standIn as T;
@@ -20,7 +21,7 @@ export function inputObject<T>(shape: z.ZodType<T>, standIn: unknown = UNKNOWN_O
   return Object.assign(wrapped, { takesOutput: true as const, whenKnown: shape });
 }
 
-/** Lets a text, a number or a boolean be unknown. */
+/** Lets a text, a number or a boolean come from an Output, and so be unknown. */
 export function input<T>(shape: z.ZodType<T>): InputShape<T | Unknown> {
   return inputObject(shape, UNKNOWN);
 }
@@ -46,7 +47,7 @@ export function listOf<T>(shape: z.ZodType<T>, standIn: unknown = UNKNOWN_OBJECT
   return inputObject(z.array(shape, { error: "a list" }), [standIn]);
 }
 
-/** The stand-in for an unknown value is text too, and only `input` may let it through. */
+/** Text that is known. The stand-in for an unknown value is text too, and only a shape inside `input` may accept it. */
 export function plainString(expected: string): z.ZodString {
   return z.string({ error: expected }).refine((value) => value !== UNKNOWN, { abort: true });
 }
@@ -84,7 +85,7 @@ export const labels = mapOf(
   metadataKey,
 );
 
-/** An object whose fields are those of a CRD, which differs between releases, and so are checked elsewhere. */
+/** An object whose fields a CRD defines. They differ between releases, so conform.ts checks them later. */
 export const crdObject = mapOf(z.unknown());
 export const crdObjects = listOf(crdObject);
 

@@ -3,7 +3,7 @@ import { distance } from "fastest-levenshtein";
 
 const MOST_CHOICES = 20;
 
-/** Appends keys to a path as JavaScript would write them. */
+/** Appends keys to a path, much as JavaScript writes them: `serving.config["a.b"][0]`. */
 export function pathTo(base: string, ...keys: PropertyKey[]): string {
   return keys.reduce<string>((path, key) => {
     if (typeof key === "number") return `${path}[${key}]`;
@@ -13,12 +13,13 @@ export function pathTo(base: string, ...keys: PropertyKey[]): string {
   }, base);
 }
 
-/** A user's text, on one line and of a length fit for a message. */
+/** A user's value in quotes, on one line, and cut to a length that fits a message. */
 export function quote(value: unknown): string {
   const shown = JSON.stringify(value) ?? String(value);
   return shown.length > 80 ? `${shown.slice(0, 77)}...` : shown;
 }
 
+/** `a, b and c`. Past `most` items, it ends in `and 3 more`. */
 export function listed(items: readonly string[], most = MOST_CHOICES): string {
   const shown = items.length > most ? [...items.slice(0, most), `${items.length - most} more`] : items;
   return shown.length < 2 ? shown.join("") : `${shown.slice(0, -1).join(", ")} and ${shown.at(-1)}`;
@@ -35,7 +36,7 @@ export function nearest(name: string, choices: readonly string[]): string | unde
   return typed.length > 3 ? choices.find((choice) => plain(choice).includes(typed)) : undefined;
 }
 
-/** The fix for a name that is none of the choices. */
+/** The advice for a name that is not among the choices: the likely spelling, the list of choices, or both. */
 export function didYouMean(name: string, choices: readonly string[]): { fix: string; guess?: string } {
   if (choices.length === 0) return { fix: "Remove it." };
   const guess = nearest(name, choices);
@@ -49,13 +50,14 @@ export function shellWord(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
-/** The name itself, or where that is taken, the name with the first number that makes it free. */
+/** `name` if it is not taken, or else the first of `name-2`, `name-3` and so on that is free. */
 export function unusedName(name: string, taken: readonly string[]): string {
   let free = name;
   for (let number = 2; taken.includes(free); number++) free = `${name}-${number}`;
   return free;
 }
 
+/** `1 problem`, or `2 problems`. */
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }

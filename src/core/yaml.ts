@@ -11,17 +11,20 @@ export const yamlLibrary = (): typeof import("yaml") => require("yaml");
 const MAX_ALIASES = 1000;
 const MAX_EXPANDED_BYTES = LIMITS.expandedYaml.bytes;
 
-/** A template's tag outside quotes and comments. */
+/** The start of a Helm or Jinja tag, `{{` or `{%`, outside quotes and comments. */
 const BARE_TAG = /^[^#"']*?(\{\{|\{%)/;
 
-/** What copying from a web page leaves behind. The parser's own reason does not show these. */
+/**
+ * Characters that copying from a web page leaves behind, each with its fix. The parser's own message would not name
+ * them.
+ */
 const PASTED: [RegExp, string][] = [
   [/\0/, "Save it as UTF-8 text: there is a null byte"],
   [/^```/, "Remove the Markdown fence"],
   [/^ *\u00A0|:\u00A0/, "Replace the no-break space"],
 ];
 
-/** `what` follows the file's name in a sentence. */
+/** `what` continues a sentence that starts with the file's name, as in `is not valid YAML`. */
 export class YamlError extends Error {
   constructor(readonly fault: { what: string; line?: number; reason?: string; fix: string }) {
     super(fault.what);
@@ -33,7 +36,7 @@ export const UNRENDERED = {
   fix: 'Render it first, as with "helm template". If the braces are meant as text, quote the value.',
 };
 
-/** A number whose spelling says more than its value, such as the version `1.20`. */
+/** A number together with its spelling, where reading it would lose something: the version `1.20` is not `1.2`. */
 export class Numeral {
   constructor(
     readonly value: number,
@@ -57,7 +60,7 @@ function customTags(tags: Tags): Tags {
   return tags.filter((tag) => typeof tag === "string" || !(tag.format === "TIME" || tag.tag.endsWith(":timestamp")));
 }
 
-/** The documents of a file. Of a repeated key the last one counts, as with kubectl. */
+/** The documents of a file. If a key is repeated, the last value counts, as with kubectl. */
 export function parseDocuments(source: string, { numerals = false } = {}): unknown[] {
   const { LineCounter, parseAllDocuments } = yamlLibrary();
   // Files that were joined end to end keep their byte order marks.
@@ -130,8 +133,9 @@ function rememberKeys(node: unknown, value: unknown, lineAt: (offset?: number) =
   written.set(value, keys);
 }
 
-/** The objects in a document, where a list stands for its items. */
+/** The objects in a document. An array, or a kind such as `List`, is replaced by its items. */
 export function unwrapLists(value: unknown): unknown[] {
   const items = isMapping(value) && String(value.kind).endsWith("List") ? value.items : value;
-  return Array.isArray(items) ? items.flatMap(unwrapLists) : value === null || value === undefined ? [] : [value];
+  if (Array.isArray(items)) return items.flatMap(unwrapLists);
+  return value === null || value === undefined ? [] : [value];
 }

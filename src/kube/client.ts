@@ -14,13 +14,19 @@ const APPLY_TYPE = "application/apply-patch+yaml";
 const MERGE_TYPE = "application/merge-patch+json";
 const METADATA_TYPE = `${JSON_TYPE};as=PartialObjectMetadata;g=meta.k8s.io;v=v1,${JSON_TYPE}`;
 
-/** The API path of a resource's objects, such as `deployments`, in one namespace or in all, or of one of them. */
+/**
+ * An API path, such as `/apis/apps/v1/namespaces/prod/deployments/web`. Without `name` it is the path of the list, and
+ * without `namespace` that of all namespaces.
+ */
 export function apiPath(apiVersion: string, resource = "", namespace?: string, name?: string): string {
   const segments = [namespace && "namespaces", namespace, resource, name].flatMap((each) => each || []);
   return [apiVersion.includes("/") ? "/apis" : "/api", apiVersion, ...segments.map(encodeURIComponent)].join("/");
 }
 
-/** So many objects of one kind and namespace are read singly. That is more than a stack has of any kind. */
+/**
+ * After this many reads of one kind in one namespace, `find` lists the objects instead. A KnativeStack has fewer of any
+ * kind.
+ */
 const MOST_SINGLE_READS = 16;
 const LONGEST_LIST = 2_000;
 
@@ -39,9 +45,10 @@ interface ClientOptions extends ConnectionOptions {
 
 export type Refusal = NonNullable<ClusterError["answer"]>;
 
+/** The objects of one kind in one namespace. */
 interface Collection {
   reads: number;
-  /** Its objects by name. It resolves to undefined where they may not be listed, or are too many. */
+  /** The objects by name. It resolves to undefined if the user may not list them, or if there are too many. */
   listed?: Promise<Map<string, KubeObject> | undefined>;
 }
 
@@ -71,7 +78,7 @@ export class ClusterClient {
     this.key = createHash("sha256").update(JSON.stringify(access)).digest("hex");
   }
 
-  /** Undefined for a 404 alone. Every other failure throws, so that it is never taken for "not installed". */
+  /** Undefined only for a 404. Every other failure throws, so that it is never mistaken for "not installed". */
   async get<T>(path: string, timeoutMs?: number, accept = JSON_TYPE): Promise<T | undefined> {
     const text = await this.connection.read({ path, accept, timeoutMs });
     if (text === undefined) return undefined;
@@ -81,7 +88,7 @@ export class ClusterClient {
     return answer as T;
   }
 
-  /** One attempt, for an answer of any form that is only nice to have, such as a log. Undefined for a 404. */
+  /** Reads text that we can do without, such as a log, so a failure is not retried. Undefined for a 404. */
   text(path: string, timeoutMs: number): Promise<string | undefined> {
     return this.connection.read({ path, accept: JSON_TYPE, timeoutMs, once: true });
   }
@@ -112,20 +119,23 @@ export class ClusterClient {
   }
 
   /**
-   * The API server's refusal of a server-side apply, which is the dry run that the provider makes. Undefined where it
-   * would take the object, lacks the object's kind or namespace, or does not let this user write.
+   * Makes a dry run of a server-side apply, as the provider does in a preview, and gives the API server's refusal.
+   * Undefined if the server accepts the object, lacks the object's kind or namespace, or does not let this user write.
    */
   tryApply(object: Manifest): Promise<Refusal | undefined> {
     return this.tryPatch(refOf(object), APPLY_TYPE, object, "&force=true");
   }
 
-  /** The same for the write as the provider really makes it, which can remove fields of `live` that its dry run keeps. */
+  /**
+   * Like `tryApply`, but for the write as the provider really makes it. That write can remove fields of `live` which
+   * the provider's own dry run keeps; core/managed-fields.ts explains why.
+   */
   tryWrite(object: Manifest, live: ObjectMeta | LiveObject | undefined): Promise<Refusal | undefined> {
     if (!live || keptByDryRun(live, object).length === 0) return this.tryApply(object);
     return this.tryPatch(refOf(object), MERGE_TYPE, asMergePatch(live, object));
   }
 
-  /** It throws where the dry run gets no verdict, as when a webhook is down. */
+  /** Throws if the server neither accepts nor refuses the object, as when a webhook is down. */
   private async tryPatch(ref: ObjectRef, contentType: string, patch: object, query = ""): Promise<Refusal | undefined> {
     const resource = await this.resourceOf(ref);
     if (!resource) return undefined;
@@ -143,8 +153,8 @@ export class ClusterClient {
   }
 
   /**
-   * For `catch`, after a read that whoever deploys need not have the right to. `unchecked` says what then goes unchecked,
-   * such as `whether Knative is installed`. Any other failure than a 403 is thrown again.
+   * For `catch`, after a read that the user may lack the right to make. It turns a 403 into `FORBIDDEN`, and throws any
+   * other error again. `unchecked` tells the user what was not checked, such as `whether Knative is installed`.
    */
   unlessForbidden(unchecked: string): (error: unknown) => typeof FORBIDDEN {
     return (error) => {
@@ -154,7 +164,10 @@ export class ClusterClient {
     };
   }
 
-  /** Where answers are kept, one list answers for all further objects of a collection that many readers ask for. */
+  /**
+   * Counts a read of one object at `path`. Once there have been many, it lists all the objects, and that list serves
+   * the further reads. Undefined until then, and always where answers are not kept.
+   */
   private listedOnceMany(path: string): Collection["listed"] {
     if (!this.options.keepsAnswers) return undefined;
     const collection = this.collections.get(path) ?? { reads: 0 };
@@ -165,7 +178,7 @@ export class ClusterClient {
         list?.items && !list.metadata?.continue
           ? new Map(list.items.map((item) => [item.metadata.name, item]))
           : undefined,
-      // The single reads then report what is wrong, if it is more than a missing right to list.
+      // The caller then reads each object by itself, which reports any failure other than a missing right to list.
       () => undefined,
     ));
   }
@@ -174,9 +187,9 @@ export class ClusterClient {
   async resourceOf({ apiVersion, kind }: Pick<ObjectRef, "apiVersion" | "kind">): Promise<string | undefined> {
     const nameIn = (resources: ServedResource[]): string | undefined =>
       resources.find((each) => each.kind === kind)?.name;
-    const earlier = this.discovered.get(apiVersion);
-    // An earlier answer that lacks the kind does not count, as a CRD may have added the kind since.
-    return (earlier && nameIn(await earlier)) ?? nameIn(await this.discover(apiVersion));
+    const previous = this.discovered.get(apiVersion);
+    // If the previous answer lacks the kind, we ask again, as a CRD may have added the kind since.
+    return (previous && nameIn(await previous)) ?? nameIn(await this.discover(apiVersion));
   }
 
   /** The resources that an API version serves, without their subresources. */

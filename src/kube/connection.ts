@@ -17,22 +17,28 @@ const LONGEST_RETRY_AFTER_MS = 10_000;
 
 export const NO_API_SERVER = "this is no answer of an API server";
 
-/** How the API server refuses an object that does not fit its CRD. It gives that the status of an error of its own. */
+/**
+ * What the API server says of an object that does not fit its CRD. It answers with a status of 500 or more, as if the
+ * fault were its own.
+ */
 export const NOT_IN_SCHEMA = "failed to create typed patch object";
 
 export interface ConnectionOptions {
   /** Whether each answer is kept. That suits a preview, during which nothing is written. */
   keepsAnswers?: boolean;
-  /** Whether a request that got no answer at all is sent again. Otherwise a cluster that is down is reported quickly. */
+  /**
+   * Whether a request that got no answer at all is sent again. Without this, a cluster that is down is reported
+   * quickly.
+   */
   retriesSilence?: boolean;
 }
 
 interface Request {
   path: string;
   accept: string;
-  /** It counts from when the request is sent, and not while it waits for its turn. */
+  /** The time counts from when the request is sent, and not while the request waits in the queue. */
   timeoutMs?: number;
-  /** Whether a failure is final. */
+  /** Whether to make only one attempt. */
   once?: boolean;
   /** A patch to send as a dry run, which stores nothing. */
   dryRun?: { contentType: string; body: string };
@@ -50,7 +56,7 @@ interface Session extends Login {
   agent: Agent;
 }
 
-/** A failure that may pass. */
+/** A failure after which another attempt may succeed. */
 class PassingError extends ClusterError {
   constructor(
     message: string,
@@ -83,7 +89,7 @@ export class Connection {
   private readonly kept = new Map<string, Promise<Answer>>();
   private readonly waiting = new Map<string, Waiting>();
   private inFlight = 0;
-  /** How many requests the server has answered for good, be it with a refusal. */
+  /** How many requests have had a final answer, whether a success or a refusal. */
   private answered = 0;
   private session: { opened: Promise<Session>; expiresAt: number } | undefined;
 
@@ -101,7 +107,10 @@ export class Connection {
     return this.kept.get(key) ?? keepUnlessFailed(this.kept, key, this.enqueue(key, request));
   }
 
-  /** Readers share a request that is still waiting. They never share one that was sent, which may miss their own write. */
+  /**
+   * Readers of the same thing share a request that is still in the queue. They never share a request that has been
+   * sent, as its answer may be older than something that the reader has just written.
+   */
   private enqueue(key: string, request: Request): Promise<Answer> {
     return new Promise((resolve, reject) => {
       const waiting = this.waiting.get(key) ?? { request, readers: [] };
@@ -111,7 +120,10 @@ export class Connection {
     });
   }
 
-  /** Sends waiting requests until none is left. A request keeps its turn while it backs off, which slows all readers down. */
+  /**
+   * Sends waiting requests until the queue is empty. A request counts as in flight while it pauses before a retry, so
+   * that a server in trouble gets fewer requests.
+   */
   private async work(): Promise<void> {
     this.inFlight++;
     for (const [key, waiting] of this.waiting) {
@@ -132,7 +144,10 @@ export class Connection {
     this.inFlight--;
   }
 
-  /** Where the server has served no one meanwhile, the waiting requests would only fail in the same way, one after the other. */
+  /**
+   * Fails the whole queue. If the server answered nothing while one request used up its retries, the waiting requests
+   * would only fail in the same way, one after the other.
+   */
   private failWaiting(error: unknown): void {
     for (const { readers } of this.waiting.values()) for (const { reject } of readers) reject(error);
     this.waiting.clear();
@@ -142,7 +157,7 @@ export class Connection {
     const session = this.currentSession();
     const { agent, tls, headers: credentials } = await session.opened;
     const url = new URL(this.server + path);
-    // This is the only request that is no GET, so no caller can have the connection write.
+    // Every request other than a GET gets `dryRun` here, so no caller can write through this connection.
     if (dryRun) url.searchParams.set("dryRun", "All");
     const { statusCode, headers, text } = await exchange(url, {
       agent,
@@ -164,12 +179,16 @@ export class Connection {
     const message = `${this.server} answered ${statusCode} to ${dryRun ? "a dry run of" : "GET"} ${path}: ${answer.message}`;
     if (!passing) throw new ClusterError(message, false, answer);
     if (statusCode !== 401) throw new PassingError(message, Infinity, retryAfterMsOf(headers), answer);
-    // One new login mends a token that has expired, and more would not mend any other.
+    // After a 401, log in again and retry once. That helps if the token has expired, and more attempts would help no
+    // other token.
     session.expiresAt = 0;
     throw new PassingError(message, 1);
   }
 
-  /** All requests share one login, until its credential expires or is turned away. One that failed is not kept. */
+  /**
+   * All requests share one login, until its credential expires or the server rejects it. A login that failed is not
+   * kept.
+   */
   private currentSession(): { opened: Promise<Session>; expiresAt: number } {
     if (this.session && Date.now() < this.session.expiresAt) return this.session;
     const session = { opened: this.open(), expiresAt: Infinity };

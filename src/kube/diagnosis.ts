@@ -10,10 +10,10 @@ export type { Event, Pod };
 
 export type Diagnosis = Pick<WorkloadHealth, "stuck" | "refused" | "starting" | "restarts" | "crashing">;
 
-/** What every healthy pod waits in for a moment. */
+/** The reasons for which even a healthy pod's containers wait for a moment. */
 const STARTING = ["ContainerCreating", "PodInitializing"];
 
-/** Faults that show as events alone. */
+/** Faults that show only as events, and not in a status. */
 const STUCK_EVENTS = ["FailedMount", "FailedCreatePodSandBox", "FailedCreate"];
 
 /** Enough to reach back over a Go stack trace. */
@@ -34,10 +34,7 @@ export async function diagnose(
   );
   const unready = own.filter((pod) => !hasCondition(pod.status, "Ready"));
   const containers = unready.flatMap((pod) => containersOf(pod).map((container) => ({ pod, ...container })));
-  const starting = unready.some(
-    (pod) =>
-      !containersOf(pod).some(({ state, lastState }) => state?.running ?? state?.terminated ?? lastState?.terminated),
-  );
+  const starting = unready.some((pod) => !containersOf(pod).some(hasRun));
   const restarts = Math.max(0, ...containers.map(({ restartCount = 0 }) => restartCount));
   const crashed = containers.find(isBetweenCrashes);
   if (crashed) return { starting, restarts, crashing: true, stuck: await describeCrash(client, crashed.pod, crashed) };
@@ -50,7 +47,7 @@ export async function diagnose(
     ...unready
       .flatMap((pod) => pod.status?.conditions ?? [])
       .filter(({ type, status: value }) => type === "PodScheduled" && value === "False"),
-    // A Deployment keeps the failure of its old ReplicaSet while the pod of a mended one starts.
+    // A Deployment still reports the ReplicaFailure of its old ReplicaSet while the pod of a corrected one starts.
     ...(status?.conditions ?? []).filter(
       ({ type, status: value }) =>
         value === "True" && (type === "Failed" || (type === "ReplicaFailure" && unready.length === 0)),
@@ -63,7 +60,7 @@ export async function diagnose(
   return { starting, restarts, stuck, refused: fault?.reason === "FailedCreate" && isRefusal(fault.message) };
 }
 
-/** The match in the latest of these objects' events that has one. */
+/** Looks for `pattern` in the messages of the events of the objects with these `uids`, and gives the last match. */
 export function matchInEvents(pattern: RegExp, uids: (string | undefined)[], events: Event[]): string[] | undefined {
   return events
     .filter(({ involvedObject }) => uids.includes(involvedObject?.uid))
@@ -71,11 +68,18 @@ export function matchInEvents(pattern: RegExp, uids: (string | undefined)[], eve
     .findLast(Boolean);
 }
 
+function hasRun({ state, lastState }: ContainerStatus): boolean {
+  return Boolean(state?.running ?? state?.terminated ?? lastState?.terminated);
+}
+
 function containersOf({ status = {} }: Pod): ContainerStatus[] {
   return [...(status.initContainerStatuses ?? []), ...(status.containerStatuses ?? [])];
 }
 
-/** A kubelet may show the latest exit for a while before it names the back-off. */
+/**
+ * Whether a container is in a crash loop. A kubelet may show the latest exit for a while before it says
+ * CrashLoopBackOff.
+ */
 function isBetweenCrashes({ state = {}, restartCount = 0 }: ContainerStatus): boolean {
   return state.waiting?.reason === "CrashLoopBackOff" || (restartCount > 0 && Boolean(state.terminated?.exitCode));
 }
@@ -92,13 +96,16 @@ async function describeCrash(client: ClusterClient, { metadata }: Pod, container
   return `CrashLoopBackOff: ${container.name} exited with ${exitCode}${reason === "OOMKilled" ? " (OOMKilled)" : ""}${ending}`;
 }
 
-/** What a program said last: its panic without the stack trace, or its last line, read as a record if it is JSON. */
+/**
+ * A program's last words in its log: its panic without the stack trace, or else its last line. Of a line in JSON, only
+ * the message and the error are kept.
+ */
 export function lastMessage(log: string): string {
   const lines = log.split("\n").filter((line) => line.trim());
   const line = lines.findLast((each) => /^(panic|fatal error): /.test(each)) ?? lines.at(-1) ?? "";
   const { message, msg, error } = jsonObject(line);
   const text = [message ?? msg, error].filter(Boolean).join(": ") || line;
   const plain = text.replace(/[\s\p{Cc}]+/gu, " ").trim();
-  // The cut takes the whole of its last word, as the stump of a secret could be too short to be recognised.
+  // A long text is cut between words. Part of a secret could be too short for the redaction to recognise.
   return plain.length > LONGEST_QUOTE ? `${plain.slice(0, LONGEST_QUOTE).replace(/(?<= )\S*$/, "")}...` : plain;
 }

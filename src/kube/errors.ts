@@ -11,7 +11,7 @@ export class ClusterError extends Error {
   }
 }
 
-/** For `catch`: hands on a failure to read the cluster as a value, and throws any other error again. */
+/** For `catch`: returns a ClusterError as a value, and throws any other error again. */
 export function asClusterError(error: unknown): ClusterError {
   if (error instanceof ClusterError) return error;
   throw error;
@@ -19,7 +19,10 @@ export function asClusterError(error: unknown): ClusterError {
 
 export const FORBIDDEN = Symbol("forbidden");
 
-/** For `catch`, after a read that whoever deploys need not have the right to. Any other failure is thrown again. */
+/**
+ * For `catch`, after a read that the user may lack the right to make: turns a 403 into `FORBIDDEN`, and throws any
+ * other error again.
+ */
 export function asForbidden(error: unknown): typeof FORBIDDEN {
   if (asClusterError(error).answer?.statusCode === 403) return FORBIDDEN;
   throw error;

@@ -1,4 +1,4 @@
-// How far a workload has rolled out, and what a wait is still waiting for.
+// How far a workload has rolled out, and what a readiness wait is still waiting for.
 import { hasCondition } from "./objects";
 import type { Workload } from "./types";
 
@@ -15,14 +15,14 @@ export interface WorkloadHealth {
   done: boolean;
   /** How far it is, such as `1/2 updated, 1 ready`. */
   progress: string;
-  /** Why it cannot get further, where Kubernetes says. */
+  /** Why the rollout cannot go on, if Kubernetes gives a reason. */
   stuck?: string;
   generation?: number;
-  /** How many pods it is to have. */
+  /** How many pods the workload should have. */
   replicas?: number;
-  /** Whether its current template did roll out once, however its pods are now. */
+  /** Whether the current template finished rolling out at some time, even if the pods have failed since. */
   rolledOut?: boolean;
-  /** Whether Kubernetes has yet to look at its last change, so that its counts are those from before. */
+  /** Whether Kubernetes has not yet seen the workload's last change, so that the counts of pods are out of date. */
   unobserved?: boolean;
   /** Whether the API server refuses its pods. */
   refused?: boolean;
@@ -40,7 +40,8 @@ export function healthOf(kind: WorkloadHealth["kind"], { metadata, spec = {}, st
     const done = hasCondition(status, "Complete");
     return { kind, name, generateName, uid, done, progress: done ? "succeeded" : "not finished" };
   }
-  // It looks available for as long as its pods drain, and its successor cannot be created until then.
+  // A workload that is being deleted looks available while its pods drain, and its replacement cannot be created until
+  // then.
   if (metadata.deletionTimestamp) return { kind, name, generation, done: false, progress: "being deleted" };
   const { observedGeneration = 0, replicas = 0, updatedReplicas = 0, availableReplicas = 0 } = status;
   const wanted = spec.replicas ?? 1;
@@ -61,29 +62,36 @@ export function healthOf(kind: WorkloadHealth["kind"], { metadata, spec = {}, st
     : health;
 }
 
-/** Something that an update waits for. The fields that it takes from a workload mean the same here. */
+/** Something that a readiness wait is waiting for. The fields that come from `WorkloadHealth` mean the same here. */
 export interface Pending extends Pick<WorkloadHealth, "refused" | "starting" | "restarts" | "crashing"> {
-  /** Undefined where it is no workload. */
+  /** Undefined if the awaited thing is not a workload. */
   kind?: WorkloadHealth["kind"];
   /** What is awaited, such as `Deployment activator`. */
   what: string;
   detail: string;
-  /** Whether a reason is known why it cannot get further. */
+  /** Whether we know a reason why it cannot become ready. `detail` then has that reason. */
   stuck: boolean;
-  /** Whether its latest change has never rolled out. False for one that did, and became unhealthy later. */
+  /**
+   * Whether its latest change has never rolled out. False if the change did roll out, and the pods became unhealthy
+   * later.
+   */
   neverRolledOut: boolean;
-  /** How long it must stay refused to count as hopeless, where the usual time is too short to tell. */
+  /** How long a refusal must last before the wait gives up, where the usual time is too short to be sure. */
   patienceMs?: number;
-  /** What to do once it has failed, where mending the cause and a rerun would not help. */
+  /** What the user should do after the wait has failed, where correcting the cause and running again would not help. */
   advice?: string;
 }
 
 /** How a webhook, an admission policy and the API server's own validation and admission word a refusal. */
 const REFUSALS = /denied (the )?request|is invalid|is forbidden/;
 
-/** A quota frees up as old pods go, a namespace finishes terminating, and a finished Job expires. */
+/**
+ * Refusals that end by themselves: a quota frees up as old pods go, a namespace finishes terminating, and a finished
+ * Job expires.
+ */
 const PASSING = /exceeded quota|being terminated|Job\.batch .* is invalid/;
 
+/** Whether a message says that the API server refuses an object, and will go on refusing it. */
 export function isRefusal(message = ""): boolean {
   return REFUSALS.test(message) && !PASSING.test(message);
 }

@@ -44,7 +44,8 @@ export function send(
   const given = Object.entries({ ...headers, "user-agent": "knative-stack" }).filter(
     ([, value]) => value !== undefined,
   );
-  // Through a proxy, Node is not told of a host that is an IP address, and would hold the certificate to the proxy's name.
+  // We check the certificate's name ourselves. Through a proxy, Node is not told the host if that is an IP address, and
+  // would compare the certificate with the proxy's name.
   const host = tls?.servername || url.hostname.replace(/^\[|\]$/g, "");
   const options: RequestOptions = {
     ...tls,
@@ -61,13 +62,15 @@ export function send(
       (answer ?? sent).destroy(error);
     };
     const timeOut = (): void => fail(new Error("no answer in time"));
-    const [connecting, whole] = [CONNECT_TIMEOUT_MS, timeoutMs].map((ms) => setTimeout(timeOut, ms).unref());
+    const connecting = setTimeout(timeOut, CONNECT_TIMEOUT_MS).unref();
+    const whole = setTimeout(timeOut, timeoutMs).unref();
     if (silenceMs) sent.setTimeout(silenceMs, timeOut);
     sent
       .on("error", reject)
       .on("finish", () => clearTimeout(connecting))
       .on("close", () => [connecting, whole].forEach(clearTimeout))
-      // The library would hand on a proxy's refusal as the server's own answer, and a 404 would then mean absent.
+      // The proxy library would report a proxy's refusal as the server's own answer, and we would take a 404 for
+      // "absent".
       .on("proxyConnect", ({ statusCode }) => statusCode === 200 || fail(new Error(`the proxy answered ${statusCode}`)))
       .on("response", (response) => resolve((answer = response)))
       .end(body);
@@ -83,7 +86,10 @@ export async function exchange(
   return { statusCode: Number(response.statusCode), headers: response.headers, text: await text(response) };
 }
 
-/** How long a server asks us to wait, in seconds or until a date. It is 0 where the server does not say. */
+/**
+ * How long the header `Retry-After` asks us to wait, which it may say in seconds or as a date. It is 0 without the
+ * header.
+ */
 export function retryAfterMsOf(headers: IncomingHttpHeaders): number {
   const asked = String(headers["retry-after"]);
   return 1000 * Number(asked) || Date.parse(asked) - Date.now() || 0;

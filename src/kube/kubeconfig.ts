@@ -9,7 +9,10 @@ import { ClusterError } from "./errors";
 export interface ClusterChoice {
   /** A path or the text of a kubeconfig, as the provider takes it. */
   kubeconfig?: string;
-  /** A path, as kubectl takes it. With neither of the two, the ambient files are used. */
+  /**
+   * A path, as kubectl takes it. Without this and `kubeconfig`, the files in `KUBECONFIG` are used, or
+   * `~/.kube/config`.
+   */
   file?: string;
   context?: string;
   cluster?: string;
@@ -55,14 +58,17 @@ function contextName({ context }: ClusterChoice, sources: Source[]): unknown {
   return context || sources.map(({ config }) => config["current-context"]).find(Boolean);
 }
 
-/** The namespace that the provider puts an object into, where neither of the two names one. */
+/**
+ * The namespace of the kubeconfig's context. The provider uses it if neither the object nor the provider names a
+ * namespace.
+ */
 export function contextNamespace(choice: ClusterChoice): string | undefined {
   const sources = sourcesOf(choice);
   const namespace = findEntry(sources, "context", contextName(choice, sources))?.fields.namespace;
   return namespace ? String(namespace) : undefined;
 }
 
-/** Where several files name one thing, the first wins. */
+/** If several files have an entry of this name, the first file wins. */
 function findEntry(sources: Source[], kind: string, name: unknown): Entry | undefined {
   return sources.flatMap(({ config, ...origin }) =>
     entriesOf(config[`${kind}s`])
@@ -71,7 +77,10 @@ function findEntry(sources: Source[], kind: string, name: unknown): Entry | unde
   )[0];
 }
 
-/** A user as its file has it now. For a kubeconfig that was given as text, that is its namesake in the ambient files. */
+/**
+ * Reads a user's entry from its file again. For a kubeconfig that was given as text, it is the user of the same name in
+ * the files of `KUBECONFIG`, or in `~/.kube/config`.
+ */
 export function storedUser({ name, file }: Entry): Entry | undefined {
   const files = file ? [file] : ambientPaths().filter((path) => existsSync(path));
   return findEntry(files.map(fromFile), "user", name);
@@ -84,9 +93,12 @@ export function serverUrl({ cluster }: ClusterAccess): URL {
   return new URL(server);
 }
 
-/** A value that a kubeconfig gives either inline, in base64, or as a file. */
+/**
+ * A certificate, key or token that a kubeconfig gives in base64 as `<name>-data`, or as the path of a file in `<name>`.
+ */
 export function material({ fields, folder }: Entry, name: string): Buffer | undefined {
-  const [inline, path] = [fields[`${name}-data`], fields[name]];
+  const inline = fields[`${name}-data`];
+  const path = fields[name];
   if (inline) return Buffer.from(String(inline), "base64");
   return path ? readFileSync(resolve(folder, String(path))) : undefined;
 }

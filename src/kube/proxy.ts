@@ -1,5 +1,6 @@
-// Which proxy the environment names for a URL, by the rules of Go's `httpproxy`, as kubectl and the provider follow
-// them. The Node libraries for this follow curl, where `corp.test` does not cover `api.corp.test` and no network counts.
+// Which proxy the environment names for a URL, by the rules of Go's `httpproxy`, which kubectl and the provider follow.
+// Node's libraries for this follow curl instead: in their `NO_PROXY`, `corp.test` does not cover `api.corp.test`, and a
+// network such as `10.0.0.0/8` covers nothing.
 import { BlockList, isIP } from "node:net";
 
 function variable(name: string): string {
@@ -11,7 +12,9 @@ export function clusterProxy(url: URL): string {
   return /^(localhost|127\.[\d.]+|\[::1\])$/.test(url.hostname) ? "" : proxyOf(url, variable(variableFor(url)));
 }
 
-/** A download also takes the HTTP proxy that npm or `ALL_PROXY` names. */
+/**
+ * The proxy for a download. Without `HTTPS_PROXY` or `HTTP_PROXY`, it is the HTTP proxy that npm or `ALL_PROXY` names.
+ */
 export function downloadProxy(url: URL): string {
   const names = [`NPM_CONFIG_${variableFor(url)}`, "NPM_CONFIG_PROXY", "ALL_PROXY"];
   const others = names.map(variable).filter((proxy) => proxy && !proxy.startsWith("socks"));
@@ -43,7 +46,8 @@ function covers(entry: string, url: URL): boolean {
 }
 
 function isInNetwork(host: string, network: string, bits: string | undefined): boolean {
-  const [family, most] = isIP(network) === 6 ? (["ipv6", 128] as const) : (["ipv4", 32] as const);
+  const family = isIP(network) === 6 ? "ipv6" : "ipv4";
+  const most = family === "ipv6" ? 128 : 32;
   const prefix = Number(bits ?? most);
   if (isIP(host) !== isIP(network) || !/^\d+$/.test(bits ?? "0") || prefix > most) return false;
   const list = new BlockList();

@@ -36,7 +36,7 @@ export function checked<Value>(
   return { ...base, takes, read };
 }
 
-/** For a key whose wrong values do not stop Knative. An empty one is then as good as none. */
+/** For a key whose wrong values do not stop Knative: they have `effect` instead. An empty value counts as not set. */
 export function tolerated(base: Kind, effect: Effect, reason?: string): Kind {
   const read = (text: string, reading: Reading): unknown => {
     const value = base.read(text, reading);
@@ -68,7 +68,7 @@ export function trimmed<Value>(base: Kind<Value>): Kind<Value> {
   return { ...base, read: (text, reading) => base.read(text.trim(), reading) };
 }
 
-/** The comparisons are those of Knative, which NaN passes. */
+/** Adds bounds to a kind of number. NaN passes them, as it passes Knative's own comparisons. */
 function bounded<Bound>(base: Kind<number>, bounds: Bounds<Bound>, amount: (bound: Bound) => unknown): Kind<number> {
   const { min, above, max } = bounds;
   const [low, floor, high] = [min, above, max].map((bound) => (bound === undefined ? NaN : Number(amount(bound))));

@@ -73,7 +73,10 @@ export function selectorFlaw({ matchLabels, matchExpressions = [] }: LabelSelect
   return labelsFlaw(matchLabels) ?? flaws.find(Boolean);
 }
 
-/** Knative reads only the shape at first, and fails each time that it then selects. */
+/**
+ * Knative checks only the selector's shape when it loads the config. A wrong selector then fails each time that it is
+ * used.
+ */
 export const labelSelector: Kind = yaml<LabelSelector | undefined>(
   "a label selector, or {} for all",
   SELECTOR_SHAPE,

@@ -1,6 +1,9 @@
 // The form of the tables that say how Knative reads its ConfigMaps.
 
-/** What comes of a value: Knative fails on it, takes no notice of it, or takes it and then fails on some objects. */
+/**
+ * What a wrong value does. `refused`: Knative fails on it. `ignored`: Knative takes no notice of it. `risky`: Knative
+ * accepts it, and some of the user's objects then fail.
+ */
 export type Effect = "refused" | "ignored" | "risky";
 
 /** What is wrong with a value. Without a reason and a fix, the message says what its key takes. */
@@ -29,13 +32,17 @@ export interface Reading {
   minor: number;
 }
 
+/** The type of a config value, such as a duration or a label selector, with the way in which Knative parses it. */
 export interface Kind<Value = unknown> {
-  /** What it takes, as a phrase that can follow "Use". */
+  /** The values that are valid, as a phrase that can follow "Use". */
   takes: string;
   read(text: string, reading: Reading): Value | Flaw;
   /** The text for a boolean, a list or an object, where its usual spelling is not what Knative reads. */
   spell?(value: unknown): string | undefined;
-  /** The part of `read` that Knative also applies to a value under an older name that the newer name replaces. */
+  /**
+   * Checks the syntax alone, and gives undefined if it is wrong. Knative does this even for a value under a key's
+   * legacy name that the value under the current name overrides.
+   */
   parse?(text: string): unknown;
 }
 
@@ -59,9 +66,9 @@ export interface Key {
   arg?: string;
 }
 
-/** What must hold between the values in force, be they set or the defaults. */
+/** A condition between the values of several keys, whether the user set them or they are the defaults. */
 export interface Rule {
-  /** The first of them that is set gets the blame. */
+  /** The problem is reported on the first of these keys that the user has set. */
   keys: string[];
   says: string;
   holds: (...values: never[]) => boolean;
@@ -87,7 +94,9 @@ export function key(kind: Kind, fallback: string | undefined, about: string, mor
 /** The default of a key that has none. */
 export const UNSET = undefined;
 
-/** The row for a name as a user wrote it, and the row's own name. */
+/**
+ * The row of a key, with the key's current name. `name` may be a legacy name, or match one of the section's patterns.
+ */
 export function findKey(section: Section | undefined, name: string): [name: string, key: Key] | undefined {
   const { keys = {}, patterns = [] } = section ?? {};
   if (Object.hasOwn(keys, name)) return [name, keys[name] as Key];

@@ -48,8 +48,9 @@ interface Walk {
 }
 
 /**
- * A value in YAML. It is read with the fields under their own spelling, and with null as undefined. `find` may look at it
- * further, and what it finds counts for more than a field that Knative ignores.
+ * The kind of a value that holds YAML. In the result, each field has the spelling that `shape` gives it, and null is
+ * undefined. `find` may check the result further, and its flaw is reported in preference to a field that Knative
+ * ignores.
  */
 export function yaml<Value>(takes: string, shape: Shape, find?: (value: Value) => Flaw | undefined): Kind<Value> {
   return {
@@ -70,8 +71,8 @@ export function yaml<Value>(takes: string, shape: Shape, find?: (value: Value) =
 }
 
 function readOnce(given: unknown, shape: Shape, path: string, walk: Walk): unknown {
-  const earlier = walk.done.get(given);
-  if (earlier?.shape === shape) return earlier.value;
+  const previous = walk.done.get(given);
+  if (previous?.shape === shape) return previous.value;
   const value = read(given, shape, path, walk);
   if (typeof given === "object") walk.done.set(given, { shape, value });
   return value;

@@ -1,7 +1,7 @@
 // The fields that the Operator's spec lacks, which a preview shows as one patch for each object, or as a manifest.
 import { type Data, jsonObject } from "../../core/data";
 import type { Difference } from "../../stack/model/differences";
-import { MANIFEST_KEY, manifestHolder, manifestPath } from "../../stack/model/manifests";
+import { MANIFEST_KEY, manifestObjectName, manifestPath } from "../../stack/model/manifests";
 import { type Child, nameOf, type StackChanges } from "./children";
 import { at } from "./preview";
 import { differencesOf, inWorkload, type Setting } from "./settings";
@@ -33,7 +33,7 @@ export function maxReplicasDifferences({ children }: StackChanges, resource: Chi
 }
 
 function isAutoscalers(configMap: string, named: string): boolean {
-  const id = configMap.replace(manifestHolder(""), "");
+  const id = configMap.replace(manifestObjectName(""), "");
   return id.startsWith("autoscalers-") && named.includes(manifestPath(id));
 }
 

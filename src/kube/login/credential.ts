@@ -5,9 +5,9 @@ export interface ClientCertificate {
 
 /** What one way of logging in gives. */
 export interface Credential {
-  /** The value of the header of that name. */
+  /** The value of the header `Authorization`. */
   authorization?: string;
   certificate?: ClientCertificate;
-  /** In milliseconds since 1970. Without it, the credential is used until the server turns it away. */
+  /** In milliseconds since 1970. Without it, the credential is used until the server rejects it. */
   expiresAt?: number;
 }

@@ -41,7 +41,7 @@ export async function logIn(access: ClusterAccess): Promise<Login> {
   }
 }
 
-/** A credential that stands in the kubeconfig wins, and no plugin is then run. */
+/** A credential that is written in the kubeconfig wins over a plugin, which is then not run. */
 async function credentialOf({ cluster, user }: ClusterAccess, hasCertificate: boolean): Promise<Credential> {
   const { token, tokenFile, username, password = "", exec, "auth-provider": authProvider } = user.fields;
   if (username && (token || tokenFile)) throw new Error("the user has both a password and a token: keep one");
@@ -53,7 +53,7 @@ async function credentialOf({ cluster, user }: ClusterAccess, hasCertificate: bo
   return exec && !hasCertificate ? execCredential(cluster, user) : {};
 }
 
-/** The file wins over `token`, which serves only while the file has none to give. */
+/** `tokenFile` wins over `token`, which is used only while the file is empty or cannot be read. */
 function tokenFromFile(user: Entry): string {
   try {
     const token = material(user, "tokenFile")?.toString().trim();
@@ -67,7 +67,8 @@ function tokenFromFile(user: Entry): string {
 
 function impersonation({ as, "as-uid": uid, "as-groups": groups, "as-user-extra": extra }: Data): Login["headers"] {
   if (!as) return {};
-  // The API server takes the escapes out again. Of what `encodeURIComponent` leaves, a header's name cannot hold these two.
+  // The API server decodes these escapes. `encodeURIComponent` leaves parentheses alone, but a header's name cannot
+  // have them.
   const escaped = (key: string): string => encodeURIComponent(key).replaceAll("(", "%28").replaceAll(")", "%29");
   const extras = Object.entries(extra ?? {}).map(([key, values]) => [`impersonate-extra-${escaped(key)}`, values]);
   return {

@@ -17,7 +17,10 @@ export function trusting(ca: Buffer | undefined, own: ClientCertificate = {}): C
   };
 }
 
-/** Those that Go finds, and Node's own, which stand in where Go would ask macOS or Windows. */
+/**
+ * The authorities that Go finds in files, and those built into Node. Node's make up for the system's on macOS and
+ * Windows, where Go asks the operating system.
+ */
 function machineAuthorities(): string[] {
   const { SSL_CERT_FILE, SSL_CERT_DIR, NODE_EXTRA_CA_CERTS } = process.env;
   const folders = (SSL_CERT_DIR ? SSL_CERT_DIR.split(delimiter) : SYSTEM_FOLDERS).filter((path) => existsSync(path));

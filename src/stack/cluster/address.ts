@@ -10,7 +10,6 @@ export interface Address {
   exists: boolean;
 }
 
-/** Gateway API's Gateway. */
 type Gateway = KubeObject<unknown, { addresses?: { type?: string; value: string }[] }>;
 
 type Endpoint = Pick<Address, "ip" | "hostname">;

@@ -4,7 +4,7 @@ import { MANAGED } from "../../engine/register";
 import {
   isOwnManifest,
   MANIFEST_KEY,
-  manifestHolder,
+  manifestObjectName,
   manifestIdsIn,
   manifestPath,
   type Mount,
@@ -37,7 +37,7 @@ export function mountedManifests(update: StackUpdate): Mount[] {
 export function registerManifests(update: StackUpdate, namespace: Namespace): pulumi.Resource[] {
   return manifestsOf(update).map(({ id, text, holdsSecret }) => {
     const annotations = { ...MANAGED, ...update.ownerAnnotations };
-    const metadata = { name: manifestHolder(id), namespace: namespace.name, annotations };
+    const metadata = { name: manifestObjectName(id), namespace: namespace.name, annotations };
     const object = holdsSecret
       ? { apiVersion: "v1", kind: "Secret", metadata, stringData: { [MANIFEST_KEY]: pulumi.secret(text) } }
       : { apiVersion: "v1", kind: "ConfigMap", metadata, data: { [MANIFEST_KEY]: text } };

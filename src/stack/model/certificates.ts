@@ -1,5 +1,5 @@
 // Which certificates a spec makes Knative ask cert-manager for, and from which issuers.
-import { type Part, PARTS } from "../../catalog/types";
+import type { Part } from "../../catalog/types";
 import { isData } from "../../core/data";
 import { hasUnknown, isUnknown, UNKNOWN } from "../../core/unknown";
 import { toYaml } from "../args/values";
@@ -7,13 +7,16 @@ import { canonicalConfig, configYaml, networkFlags, type Spec } from "./spec";
 
 export const CERT_MANAGER_API = "cert-manager.io/v1";
 
-/** The ClusterIssuer that each part uses unless told otherwise. No release of Knative ships either. */
+/** The ClusterIssuer that Serving or Eventing uses by default. No release of Knative ships either issuer. */
 export const DEFAULT_ISSUERS: Record<Part, string> = {
   serving: "knative-selfsigned-issuer",
   eventing: "knative-eventing-ca-issuer",
 };
 
-/** Serving's kinds of TLS by their arg: the network keys that turn each on, legacy ones too, and the key of its issuer. */
+/**
+ * Serving's three kinds of TLS, by the name of their arg. `flags` are the keys of config-network that turn the kind on,
+ * legacy keys included, and `issuerKey` is the key of config-certmanager that names its issuer.
+ */
 const SERVING_TLS = {
   external: { flags: ["external-domain-tls", "auto-tls", "autoTLS"], issuerKey: "issuerRef" },
   clusterLocal: { flags: ["cluster-local-domain-tls"], issuerKey: "clusterLocalIssuerRef" },
@@ -33,7 +36,7 @@ export type Purpose = keyof typeof SERVING_TLS | "transportEncryption";
 
 export interface CertificateUse {
   purpose: Purpose;
-  /** Undefined where it is no ClusterIssuer of cert-manager's own, or is not known yet. */
+  /** Undefined if the issuer is not one of cert-manager's own ClusterIssuers, or is not known yet. */
   issuer: string | undefined;
 }
 
@@ -56,7 +59,7 @@ function transportEncryption(spec: Spec): string | undefined {
   return mode === "permissive" || mode === "strict" ? mode : undefined;
 }
 
-/** Whether a part's own pods serve TLS, with certificates that the Operator asks for. */
+/** Whether the pods of Serving or Eventing themselves serve TLS, with certificates that the Operator asks for. */
 export function servesTls(part: Part, spec: Spec): boolean {
   return part === "serving" ? hasInternalTls(spec) : transportEncryption(spec) !== undefined;
 }
@@ -74,9 +77,10 @@ export function certificateUses(part: Part, spec: Spec): CertificateUse[] {
     }));
 }
 
-/** The use of cluster-local TLS, where the Eventing beside it must trust its certificates. */
+/** Serving's use of cluster-local TLS, if the stack also has an Eventing, which must then trust those certificates. */
 export function useToTrust(parts: { part: Part; spec: Spec }[]): CertificateUse | undefined {
-  const [serving, eventing] = PARTS.map((part) => parts.find((each) => each.part === part));
+  const serving = parts.find(({ part }) => part === "serving");
+  const eventing = parts.find(({ part }) => part === "eventing");
   const use =
     serving && eventing && certificateUses("serving", serving.spec).find(({ purpose }) => purpose === "clusterLocal");
   return use && hasUnknown(canonicalConfig(serving.spec.config).certmanager)
@@ -84,7 +88,10 @@ export function useToTrust(parts: { part: Part; spec: Spec }[]): CertificateUse 
     : use;
 }
 
-/** Serving reads the reference over its default one, so a field that is left out keeps that value. */
+/**
+ * The ClusterIssuer that an issuer reference names. Serving merges the reference into its default reference, so a field
+ * that is left out has the default's value.
+ */
 function clusterIssuerIn(text: string | undefined): string | undefined {
   if (isUnknown(text)) return undefined;
   const reference = configYaml(text);
@@ -93,8 +100,8 @@ function clusterIssuerIn(text: string | undefined): string | undefined {
 }
 
 /**
- * Turning TLS on in one write would make traffic depend on certificates that are not issued yet. This gives the
- * config for a write before it, which has them issued and leaves traffic as it is.
+ * Turning TLS on in one write would make traffic depend on certificates that are not issued yet. This gives the config
+ * for a step before that write, which gets the certificates issued and leaves traffic as it is.
  */
 export function untilCertified(part: Part, from: Spec, to: Spec): Spec | undefined {
   if (servesTls(part, from) || !servesTls(part, to)) return undefined;

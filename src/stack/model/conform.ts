@@ -12,7 +12,8 @@ import {
 
 export const conform = conformer({
   ifUnknown: () => ({ cause: "this Operator's CRD has no such field" }),
-  // An entry's name is required even where an older CRD forgets that. No `enabled` is, as we write each ourselves.
+  // A list entry's name is required even where an older CRD does not say so. `enabled` is never required, as we write
+  // it ourselves.
   requiredAt({ fields, required }, path) {
     if (path.endsWith(".source")) return [];
     const naming = ["name", "container", "URL"].filter((key) => path.endsWith("]") && Object.hasOwn(fields, key));

@@ -1,3 +1,4 @@
+// Compares two specs of a KnativeServing or KnativeEventing, and shows the differences without their credentials.
 import { mayBeCredential } from "../../core/credentials";
 import { type Data, isData, sameData } from "../../core/data";
 import { entryName } from "../../core/merge";
@@ -26,7 +27,8 @@ export function specDifferences(from: Spec, to: Spec): Difference[] {
 
 function differences(from: unknown, to: unknown, path: string): Difference[] {
   if (isUnknown(to) || (Array.isArray(to) && to.some(isUnknown))) return [];
-  const [before, after] = [byKey(from), byKey(to)];
+  const before = byKey(from);
+  const after = byKey(to);
   if (before && after && (from !== undefined || to !== undefined)) {
     const keys = new Set([...before.keys(), ...after.keys()]);
     return [...keys].flatMap((key) => differences(before.get(key), after.get(key), pathTo(path, key)));
@@ -39,7 +41,7 @@ function differences(from: unknown, to: unknown, path: string): Difference[] {
   return [{ path, from, to }];
 }
 
-/** An object's fields or a list's named entries; undefined for what is compared whole. */
+/** An object's fields, or a list's entries by their names. Undefined for a value that is compared as a whole. */
 function byKey(value: unknown): Map<string, unknown> | undefined {
   if (value === undefined) return new Map();
   if (isData(value)) return new Map(Object.entries(value));
@@ -47,7 +49,10 @@ function byKey(value: unknown): Map<string, unknown> | undefined {
   return new Map(value.map(namedEntry));
 }
 
-/** An entry's settings under its name. One that is only a name, such as a pull Secret or a URL, is a setting itself. */
+/**
+ * A list entry's name and its other fields. For an entry that has only a name, such as a pull Secret, the name is the
+ * value too.
+ */
 function namedEntry(entry: Data): [string, unknown] {
   const { name, container, URL, ...settings } = entry;
   const key = String(entryName(entry));
@@ -55,7 +60,7 @@ function namedEntry(entry: Data): [string, unknown] {
   return [key.replace(/\/\/[^/]*@/, "//").replace(/\?.*/, ""), Object.keys(settings).length > 0 ? settings : key];
 }
 
-/** Where a spec holds a value that is not known. An unknown key ends the path before it. */
+/** The paths at which a spec has an unknown value. Where a key is unknown, the path ends before that key. */
 export function unknownPaths(spec: Spec): string[] {
   const paths = specDifferences(spec, {})
     .filter(({ path, from }) => hasUnknown([path, from]))
@@ -64,7 +69,8 @@ export function unknownPaths(spec: Spec): string[] {
 }
 
 function shownValue(path: string, value: unknown): string {
-  return value === undefined ? "(unset)" : mayBeCredential(path, value) ? "(hidden)" : quote(value);
+  if (value === undefined) return "(unset)";
+  return mayBeCredential(path, value) ? "(hidden)" : quote(value);
 }
 
 export function describeDifferences(differences: Difference[]): string {

@@ -59,29 +59,32 @@ export interface ClusterFacts {
   operators: LiveOperator[];
   /** In every namespace. */
   resources: LiveResource[];
-  /** The workloads of each part's first custom resource. */
+  /** The workloads of the first KnativeServing and of the first KnativeEventing. */
   workloads: Record<Part, WorkloadHealth[]>;
   /** Knative's controllers that no custom resource owns. */
   unmanaged: { part: Part; namespace: string; version?: string }[];
-  /** Those that exist of the namespaces that the plan needs or that hold an install. */
+  /** The namespaces that the plan creates or depends on, as far as they exist. */
   namespaces: LiveObject[];
-  /** Those that exist of the Operator's objects. */
+  /** The Operator's objects, as far as they exist. */
   operatorObjects: LiveObject[];
-  /** Those that exist of Knative's aggregated roles. A ghost is one that Kubernetes wrote again, empty, as it was deleted. */
+  /**
+   * Knative's aggregated ClusterRoles, as far as they exist. `ghost` marks a role that Kubernetes wrote again, empty,
+   * while the role was being deleted.
+   */
   roles: (LiveObject & { uid: string; ghost: boolean })[];
   /** The Operator's CRDs that still store v1alpha1. */
   alphaCrds: string[];
-  /** Those that exist of the single objects that the plan needs, such as a PriorityClass. */
+  /** The other objects that the plan depends on, such as a PriorityClass, as far as they exist. */
   needed: LiveObject[];
-  /** Read only for what the plan turns off or interrupts. */
+  /** Users' Knative objects. They are read only if the plan turns off or interrupts something that serves them. */
   dependents: Dependent[];
-  /** Those that exist of the ClusterIssuers that the plan uses. */
+  /** The ClusterIssuers that the plan uses, as far as they exist. */
   issuers: LiveIssuer[];
   /** Where cert-manager keeps the Secrets of ClusterIssuers. Read only where the plan uses one. */
   certManagerNamespace?: string;
 }
 
-/** The Jobs that the Operator made for one version: it appends the part and the version to their names. */
+/** The Jobs that the Operator made for one version. It ends their names in, for example, `-serving-1.20.0`. */
 export function jobsOf(workloads: WorkloadHealth[], part: Part, version: string | undefined): WorkloadHealth[] {
   return workloads.filter(({ kind, name }) => kind === "Job" && name.endsWith(`-${part}-${version}`));
 }

@@ -14,7 +14,10 @@ export type FileContent = { text: string } | { error: string };
 
 /** A file in the Operator's pod. */
 export interface MountedManifest {
-  /** A changed file has a new id and so a new path. The Operator then sees a change, and can prune the old one. */
+  /**
+   * A changed file gets a new id, and so a new path. The Operator then sees a change, and can prune the old file's
+   * objects.
+   */
   id: string;
   text: string;
   holdsSecret?: boolean;
@@ -42,7 +45,7 @@ export interface DataPlaneFile {
   release: string;
   /** The Deployment by which a whole file is known. */
   deployment: string;
-  /** The arg that says where it comes from, and that arg's value. */
+  /** The arg that says where the file is downloaded from. `baseUrl` is that arg's value. */
   arg: string;
   baseUrl: string | undefined;
   origin: DataPlaneOrigin;
@@ -64,7 +67,7 @@ export function contentId(text: string): string {
   return createHash("sha256").update(text).digest("hex").slice(0, 12);
 }
 
-/** It is part of a volume's name, which can have no dot. */
+/** The id of a data plane's file. It becomes part of a volume's name, which cannot have a dot. */
 export function dataPlaneId(addon: string, release: string): string {
   return `${addon}-${release.replaceAll(".", "-")}`;
 }
@@ -74,7 +77,7 @@ export function isUrl(entry: string): boolean {
 }
 
 /** The name of the ConfigMap or the Secret that holds a file. */
-export function manifestHolder(id: string): string {
+export function manifestObjectName(id: string): string {
   return `knative-stack-manifest-${id}`;
 }
 
@@ -86,14 +89,17 @@ export function manifestPath(id: string): string {
   return `${manifestFolder(id)}/${MANIFEST_KEY}`;
 }
 
-/** The local manifests that paths from a custom resource refer to. */
+/** The ids of the mounted files among the manifest paths of a KnativeServing or KnativeEventing. */
 export function manifestIdsIn(paths: string[]): string[] {
   return [...paths.join(",").matchAll(new RegExp(`(?:^|,)${MOUNT_ROOT}/([\\w-]+)/`, "g"))].map((match) =>
     String(match[1]),
   );
 }
 
-/** Whether a path is that of a file that stands for an arg. The id of a user's own file is a bare hash. */
+/**
+ * Whether a path is that of a file which we mount because of an arg, such as a data plane's. The id of such a file has
+ * a dash, and the id of a user's file is a bare hash.
+ */
 export function isOwnManifest(path: string): boolean {
   return manifestIdsIn([path]).some((id) => id.includes("-"));
 }

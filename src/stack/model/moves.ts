@@ -1,15 +1,21 @@
 import { pathTo } from "../../core/text";
 import type { Target } from "./target";
 
-/** For `import`: a piece of a raw spec, and the typed args that may stand for it. Rendering both tells whether they do. */
+/**
+ * For the `import` command: a proposal to replace a piece of a raw spec with typed args. `import` renders both forms to
+ * find out whether they mean the same.
+ */
 export interface Move {
-  /** The paths that it takes out of `spec`. */
+  /** The paths to remove from `spec`. */
   from: string[];
-  /** The args that it sets, each by its keys. */
+  /** The args to set, each with its path. */
   to: [keys: string[], value: unknown][];
 }
 
-/** Builds the moves of one part, from keys under its `spec` to keys under the part. An absent value gives no move. */
+/**
+ * Gives a function that builds a move for Serving or Eventing. For Serving, its `from` are paths under `serving.spec`
+ * and its `to` is a path under `serving`. An absent value gives no move.
+ */
 export function moverFor({ part }: Target): (from: string[][], to: string[], value: unknown) => Move[] {
   return (from, to, value) => {
     const paths = from.map((keys) => pathTo(part, "spec", ...keys));
@@ -17,7 +23,7 @@ export function moverFor({ part }: Target): (from: string[][], to: string[], val
   };
 }
 
-/** One move, for several that keep the meaning only if all of them are made. */
+/** Joins several moves into one, where the meaning is kept only if all of them are made. */
 export function together(moves: Move[]): Move[] {
   return moves.length > 0 ? [{ from: moves.flatMap(({ from }) => from), to: moves.flatMap(({ to }) => to) }] : [];
 }

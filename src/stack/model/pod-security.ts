@@ -4,7 +4,7 @@ import type { Settings } from "../args/shape";
 
 export const ENFORCE_LABEL = "pod-security.kubernetes.io/enforce";
 
-/** What each container must have. Its pod may have `runAsNonRoot` and the seccomp profile in its place. */
+/** What each container must have. `runAsNonRoot` and the seccomp profile may be set on the pod instead. */
 export const RESTRICTED_CONTEXT = {
   allowPrivilegeEscalation: false,
   runAsNonRoot: true,

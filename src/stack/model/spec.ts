@@ -88,13 +88,18 @@ export function sectionName(configMap: string): string {
   return configMap.replace(/^config-/, "");
 }
 
-/** Config under the short names. Where both spellings are given, the Operator reads only the full one. */
+/**
+ * Config with `network` for `config-network`, and so on. If both spellings are given, the Operator reads only the long
+ * one.
+ */
 export function canonicalConfig(config: Config = {}): Config {
   const read = Object.entries(config).filter(([name]) => !(`config-${name}` in config));
   return Object.fromEntries(read.map(([name, keys]) => [sectionName(name), keys]));
 }
 
-/** One spelling for each meaning: short section names, and `deployments` folded into `workloads`. */
+/**
+ * The spec in a form that can be compared: with short section names, and with `deployments` merged into `workloads`.
+ */
 export function canonicalSpec({ deployments, workloads, config, ...rest }: Spec): Spec {
   return tidy({ ...rest, config: canonicalConfig(config), workloads: merge(deployments, workloads) });
 }
@@ -113,7 +118,7 @@ export function configList(text: string | undefined): Data[] {
   return entriesOf(configYaml(text));
 }
 
-/** Whether a network setting is `Enabled`, in any case, as Serving reads it. */
+/** Those of the `keys` of config-network that are on. Serving takes `enabled` and `true`, in any case. */
 export function networkFlags(spec: Spec, keys: readonly string[]): string[] {
   return knownEntries(canonicalConfig(spec.config).network)
     .filter(([key, value]) => keys.includes(key) && /^(enabled|true)$/i.test(value))

@@ -7,9 +7,9 @@ export interface StartSetting {
   /** The only workloads that read them at start. Without it, all that are built on knative.dev/pkg do. */
   readers?: string[];
   except?: string[];
-  /** The first minor in which they do. */
+  /** The first minor in which the keys are read only at start. */
   from?: number;
-  /** A part of the value that the readers do watch. */
+  /** A part of the value that the readers do reload while they run. */
   watched?: RegExp;
 }
 

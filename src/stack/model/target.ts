@@ -6,11 +6,11 @@ import { CONTAINER_FIELDS, type PartSettings, type Settings, type WorkloadSettin
 import { dataPlaneId, type LocalManifest } from "./manifests";
 import { type AddonName, type Spec, TITLES } from "./spec";
 
-/** All that a spec is rendered from: one part, at one version, with one set of add-ons. */
+/** All that a spec is rendered from: Serving or Eventing, at one version, with one set of add-ons. */
 export interface Target {
   part: Part;
   settings: Settings;
-  /** This part's own args. */
+  /** The args under `serving`, or under `eventing`. */
   own: PartSettings;
   /** The checked `spec` arg. */
   raw: Spec;
@@ -22,11 +22,11 @@ export interface Target {
   /** The add-ons that are on. */
   addons: AddonName[];
   localManifests: LocalManifest[];
-  /** By its id, what a data plane's file holds, once that has been loaded. */
+  /** What the data plane's file with this id holds, once the file has been loaded. */
   bundleIn?: (id: string) => Bundle | undefined;
   /** The spec on the cluster, where it has been read. */
   running?: Spec;
-  /** Whether the cluster has been read, and lacks this part. */
+  /** Whether the cluster has been read, and has no such KnativeServing or KnativeEventing yet. */
   isNew?: boolean;
 }
 
@@ -63,7 +63,10 @@ export type Listed = "workloads" | "services" | "disruptionBudgets" | "serviceAc
 
 const RAW_FIELDS: Partial<Record<Listed, string>> = { disruptionBudgets: "podDisruptionBudgets" };
 
-/** Where the user set something of a name: in the typed arg, or else in the raw spec. */
+/**
+ * The path at which the user configured the workload, Service or the like of this name: in the typed arg, or else in
+ * the raw spec.
+ */
 export function whereSet({ part, own }: Target, arg: Listed, name: string): string {
   const spellings = arg === "config" ? [`config-${name}`, name] : [name];
   const typed = spellings.find((spelling) => Object.hasOwn(own[arg] ?? {}, spelling));

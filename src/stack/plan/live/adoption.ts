@@ -19,15 +19,16 @@ import type { ClusterPlan } from "./cluster-plan";
 const AFTERWARDS = "Adopt it as it is, and make the change in the next update.";
 
 export function* checkAdoption(clusterPlan: ClusterPlan): Problems {
-  const { plan, claimed, schedules, provider } = clusterPlan;
+  const { plan, existingObjects, schedules, provider } = clusterPlan;
   if (!plan.settings.adopt) return;
-  const foreign = claimed.filter((object) => ownership(object, clusterPlan) === "foreign");
+  const foreign = existingObjects.filter((object) => ownership(object, clusterPlan) === "foreign");
   yield* checkAdopt(foreign.length, provider);
   if (foreign.length === 0) return;
   yield* checkOperator(clusterPlan);
   for (const { planned, live } of schedules) if (foreign.includes(live)) yield* checkResource(planned, live);
   const commands = foreign.flatMap(({ annotations }) => {
-    const [name, namespace] = ["name", "namespace"].map((key) => annotations[`meta.helm.sh/release-${key}`]);
+    const name = annotations["meta.helm.sh/release-name"];
+    const namespace = annotations["meta.helm.sh/release-namespace"];
     if (!name || !namespace) return [];
     return `kubectl delete secret -n ${shellWord(namespace)} -l ${shellWord(`owner=helm,name=${name}`)}`;
   });
@@ -69,8 +70,9 @@ function* checkResource({ part, version, addons, settings, spec }: PartPlan, liv
     yield changed(`${part}.version`, cause, installed);
   }
   const running = enabledAddons(part, live.spec);
-  const [liveClass, plannedClass] = [effectiveIngressClass(live.spec), effectiveIngressClass(spec)];
-  // No route works under a forgotten class, so setting it harms nothing.
+  const liveClass = effectiveIngressClass(live.spec);
+  const plannedClass = effectiveIngressClass(spec);
+  // No route works while the class is Serving's default and that ingress is off, so setting the class harms nothing.
   const newClass = liveClass !== plannedClass && !hasForgottenClass(liveClass, running) && !hasUnknown(plannedClass);
   if (part === "serving" && (newClass || !sameData(running, addons))) {
     const cause = `adopting would also change the ingress from ${listed(running) || "none"} (class ${liveClass}) to ${listed(addons) || "none"}`;

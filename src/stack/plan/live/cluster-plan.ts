@@ -13,9 +13,9 @@ export interface ClusterPlan extends Identity {
   /** The plan as it applies to what runs on the cluster. */
   plan: Plan;
   facts: ClusterFacts;
-  /** Those that exist of the objects that the plan writes to, without Secrets and small supporting objects. */
-  claimed: LiveObject[];
-  /** One for each part of the plan whose custom resource exists. */
+  /** The objects that the plan writes to, as far as they exist. Secrets and small supporting objects are left out. */
+  existingObjects: LiveObject[];
+  /** One for each planned KnativeServing or KnativeEventing that already exists. */
   schedules: Schedule[];
 }
 
@@ -28,8 +28,13 @@ export function clusterPlanOf(given: Plan, facts: ClusterFacts, identity: Identi
   const namespaces = facts.namespaces.filter((live) =>
     given.namespaces.some(({ name, create }) => create && name === live.name),
   );
-  const claimed = [...namespaces, ...facts.operatorObjects, ...facts.roles, ...schedules.map(({ live }) => live)];
-  return { ...identity, plan: { ...given, parts }, facts, claimed, schedules };
+  const existingObjects = [
+    ...namespaces,
+    ...facts.operatorObjects,
+    ...facts.roles,
+    ...schedules.map(({ live }) => live),
+  ];
+  return { ...identity, plan: { ...given, parts }, facts, existingObjects, schedules };
 }
 
 export function scheduleOf({ schedules }: Pick<ClusterPlan, "schedules">, part: Part): Schedule | undefined {

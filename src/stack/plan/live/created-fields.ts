@@ -1,5 +1,6 @@
-// From 4.29 on, the provider creates a custom resource under a field manager of its own. Only the resource's first
-// update takes those fields over, so until then a step cannot remove one by leaving it out. It overwrites it instead.
+// From version 4.29 on, the provider creates a custom resource under a field manager of its own. Only the resource's
+// first update moves those fields to our manager. Until then a step cannot remove such a field by leaving it out, so
+// the step overwrites the field with a value that has no effect.
 import { at, type Data, isData } from "../../../core/data";
 import { createdFields } from "../../../core/managed-fields";
 import { merge } from "../../../core/merge";
@@ -8,7 +9,10 @@ import type { LiveResource } from "../../model/facts";
 import { canonicalConfig, type Spec } from "../../model/spec";
 import { bundlesOf, type Target } from "../../model/target";
 
-/** Fills in each such field that a step leaves out: a list as empty, a switch as off, and an image as the shipped one. */
+/**
+ * Fills in each such field that a step leaves out: a list as empty, a boolean as false, and an image as the one that
+ * Knative ships.
+ */
 export function withCreatedFieldsUnset(spec: Spec, target: Target, live: LiveResource): Spec {
   const created = createdFields(live)?.["f:spec"];
   if (!isData(created)) return spec;

@@ -5,7 +5,10 @@ import { describeDifferences, specDifferences } from "../../model/differences";
 import type { LiveResource } from "../../model/facts";
 import type { PartPlan } from "../part";
 
-/** For a resource in which Pulumi saw no change. It compares the program with its state, and not with the cluster. */
+/**
+ * Finds edits on the cluster in a resource in which Pulumi saw no change. Pulumi compares the program with its state,
+ * and not with the cluster, so it does not notice them.
+ */
 export function checkDrift({ part, spec }: PartPlan, live: LiveResource): Problem[] {
   const edited = specDifferences(live.spec, spec).filter(({ to }) => to !== undefined);
   if (edited.length === 0) return [];
@@ -20,7 +23,8 @@ export function checkDrift({ part, spec }: PartPlan, live: LiveResource): Proble
 
 /**
  * Settings that stay on the custom resource because another field manager owns them. A setting that the program lacks
- * is always reported. One with another value is reported only after a write, as `checkDrift` has it otherwise.
+ * is always reported. A setting with another value is reported only after a write, as `checkDrift` reports it
+ * otherwise.
  */
 export function checkStaleSettings({ part, spec }: PartPlan, live: LiveResource, written: boolean): Problem[] {
   const stale = specDifferences(live.spec, spec).filter(

@@ -27,7 +27,8 @@ export function checkGaps({ plan, facts }: ClusterPlan): Problem[] {
 
 /** An ingress serves only the routes of its class, so the old address answers no more once the class has changed. */
 function addressGap({ spec }: PartPlan, { spec: running }: LiveResource): Problem[] {
-  const [from, to] = [effectiveIngressClass(running), effectiveIngressClass(spec)];
+  const from = effectiveIngressClass(running);
+  const to = effectiveIngressClass(spec);
   if (hasUnknownNetwork(spec) || hasUnknown(to) || hasForgottenClass(from, enabledAddons("serving", running)))
     return [];
   const waive =
@@ -44,9 +45,8 @@ function addressGap({ spec }: PartPlan, { spec: running }: LiveResource): Proble
     ];
     return refuse("serving.ingress", "the routes leave the address of the present ingress", fix.join("\n"));
   }
-  const [[type, ip] = [], [newType, newIp] = []] = [running, spec].map((each) =>
-    servingIngress(each)?.exposure?.(each),
-  );
+  const [type, ip] = servingIngress(running)?.exposure?.(running) ?? [];
+  const [newType, newIp] = servingIngress(spec)?.exposure?.(spec) ?? [];
   const losesAddress = (type === "LoadBalancer" && newType !== type) || (ip && newIp && newIp !== ip);
   if (!losesAddress || hasUnknown([newType, newIp])) return [];
   return refuse(
@@ -56,13 +56,17 @@ function addressGap({ spec }: PartPlan, { spec: running }: LiveResource): Proble
   );
 }
 
-/** The ingress, the activator and each revision's pods all switch on the same key, and none waits for the others. */
+/**
+ * The ingress, the activator and each revision's pods all turn TLS on or off by the same config key, and none of them
+ * waits for the others.
+ */
 function tlsGap(planned: PartPlan, live: LiveResource): Problem[] {
   const { spec } = planned;
   if (hasUnknownNetwork(spec)) return [];
   const issuerIn = (each: Spec): string | undefined =>
     certificateUses("serving", each).find(({ purpose }) => purpose === "systemInternal")?.issuer;
-  const [from, to] = [issuerIn(live.spec), issuerIn(spec)];
+  const from = issuerIn(live.spec);
+  const to = issuerIn(spec);
   const refuse = (cause: string): Problem[] => {
     const fix =
       'Knative has no way to make this change without a gap. Choose a time when a short outage is acceptable, and waive "tls-gap" for one update.';

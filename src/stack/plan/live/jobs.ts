@@ -6,7 +6,10 @@ import { canonicalSpec, type Spec } from "../../model/spec";
 
 type Job = Pick<WorkloadHealth, "name" | "generateName">;
 
-/** The container names that the bundled Jobs use; a bare one in `registry.override` reaches them. */
+/**
+ * The names of the containers in the bundled Jobs. Such a name alone, as a key of `registry.override`, applies to the
+ * Jobs.
+ */
 const JOB_CONTAINERS = ["migrate", "cleanup", "post-install"];
 
 function effectOn({ name, generateName = "" }: Job, spec: Spec, sameVersion: boolean): unknown {

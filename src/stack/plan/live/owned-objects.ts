@@ -15,10 +15,16 @@ import { type Problem, problem } from "../../../core/problems";
 import type { Plan } from "..";
 import { type ClusterPlan, resourceRef } from "./cluster-plan";
 
-/** Secrets are left out, as a preview need not have the right to read them, and so are the small objects that come and go with a setting. */
-export function ownedObjectsOf({ plan, facts, claimed }: ClusterPlan, operatorObjects: Manifest[]): OwnedObject[] {
+/**
+ * Secrets are left out, as a preview may lack the right to read them. So are the small objects that come and go with a
+ * setting.
+ */
+export function ownedObjectsOf(
+  { plan, facts, existingObjects }: ClusterPlan,
+  operatorObjects: Manifest[],
+): OwnedObject[] {
   const owned = (path: string, ref: ObjectRef, policy?: GuardPolicy): OwnedObject => {
-    return { ...ref, ...policy, path, live: claimed.find((live) => isSameObject(live, ref)) };
+    return { ...ref, ...policy, path, live: existingObjects.find((live) => isSameObject(live, ref)) };
   };
   const namespaces = plan.namespaces
     .filter(({ create }) => create)
@@ -48,7 +54,8 @@ export function ownedObjectsOf({ plan, facts, claimed }: ClusterPlan, operatorOb
 /** Deleting a namespace or a CRD deletes other objects too, which Pulumi would not create again. */
 function replacing(id: CheckId, path: string, ref: ObjectRef): Problem {
   const cause = `replacing ${describeObject(ref)} deletes all that it holds, and Knative with that`;
-  const fix = "Leave it out of --replace. To install a part afresh, replace its KnativeServing or KnativeEventing.";
+  const fix =
+    "Leave it out of --replace. To install Serving or Eventing afresh, replace its KnativeServing or KnativeEventing.";
   return problem(id, { path, cause, fix, subject: ref.name });
 }
 
@@ -62,9 +69,9 @@ function lost(part: string, name: string): Problem {
 export function exclusiveKeysOf({ namespaces }: Plan): ExclusiveKey[] {
   return namespaces.map(({ part }) => ({
     key: part,
-    ifTaken(holder, server) {
+    ifTaken(owner, server) {
       const fix = `Give one of the two another provider, or set its ${part}.enabled to false.`;
-      return problem("duplicate-stack", { path: part, cause: `${holder} installs this on ${server} too`, fix });
+      return problem("duplicate-stack", { path: part, cause: `${owner} installs this on ${server} too`, fix });
     },
   }));
 }

@@ -1,4 +1,4 @@
-// What exists already, and whose it is.
+// Refuses to write over an Operator, a Knative, a namespace or a role that exists and that someone else manages.
 import type { Part } from "../../../catalog/types";
 import { firstUnwaived } from "../../../core/judge";
 import { describeObject, type LiveObject } from "../../../core/objects";
@@ -101,18 +101,20 @@ function* checkRoles(clusterPlan: ClusterPlan): Problems {
     provider.serverSideApply &&
     facts.operators.some((live) => ownership(live, clusterPlan) === "ours");
   for (const planned of plan.parts) {
-    const [{ part }, roles] = [planned, bundlesOf(planned).flatMap((bundle) => bundle.roles)];
-    // An intact role is in the way only of our own, and only if no install of this part is there to use it.
+    const { part } = planned;
+    const roles = bundlesOf(planned).flatMap((bundle) => bundle.roles);
+    // An intact role is a problem only if we are about to create that role, and no Serving or Eventing on the cluster
+    // uses it.
     const unused =
       plan.operator &&
       !plan.settings.adopt &&
       ![...facts.resources, ...facts.unmanaged].some((each) => each.part === part);
-    const left = facts.roles
+    const leftOver = facts.roles
       .filter(({ name }) => roles.some((role) => role.name === name))
       .filter((role) => (role.ghost ? !restored : unused && ownership(role, clusterPlan) === "foreign"))
       .map(({ name }) => name);
-    const cause = `an earlier uninstall left the ClusterRoles ${listed(left)}, on which the install would hang`;
-    const fix = `Run: kubectl delete clusterrole ${left.join(" ")}`;
-    if (left.length > 0) yield problem("ghost-role", { path: part, cause, fix });
+    const cause = `an earlier uninstall left the ClusterRoles ${listed(leftOver)}, on which the install would hang`;
+    const fix = `Run: kubectl delete clusterrole ${leftOver.join(" ")}`;
+    if (leftOver.length > 0) yield problem("ghost-role", { path: part, cause, fix });
   }
 }

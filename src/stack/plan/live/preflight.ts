@@ -13,7 +13,10 @@ import { checkTerminating } from "./terminating";
 import { checkTls } from "./tls";
 import { checkUpgrade } from "./upgrade";
 
-/** Every refusal and warning that follows from the plan and the live cluster together, and the schedule of each part. */
+/**
+ * Every refusal and warning that follows from the plan and the live cluster together, and the steps of Serving and of
+ * Eventing.
+ */
 export function preflight(
   plan: Plan,
   facts: ClusterFacts,

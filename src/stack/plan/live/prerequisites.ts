@@ -40,7 +40,7 @@ function* prerequisitesOf(plan: Plan): Iterable<Prerequisite & { path: string; s
   }
 }
 
-/** Each with the path that names it. */
+/** The PriorityClasses that the args name, each as the arg's path and the name. */
 function priorityClassesOf({ settings, namespaces }: Plan): [string, string][] {
   const ofWorkloads = namespaces.flatMap(({ part }) =>
     Object.entries(settings[part]?.workloads ?? {}).map(
@@ -57,7 +57,7 @@ export function neededObjectsOf(plan: Plan): ObjectRef[] {
   return [...prerequisitesOf(plan)].flatMap(({ object }) => object ?? []);
 }
 
-/** The namespaces that the plan creates or needs. */
+/** The namespaces that the plan creates or depends on. */
 export function namespacesOf(plan: Plan): string[] {
   const needed = [...prerequisitesOf(plan)].flatMap(({ namespace }) => namespace ?? []);
   return [...new Set([...plan.namespaces.map(({ name }) => name), ...needed])];
@@ -78,7 +78,8 @@ function lackOf({ groups, namespace, object, part }: Prerequisite, clusterPlan: 
   if (group) return `is not on the cluster (no API group ${group})`;
   if (namespace && !facts.namespaces.some(({ name }) => name === namespace)) return "is not on the cluster";
   if (object && !facts.needed.some((live) => isSameObject(live, object))) return "is not on the cluster";
-  // A part's API group says nothing here, because its CRDs stay after it is removed.
+  // The API group does not tell whether Serving or Eventing is installed, because their CRDs stay after they are
+  // removed.
   const installs = [
     ...plan.parts,
     ...facts.resources.filter((live) => !wouldBeDeleted(live, clusterPlan)),
@@ -90,7 +91,7 @@ function lackOf({ groups, namespace, object, part }: Prerequisite, clusterPlan: 
 }
 
 export function* checkKubernetesVersion({ plan, facts }: ClusterPlan): Problems {
-  // Our Operator is never older than what it installs, so where we run it, it sets the minimum.
+  // The Operator is never older than what it installs. So if we install the Operator, its version sets the minimum.
   const versions = plan.operator ? [plan.operator.version] : plan.parts.flatMap(({ version }) => version ?? []);
   const [newest] = versions.sort((a, b) => minorNumber(b) - minorNumber(a));
   const minimum = newest && minimumKubernetes(newest);

@@ -4,7 +4,10 @@ import { problem, type Problems } from "../../../core/problems";
 import { addsFields, patchesOf } from "../render/patches";
 import type { ClusterPlan } from "./cluster-plan";
 
-/** Steps, the removal of Jobs, the annotations of ServiceAccounts and the fields that the Operator lacks are Patch resources. */
+/**
+ * Without server-side apply the provider refuses Patch resources. We use those for steps, to remove Jobs, to annotate
+ * ServiceAccounts, and for the fields that the Operator lacks.
+ */
 export function checkServerSideApply({ plan, schedules, provider }: ClusterPlan): Problems {
   if (provider.serverSideApply) return [];
   const hasPatches =

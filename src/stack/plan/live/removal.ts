@@ -16,7 +16,9 @@ import type { ClusterPlan } from "./cluster-plan";
 const LET_GO =
   "To let go of it and keep it running, first run one update with the resource option retainOnDelete: true (or with adopt: true), then make this edit.";
 
-/** The kinds of users' objects that each part serves, by API group. Those of its add-ons count too. */
+/**
+ * The kinds of users' objects that Serving and Eventing serve, by API group. `isServed` adds the kinds of the add-ons.
+ */
 export const SERVED_KINDS: Record<Part, Record<string, RegExp>> = {
   serving: { "serving.knative.dev": /^(Service|Route|Configuration|DomainMapping)$/ },
   eventing: {
@@ -47,7 +49,10 @@ function droppedSources(plan: Plan, live: LiveResource): AddonName[] {
   return enabledAddons(live.part, live.spec).filter((name) => !planned.addons.includes(name));
 }
 
-/** The parts whose users' objects preflight needs to see. */
+/**
+ * Which of Serving and Eventing the plan removes, or takes an add-on from. Preflight must see the users' objects of
+ * those.
+ */
 export function partsLosingControllers(plan: Plan, resources: LiveResource[]): Part[] {
   if (isWaived(plan.waivers, "in-use")) return [];
   const losing = (live: LiveResource): boolean =>

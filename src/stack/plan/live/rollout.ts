@@ -20,13 +20,13 @@ export interface Goal {
   /** Whether the version's migration Jobs must have succeeded too. */
   jobs?: boolean;
   /**
-   * Whether the next write turns TLS on. The certificates must then be issued, and Serving's controller must have
-   * been elected, so that it restarts the revisions at once.
+   * Whether the next write turns TLS on. The certificates must then be issued, and Serving's controller must have been
+   * elected leader, so that it restarts the revisions at once.
    */
   readyForTls?: boolean;
 }
 
-/** What stands between an install and its goal. Empty when it is there. */
+/** What the readiness wait is still waiting for. Empty once the install has reached the goal. */
 export function pendingFor(
   { resource, workloads, certificates = [], vacantLeases = [], minReplicas = new Map() }: Health,
   goal: Goal = {},

@@ -1,4 +1,5 @@
-// Schedules the steps of an update: writes to a custom resource that come before its own, each finished before the next.
+// Schedules the steps of an update. A step is a write of a KnativeServing or KnativeEventing before its final write,
+// such as one for each minor on the way of an upgrade. Each step finishes before the next starts.
 import { shippedFor } from "../../../catalog/bundles";
 import { bundledVersions, minorNumber, minorOf, newestMatch } from "../../../catalog/releases";
 import { versionsBetween } from "../../../catalog/route";
@@ -27,14 +28,14 @@ export interface Step {
    *   pass that finds every Deployment available.
    * - `prune`: the old ingress off, with its config still there. The Operator learns only from that config in
    *   which namespace it has objects to remove.
-   * - `certificates`: has the certificates of the part's own pods issued, while traffic does not yet need them.
+   * - `certificates`: gets the certificates of Knative's own pods issued, while traffic does not yet need them.
    */
   purpose: "jobs" | "drop" | "hop" | "overlap" | "prune" | "certificates";
   version: string | undefined;
   addons: AddonName[];
   /** The live settings of the add-ons that are being turned off. The program no longer has them. */
   carried: Spec;
-  /** Settings that win over the program's in this step, because it is too early for those. */
+  /** Settings that override the program's during this step, because it is too early for the program's values. */
   held: Spec;
 }
 
@@ -46,7 +47,10 @@ export interface Schedule {
   beforeOperator: Step[];
   /** The steps that are written after that, in order. */
   steps: Step[];
-  /** The migration Jobs that exist and that a write changes. Kubernetes refuses that, so each is removed after that write. */
+  /**
+   * The existing migration Jobs that a write would change. Kubernetes refuses to change a Job, so each is removed after
+   * that write. `after` is the step, or undefined for the final write.
+   */
   jobsInTheWay: { job: WorkloadHealth; after: Step | undefined }[];
   /** Whether the cluster is not where Pulumi's state may say, as after an interrupted upgrade that was then reverted. */
   mayDifferFromState: boolean;
@@ -142,20 +146,22 @@ export function planSteps(planned: PartPlan, live: LiveResource, workloads: Work
   return steps;
 }
 
-/** The same patch where this Operator has it, else the newest of that minor. */
+/** `version` if this Operator bundles that patch, or else the newest patch of its minor. */
 function newestOf({ operator = "", part }: PartPlan, version: string): string {
   const bundled = bundledVersions(operator, part);
   return newestMatch(bundled, version) ?? newestMatch(bundled, minorOf(version)) ?? minorOf(version);
 }
 
 function hopVersions(planned: PartPlan, live: LiveResource, workloads: WorkloadHealth[]): string[] {
-  const [from, to] = [live.version, planned.version];
+  const from = live.version;
+  const to = planned.version;
   if (!from || !to) return [];
   const direction = Math.sign(minorNumber(to) - minorNumber(from));
   const through = (start: string): string[] => versionsBetween(planned.operator, planned.part, start, to);
   const asked = live.spec.version ?? from;
   const underway = minorNumber(asked) - minorNumber(from);
-  // The Operator may still finish an interrupted write at any moment, so the first step pins one end of that write.
+  // The Operator may still finish an interrupted write at any moment. So the first step settles on one of the two
+  // versions: the one that was installed, or the one that the write asked for.
   if (Math.abs(underway) === 1) {
     const start = underway === direction ? asked : from;
     return minorOf(start) === minorOf(to) ? [] : [newestOf(planned, start), ...through(start)];
@@ -192,7 +198,7 @@ export function stepTargets({ planned, beforeOperator, steps }: Schedule): Targe
   return [...beforeOperator, ...steps].map(({ version, addons }) => retarget(planned, version, addons));
 }
 
-/** What the rollout gate waits for after a step. */
+/** What the readiness wait after a step waits for. */
 export function goalOf({ purpose, version }: Step): Goal {
   return { version, jobs: purpose === "hop", readyForTls: purpose === "certificates" };
 }
@@ -202,7 +208,10 @@ export function stepSpec(planned: PartPlan, { version, addons, carried, held }: 
   return tidy(merge<Spec>(carried, renderSpec(retarget(planned, version, addons), held)));
 }
 
-/** Carried values were read from the cluster and may have been secrets. With them unknown, `input` marks them as secret. */
+/**
+ * The step with its `carried` settings masked. They were read from the cluster and may have been secrets. A value that
+ * differs between the masked spec and the real one is marked as secret.
+ */
 export function withCarriedHidden(step: Step): Step {
   const { config, workloads, services, ...rest } = step.carried;
   const hidden = [UNKNOWN_OBJECT] as never[];

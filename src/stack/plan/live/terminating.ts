@@ -1,4 +1,4 @@
-// Objects that are being deleted: what holds them, and the way out where nothing will ever let go.
+// Objects that are being deleted: what blocks the deletion, and what to do if it will never finish.
 import { describeObject, type LiveObject } from "../../../core/objects";
 import { problem, type Problems } from "../../../core/problems";
 import { shellWord } from "../../../core/text";
@@ -14,7 +14,10 @@ export function describeTerminating(object: LiveObject): string {
   return `${describeObject(object)} is being deleted${heldBy.length > 0 ? `, and is held by: ${heldBy.join("; ")}` : ""}`;
 }
 
-/** What the Operator does when a custom resource is deleted. Kubernetes removes the rest, which the resource owns. */
+/**
+ * The commands that do by hand what the Operator does when a KnativeServing or KnativeEventing is deleted. Kubernetes
+ * then removes the objects that the resource owns.
+ */
 export function finalizingCommands({ part, kind, namespace, name }: LiveResource): string[] {
   return [
     `kubectl delete ${CLUSTER_WIDE_KINDS} -l app.kubernetes.io/name=knative-${part}`,

@@ -18,7 +18,10 @@ import type { Plan } from "..";
 import type { PartPlan } from "../part";
 import { type ClusterPlan, scheduleOf } from "./cluster-plan";
 
-/** These make the activator's certificate only once the activator, which cannot start without it, is ready. */
+/**
+ * These Operators ask for the activator's certificate only once the activator is ready, and it cannot start without
+ * that certificate.
+ */
 const DEADLOCKING_OPERATORS = ">=1.16.4 <1.17.0 || >=1.17.5 <1.20.0";
 
 /** The kinds of issuer that cannot serve a purpose, and why. */
@@ -36,7 +39,10 @@ export function issuersOf({ parts }: Plan): string[] {
   return [...new Set(uses.flatMap(({ issuer }) => issuer ?? []))];
 }
 
-/** Whether the component makes the part's default issuer: where that is used, and is not someone else's. */
+/**
+ * Whether the component creates the default ClusterIssuer of Serving or Eventing. It does if that issuer is used, and
+ * no one else has created it.
+ */
 export function makesDefaultIssuer({ part, spec }: PartPlan, issuers: LiveIssuer[]): boolean {
   const name = DEFAULT_ISSUERS[part];
   const foreign = issuers.some((live) => live.name === name && !(ANNOTATIONS.owner in live.annotations));

@@ -30,7 +30,8 @@ function* checkImplicitUpgrade(clusterPlan: ClusterPlan): Problems {
   if (operator?.implicitVersion) moves.push({ path: "operator.version", from: running?.version, to: operator.version });
   const move = moves.find(({ from, to }) => from && to && minorOf(from) !== minorOf(to));
   if (!move) return;
-  const [from, to] = [minorOf(String(move.from)), minorOf(String(move.to))];
+  const from = minorOf(String(move.from));
+  const to = minorOf(String(move.to));
   const cause = `no version is set, and the default, ${to}, is not the installed ${from}`;
   const fix = `Set ${move.path} to "${from}" to stay, or "${to}" to upgrade.`;
   yield problem("implicit-upgrade", { path: move.path, cause, fix });

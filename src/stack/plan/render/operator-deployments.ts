@@ -3,7 +3,7 @@ import { type Data, mapValues, pick, tidy } from "../../../core/data";
 import { merge } from "../../../core/merge";
 import type { Labels, Manifest } from "../../../core/objects";
 import { POD_FIELDS, type RegistrySettings } from "../../args/shape";
-import { manifestHolder, manifestFolder, type Mount } from "../../model/manifests";
+import { manifestObjectName, manifestFolder, type Mount } from "../../model/manifests";
 import { CONTAINER_LISTS, type EnvVar, OPERATOR, type WorkloadOverride } from "../../model/spec";
 import { mirrored, pullSecretsOf } from "./registry";
 
@@ -60,7 +60,7 @@ export function configureDeployment(
 
 /** A file that the program dropped stays mounted for one more update while its holder is deleted, so it is optional. */
 function volumeSource({ id, inSecret }: Mount): Data {
-  const source = { name: manifestHolder(id), optional: true };
+  const source = { name: manifestObjectName(id), optional: true };
   if (inSecret === false) return { configMap: source };
   return { projected: { sources: [{ secret: source }, ...(inSecret ? [] : [{ configMap: source }])] } };
 }
