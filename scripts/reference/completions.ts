@@ -48,7 +48,8 @@ const readersOf = (part: Part): ConfigReader[] =>
 
 /** Says in which minors something exists, unless that is all of them. */
 function minors(readers: ConfigReader[]): string {
-  const [first, last] = [readers[0]?.version, readers.at(-1)?.version];
+  const first = readers[0]?.version;
+  const last = readers.at(-1)?.version;
   return [first !== CATALOG_MINORS[0] && `From ${first} on.`, last !== CATALOG_MINORS.at(-1) && `Up to ${last}.`]
     .filter(Boolean)
     .join(" ");

@@ -18,13 +18,14 @@ interface ApiGroup {
   versions: { groupVersion: string }[];
 }
 
+/** The API versions of Knative's groups, except the Operator's and the internal ones. */
 const OF_APPLICATIONS = /^(?!operator\.)(?!.*\.internal\.knative)([\w-]+\.)+knative\.dev\//;
 
 export function isApplication({ apiVersion }: Data): boolean {
   return typeof apiVersion === "string" && OF_APPLICATIONS.test(apiVersion);
 }
 
-/** Without a namespace, those of all. */
+/** Lists the applications of one namespace, or without `namespace` those of all namespaces. */
 export async function listApplications(client: ClusterClient, namespace?: string): Promise<Listing> {
   const { groups = [] } = (await client.get<{ groups?: ApiGroup[] }>("/apis")) ?? {};
   const versions = groups
@@ -33,7 +34,7 @@ export async function listApplications(client: ClusterClient, namespace?: string
   const served = await Promise.all(
     versions.map(async (apiVersion) => (await client.discover(apiVersion)).map((each) => ({ ...each, apiVersion }))),
   );
-  // A group lists its preferred version first.
+  // Each kind is read in the version that its class uses. For any other kind that is the first, which its API group prefers.
   const kinds = groupsOf(
     served.flat().filter(({ namespaced }) => namespaced),
     (each) => `${groupOf(each)} ${each.kind}`,

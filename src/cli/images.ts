@@ -39,7 +39,7 @@ export interface ImagesOptions {
 
 interface Image {
   image: string;
-  /** Absent without a mirror. */
+  /** The image's name on the mirror. Absent where no mirror is given. */
   target?: string;
   usedBy: string[];
 }
@@ -70,10 +70,8 @@ export async function runImages(version: string | undefined, options: ImagesOpti
   const images = await imagesOf(updates);
   const files = filesOf(updates);
   const lines = (rows: (string | undefined)[][]): string[] => [rows.map((row) => row.join(" ").trim()).join("\n")];
-  const [imageRows, fileRows] = [
-    images.map(({ image, target }) => (target ? [image, target] : [image])),
-    files.map(({ url, path }) => [url, path]),
-  ];
+  const imageRows = images.map(({ image, target }) => (target ? [image, target] : [image]));
+  const fileRows = files.map(({ url, path }) => [url, path]);
   // skopeo refuses a tag beside a digest, and the digest alone decides what is pulled.
   const pairs = imageRows.map((row) => row.map((image) => image.replace(/:[\w.-]+@/, "@")));
   if (options.output === "pairs") return print("table", images, () => lines(pairs));
@@ -155,10 +153,10 @@ function planUpdates(version: string | undefined, options: ImagesOptions): Updat
     to: leg.knative,
     operatorVersion: operatorOfMinor(leg.operator),
   }));
-  // The last leg is the update that was asked for, if its Operator can start from there.
+  // The update that was asked for takes the place of the last one on the way, if its Operator can start where that one does.
   const last = earlier.at(-1);
   const start = last && bundlesMinor(operator, last.from) ? earlier.pop()?.from : undefined;
-  // The manifests are those of the final version.
+  // The files that were named belong to the final version, so the updates before it are planned without them.
   const plain = { ...options, servingManifest: undefined, eventingManifest: undefined, releaseFile: undefined };
   return [
     ...earlier.map(({ from, to, operatorVersion }) => ({ from, planned: planFor(to, { ...plain, operatorVersion }) })),
@@ -166,7 +164,10 @@ function planUpdates(version: string | undefined, options: ImagesOptions): Updat
   ];
 }
 
-/** The installed version is among them: a new Operator applies its own copy of the installed version before the first step. */
+/**
+ * The versions whose images an update pulls. They include the installed version, because a new Operator applies its own
+ * copy of that version before the first step.
+ */
 function versionsOnTheWay({ operator = "", part, version }: PartPlan, from?: string): string[] {
   const bundled = bundledVersions(nearestPatch(operator) ?? operator, part);
   // Under an Operator that is newer than the catalog, a plan without a mirror leaves the patch open.

@@ -18,8 +18,8 @@ export function connect({ kubeconfig, context }: ClusterOptions): ClusterClient 
 }
 
 /**
- * The keys that someone added to Knative's ConfigMaps directly, by ConfigMap. They are in force, as the
- * Operator leaves alone what is not in its own record of what it applied.
+ * The keys that someone added to Knative's ConfigMaps directly, by ConfigMap. Such keys are in force, because
+ * the Operator leaves alone any key that is not in its last-applied annotation.
  */
 export async function readAddedKeys(client: ClusterClient, resource: LiveResource): Promise<Record<string, Labels>> {
   const configMaps = await client.list<ConfigMap>(apiPath("v1", "configmaps", resource.namespace));

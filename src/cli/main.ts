@@ -12,8 +12,8 @@ function output(choices: string[]): Option {
   return new Option("-o, --output <format>", "the form of the result").choices(choices).default(choices[0]);
 }
 
-function repeated(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
+function repeated(value: string, previous: string[] = []): string[] {
+  return [...previous, value];
 }
 
 function seconds(text: string): number {

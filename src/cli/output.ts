@@ -17,16 +17,18 @@ export function explainUnreadable(reason: string): string {
   return `the cluster cannot be read: ${reason}.\n  Check --kubeconfig and --context, and that user's rights.`;
 }
 
-/** Go's YAML parser, which Pulumi uses, takes more spellings for a number or a date than js-yaml does. */
-function isNoTextToGo(text: string): boolean {
+/** Go's YAML parser, which Pulumi uses, reads more spellings as a number or a date than js-yaml does. */
+function isNumberOrDateToGo(text: string): boolean {
   const number = /^[-+]?(0[box][-+]?[\da-f]+|(\.\d+|\d+\.?\d*)(e[-+]?\d+)?)$/i;
   return number.test(text.replaceAll("_", "")) || /^\d{4}-\d\d?-\d\d?($|[Tt ])/.test(text);
 }
 
 async function asYaml(result: unknown): Promise<string> {
   const { DEFAULT_SCHEMA, dump, Type } = await import("js-yaml");
-  // Text that a type of the schema would claim is written in quotes.
-  const schema = DEFAULT_SCHEMA.extend({ implicit: [new Type("!go", { kind: "scalar", resolve: isNoTextToGo })] });
+  // js-yaml quotes each text that a type of its schema would read as something else, so Go's spellings are added as a type.
+  const schema = DEFAULT_SCHEMA.extend({
+    implicit: [new Type("!go", { kind: "scalar", resolve: isNumberOrDateToGo })],
+  });
   return dump(result, { schema, lineWidth: -1, noRefs: true, skipInvalid: true, quotingType: '"' });
 }
 

@@ -20,7 +20,7 @@ interface Release {
   eventing: string[];
 }
 
-/** One `pulumi up`, with the versions that it takes each part through. */
+/** One `pulumi up`, with the versions that it takes Serving and Eventing through. */
 interface Update extends Release {
   version: string;
 }
@@ -76,7 +76,10 @@ function releaseOf(operator: string): Release {
   };
 }
 
-/** The newest Operator of a minor. Minors before the catalog's first are carried by that one. */
+/**
+ * The newest Operator of a minor. A minor that is older than every Operator in the catalog gets the oldest Operator's
+ * minor.
+ */
 export function operatorOfMinor(minor: string): string {
   return newestMatch(OPERATOR_VERSIONS, minor) ?? operatorOfMinor(minorOf(String(OPERATOR_VERSIONS[0])));
 }

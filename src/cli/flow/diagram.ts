@@ -36,11 +36,14 @@ function captionOf({ from, via, role, filter }: Route): (string | undefined)[] {
   ];
 }
 
-/** Mermaid reads Markdown, HTML, icons and formulas even inside quotes, and none of them in a character's code. */
+/**
+ * Mermaid reads Markdown, HTML, icons and formulas even inside quotes. So special characters are written as codes, such
+ * as `#60;`.
+ */
 function quoted(text: string): string {
   const characters = [...text.replace(/[\p{C}\p{Zl}\p{Zp}]/gu, "?")];
   const shown = characters.length > LONGEST_LABEL ? [...characters.slice(0, LONGEST_LABEL), "..."] : characters;
   const code = (character: string): string => `#${character.codePointAt(0)};`;
-  // It also takes the word `direction` for a statement wherever that stands, and `www.` for a link.
+  // Mermaid also takes the word `direction` for a statement wherever it stands, and `www.` for a link.
   return `"${shown.join("").replace(/[^\w ,./=()-]|_|^[\d -]|(?<=www)\.|d(?=irection)/giu, code) || " "}"`;
 }

@@ -1,9 +1,9 @@
-// The ways that an object makes events go, read from the destinations in its spec. It works for a kind that has no class too.
+// The routes along which an object sends events, read from the destinations in its spec. This works for a kind without a class too.
 import { at, type Data, entriesOf, isData, sortedEntries } from "../../core/data";
 import { idOf, type ObjectName } from "../../core/objects";
 import { quote } from "../../core/text";
 
-/** An object, a URL's host, or a value that may not be shown. */
+/** One end of a route: an object, a URL's host, or a value that may not be shown. */
 export interface Place {
   kind: string;
   name: string;
@@ -21,11 +21,18 @@ export interface Route {
   filter?: string;
 }
 
-/** For the text that stands in for a secret or an unknown value, what to call it. */
+/**
+ * Gives the words, such as "a secret", for a text that stands for a secret or an unknown value. Undefined for any other
+ * text.
+ */
 export type Hidden = (text: string) => string | undefined;
 
+/** The fields that hold a destination, with what a route to it is called. */
 const ROLES: Record<string, string> = {
-  ...{ sink: "sink", subscriber: "subscriber", reply: "reply", filter: "filter" },
+  sink: "sink",
+  subscriber: "subscriber",
+  reply: "reply",
+  filter: "filter",
   deadLetterSink: "dead letters",
 };
 
@@ -54,7 +61,8 @@ export function routesOf(via: ObjectName, spec: unknown, hidden: Hidden = () => 
     );
   const steps = Array.isArray(spec.steps) ? spec.steps : [];
   const ofSteps = steps.flatMap((step, index) => {
-    const [to, role] = [placeOf(step), `step ${index + 1}`];
+    const to = placeOf(step);
+    const role = `step ${index + 1}`;
     const own = to ? [{ from: placeOf(steps[index - 1]) ?? from, to, via, role }] : [];
     return [...own, ...(isData(step) ? within(step, `${role} `) : [])];
   });
@@ -74,14 +82,14 @@ function destinationOf(value: unknown, namespace: string | undefined, hidden: Hi
   const text = (part: unknown): string => hidden(String(part)) ?? String(part);
   const labels = sortedEntries(at(target, "selector", "matchLabels") as Data | undefined);
   const name = target.name ? text(target.name) : labels.map(([key, label]) => `${key}=${text(label)}`).join(",");
-  // Two kinds are called Service.
+  // Both Kubernetes and Knative have a kind that is called Service.
   const kind = target.apiVersion === "v1" ? `Kubernetes ${text(target.kind)}` : text(target.kind);
   return { kind, name: name || "(selected)", namespace: target.namespace ? text(target.namespace) : namespace };
 }
 
 const MATCHES = { exact: "=", prefix: "starts with", suffix: "ends in" };
 
-/** Eventing takes no notice of `filter` beside `filters`. */
+/** A spec's filter in words. Eventing takes no notice of `filter` beside `filters`, so neither does this. */
 export function filterOf({ filter, filters }: Data, hidden: Hidden): string | undefined {
   const joined = (conditions: string[], word: string, isInner: boolean): string =>
     isInner && conditions.length > 1 ? `(${conditions.join(word)})` : conditions.join(word);
@@ -109,7 +117,7 @@ export function filterOf({ filter, filters }: Data, hidden: Hidden): string | un
   return text(more.length > 0 ? { all: given } : only, false) || undefined;
 }
 
-/** Without its namespace where that is `usual`. */
+/** Such as `Broker shop/events`. The namespace is left out where it is `usual`. */
 export function describePlace(place: Place, usual?: string): string {
   return `${place.kind} ${place.namespace === usual ? place.name : idOf(place)}`.trim();
 }

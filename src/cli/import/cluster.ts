@@ -1,4 +1,4 @@
-// Imports a running install, and tries the result against the adoption's own preflight.
+// Imports a running install, and puts the result through the checks that its adoption will have to pass.
 import { isError } from "../../core/judge";
 import { DEPLOYMENT, describeObject, NAMESPACE, type ObjectRef } from "../../core/objects";
 import { PLAIN_PROVIDER, ANNOTATIONS } from "../../core/ownership";
@@ -20,7 +20,11 @@ import type { Draft } from "./draft";
 import { Found } from "./found";
 import { Objects } from "./install";
 
-export async function importCluster(client: ClusterClient, notes: string[], stamped: string[] = []): Promise<Draft> {
+export async function importCluster(
+  client: ClusterClient,
+  notes: string[],
+  knownSecrets: string[] = [],
+): Promise<Draft> {
   await readKubernetesVersion(client);
   const [operators, resources, unmanaged] = await Promise.all([
     readOperators(client),
@@ -45,7 +49,7 @@ export async function importCluster(client: ClusterClient, notes: string[], stam
     ...resources.map((resource) => objectsOf(client, resource)),
   ]);
   const args = withDropsWaived(
-    convert({ objects: new Objects(objects.flat()), live: true }, notes, stamped),
+    convert({ objects: new Objects(objects.flat()), live: true }, notes, knownSecrets),
     resources,
   );
 
@@ -84,7 +88,10 @@ async function objectsOf(client: ClusterClient, resource: LiveResource): Promise
   return [new Found(data, describeObject(resource)), ...configMaps];
 }
 
-/** An adoption refuses to drop a setting, even one that was left out because it has no effect. */
+/**
+ * An adoption refuses to drop a setting, even a setting that `import` left out as it has no effect. So those are
+ * waived.
+ */
 function withDropsWaived(args: Draft, resources: LiveResource[]): Draft {
   const waivers = plan(args).parts.flatMap(({ part, spec }) =>
     specDifferences(resources.find((resource) => resource.part === part)?.spec ?? {}, spec)

@@ -17,7 +17,7 @@ import { describe, type Objects, type Resource, takeResources } from "./install"
 import { namespaceSettings, withNeighbours } from "./neighbours";
 import { chooseOperator, type OperatorChoice, withOperatorPullSecrets } from "./operator-args";
 import { refuseFaults, withoutInertSettings, withStockBudgets, withWaivers } from "./review";
-import { stampedSecrets } from "./secrets";
+import { annotatedSecrets } from "./secrets";
 import { readSpec } from "./spec";
 import { withSwitches } from "./switches";
 import { withTypedArgs } from "./typed";
@@ -32,14 +32,17 @@ export interface Input {
 const MOST_SKIPPED = 20;
 const MOST_NAMED = 200;
 
-/** A variable that a shell or a pipeline was to fill in. The Operator fills in these two itself. */
+/** A variable that a shell or a pipeline was to fill in. The Operator fills in NAME and VERSION itself. */
 const PLACEHOLDER = /\$\{(?!(?:NAME|VERSION)\})\w+\}/g;
 
-/** Adds to `notes` whatever is left out, changed or doubtful, and to `stamped` the texts that our stamps mark as secret. */
-export function convert({ objects, live }: Input, notes: string[], stamped: string[] = []): Draft {
+/**
+ * Adds to `notes` whatever is left out, changed or doubtful, and to `knownSecrets` the texts that our annotation marks
+ * as secret.
+ */
+export function convert({ objects, live }: Input, notes: string[], knownSecrets: string[] = []): Draft {
   const resources = takeResources(objects, notes);
   for (const { found } of resources)
-    stamped.push(...stampedSecrets((found.get("spec") ?? {}) as Spec, found.texts("metadata", "annotations")));
+    knownSecrets.push(...annotatedSecrets((found.get("spec") ?? {}) as Spec, found.texts("metadata", "annotations")));
   const operator = chooseOperator(objects, resources, live, notes);
 
   // A namespace with a name of its own may hold other things, which a destroy would delete with it.

@@ -1,4 +1,4 @@
-// Args in the making, and edits to them by the paths that the checks use.
+// A draft is the stack's args while `import` still works on them. These edit a draft by the paths that the checks use.
 import type { Part } from "../../catalog/types";
 import { type Data, isData } from "../../core/data";
 import { entryName } from "../../core/merge";
@@ -7,7 +7,10 @@ import type { Spec } from "../../stack/model/spec";
 
 export type Draft = Data & Partial<Record<Part, Data & { spec?: Spec }>>;
 
-/** A copy without the settings at some paths, and without what only held them. A list's entry goes by its name. */
+/**
+ * A copy without the settings at some paths, and without the objects that this leaves empty. A path names a list's
+ * entry by its name.
+ */
 export function without(draft: Draft, paths: string[]): Draft {
   return (prune(draft, "", new Set(paths)) ?? {}) as Draft;
 }
@@ -17,9 +20,9 @@ function prune(value: unknown, path: string, paths: Set<string>): unknown {
   if (Array.isArray(value)) {
     const kept = value.flatMap((entry, index) => {
       const name = entryName(entry);
-      const left = prune(entry, pathTo(path, name ?? index), paths);
-      const onlyName = name !== undefined && size(left) === 1 && size(entry) > 1;
-      return left === undefined || onlyName ? [] : [left];
+      const rest = prune(entry, pathTo(path, name ?? index), paths);
+      const onlyName = name !== undefined && size(rest) === 1 && size(entry) > 1;
+      return rest === undefined || onlyName ? [] : [rest];
     });
     return kept.length === 0 && value.length > 0 ? undefined : kept;
   }

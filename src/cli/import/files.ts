@@ -40,12 +40,15 @@ export async function readObjects(paths: string[], notes: string[]): Promise<Fou
       notes.push(...error.faults.map(({ path, cause }) => `${path}: ${cause}. Skipped.`));
     }
   }
-  // Where nothing else is Knative's, the file that was meant is one of those.
+  // If no other file has a Knative object, the user meant one of the files that could not be read, so its error is shown.
   if (unsound[0] && !found.flat().some(({ data }) => KNATIVE_API.test(String(data.apiVersion)))) throw unsound[0];
   return found.flat();
 }
 
-/** In whatever encoding: without their null bytes, UTF-16 and UTF-32 spell these names as ASCII does. */
+/**
+ * Whether a file mentions the pattern, in whatever encoding. Without their null bytes, UTF-16 and UTF-32 look like
+ * ASCII.
+ */
 function names(pattern: RegExp, bytes: Buffer): boolean {
   return pattern.test(bytes.toString("latin1").replaceAll("\0", ""));
 }

@@ -56,7 +56,10 @@ export class Found {
     );
   }
 
-  /** `file:line` of a path, or of the nearest one above it. A list's entry may go by its index or its name. */
+  /**
+   * `file:line` of a path, or of its nearest parent that has a line. A path may name a list's entry by its index or by
+   * its name.
+   */
   where(path = "kind"): string {
     this.lines ??= indexLines(this.data, [""], new Map());
     let known = path;
@@ -78,7 +81,7 @@ export class Found {
   }
 }
 
-/** Each node goes by several paths: as it was written, and as the checks name it. */
+/** Records each key's line under several paths: the path as it was written, and the path as the checks name it. */
 function indexLines(value: unknown, paths: string[], lines: Map<string, number>): Map<string, number> {
   const under = (...keys: (string | number | undefined)[]): string[] => [
     ...new Set(

@@ -6,7 +6,9 @@ import type { Spec } from "../../stack/model/spec";
 
 const VERSION_TAG = /:v?([01]\.\d+)(?:[.-][\w.-]*)?(?:@sha256:\w+)?$/;
 
-/** The minors other than that of `version` which the spec's tags name, as a sentence. Undefined where there are none. */
+/**
+ * The minors other than that of `version` which the spec's tags name, as a sentence. Undefined where there are none.
+ */
 export function otherImageVersions({ registry }: Spec, bundles: Bundle[], version: string): string | undefined {
   // The images of other projects, such as Envoy, have versions of their own.
   const knativeKeys = bundles

@@ -30,12 +30,12 @@ interface Read {
 
 export async function runImport(paths: string[], options: ImportOptions): Promise<void> {
   const notes: string[] = [];
-  const stamped: string[] = [];
+  const knownSecrets: string[] = [];
   const secrets = new SecretArgs();
   const { install, apps } = await (paths.length > 0
-    ? readFiles(paths, options, notes, stamped)
-    : readCluster(options, notes, stamped));
-  const args = install && withSecretArgs(arranged(install), stamped, secrets);
+    ? readFiles(paths, options, notes, knownSecrets)
+    : readCluster(options, notes, knownSecrets));
+  const args = install && withSecretArgs(arranged(install), knownSecrets, secrets);
   const isProgram = options.output === "typescript";
   if (options.output === "typescript") {
     const statements = statementsOf(apps, paths.length === 0, secrets, notes);
@@ -63,7 +63,12 @@ export async function runImport(paths: string[], options: ImportOptions): Promis
     );
 }
 
-async function readFiles(paths: string[], options: ImportOptions, notes: string[], stamped: string[]): Promise<Read> {
+async function readFiles(
+  paths: string[],
+  options: ImportOptions,
+  notes: string[],
+  knownSecrets: string[],
+): Promise<Read> {
   if (options.kubeconfig ?? options.context ?? options.namespace) {
     throw new UserError({
       cause: "both files and a cluster are named",
@@ -73,7 +78,8 @@ async function readFiles(paths: string[], options: ImportOptions, notes: string[
   const all = await readObjects(paths, notes);
   const objects = new Objects(all);
   const apps = importApps(objects, notes);
-  if (options.install && hasInstall(all)) return { apps, install: convert({ objects, live: false }, notes, stamped) };
+  if (options.install && hasInstall(all))
+    return { apps, install: convert({ objects, live: false }, notes, knownSecrets) };
   if (apps.length === 0)
     throw nothingToImport(
       objects,
@@ -83,11 +89,12 @@ async function readFiles(paths: string[], options: ImportOptions, notes: string[
   return { apps };
 }
 
-async function readCluster(options: ImportOptions, notes: string[], stamped: string[]): Promise<Read> {
-  const [client, { namespace }] = [connect(options), options];
+async function readCluster(options: ImportOptions, notes: string[], knownSecrets: string[]): Promise<Read> {
+  const client = connect(options);
+  const { namespace } = options;
   if (namespace === undefined && !options.install)
     throw new UserError({ cause: "nothing is left to import", fix: "Add --namespace." });
-  if (namespace === undefined) return { apps: [], install: await importCluster(client, notes, stamped) };
+  if (namespace === undefined) return { apps: [], install: await importCluster(client, notes, knownSecrets) };
   const apps = importApps(new Objects(await readNamespace(client, namespace, notes)), notes);
   if (apps.length === 0)
     throw new UserError({
@@ -100,7 +107,7 @@ async function readCluster(options: ImportOptions, notes: string[], stamped: str
     notes,
   );
   if (options.install && (await hasInstallToAdopt(client, notes)))
-    return { apps, install: await importCluster(client, notes, stamped) };
+    return { apps, install: await importCluster(client, notes, knownSecrets) };
   notes.push('After the first successful "pulumi up", remove adopt.');
   return { apps };
 }

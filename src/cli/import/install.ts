@@ -19,12 +19,15 @@ const OBJECT_FIELDS = ["apiVersion", "kind", "metadata", "spec", "status"];
 const METADATA_FIELDS =
   /^(name|namespace|labels|annotations|uid|generation|finalizers|selfLink|clusterName|\w+(Name|Version|Timestamp|Seconds|References|Fields))$/;
 
-/** Knative's own templates are under keys that say so, and other programs read annotations and variables. */
+/**
+ * The paths where `{{ }}` may be meant: Knative's own templates have keys that say so, and other programs read
+ * annotations and variables.
+ */
 const MAY_HOLD_TEMPLATES = /template|annotations|envVars/i;
 const TAG = /(?<!\$)\{\{-?\s*[.\w]|\{%[-+]?\s*\w[^%]{0,200}%\}/;
 const CHART_VALUE = /\{\{[^}]{0,200}\.(Values|Release|Chart)\b/;
 
-/** The input's objects. Whatever no one takes is reported as skipped. */
+/** The input's objects. Each reader takes those that it understands, and the rest are reported as skipped. */
 export class Objects {
   private readonly taken = new Set<Found>();
 
@@ -84,7 +87,7 @@ export function takeResources(objects: Objects, notes: string[]): Resource[] {
   });
 }
 
-/** The Operator's own Deployments, the main one first. Empty without that one. */
+/** The Operator's own Deployment, and then that of its webhook. Empty where the input lacks the first. */
 export function takeOperator(objects: Objects): Found[] {
   const main = objects.take("Deployment", (name) => name === OPERATOR);
   refuseRepeat(main);
@@ -152,7 +155,10 @@ function readVersion(found: Found): string | undefined {
   return found.refuse("spec.version", `${quote(version)} is not a version`, 'Write it like "1.23" or "1.23.0".');
 }
 
-/** Looks through the settings for unrendered templates and repeated keys. An application may hold templates of its own anywhere. */
+/**
+ * Looks through the settings for unrendered templates and repeated keys. An application may hold templates of its own
+ * anywhere.
+ */
 export function inspect(found: Found, value: unknown, path: string, notes: string[], isApp = false): void {
   if (typeof value === "string") {
     const tag = isApp || MAY_HOLD_TEMPLATES.test(path) ? CHART_VALUE : TAG;

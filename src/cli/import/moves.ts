@@ -1,4 +1,5 @@
-// The typed arg that might stand for each piece of a raw spec. Whether it does is settled by rendering.
+// A move takes a piece of the raw spec, and sets the typed arg that might stand for it. typed.ts keeps a move only if the
+// rendered spec stays the same.
 import { type Data, sameData } from "../../core/data";
 import { pathTo } from "../../core/text";
 import { addonsOf } from "../../stack/addons";
@@ -12,7 +13,7 @@ import { defaultsSpec, PING_ADAPTER_VARIABLE, REQUEST_REPLY } from "../../stack/
 import { registrySpec } from "../../stack/plan/render/registry";
 import { RESTART_ANNOTATIONS } from "../../stack/plan/render/restarts";
 
-/** What the component may write by itself, so that no arg need say it. */
+/** Moves that only remove a setting, because the component may write the same setting by itself. */
 export function impliedMoves(spec: Spec, planned: PartPlan): Move[] {
   const { part } = planned;
   const budgets = (spec.podDisruptionBudgets ?? []).filter(({ maxUnavailable }) => maxUnavailable === 1);
@@ -96,7 +97,7 @@ function workloadMoves(spec: Spec, planned: PartPlan): Move[] {
   return [...overrides, ...images];
 }
 
-/** `registry.pullSecrets` is for the whole stack, so every part must have the same. */
+/** `registry.pullSecrets` is for the whole stack, so Serving and Eventing must have the same Secrets. */
 export function pullSecretMoves(parts: PartPlan[]): Move[] {
   const [names, ...others] = parts.map(({ spec }) => spec.registry?.imagePullSecrets?.map(({ name }) => name));
   if (!names || others.some((other) => !sameData(other, names))) return [];

@@ -1,4 +1,4 @@
-// The objects beside a resource that are settings of it: Knative's ConfigMaps, and its Namespace.
+// The objects beside a KnativeServing or a KnativeEventing that hold settings of it: Knative's ConfigMaps, and its Namespace.
 import type { Shipped } from "../../catalog/bundles";
 import { tidy } from "../../core/data";
 import { merge } from "../../core/merge";
@@ -29,7 +29,10 @@ export interface Neighbourhood {
   notes: string[];
 }
 
-/** The spec with its neighbours folded in. The spec wins, as the Operator writes it over them. */
+/**
+ * The spec with the settings of its ConfigMaps and its Namespace added. The spec wins, as the Operator writes it over
+ * those.
+ */
 export function withNeighbours(
   resource: Resource,
   spec: Spec,

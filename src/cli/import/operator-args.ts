@@ -1,4 +1,4 @@
-// The `operator` arg: which Operator carries the install, and its own settings.
+// The `operator` arg: which Operator runs the install, and its own settings.
 import { operatorBundle } from "../../catalog/bundles";
 import {
   bundledVersions,
@@ -91,11 +91,14 @@ export function chooseOperator(
   };
 }
 
-/** For an input that says nothing of its Operator: the default if it will do, else one of the same age. */
+/**
+ * Chooses the Operator for an input that names none: the default if it bundles the input's versions, else one of their
+ * minor.
+ */
 function operatorFor(resources: Resource[], notes: string[]): OperatorChoice {
-  const pinned = resources.flatMap(({ part, version, found }) => (version ? [{ part, version, found }] : []));
+  const versioned = resources.flatMap(({ part, version, found }) => (version ? [{ part, version, found }] : []));
   const carriers = OPERATOR_VERSIONS.filter((operator) =>
-    pinned.every(
+    versioned.every(
       ({ part, version, found }) =>
         newestMatch(bundledVersions(operator, part), version) &&
         ADDON_NAMES.serving.every(
@@ -106,9 +109,9 @@ function operatorFor(resources: Resource[], notes: string[]): OperatorChoice {
     ),
   );
   if (carriers.includes(NEWEST_OPERATOR)) return {};
-  const wanted = listed(pinned.map(({ part, version }) => `${TITLES[part]} ${version}`));
-  const where = pinned[0]?.found.where("spec.version");
-  const minor = `1.${Math.max(...pinned.map(({ version }) => minorNumber(version)))}`;
+  const wanted = listed(versioned.map(({ part, version }) => `${TITLES[part]} ${version}`));
+  const where = versioned[0]?.found.where("spec.version");
+  const minor = `1.${Math.max(...versioned.map(({ version }) => minorNumber(version)))}`;
   const beyond = minorNumber(minor) > minorNumber(NEWEST_OPERATOR);
   const version = beyond ? minor : (newestMatch(carriers, minor) ?? newestMatch(carriers, minorOf(carriers[0] ?? "")));
   if (version) {
@@ -140,23 +143,24 @@ function workloadArgs(found: Found, version: string, notes: string[]): Data {
           return amount !== shipped && amount !== shipped?.replace(/000m$/, "");
         }),
     );
-  const stamped = found.get("metadata", "annotations", ANNOTATIONS.owner) !== undefined;
+  const isOurs = found.get("metadata", "annotations", ANNOTATIONS.owner) !== undefined;
   const added = (Array.isArray(env) ? env.filter(Boolean) : []).filter(
     ({ name: key = "", value, valueFrom }) =>
-      (value || valueFrom) && !SHIPPED_ENV.test(key) && !(stamped && key.startsWith("KUBE_API_")),
+      (value || valueFrom) && !SHIPPED_ENV.test(key) && !(isOurs && key.startsWith("KUBE_API_")),
   );
   const own = image !== undefined && !UPSTREAM_IMAGES.test(image);
   if (own) {
     const fix = "Change it with operator.version, or set registry.mirror in its place.";
     notes.push(`${found.where()}: the image of ${name} is not upstream's, so the program names it. ${fix}`);
   }
-  const stock = Boolean(workload?.keepApart.length) && sameData(Object.keys(affinity ?? {}), ["podAntiAffinity"]);
+  const hasShippedAffinity =
+    Boolean(workload?.keepApart.length) && sameData(Object.keys(affinity ?? {}), ["podAntiAffinity"]);
   return {
     replicas: replicas === 1 ? undefined : replicas,
     image: own ? image : undefined,
     env: added,
     resources: { requests: changed("requests"), limits: changed("limits") },
-    ...(stock ? {} : { affinity }),
+    ...(hasShippedAffinity ? {} : { affinity }),
     ...pick(pod, POD_FIELDS),
   };
 }

@@ -42,7 +42,7 @@ export interface Statement {
   args: Data;
 }
 
-/** The applications depend on the install, where there is one. */
+/** The whole program. Where it has an install, each application gets that in its `dependsOn`. */
 export function asProgram(install: Data | undefined, apps: Statement[], hasSecrets: boolean): string {
   const stack = install && {
     className: STACK_CLASS,
@@ -93,7 +93,7 @@ function stringLiteral(text: string): string {
 }
 
 function keyLiteral(key: string): string {
-  // Written plainly, this one would set the object's prototype.
+  // Written plainly, this key would set the object's prototype.
   if (key === "__proto__") return `["${key}"]`;
   return /^[A-Za-z_$][\w$]*$/.test(key) ? key : stringLiteral(key);
 }
@@ -137,7 +137,10 @@ function block(value: unknown, indent: string): string {
   return Array.isArray(value) ? `[\n${entries.join("")}${indent}]` : `{\n${entries.join("")}${indent}}`;
 }
 
-/** Data has no way to refer to a secret, so there each is left out until a command sets it. */
+/**
+ * JSON and stack config cannot refer to a secret, so each secret is left out of them, until `pulumi config set` adds
+ * it.
+ */
 export function withoutSecretArgs(args: Data): Data {
   return JSON.parse(JSON.stringify(args, (_, value: unknown) => (value instanceof SecretArg ? undefined : value)));
 }

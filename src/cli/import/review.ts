@@ -1,4 +1,4 @@
-// Puts a draft through the component's own checks, and settles each finding.
+// Puts a draft through the component's own checks, and for each problem drops the setting, refuses the input, or waives the check.
 import { CHECKS } from "../../core/checks";
 import { isError } from "../../core/judge";
 import { type Problem, UserError } from "../../core/problems";
@@ -42,7 +42,10 @@ export function withoutInertSettings(draft: Draft, review: Review): Draft {
   return without(draft, paths);
 }
 
-/** The component loosens the budgets of replicated workloads, which the input did not ask for. */
+/**
+ * Keeps Knative's own disruption budgets. The component would loosen those of replicated workloads, which the input did
+ * not ask for.
+ */
 export function withStockBudgets(draft: Draft, { notes }: Review): Draft {
   const kept = without(draft, []);
   for (const { part, spec } of plan(draft).parts) {
@@ -76,7 +79,7 @@ export function refuseFaults(draft: Draft, review: Review): void {
   if (shown.length > 0) throw new UserError(...shown);
 }
 
-/** What the checks still refuse has an effect, so it stays and the check is waived. */
+/** A setting that the checks still refuse does have an effect on the install. So it stays, and its check is waived. */
 export function withWaivers(draft: Draft, { notes }: Review): Draft {
   const { problems } = plan(draft);
   const waivers = new Set<string>();

@@ -48,27 +48,28 @@ const CREDENTIAL_VARIABLE = /PASS|PWD|SECRET|TOKEN|KEY|AUTH|CREDENTIAL|DSN/i;
 const PLAIN_VARIABLE =
   /^(K_|KUBE|GO|CONFIG_|METRICS_|SSL_CERT_|TZ$)|_(PROXY|IMAGE|NAME|NAMESPACE|DOMAIN|MODE|LEVEL|REGION|DIR|FILE)$/i;
 
-const SWITCH = /^(true|false|enabled|disabled|allowed|)$/i;
+/** The values of a flag, which are never a credential. */
+const FLAG_VALUE = /^(true|false|enabled|disabled|allowed|)$/i;
 
 /** Any other variable counts as a credential from this length on, as nothing tells that it is none. */
 const SHORTEST_DOUBTED = 8;
 
-/** These decide which resources exist, so they must be plain. */
+/** These args decide which resources exist, so they cannot take a secret, which is an Output. */
 const PLAIN_ARG = /^(skipChecks|domains|(\w+\.(version|name|namespace|ingress)|name|containerName)$)/;
 
-/** The texts that a custom resource of ours says were secrets in its program. */
-export function stampedSecrets(spec: Spec, annotations: Record<string, string>): string[] {
-  const stamp = jsonObject(`{"paths":${annotations[ANNOTATIONS.secret] ?? "[]"}}`).paths;
-  const paths = Array.isArray(stamp) ? stamp.map(String) : [];
+/** The texts that were secrets in the program that made a custom resource. Our annotation on it lists their paths. */
+export function annotatedSecrets(spec: Spec, annotations: Record<string, string>): string[] {
+  const annotated = jsonObject(`{"paths":${annotations[ANNOTATIONS.secret] ?? "[]"}}`).paths;
+  const paths = Array.isArray(annotated) ? annotated.map(String) : [];
   return (paths.length > 0 ? specDifferences(spec, {}) : [])
     .flatMap(({ path, from }) => {
-      const stamped = paths.find((each) => path === each || [".", "["].some((step) => path.startsWith(each + step)));
+      const secretPath = paths.find((each) => path === each || [".", "["].some((step) => path.startsWith(each + step)));
       // A key can be the secret too, as a domain is.
-      return stamped
-        ? [...textsIn(from), ...(from === "" ? [path.slice(stamped.length).replace(/^\.|^\["|"\]$/g, "")] : [])]
+      return secretPath
+        ? [...textsIn(from), ...(from === "" ? [path.slice(secretPath.length).replace(/^\.|^\["|"\]$/g, "")] : [])]
         : [];
     })
-    .filter((text) => !SWITCH.test(text));
+    .filter((text) => !FLAG_VALUE.test(text));
 }
 
 function textsIn(value: unknown): string[] {
@@ -79,12 +80,12 @@ function textsIn(value: unknown): string[] {
 type IsCredential = (text: string, key: string, variable?: string) => boolean;
 
 /** Gives an install's args with a `SecretArg` in place of each credential. `secrets` gets those with their values. */
-export function withSecretArgs(args: Data, stamped: string[], secrets: SecretArgs): Data {
-  const isStamped = (text: string): boolean =>
-    stamped.some((secret) => text === secret || (secret.length >= SHORTEST_DOUBTED && text.includes(secret)));
+export function withSecretArgs(args: Data, knownSecrets: string[], secrets: SecretArgs): Data {
+  const isKnownSecret = (text: string): boolean =>
+    knownSecrets.some((secret) => text === secret || (secret.length >= SHORTEST_DOUBTED && text.includes(secret)));
   const isCredential: IsCredential = (text, key, variable) => {
-    if (isStamped(text) || CREDENTIAL_TEXTS.some((pattern) => pattern.test(text))) return true;
-    if (SWITCH.test(text)) return false;
+    if (isKnownSecret(text) || CREDENTIAL_TEXTS.some((pattern) => pattern.test(text))) return true;
+    if (FLAG_VALUE.test(text)) return false;
     if (variable === undefined) return CREDENTIAL_KEY.test(key);
     if (CREDENTIAL_KEY.test(variable)) return true;
     return !PLAIN_VARIABLE.test(variable) && (CREDENTIAL_VARIABLE.test(variable) || text.length >= SHORTEST_DOUBTED);
@@ -111,11 +112,14 @@ const PLAIN_APP_VARIABLE =
 const KNOWN_TOKEN =
   /\b(gh[pousr]_|github_pat_|glpat-|xox[abp]-|sk-|sk_live_|hf_|AKIA|AIza|eyJ)[\w-]{16,}|hooks\.slack\.com\/|\/api\/webhooks\//;
 
-/** The same for an application. Most of its variables are no credentials, so their length alone does not count. */
+/**
+ * As `withSecretArgs`, for an application's args. Most of its variables are no credentials, so their length alone does
+ * not count.
+ */
 export function withAppSecrets(name: string, args: Data, secrets: SecretArgs): Data {
   const isCredential: IsCredential = (text, key, variable) => {
     if ([KNOWN_TOKEN, ...CREDENTIAL_TEXTS].some((pattern) => pattern.test(text))) return true;
-    if (SWITCH.test(text) || /^\$\(\w+\)$/.test(text)) return false;
+    if (FLAG_VALUE.test(text) || /^\$\(\w+\)$/.test(text)) return false;
     if (variable === undefined) return CREDENTIAL_KEY.test(key);
     return !PLAIN_APP_VARIABLE.test(variable) && (CREDENTIAL_KEY.test(variable) || APP_VARIABLE.test(variable));
   };

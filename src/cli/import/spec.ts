@@ -15,7 +15,10 @@ import type { Resource } from "./install";
 export interface Reading {
   operator: string | undefined;
   shipped: Shipped;
-  /** Whether a field that the catalog lacks may be real: a cluster took it, or its Operator is newer. */
+  /**
+   * Whether a field that the catalog lacks may be real, because a cluster has stored it, or the Operator is newer than
+   * the catalog.
+   */
   keepUnknown: boolean;
   notes: string[];
 }
@@ -128,7 +131,10 @@ function withoutInert(spec: Spec, note: Note): Spec {
   return { ...spec, podDisruptionBudgets, sinkBindingSelectionMode: unknownMode ? "exclusion" : mode };
 }
 
-/** One entry for each workload. The Operator applies entries in order, and within one a container's first item. */
+/**
+ * Merges the entries of each workload into one. The Operator applies entries in order, and in an entry only the first
+ * item for a container.
+ */
 function foldWorkloads(entries: WorkloadOverride[], note: Note): WorkloadOverride[] {
   const byName = new Map<string, WorkloadOverride>();
   for (const entry of entries) {
@@ -143,11 +149,11 @@ function foldWorkloads(entries: WorkloadOverride[], note: Note): WorkloadOverrid
       }
       return [list, first];
     });
-    const earlier = byName.get(entry.name);
+    const previous = byName.get(entry.name);
     byName.set(entry.name, {
-      ...merge<WorkloadOverride>(earlier, { ...entry, ...Object.fromEntries(lists) }),
-      nodeSelector: entry.nodeSelector ?? earlier?.nodeSelector,
-      affinity: entry.affinity ?? earlier?.affinity,
+      ...merge<WorkloadOverride>(previous, { ...entry, ...Object.fromEntries(lists) }),
+      nodeSelector: entry.nodeSelector ?? previous?.nodeSelector,
+      affinity: entry.affinity ?? previous?.affinity,
     });
   }
   return [...byName.values()].filter((entry) => Object.keys(tidy(entry)).length > 1);

@@ -1,4 +1,4 @@
-// The args that choose the ingress and the sources, and the spec that is left without them.
+// The args that choose the ingress and the sources, and the rest of the spec.
 import type { Part } from "../../catalog/types";
 import { type Data, mapValues, tidy } from "../../core/data";
 import { listed, quote } from "../../core/text";
@@ -15,7 +15,10 @@ import { ingressClassOf, type Spec, type Switches } from "../../stack/model/spec
 
 type Note = (path: string, text: string) => void;
 
-/** `takeUrls` says whether the URL of a data plane may become the arg, which moves the file into the Operator's pod. */
+/**
+ * `takeUrls` says whether the URL of a Kafka manifest may become an arg of `eventing.kafka`, which mounts the file into
+ * the Operator's pod.
+ */
 export function withSwitches(part: Part, spec: Spec, takeUrls: boolean, note: Note): Data & { spec: Spec } {
   if (part === "serving") return withIngress(spec, note);
   const { switches, spec: rest } = withDataPlanes(spec, takeUrls, note);
@@ -76,15 +79,15 @@ function withIngress(spec: Spec, note: Note): Data & { spec: Spec } {
     note('spec.config.network["ingress.class"]', "ingress-class wins over this, so it never had an effect. Left out.");
   }
 
-  // Only a second ingress needs its switch in the spec.
+  // The arg `ingress` turns one ingress on, so only a second ingress needs `enabled` in the raw spec.
   const settings: Switches = mapValues(spec.ingress ?? { [IMPLIED_INGRESS]: { enabled: true } }, (fields, name) => ({
     ...fields,
     enabled: (name !== ingress && fields?.enabled) || undefined,
   }));
-  const left = Object.keys(tidy(settings)).length > 0 ? settings : undefined;
+  const remaining = Object.keys(tidy(settings)).length > 0 ? settings : undefined;
   return {
     ingress,
     ingressClass: ingress === "external" ? inForce : undefined,
-    spec: tidy({ ...spec, ingress: left, config: { ...spec.config, network } }),
+    spec: tidy({ ...spec, ingress: remaining, config: { ...spec.config, network } }),
   };
 }

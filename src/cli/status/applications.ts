@@ -26,12 +26,12 @@ export interface RevisionStatus {
 export interface ApplicationStatus extends ObjectRef {
   ready: boolean;
   url?: string;
-  /** For a Service: those that are routed to, and the newest. */
+  /** For a Service: the revisions that are routed to, and the newest revision. */
   revisions?: RevisionStatus[];
   routes: Route[];
   /** Why it is not ready. */
   problems: string[];
-  /** What leaves it ready, such as a canary that has failed and gets no requests. */
+  /** The faults that leave it ready, such as a canary that has failed and gets no requests. */
   warnings: string[];
 }
 
@@ -41,7 +41,7 @@ export interface Applications {
   forbidden: string[];
 }
 
-/** Without a namespace, those of all. */
+/** Reads the applications of one namespace, or without `namespace` those of all namespaces. */
 export async function readApplications(cluster: ClusterClient, namespace: string | undefined): Promise<Applications> {
   const client = readingOnce(cluster);
   const { objects, forbidden } = await listApplications(client, namespace);
@@ -51,7 +51,7 @@ export async function readApplications(cluster: ClusterClient, namespace: string
       .filter(({ kind }) => kind === "Revision")
       .map((each) => [`${each.metadata.namespace}/${each.metadata.name}`, each]),
   );
-  // What another of Knative's objects has made shows in that one's state.
+  // An object that another Knative object owns, such as a Revision, is not listed. Its faults show in its owner's status.
   const own = objects.filter(({ metadata }) => !entriesOf(metadata.ownerReferences).some(isApplication));
   const applications = await Promise.all(
     own.map((each) => lookAt(client, each, (name) => revisions.get(`${each.metadata.namespace}/${name}`))),
@@ -121,7 +121,8 @@ function revisionsOf({ status = {} }: LiveApp, revisionOf: (name: string) => Liv
   const { traffic = [], latestCreatedRevisionName: newest = [] } = status;
   const names = new Set([newest, ...traffic.map(({ revisionName }) => revisionName)].flat());
   return [...names].map((name) => {
-    const [revision, targets] = [revisionOf(name), traffic.filter(({ revisionName }) => revisionName === name)];
+    const revision = revisionOf(name);
+    const targets = traffic.filter(({ revisionName }) => revisionName === name);
     const count = (field: string): number => Math.max(0, Number(at(revision, "status", field) ?? 0));
     return {
       name,
@@ -134,7 +135,7 @@ function revisionsOf({ status = {} }: LiveApp, revisionOf: (name: string) => Liv
   });
 }
 
-/** Eventing quotes a destination that it cannot use. */
+/** Removes the login and the query of each URL. Eventing's messages quote a destination that it cannot use. */
 function withoutCredentials(message: string): string {
   return message.replace(/(?<=:\/\/)[^\s/@]*@|(?<=:\/\/[^\s?"]+)\?[^\s"]*/g, "");
 }

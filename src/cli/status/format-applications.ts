@@ -5,13 +5,18 @@ import { describePlace } from "../flow/routes";
 import { coloured, table } from "../output";
 import type { ApplicationStatus } from "./applications";
 
-/** `namespace` is the one that was asked for, which the names then leave out. */
+/** Where one `namespace` was asked for, the names in the tables leave it out. */
 export function applicationBlocks(all: ApplicationStatus[], namespace: string | undefined): string[] {
   const nameOf = (each: ApplicationStatus): string => (namespace ? each.name : idOf(each));
   const revisions = all.flatMap((service) =>
     (service.revisions ?? []).map(({ name, percent, tags, image, pods, ready }) => [
-      ...[nameOf(service), name, `${percent}%`, Object.keys(tags).join(", ")],
-      ...[image, `${pods.ready}/${pods.wanted}`, yesOrNo(ready)],
+      nameOf(service),
+      name,
+      `${percent}%`,
+      Object.keys(tags).join(", "),
+      image,
+      `${pods.ready}/${pods.wanted}`,
+      yesOrNo(ready),
     ]),
   );
   const routes = all
@@ -37,7 +42,8 @@ export function applicationBlocks(all: ApplicationStatus[], namespace: string | 
 }
 
 export function applicationsVerdict(all: ApplicationStatus[], namespace: string | undefined): string {
-  const [where, { length: unready }] = [namespace ? ` in ${namespace}` : "", all.filter(({ ready }) => !ready)];
+  const where = namespace ? ` in ${namespace}` : "";
+  const unready = all.filter(({ ready }) => !ready).length;
   if (all.length === 0) return `There is no application${where}.`;
   const count = counted(all.length, "application") + where;
   return unready > 0 ? coloured("red", `Not ready: ${unready} of ${count}.`) : coloured("green", `Ready: ${count}.`);

@@ -1,4 +1,4 @@
-// A status as text for people. The verdict and its reasons come last, so that they stay on the screen.
+// A status as text for people. The conclusion and its reasons come last, so that they stay on the screen.
 import type { Data } from "../../core/data";
 import { quote } from "../../core/text";
 import { TITLES } from "../../stack/model/spec";
@@ -16,7 +16,7 @@ const VERDICTS = {
   "not-installed": "Neither Serving nor Eventing is installed",
 };
 
-/** Beside applications, the install has only its problems and its verdict. */
+/** Where applications were asked for, only the problems and the conclusion of the install are shown. */
 export function statusBlocks(status: Status, namespace?: string): string[] {
   const { applications, parts } = status;
   const install = installBlocks(status);
@@ -71,7 +71,7 @@ function installBlocks({ server, kubernetesVersion, parts }: Status): string[] {
   ];
 }
 
-/** One line on what a wait is still for. */
+/** One line that says what `--wait` is still waiting for. */
 export function progressOf({ parts, applications }: Status): string {
   const [first, ...more] = [
     ...parts.flatMap(({ part, problems }) => problems.map((each) => `${NAMES[part]}: ${each}`)),

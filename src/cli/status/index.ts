@@ -54,7 +54,10 @@ export async function runStatus(options: StatusOptions): Promise<number> {
   }
 }
 
-/** Whoever deploys applications may lack the right to read the install, which is then left out. */
+/**
+ * Reads the install and the applications. Whoever deploys applications may lack the right to read the install, which is
+ * then left out.
+ */
 function withApplications(client: ClusterClient, namespace: string | undefined): () => Promise<Status> {
   let said = "";
   return async () => {
@@ -77,7 +80,7 @@ function withApplications(client: ClusterClient, namespace: string | undefined):
   };
 }
 
-/** The first healthy status, or the one at the deadline. */
+/** Reads until all is healthy. Gives the first healthy status, or the status at the deadline. */
 async function watch(read: () => Promise<Status>, seconds: number): Promise<Status> {
   const start = Date.now();
   let said = "";
@@ -95,8 +98,9 @@ async function watch(read: () => Promise<Status>, seconds: number): Promise<Stat
 }
 
 /**
- * Between a change to a workload and Kubernetes' first look at it, nothing tells whether pods will be replaced. The
- * Operator makes such a change just after an install, to an annotation alone. So this reads again, for a few seconds.
+ * Between a change to a workload and Kubernetes' first look at it, nothing tells whether pods will be replaced.
+ * Just after an install, the Operator changes an annotation of its workloads, which replaces no pod. So while Kubernetes
+ * has not seen a change, this reads the status again, for a few seconds.
  */
 function readObserved(client: ClusterClient): Promise<Status> {
   return poll(() => readStatus(client), {

@@ -62,7 +62,7 @@ export interface PartStatus {
   settings: { path: string; value?: unknown }[];
   /** Why it is not ready. */
   problems: string[];
-  /** What leaves it ready, such as config values that Knative ignores or that make some objects fail. */
+  /** The faults that leave it ready, such as config values that Knative ignores or that make some objects fail. */
   warnings?: string[];
 }
 
@@ -107,7 +107,10 @@ export function stateOfInstall(parts: PartStatus[]): Status["state"] {
   return parts.some(({ ready }) => !ready) ? "unhealthy" : installed ? "healthy" : "not-installed";
 }
 
-/** Adds each part's namespace where that is being deleted. With no install to name it, the usual one is looked at. */
+/**
+ * Adds a problem for each of Knative's namespaces that is being deleted. For what is not installed, it looks at the
+ * usual namespace.
+ */
 async function withLeavingNamespaces(client: ClusterClient, findings: Findings[]): Promise<Findings[]> {
   const absent = (["operator", ...PARTS] as const)
     .filter((part) => !findings.some((found) => found.part === part))
@@ -207,7 +210,7 @@ async function lookAtResource(client: ClusterClient, resource: LiveResource, pro
   };
 }
 
-/** Any other class may belong to an ingress that was installed apart. */
+/** Only the class that Serving assumes by default can be a fault. Any other class may belong to an ingress that was installed apart. */
 function classProblems({ enabled, class: inForce }: NonNullable<PartStatus["ingress"]>): string[] {
   const cause = `the ingress class is ${ADDONS[IMPLIED_INGRESS].title}'s and only ${listed(enabled)} is on`;
   return hasForgottenClass(inForce, enabled) ? [`${cause}: set config.network.ingress-class`] : [];
@@ -226,8 +229,8 @@ async function readIngress(client: ClusterClient, spec: Spec, namespace: string)
 
 /** Tells for a path in the spec whether the program gave its value as a secret. */
 function isSecretIn({ annotations }: LiveResource): (path: string) => boolean {
-  const stamp = configYaml(annotations[ANNOTATIONS.secret]);
-  const secrets = Array.isArray(stamp) ? stamp.map(String) : [];
+  const paths = configYaml(annotations[ANNOTATIONS.secret]);
+  const secrets = Array.isArray(paths) ? paths.map(String) : [];
   return (path) =>
     secrets.some((secret) => path === secret || [".", "["].some((next) => path.startsWith(secret + next)));
 }

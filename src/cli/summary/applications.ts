@@ -6,7 +6,7 @@ import { code, type Entry, item } from "./markdown";
 import { type Action, at, type Change, isHidden } from "./preview";
 import { serviceFacts } from "./service-facts";
 
-/** In the order in which they are listed where their risks are equal, which puts first what takes an object away. */
+/** Changes of equal risk are listed in this order, so that those which take an object away come first. */
 const VERBS: Record<Action, string> = {
   delete: "Deletes",
   replace: "Replaces",
@@ -16,7 +16,9 @@ const VERBS: Record<Action, string> = {
   forget: "Stops managing",
 };
 
-/** A Service loses its revisions that way, and a Broker or a Trigger the events that it has not yet delivered. */
+/**
+ * Whether the object is deleted. A Service then loses its revisions, and a Broker or a Trigger its undelivered events.
+ */
 function isLoss({ action, retained }: Change): boolean {
   return !retained && (action === "delete" || action === "replace");
 }
@@ -32,7 +34,10 @@ export function applicationLines(changes: Change[]): Entry[] {
   );
 }
 
-/** An object's line has its riskiest fact. The others stand under it, and are the first to go from a comment that is too long. */
+/**
+ * An object's line has its riskiest fact. The others stand under it, and are the first to go from a comment that is too
+ * long.
+ */
 function entriesOf(changes: Change[], rank: "destructive" | "change"): Entry[] {
   const riskOf = (fact: Fact | undefined): number => (fact ? RISKS.indexOf(fact.risk) : RISKS.length);
   return Object.keys(VERBS)
@@ -56,7 +61,7 @@ function factsOf(change: Change): Fact[] {
   return eventFacts(change, objectOf(change));
 }
 
-/** Where the object's name is a secret or is not known yet, the name of its Pulumi resource stands in. */
+/** Where the object's name is a secret or is not known yet, the name of its Pulumi resource is used. */
 export function objectOf({
   before,
   after,

@@ -47,7 +47,9 @@ export function eventFacts(change: Change, object: ObjectName): Fact[] {
   return [...ofRoutes, ...ofFields, ...otherFacts(change, told)];
 }
 
-/** Each of an object's routes, before and after. */
+/**
+ * Each of an object's routes as a pair: before the update and after it. A side is undefined where the route is absent.
+ */
 export function pairedRoutes(
   { before, after }: Pick<Change, "before" | "after">,
   object: ObjectName,
@@ -67,7 +69,7 @@ function routeFacts(before: Route | undefined, after: Route | undefined, isNew: 
     return route[end].kind ? code(describePlace(route[end], via.namespace)) : route[end].name;
   };
   const filter = (route: Route | undefined): string => (route?.filter ? code(route.filter) : "every event");
-  // A later step starts wherever the one before it is, which that one's own fact tells.
+  // A Sequence's later step gets its events from the step before it, and that step has a fact of its own.
   const hasOwnStart = ["sink", "subscriber"].includes(role) && !sameData(after?.from, via);
   if (isNew) {
     const start = hasOwnStart ? `${filter(after)} of ${place(after, "from")} to its ` : "";

@@ -43,7 +43,10 @@ export function shown(value: unknown): string {
   return hiddenName(value) ?? (Array.isArray(value) ? value.map(shown).join(", ") : code(String(value)));
 }
 
-/** Empty where the value stays. Neither side is shown beside a secret, as the other may be the same secret. */
+/**
+ * A fact such as `image a → b`, or none where the value stays. If one side is a secret, neither is shown, as the other
+ * may be the same secret.
+ */
 export function fromTo(risk: Fact["risk"], what: string, from: unknown, to: unknown): Fact[] {
   if (sameData(from, to)) return [];
   const text = [from, to].flat().some(isSecret) ? "secret, changed" : `${shown(from)} → ${shown(to)}`;
@@ -60,7 +63,10 @@ export function named(names: string[]): string {
   return listed([...new Set(names)].map(code), MOST_NAMED);
 }
 
-/** The rest of a change, by the names of its fields alone, as their values may be credentials. `told` have facts of their own. */
+/**
+ * The rest of a change, by the names of its fields alone, as their values may be credentials. The fields in `told` are
+ * left out, as other facts cover them.
+ */
 export function otherFacts({ before, after }: Change, told: string[]): Fact[] {
   const inside = (...keys: string[]): string[] | undefined => changedKeys(at(before, ...keys), at(after, ...keys));
   const isOurs = (key: string): boolean =>

@@ -1,4 +1,5 @@
-// The fields that the Operator's spec lacks, which a preview shows as one patch for each object, or as a manifest.
+// The settings for which the Operator's spec has no field, such as `priorityClassName`. A preview shows them as a patch of each
+// object, or as a manifest.
 import { type Data, jsonObject } from "../../core/data";
 import type { Difference } from "../../stack/model/differences";
 import { MANIFEST_KEY, manifestObjectName, manifestPath } from "../../stack/model/manifests";
@@ -15,7 +16,10 @@ export function fieldDifferences(patches: Child[]): Setting[] {
   return patches.flatMap((patch) => changesOf(patch).map((difference) => inWorkload(nameOf(patch), difference)));
 }
 
-/** The maximums are in a manifest of the Operator's pod, which the custom resource names by the hash of its text. */
+/**
+ * `maxReplicas` is in a manifest that is mounted into the Operator's pod. The custom resource names that file by the
+ * hash of its text.
+ */
 export function maxReplicasDifferences({ children }: StackChanges, resource: Child): Difference[] {
   const maximums = (side: "before" | "after"): Data => {
     const named = JSON.stringify(at(resource[side], "spec", "additionalManifests") ?? "");

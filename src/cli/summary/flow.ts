@@ -1,4 +1,4 @@
-// The diagram of the routes that a preview changes, among those next to them.
+// The diagram of the routes that a preview changes, together with the unchanged routes that touch them.
 import { sameData } from "../../core/data";
 import { counted } from "../../core/text";
 import { diagramOf, type DrawnRoute } from "../flow/diagram";

@@ -18,7 +18,7 @@ export interface Entry {
   /** A list item or a code block. */
   text: string;
   rank: (typeof RANKS)[number];
-  /** What stands in its place where there is no room for all of the text. */
+  /** A shorter text, for a comment that has no room for the whole one. */
   short?: string;
   /** For a setting of one workload: its name, and the change as it would read for any workload. */
   workload?: { name: string; change: string };
@@ -70,13 +70,16 @@ export function item(rank: Entry["rank"], text: string): Entry {
   return { rank, text: `- ${text}` };
 }
 
-/** The whole comment. Where it is too long, entries go from the lowest rank up, and those that stay may be shortened. */
+/**
+ * The whole comment. Where it is too long, entries go from the lowest rank up, and those that stay may be shortened.
+ */
 export function fit(opening: string, sections: Section[]): string {
   const all = sections
     .flatMap((section) => section.entries.map((entry) => ({ section, entry })))
     .sort((a, b) => RANKS.indexOf(a.entry.rank) - RANKS.indexOf(b.entry.rank));
   const headingOf = ({ heading }: Section): string => `\n### ${heading}\n\n`;
-  const [kept, headed] = [new Map<Entry, string>(), new Set<Section>()];
+  const kept = new Map<Entry, string>();
+  const headed = new Set<Section>();
   let room = MAX_CHARACTERS - NOTE_CHARACTERS - opening.length;
   // Every object is named before any gets its whole line.
   const isNaming = ({ entry }: (typeof all)[number]): boolean => RANKS.indexOf(entry.rank) <= RANKS.indexOf("change");

@@ -20,7 +20,10 @@ function mainDeployment(stack: StackChanges): Child | undefined {
   return deploymentsOf(stack).find((child) => nameOf(child) === OPERATOR);
 }
 
-/** Before and after. Undefined where its Deployment does not change, as a preview then leaves that out. */
+/**
+ * The Operator's version before and after. Both are undefined where its Deployment does not change, as a preview then
+ * lacks it.
+ */
 export function operatorVersions(stack: StackChanges): (string | undefined)[] {
   const { before, after } = mainDeployment(stack) ?? {};
   return [before, after].map((inputs) => at(inputs, "metadata", "labels", VERSION_LABEL)?.toString().replace(/^v/, ""));

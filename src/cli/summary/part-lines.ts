@@ -16,7 +16,7 @@ import { fieldDifferences, maxReplicasDifferences, patchedWorkloads } from "./fi
 import { code, type Entry, item, version } from "./markdown";
 import { operatorVersions } from "./operator-lines";
 import { at, isHidden } from "./preview";
-import { changedStartSettings, hidesSwitches, restartsOf } from "./restarts";
+import { changedStartSettings, hidesAddons, restartsOf } from "./restarts";
 import { differencesOf, metadataDifferences, type Setting, settingEntries } from "./settings";
 import { supportLines, unexplained } from "./support";
 
@@ -63,7 +63,8 @@ export function partLines(stack: StackChanges, part: Part): Entry[] {
 }
 
 function versionLines({ action, before, after, retained }: Child): string[] {
-  const [from, to] = [at(before, "spec", "version"), at(after, "spec", "version")];
+  const from = at(before, "spec", "version");
+  const to = at(after, "spec", "version");
   if (action === "create") {
     // A preview shows an adoption as the creation of a retained resource.
     const verb = retained ? "Installs or adopts" : "Installs";
@@ -75,14 +76,18 @@ function versionLines({ action, before, after, retained }: Child): string[] {
   return [`${word}: ${version(from)} → ${version(to)}`];
 }
 
-/** Undefined where the spec or its switches are hidden. */
+/**
+ * The ingresses or the sources that are on, in words. Undefined where a secret or a computed value hides which they
+ * are.
+ */
 function addonNames(part: Part, { spec }: Data): string | undefined {
-  if (!isData(spec) || hidesSwitches(part, spec)) return undefined;
+  if (!isData(spec) || hidesAddons(part, spec)) return undefined;
   return listed(enabledAddons(part, spec)) || (part === "serving" ? "external" : "none");
 }
 
 function addonLines(part: Part, { action, before, after }: Child): string[] {
-  const [from, to] = [addonNames(part, before), addonNames(part, after)];
+  const from = addonNames(part, before);
+  const to = addonNames(part, after);
   if (action === "create") return to && to !== "none" ? [`${ADDON_TITLES[part]}: ${to}`] : [];
   return from && to && from !== to ? [`${ADDON_TITLES[part]}: ${from} → ${to}`] : [];
 }
@@ -125,7 +130,7 @@ function namesLine(title: string, names: string[]): string[] {
   return names.length > 0 ? [`${title} ${listed(names.map(code))}`] : [];
 }
 
-/** `patched` restart whatever the custom resource does, and without a change to it. */
+/** `patched` names the workloads that a patch changes. They restart even where the custom resource stays as it is. */
 function restartLines(stack: StackChanges, part: Part, resource: Child | undefined, patched: string[]): string[] {
   if (!resource) return namesLine("Restarts", patched.sort());
   const { before, after } = resource;
@@ -145,7 +150,7 @@ function restartLines(stack: StackChanges, part: Part, resource: Child | undefin
   ];
 }
 
-/** Without what the lines on the version, on the ingress or sources and on restarts say already. */
+/** The changed settings of the custom resource, except those that the lines on versions, add-ons and restarts cover. */
 function resourceDifferences(part: Part, resource: Child): Setting[] {
   const { before, after } = resource;
   const ownClass = addonLines(part, resource).length > 0 && ingressClassOf(String(addonNames(part, after)));

@@ -76,7 +76,9 @@ export interface Preview {
   failed: boolean;
 }
 
-/** `source` names the input in errors. They never quote it: it may be another file, full of credentials. */
+/**
+ * `source` names the input in errors. No error quotes the input, which may be the wrong file, and full of credentials.
+ */
 export function parsePreview(text: string, source: string): Preview {
   const refuse = (cause: string): never => {
     throw new UserError({
@@ -148,10 +150,13 @@ function keysOf(path: string): string[] {
   );
 }
 
-/** Two masked secrets look alike, so the engine's diff tells which changed. Its path is followed only as far as the secret. */
-function markNewSecret(holder: unknown, [key, ...rest]: string[]): void {
-  if (key === undefined || typeof holder !== "object" || holder === null || !Object.hasOwn(holder, key)) return;
-  const fields = holder as Data;
+/**
+ * Two masked secrets look alike, so the engine's diff tells which changed. Its path is followed only as far as the
+ * secret.
+ */
+function markNewSecret(parent: unknown, [key, ...rest]: string[]): void {
+  if (key === undefined || typeof parent !== "object" || parent === null || !Object.hasOwn(parent, key)) return;
+  const fields = parent as Data;
   if (fields[key] === SECRET) fields[key] = NEW_SECRET;
   else markNewSecret(fields[key], rest);
 }
@@ -165,7 +170,10 @@ export function isHidden(value: unknown): boolean {
   return [value].flat().some((each) => isSecret(each) || each === COMPUTED);
 }
 
-/** The value at a path. Where a secret or a computed value stands in for an object on the way, that. */
+/**
+ * The value at a path. Where an object on the way is a secret or is computed, it gives the engine's text for that
+ * object.
+ */
 export function at(value: unknown, ...keys: string[]): unknown {
   return keys.reduce(
     (inner, key) => (isData(inner) ? inner[key] : typeof inner === "string" ? inner : undefined),
@@ -173,7 +181,7 @@ export function at(value: unknown, ...keys: string[]): unknown {
   );
 }
 
-/** Whether a value is, or has somewhere in it, one of the three marks. */
+/** Whether a value is `mark`, or has it anywhere inside. `mark` is `SECRET`, `NEW_SECRET` or `COMPUTED`. */
 export function holds(value: unknown, mark: string): boolean {
   return JSON.stringify(value ?? null).includes(mark);
 }

@@ -11,7 +11,7 @@ import { bundlesOf } from "../../stack/model/target";
 import { START_SETTINGS } from "../../stack/plan/render/start-settings";
 import { at, isHidden } from "./preview";
 
-/** A part on one side of the update. */
+/** Serving or Eventing, either before the update or after it. */
 export interface Side {
   spec: Data;
   /** The Operator's version, where the preview shows it. */
@@ -35,7 +35,8 @@ const SPEC_FIELDS_IN_PODS: Record<string, string[]> = {
 };
 
 export function restartsOf(part: Part, before: Side, after: Side): Restarts {
-  const [old, next] = [templatesOf(part, before), templatesOf(part, after)];
+  const old = templatesOf(part, before);
+  const next = templatesOf(part, after);
   const unclear = unclearFields(part, before.spec, after.spec);
   // An override that is hidden on one side would look as if it were added or removed.
   const certain = (template: Data | undefined): Data =>
@@ -107,9 +108,9 @@ function shippedImage({ images }: Bundle, workload: string, container: string): 
 }
 
 /** Whether a secret or a computed value stands where the spec says which ingresses or sources are on. */
-export function hidesSwitches(part: Part, spec: Data): boolean {
-  const switches = spec[ADDON_FIELD[part]];
-  return isHidden(switches) || Object.values(switches ?? {}).some((each) => isHidden(at(each, "enabled")));
+export function hidesAddons(part: Part, spec: Data): boolean {
+  const addons = spec[ADDON_FIELD[part]];
+  return isHidden(addons) || Object.values(addons ?? {}).some((each) => isHidden(at(each, "enabled")));
 }
 
 function unclearFields(part: Part, before: Data, after: Data): string[] {
@@ -122,9 +123,7 @@ function unclearFields(part: Part, before: Data, after: Data): string[] {
     [additionalManifests].flat().filter((entry) => !isOwnManifest(String(at(entry, "URL"))));
   return [
     ...["workloads", "resources", "registry"].filter((field) => changed(field) && hidden(field)),
-    ...[ADDON_FIELD[part]].filter(
-      (field) => changed(field) && [before, after].some((spec) => hidesSwitches(part, spec)),
-    ),
+    ...[ADDON_FIELD[part]].filter((field) => changed(field) && [before, after].some((spec) => hidesAddons(part, spec))),
     ...(sameData(usersManifests(before), usersManifests(after)) ? [] : ["additionalManifests"]),
     ...["manifests", "security"].filter(changed),
     ...(before.version === after.version && !sameData(envImages(before), envImages(after))

@@ -1,4 +1,4 @@
-// What a reviewer should know of a Service's change: who can call it, which revision gets the requests, and what that one runs.
+// What a reviewer should know of a Service's change: who can call it, which revision gets the requests, and what that revision runs.
 import { HTTP_PROTOCOL, VISIBILITY_LABEL } from "../../apps/serving/render";
 import { AUTOSCALING, SCALE_ANNOTATIONS } from "../../apps/serving/scale";
 import { type Data, entriesOf, sameData } from "../../core/data";
@@ -8,8 +8,11 @@ import { at, type Change, COMPUTED, holds } from "./preview";
 const POD = ["spec", "template", "spec"];
 const POD_ANNOTATIONS = ["spec", "template", "metadata", "annotations"];
 
-/** The name of the ConfigMap or the Secret that has a revision's own files and secrets, which is new with each change of those. */
-const HOLDER = /-(files|secrets)-[\da-f]{8}(?=")/g;
+/**
+ * The end of the name of a revision's ConfigMap of files or Secret of secrets. Each change of their contents makes a
+ * new name.
+ */
+const CONTENTS_NAME = /-(files|secrets)-[\da-f]{8}(?=")/g;
 
 export function serviceFacts(change: Change): Fact[] {
   const { before, after, action } = change;
@@ -35,7 +38,9 @@ function sides(before: Data, after: Data, ...keys: string[]): [unknown, unknown]
   return [at(before, ...keys), at(after, ...keys)];
 }
 
-/** Whether the template's parts can be told apart. A secret or an unknown value may stand for a whole object or list. */
+/**
+ * Whether the template's parts can be told apart. A secret or an unknown value may stand for a whole object or list.
+ */
 function isReadable(inputs: Data): boolean {
   const lists = ["containers", "initContainers"].flatMap((list) => at(inputs, ...POD, list));
   return ![at(inputs, ...POD_ANNOTATIONS), ...lists, ...lists.map((each) => at(each, "name"))].some(hiddenName);
@@ -47,7 +52,8 @@ function visibilityOf(inputs: Data): string {
 }
 
 function visibilityFacts(before: Data, after: Data): Fact[] {
-  const [from, to] = [visibilityOf(before), visibilityOf(after)];
+  const from = visibilityOf(before);
+  const to = visibilityOf(after);
   if (from === to) return [];
   if (to === "cluster-local")
     return [{ risk: "cut-off", text: "**becomes cluster-local**, so calls from outside fail" }];
@@ -73,9 +79,10 @@ function trafficFacts(before: Data, after: Data, isNewRevision: boolean): Fact[]
   return [{ risk: movesAll ? "all-traffic" : "traffic", text: `traffic ${from} → ${movesAll ? `**${to}**` : to}` }];
 }
 
-/** By the containers' names, and under "" for the app's own. */
+/** The containers by their names. The app's own container is under "". */
 function containersOf(inputs: Data): Map<string, unknown> {
-  const [given, inits] = [at(inputs, ...POD, "containers"), at(inputs, ...POD, "initContainers")];
+  const given = at(inputs, ...POD, "containers");
+  const inits = at(inputs, ...POD, "initContainers");
   const all = [given ?? [], inits ?? []].flat();
   return new Map(all.map((each, index) => [index === 0 ? "" : String(at(each, "name")), each]));
 }
@@ -85,7 +92,8 @@ function imagesOf(inputs: Data): Map<string, unknown> {
 }
 
 function imageFacts(before: Data, after: Data): Fact[] {
-  const [from, to] = [imagesOf(before), imagesOf(after)];
+  const from = imagesOf(before);
+  const to = imagesOf(after);
   return [...new Set([...from.keys(), ...to.keys()])].flatMap((name) =>
     fromTo("image", name ? `image of ${shown(name)}` : "image", from.get(name), to.get(name)),
   );
@@ -103,20 +111,24 @@ function scaleFacts(before: Data, after: Data): Fact[] {
   return places.flatMap(([what = "", ...keys]) => fromTo("scale", shown(what), ...sides(before, after, ...keys)));
 }
 
-/** The parts of the template that differ, by the names of their args. It has no value, as env often holds credentials. */
+/**
+ * The parts of the template that differ, by the names of their args. No value is given, as `env` often holds
+ * credentials.
+ */
 function revisionReasons(before: Data, after: Data): string[] {
   const templates = sides(before, after, "spec", "template");
   if (sameData(...templates)) return [];
   if (![before, after].every(isReadable)) return ["template"];
-  const holders = templates.map((each) => new Set(JSON.stringify(each ?? {}).match(HOLDER)));
-  const ofContents = [...(holders[1] ?? [])]
-    .filter((name) => !holders[0]?.has(name))
+  const contentNames = templates.map((each) => new Set(JSON.stringify(each ?? {}).match(CONTENTS_NAME)));
+  const ofContents = [...(contentNames[1] ?? [])]
+    .filter((name) => !contentNames[0]?.has(name))
     .map((name) => String(name.split("-")[1]));
   const [from, to] = [before, after].map(
-    (inputs) => JSON.parse(JSON.stringify(inputs).replace(HOLDER, "")) as Data,
+    (inputs) => JSON.parse(JSON.stringify(inputs).replace(CONTENTS_NAME, "")) as Data,
   ) as [Data, Data];
   const inside = (...keys: string[]): string[] | undefined => changedKeys(...sides(from, to, ...keys));
-  const [old, planned] = [containersOf(from), containersOf(to)];
+  const old = containersOf(from);
+  const planned = containersOf(to);
   const ofContainers = [...new Set([...old.keys(), ...planned.keys()])].flatMap((name) => {
     const pair = [old.get(name), planned.get(name)] as const;
     if (name) return sameData(...pair) ? [] : [`container ${name}`];

@@ -1,11 +1,14 @@
-// A setting of the whole stack, such as `scheduling`, changes every workload alike, and is told once.
+// A setting of the whole stack, such as `scheduling`, changes every workload alike. The summary has one line for it.
 import { groupsOf } from "../../core/data";
 import { counted, listed } from "../../core/text";
 import { code, item, type Section } from "./markdown";
 
 const MOST_NAMED = 3;
 
-/** Takes the sections of one stack's parts, and adds one for the changes that several of them share. */
+/**
+ * Takes the sections for Serving, Eventing and the Operator, and adds a section for the changes that several of them
+ * share.
+ */
 export function withSharedSettings(parts: Section[]): Section[] {
   const all = parts.flatMap(({ heading, entries }) => entries.map((entry) => ({ heading, entry })));
   const several = "Several parts";

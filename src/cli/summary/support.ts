@@ -1,4 +1,4 @@
-// The children that any part may have beside its main objects.
+// The child resources that Serving, Eventing or the Operator may have beside their main objects, such as a pull Secret.
 import { counted } from "../../core/text";
 import type { Child } from "./children";
 import { code, type Entry, item } from "./markdown";
@@ -33,7 +33,7 @@ export function supportLines(children: Child[]): string[] {
   });
 }
 
-/** For a part with nothing else to say, so that a change is never passed off as none. */
+/** The line for a section that would otherwise be empty, so that a change is never passed off as no change. */
 export function unexplained(children: Child[]): Entry[] {
   const isHousekeeping = ({ role, action }: Child): boolean =>
     ["drain", "drainOwner"].includes(role) ||

@@ -19,7 +19,10 @@ export async function readNamespace(client: ClusterClient, namespace: string, no
     .map((each) => new Found({ ...each }, describeObject({ kind: each.kind, namespace, name: each.metadata.name })));
 }
 
-/** A cluster's namespace holds much that is no concern of its applications, so only what they use is named. */
+/**
+ * Notes the objects that the applications use and that are not Knative's. The namespace's other objects are not worth a
+ * note.
+ */
 export function noteUsed(apps: App[], notes: string[]): void {
   const used = apps.flatMap(({ spec, namespace = "" }) => [
     ...referencesIn(spec, "", namespace)

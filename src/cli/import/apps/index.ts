@@ -8,7 +8,10 @@ import { takeApps } from "./read";
 import { review } from "./review";
 import { typedArgsOf } from "./typed";
 
-/** The args that say what an object is are printed first, and its destinations and its raw spec last. The others keep their order. */
+/**
+ * The args that say what an object is are printed first, and its destinations and its raw spec last. The others keep
+ * their order.
+ */
 const FIRST = ["apiVersion", "kind", "name", "namespace", "image", "broker", "channel", "subject", "schedule"];
 const LAST = ["subscriber", "sink", "reply", "delivery", "labels", "annotations", "spec", "adopt"];
 
@@ -19,7 +22,7 @@ export function importApps(objects: Objects, notes: string[]): Imported[] {
   return all;
 }
 
-/** `secrets` gets the credentials. `adopt` is for applications that run already. */
+/** The credentials are taken out of the args, and added to `secrets`. `adopt` is for applications that run already. */
 export function statementsOf(all: Imported[], adopt: boolean, secrets: SecretArgs, notes: string[]): Statement[] {
   const hidden = all.map(({ app, args }) => ({ app, args: withAppSecrets(app.name, args, secrets) }));
   return linked(hidden, notes).map(({ app, args, resourceName, variable }) => {

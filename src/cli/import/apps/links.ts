@@ -16,11 +16,13 @@ import { type App, keyOf } from "./read";
 export interface Linked extends Imported {
   /** Its name in Pulumi. */
   resourceName: string;
-  /** Undefined where nothing uses it. */
+  /** The name of its variable. Undefined where no other application refers to it. */
   variable?: string;
 }
 
-/** A name that JavaScript or the rest of the program has a use for. */
+/**
+ * The names that no variable may have: JavaScript's reserved words, and the names that the printed program uses itself.
+ */
 const TAKEN =
   /^(arguments|await|break|case|catch|class|config|const|continue|debugger|default|delete|do|else|enum|eval|export|exports|extends|false|finally|for|function|if|implements|import|in|instanceof|interface|knative|let|module|new|null|package|private|protected|public|pulumi|require|return|static|super|switch|this|throw|true|try|typeof|undefined|var|void|while|with|yield)$/;
 
@@ -85,7 +87,8 @@ function withVariables({ app, args }: Imported, variableFor: (ref: unknown) => s
   };
   let result: unknown = args;
   if (belongsTo) {
-    const [owner, given] = [APP_KINDS.find(({ className }) => className === belongsTo.className), args[belongsTo.arg]];
+    const owner = APP_KINDS.find(({ className }) => className === belongsTo.className);
+    const given = args[belongsTo.arg];
     const ref = typeof given === "string" ? { apiVersion: owner?.apiVersion, kind: owner?.kind, name: given } : given;
     const isBeside = (at(ref, "namespace") ?? app.namespace) === app.namespace;
     const code = isBeside && at(ref, "kind") === owner?.kind ? asCode(ref) : undefined;

@@ -15,7 +15,7 @@ import { describe, inspect, noteStrays, type Objects, refuseRepeat } from "../in
 
 export interface App extends StoredApp {
   found: Found;
-  /** The record of its class, which for a KnativeResource is made for it. */
+  /** The record of its kind. For a kind without a class, it is the record of a KnativeResource. */
   kind: Kind;
 }
 
@@ -46,7 +46,7 @@ export function takeApps(objects: Objects, notes: string[]): App[] {
   });
 }
 
-/** The same for every way to name one object. A manifest without a namespace usually goes into `default`. */
+/** A key that is the same however an object is named. A manifest without a namespace usually goes into `default`. */
 export function keyOf(ref: ObjectRef): string {
   return [groupOf(ref), ref.kind, ref.namespace ?? "default", ref.name].join(" ");
 }
@@ -64,22 +64,27 @@ function readApp(found: Found, hasBinding: boolean, notes: string[]): App {
   const spec = plain(found.get("spec") ?? {}) as Data;
   const isBound = hasBinding && found.get("metadata", "uid") !== undefined && spec.template !== undefined;
   const stored = {
-    ...{ name, namespace: found.text("metadata", "namespace") || undefined },
-    ...{ labels: found.metadata("labels"), annotations: Object.fromEntries(annotations) },
+    name,
+    namespace: found.text("metadata", "namespace") || undefined,
+    labels: found.metadata("labels"),
+    annotations: Object.fromEntries(annotations),
     spec: isBound ? { ...spec, template: withoutBinding(spec.template) } : spec,
   };
   return { ...(kind.withoutDefaults?.(stored, (...keys) => wasGiven(found, keys)) ?? stored), found, kind };
 }
 
 function kindOf(found: Found, notes: string[]): Kind {
-  const [apiVersion, kind] = [String(found.data.apiVersion), String(found.data.kind)];
+  const apiVersion = String(found.data.apiVersion);
+  const kind = String(found.data.kind);
   const typed = APP_KINDS.find((each) => each.kind === kind && groupOf(each) === groupOf({ apiVersion }));
   if (typed && typed.apiVersion !== apiVersion)
     notes.push(found.remark("apiVersion", `${describe(found)} is written as ${typed.apiVersion}.`));
   return typed ?? resourceKind({ apiVersion, kind }, APP_KINDS);
 }
 
-/** Whether someone wrote a field, and not a webhook. Only an object that comes from a cluster can have one that nobody wrote. */
+/**
+ * Whether someone wrote a field, and not a webhook. Only an object from a cluster can have a field that nobody wrote.
+ */
 function wasGiven(found: Found, keys: string[]): boolean {
   if (found.get("metadata", "uid") === undefined) return true;
   const lastApplied = jsonObject(found.text("metadata", "annotations", LAST_APPLIED) ?? "");
@@ -95,7 +100,7 @@ function plain(value: unknown, isText = false): unknown {
   if (Array.isArray(value)) return value.filter((entry) => entry !== null).map((entry) => plain(entry, isText));
   if (!isMapping(value)) return isText ? String(value) : value instanceof Numeral ? value.value : value;
   const entries = Object.entries(value).filter(([, inner]) => inner !== null);
-  // A map of texts has no further objects in it. What does have some is a field that only shares its name.
+  // A map of texts has no further objects in it. A value that has some is another field of the same name.
   const isMapOfTexts = isText && entries.every(([, inner]) => !isMapping(inner) && !Array.isArray(inner));
   return Object.fromEntries(entries.map(([key, inner]) => [key, plain(inner, isMapOfTexts || TEXT_KEYS.test(key))]));
 }

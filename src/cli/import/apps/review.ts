@@ -1,4 +1,4 @@
-// What the preview would say of an imported application. A placeholder among that ends the import.
+// What the preview would say of an imported application. Where it would refuse a placeholder such as `${IMAGE}`, the import fails.
 import { planApp } from "../../../apps/pipeline/render";
 import { isData } from "../../../core/data";
 import { isError, judge } from "../../../core/judge";
@@ -11,7 +11,7 @@ import { differenceOf } from "./typed";
 /** The ways in which templates and manuals mark what is to be filled in. */
 const PLACEHOLDER = /\$\{[^}]+\}|\$\(?[A-Z_][A-Z\d_]+\)?|\{\{.*\}\}|\{[\w.-]+\}|<[\w ./:@|-]+>|%[A-Z_]+%|__[A-Z_]+__/;
 
-/** Only these are sure to be one wherever they stand. */
+/** The forms that are a placeholder for sure, wherever they stand. */
 const SURE_PLACEHOLDER = /\$\{\w+(:?-[^}]*)?\}|^ko:\/\/\S+/g;
 
 export function review({ app, args }: Imported, notes: string[]): void {

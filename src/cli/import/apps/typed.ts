@@ -18,7 +18,7 @@ export function typedArgsOf(app: App): Data {
   let args = first.reduce(moved, { ...identity, namespace, labels, annotations, spec } as Data);
 
   const goal = meaningOf(app, args);
-  // A move is made from what the ones before it have left, as one may take all that is left of a map.
+  // The moves are worked out anew after each one, because a move may take all that remains of a map, as `podAnnotations` does.
   const tried = new Set<string>();
   for (let move; (move = movesIn(args).find(({ from }) => !tried.has(String(from)))); tried.add(String(move.from))) {
     const next = moved(args, move);
@@ -35,7 +35,7 @@ function nonEmpty(map: unknown): unknown {
   return sameData(map, undefined) ? undefined : map;
 }
 
-/** The plan of these args where the object runs already, so that it keeps its own spellings. */
+/** Plans these args as if the object ran already, so that the plan keeps the object's own spellings. */
 export function planOf(app: App, args: Data): AppPlan {
   const { kind, name, namespace = "default", labels, annotations, spec } = app;
   const live = {
@@ -45,7 +45,10 @@ export function planOf(app: App, args: Data): AppPlan {
   return planApp(kind, args, { name, namespace, live, retries: {} });
 }
 
-/** The path at which the args render another object than the one that was read. It takes one that Knative cannot run. */
+/**
+ * The first path at which the rendered object differs from the object that was read. Only an object that Knative cannot
+ * run has such a path.
+ */
 export function differenceOf(app: App, args: Data): string | undefined {
   const first = (ours: unknown, theirs: unknown, path: string): string | undefined => {
     if (sameData(ours, theirs)) return undefined;
@@ -59,7 +62,10 @@ export function differenceOf(app: App, args: Data): string | undefined {
   return first(contentOf(app, planOf(app, args)), contentOf(app), "");
 }
 
-/** What a plan renders, or without one what was read, in the form in which the two can be compared. */
+/**
+ * The object that `plan` renders, or without a plan the object that was read, in a form in which the two can be
+ * compared.
+ */
 function contentOf(app: App, plan?: AppPlan): unknown {
   const [own] = plan?.objects ?? [];
   const object = own
@@ -68,6 +74,7 @@ function contentOf(app: App, plan?: AppPlan): unknown {
   return tidy(pick(app.kind.withoutDefaults?.(object, () => true) ?? object, ["labels", "annotations", "spec"]));
 }
 
+/** Args with the same meaning render the same object, and have equally many errors. */
 function meaningOf(app: App, args: Data): string {
   const plan = planOf(app, args);
   return JSON.stringify([contentOf(app, plan), plan.problems.filter(({ id }) => CHECKS[id].level === "error").length]);
@@ -77,9 +84,9 @@ function moved(args: Data, move: ArgMove): Data {
   const copy = structuredClone(args);
   // Backwards, as removing from a list moves the entries after it.
   for (const keys of move.from.toReversed()) {
-    const holder = keys.slice(0, -1).reduce<unknown>((inner, key) => (inner as Data | undefined)?.[key], copy);
-    if (Array.isArray(holder)) holder.splice(Number(keys.at(-1)), 1);
-    else if (isData(holder)) delete holder[String(keys.at(-1))];
+    const parent = keys.slice(0, -1).reduce<unknown>((inner, key) => (inner as Data | undefined)?.[key], copy);
+    if (Array.isArray(parent)) parent.splice(Number(keys.at(-1)), 1);
+    else if (isData(parent)) delete parent[String(keys.at(-1))];
   }
   return overlay(copy, move.args);
 }
