@@ -5,7 +5,12 @@ import { API_SERVER_SOURCE, type KnativeApiServerSourceArgs } from "../eventing/
 import { deploy } from "./deploy";
 import { optionsFor } from "../pipeline/links";
 
-/** A Knative ApiServerSource, with a ServiceAccount and the smallest role that it needs. `up`, the outputs and a `dependsOn` wait until it is ready. */
+/**
+ * A Knative ApiServerSource, which sends an event whenever a Kubernetes object that it watches changes. Unless you name
+ * a ServiceAccount, it gets one that may only read what it watches.
+ *
+ * A mistake in the args fails the preview. `up`, the outputs and a `dependsOn` wait until the ApiServerSource is ready.
+ */
 export class KnativeApiServerSource extends pulumi.ComponentResource {
   /** The ApiServerSource's name on the cluster. */
   readonly name: pulumi.Output<string>;
@@ -19,12 +24,15 @@ export class KnativeApiServerSource extends pulumi.ComponentResource {
     this.namespace = outputs.namespace;
   }
 
-  /** For unit tests: resolves when the component is done, or rejects with its refusal. In TypeScript and JavaScript only. */
+  /**
+   * For unit tests: resolves once the component has registered all its resources, or rejects with the error that
+   * refused its args. Only TypeScript and JavaScript have it.
+   */
   get finished(): Promise<void> {
     return untilFinished(this);
   }
 
-  /** Pulumi makes a `dependsOn` wait for this. */
+  /** Pulumi makes each resource that has this component in its `dependsOn` wait for this promise. */
   protected override initialize(): Promise<void> {
     return untilReady(this);
   }

@@ -5,7 +5,12 @@ import { CONTAINER_SOURCE, type KnativeContainerSourceArgs } from "../eventing/c
 import { deploy } from "./deploy";
 import { optionsFor } from "../pipeline/links";
 
-/** A Knative ContainerSource. `up`, the outputs and a `dependsOn` wait until it is ready. */
+/**
+ * A Knative ContainerSource, which runs a container of yours, which sends its events to the URL in the environment
+ * variable `K_SINK`.
+ *
+ * A mistake in the args fails the preview. `up`, the outputs and a `dependsOn` wait until the ContainerSource is ready.
+ */
 export class KnativeContainerSource extends pulumi.ComponentResource {
   /** The ContainerSource's name on the cluster. */
   readonly name: pulumi.Output<string>;
@@ -19,12 +24,15 @@ export class KnativeContainerSource extends pulumi.ComponentResource {
     this.namespace = outputs.namespace;
   }
 
-  /** For unit tests: resolves when the component is done, or rejects with its refusal. In TypeScript and JavaScript only. */
+  /**
+   * For unit tests: resolves once the component has registered all its resources, or rejects with the error that
+   * refused its args. Only TypeScript and JavaScript have it.
+   */
   get finished(): Promise<void> {
     return untilFinished(this);
   }
 
-  /** Pulumi makes a `dependsOn` wait for this. */
+  /** Pulumi makes each resource that has this component in its `dependsOn` wait for this promise. */
   protected override initialize(): Promise<void> {
     return untilReady(this);
   }

@@ -6,15 +6,19 @@ import { JOB_SINK, type KnativeJobSinkArgs } from "../eventing/job-sink";
 import { deploy } from "./deploy";
 import { optionsFor } from "../pipeline/links";
 
-/** A Knative JobSink. `up`, the outputs and a `dependsOn` wait until it is ready. */
+/**
+ * A Knative JobSink, which is an address that starts a Kubernetes Job for each event.
+ *
+ * A mistake in the args fails the preview. `up`, the outputs and a `dependsOn` wait until the JobSink is ready.
+ */
 export class KnativeJobSink extends pulumi.ComponentResource {
   /** The JobSink's name on the cluster. */
   readonly name: pulumi.Output<string>;
   /** The JobSink's namespace. */
   readonly namespace: pulumi.Output<string>;
-  /** What a `sink` or another destination takes as its `ref`. */
+  /** Names this object, for the `ref` of a `sink`, a `subscriber` or another destination. */
   readonly ref: pulumi.Output<Reference>;
-  /** The URL inside the cluster that events are posted to. */
+  /** The URL inside the cluster that takes events, each as an HTTP POST. */
   readonly url: pulumi.Output<string>;
 
   constructor(name: string, args: KnativeJobSinkArgs, opts: pulumi.ComponentResourceOptions = {}) {
@@ -26,12 +30,15 @@ export class KnativeJobSink extends pulumi.ComponentResource {
     this.url = outputs.url;
   }
 
-  /** For unit tests: resolves when the component is done, or rejects with its refusal. In TypeScript and JavaScript only. */
+  /**
+   * For unit tests: resolves once the component has registered all its resources, or rejects with the error that
+   * refused its args. Only TypeScript and JavaScript have it.
+   */
   get finished(): Promise<void> {
     return untilFinished(this);
   }
 
-  /** Pulumi makes a `dependsOn` wait for this. */
+  /** Pulumi makes each resource that has this component in its `dependsOn` wait for this promise. */
   protected override initialize(): Promise<void> {
     return untilReady(this);
   }

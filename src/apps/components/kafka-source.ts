@@ -5,7 +5,11 @@ import { KAFKA_SOURCE, type KnativeKafkaSourceArgs } from "../eventing/kafka-sou
 import { deploy } from "./deploy";
 import { optionsFor } from "../pipeline/links";
 
-/** A Knative KafkaSource. `up`, the outputs and a `dependsOn` wait until it is ready. */
+/**
+ * A Knative KafkaSource, which sends an event for each record in the Kafka topics that it reads.
+ *
+ * A mistake in the args fails the preview. `up`, the outputs and a `dependsOn` wait until the KafkaSource is ready.
+ */
 export class KnativeKafkaSource extends pulumi.ComponentResource {
   /** The KafkaSource's name on the cluster. */
   readonly name: pulumi.Output<string>;
@@ -19,12 +23,15 @@ export class KnativeKafkaSource extends pulumi.ComponentResource {
     this.namespace = outputs.namespace;
   }
 
-  /** For unit tests: resolves when the component is done, or rejects with its refusal. In TypeScript and JavaScript only. */
+  /**
+   * For unit tests: resolves once the component has registered all its resources, or rejects with the error that
+   * refused its args. Only TypeScript and JavaScript have it.
+   */
   get finished(): Promise<void> {
     return untilFinished(this);
   }
 
-  /** Pulumi makes a `dependsOn` wait for this. */
+  /** Pulumi makes each resource that has this component in its `dependsOn` wait for this promise. */
   protected override initialize(): Promise<void> {
     return untilReady(this);
   }

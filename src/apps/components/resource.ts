@@ -7,13 +7,18 @@ import { type KnativeResourceArgs, resourceKind } from "../resource";
 import { deploy } from "./deploy";
 import { optionsFor } from "../pipeline/links";
 
-/** Any other object of Knative's, with the same guards. `up`, the outputs and a `dependsOn` wait until it is ready. */
+/**
+ * A Knative object of a kind that has no class of its own, such as an EventPolicy. It has the same guards as the other
+ * classes, but only its CRD checks its `spec`.
+ *
+ * `up`, the outputs and a `dependsOn` wait until the object is ready.
+ */
 export class KnativeResource extends pulumi.ComponentResource {
   /** The object's name on the cluster. */
   readonly name: pulumi.Output<string>;
   /** The object's namespace. */
   readonly namespace: pulumi.Output<string>;
-  /** What a `sink` or another destination takes as its `ref`. */
+  /** Names this object, for the `ref` of a `sink`, a `subscriber` or another destination. */
   readonly ref: pulumi.Output<Reference>;
 
   constructor(name: string, args: KnativeResourceArgs, opts: pulumi.ComponentResourceOptions = {}) {
@@ -25,12 +30,15 @@ export class KnativeResource extends pulumi.ComponentResource {
     this.ref = outputs.ref;
   }
 
-  /** For unit tests: resolves when the component is done, or rejects with its refusal. In TypeScript and JavaScript only. */
+  /**
+   * For unit tests: resolves once the component has registered all its resources, or rejects with the error that
+   * refused its args. Only TypeScript and JavaScript have it.
+   */
   get finished(): Promise<void> {
     return untilFinished(this);
   }
 
-  /** Pulumi makes a `dependsOn` wait for this. */
+  /** Pulumi makes each resource that has this component in its `dependsOn` wait for this promise. */
   protected override initialize(): Promise<void> {
     return untilReady(this);
   }

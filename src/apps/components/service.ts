@@ -9,27 +9,40 @@ import { deploy } from "./deploy";
 import { optionsFor } from "../pipeline/links";
 
 /**
- * A Knative Service, with its custom domains.
+ * A Knative Service, which runs an app that answers HTTP and scales it with its requests. It includes the Service's
+ * custom domains.
  *
- * Mistakes fail the preview. `up`, the outputs and a `dependsOn` wait until the newest revision serves. One that cannot
- * start fails the update, while the one before it goes on serving.
+ * A mistake in the args fails the preview. `up`, the outputs and a `dependsOn` wait until the newest revision serves. A
+ * revision that cannot start fails the update, and the revision before it goes on serving.
+ *
+ * Where `up` reads no cluster, as with the provider's `renderYamlToDirectory`, the outputs that come from the Service's
+ * status may have no value: all but `name`, `namespace` and `ref`.
  */
 export class KnativeService extends pulumi.ComponentResource {
   /** The Service's name on the cluster. */
   readonly name: pulumi.Output<string>;
   /** The Service's namespace. */
   readonly namespace: pulumi.Output<string>;
-  /** What a `sink` or another destination takes as its `ref`. */
+  /** Names this object, for the `ref` of a `sink`, a `subscriber` or another destination. */
   readonly ref: pulumi.Output<Reference>;
-  /** The URL that Serving gives it, which is none of `domains`. For a cluster-local Service it is the internal one. */
+  /**
+   * The URL that Serving gives the Service, such as `http://hello.default.apps.example.com`. It is never one of
+   * `domains`. For a cluster-local Service, it is the same as `internalUrl`.
+   */
   readonly url: pulumi.Output<string>;
-  /** The URL inside the cluster. */
+  /** The URL inside the cluster, such as `http://hello.default.svc.cluster.local`. */
   readonly internalUrl: pulumi.Output<string>;
-  /** The name of the newest revision that is ready. */
+  /**
+   * The name of the newest revision that is ready, such as `hello-00001`. It is unknown in a preview that makes a new
+   * revision.
+   */
   readonly revision: pulumi.Output<string>;
-  /** The revisions that are routed to, each with its share and its tag. */
+  /** The revisions that requests are routed to, each with its share and its tag. */
   readonly traffic: pulumi.Output<ServedTraffic[]>;
-  /** The URL of each tag, which leads to that tag's revision alone. */
+  /**
+   * The URL of each tag in `traffic` or `canary`, by the tag. Such a URL leads to its tag's revision alone. Empty where
+   * there is no tag.
+   */
   readonly tagUrls: pulumi.Output<Record<string, string>>;
 
   constructor(name: string, args: KnativeServiceArgs, opts: pulumi.ComponentResourceOptions = {}) {
@@ -45,12 +58,15 @@ export class KnativeService extends pulumi.ComponentResource {
     this.tagUrls = outputs.tagUrls;
   }
 
-  /** For unit tests: resolves when the component is done, or rejects with its refusal. In TypeScript and JavaScript only. */
+  /**
+   * For unit tests: resolves once the component has registered all its resources, or rejects with the error that
+   * refused its args. Only TypeScript and JavaScript have it.
+   */
   get finished(): Promise<void> {
     return untilFinished(this);
   }
 
-  /** Pulumi makes `dependsOn: [service]` wait for this. */
+  /** Pulumi makes each resource that has this component in its `dependsOn` wait for this promise. */
   protected override initialize(): Promise<void> {
     return untilReady(this);
   }

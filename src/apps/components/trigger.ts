@@ -6,8 +6,11 @@ import { deploy } from "./deploy";
 import { optionsFor } from "../pipeline/links";
 
 /**
- * A Knative Trigger. It is made after the Broker and the subscriber that it is given, is removed before them, and takes
- * the Broker's namespace and provider. `up`, the outputs and a `dependsOn` wait until it is ready.
+ * A Knative Trigger, which takes the events of a Broker that match a filter, and sends them to a subscriber. It is
+ * created after the Broker and the subscriber that you give it, and deleted before them. It uses its KnativeBroker's
+ * namespace and provider.
+ *
+ * A mistake in the args fails the preview. `up`, the outputs and a `dependsOn` wait until the Trigger is ready.
  */
 export class KnativeTrigger extends pulumi.ComponentResource {
   /** The Trigger's name on the cluster. */
@@ -22,12 +25,15 @@ export class KnativeTrigger extends pulumi.ComponentResource {
     this.namespace = outputs.namespace;
   }
 
-  /** For unit tests: resolves when the component is done, or rejects with its refusal. In TypeScript and JavaScript only. */
+  /**
+   * For unit tests: resolves once the component has registered all its resources, or rejects with the error that
+   * refused its args. Only TypeScript and JavaScript have it.
+   */
   get finished(): Promise<void> {
     return untilFinished(this);
   }
 
-  /** Pulumi makes `dependsOn: [trigger]` wait for this. */
+  /** Pulumi makes each resource that has this component in its `dependsOn` wait for this promise. */
   protected override initialize(): Promise<void> {
     return untilReady(this);
   }

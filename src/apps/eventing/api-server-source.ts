@@ -15,7 +15,7 @@ import { checkChoice, checkGiven, isSet, known, neverReady } from "../shared/fie
 import type { ApiServerSourceSpec } from "../shared/specs";
 import { ACCESS_TYPES, accountName, inspectWatched, renderAccess } from "./watch-access";
 
-/** What an ApiServerSource's events hold. */
+/** What the data of an ApiServerSource's events holds. */
 export const EventMode = {
   /** The name and the kind of the object. */
   Reference: "Reference",
@@ -26,38 +26,44 @@ export type EventMode = (typeof EventMode)[keyof typeof EventMode];
 
 /** A kind of Kubernetes object. */
 export interface ObjectKindArgs {
-  /** Such as `apps/v1`. */
+  /** The API group and version, such as `apps/v1`. */
   readonly apiVersion: string;
-  /** Such as `Deployment`. */
+  /** The kind, such as `Deployment`. */
   readonly kind: string;
 }
 
-/** The objects of one kind that are watched. */
+/** The objects of one kind that an ApiServerSource watches. */
 export interface WatchedArgs extends ObjectKindArgs {
-  /** The labels that they must have. */
+  /** The labels that an object must have. Left out, every object of the kind is watched. */
   readonly selector?: pulumi.Input<k8s.types.input.meta.v1.LabelSelector>;
-  /** Set it for a custom kind whose objects are in no namespace, so that the source gets the right to watch those. */
+  /**
+   * Set it to `true` for a custom kind whose objects are in no namespace, so that the source's ServiceAccount gets the
+   * right to watch them across the cluster.
+   */
   readonly clusterScoped?: boolean;
 }
 
-/** Sends an event for each change of some Kubernetes objects. */
+/** Sends an event whenever a Kubernetes object that it watches is created, updated or deleted. */
 export interface KnativeApiServerSourceArgs extends SourceArgs {
-  /** What to watch. */
+  /** The kinds of object to watch, such as `[{ apiVersion: "v1", kind: "Pod" }]`. */
   readonly resources: WatchedArgs[];
-  /** What the events hold. Default: `"Reference"`. */
+  /** Whether an event's data has a reference to the object, or the whole object. Default: `"Reference"`. */
   readonly mode?: pulumi.Input<EventMode>;
-  /** Only objects that one of this kind controls. */
+  /** Sends events only for objects whose controlling owner is of this kind. Left out, the owner does not matter. */
   readonly owner?: pulumi.Input<ObjectKindArgs>;
   /**
-   * The namespaces to watch, where `{}` is all of them. The source's own account may then read those kinds in the whole cluster.
-   * Default: the source's own.
+   * Selects the namespaces to watch by their labels, where `{}` selects all. The ServiceAccount that is made for the
+   * source may then read the watched kinds in the whole cluster. Default: only the source's own namespace.
    */
   readonly namespaceSelector?: k8s.types.input.meta.v1.LabelSelector;
-  /** Conditions that an event must all meet. They need the feature flag `new-apiserversource-filters`. */
+  /**
+   * Conditions that an event must all meet to be sent. Needs Eventing's feature flag `new-apiserversource-filters`.
+   * Left out, every event is sent.
+   */
   readonly filters?: pulumi.Input<pulumi.Input<FilterArgs>[]>;
   /**
-   * A ServiceAccount of yours that may get, list and watch the resources. Default: one that is made for the source, with only
-   * those rights.
+   * The name of a ServiceAccount of yours that may get, list and watch the `resources`. Left out, a ServiceAccount with
+   * only those rights is made for the source.
    */
   readonly serviceAccountName?: pulumi.Input<string>;
 }

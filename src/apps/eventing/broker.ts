@@ -43,26 +43,36 @@ import {
   topicConfigName,
 } from "./kafka-broker";
 
-/** An address that takes CloudEvents and hands them to its Triggers. */
+/**
+ * An address that takes CloudEvents and hands them to its Triggers. It needs no args. Eventing's default Broker keeps
+ * events in memory and loses them in a restart, so use Kafka in production.
+ */
 export interface KnativeBrokerArgs extends AppArgs {
   /**
-   * The implementation, such as `MTChannelBasedBroker`. It cannot change. Default: Eventing's default class, or beside `kafka`
-   * that one.
+   * The Broker's implementation, such as `MTChannelBasedBroker` or `Kafka`. A change is refused once the Broker has
+   * been ready. Default: `"Kafka"` where `kafka` is set, and otherwise Eventing's default class.
    */
   readonly brokerClass?: pulumi.Input<string>;
   /**
-   * The ConfigMap that the class reads its settings from, as a resource or a reference. It cannot change. Default: Eventing's
-   * default for the class.
+   * The ConfigMap that the class reads this Broker's settings from, as a resource or a reference. A change is refused
+   * once the Broker has been ready. Default: Eventing's default for the class.
    */
   readonly config?: pulumi.Input<ReferenceArgs> | pulumi.CustomResource;
   /**
-   * Keeps the events in a Kafka topic of this size, and makes the `config` for that.
+   * Keeps the events in a Kafka topic with these settings. The ConfigMap for `config` is then made for you. The stack
+   * must install `eventing.kafka.broker`.
    *
    * @example
    * kafka: { partitions: 20, replicationFactor: 3 }
    */
   readonly kafka?: KafkaBrokerArgs;
-  /** Retries and the dead-letter sink of each Trigger that has no `delivery` of its own. */
+  /**
+   * The retries and the dead-letter sink of each Trigger that has no `delivery` of its own. Default: Eventing's
+   * defaults for Brokers.
+   *
+   * With a channel-based Broker, Eventing makes the Triggers' Subscriptions anew at each change, and events of that
+   * moment can be lost.
+   */
   readonly delivery?: pulumi.Input<DeliveryArgs>;
 }
 

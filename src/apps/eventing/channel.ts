@@ -10,11 +10,17 @@ import { checkChannelKind, FIXED_TEMPLATE, IN_MEMORY } from "./shared/channels";
 import { checkSameNamespace } from "./shared/owner";
 import { addressOutput, eventingKind } from "./shared/record";
 
-/** An address that takes CloudEvents and hands each to all of its Subscriptions. Eventing lets none of its args change. */
+/** An address that takes CloudEvents and hands each to all of its Subscriptions. It needs no args. */
 export interface KnativeChannelArgs extends AppArgs {
-  /** What keeps the events. Default: Eventing's default, which as shipped keeps them only in memory. */
+  /**
+   * The kind of channel that keeps the events. Eventing does not let it change. Default: Eventing's default, which as
+   * shipped keeps events only in memory.
+   */
   readonly channelTemplate?: pulumi.Input<ChannelTemplateArgs>;
-  /** Retries and the dead-letter sink of each Subscription that has no `delivery` of its own. */
+  /**
+   * The retries and the dead-letter sink of each Subscription that has no `delivery` of its own. Eventing does not let
+   * it change.
+   */
   readonly delivery?: pulumi.Input<DeliveryArgs>;
 }
 

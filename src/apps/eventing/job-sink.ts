@@ -14,7 +14,10 @@ import { podWithoutDefaults } from "../pod/to-args";
 import { type AppPodArgs, appPodFields } from "../pod/pod-args";
 import { podAt } from "../pod/workload";
 
-/** Runs a Job for each event, which finds that in the file `/etc/jobsink-event/event`. */
+/**
+ * An address that starts a Kubernetes Job for each event. The Job's container finds the event in the file
+ * `/etc/jobsink-event/event`. A change applies to the Jobs that start after it.
+ */
 export interface KnativeJobSinkArgs extends AppArgs, AppPodArgs {
   /** How many of a Job's pods must succeed. Default: `1`. */
   readonly completions?: pulumi.Input<number>;
@@ -22,11 +25,17 @@ export interface KnativeJobSinkArgs extends AppArgs, AppPodArgs {
   readonly parallelism?: pulumi.Input<number>;
   /** How often a failed Job is tried again. Default: `6`. */
   readonly backoffLimit?: pulumi.Input<number>;
-  /** How long a Job may take. */
+  /** How long a Job may take before Kubernetes ends it. Left out, there is no bound. */
   readonly activeDeadlineSeconds?: pulumi.Input<number>;
-  /** How long a finished Job stays, during which the same event starts no second one. Default: `3600`. */
+  /**
+   * How long a finished Job stays before Kubernetes deletes it, together with its event. During that time, the same
+   * event starts no second Job. Default: `3600`.
+   */
   readonly ttlSecondsAfterFinished?: pulumi.Input<number>;
-  /** Turns that default off. Finished Jobs and their events then stay until you delete them, even after the sink is gone. */
+  /**
+   * Set it to `true` to turn off the default of `ttlSecondsAfterFinished`. Finished Jobs and their events then stay
+   * until you delete them, even after the JobSink is gone. Default: `false`.
+   */
   readonly keepJobs?: boolean;
 }
 

@@ -12,15 +12,27 @@ import { checkServers, SERVERS_REQUIRED } from "./shared/kafka";
 import { neverReady } from "../shared/field-checks";
 import type { AppContext, ObjectType, PlannedObject } from "../shared/kind";
 
-/** The topic of a Broker of the class `Kafka`. What is left out comes from `eventing.kafka` of the KnativeStack. */
+/** The topic of a Broker of the class `Kafka`, and the Kafka cluster that holds it. */
 export interface KafkaBrokerArgs {
-  /** The topic's partitions, which cannot change. */
+  /**
+   * How many partitions the topic has. It cannot change once the topic exists. Default: the stack's
+   * `eventing.kafka.partitions`, or `10`.
+   */
   readonly partitions?: pulumi.Input<number>;
-  /** How many copies the topic has, which cannot change. */
+  /**
+   * How many copies of the topic Kafka keeps. It cannot change once the topic exists. Default: the stack's
+   * `eventing.kafka.replicationFactor`, or `3`.
+   */
   readonly replicationFactor?: pulumi.Input<number>;
-  /** The Kafka brokers to connect to first, such as `kafka.kafka:9092`. */
+  /**
+   * The Kafka servers to connect to first, such as `["kafka.kafka:9092"]`. Default: `eventing.kafka.bootstrapServers`
+   * of the KnativeStack in `dependsOn`.
+   */
   readonly bootstrapServers?: pulumi.Input<pulumi.Input<string>[]>;
-  /** The name of a Secret in the Broker's namespace with the protocol and the login. */
+  /**
+   * The name of a Secret in the Broker's namespace, with the protocol and the credentials for Kafka. The stack's
+   * `authSecret` is not inherited, as that Secret is in another namespace.
+   */
   readonly authSecret?: pulumi.Input<string>;
 }
 

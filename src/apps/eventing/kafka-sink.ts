@@ -22,19 +22,25 @@ export const ContentMode = {
 } as const;
 export type ContentMode = (typeof ContentMode)[keyof typeof ContentMode];
 
-/** Writes each event into a Kafka topic. */
+/** An address that writes each event into a Kafka topic. The stack must install `eventing.kafka.sink`. */
 export interface KnativeKafkaSinkArgs extends AppArgs {
-  /** The Kafka brokers to connect to first, such as `kafka.kafka:9092`. */
+  /** The Kafka servers to connect to first, such as `["kafka.kafka:9092"]`. */
   readonly bootstrapServers: pulumi.Input<pulumi.Input<string>[]>;
-  /** The topic. It cannot change. */
+  /** The name of the topic to write to. It cannot change. */
   readonly topic: pulumi.Input<string>;
-  /** With this and `replicationFactor`, the sink makes the topic, and deletes it when it goes. Neither can change. */
+  /**
+   * How many partitions the topic has. With both this and `replicationFactor`, the sink creates the topic, and deletes
+   * it when the sink is deleted. Left out, the topic must exist. It cannot change.
+   */
   readonly partitions?: pulumi.Input<number>;
-  /** How many copies that topic has. */
+  /** How many copies of the topic Kafka keeps. Set it together with `partitions`. It cannot change. */
   readonly replicationFactor?: pulumi.Input<number>;
-  /** How an event is written. Default: `"binary"`. */
+  /** How an event is written into its Kafka record. Default: `"binary"`. */
   readonly contentMode?: pulumi.Input<ContentMode>;
-  /** The name of a Secret in the sink's namespace with the protocol and the login. */
+  /**
+   * The name of a Secret in the sink's namespace, with the protocol and the credentials for Kafka. Left out, the sink
+   * does not log in.
+   */
   readonly authSecret?: pulumi.Input<string>;
 }
 

@@ -25,54 +25,66 @@ export const InitialOffset = {
 } as const;
 export type InitialOffset = (typeof InitialOffset)[keyof typeof InitialOffset];
 
-/** Whether a record waits until the one before it in its partition is delivered. */
+/** Whether the records of one partition are delivered one after the other. */
 export const Ordering = {
-  /** It waits. */
+  /** Each record waits until the record before it is delivered. */
   Ordered: "ordered",
-  /** It does not. */
+  /** Several records are on their way at once, and may arrive in another order. */
   Unordered: "unordered",
 } as const;
 export type Ordering = (typeof Ordering)[keyof typeof Ordering];
 
-/** A login to Kafka, from keys of Secrets in the source's namespace. */
+/**
+ * A SASL login to Kafka. Each field names a Secret in the source's namespace and one of its keys, such as
+ * `{ name: "kafka", key: "user" }`.
+ */
 export interface KafkaSaslArgs {
-  /** The user's name. */
+  /** The Secret's key that has the user's name. */
   readonly user?: pulumi.Input<k8s.types.input.core.v1.SecretKeySelector>;
-  /** The password. */
+  /** The Secret's key that has the password. */
   readonly password?: pulumi.Input<k8s.types.input.core.v1.SecretKeySelector>;
-  /** The mechanism, such as `SCRAM-SHA-512`. */
+  /** The Secret's key that has the name of the mechanism, such as `SCRAM-SHA-512`. */
   readonly type?: pulumi.Input<k8s.types.input.core.v1.SecretKeySelector>;
 }
 
-/** TLS to Kafka, from keys of Secrets in the source's namespace. */
+/**
+ * TLS to Kafka. Each field names a Secret in the source's namespace and one of its keys, such as
+ * `{ name: "kafka", key: "ca.crt" }`.
+ */
 export interface KafkaTlsArgs {
-  /** The CA to trust, in place of the public ones. */
+  /** The Secret's key that has the CA to trust. Left out, the public CAs are trusted. */
   readonly caCert?: pulumi.Input<k8s.types.input.core.v1.SecretKeySelector>;
-  /** The client's certificate. */
+  /** The Secret's key that has the client's certificate, for mutual TLS. */
   readonly cert?: pulumi.Input<k8s.types.input.core.v1.SecretKeySelector>;
-  /** That certificate's key. */
+  /** The Secret's key that has the private key of that certificate. */
   readonly key?: pulumi.Input<k8s.types.input.core.v1.SecretKeySelector>;
 }
 
-/** Sends an event for each record of some Kafka topics. */
+/**
+ * Sends an event for each record in the Kafka topics that it reads. The stack must install `eventing.sources.kafka` or
+ * `eventing.kafka`.
+ */
 export interface KnativeKafkaSourceArgs extends SourceArgs {
-  /** The Kafka brokers to connect to first, such as `kafka.kafka:9092`. */
+  /** The Kafka servers to connect to first, such as `["kafka.kafka:9092"]`. */
   readonly bootstrapServers: pulumi.Input<pulumi.Input<string>[]>;
-  /** The topics to read. */
+  /** The names of the topics to read. */
   readonly topics: pulumi.Input<pulumi.Input<string>[]>;
-  /** The group that remembers how far it has read. It cannot change. Default: a random one. */
+  /**
+   * The name of the consumer group, under which Kafka remembers how far the source has read. It cannot change. Default:
+   * a random name.
+   */
   readonly consumerGroup?: pulumi.Input<string>;
   /** How many consumers share the partitions. Default: `1`. */
   readonly consumers?: pulumi.Input<number>;
-  /** Where a new group starts. Default: `"latest"`. */
+  /** Where a new consumer group starts to read. A group that exists goes on where it was. Default: `"latest"`. */
   readonly initialOffset?: pulumi.Input<InitialOffset>;
   /** Whether the records of a partition are delivered in turn. Default: `"ordered"`. */
   readonly ordering?: pulumi.Input<Ordering>;
-  /** Logs in with SASL. */
+  /** Logs in to Kafka with SASL. Left out, the source does not use SASL. */
   readonly sasl?: KafkaSaslArgs;
-  /** Connects over TLS, for which `{}` is enough. */
+  /** Connects to Kafka over TLS, for which `{}` is enough. Left out, the connection is not encrypted. */
   readonly tls?: KafkaTlsArgs;
-  /** Retries and the dead-letter sink. */
+  /** The retries and the dead-letter sink for an event that `sink` does not take. */
   readonly delivery?: pulumi.Input<DeliveryArgs>;
 }
 

@@ -13,13 +13,16 @@ import { addressOutput, eventingKind } from "./shared/record";
 import { checkGiven, known } from "../shared/field-checks";
 import type { ParallelSpec } from "../shared/specs";
 
-/** One of the ways that a Parallel sends each event. */
+/** One branch of a Parallel. Each event goes down every branch. */
 export interface BranchArgs {
-  /** Gets the event first, and lets it through by answering with it. */
+  /**
+   * A destination that gets the event first, and lets it through to `subscriber` by answering with it. Left out, every
+   * event goes through.
+   */
   readonly filter?: Destination;
-  /** Where the event goes. */
+  /** The destination that gets the branch's events. */
   readonly subscriber: Destination;
-  /** Where the subscriber's answer goes, in place of the Parallel's `reply`. */
+  /** Where the subscriber's answer goes. Default: the Parallel's `reply`. */
   readonly reply?: Destination;
   /** Retries and the dead-letter sink of this branch. */
   readonly delivery?: pulumi.Input<DeliveryArgs>;
@@ -27,11 +30,14 @@ export interface BranchArgs {
 
 /** An address that takes CloudEvents, and sends each down all of its branches. */
 export interface KnativeParallelArgs extends AppArgs {
-  /** The branches. */
+  /** The branches, each of which gets every event. */
   readonly branches: pulumi.Input<pulumi.Input<BranchArgs>[]>;
-  /** Where the answers of the branches go. Without this they are dropped. */
+  /** Where the answers go of the branches that have no `reply` of their own. Left out, those answers are dropped. */
   readonly reply?: Destination;
-  /** What keeps the events on their way. It cannot change. Default: Eventing's default, which as shipped keeps them only in memory. */
+  /**
+   * The kind of channel that keeps the events on their way. It cannot change. Default: Eventing's default, which as
+   * shipped keeps events only in memory.
+   */
   readonly channelTemplate?: pulumi.Input<ChannelTemplateArgs>;
 }
 

@@ -15,19 +15,19 @@ import type { PingSourceSpec } from "../shared/specs";
 /** Sends the same event on a schedule. */
 export interface KnativePingSourceArgs extends SourceArgs {
   /**
-   * When, as in cron. A sixth field in front is the second.
+   * When to send the event, as a cron expression of five fields. With six fields, the first is the second.
    *
    * @example
    * schedule: "0 3 * * 1-5"
    */
   readonly schedule: pulumi.Input<string>;
-  /** The time zone of the schedule, such as `Europe/Paris`. Default: that of Eventing's pods, which is UTC. */
+  /** The time zone of `schedule`, such as `Europe/Paris`. Default: the time zone of Eventing's pods, which is UTC. */
   readonly timezone?: pulumi.Input<string>;
-  /** The event's data. */
+  /** The event's data, as text. With neither this nor `dataBase64`, the event has no data. */
   readonly data?: pulumi.Input<string>;
-  /** The same in Base64, for data that is no text. */
+  /** The event's data in Base64, for data that is not text. Use it in place of `data`. */
   readonly dataBase64?: pulumi.Input<string>;
-  /** The data's media type. With `application/json`, the data must be an object. */
+  /** The data's media type, such as `text/plain`. With `application/json`, the data must be a JSON object. */
   readonly contentType?: pulumi.Input<string>;
 }
 

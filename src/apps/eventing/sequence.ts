@@ -18,24 +18,30 @@ import { checkChannelKind, FLOW_TEMPLATE, IN_MEMORY } from "./shared/channels";
 import { FLOW_READINESS } from "./shared/readiness";
 import { addressOutput, eventingKind } from "./shared/record";
 
-/** A step of a Sequence that has retries of its own. Give a component as its `ref`. */
+/** A step of a Sequence, with retries of its own, such as `{ ref: enrich.ref, delivery: { retry: 3 } }`. */
 export interface StepArgs extends DestinationArgs {
   /** Retries and the dead-letter sink of this step. */
   readonly delivery?: pulumi.Input<DeliveryArgs>;
 }
 
-/** A destination, with or without retries. Other languages see `StepArgs` alone. */
+/**
+ * A step of a Sequence: a component, a Kubernetes resource, a URL, or `StepArgs`. Other languages than TypeScript take
+ * only the last form.
+ */
 export type Step = pulumi.Input<StepArgs> | Addressable | pulumi.CustomResource | pulumi.Output<string> | string;
 
 /** An address that takes CloudEvents, and passes each step's answer on to the next. */
 export interface KnativeSequenceArgs extends AppArgs {
-  /** The steps in their order. One that answers with no event ends the way. */
+  /**
+   * The destinations that an event passes, in their order. Where a step answers with no event, the later steps get
+   * nothing.
+   */
   readonly steps: Step[];
-  /** Where the last step's answer goes. Without this it is dropped. */
+  /** Where the last step's answer goes. Left out, the answer is dropped. */
   readonly reply?: Destination;
   /**
-   * What keeps the events between the steps. It cannot change. Default: Eventing's default, which as shipped keeps them only in
-   * memory.
+   * The kind of channel that keeps the events between the steps. It cannot change. Default: Eventing's default, which
+   * as shipped keeps events only in memory.
    */
   readonly channelTemplate?: pulumi.Input<ChannelTemplateArgs>;
 }

@@ -27,23 +27,32 @@ import type { SinkBindingSpec, Subject } from "../shared/specs";
 import { SERVICE } from "../serving";
 import { serviceReadiness } from "../serving/readiness";
 
-/** One workload by its name, or several by their labels. */
+/** The workloads that a SinkBinding applies to. Set `name` for one workload, or `selector` for several. */
 export interface SubjectArgs {
-  /** Such as `apps/v1`. */
+  /** The workload's API group and version, such as `apps/v1`. */
   readonly apiVersion: pulumi.Input<string>;
-  /** Such as `Deployment`. */
+  /** The workload's kind, such as `Deployment`. */
   readonly kind: pulumi.Input<string>;
   /** The workload's name. */
   readonly name?: pulumi.Input<string>;
-  /** It must be that of the binding. */
+  /** The workload's namespace, which must be the SinkBinding's own. Default: that namespace. */
   readonly namespace?: pulumi.Input<string>;
-  /** The workloads' labels. Give a workload that cannot start without `K_SINK` these labels, and `dependsOn` the binding. */
+  /**
+   * Selects the workloads by their labels. Use it for a workload that cannot start without `K_SINK`: give the workload
+   * these labels, and the SinkBinding in its `dependsOn`.
+   */
   readonly selector?: pulumi.Input<k8s.types.input.meta.v1.LabelSelector>;
 }
 
-/** Tells a workload of yours where to send its events, in the variable `K_SINK`. That gives it new pods. */
+/**
+ * Tells a workload of yours where to send its events, by setting the environment variable `K_SINK` in its containers.
+ * The workload gets new pods for that.
+ */
 export interface KnativeSinkBindingArgs extends SourceArgs {
-  /** A KnativeService, whose namespace and provider the binding then takes, or a resource with a pod's template, such as a Deployment. */
+  /**
+   * The workload that gets `K_SINK`: a KnativeService, a resource with a pod template such as a Deployment, or
+   * `SubjectArgs`. The SinkBinding uses a KnativeService's namespace and provider.
+   */
   readonly subject: pulumi.Input<SubjectArgs> | KnativeService | pulumi.CustomResource;
 }
 

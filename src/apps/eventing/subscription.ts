@@ -31,13 +31,17 @@ import { CHANNEL } from "./channel";
 
 /** Sends each of a channel's events to a subscriber. */
 export interface KnativeSubscriptionArgs extends AppArgs {
-  /** A KnativeChannel, whose namespace and provider it takes, or another channel in its namespace. A change replaces the Subscription. */
+  /**
+   * The channel to take events from: a KnativeChannel, or another channel in the Subscription's namespace. The
+   * Subscription uses a KnativeChannel's namespace and provider. A change deletes the Subscription and makes it anew,
+   * once the new channel is ready.
+   */
   readonly channel: pulumi.Input<ReferenceArgs> | Addressable | pulumi.CustomResource;
-  /** Where the events go. */
+  /** Where the events go: a component such as a KnativeService, a URL, or `{ ref, uri }`. */
   readonly subscriber: Destination;
-  /** Where an event goes that the subscriber answers with. Without this it is dropped. */
+  /** Where the event goes that the subscriber answers with. Left out, the answer is dropped. */
   readonly reply?: Destination;
-  /** Retries and the dead-letter sink, in place of the channel's. */
+  /** The retries and the dead-letter sink of this Subscription. Default: the channel's `delivery`. */
   readonly delivery?: pulumi.Input<DeliveryArgs>;
 }
 

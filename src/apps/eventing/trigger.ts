@@ -33,28 +33,40 @@ import type { KnativeConfig } from "../shared/knative-config";
 import type { TriggerSpec } from "../shared/specs";
 import { BROKER } from "./broker";
 
-/** Sends those of a Broker's events that match a filter to a subscriber. */
+/** Takes the events of a Broker that match a filter, and sends them to a subscriber. */
 export interface KnativeTriggerArgs extends AppArgs {
-  /** A KnativeBroker, or the name of a Broker in the Trigger's namespace. A change replaces the Trigger, once that Broker is ready. */
+  /**
+   * The Broker to take events from: a KnativeBroker, or the name of a Broker in the Trigger's namespace. The Trigger
+   * uses a KnativeBroker's namespace and provider. A change deletes the Trigger and makes it anew, once the new Broker
+   * is ready.
+   */
   readonly broker: pulumi.Input<string> | KnativeBroker;
   /**
-   * The attributes that an event must have, each with exactly this value, such as `{ type: "order.created" }`. Default: every
-   * event.
+   * The attributes that an event must have, each with exactly this value. With neither this nor `filters`, every event
+   * matches.
    *
    * @example
    * filter: { type: "order.created" }
    */
   readonly filter?: pulumi.Input<Record<string, pulumi.Input<string>>>;
   /**
-   * Conditions that an event must all meet, in place of `filter`.
+   * Conditions that an event must all meet, for more than an exact match. Eventing ignores `filter` beside them.
    *
    * @example
    * filters: [{ prefix: { type: "order." } }, { cesql: "total > 100" }]
    */
   readonly filters?: pulumi.Input<pulumi.Input<FilterArgs>[]>;
-  /** Where the events go. */
+  /**
+   * Where the events go: a component such as a KnativeService, a URL, or `{ ref, uri }`. It has no effect on the
+   * Trigger's namespace or provider.
+   */
   readonly subscriber: Destination;
-  /** Retries and the dead-letter sink, in place of the Broker's. */
+  /**
+   * The retries and the dead-letter sink of this Trigger. Default: the Broker's `delivery`.
+   *
+   * With a channel-based Broker, Eventing makes the Trigger's Subscription anew at each change, and events of that
+   * moment can be lost.
+   */
   readonly delivery?: pulumi.Input<DeliveryArgs>;
 }
 

@@ -6,10 +6,11 @@ import { input, type Of } from "../../core/shapes";
 import { type AppContainerArgs, containerFields } from "./args";
 
 /**
- * Who the pods of a Service, a ContainerSource or a JobSink run as, and where they run.
+ * Who the pods of a Service, a ContainerSource or a JobSink run as, and where they run. Where an arg names a feature
+ * flag, only a Service needs that flag: turn it on in the stack's `serving.config.features`.
  *
- * A change makes a new revision of a Service, restarts a ContainerSource, and applies to a JobSink's next Job. Where an arg
- * names a feature flag, only a Service needs that flag: turn it on in the stack's `serving.config.features`.
+ * A change makes a new revision of a Service, gives a ContainerSource new pods, and applies to a JobSink's next Job.
+ * Eventing may overlook a change to a ContainerSource that only removes an arg.
  */
 export interface PodArgs {
   /** The ServiceAccount that the pods run as. They use its pull Secrets too. Default: the namespace's `default` account. */

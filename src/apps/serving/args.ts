@@ -26,102 +26,147 @@ export const Visibility = {
 } as const;
 export type Visibility = (typeof Visibility)[keyof typeof Visibility];
 
-/** A share of a Service's requests. It takes either `latest` or `revision`. */
+/** A share of a Service's requests, and the revision that gets it. Set either `latest` or `revision`. */
 export interface TrafficTargetArgs {
-  /** Whether the share goes to the newest revision that is ready. */
+  /** Set it to `true` to send the share to the newest revision that is ready, whichever that is at the time. */
   readonly latest?: pulumi.Input<boolean>;
   /** The name of the revision that gets the share, such as `hello-00001`. */
   readonly revision?: pulumi.Input<string>;
-  /** The share. All of them add up to 100. Default: `0`. */
+  /** The share, in percent. The shares of all targets must add up to 100. Default: `0`. */
   readonly percent?: pulumi.Input<number>;
-  /** Gives the target a URL of its own, which by default starts with `<tag>-`. */
+  /**
+   * Gives this target a URL of its own, which is in the output `tagUrls`. By default its host name starts with
+   * `<tag>-`.
+   */
   readonly tag?: pulumi.Input<string>;
 }
 
-/** A trial of the newest revision on a share of the requests. */
+/** Tries the newest revision on a share of the requests, while the revision that served before gets the rest. */
 export interface CanaryArgs {
-  /** The newest revision's share. With 0 the canary is aborted. */
+  /** The newest revision's share of the requests, in percent. Raise it to widen the canary, or set it to 0 to abort. */
   readonly percent: pulumi.Input<number>;
-  /** Gives the newest revision a URL of its own, which is in `tagUrls`. With `percent: 0` it is then tried through that alone. */
+  /**
+   * Gives the newest revision a URL of its own, which is in the output `tagUrls`. With `percent: 0`, only requests to
+   * that URL reach the revision.
+   */
   readonly tag?: pulumi.Input<string>;
 }
 
-/** An app that answers HTTP. A change to its containers, its pods, its scale or its timeouts makes a new revision. */
+/**
+ * An app that answers HTTP, and scales with its requests. Only `image` is required.
+ *
+ * A change to its containers, its pods, its scale or its timeouts makes a new revision, which gets the requests once it
+ * is ready. A change to its traffic, its domains or its visibility makes none.
+ */
 export interface KnativeServiceArgs extends AppArgs, RunningContainerArgs, PodArgs {
   /** The name of the app's own container. Default: `"user-container"`. */
   readonly containerName?: string;
   /**
-   * Further containers by their names. One that has a `port` takes the requests in the app's place.
+   * Further containers that run beside the app, by their names. A sidecar that has a `port` takes the requests in the
+   * app's place, as a proxy does.
    *
    * @example
    * sidecars: { proxy: { image: "registry.example.com/proxy:2.1", args: ["--db", "orders"] } }
    */
   readonly sidecars?: Record<string, RunningContainerArgs>;
-  /** Containers that run one after the other before the rest start, at each cold start too. */
+  /**
+   * Containers that run one after the other before the app starts. They run in each new pod, so they lengthen every
+   * cold start. Needs the feature flag `kubernetes.podspec-init-containers`.
+   */
   readonly initContainers?: InitContainerArgs[];
 
   /**
-   * The bounds, the metric and the pace of the autoscaler.
+   * How many pods the Service has, and what the autoscaler measures. Left out, Serving's `autoscaler` config decides,
+   * which as shipped scales an idle Service to zero. A change makes a new revision.
    *
    * @example
    * scale: { min: 1, max: 10, target: 50 }
    */
   readonly scale?: pulumi.Input<ScaleArgs>;
-  /** The most requests that one pod gets at once. With 0 there is no bound. */
+  /**
+   * The most requests that one pod gets at once. Further requests wait. With 0 there is no bound. Default: from
+   * Serving's `defaults` config, which ships with 0.
+   */
   readonly containerConcurrency?: pulumi.Input<number>;
-  /** How long a request may take. Left out, it comes from Serving's `defaults` config. */
+  /**
+   * How long a request may take. Default: from Serving's `defaults` config, which ships with 300, and allows at most
+   * 600.
+   */
   readonly timeoutSeconds?: pulumi.Input<number>;
-  /** How long the first byte of an answer may take. */
+  /**
+   * How long the app may take to send the first byte of an answer. Default: from Serving's `defaults` config, which as
+   * shipped allows as long as a whole request may take.
+   */
   readonly responseStartTimeoutSeconds?: pulumi.Input<number>;
-  /** How long an answer may pause. With 0 there is no bound. */
+  /**
+   * How long an answer may go without a byte. With 0 there is no bound. Default: from Serving's `defaults` config,
+   * which ships with 0.
+   */
   readonly idleTimeoutSeconds?: pulumi.Input<number>;
-  /** How long a new revision may take to start before Serving gives it up. `readyTimeoutSeconds` must allow for it. */
+  /**
+   * How long a new revision may take to start before Serving gives it up. If you raise it, raise `readyTimeoutSeconds`
+   * too. Default: from Serving's `deployment` config, which ships with 600.
+   */
   readonly progressDeadlineSeconds?: pulumi.Input<number>;
 
-  /** Who can call it. Where Serving has no domain, only the cluster can. Default: `"external"`. */
+  /**
+   * Who can call the Service's URL. Where Serving has no domain, only the cluster can, whatever this says. A change
+   * gives the Service another `url`. Default: `"external"`.
+   */
   readonly visibility?: pulumi.Input<Visibility>;
-  /** Further host names, such as `hello.example.com`. Each is public, whatever `visibility` says. Its DNS record is yours to make. */
+  /**
+   * Further host names for the Service, such as `hello.example.com`. Each gets a DomainMapping, and is public whatever
+   * `visibility` says. You make its DNS record yourself. Removing a name deletes its DomainMapping.
+   */
   readonly domains?: string[];
   /**
-   * Whether to create the ClusterDomainClaim that each of `domains` needs. Turn it off where an administrator or Serving makes
-   * them. Default: `true`.
+   * Whether to create the ClusterDomainClaim that each of `domains` needs, which reserves the name for this namespace.
+   * Turn it off where an administrator or Serving makes the claims. Default: `true`.
    */
   readonly claimDomains?: boolean;
   /**
-   * For some of `domains`, the TLS Secret in the Service's namespace that has its certificate.
+   * The TLS Secret of a domain, by that domain's name in `domains`. The Secret must be in the Service's namespace. A
+   * domain that is not listed has HTTPS only where Serving issues certificates itself.
    *
    * @example
    * certificates: { "shop.example.com": "shop-tls" }
    */
   readonly certificates?: Record<string, pulumi.Input<string>>;
-  /** Whether plain HTTP to the Service's URL and to its domains is redirected to HTTPS. Left out, Serving's `network` config says. */
+  /**
+   * Whether plain HTTP to the Service's URL and to its `domains` is redirected to HTTPS, for which each needs a
+   * certificate. Default: from Serving's `network` config, which as shipped does not redirect.
+   */
   readonly redirectHttp?: pulumi.Input<boolean>;
 
   /**
-   * Sends a share of the requests to the newest revision, and the rest to the one that served before. Removing it promotes the newest.
+   * Sends a share of the requests to the newest revision, and the rest to the revision that served before. Removing the
+   * arg promotes the newest revision. A Service's first revision gets all requests.
    *
    * @example
    * canary: { percent: 10 }
    */
   readonly canary?: pulumi.Input<CanaryArgs>;
-  /** Moves the requests to a new revision step by step over this time, for which `up` waits. */
+  /**
+   * Moves the requests to each new revision step by step over this time, and `up` waits for that. Default: from
+   * Serving's `network` config, which as shipped moves them all at once.
+   */
   readonly rolloutSeconds?: pulumi.Input<number>;
   /**
-   * How requests are split between revisions that you name, in place of `canary`. Default: all to the newest revision that is
-   * ready.
+   * How requests are split between revisions that you name. Use it in place of `canary`. A change makes no new
+   * revision. Default: all requests go to the newest revision that is ready.
    *
    * @example
    * traffic: [{ revision: "hello-00001", percent: 90 }, { latest: true, percent: 10 }]
    */
   readonly traffic?: pulumi.Input<pulumi.Input<TrafficTargetArgs>[]>;
   /**
-   * The name of the newest revision, which starts with the Service's and a dash. Serving wants a new one with each edit. Default:
-   * the Service's name and a number.
+   * The name of the newest revision, which must start with the Service's name and a dash. A revision cannot change, so
+   * each edit that makes a revision needs a new name. Default: the Service's name and a number, such as `hello-00001`.
    */
   readonly revisionName?: pulumi.Input<string>;
 }
 
-/** It becomes the name of a Kubernetes Service, which must start with a letter. */
+/** A Service's name or a tag. Each becomes part of the name of a Kubernetes Service, which must start with a letter. */
 export const hostLabel = is.matching(
   `(?=[a-z])${is.LABEL}`,
   "a name of at most 63 lower-case letters, digits and dashes that starts with a letter",
@@ -140,7 +185,7 @@ const domain = is.matching(
   "a lower-case host name such as hello.example.com, with no scheme, port or *",
 );
 
-/** The args that the revision's spec has under the same names. */
+/** The args that a revision's spec has under the same names. A Service also takes a pull Secret by its bare name. */
 export const podFields = {
   ...podSpecFields,
   imagePullSecrets: is.listOf(

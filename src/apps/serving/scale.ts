@@ -14,54 +14,72 @@ export const ScaleMetric = {
   Concurrency: "concurrency",
   /** The requests that a pod gets in a second. */
   Rps: "rps",
-  /** A pod's CPU, in percent of its request. It never scales to zero. */
+  /** A pod's CPU use, in percent of its CPU request. With this metric a revision never scales to zero. */
   Cpu: "cpu",
-  /** A pod's memory, in MiB. It never scales to zero. */
+  /** A pod's memory use, in MiB. With this metric a revision never scales to zero. */
   Memory: "memory",
 } as const;
 export type ScaleMetric = (typeof ScaleMetric)[keyof typeof ScaleMetric];
 
 /** How the measurements of a window are averaged. */
 export const ScaleAlgorithm = {
-  /** All count alike. */
+  /** All measurements count alike. */
   Linear: "linear",
-  /** The newer ones count more. */
+  /** Newer measurements count more. */
   WeightedExponential: "weighted-exponential",
 } as const;
 export type ScaleAlgorithm = (typeof ScaleAlgorithm)[keyof typeof ScaleAlgorithm];
 
-/** How many pods a revision has. What is left out comes from Serving's `autoscaler` config. */
+/**
+ * How many pods a revision has. A change makes a new revision. What you leave out comes from Serving's `autoscaler`
+ * config, and the defaults here are those that Serving ships with.
+ */
 export interface ScaleArgs {
-  /** The fewest pods. With 0 an idle revision has none, and its next request waits for one. */
+  /**
+   * The fewest pods. With 0, an idle revision has no pod, and its next request waits for a cold start. With 1 or more,
+   * those pods always run. Default: `0`.
+   */
   readonly min?: pulumi.Input<number>;
-  /** The most pods. With 0 there is no bound. */
+  /** The most pods. With 0 there is no bound. Default: `0`. */
   readonly max?: pulumi.Input<number>;
-  /** The pods that a new revision must have once, before it counts as ready. */
+  /** How many pods a new revision must have before it counts as ready. It may scale down afterwards. Default: `1`. */
   readonly initial?: pulumi.Input<number>;
-  /** The pods that a revision starts with when it comes back from zero, which is 2 or more. */
+  /** How many pods a revision starts when it scales up from zero. It must be 2 or more. Left out, one pod starts. */
   readonly activation?: pulumi.Input<number>;
   /**
-   * What is measured. It brings its autoscaler: Kubernetes' own for `cpu` and `memory`, and Knative's for the others. Default:
-   * `"concurrency"`.
+   * What the autoscaler measures. `cpu` and `memory` choose Kubernetes' HorizontalPodAutoscaler, and the others choose
+   * Knative's own autoscaler. Default: `"concurrency"`.
    */
   readonly metric?: pulumi.Input<ScaleMetric>;
-  /** The value of the metric that the autoscaler aims at for each pod. */
+  /**
+   * The value of `metric` that the autoscaler aims at for each pod. Default: `100` for `concurrency`, and `200` for
+   * `rps`.
+   */
   readonly target?: pulumi.Input<number>;
-  /** The percentage of the target at which pods are added. */
+  /**
+   * The percentage of `target` at which pods are added, so that they are there before they are needed. Default: `70`.
+   */
   readonly targetUtilizationPercentage?: pulumi.Input<number>;
-  /** The burst of requests that the activator stays in the path for. With -1 it always does, and with 0 only at zero pods. */
+  /**
+   * How large a burst of requests the pods must have room for. While they have less room, requests pass through
+   * Knative's activator, which holds back the excess. With -1 they always do, and with 0 only while there is no pod.
+   * Default: `211`.
+   */
   readonly targetBurstCapacity?: pulumi.Input<number>;
-  /** The time over which the metric is averaged, from 6 seconds to an hour. */
+  /** The time over which the metric is averaged, from 6 seconds to an hour. Default: `60`. */
   readonly windowSeconds?: pulumi.Input<number>;
-  /** How it is averaged. */
+  /** How the metric is averaged over `windowSeconds`. Default: `"linear"`. */
   readonly algorithm?: pulumi.Input<ScaleAlgorithm>;
-  /** The shorter window in which a surge is noticed, as a percentage of the other. */
+  /**
+   * The length of the shorter window in which the autoscaler notices a surge, in percent of `windowSeconds`. Default:
+   * `10`.
+   */
   readonly panicWindowPercentage?: pulumi.Input<number>;
-  /** The load that counts as a surge, as a percentage of what the pods can take. */
+  /** The load that counts as a surge, in percent of what the present pods can take. Default: `200`. */
   readonly panicThresholdPercentage?: pulumi.Input<number>;
-  /** How long the load must stay lower before pods are removed. */
+  /** How long the load must stay low before pods are removed. Default: `0`. */
   readonly downDelaySeconds?: pulumi.Input<number>;
-  /** How long the last pod stays after the decision to scale to zero. */
+  /** How long the last pod stays at least, after the autoscaler has decided to scale to zero. Default: `0`. */
   readonly zeroRetentionSeconds?: pulumi.Input<number>;
 }
 
@@ -70,7 +88,7 @@ export const AUTOSCALING = "autoscaling.knative.dev";
 export const KPA = `kpa.${AUTOSCALING}`;
 export const HPA = `hpa.${AUTOSCALING}`;
 
-/** The annotation of each arg, without its prefix. Their ranges are checked on the annotations. */
+/** The annotation that each arg becomes, without its prefix. The args' ranges are checked on the rendered annotations. */
 export const SCALE_ANNOTATIONS = {
   min: "min-scale",
   max: "max-scale",
@@ -109,7 +127,7 @@ export const scale = inputObject(
   } satisfies Of<ScaleArgs>),
 );
 
-/** `place` is that of the revision's annotations. */
+/** The revision's annotations for `scale`. `place` is the path of those annotations in the Service. */
 export function renderScale(settings: z.output<typeof scale> = {}, place: string, origins: Origins): Labels {
   if (isUnknown(settings)) return UNKNOWN_OBJECT;
   const annotations: Labels = {};

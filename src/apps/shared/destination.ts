@@ -6,45 +6,61 @@ import { type Place, placesOf } from "../../core/marks";
 import * as is from "../../core/shapes";
 import { fields, input, inputObject, type InputShape, type Of } from "../../core/shapes";
 
-/** An object that has an address: a Knative Service, a Broker, a Channel, a sink or a Kubernetes Service. */
+/**
+ * Names a Kubernetes object. As a destination, the object must have an address, as a Knative Service, a Broker, a
+ * Channel, a sink or a Kubernetes Service does.
+ */
 export interface ReferenceArgs {
-  /** Such as `serving.knative.dev/v1`. */
+  /** The object's API group and version, such as `serving.knative.dev/v1`. */
   readonly apiVersion: pulumi.Input<string>;
-  /** Such as `Service`. */
+  /** The object's kind, such as `Service`. */
   readonly kind: pulumi.Input<string>;
   /** The object's name. */
   readonly name: pulumi.Input<string>;
-  /** Left out, it is the namespace of the object that refers to it. */
+  /** The object's namespace. Default: the namespace of the application that has this reference. */
   readonly namespace?: pulumi.Input<string>;
 }
 
-/** The `ref` of a component, as a source's `sink` takes it. */
+/** The `ref` output of a component. It names the component's object, in the form that a destination's `ref` takes. */
 export interface Reference {
+  /** The object's API group and version, such as `serving.knative.dev/v1`. */
   readonly apiVersion: string;
+  /** The object's kind, such as `Service`. */
   readonly kind: string;
+  /** The object's name on the cluster. */
   readonly name: string;
+  /** The object's namespace. */
   readonly namespace: string;
 }
 
-/** Where events go. */
+/**
+ * Where events go. Set `ref`, `uri`, or both. In TypeScript you can also pass a component or a URL in place of this
+ * object.
+ */
 export interface DestinationArgs {
-  /** The object that gets them. */
+  /** The object that gets the events. Eventing looks up its address. */
   readonly ref?: pulumi.Input<ReferenceArgs>;
-  /** A whole URL, or beside `ref` a path under that object's address. */
+  /** Alone, the whole URL that gets the events. Beside `ref`, a path under that object's address, such as `/orders`. */
   readonly uri?: pulumi.Input<string>;
-  /** The certificates to trust there, in the PEM format. */
+  /** The CA certificates that a sender trusts when it connects to this destination over HTTPS, in the PEM format. */
   readonly caCerts?: pulumi.Input<string>;
-  /** The audience of the tokens that senders show there, under Eventing's `authentication-oidc`. */
+  /**
+   * The audience of the OIDC token that a sender presents to this destination. It counts only with Eventing's feature
+   * flag `authentication-oidc`.
+   */
   readonly audience?: pulumi.Input<string>;
 }
 
 /** A component that takes events, such as a KnativeService or a KnativeBroker. */
 export interface Addressable extends pulumi.ComponentResource {
-  /** What a `sink` or another destination takes as its `ref`. */
+  /** Names this object, for the `ref` of a `sink`, a `subscriber` or another destination. */
   readonly ref: pulumi.Output<Reference>;
 }
 
-/** A resource, a URL, or the two parts of a destination. Other languages see `DestinationArgs` alone. */
+/**
+ * Where events go: a component, a Kubernetes resource, a URL, or `{ ref, uri }`. Other languages than TypeScript take
+ * only the last form.
+ */
 export type Destination =
   | pulumi.Input<DestinationArgs>
   | Addressable
@@ -60,10 +76,10 @@ export const referenceFields = {
   namespace: input(is.namespaceName),
 } satisfies Of<ReferenceArgs>;
 
-/** What a resource becomes in a place that takes one: a destination with its `ref`, or that reference itself. */
+/** The shapes of the args that take a resource, with what the resource becomes there: `{ ref }`, or the bare reference. */
 const marks = new WeakMap<object, "destination" | "reference">();
 
-/** Marks a shape as one in whose place a resource becomes its reference. */
+/** Marks the shape of an arg that takes a resource and stands for a reference to it, as a Subscription's `channel` does. */
 export function asReference<Shape extends InputShape>(shape: Shape): Shape {
   marks.set(shape, "reference");
   return shape;
@@ -78,7 +94,7 @@ export const destinationFields = {
   audience: is.text,
 } satisfies Of<DestinationArgs>;
 
-/** A kind's shape marks with this where a resource or a URL becomes a destination. `parts` has at least a destination's fields. */
+/** The shape of an arg that takes a resource or a URL as a destination. `parts` has a destination's fields, and may have more. */
 export function destinationOf<Parts>(parts: z.ZodType<Parts>): InputShape<Parts> {
   const shape = inputObject(z.preprocess((uri) => (typeof uri === "string" ? { uri } : uri), parts));
   marks.set(shape, "destination");
@@ -87,6 +103,7 @@ export function destinationOf<Parts>(parts: z.ZodType<Parts>): InputShape<Parts>
 
 export const destination = destinationOf(fields(destinationFields));
 
+/** The places in a kind's args that take a destination, or those that take a reference. */
 export function placesMarked(shape: z.ZodType, mark: "destination" | "reference"): Place[] {
   return placesOf(shape, (each) => marks.get(each) === mark);
 }

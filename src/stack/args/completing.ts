@@ -8,4 +8,5 @@ export type Completing<Known, Value> = Flattened<Known & Record<string, Value>>;
 
 type Flattened<Type> = { [Key in keyof Type]: Type[Key] };
 
+/** The keys of one of Knative's ConfigMaps. The known `Keys` complete in an editor. */
 export type ConfigSection<Keys = object> = pulumi.Input<Completing<Keys, any>>;

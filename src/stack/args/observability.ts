@@ -23,8 +23,9 @@ export type TracesProtocol = (typeof TracesProtocol)[keyof typeof TracesProtocol
 /** The metrics of Knative's own programs, and of the requests to Knative Services. */
 export interface MetricsArgs {
   /**
-   * With `prometheus` each pod serves its metrics, and the others send them to `endpoint`. `grpc` and `http/protobuf`
-   * are OpenTelemetry's and need 1.19 or later; `opencensus` ends with 1.18.
+   * How metrics are exported. With `prometheus`, each pod serves its metrics to be scraped. `grpc` and `http/protobuf`
+   * send them to `endpoint` by OpenTelemetry's protocol, and need Knative 1.19 or later. `opencensus` sends them there
+   * too, and works up to 1.18.
    */
   readonly protocol: pulumi.Input<MetricsProtocol>;
   /** The address of the collector, such as `http://collector.observability:4318/v1/metrics`. */
@@ -33,21 +34,28 @@ export interface MetricsArgs {
 
 /** The traces of requests and events. */
 export interface TracesArgs {
-  /** `grpc`, `http/protobuf` and `stdout` need 1.19 or later; `zipkin` ends with 1.18. */
+  /**
+   * How traces are exported. `grpc` and `http/protobuf` are OpenTelemetry's protocols. They and `stdout` need Knative
+   * 1.19 or later, and `zipkin` works up to 1.18.
+   */
   readonly protocol: pulumi.Input<TracesProtocol>;
   /** The address of the collector, such as `http://collector.observability:4317`. */
   readonly endpoint?: pulumi.Input<string>;
-  /** The share of requests that start a trace, from 0 to 1. Default: 0.1. */
+  /** The share of requests that start a trace, from 0 to 1. Default: `0.1`. */
   readonly samplingRate?: pulumi.Input<number>;
 }
 
 /**
- * Metrics and traces for Serving and Eventing, written as the keys that their version reads. A key in a part's own
- * `config` wins. From 1.19 on, a change restarts Knative's pods and those of your Knative Services.
+ * Metrics and traces for Serving and Eventing. They are written as the config keys that the installed version reads,
+ * and the same key in `serving.config` or `eventing.config` wins. From 1.19 on, a change restarts Knative's pods and
+ * those of your Knative Services.
  */
 export interface ObservabilityArgs {
-  /** Left out, Knative exports no metrics from 1.19 on, and serves them for Prometheus before that. */
+  /**
+   * How metrics are exported. Left out, Knative exports no metrics from 1.19 on, and serves them for Prometheus before
+   * that.
+   */
   readonly metrics?: MetricsArgs;
-  /** Left out, nothing is traced. */
+  /** How traces are exported. Left out, nothing is traced. */
   readonly traces?: TracesArgs;
 }

@@ -2,7 +2,7 @@ import type * as pulumi from "@pulumi/pulumi";
 import type { Completing, ConfigSection } from "./completing";
 import type { WorkloadArgs } from "./workload";
 
-/** Additions to a Service that Knative ships. Each map is merged by key. */
+/** Additions to a Kubernetes Service that Knative ships. Each map is merged by key into the shipped map. */
 export interface ServiceArgs {
   /** Labels for the Service. */
   readonly labels?: pulumi.Input<Record<string, pulumi.Input<string>>>;
@@ -21,7 +21,7 @@ export interface ServiceAccountArgs {
   readonly annotations?: pulumi.Input<Record<string, pulumi.Input<string>>>;
 }
 
-/** Replaces the bound of a PodDisruptionBudget that Knative ships. Set one of the two. */
+/** Replaces the bound of a PodDisruptionBudget that Knative ships. Set either `minAvailable` or `maxUnavailable`. */
 export interface DisruptionBudgetArgs {
   /** How many pods must stay up: a number, or a percentage such as `"50%"`. */
   readonly minAvailable?: any;
@@ -32,76 +32,92 @@ export interface DisruptionBudgetArgs {
 /** The settings that Serving and Eventing share. */
 export interface ComponentArgs<Sections = object, Workloads = object> {
   /**
-   * Whether to install this part. Turning it off uninstalls it, and is refused while your own Knative objects still need it.
-   * Default: `true`.
+   * Whether to install Serving, or Eventing. Turning it off uninstalls it, and is refused while Knative objects of
+   * yours still need it. Default: `true`.
    */
   readonly enabled?: boolean;
   /**
-   * A minor such as `"1.22"`, for its newest patch, or an exact version. A change of several minors is carried out in steps.
-   * Default: the stack's `version`.
+   * The version of Serving or of Eventing: a minor such as `"1.22"`, for its newest patch, or an exact version. A
+   * change across several minors is carried out one minor at a time. Default: the stack's `version`.
    */
   readonly version?: string;
-  /** The name of the custom resource. It cannot change on a running install. Default: "knative-serving" or "knative-eventing". */
+  /**
+   * The name of the KnativeServing or KnativeEventing custom resource. It cannot change on a running install. Default:
+   * `"knative-serving"` or `"knative-eventing"`.
+   */
   readonly name?: string;
-  /** Labels for the custom resource. */
+  /** Labels for the KnativeServing or KnativeEventing custom resource. */
   readonly labels?: pulumi.Input<Record<string, pulumi.Input<string>>>;
-  /** Annotations for the custom resource. */
+  /** Annotations for the KnativeServing or KnativeEventing custom resource. */
   readonly annotations?: pulumi.Input<Record<string, pulumi.Input<string>>>;
-  /** Where this part runs. It cannot change on a running install. Default: "knative-serving" or "knative-eventing". */
+  /**
+   * The namespace that Serving or Eventing runs in. It cannot change on a running install. Default: `"knative-serving"`
+   * or `"knative-eventing"`.
+   */
   readonly namespace?: string;
-  /** Whether to create the namespace, and delete it on removal. `default` and `kube-*` are never created. Default: `true`. */
+  /**
+   * Whether to create the namespace, and to delete it when Serving or Eventing is removed. `default` and `kube-*` are
+   * never created. Default: `true`.
+   */
   readonly createNamespace?: boolean;
   /** Labels for the namespace, in place before any pod starts. */
   readonly namespaceLabels?: pulumi.Input<Record<string, pulumi.Input<string>>>;
   /** Annotations for the namespace, in place before any pod starts. */
   readonly namespaceAnnotations?: pulumi.Input<Record<string, pulumi.Input<string>>>;
-  /** The number of pods of each of this part's Deployments. Default: the stack's `replicas`. */
+  /** The number of pods of each Deployment of Serving, or of Eventing. Default: the stack's `replicas`. */
   readonly replicas?: pulumi.Input<number>;
   /**
-   * Keys of Knative's ConfigMaps, by ConfigMap name with or without `config-`. Each value is
-   * checked as Knative reads it. A boolean for a flag becomes `enabled` or `disabled`, and a list for a
-   * comma-separated key is joined; other numbers and booleans become text, and other objects and lists
-   * YAML. A key that Knative reads only at start, such as `metrics-protocol`, restarts the workloads that
-   * read it. The others update in place.
+   * Sets keys of Knative's ConfigMaps, by the ConfigMap's name with or without `config-`. A key that you leave out
+   * keeps Knative's default. The preview checks each value as Knative will read it.
+   *
+   * A boolean for a feature flag becomes `enabled` or `disabled`, and a list for a comma-separated key is joined. Other
+   * numbers and booleans become text, and other objects and lists become YAML.
+   *
+   * Most keys update in place. A key that Knative reads only at start, such as `metrics-protocol`, restarts the
+   * workloads that read it.
    *
    * @example
    * config: { autoscaler: { "max-scale": 20 }, features: { "kubernetes.podspec-affinity": true } }
    */
   readonly config?: pulumi.Input<Completing<Sections, ConfigSection>>;
   /**
-   * Settings by workload name, such as `activator`.
+   * Settings for single Deployments, StatefulSets and Jobs, by their names, such as `activator`. They win over the
+   * settings for the whole stack.
    *
    * @example
    * workloads: { activator: { replicas: 3, maxReplicas: 30, resources: { limits: { memory: "1Gi" } } } }
    */
   readonly workloads?: Completing<Workloads, WorkloadArgs>;
   /**
-   * Settings by Service name, such as `kourier`.
+   * Additions to the Kubernetes Services that Knative ships, by their names, such as `kourier`.
    *
    * @example
    * services: { kourier: { annotations: { "service.beta.kubernetes.io/aws-load-balancer-type": "nlb" } } }
    */
   readonly services?: Record<string, ServiceArgs>;
-  /** Settings by ServiceAccount name, such as `controller`. */
+  /** Additions to the ServiceAccounts that Knative ships, by their names, such as `controller`. */
   readonly serviceAccounts?: Record<string, ServiceAccountArgs>;
   /**
-   * Bounds by PodDisruptionBudget name, such as `activator-pdb`. Default: one unavailable pod where there are two or more
-   * replicas; else Knative's 80% available.
+   * Bounds for the PodDisruptionBudgets that Knative ships, by their names, such as `activator-pdb`. Default: a
+   * workload with two or more replicas may have one pod unavailable, and any other keeps Knative's bound of 80%
+   * available.
    *
    * @example
    * disruptionBudgets: { "activator-pdb": { minAvailable: 2 } }
    */
   readonly disruptionBudgets?: Record<string, DisruptionBudgetArgs>;
   /**
-   * More manifests for the Operator to apply in this part's namespace: URLs, in which the Operator
-   * fills in `${VERSION}`, or paths of local files. A `List` in a local file is applied as its
-   * items. A change to a local file restarts the Operator. A local file travels in a ConfigMap in the
-   * Operator's namespace, or in a Secret if it holds one.
+   * More manifests for the Operator to apply in the namespace of Serving or of Eventing. Each is a URL, in which the
+   * Operator fills in `${VERSION}`, or the path of a local file.
+   *
+   * A local file is stored in a ConfigMap in the Operator's namespace, or in a Secret if the file has a Secret in it. A
+   * change to the file restarts the Operator. A `List` in it is applied as its items.
    */
   readonly additionalManifests?: string[];
   /**
-   * The custom resource's raw `spec`, merged last and checked like the rest. Maps merge by key, lists
-   * of entries that have a `name` or `container` merge by it, and other lists are replaced.
+   * The raw `spec` of the KnativeServing or KnativeEventing, for any field that has no arg. It is merged last, so it
+   * wins over the other args, and the preview checks it as it checks them. Maps merge by key. Lists whose entries have
+   * a `name` or a `container` merge by that field, and other lists are replaced.
    */
   readonly spec?: pulumi.Input<Record<string, any>>;
 }

@@ -5,10 +5,15 @@ import type { ComponentArgs } from "./part";
 
 /** The network layer that carries requests to Knative Services. */
 export const Ingress = {
+  /** Knative's own small ingress, which is installed for you. */
   Kourier: "kourier",
+  /** An Istio that is on the cluster already. */
   Istio: "istio",
+  /** A Contour that is on the cluster already. */
   Contour: "contour",
+  /** An implementation of the Gateway API that is on the cluster already. */
   GatewayApi: "gateway-api",
+  /** An ingress that you install yourself, and name in `ingressClass`. */
   External: "external",
 } as const;
 export type Ingress = (typeof Ingress)[keyof typeof Ingress];
@@ -25,20 +30,24 @@ export type ExternalTrafficPolicy = (typeof ExternalTrafficPolicy)[keyof typeof 
 export interface KourierArgs {
   /** The type of the `kourier` Service. Default: `"LoadBalancer"`. */
   readonly serviceType?: pulumi.Input<ServiceType>;
-  /** The address to ask the load balancer for. Needs `LoadBalancer`. */
+  /**
+   * The IP address to ask the load balancer for. Needs the `serviceType` `LoadBalancer`. Left out, the load balancer
+   * chooses.
+   */
   readonly loadBalancerIp?: pulumi.Input<string>;
-  /** The node port for HTTP. Needs `NodePort`. */
+  /** The node port for HTTP. Needs the `serviceType` `NodePort`. Left out, Kubernetes chooses. */
   readonly httpNodePort?: pulumi.Input<number>;
-  /** The node port for HTTPS. Needs `NodePort`. */
+  /** The node port for HTTPS. Needs the `serviceType` `NodePort`. Left out, Kubernetes chooses. */
   readonly httpsNodePort?: pulumi.Input<number>;
   /**
-   * With `Local`, only nodes that run the gateway take traffic, and it sees each client's own address. Needs `LoadBalancer` or
-   * `NodePort`. Default: `"Cluster"`.
+   * With `Local`, only the nodes that run Kourier's gateway take traffic, and the gateway sees each client's own
+   * address. Needs the `serviceType` `LoadBalancer` or `NodePort`. Default: `"Cluster"`.
    */
   readonly externalTrafficPolicy?: pulumi.Input<ExternalTrafficPolicy>;
   /**
-   * The only networks that the load balancer lets in, such as `["203.0.113.0/24"]`. Needs `LoadBalancer`. The Operator
-   * creates the Service without them, and they follow within seconds.
+   * The only networks that the load balancer lets in, such as `["203.0.113.0/24"]`. Needs the `serviceType`
+   * `LoadBalancer`. Left out, it lets in everyone. In a first install, the Operator creates the Service without these
+   * ranges, and they follow within seconds.
    */
   readonly loadBalancerSourceRanges?: pulumi.Input<pulumi.Input<string>[]>;
 }
@@ -58,7 +67,10 @@ export interface GatewayArgs {
   readonly service?: pulumi.Input<string>;
 }
 
-/** The Gateways that Knative uses. One that is missing or has no address is reported. */
+/**
+ * The Gateways that Knative uses. You run both yourself. The update warns of a Gateway that is missing or has no
+ * address.
+ */
 export interface GatewayApiArgs {
   /** The Gateway for traffic from outside the cluster. Default: `istio-system/knative-gateway`. */
   readonly externalGateway?: GatewayArgs;
@@ -79,7 +91,10 @@ export interface IstioGatewayArgs {
   readonly service?: pulumi.Input<string>;
   /** The labels of the gateway's pods. Default: `istio: ingressgateway`; for the local gateway, the external gateway's selector. */
   readonly selector?: pulumi.Input<Record<string, pulumi.Input<string>>>;
-  /** Replaces the `servers` of the Gateway that Knative creates. */
+  /**
+   * Replaces the `servers` of the Gateway that Knative creates, in Istio's own format. Left out, the Gateway keeps the
+   * servers that Knative ships.
+   */
   readonly servers?: pulumi.Input<any[]>;
 }
 
@@ -114,23 +129,36 @@ export interface ExternalTlsArgs {
 /** TLS inside the cluster. */
 export interface InternalTlsArgs {
   /**
-   * The cert-manager ClusterIssuer that signs the certificates. An ACME issuer cannot, and for `systemInternal` neither can a
-   * plain `selfSigned` one. Default: `knative-selfsigned-issuer`, which is made with a CA of its own unless it exists.
+   * The cert-manager ClusterIssuer that signs the certificates. An ACME issuer cannot sign them, and for
+   * `systemInternal` neither can a plain `selfSigned` issuer. Default: `knative-selfsigned-issuer`. If that does not
+   * exist, it is created, with a CA of its own.
    */
   readonly issuer?: pulumi.Input<string>;
 }
 
-/** Encryption. The pods that read these settings only at start are restarted when that is needed. */
+/**
+ * Encryption. Each kind is off unless you set it. A change restarts those of Knative's pods that read the setting only
+ * at start.
+ */
 export interface TlsArgs {
   /** Turns on HTTPS for public addresses. */
   readonly external?: ExternalTlsArgs;
-  /** Turns on HTTPS for `*.svc.cluster.local` addresses. Kourier, Istio or Contour. */
+  /**
+   * Turns on HTTPS for `*.svc.cluster.local` addresses, for which `{}` is enough. Needs cert-manager, and Kourier,
+   * Istio or Contour.
+   */
   readonly clusterLocal?: InternalTlsArgs;
-  /** Turns on TLS between the ingress, the activator and your pods. Kourier or Contour. Turning it on or off on a running install fails requests until those pods have restarted. */
+  /**
+   * Turns on TLS between the ingress, the activator and your pods, for which `{}` is enough. Needs cert-manager, and
+   * Kourier or Contour.
+   *
+   * Turning it on or off makes requests fail until those pods have restarted. So where Services run, the change is
+   * refused until you waive `tls-gap`.
+   */
   readonly systemInternal?: InternalTlsArgs;
 }
 
-/** An object in Serving's namespace that holds CA certificates. Set one of the two. */
+/** The object in Serving's namespace that holds a registry's CA certificates. Set either `configMap` or `secret`. */
 export interface RegistryCaArgs {
   /** The name of a ConfigMap. */
   readonly configMap?: pulumi.Input<string>;
@@ -141,11 +169,18 @@ export interface RegistryCaArgs {
 /** Knative Serving: request-driven services that scale to zero. */
 export interface ServingArgs extends ComponentArgs<ServingSections, ServingWorkloads> {
   /**
-   * The network layer. Kourier is installed for you. Istio, Contour and a Gateway API implementation must be on the cluster
-   * already. `external` installs none. On a change the new one is up before the old one goes. Default: `"kourier"`.
+   * The network layer that carries requests to your Services. Kourier is installed for you. Istio, Contour or an
+   * implementation of the Gateway API must be on the cluster already, and `external` installs nothing. Default:
+   * `"kourier"`.
+   *
+   * On a change, the new ingress runs before the old ingress goes, but the public address changes. So where Services
+   * run, the change is refused until you waive `address-change`.
    */
   readonly ingress?: Ingress;
-  /** The class of the ingress that you run yourself. Needed with `ingress: "external"`. Default: the class of `ingress`. */
+  /**
+   * The ingress class of an ingress that you run yourself. It is required with `ingress: "external"`. Default: the
+   * class of `ingress`.
+   */
   readonly ingressClass?: pulumi.Input<string>;
   /**
    * Settings for `ingress: "kourier"`.
@@ -164,16 +199,20 @@ export interface ServingArgs extends ComponentArgs<ServingSections, ServingWorkl
    */
   readonly gatewayApi?: GatewayApiArgs;
   /**
-   * The suffix of public addresses, such as `apps.example.com`. With it, `up` waits for the load
-   * balancer's address. Without it, Knative Services are reachable only inside the cluster.
+   * The suffix of your Services' public host names, such as `apps.example.com`. With a domain, `up` waits up to five
+   * minutes for the load balancer's address. Left out, Knative Services are reachable only inside the cluster. A change
+   * gives each public Service a new URL.
    */
   readonly domain?: pulumi.Input<string>;
   /** The Go template of a Knative Service's host name. Default: `"{{.Name}}.{{.Namespace}}.{{.Domain}}"`. */
   readonly domainTemplate?: pulumi.Input<string>;
-  /** The CAs that Serving trusts when it resolves image tags at a private registry. */
+  /**
+   * The CAs that Serving trusts when it resolves image tags at a private registry. Left out, it trusts only the public
+   * CAs.
+   */
   readonly registryCa?: RegistryCaArgs;
   /**
-   * Encryption.
+   * HTTPS for public and for cluster-local addresses, and TLS between Knative's own pods. Left out, all three are off.
    *
    * @example
    * tls: { external: { issuer: "letsencrypt", redirectHttp: true }, systemInternal: {} }

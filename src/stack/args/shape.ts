@@ -1,4 +1,4 @@
-// The run-time shape of the args: JavaScript and stack config have no compiler.
+// The shape of the args, which is checked at run time because JavaScript and stack config have no compiler.
 import { z } from "zod";
 import { containerShapes } from "../../core/container";
 import { byName, fields, input, inputObject, keysOf, type Of } from "../../core/shapes";
@@ -227,7 +227,7 @@ type Parsed<Fields> = { [Key in keyof Fields]?: z.output<Fields[Key]> };
 
 /** Args as plain, checked data. A value that is not known yet is a stand-in from `./unknown`. */
 export type Settings = Parsed<typeof stackFields> & { serving?: PartSettings; eventing?: PartSettings };
-/** The settings of Serving or of Eventing: the fields of the other one are absent. */
+/** The settings of Serving or of Eventing: each lacks the fields that only the other has. */
 export type PartSettings = Parsed<typeof servingFields & typeof eventingFields> &
   Pick<serving.ServingArgs & EventingArgs, "ingress" | "sources">;
 export type WorkloadSettings = z.output<typeof workload>;

@@ -11,7 +11,7 @@ export const network = plainString("text").refine(
   { error: 'a network such as "203.0.113.0/24", or "203.0.113.7/32" for one address' },
 );
 
-/** Kafka's clients and its hosted services write these as one text with commas, so that is taken too. */
+/** A list of Kafka's servers. Kafka's clients and hosted services write the list as one text with commas, so that form is taken too. */
 export const servers = inputObject(
   z.preprocess(
     (value) => [value].flat().flatMap((each) => (typeof each === "string" ? each.trim().split(/\s*,\s*/) : each)),

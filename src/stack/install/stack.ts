@@ -85,22 +85,25 @@ export class KnativeStack extends pulumi.ComponentResource {
     });
   }
 
-  /** The KnativeServing custom resource. In TypeScript and JavaScript only. */
+  /** The KnativeServing custom resource. Undefined where Serving is off. Only TypeScript and JavaScript have it. */
   get serving(): k8s.apiextensions.CustomResource | undefined {
     return customResources.get(this)?.serving;
   }
 
-  /** The KnativeEventing custom resource. In TypeScript and JavaScript only. */
+  /** The KnativeEventing custom resource. Undefined where Eventing is off. Only TypeScript and JavaScript have it. */
   get eventing(): k8s.apiextensions.CustomResource | undefined {
     return customResources.get(this)?.eventing;
   }
 
-  /** For unit tests: resolves when the component is done, or rejects with its refusal. In TypeScript and JavaScript only. */
+  /**
+   * For unit tests: resolves once the component has registered all its resources, or rejects with the error that
+   * refused its args. Only TypeScript and JavaScript have it.
+   */
   get finished(): Promise<void> {
     return untilFinished(this);
   }
 
-  /** Pulumi makes `dependsOn: [stack]` wait for this. */
+  /** Pulumi makes each resource that has this component in its `dependsOn` wait for this promise. */
   protected override initialize(): Promise<void> {
     return untilReady(this);
   }

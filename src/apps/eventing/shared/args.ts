@@ -8,43 +8,49 @@ import { type Destination, destination } from "../../shared/destination";
 
 /** Attributes that a source adds to each of its events. */
 export interface CloudEventOverridesArgs {
-  /** Extensions by their names, which have only letters and digits. */
+  /**
+   * The values of CloudEvents extension attributes by their names, such as `{ team: "shop" }`. A name has only letters
+   * and digits.
+   */
   readonly extensions?: pulumi.Input<Record<string, pulumi.Input<string>>>;
 }
 
-/** What all sources have in common. */
+/** The args that every event source has. */
 export interface SourceArgs extends AppArgs {
-  /** Where the events go. */
+  /** Where the source sends its events: a component such as a KnativeBroker, a URL, or `{ ref, uri }`. */
   readonly sink: Destination;
-  /** What is added to each event. */
+  /** Attributes to add to each event. Left out, none are added. */
   readonly ceOverrides?: pulumi.Input<CloudEventOverridesArgs>;
 }
 
-/** A condition on an event's attributes. It takes one of its fields. */
+/** A condition on an event's attributes, such as `{ prefix: { type: "order." } }`. Set one of its fields. */
 export interface FilterArgs {
-  /** Attributes that have exactly these values. */
+  /** Matches an event whose attributes have exactly these values. */
   readonly exact?: pulumi.Input<Record<string, pulumi.Input<string>>>;
-  /** Attributes that start with these values. */
+  /** Matches an event whose attributes start with these values. */
   readonly prefix?: pulumi.Input<Record<string, pulumi.Input<string>>>;
-  /** Attributes that end in these values. */
+  /** Matches an event whose attributes end in these values. */
   readonly suffix?: pulumi.Input<Record<string, pulumi.Input<string>>>;
-  /** Conditions that all hold. */
+  /** Matches an event that meets all of these conditions. */
   readonly all?: pulumi.Input<pulumi.Input<FilterArgs>[]>;
-  /** Conditions of which at least one holds. */
+  /** Matches an event that meets at least one of these conditions. */
   readonly any?: pulumi.Input<pulumi.Input<FilterArgs>[]>;
-  /** A condition that does not hold. */
+  /** Matches an event that does not meet this condition. */
   readonly not?: pulumi.Input<FilterArgs>;
-  /** An expression in CloudEvents SQL, such as `type LIKE 'order.%' AND total > 100`. It sees attributes, and not the data. */
+  /**
+   * Matches by an expression in CloudEvents SQL, such as `type LIKE 'order.%' AND total > 100`. The expression sees an
+   * event's attributes, and not its data.
+   */
   readonly cesql?: pulumi.Input<string>;
 }
 
-/** The kind of channel that keeps the events. */
+/** The implementation of a channel, which keeps events until they are delivered. The stack must install that kind. */
 export interface ChannelTemplateArgs {
-  /** Such as `messaging.knative.dev/v1beta1`. */
+  /** The implementation's API group and version, such as `messaging.knative.dev/v1beta1`. */
   readonly apiVersion: pulumi.Input<string>;
-  /** Such as `KafkaChannel`. */
+  /** The implementation's kind, such as `KafkaChannel`. */
   readonly kind: pulumi.Input<string>;
-  /** That kind's own settings, such as `numPartitions`. */
+  /** The settings of that kind, such as `{ numPartitions: 3 }`. Left out, the kind's own defaults apply. */
   readonly spec?: pulumi.Input<Record<string, any>>;
 }
 
@@ -54,7 +60,7 @@ export const sourceFields = {
   ceOverrides: inputObject(fields({ extensions: is.mapOf(is.anyText) } satisfies Of<CloudEventOverridesArgs>)),
 } satisfies Of<SourceArgs>;
 
-/** Their fields are checked where they are rendered, as they nest without end. */
+/** Filters can nest to any depth, so their fields are checked in the rendered object, and not by this shape. */
 export const filters = is.crdObjects;
 
 export const channelTemplate = inputObject(
