@@ -5,8 +5,9 @@ const STACK_PURE = [...STACK_BASE, "stack/addons", "stack/plan"];
 const STACK_WITHOUT_PULUMI = [...STACK_PURE, "stack/release", "stack/cluster"];
 const APPS_BASE = ["core", "catalog", "kube", "apps/shared"];
 const APPS_KINDS = [...APPS_BASE, "apps/pod", "apps/serving", "apps/eventing", "apps"];
+const APPS_PURE = [...APPS_KINDS, "apps/pipeline"];
 
-/** Each folder of src/, with the others that it may import. `apps` stands for the files of its root. */
+/** Each folder of src/, with the others that it may import. `apps` and `apps/pipeline` stand for the files of their roots. */
 const LAYERS = {
   core: [],
   catalog: ["core"],
@@ -25,21 +26,30 @@ const LAYERS = {
   "apps/serving": [...APPS_BASE, "apps/pod"],
   "apps/eventing": [...APPS_BASE, "apps/pod", "apps/serving"],
   apps: APPS_KINDS,
-  "apps/pipeline": [...APPS_KINDS, "pulumi", "engine"],
-  "apps/components": [...APPS_KINDS, "apps/pipeline", "pulumi", "engine"],
-  cli: [...STACK_WITHOUT_PULUMI, ...APPS_KINDS, "apps/pipeline"],
+  "apps/pipeline": APPS_KINDS,
+  "apps/pipeline/observe": [...APPS_PURE, "pulumi", "engine"],
+  "apps/pipeline/apply": [...APPS_PURE, "pulumi", "engine"],
+  "apps/components": [...APPS_PURE, "apps/pipeline/observe", "apps/pipeline/apply", "pulumi", "engine"],
+  cli: [...STACK_WITHOUT_PULUMI, ...APPS_PURE],
 };
 
-const LOAD_PULUMI = ["pulumi", "engine", "stack/install", "apps/pipeline", "apps/components"];
-const WITHOUT_IO = [...STACK_PURE, ...APPS_KINDS].filter((layer) => layer !== "kube");
+const LOAD_PULUMI = [
+  "pulumi",
+  "engine",
+  "stack/install",
+  "apps/pipeline/observe",
+  "apps/pipeline/apply",
+  "apps/components",
+];
+const WITHOUT_IO = [...STACK_PURE, ...APPS_PURE].filter((layer) => layer !== "kube");
 
-const filesOf = (layer) => (layer === "apps" ? "^src/apps/[^/]+$" : `^src/${layer}/`);
+const filesOf = (layer) => (["apps", "apps/pipeline"].includes(layer) ? `^src/${layer}/[^/]+$` : `^src/${layer}/`);
 const AT_RUN_TIME = { dependencyTypesNot: ["type-only"] };
 
 const forbid = (name, comment, from, to) => ({ name, comment, severity: "error", from, to });
 
-/** The args of a kind may name the class of another as a type, as a Trigger's do with KnativeBroker. */
-const typesOf = { "apps/eventing": ["apps/components"] };
+/** Where only types may be imported. A Trigger's args name the class KnativeBroker, and a plan has the engine's dependencies. */
+const typesOf = { "apps/eventing": ["apps/components"], "apps/pipeline": ["engine"] };
 
 const layerRules = Object.entries(LAYERS).flatMap(([layer, allowed]) => {
   const rule = (layers, more) =>

@@ -53,8 +53,6 @@ export default defineConfig(
   forbidSyntax(USERS_OF_PULUMI, NO_RESOURCES, NO_HIDDEN_MEMBERS),
   forbidSyntax(["src/pulumi/**/*.ts"], NO_RESOURCES),
   forbidSyntax(["src/engine/register.ts"], NO_HIDDEN_MEMBERS),
-  // These two still construct their resources themselves.
-  forbidSyntax(["src/apps/pipeline/apply/{contents,repairs}.ts"], NO_HIDDEN_MEMBERS),
   // Pulumi's schema inference takes `any`, and not `unknown`, for a value of mixed type.
   {
     files: ["src/stack/args/**", "src/apps/**/args.ts", "test/**"],

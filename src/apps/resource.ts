@@ -5,11 +5,11 @@ import { groupOf } from "../core/objects";
 import { checkRequired, invalid, problem } from "../core/problems";
 import * as is from "../core/shapes";
 import { fields, type Of } from "../core/shapes";
-import { type AppArgs, appFields } from "./shared/args";
 import { EVENTING_READINESS } from "./eventing/shared/readiness";
+import { type AppArgs, appFields } from "./shared/args";
 import { defineKind, type Kind } from "./shared/kind";
+import { partOf } from "./shared/knative-config";
 import { SERVING_FAULTS } from "./shared/readiness";
-import { partServing } from "./shared/knative-config";
 
 /** An object of any other kind of Knative's, such as an EventPolicy. A resource anywhere in its `spec` becomes a reference to that. */
 export interface KnativeResourceArgs extends AppArgs {
@@ -54,7 +54,7 @@ export function resourceKind(args: unknown, typed: Kind[]): Kind {
     .map((arg) => at(args, arg))
     .map((text) => (typeof text === "string" ? text : "")) as [string, string];
   const same = typed.find((each) => each.kind === kind && groupOf(each) === groupOf({ apiVersion }));
-  const readiness = partServing({ apiVersion }) === "serving" ? { faults: SERVING_FAULTS } : EVENTING_READINESS;
+  const readiness = partOf({ apiVersion }) === "serving" ? { faults: SERVING_FAULTS } : EVENTING_READINESS;
   return defineKind({
     ...{ className: RESOURCE_CLASS, apiVersion, kind, plural: "", shape },
     readiness: same?.readiness ?? readiness,
@@ -64,7 +64,7 @@ export function resourceKind(args: unknown, typed: Kind[]): Kind {
       origins.copied("spec", "spec", spec);
       return { spec };
     },
-    *check(settings, _, { earlier }, found) {
+    *check(settings, _, { previous }, found) {
       for (const arg of ["apiVersion", "kind"] as const) yield* checkRequired(arg, settings[arg], "Add it.", found);
       if (!settings.apiVersion || !settings.kind) return;
       const siblings = [
@@ -75,7 +75,7 @@ export function resourceKind(args: unknown, typed: Kind[]): Kind {
         ? undefined
         : siblings.find((each) => distance(each.toLowerCase(), kind.toLowerCase()) <= 2);
       if (guess) yield invalid("kind", `Knative has no kind ${kind}`, `Did you mean "${guess}"?`);
-      const { ref } = earlier ?? {};
+      const { ref } = previous ?? {};
       if (ref && (ref.kind !== kind || ref.apiVersion !== apiVersion)) {
         const cause = `this was of the kind ${ref.kind} in ${ref.apiVersion}, which Pulumi would delete, even where the new one is the same object`;
         const fix =

@@ -41,9 +41,9 @@ export function typeToken(className: string): string {
   return `knative-stack:index:${className}`;
 }
 
-/** The problems of a revised plan that the one before it did not have, and that were therefore not reported yet. */
-export function gainedProblems(before: ComponentPlan, after: ComponentPlan): Problem[] {
+/** Those of `found` that are not among the `known` problems, and so have not been reported yet. */
+export function newProblems(known: Problem[], found: Problem[]): Problem[] {
   const keyOf = ({ id, path, subject }: Problem): string => [id, path, subject].join(" ");
-  const known = before.problems.map(keyOf);
-  return after.problems.filter((found) => !known.includes(keyOf(found)));
+  const knownKeys = known.map(keyOf);
+  return found.filter((each) => !knownKeys.includes(keyOf(each)));
 }

@@ -1,7 +1,6 @@
 // The end of every component's life: when it counts as ready for a `dependsOn`, and as finished for a unit test.
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type * as pulumi from "@pulumi/pulumi";
-import type { ComponentPlan } from "../core/component";
 import { keepPreviousOutputs, registerOutputs } from "../pulumi/outputs";
 import { reportOnce } from "../pulumi/plugin";
 import { holdRunUntil } from "../pulumi/run-end";
@@ -15,7 +14,7 @@ const completions = new WeakMap<pulumi.Resource, { ready: Promise<void>; finishe
 
 /** Call it last in the constructor. `stages` resolves once everything that the component deploys is running. */
 export function complete(
-  { component, update, checked }: Started<ComponentPlan, unknown, unknown>,
+  { component, update, checked }: Started<unknown>,
   stages: Promise<unknown>,
   outputs: Record<string, pulumi.Output<unknown>>,
 ): void {

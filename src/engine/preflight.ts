@@ -1,20 +1,22 @@
-// Reads the cluster and refuses what would harm it, before any child is written.
+// Preflight: has a component observe the cluster and plan its writes, and refuses what would do harm, before any child is written.
 import * as pulumi from "@pulumi/pulumi";
-import type { OwnedObject, ExclusiveKey } from "../core/owned-objects";
 import type { ComponentPlan } from "../core/component";
 import { isError, judge, under } from "../core/judge";
+import { mapBoth, type WithMasked } from "../core/masked";
+import type { ExclusiveKey } from "../core/owned-objects";
 import type { Identity } from "../core/ownership";
 import { poll } from "../core/poll";
-import { type Problem, problem } from "../core/problems";
+import { problem, type Problem } from "../core/problems";
 import { ClusterClient } from "../kube/client";
 import { asClusterError, ClusterError } from "../kube/errors";
+import { aliasesOf, urnOf } from "../pulumi/resources";
+import { perRun } from "../pulumi/run";
 import type { ComponentType } from "./component-type";
+import type { Findings, Preflight } from "./definition";
 import { guardOwnedObjects } from "./guards/before-writes";
 import type { Owner } from "./guards/owner";
 import type { KnownCluster, ProviderTarget } from "./provider";
 import { noteUnchecked, type Reporter, unreadable } from "./report";
-import { aliasesOf, urnOf } from "../pulumi/resources";
-import { perRun } from "../pulumi/run";
 
 /** How long `up` gives a prerequisite to appear after the resource that makes it is done. */
 const PREREQUISITE_SECONDS = 30;
@@ -22,98 +24,77 @@ const PREREQUISITE_SECONDS = 30;
 const UNCHECKED_PREVIEW =
   "This preview is not checked against the cluster, and may lack changes that the update makes.";
 
-/** What a component makes of its plan and of what was read from the cluster. */
-export interface Findings<Plan> {
-  /** The plan as it applies to what runs on the cluster. */
-  plan: Plan;
-  problems: Problem[];
-  ownedObjects: OwnedObject[];
-}
-
-/** A component's own part in preflight. */
-export interface Preflight<Plan, Facts, Found extends Findings<Plan>> {
-  /** In a preview, what is not known yet and must be known before the cluster can be read, such as `its namespace`. */
-  awaits?(plan: Plan): string | undefined;
-  exclusiveKeys?(plan: Plan): ExclusiveKey[];
-  /** What is refused where the cluster is not read, and that it would otherwise decide. */
-  checkUnread?(plan: Plan): Problem[];
-  read(client: ClusterClient, plan: Plan, identity: Identity, report: Reporter): Promise<Facts>;
-  /** It is pure. Where there are secrets, it is called once more with the plan in which they are unknown. */
-  check(plan: Plan, facts: Facts, identity: Identity): Found;
-}
-
 /** The cluster as it was before this update wrote anything. */
 export interface ObservedCluster extends Owner {
   client: ClusterClient;
 }
 
-export interface Passed<Plan, Found> {
-  cluster: Found & ObservedCluster;
-  plan: Plan;
-  masked: Plan;
-}
-
-interface Request<Plan> {
+interface Request<Rendered, Loaded> {
   component: pulumi.Resource;
   type: ComponentType;
   target: ProviderTarget;
-  plan: Plan;
-  masked: Plan;
+  rendered: WithMasked<Rendered>;
+  loaded: Loaded;
   hasDependsOn: boolean;
   report: Reporter;
 }
 
 const clients = perRun(() => new Map<string, ClusterClient>());
 
-/** The URN that holds each exclusive claim, by API server and key. */
-const holders = perRun(() => new Map<string, string>());
+/** By API server and exclusive key, the URN of the component that came first. */
+const firstUrns = perRun(() => new Map<string, string>());
 
-/** Undefined where the cluster is not read. Unless there is none to read, that is always reported. */
-export async function runPreflight<Plan extends ComponentPlan, Facts, Found extends Findings<Plan>>(
-  preflight: Preflight<Plan, Facts, Found>,
-  { component, type, target, plan, masked, hasDependsOn, report }: Request<Plan>,
-): Promise<Passed<Plan, Found> | undefined> {
+/** Gives undefined where the cluster is not read. Unless there is no cluster to read, that is always reported. */
+export async function runPreflight<
+  Rendered extends ComponentPlan,
+  Loaded,
+  Observed,
+  Plan,
+  Found extends Findings<Plan>,
+>(
+  preflight: Preflight<Rendered, Loaded, Observed, Plan, Found>,
+  { component, type, target, rendered, loaded, hasDependsOn, report }: Request<Rendered, Loaded>,
+): Promise<WithMasked<Found & ObservedCluster> | undefined> {
   if (target.is === "absent" || target.is === "files") return undefined;
-  const preview = pulumi.runtime.isDryRun();
-  const awaited = target.is === "not-known-yet" ? "its kubeconfig" : preflight.awaits?.(plan);
+  const isPreview = pulumi.runtime.isDryRun();
+  const awaited = target.is === "not-known-yet" ? "its kubeconfig" : preflight.awaits?.(rendered.real);
   if (target.is !== "known" || awaited) {
     report.problems([awaited ? skipped(awaited) : HIDDEN_CLUSTER]);
     return undefined;
   }
   try {
     const client = clientFor(target);
-    const identity = {
-      urn: await urnOf(component),
-      aliases: await Promise.all(aliasesOf(component)),
-      provider: target.traits,
-    };
-    report.problems(takeExclusiveKeys(preflight.exclusiveKeys?.(plan) ?? [], client.server, identity.urn));
+    const identity = { ...(await urnsOf(component)), provider: target.traits };
+    report.problems(takeExclusiveKeys(preflight.exclusiveKeys?.(rendered.real) ?? [], client.server, identity.urn));
 
-    const decide = (each: Plan, facts: Facts): Found & ObservedCluster => {
-      const found = { ...preflight.check(each, facts, identity), ...identity, type, waivers: each.waivers, client };
-      return { ...found, problems: [...guardOwnedObjects(found), ...found.problems] };
+    const observeAndPlan = async (): Promise<WithMasked<Found & ObservedCluster>> => {
+      const observed = await preflight.observe(rendered.real, { client, identity, loaded, report });
+      return mapBoth(rendered, (each) => {
+        const planned = preflight.plan(each, observed, { identity, loaded });
+        const found = { ...planned, ...identity, type, waivers: each.waivers, client };
+        return { ...found, problems: [...guardOwnedObjects(found), ...found.problems] };
+      });
     };
-    const refusalsIn = (problems: Problem[]): Problem[] => judge(problems, plan).filter(isError);
-    // What `dependsOn` may still bring is a warning in a preview. `up` gives it some time, and then refuses.
+    const refusalsIn = (problems: Problem[]): Problem[] => judge(problems, rendered.real).filter(isError);
+    // A resource in `dependsOn` may still bring what is missing. A preview only warns of that. `up` waits, and then refuses.
     const lenient = (problems: Problem[]): Problem[] => under("depends-on", hasDependsOn, problems);
-    const read = async (): Promise<{ facts: Facts; cluster: Found & ObservedCluster }> => {
-      const facts = await preflight.read(client, plan, identity, report);
-      return { facts, cluster: decide(plan, facts) };
-    };
-    const { facts, cluster } = await poll(read, {
-      until: ({ cluster: { problems } }) =>
-        refusalsIn(problems).length === 0 || refusalsIn(lenient(problems)).length > 0,
-      timeoutMs: preview ? 0 : 1000 * Math.min(PREREQUISITE_SECONDS, plan.timeoutSeconds),
-      meanwhile: ({ cluster: { problems } }) => report.progress(`Waiting: ${refusalsIn(problems)[0]?.cause}`),
+    const found = await poll(observeAndPlan, {
+      until: ({ real: { problems } }) => refusalsIn(problems).length === 0 || refusalsIn(lenient(problems)).length > 0,
+      timeoutMs: isPreview ? 0 : 1000 * Math.min(PREREQUISITE_SECONDS, rendered.real.timeoutSeconds),
+      meanwhile: ({ real: { problems } }) => report.progress(`Waiting: ${refusalsIn(problems)[0]?.cause}`),
     });
-
-    const withoutSecrets = masked === plan ? undefined : decide(masked, facts);
-    report.problems(preview ? lenient(cluster.problems) : cluster.problems, withoutSecrets?.problems);
-    return { cluster, plan: cluster.plan, masked: (withoutSecrets ?? cluster).plan };
+    report.problemsWithMasked(mapBoth(found, ({ problems }) => (isPreview ? lenient(problems) : problems)));
+    return found;
   } catch (error) {
-    report.problems([unreadable(asClusterError(error).message, preview ? UNCHECKED_PREVIEW : "Nothing was changed.")]);
+    const consequence = isPreview ? UNCHECKED_PREVIEW : "Nothing was changed.";
+    report.problems([unreadable(asClusterError(error).message, consequence)]);
     return undefined;
   }
+}
+
+/** The component's URN, and the URNs that it was known by. */
+export async function urnsOf(component: pulumi.Resource): Promise<Pick<Identity, "urn" | "aliases">> {
+  return { urn: await urnOf(component), aliases: await Promise.all(aliasesOf(component)) };
 }
 
 function skipped(awaited: string): Problem {
@@ -147,11 +128,11 @@ function clientFor({ choice, mappedVariable }: KnownCluster): ClusterClient {
   return client;
 }
 
-function takeExclusiveKeys(ownedObjects: ExclusiveKey[], server: string, urn: string): Problem[] {
-  return ownedObjects.flatMap((owned) => {
-    const key = `${server} ${owned.key}`;
-    const holder = holders().get(key) ?? urn;
-    holders().set(key, holder);
-    return holder === urn ? [] : owned.ifTaken(holder, server);
+function takeExclusiveKeys(exclusiveKeys: ExclusiveKey[], server: string, urn: string): Problem[] {
+  return exclusiveKeys.flatMap((exclusive) => {
+    const key = `${server} ${exclusive.key}`;
+    const firstUrn = firstUrns().get(key) ?? urn;
+    firstUrns().set(key, firstUrn);
+    return firstUrn === urn ? [] : exclusive.ifTaken(firstUrn, server);
   });
 }

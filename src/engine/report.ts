@@ -2,7 +2,8 @@
 import * as pulumi from "@pulumi/pulumi";
 import { CHECKS } from "../core/checks";
 import { isError, judge, type JudgeContext, type JudgedProblem } from "../core/judge";
-import { formatProblem, formatProblems, type Problem, problem, type Problems } from "../core/problems";
+import type { WithMasked } from "../core/masked";
+import { formatProblem, formatProblems, problem, type Problem, type Problems } from "../core/problems";
 import { Secrets } from "../core/redact";
 import { asClusterError, type ClusterError } from "../kube/errors";
 import { keepInOwnRun } from "../pulumi/rejections";
@@ -54,6 +55,11 @@ export class Reporter {
     const shown = masked ? judged.map((each) => this.concealed(each, masked)) : judged;
     for (const warning of shown.filter((problem) => !isError(problem))) this.warn(formatProblem(warning));
     if (shown.some(isError)) throw this.error(formatProblems(shown.filter(isError), this.className));
+  }
+
+  /** The same for what one check has found in the real and in the masked args. */
+  problemsWithMasked({ real, masked }: WithMasked<Problem[]>): void {
+    this.problems(real, masked === real ? undefined : masked);
   }
 
   /** Pass it to `catch` on a read of the cluster after preflight. A failed read warns in a preview, and fails `up`. */

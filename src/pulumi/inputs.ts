@@ -1,10 +1,11 @@
 // Turns args with Outputs into the plain data that planning works on, and planned data back into Inputs.
 import * as pulumi from "@pulumi/pulumi";
 import { isData, mapValues } from "../core/data";
+import type { WithMasked } from "../core/masked";
 import { builtInClassOf } from "../core/not-data";
 import { pathTo } from "../core/text";
 import { isUnknown, UNKNOWN } from "../core/unknown";
-import { awaitOutput, type AwaitedOutput } from "./await-output";
+import { type AwaitedOutput, awaitOutput } from "./await-output";
 import { sdk } from "./hidden";
 
 export interface ResolvedArgs {
@@ -84,10 +85,14 @@ export function unknownOutput<T>(): pulumi.Output<T> {
 }
 
 /**
- * Turns planned data into an Input. `masked` is the same data, planned with every secret unknown: a field in which the
- * two differ becomes a secret. A field with the stand-in for an unknown value becomes an unknown Output.
+ * Turns planned data into an Input. A field in which the real and the masked data differ becomes a secret. A field with the
+ * stand-in for an unknown value becomes an unknown Output. The result is typed as the data, which it can take the place of.
  */
-export function toInput(value: unknown, masked: unknown): unknown {
+export function inputOf<T>({ real, masked }: WithMasked<T>): T {
+  return toInput(real, masked) as T;
+}
+
+function toInput(value: unknown, masked: unknown): unknown {
   if (isUnknown(value)) return unknownOutput();
   if (Array.isArray(value) && Array.isArray(masked) && value.length === masked.length) {
     return value.map((item, index) => toInput(item, masked[index]));

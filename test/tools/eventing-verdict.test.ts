@@ -1,7 +1,7 @@
 // Eventing's own defaulting and validation as the judge of our verdict. KNATIVE_STACK_OBJECTS sets how many objects are generated.
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { planApp } from "../../src/apps/pipeline/render";
+import { planApp } from "../unit/pipeline";
 import { isError, judge } from "../../src/core/judge";
 import { FIELD_MANAGER } from "../../src/core/ownership";
 import { formatProblem } from "../../src/core/problems";
@@ -43,11 +43,11 @@ function asArgs(spec: any) {
 
 function planned({ kind, spec, config, live }: any) {
   const plan = planApp(recordOf(kind), asArgs(spec), {
-    name: "app",
-    namespace: "shop",
+    resourceName: "app",
+    defaultNamespace: "shop",
     parts: { eventing: { config } },
     live,
-    retries: {},
+    inheritedRetries: {},
   });
   return { rendered: plan.objects[0].spec, errors: judge(plan.problems, plan).filter(isError) };
 }

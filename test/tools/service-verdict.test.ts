@@ -2,7 +2,7 @@
 import fc from "fast-check";
 import { beforeAll, expect, it } from "vitest";
 import { SERVICE } from "../../src/apps/serving";
-import { planApp } from "../../src/apps/pipeline/render";
+import { planApp } from "../unit/pipeline";
 import { isError, judge } from "../../src/core/judge";
 import { formatProblem } from "../../src/core/problems";
 import { anyManifest, anyServingConfig, anyTypedArgs } from "../arbitrary-services";
@@ -24,7 +24,7 @@ const REQUIRED_BY_KUBERNETES = /\.(seccompProfile\.type|fieldPath|resource)$|Key
 /** Only `mounts`, `files` and `canary` have these. */
 const OF_OUR_ARGS = /^(canary|.*\b(mounts|files)\b)/;
 
-const CONTEXT = { name: "app", namespace: "default", contentNames: { ConfigMap: "app-files" } };
+const CONTEXT = { resourceName: "app", defaultNamespace: "default", contentNames: { ConfigMap: "app-files" } };
 const objectOf = ({ annotations, spec }: any) => ({
   ...{ apiVersion: SERVICE.apiVersion, kind: "Service", spec },
   metadata: { name: "app", annotations },
@@ -50,7 +50,7 @@ interface Case {
 }
 
 const errorsOf = (args, config) => {
-  const plan = planApp(SERVICE, args, { ...CONTEXT, clusterConfig: config });
+  const plan = planApp(SERVICE, args, { ...CONTEXT, config });
   return { own: plan.objects[0], errors: judge(plan.problems, plan).filter(isError) };
 };
 

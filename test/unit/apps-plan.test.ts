@@ -3,11 +3,11 @@ import { describe, expect, it } from "vitest";
 import { BROKER } from "../../src/apps/eventing/broker";
 import { SERVICE } from "../../src/apps/serving";
 import { TRIGGER } from "../../src/apps/eventing/trigger";
-import { planApp } from "../../src/apps/pipeline/render";
+import { planApp } from "./pipeline";
 import { UNKNOWN } from "../../src/core/unknown";
 import { lines } from "./support";
 
-const around = { name: "hello", namespace: "default" };
+const around = { resourceName: "hello", defaultNamespace: "default" };
 const service = (args = {}, more = {}): any => planApp(SERVICE, { image: "app:1", ...args }, { ...around, ...more });
 const trigger = (args = {}, more = {}): any =>
   planApp(TRIGGER, { broker: "events", subscriber: "http://sink", ...args }, { ...around, ...more });
@@ -69,18 +69,18 @@ describe("a delivery without retry", () => {
 
 it.each([
   ["a new one", {}, {}, "usual"],
-  ["one of format 2", {}, { earlier: { namespace: "was" }, providerNamespace: "usual" }, "was"],
-  ["one under another kubeconfig", {}, { earlier: { namespace: "was", namedNamespace: "" } }, "was"],
+  ["one of format 2", {}, { previous: { namespace: "was" }, providerNamespace: "usual" }, "was"],
+  ["one under another kubeconfig", {}, { previous: { namespace: "was", namedNamespace: "" } }, "was"],
   [
     "one whose provider is given a namespace",
     {},
-    { earlier: { namespace: "was", namedNamespace: "" }, providerNamespace: "usual" },
+    { previous: { namespace: "was", namedNamespace: "" }, providerNamespace: "usual" },
     "usual",
   ],
-  ["one whose namespace is removed", {}, { earlier: { namespace: "was", namedNamespace: "was" } }, "usual"],
-  ["one that is given a namespace", { namespace: "own" }, { earlier: { namespace: "was" } }, "own"],
+  ["one whose namespace is removed", {}, { previous: { namespace: "was", namedNamespace: "was" } }, "usual"],
+  ["one that is given a namespace", { namespace: "own" }, { previous: { namespace: "was" } }, "own"],
 ])("chooses the namespace of %s", (_, args, context, namespace) => {
-  const { objects, problems } = service(args, { namespace: "usual", ...context });
+  const { objects, problems } = service(args, { defaultNamespace: "usual", ...context });
 
   expect(objects[0].metadata.namespace).toBe(namespace);
   expect(problems.map(({ id }) => id)).toEqual(namespace === "was" ? ["kept-namespace"] : []);
@@ -91,7 +91,7 @@ describe("a mistake", () => {
 
   it.each([
     [service({ domains: UNKNOWN }), /domains: this cannot be an Output/],
-    [service({}, { name: "myApp" }), /name: no Service can be called "myApp".*Set name to/],
+    [service({}, { resourceName: "myApp" }), /name: no Service can be called "myApp".*Set name to/],
     [service({ skipChecks: ["reserve"] }), /skipChecks\[0\]: .*Did you mean "reserved"/],
     [broker({ delivery: { backoffDelay: "2s" } }), /delivery.backoffDelay: .*"PT0.5S"/],
     [

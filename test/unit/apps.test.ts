@@ -6,12 +6,11 @@ import * as pulumi from "@pulumi/pulumi";
 import { afterEach, beforeEach, expect, it } from "vitest";
 import { KnativeBroker, KnativeService, KnativeStack, KnativeTrigger } from "../../src";
 import { SERVICE } from "../../src/apps/serving";
-import { planApp } from "../../src/apps/pipeline/render";
-import { checkForeign, checkInstalled, ownedObjectsOfApp } from "../../src/apps/pipeline/refusals";
 import { PLAIN_PROVIDER } from "../../src/core/ownership";
 import { guardOwnedObjects } from "../../src/engine/guards/before-writes";
 import { publishedFor } from "../../src/engine/published";
 import { awaitOutput } from "../../src/pulumi/await-output";
+import { planApp } from "./pipeline";
 import { lines, releaseYaml, scratch } from "./support";
 
 let children: Record<string, pulumi.runtime.MockResourceArgs>;
@@ -205,15 +204,11 @@ it("refuses an object that is another's, and a cluster without Serving", () => {
     const live: any = {
       metadata: { name: "app", namespace: "default", annotations: { "knative-stack/owner": owner } },
     };
-    const plan = planApp(SERVICE, { image, adopt }, { name: "app", namespace: "default" });
-    const facts = { before: [live], served, hasPart: served, inState: true };
-    const ownedObjects = ownedObjectsOfApp(SERVICE, plan, facts, identity);
+    const observed = { writesNothing: false, cluster: { identity, servesKind: served, hasPart: served } };
+    const facts = { resourceName: "app", defaultNamespace: "default", live, observed };
+    const { ownedObjects, problems } = planApp(SERVICE, { image, adopt }, facts);
     const guarded = guardOwnedObjects({ ...identity, ownedObjects, waivers: [], type: { runs: "it" } as never });
-    return lines([
-      ...guarded,
-      ...checkInstalled(SERVICE, plan, facts, false),
-      ...checkForeign(SERVICE, plan, ownedObjects, identity),
-    ]).join();
+    return lines([...guarded, ...problems]).join();
   };
 
   for (const owner of [urn, ...identity.aliases]) expect(refusals(owner)).toBe("");

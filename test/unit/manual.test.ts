@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, it } from "vitest";
 import { SERVICE } from "../../src/apps/serving";
-import { planApp } from "../../src/apps/pipeline/render";
+import { planApp } from "./pipeline";
 import { judge } from "../../src/core/judge";
 import { formatProblems } from "../../src/core/problems";
 import { blocksOf, README } from "../sandbox/manual";
@@ -26,7 +26,10 @@ const anchorsOf = (file) =>
 
 it("shows in the README the refusal that its snippet gets", () => {
   const [, args] = /\("shop", (\{[^]*\})\);/.exec(README.mistake) ?? [];
-  const plan = planApp(SERVICE, new Function(`return ${args}`)(), { name: "shop", namespace: "default" });
+  const plan = planApp(SERVICE, new Function(`return ${args}`)(), {
+    resourceName: "shop",
+    defaultNamespace: "default",
+  });
 
   expect(readFileSync(join(CHECKOUT, "README.md"), "utf8")).toContain(
     formatProblems(judge(plan.problems, plan), SERVICE.className),

@@ -4,7 +4,7 @@ import { afterEach, beforeEach, expect, it, vi } from "vitest";
 import { KnativeSequence, KnativeService } from "../../src";
 import { appFields } from "../../src/apps/shared/args";
 import { deploy } from "../../src/apps/components/deploy";
-import { optionsFor } from "../../src/apps/pipeline/links";
+import { optionsFor } from "../../src/apps/components/links";
 import { destination } from "../../src/apps/shared/destination";
 import { eventingKind, SINK_REQUIRED } from "../../src/apps/eventing/shared/record";
 import { FIELDS } from "../../src/catalog/spec-fields";

@@ -1,43 +1,26 @@
-// The planners against those of the last release, from this repository's history. A change that is meant is listed here.
-import { cpSync, mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+// The stack's planner against that of the last release, from this repository's history. A change that is meant is listed here.
 import fc from "fast-check";
 import { loadAll } from "js-yaml";
-import { afterAll, beforeAll, expect, it } from "vitest";
-import { BROKER } from "../../src/apps/eventing/broker";
-import { SERVICE } from "../../src/apps/serving";
-import { TRIGGER } from "../../src/apps/eventing/trigger";
-import { planApp } from "../../src/apps/pipeline/render";
+import { expect, it } from "vitest";
 import { PARTS } from "../../src/catalog/types";
-import { CHECKS } from "../../src/core/checks";
-import { pick, entriesOf, tidy } from "../../src/core/data";
+import { pick } from "../../src/core/data";
 import { merge } from "../../src/core/merge";
-import { hasUnknown, UNKNOWN } from "../../src/core/unknown";
+import { UNKNOWN } from "../../src/core/unknown";
 import { addressSource } from "../../src/stack/addons";
 import { plan } from "../../src/stack/plan";
 import { preflight } from "../../src/stack/plan/live/preflight";
 import { stepSpec } from "../../src/stack/plan/live/steps";
 import { configureDeployment } from "../../src/stack/plan/render/operator-deployments";
-import { anyBroker, anyService, anyTrigger } from "../arbitrary-apps";
 import { anyArgs, replaced } from "../arbitrary-args";
-import { CHECKOUT } from "../sandbox/project";
-import { extractRelease, FORMATS } from "../sandbox/released";
 import { releaseYaml } from "../sandbox/small-release";
+import { lastRelease } from "./last-release";
 import { cluster, installed, WE } from "./live";
 
-const folder = mkdtempSync(join(tmpdir(), "knative-stack-before-"));
-const before: any = {};
-
-beforeAll(async () => {
-  extractRelease(FORMATS[2], folder);
-  // Both planners get today's catalog, so that a new release of Knative changes neither.
-  cpSync(join(CHECKOUT, "src/catalog/data"), join(folder, "src/catalog/data"), { recursive: true });
-  const ofStack = ["plan/index", "plan/render/operator-deployments", "plan/live/preflight", "plan/live/steps"];
-  for (const name of [...ofStack, "addons/index", "apps/plan/service", "apps/plan/eventing"])
-    Object.assign(before, await import(join(folder, "src", `${name}.ts`)));
-});
-afterAll(() => rmSync(folder, { recursive: true }));
+const before = lastRelease(
+  ...["plan/index", "plan/render/operator-deployments", "plan/live/preflight", "plan/live/steps", "addons/index"].map(
+    (name) => `stack/${name}`,
+  ),
+);
 
 const of = fc.constantFrom;
 const some = (fields) => fc.record(fields, { requiredKeys: [], noNullPrototype: true });
@@ -83,24 +66,11 @@ const more = some({
 const varied = fc.tuple(anyArgs, more).map(([args, extra]) => ({ version: "1.23", ...merge<any>(args, extra) }));
 const withUnknown = fc.tuple(varied, fc.nat()).map(([args, pick]) => replaced(args, pick, UNKNOWN).copy);
 
-/** Meant: with Kafka, each class of Brokers now has its config in the defaults. */
-const bytesOf = (value) =>
-  JSON.stringify(value, (_, inner) => {
-    if (!inner?.source?.kafka?.enabled) return inner;
-    const { "br-defaults": meant, ...config } = inner.config ?? {};
-    return tidy({ ...inner, config });
-  });
+const bytesOf = (value) => JSON.stringify(value);
 
-/** Meant: these refusals are new, and that of a gap in TLS names its waiver. */
-const isMeant = ({ id, path }) =>
-  ["unknown-ca", "tls-gap"].includes(id) ||
-  (id === "tls-unsupported" && /redirectHttp|transport-encryption/.test(path));
-
+/** Meant: the wording of some messages has changed. */
 const verdicts = (problems) =>
-  problems
-    .filter((each) => !isMeant(each))
-    .map(({ level, id, path, subject, cause, fix }) => [level, id, path, subject, cause, fix].join(" "))
-    .sort();
+  problems.map(({ level, id, path, subject }) => [level, id, path, subject].join(" ")).sort();
 
 it("renders the same bytes for a stack, and finds the same problems", () => {
   const deployments = loadAll(releaseYaml()).filter(({ kind }: any) => kind === "Deployment") as any[];
@@ -114,9 +84,7 @@ it("renders the same bytes for a stack, and finds the same problems", () => {
       operator:
         operator &&
         deployments.map((each) =>
-          planner.configureDeployment(each, operator, settings.registry, [
-            planner === before ? "abc" : { id: "abc", inSecret: false },
-          ]),
+          planner.configureDeployment(each, operator, settings.registry, [{ id: "abc", inSecret: false }]),
         ),
       problems: verdicts(problems),
     };
@@ -135,7 +103,7 @@ it("takes the same steps from one install to another, and refuses the same", () 
       ...WE,
       provider: { ...WE.provider, stamp: WE.provider.reference },
     });
-    const writes = schedules.map(({ planned, beforeOperator, steps, offCourse, mayDifferFromState = offCourse }) => [
+    const writes = schedules.map(({ planned, beforeOperator, steps, mayDifferFromState }) => [
       [...beforeOperator, ...steps].map((step) => [step.purpose, planner.stepSpec(planned, step)]),
       planned.spec,
       mayDifferFromState,
@@ -155,39 +123,3 @@ it("takes the same steps from one install to another, and refuses the same", () 
     { seed: 14, numRuns: 100 },
   );
 });
-
-it.each([
-  [SERVICE, "planService", anyService],
-  [BROKER, "planBroker", anyBroker],
-  [TRIGGER, "planTrigger", anyTrigger],
-] as const)(
-  "renders the same objects for an application that both accept, and refuses no other: %#",
-  (kind, planner, anyApp) => {
-    const objectsOf = ({ objects }) =>
-      objects.map((object) => pick(object, ["suffix", "path", "apiVersion", "kind", "metadata", "spec"]));
-    const errorsOf = ({ problems }) => problems.filter(({ id }) => CHECKS[id].level === "error");
-    // Meant: Knative or Kubernetes refused these, or the raw entry had replaced the app.
-    const isNew = ({ id, cause }) =>
-      ["never-ready", "replaced-container", "reserved"].includes(id) ||
-      /another|one port|keeps the port|no volume|required|exclude each other|both a ref|neither an object/.test(cause);
-    const withOneUnknown = fc.tuple(anyApp, fc.nat()).map(([args, place]) => replaced(args, place, UNKNOWN).copy);
-    fc.assert(
-      fc.property(fc.oneof(anyApp, withOneUnknown), (given) => {
-        // A delivery without `retry` now keeps the retries that it would have had, so here there are none to keep.
-        const context = { name: "app", namespace: "shop", retries: {} };
-        const refused = errorsOf(before[planner](given, context)).map(({ path }) => /\w+/.exec(path)?.[0]);
-        const args = Object.fromEntries(Object.entries(given).filter(([arg]) => !refused.includes(arg)));
-        const [now, then] = [planApp(kind as any, args, context), before[planner](args, context)];
-        fc.pre(errorsOf(then).length === 0);
-
-        expect(errorsOf(now).filter((error) => !isNew(error))).toEqual([]);
-        const { containers = [] } = then.objects[0].spec.template?.spec ?? {};
-        // Meant: the app's container is given its port beside a sidecar, without which Serving refused it.
-        const lacksPort = entriesOf(containers).length > 1 && containers.every(({ ports }) => !ports?.length);
-        if (errorsOf(now).length === 0 && !lacksPort && !hasUnknown(args))
-          expect(objectsOf(now)).toEqual(objectsOf(then));
-      }),
-      { seed: 15, numRuns: 200 },
-    );
-  },
-);

@@ -6,7 +6,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { afterEach, beforeEach, describe, expect, it } from "vitest";
 import { KnativeStack } from "../../src";
 import { UNKNOWN } from "../../src/core/unknown";
-import { toInput } from "../../src/pulumi/inputs";
+import { inputOf } from "../../src/pulumi/inputs";
 import { Reporter } from "../../src/engine/report";
 import { awaitOutput } from "../../src/pulumi/await-output";
 import { aliasesOf } from "../../src/pulumi/resources";
@@ -227,7 +227,7 @@ describe("secrets", () => {
     [(value) => ({ spec: value }), { config: { gc: { a: "s" } } }, [""]],
   ])("mark just what is made from them: %#", async (serving, value, paths) => {
     const spec = (given) => plan({ serving: serving(given) }).parts[0].spec;
-    expect(await secretsIn(toInput(spec(value), spec(UNKNOWN)))).toEqual(paths);
+    expect(await secretsIn(inputOf({ real: spec(value), masked: spec(UNKNOWN) }))).toEqual(paths);
   });
 
   it("are checked, and left out of the message", () => {

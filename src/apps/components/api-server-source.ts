@@ -3,7 +3,7 @@ import { typeToken } from "../../core/component";
 import { untilFinished, untilReady } from "../../engine/completion";
 import { API_SERVER_SOURCE, type KnativeApiServerSourceArgs } from "../eventing/api-server-source";
 import { deploy } from "./deploy";
-import { optionsFor } from "../pipeline/links";
+import { optionsFor } from "./links";
 
 /**
  * A Knative ApiServerSource, which sends an event whenever a Kubernetes object that it watches changes. Unless you name

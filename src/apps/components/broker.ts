@@ -4,7 +4,7 @@ import { untilFinished, untilReady } from "../../engine/completion";
 import type { Reference } from "../shared/destination";
 import { BROKER, type KnativeBrokerArgs } from "../eventing/broker";
 import { deploy } from "./deploy";
-import { optionsFor } from "../pipeline/links";
+import { optionsFor } from "./links";
 
 /**
  * A Knative Broker, which is an address that takes CloudEvents, and hands them to its Triggers.

@@ -4,7 +4,7 @@ import { untilFinished, untilReady } from "../../engine/completion";
 import type { Reference } from "../shared/destination";
 import { CHANNEL, type KnativeChannelArgs } from "../eventing/channel";
 import { deploy } from "./deploy";
-import { optionsFor } from "../pipeline/links";
+import { optionsFor } from "./links";
 
 /**
  * A Knative Channel, which is an address that takes CloudEvents, and hands each to all of its Subscriptions.

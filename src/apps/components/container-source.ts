@@ -3,7 +3,7 @@ import { typeToken } from "../../core/component";
 import { untilFinished, untilReady } from "../../engine/completion";
 import { CONTAINER_SOURCE, type KnativeContainerSourceArgs } from "../eventing/container-source";
 import { deploy } from "./deploy";
-import { optionsFor } from "../pipeline/links";
+import { optionsFor } from "./links";
 
 /**
  * A Knative ContainerSource, which runs a container of yours, which sends its events to the URL in the environment

@@ -1,23 +1,32 @@
-// Carries out the plan of an application of any kind: writes its objects in turn, and gives its outputs.
-import * as pulumi from "@pulumi/pulumi";
-import { mapValues } from "../../core/data";
-import { type ObjectRef, refOf } from "../../core/objects";
-import { isUnknown, UNKNOWN } from "../../core/unknown";
+// The pipeline that every application goes through: parse, render, observe, plan and apply.
+// This file only hands each step to the engine, which runs it when its inputs are there, and reports its problems.
+import type * as pulumi from "@pulumi/pulumi";
+import type { Data } from "../../core/data";
+import { isWaived } from "../../core/judge";
+import { mapBoth } from "../../core/masked";
+import { refOf } from "../../core/objects";
+import { hasUnknown, UNKNOWN } from "../../core/unknown";
 import { complete } from "../../engine/completion";
-import { unretainedAmong } from "../../engine/guards/program-end";
-import { outputOf, storedStatus } from "../../pulumi/outputs";
-import type { KubernetesResource } from "../../engine/register";
-import { underMocks } from "../../pulumi/run";
+import type { Definition } from "../../engine/definition";
+import { checkDependenciesAtEnd } from "../../engine/guards/program-end";
+import { providerNamespaces } from "../../engine/provider";
+import { startUpdate } from "../../engine/update";
+import { urnOf } from "../../pulumi/resources";
+import { engineAddress } from "../../pulumi/run";
+import { apply } from "../pipeline/apply";
+import { outputsForNextUpdate, publicOutputs, referenceOutput } from "../pipeline/apply/outputs";
+import { observe, observeState } from "../pipeline/observe";
+import { declareChildren } from "../pipeline/observe/owners";
+import type { Observed } from "../pipeline/observed";
+import { parse } from "../pipeline/parse";
+import { type AppPlan, plan } from "../pipeline/plan";
+import { exclusiveKeysOf } from "../pipeline/refusals";
+import { render, renderWithSecrets } from "../pipeline/render";
+import type { AppFacts, ParsedApp, PreviousOutputs, RenderedApp } from "../shared/app";
 import type { AppSettings } from "../shared/args";
 import type { Reference } from "../shared/destination";
-import type { Kind, StatusOutput } from "../shared/kind";
-import type { AppStatus } from "../shared/readiness";
-import { giveOwners, writeContents } from "../pipeline/apply/contents";
-import { referenceOf } from "../pipeline/links";
-import { placeApp } from "../pipeline/placement";
-import { previewedChange } from "../pipeline/apply/previewed";
-import { type AppUpdate, startApp } from "../pipeline";
-import { guardContents, untilNeedsAreMet, writeObject, type Written } from "../pipeline/apply/object";
+import type { Kind } from "../shared/kind";
+import { type Links, linksOf, offerToOthers } from "./links";
 
 /** The outputs that every kind has. They come from the args, so a first preview knows them too. */
 interface Names {
@@ -28,83 +37,112 @@ interface Names {
 
 export type AppOutputs<Outputs> = Names & { [Name in keyof Outputs]: pulumi.Output<Outputs[Name]> };
 
-/** All that a class does after `super`. Each output depends on the object, and in `up` resolves when that is ready. */
-export function deploy<Settings extends AppSettings, Outputs>(
+/** All that a class does after `super`. It throws for each mistake that shows in the plain args. */
+export function deploy<Settings extends AppSettings, Outputs, Spec, Seen>(
   component: pulumi.ComponentResource,
-  record: Kind<Settings, Outputs>,
+  record: Kind<Settings, Outputs, Spec, Seen>,
   name: string,
   args: unknown,
   opts: pulumi.ComponentResourceOptions,
 ): AppOutputs<Outputs> {
   const kind = record as Kind;
-  const started = startApp(component, kind, name, args, opts);
-  const ready = started.update.then((update) => writeAll(component, kind, update));
-  const output = <T>(valueOf: (update: AppUpdate, own: Written) => unknown): pulumi.Output<T> =>
-    outputOf(ready.then(async ({ update, own }) => ({ resources: [own.resource], value: await valueOf(update, own) })));
-  const planned = <T>(part: (ref: ObjectRef) => unknown): pulumi.Output<T> =>
-    output(({ input }) => input(({ objects }) => part(refOf(objects[0]))));
-  referenceOf.set(component, () => planned((ref) => ref));
-  const outputs = {
-    name: planned((ref) => ref.name),
-    namespace: planned((ref) => ref.namespace),
-    ...(kind.addressable && { ref: planned((ref) => ref) }),
-    ...mapValues(kind.outputs, (each) => output((update, own) => fromStatus(update, each, own))),
-  };
-  // These are no outputs for programs. They are registered so that the next update can read them.
-  const notes = {
-    namedNamespace: output(({ input }) => input((plan) => plan.namedNamespace)),
-    unretained: output(({ cluster }) => unretainedAmong(cluster?.dependencies ?? [])),
-  };
-  complete(started, ready, { ...outputs, ...notes });
+  const links = linksOf(component, kind, args, opts);
+  const started = startUpdate(component, name, links.args, opts, stepsOf(component, kind, name, links));
+  const finished = started.update.then(async (update) => ({ ...(await apply(update)), update }));
+
+  declareChildren(started.plainPlan);
+  offerToOthers(component, {
+    reference: () => referenceOutput(finished, (ref) => ref as Reference),
+    stack: links.stack,
+    passedOn: started.update.then((update) => update.plan.passesOn),
+  });
+  if (engineAddress()) {
+    const dependent = started.update.then(({ report, cluster, plan: { dependencies, facts } }) => {
+      return cluster && { component, report, cluster, dependencies, previous: facts.previous };
+    });
+    checkDependenciesAtEnd(dependent);
+  }
+
+  const outputs = publicOutputs(kind, finished);
+  complete(started, finished, { ...outputs, ...outputsForNextUpdate(finished) });
   return outputs as AppOutputs<Outputs>;
 }
 
-/** In turn, so that an object has what it needs, and a domain leads to a Service only once that is ready. */
-async function writeAll(
+function stepsOf(
   component: pulumi.Resource,
   kind: Kind,
-  checked: AppUpdate,
-): Promise<{ update: AppUpdate; own: Written }> {
-  const placement = checked.cluster?.placement ?? (await placeApp(component, checked.plan, checked.report));
-  const writeCompanions = async (
-    update: AppUpdate,
-    first: boolean,
-    after: pulumi.Resource[],
-  ): Promise<pulumi.Resource[]> => {
-    let last = after;
-    for (const [index, { comesFirst = false }] of update.plan.objects.entries()) {
-      if (index === 0 || comesFirst !== first) continue;
-      await untilNeedsAreMet({ update, kind, placement, index });
-      last = [(await writeObject({ update, kind, placement, index }, last)).resource];
-    }
-    return last;
+  resourceName: string,
+  links: Links,
+): Definition<RenderedApp, AppFacts, Observed, AppPlan> {
+  let plain: { args: unknown; parsed: ParsedApp } | undefined;
+  return {
+    type: { className: kind.className, runs: "it", timeoutArg: "readyTimeoutSeconds", takeOver: "adopt: true" },
+    links: { inheritedNamespace: links.owner?.namespace },
+
+    renderPlain(args, environmentWaivers) {
+      plain = { args, parsed: parse(kind, args, environmentWaivers) };
+      return render(kind, plain.parsed, { resourceName, defaultNamespace: UNKNOWN });
+    },
+    load: (_, previous) => loadFacts(component, resourceName, links, previous),
+    render({ inputs, loaded, environmentWaivers, hasUnknownSecret }) {
+      const parsedInputs = mapBoth(inputs, ({ args, links: resolved }) => ({
+        // Args that hold no Output are those that the constructor has parsed already.
+        parsed: plain && args === plain.args ? plain.parsed : parse(kind, args, environmentWaivers),
+        facts: { ...loaded, ...(resolved as Pick<AppFacts, "inheritedNamespace">) },
+      }));
+      return renderWithSecrets(kind, parsedInputs, hasUnknownSecret);
+    },
+    preflight: {
+      awaits: ({ main, companions }) => (hasUnknown([main, ...companions].map(refOf)) ? "the namespace" : undefined),
+      exclusiveKeys: exclusiveKeysOf,
+      observe: (rendered, { client, identity, report }) => observe(kind, rendered, client, identity, report),
+      plan(rendered, observed) {
+        const planned = plan(kind, rendered, observed);
+        return { plan: planned, problems: planned.problems, ownedObjects: planned.ownedObjects };
+      },
+      async planWithoutCluster(rendered, identity, report) {
+        const observed = await observeState(rendered.real, identity, report);
+        const plans = mapBoth(rendered, (each) => plan(kind, each, observed));
+        return { plans, problems: mapBoth(plans, ({ problems }) => problems) };
+      },
+    },
+    retains: takesOver,
   };
-  await untilNeedsAreMet({ update: checked, kind, placement, index: 0 });
-  await guardContents({ update: checked, kind, placement, index: 0 });
-  const needed = await writeCompanions(checked, true, []);
-  const { update, holders } = await writeContents(checked);
-  const meanwhile = (resource: KubernetesResource): Promise<void> => giveOwners(update, kind, holders, resource);
-  const write = { update, kind, placement, index: 0, meanwhile };
-  const own = await writeObject(write, [...needed, ...holders.map(({ resource }) => resource)]);
-  await writeCompanions(update, false, [own.resource]);
-  return { update, own };
 }
 
-/** Where the gate waits, the status that Pulumi has stored is from before the object was ready, so the cluster's counts. */
-async function fromStatus(update: AppUpdate, output: StatusOutput, { resource, live }: Written): Promise<unknown> {
-  const [planned] = update.plan.objects;
-  if (!update.waitsForReadiness) {
-    const mocked = underMocks() ? output.mock(planned) : undefined;
-    return pulumi.unsecret(
-      storedStatus<AppStatus>(resource).apply((status) => (status ? output.read(status) : mocked)),
-    );
-  }
-  if (!live) return UNKNOWN;
-  const value = output.read(live.status ?? {});
-  if (pulumi.runtime.isDryRun()) {
-    const change = { ...update.loaded, planned, live, ...(await previewedChange(resource, planned, live)) };
-    if (!value || output.stays?.(change) === false) return UNKNOWN;
-  }
-  // A URL holds the namespace, which may be a secret.
-  return update.input(({ objects }) => (isUnknown(objects[0].metadata.namespace) ? UNKNOWN : value));
+/** What the provider, the KnativeStack, the application that this one belongs to, and the previous update have to tell. */
+async function loadFacts(
+  component: pulumi.Resource,
+  resourceName: string,
+  links: Links,
+  previousOutputs: Promise<Data | undefined>,
+): Promise<AppFacts> {
+  const [namespaces, stack, passedOn, previous] = await Promise.all([
+    // A resource in `dependsOn` may write the kubeconfig, and the component gets its URN only after that resource.
+    urnOf(component).then(() => providerNamespaces(component)),
+    links.stack,
+    links.passedOn,
+    previousOutputs,
+  ]);
+  return {
+    ...stack,
+    ...passedOn,
+    resourceName,
+    providerNamespace: namespaces.own,
+    defaultNamespace: namespaces.usual ?? "default",
+    previous: isPreviousOutputs(previous) ? previous : undefined,
+    hasHeardFromStack: true,
+  };
+}
+
+function isPreviousOutputs(outputs: Data | undefined): outputs is Data & PreviousOutputs {
+  return typeof outputs?.name === "string" && typeof outputs.namespace === "string";
+}
+
+/** Such an application retains its objects, so that reverting a failed takeover does not delete what was taken over. */
+function takesOver({ settings, waivers, main, companions }: RenderedApp): boolean {
+  return (
+    settings.adopt === true ||
+    [main, ...companions].some(({ path, metadata }) => isWaived(waivers, "already-installed", path, metadata.name))
+  );
 }

@@ -4,7 +4,7 @@ import { untilFinished, untilReady } from "../../engine/completion";
 import type { Reference } from "../shared/destination";
 import { JOB_SINK, type KnativeJobSinkArgs } from "../eventing/job-sink";
 import { deploy } from "./deploy";
-import { optionsFor } from "../pipeline/links";
+import { optionsFor } from "./links";
 
 /**
  * A Knative JobSink, which is an address that starts a Kubernetes Job for each event.

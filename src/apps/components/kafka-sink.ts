@@ -4,7 +4,7 @@ import { untilFinished, untilReady } from "../../engine/completion";
 import type { Reference } from "../shared/destination";
 import { KAFKA_SINK, type KnativeKafkaSinkArgs } from "../eventing/kafka-sink";
 import { deploy } from "./deploy";
-import { optionsFor } from "../pipeline/links";
+import { optionsFor } from "./links";
 
 /**
  * A Knative KafkaSink, which is an address that writes each event into a Kafka topic.

@@ -3,7 +3,7 @@ import { typeToken } from "../../core/component";
 import { untilFinished, untilReady } from "../../engine/completion";
 import { KAFKA_SOURCE, type KnativeKafkaSourceArgs } from "../eventing/kafka-source";
 import { deploy } from "./deploy";
-import { optionsFor } from "../pipeline/links";
+import { optionsFor } from "./links";
 
 /**
  * A Knative KafkaSource, which sends an event for each record in the Kafka topics that it reads.

@@ -4,7 +4,7 @@ import { untilFinished, untilReady } from "../../engine/completion";
 import type { Reference } from "../shared/destination";
 import { type KnativeParallelArgs, PARALLEL } from "../eventing/parallel";
 import { deploy } from "./deploy";
-import { optionsFor } from "../pipeline/links";
+import { optionsFor } from "./links";
 
 /**
  * A Knative Parallel, which is an address that takes CloudEvents, and sends each down all of its branches.

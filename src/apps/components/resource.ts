@@ -5,7 +5,7 @@ import type { Reference } from "../shared/destination";
 import { APP_KINDS } from "../kinds";
 import { type KnativeResourceArgs, resourceKind } from "../resource";
 import { deploy } from "./deploy";
-import { optionsFor } from "../pipeline/links";
+import { optionsFor } from "./links";
 
 /**
  * A Knative object of a kind that has no class of its own, such as an EventPolicy. It has the same guards as the other

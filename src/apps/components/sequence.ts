@@ -4,7 +4,7 @@ import { untilFinished, untilReady } from "../../engine/completion";
 import type { Reference } from "../shared/destination";
 import { type KnativeSequenceArgs, SEQUENCE } from "../eventing/sequence";
 import { deploy } from "./deploy";
-import { optionsFor } from "../pipeline/links";
+import { optionsFor } from "./links";
 
 /**
  * A Knative Sequence, which is an address that takes CloudEvents, and passes each step's answer on to the next step.

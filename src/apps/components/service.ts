@@ -6,7 +6,7 @@ import { SERVICE } from "../serving";
 import type { KnativeServiceArgs } from "../serving/args";
 import type { ServedTraffic } from "../serving/outputs";
 import { deploy } from "./deploy";
-import { optionsFor } from "../pipeline/links";
+import { optionsFor } from "./links";
 
 /**
  * A Knative Service, which runs an app that answers HTTP and scales it with its requests. It includes the Service's

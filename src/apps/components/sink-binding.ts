@@ -3,7 +3,7 @@ import { typeToken } from "../../core/component";
 import { untilFinished, untilReady } from "../../engine/completion";
 import { type KnativeSinkBindingArgs, SINK_BINDING } from "../eventing/sink-binding";
 import { deploy } from "./deploy";
-import { optionsFor } from "../pipeline/links";
+import { optionsFor } from "./links";
 
 /**
  * A Knative SinkBinding, which tells a workload of yours where to send its events, in the environment variable

@@ -3,7 +3,7 @@ import { typeToken } from "../../core/component";
 import { untilFinished, untilReady } from "../../engine/completion";
 import { type KnativeSubscriptionArgs, SUBSCRIPTION } from "../eventing/subscription";
 import { deploy } from "./deploy";
-import { optionsFor } from "../pipeline/links";
+import { optionsFor } from "./links";
 
 /**
  * A Knative Subscription, which sends each event of a Channel to a subscriber. It uses its KnativeChannel's namespace

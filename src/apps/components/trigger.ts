@@ -3,7 +3,7 @@ import { typeToken } from "../../core/component";
 import { untilFinished, untilReady } from "../../engine/completion";
 import { type KnativeTriggerArgs, TRIGGER } from "../eventing/trigger";
 import { deploy } from "./deploy";
-import { optionsFor } from "../pipeline/links";
+import { optionsFor } from "./links";
 
 /**
  * A Knative Trigger, which takes the events of a Broker that match a filter, and sends them to a subscriber. It is

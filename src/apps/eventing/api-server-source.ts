@@ -7,13 +7,20 @@ import { invalid } from "../../core/problems";
 import * as is from "../../core/shapes";
 import { fields, input, inputObject, type Of } from "../../core/shapes";
 import { pathTo } from "../../core/text";
+import { checkChoice, checkGiven, isSet, known, neverReady } from "../shared/field-checks";
+import type { ApiServerSourceSpec } from "../shared/specs";
 import { type FilterArgs, filters, type SourceArgs, sourceFields } from "./shared/args";
 import { DEPLOYMENT_READINESS } from "./shared/readiness";
 import { eventingKind, SINK_REQUIRED } from "./shared/record";
 import { checkSelector } from "./shared/validation";
-import { checkChoice, checkGiven, isSet, known, neverReady } from "../shared/field-checks";
-import type { ApiServerSourceSpec } from "../shared/specs";
-import { ACCESS_TYPES, accountName, inspectWatched, renderAccess } from "./watch-access";
+import {
+  ACCESS_TYPES,
+  accountName,
+  checkWatched,
+  observeWatched,
+  renderAccess,
+  type ServedKinds,
+} from "./watch-access";
 
 /** What the data of an ApiServerSource's events holds. */
 export const EventMode = {
@@ -83,7 +90,9 @@ const shape = fields({
   serviceAccountName: input(is.objectName),
 } satisfies Of<KnativeApiServerSourceArgs>);
 
-export const API_SERVER_SOURCE = eventingKind({
+type Settings = z.output<typeof shape>;
+
+export const API_SERVER_SOURCE = eventingKind<Settings, object, ApiServerSourceSpec, ServedKinds>({
   className: "KnativeApiServerSource",
   apiVersion: "sources.knative.dev/v1",
   kind: "ApiServerSource",
@@ -96,7 +105,7 @@ export const API_SERVER_SOURCE = eventingKind({
   renderMore: (settings, context) => ({
     spec: {
       resources: settings.resources?.map(({ clusterScoped, ...watched }) => watched),
-      serviceAccountName: bringsAccount(settings) ? accountName(settings.name ?? context.name) : undefined,
+      serviceAccountName: bringsAccount(settings) ? accountName(settings.name ?? context.resourceName) : undefined,
     },
   }),
   *validate({ resources, owner, mode, filters: given, namespaceSelector }: ApiServerSourceSpec, rules) {
@@ -122,7 +131,8 @@ export const API_SERVER_SOURCE = eventingKind({
     types: ACCESS_TYPES,
     render: (settings, own) => (bringsAccount(settings) ? renderAccess(own, settings.resources) : []),
   },
-  inspect: inspectWatched,
+  observe: observeWatched,
+  plan: (app, served) => ({ problems: served ? [...checkWatched(app, served)] : [] }),
   // Without the arg, the source would get an account of its own.
   withoutDefaults: (stored) => ({
     ...stored,
@@ -131,6 +141,6 @@ export const API_SERVER_SOURCE = eventingKind({
   outputs: {},
 });
 
-function bringsAccount({ serviceAccountName, spec }: z.output<typeof shape>): boolean {
+function bringsAccount({ serviceAccountName, spec }: Settings): boolean {
   return serviceAccountName === undefined && spec?.serviceAccountName === undefined;
 }

@@ -2,6 +2,7 @@
 import type * as pulumi from "@pulumi/pulumi";
 import { BUILT_IN_BROKER_CLASS, defaultDeliveryIn, SHIPPED_RETRIES } from "../../catalog/config/tables/brokers";
 import { FIELDS } from "../../catalog/spec-fields";
+import type { StackChange } from "../../core/component";
 import { at } from "../../core/data";
 import { invalid, problem, type Problems } from "../../core/problems";
 import * as is from "../../core/shapes";
@@ -9,30 +10,12 @@ import { fields, type Of } from "../../core/shapes";
 import { nearest, pathTo, quote } from "../../core/text";
 import { isUnknown, UNKNOWN } from "../../core/unknown";
 import type { ClusterClient } from "../../kube/client";
+import type { AppObject } from "../shared/app";
 import { type AppArgs, appFields } from "../shared/args";
-import {
-  delivery,
-  type DeliveryArgs,
-  keepWithoutRetries,
-  retriesIn,
-  withoutRetriesSaid,
-  withRetries,
-} from "./shared/delivery";
 import { reference, type ReferenceArgs } from "../shared/destination";
-import { EVENTING_READINESS } from "./shared/readiness";
-import { addressOutput, eventingKind } from "./shared/record";
-import {
-  CLASS_ANNOTATION,
-  deliveryOf,
-  ofBroker,
-  pendingSubscriptions,
-  repairSubscriptions,
-} from "./shared/subscriptions";
-import { checkReference } from "./shared/validation";
 import { isSet } from "../shared/field-checks";
-import type { AppContext, PlannedObject } from "../shared/kind";
-import { doubtful } from "../shared/readiness";
 import { readSection } from "../shared/knative-config";
+import { doubtful } from "../shared/readiness";
 import type { BrokerSpec } from "../shared/specs";
 import {
   checkTopic,
@@ -42,6 +25,11 @@ import {
   TOPIC_CONFIG,
   topicConfigName,
 } from "./kafka-broker";
+import { delivery, type DeliveryArgs, planRetries, retriesIn, withoutRetriesSaid } from "./shared/delivery";
+import { EVENTING_READINESS } from "./shared/readiness";
+import { addressOutput, eventingKind } from "./shared/record";
+import { CLASS_ANNOTATION, ofBroker, pendingSubscriptions, subscriptionRepairs } from "./shared/subscriptions";
+import { checkReference } from "./shared/validation";
 
 /**
  * An address that takes CloudEvents and hands them to its Triggers. It needs no args. Eventing's default Broker keeps
@@ -108,15 +96,17 @@ export const BROKER = eventingKind({
   },
   renderMore({ kafka, brokerClass = kafka && "Kafka", name }, context, origins) {
     origins.derived(pathTo("", ...CLASS_KEYS), "brokerClass");
-    const config = kafka && { apiVersion: "v1", kind: "ConfigMap", name: topicConfigName(name ?? context.name) };
+    const config = kafka && {
+      apiVersion: "v1",
+      kind: "ConfigMap",
+      name: topicConfigName(name ?? context.resourceName),
+    };
     return {
       annotations: brokerClass === undefined ? undefined : { [CLASS_ANNOTATION]: brokerClass },
       spec: { config },
     };
   },
   validate: ({ config }: BrokerSpec, rules) => (isSet(config) ? checkReference(config, "spec.config", rules) : []),
-  complete: (own, context) =>
-    withRetries(own, context.retries ?? retriesIn(defaultDelivery(own, context)), context.live),
   *check({ kafka, config }, { metadata }, context) {
     const brokerClass = metadata.annotations?.[CLASS_ANNOTATION];
     if (isSet(brokerClass)) yield* checkClass(brokerClass, context);
@@ -130,16 +120,18 @@ export const BROKER = eventingKind({
     types: [TOPIC_CONFIG],
     render: ({ kafka }, own, context) => (kafka ? [renderTopicConfig(kafka, own, context)] : []),
   },
-  passesOn: ({ objects: [own], context }) => ({
-    retries: retriesIn(own.spec.delivery ?? defaultDelivery(own, context)),
-  }),
-  async inspect(inspection) {
-    const { brokerDefaults = await readBrokerDefaults(inspection.client) } = inspection.plan.context;
-    return keepWithoutRetries(inspection, { brokerDefaults });
-  },
-  repairs(reading, preview) {
-    const whenRemoved = preview && defaultDelivery(preview.objects[0], preview.context);
-    return repairSubscriptions(ofBroker, reading, deliveryOf(reading, preview, whenRemoved));
+  observe: async ({ facts }, client) => ({ seen: facts.brokerDefaults ?? (await readBrokerDefaults(client)) }),
+  plan({ main: rendered, facts }, seen: string | undefined) {
+    const stack = { brokerDefaults: seen ?? facts.brokerDefaults };
+    const byDefault = defaultDelivery(rendered, stack);
+    const { main, problems } = planRetries(rendered, facts.inheritedRetries ?? retriesIn(byDefault));
+    return {
+      main,
+      problems,
+      stack,
+      passesOn: { inheritedRetries: retriesIn(main.spec.delivery ?? byDefault) },
+      readRepairs: subscriptionRepairs(ofBroker, main, byDefault),
+    };
   },
   addressable: true,
   moves({ annotations }) {
@@ -155,7 +147,7 @@ export const BROKER = eventingKind({
 });
 
 /** A controller for the class may be installed apart, so this only warns. */
-function* checkClass(subject: string, { lacks, mayBringMore }: AppContext): Problems {
+function* checkClass(subject: string, { lacks, mayBringMore }: StackChange): Problems {
   const classes = [BUILT_IN_BROKER_CLASS, "Kafka", "KafkaNamespaced"];
   const guess = classes.includes(subject) ? undefined : nearest(subject, classes);
   const toSet = lacks && Object.hasOwn(lacks, subject) ? lacks[subject] : undefined;
@@ -169,13 +161,13 @@ function* checkClass(subject: string, { lacks, mayBringMore }: AppContext): Prob
 }
 
 /** Whether Eventing's defaults name this class or this config. */
-function mayBeDefault(stored: unknown, { brokerDefaults = "" }: AppContext): boolean {
+function mayBeDefault(stored: unknown, { brokerDefaults = "" }: StackChange): boolean {
   const words = [BUILT_IN_BROKER_CLASS, SHIPPED_CONFIG, ...brokerDefaults.split(/[^\w.-]+/)];
   return isUnknown(brokerDefaults) || words.includes(String(at(stored, "name") ?? stored));
 }
 
 /** What Eventing gives a Broker without a `delivery`. */
-function defaultDelivery({ metadata }: PlannedObject, { brokerDefaults = "" }: AppContext): unknown {
+function defaultDelivery({ metadata }: AppObject, { brokerDefaults = "" }: StackChange): unknown {
   if (isUnknown(brokerDefaults)) return UNKNOWN;
   return defaultDeliveryIn(brokerDefaults, String(metadata.namespace), metadata.annotations?.[CLASS_ANNOTATION]);
 }

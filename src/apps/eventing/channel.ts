@@ -4,9 +4,9 @@ import { FIELDS } from "../../catalog/spec-fields";
 import { fields, type Of } from "../../core/shapes";
 import { type AppArgs, appFields } from "../shared/args";
 import type { ChannelSpec } from "../shared/specs";
-import { delivery, type DeliveryArgs, retriesIn } from "./shared/delivery";
 import { channelTemplate, type ChannelTemplateArgs } from "./shared/args";
 import { checkChannelKind, FIXED_TEMPLATE, IN_MEMORY } from "./shared/channels";
+import { delivery, type DeliveryArgs, retriesIn } from "./shared/delivery";
 import { checkSameNamespace } from "./shared/owner";
 import { addressOutput, eventingKind } from "./shared/record";
 
@@ -42,7 +42,7 @@ export const CHANNEL = eventingKind({
       "Channel",
     ),
   check: (_, { spec }, context) => checkChannelKind(spec, context),
-  passesOn: ({ objects: [own] }) => ({ retries: retriesIn(own.spec.delivery) }),
+  plan: ({ main }) => ({ passesOn: { inheritedRetries: retriesIn(main.spec.delivery) } }),
   addressable: true,
   outputs: addressOutput((name, namespace) => `${name}-kn-channel.${namespace}.svc.cluster.local`),
 });

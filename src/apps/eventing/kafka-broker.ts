@@ -7,10 +7,11 @@ import { invalid, type Problems } from "../../core/problems";
 import * as is from "../../core/shapes";
 import { fields, input, type Of } from "../../core/shapes";
 import { isUnknown, UNKNOWN_OBJECT } from "../../core/unknown";
+import type { AppFacts, AppObject, Companion } from "../shared/app";
+import { neverReady } from "../shared/field-checks";
+import type { ObjectType } from "../shared/kind";
 import { hostPorts } from "./shared/args";
 import { checkServers, SERVERS_REQUIRED } from "./shared/kafka";
-import { neverReady } from "../shared/field-checks";
-import type { AppContext, ObjectType, PlannedObject } from "../shared/kind";
 
 /** The topic of a Broker of the class `Kafka`, and the Kafka cluster that holds it. */
 export interface KafkaBrokerArgs {
@@ -60,12 +61,12 @@ export function topicConfigName(broker: string): string {
   return `${broker}-kafka-config`;
 }
 
-function ofStack({ parts }: AppContext): Labels {
+function ofStack({ parts }: AppFacts): Labels {
   const config = parts?.eventing?.config ?? {};
   return isUnknown(config) ? UNKNOWN_OBJECT : (config["kafka-broker-config"] ?? {});
 }
 
-export function renderTopicConfig(topic: Topic, { metadata }: PlannedObject, context: AppContext): PlannedObject {
+export function renderTopicConfig(topic: Topic, { metadata }: AppObject, context: AppFacts): Companion {
   const { [SECRET]: secret, ...inherited } = ofStack(context);
   const data = tidy({
     ...{ [PARTITIONS]: "10", [COPIES]: "3", ...inherited },
@@ -80,7 +81,7 @@ export function renderTopicConfig(topic: Topic, { metadata }: PlannedObject, con
   return {
     apiVersion: "v1",
     kind: "ConfigMap",
-    suffix: "kafka-config",
+    child: { role: "kafkaConfig" },
     path: "kafka",
     metadata: own,
     spec: {},
@@ -89,10 +90,10 @@ export function renderTopicConfig(topic: Topic, { metadata }: PlannedObject, con
   };
 }
 
-export function* checkTopic(topic: Topic, context: AppContext): Problems {
+export function* checkTopic(topic: Topic, context: AppFacts): Problems {
   yield* checkServers(topic.bootstrapServers, "kafka.bootstrapServers");
   const inherited = ofStack(context);
-  if (!context.isLoaded || isUnknown(inherited) || topic.bootstrapServers?.length) return;
+  if (!context.hasHeardFromStack || isUnknown(inherited) || topic.bootstrapServers?.length) return;
   if (!inherited[SERVERS])
     yield invalid(
       "kafka.bootstrapServers",

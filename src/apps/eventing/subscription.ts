@@ -1,33 +1,27 @@
 // The record of a Subscription.
 import type * as pulumi from "@pulumi/pulumi";
 import { z } from "zod";
+import type { Retries } from "../../catalog/config/tables/brokers";
 import { FIELDS } from "../../catalog/spec-fields";
 import { at, type Data, pick } from "../../core/data";
 import { fields, inputObject, type Of } from "../../core/shapes";
 import { type AppArgs, appFields } from "../shared/args";
 import {
-  delivery,
-  type DeliveryArgs,
-  keepWithoutRetries,
-  readRetries,
-  withoutRetriesSaid,
-  withRetries,
-} from "./shared/delivery";
-import {
   type Addressable,
   asReference,
-  type Destination,
   destination,
+  type Destination,
   type ReferenceArgs,
   referenceFields,
 } from "../shared/destination";
-import { checkOwnerNamespace, checkSameNamespace } from "./shared/owner";
-import { eventingKind, SUBSCRIBER_REQUIRED } from "./shared/record";
-import { checkReference } from "./shared/validation";
 import { isSet } from "../shared/field-checks";
 import { referencesIn } from "../shared/references";
 import type { SubscriptionSpec } from "../shared/specs";
 import { CHANNEL } from "./channel";
+import { delivery, type DeliveryArgs, planRetries, readRetries, withoutRetriesSaid } from "./shared/delivery";
+import { checkOwnerNamespace, checkSameNamespace } from "./shared/owner";
+import { eventingKind, SUBSCRIBER_REQUIRED } from "./shared/record";
+import { checkReference } from "./shared/validation";
 
 /** Sends each of a channel's events to a subscriber. */
 export interface KnativeSubscriptionArgs extends AppArgs {
@@ -74,25 +68,19 @@ export const SUBSCRIPTION = eventingKind({
     if (isElsewhere && !rules.mayBe(CROSSING, "enabled"))
       yield* checkSameNamespace(channel.namespace, metadata.namespace, "spec.channel", "Subscription");
   },
-  complete(own, { retries = {}, live }) {
-    const { namespace, ...channel } = (own.spec.channel ?? {}) as Data;
-    // Eventing refuses even its own namespace there, which the reference of a resource always has.
-    const spec =
-      namespace === own.metadata.namespace && !at(live?.spec, "channel", "namespace")
-        ? { ...own.spec, channel }
-        : own.spec;
-    return withRetries({ ...own, spec }, retries, live);
-  },
   check: ({ namespace }, _, { inheritedNamespace }) =>
     checkOwnerNamespace(namespace, inheritedNamespace, "Channel", "Subscription"),
-  async inspect(inspection) {
-    const { client, plan } = inspection;
-    const [{ metadata, spec }] = plan.objects;
-    const [{ ref } = {}] = referencesIn({ channel: spec.channel }, "", String(metadata.namespace));
-    return keepWithoutRetries(
-      inspection,
-      ref && spec.delivery && !plan.context.retries ? await readRetries(client, ref) : undefined,
-    );
+  async observe(app, client) {
+    const { metadata, spec } = app.main;
+    const [channel] = referencesIn({ channel: spec.channel }, "", String(metadata.namespace));
+    return { seen: channel && (await readRetries(app, client, channel.ref)) };
+  },
+  plan({ main, facts }, ofChannelByName: Retries | undefined) {
+    const { namespace, ...channel } = (main.spec.channel ?? {}) as Data;
+    // The reference of a resource always has a namespace, and Eventing refuses even the Subscription's own there.
+    const dropsNamespace = namespace === main.metadata.namespace && !at(main.live?.spec, "channel", "namespace");
+    const spec = dropsNamespace ? { ...main.spec, channel } : main.spec;
+    return planRetries({ ...main, spec }, ofChannelByName ?? facts.inheritedRetries ?? {});
   },
   withoutDefaults: withoutRetriesSaid,
   outputs: {},

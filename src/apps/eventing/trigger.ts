@@ -1,37 +1,33 @@
 // The record of a Trigger.
 import type * as pulumi from "@pulumi/pulumi";
 import { z } from "zod";
-import { SHIPPED_RETRIES } from "../../catalog/config/tables/brokers";
+import { type Retries, SHIPPED_RETRIES } from "../../catalog/config/tables/brokers";
 import { FIELDS } from "../../catalog/spec-fields";
 import { jsonObject, knownEntries } from "../../core/data";
+import type { Dependency } from "../../core/owned-objects";
 import { invalid, type Problems } from "../../core/problems";
 import * as is from "../../core/shapes";
 import { fields, input, type Of } from "../../core/shapes";
 import { pathTo } from "../../core/text";
 import { isUnknown } from "../../core/unknown";
+import { ClusterClient } from "../../kube/client";
 import type { Pending } from "../../kube/health";
-import { type AppArgs, appFields } from "../shared/args";
 import type { KnativeBroker } from "../components/broker";
-import {
-  delivery,
-  type DeliveryArgs,
-  keepWithoutRetries,
-  readRetries,
-  withoutRetriesSaid,
-  withRetries,
-} from "./shared/delivery";
-import { type Destination, destination } from "../shared/destination";
+import type { AppObject } from "../shared/app";
+import { type AppArgs, appFields } from "../shared/args";
+import { destination, type Destination } from "../shared/destination";
+import { ignored, isSet } from "../shared/field-checks";
+import type { AppOnCluster } from "../shared/kind";
+import type { KnativeConfig } from "../shared/knative-config";
+import { doubtful, EVENTING_FAULTS, pending, type ReadinessPoll } from "../shared/readiness";
+import type { TriggerSpec } from "../shared/specs";
+import { BROKER } from "./broker";
 import { type FilterArgs, filters } from "./shared/args";
+import { delivery, type DeliveryArgs, planRetries, readRetries, withoutRetriesSaid } from "./shared/delivery";
 import { checkAttributes } from "./shared/filters";
 import { checkOwnerNamespace } from "./shared/owner";
 import { eventingKind, SUBSCRIBER_REQUIRED } from "./shared/record";
-import { deliveryOf, ofTrigger, pendingSubscriptions, repairSubscriptions } from "./shared/subscriptions";
-import { ignored, isSet } from "../shared/field-checks";
-import type { Inspected, Inspection, PlannedObject } from "../shared/kind";
-import { doubtful, EVENTING_FAULTS, pending, type ReadinessPoll } from "../shared/readiness";
-import type { KnativeConfig } from "../shared/knative-config";
-import type { TriggerSpec } from "../shared/specs";
-import { BROKER } from "./broker";
+import { ofTrigger, pendingSubscriptions, subscriptionRepairs } from "./shared/subscriptions";
 
 /** Takes the events of a Broker that match a filter, and sends them to a subscriber. */
 export interface KnativeTriggerArgs extends AppArgs {
@@ -101,28 +97,31 @@ export const TRIGGER = eventingKind({
   validate: validateTrigger,
   check: ({ namespace }, _, { inheritedNamespace }) =>
     checkOwnerNamespace(namespace, inheritedNamespace, "Broker", "Trigger"),
-  complete: (own, { retries = SHIPPED_RETRIES, live }) => withRetries(own, retries, live),
+  observe: observeBroker,
+  plan({ main: rendered, facts }, ofBrokerByName) {
+    const planned = planRetries(rendered, ofBrokerByName ?? facts.inheritedRetries ?? SHIPPED_RETRIES);
+    return { ...planned, readRepairs: subscriptionRepairs(ofTrigger, planned.main) };
+  },
   withoutDefaults: ({ labels: { "eventing.knative.dev/broker": broker, ...labels }, ...stored }) =>
     withoutRetriesSaid({ ...stored, labels }),
-  inspect: inspectBroker,
-  repairs: (reading, preview) => repairSubscriptions(ofTrigger, reading, deliveryOf(reading, preview)),
   outputs: {},
 });
 
-async function inspectBroker(inspection: Inspection): Promise<Inspected> {
-  const { client, plan, before } = inspection;
-  const [{ apiVersion, metadata, spec }] = plan.objects;
+async function observeBroker(
+  app: AppOnCluster<unknown>,
+  client: ClusterClient,
+): Promise<{ seen?: Retries; dependencies?: Dependency[] }> {
+  const { apiVersion, metadata, spec, live } = app.main;
   if (typeof spec.broker !== "string" || isUnknown(spec.broker)) return {};
   const ref = { apiVersion, kind: BROKER.kind, name: spec.broker, namespace: metadata.namespace };
   // Eventing's sugar controller makes the Broker of this name, where it is told to.
   const dependency = {
     ref,
     path: "broker",
-    required: before[0]?.spec?.broker !== ref.name,
+    required: live?.spec?.broker !== ref.name,
     mayAppear: ref.name === "default",
   };
-  const context = spec.delivery && !plan.context.retries ? await readRetries(client, ref) : undefined;
-  return { dependencies: [dependency], ...keepWithoutRetries(inspection, context) };
+  return { seen: await readRetries(app, client, ref), dependencies: [dependency] };
 }
 
 const [DEPENDENCY, INJECTION] = ["knative.dev/dependency", "eventing.knative.dev/injection"];
@@ -130,7 +129,7 @@ const [DEPENDENCY, INJECTION] = ["knative.dev/dependency", "eventing.knative.dev
 function* validateTrigger(
   { broker, brokerRef, filter, filters: conditions }: TriggerSpec,
   rules: KnativeConfig,
-  { metadata }: PlannedObject,
+  { metadata }: AppObject,
 ): Problems {
   if (!broker && !brokerRef)
     yield invalid("spec.broker", "this is required", "Give a KnativeBroker, or a Broker's name.");

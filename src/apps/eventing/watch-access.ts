@@ -1,12 +1,15 @@
 // The account and the roles that an ApiServerSource brings, and whether the cluster has what it watches.
 import { type Data, entriesOf, groupsOf } from "../../core/data";
 import { groupOf, type ObjectRef } from "../../core/objects";
-import { invalid, problem } from "../../core/problems";
+import type { Dependency } from "../../core/owned-objects";
+import { invalid, problem, type Problem, type Problems } from "../../core/problems";
 import { didYouMean } from "../../core/text";
 import { isUnknown } from "../../core/unknown";
-import { noEvents } from "./shared/filters";
+import { ClusterClient } from "../../kube/client";
+import type { AppObject, Companion } from "../shared/app";
 import { known } from "../shared/field-checks";
-import type { Inspected, Inspection, ObjectType, PlannedObject } from "../shared/kind";
+import type { AppOnCluster, ObjectType } from "../shared/kind";
+import { noEvents } from "./shared/filters";
 
 const RBAC = "rbac.authorization.k8s.io";
 
@@ -43,7 +46,7 @@ function isClusterScoped({ apiVersion = "", kind = "", clusterScoped }: Watched)
   return clusterScoped ?? (/^(v1|[\w.]*k8s\.io\/.*)$/.test(apiVersion) && CLUSTER_SCOPED.test(kind));
 }
 
-export function renderAccess({ metadata, spec }: PlannedObject, typed: Watched[] = []): PlannedObject[] {
+export function renderAccess({ metadata, spec }: AppObject, typed: Watched[] = []): Companion[] {
   const { namespace } = metadata;
   const name = accountName(metadata.name);
   const watched = (entriesOf(spec.resources) as Watched[])
@@ -52,16 +55,17 @@ export function renderAccess({ metadata, spec }: PlannedObject, typed: Watched[]
       ...typed.find(({ apiVersion, kind }) => apiVersion === each.apiVersion && kind === each.kind),
       ...each,
     }));
-  const companion = (kind: string, own: PlannedObject["metadata"], body: Data): PlannedObject => ({
-    ...{
-      apiVersion: kind === "ServiceAccount" ? "v1" : `${RBAC}/v1`,
-      kind,
-      suffix: kind.toLowerCase(),
-      path: "serviceAccountName",
-    },
-    ...{ metadata: own, spec: {}, body, comesFirst: true },
+  const companion = (kind: string, own: AppObject["metadata"], body: Data): Companion => ({
+    apiVersion: kind === "ServiceAccount" ? "v1" : `${RBAC}/v1`,
+    kind,
+    metadata: own,
+    spec: {},
+    body,
+    child: { role: "access", subject: kind.toLowerCase() },
+    path: "serviceAccountName",
+    comesFirst: true,
   });
-  const grant = (kind: string, own: PlannedObject["metadata"], kinds: Watched[]): PlannedObject[] => {
+  const grant = (kind: string, own: AppObject["metadata"], kinds: Watched[]): Companion[] => {
     const rules = groupsOf(kinds, (each) => groupOf(each as ObjectRef)).map((group) => ({
       apiGroups: [groupOf(group[0] as ObjectRef)],
       resources: [...new Set(group.map((each) => guessedPlural(String(each.kind))))],
@@ -85,61 +89,66 @@ export function renderAccess({ metadata, spec }: PlannedObject, typed: Watched[]
   ];
 }
 
-/** A source that cannot watch a kind turns ready all the same. */
-export async function inspectWatched({ client, plan: { objects } }: Inspection): Promise<Inspected> {
-  const [{ spec, metadata }, ...access] = objects;
-  const roleOf = (kind: string): unknown => access.find((each) => each.kind === kind)?.body?.rules;
-  const problems = known(spec.resources as Watched[] | undefined, "resources").map(
-    async ([{ apiVersion = "", kind = "" }, path]) => {
-      const all = await client.discover(apiVersion);
-      const served = all.find((each) => each.kind === kind);
-      const plural = guessedPlural(kind);
-      // The adapter finds a kind by its plural, so a kind in another case is watched too.
-      if (!served && all.some(({ name }) => name === plural)) return [];
-      if (!served) {
-        const fix =
-          all.length > 0
-            ? didYouMean(
-                kind,
-                all.map((each) => each.kind),
-              ).fix
-            : "Correct its apiVersion, or install it first.";
-        return problem("prerequisite", {
-          path,
-          cause: `the cluster has no kind ${kind} in ${apiVersion}`,
-          fix,
-          subject: kind,
-          circumstances: all.length > 0 ? [] : ["unseen-maker"],
-        });
-      }
-      if (served.name !== plural)
-        return noEvents(
-          path,
-          `Eventing looks for ${plural}, and the cluster calls them ${served.name}`,
-          "Watch this kind in another way.",
-        );
-      const lacksRight =
-        !served.namespaced &&
-        entriesOf(roleOf("Role")).some(({ resources }) => (resources as string[]).includes(plural));
-      return lacksRight
-        ? invalid(
-            path,
-            `a ${kind} is in no namespace, so the source's role would not reach it`,
-            "Set clusterScoped to true.",
-          )
-        : [];
-    },
+/** The kinds that the cluster serves, for each `apiVersion` that the source watches. */
+export type ServedKinds = Map<string, Awaited<ReturnType<ClusterClient["discover"]>>>;
+
+function watchedBy({ spec }: AppObject): [Watched, path: string][] {
+  return known(spec.resources as Watched[] | undefined, "resources");
+}
+
+export async function observeWatched(
+  { main, companions }: AppOnCluster<unknown>,
+  client: ClusterClient,
+): Promise<{ seen: ServedKinds; dependencies: Dependency[] }> {
+  const reads = watchedBy(main).map(
+    async ([{ apiVersion = "" }]) => [apiVersion, await client.discover(apiVersion)] as const,
   );
-  const { serviceAccountName: name } = spec;
-  const isOwn = access.length > 0 || typeof name !== "string" || isUnknown(name) || name === "default";
-  const dependencies = isOwn
-    ? []
-    : [
-        {
-          ref: { apiVersion: "v1", kind: "ServiceAccount", name, namespace: metadata.namespace },
-          path: "serviceAccountName",
-          required: true,
-        },
-      ];
-  return { problems: (await Promise.all(problems)).flat(), dependencies };
+  const seen = new Map(await Promise.all(reads));
+  const { serviceAccountName: name } = main.spec;
+  const usesOthersAccount =
+    companions.length === 0 && typeof name === "string" && !isUnknown(name) && name !== "default";
+  if (!usesOthersAccount) return { seen, dependencies: [] };
+  const ref = { apiVersion: "v1", kind: "ServiceAccount", name, namespace: main.metadata.namespace };
+  return { seen, dependencies: [{ ref, path: "serviceAccountName", required: true }] };
+}
+
+/** A source that cannot watch a kind turns ready all the same. */
+export function* checkWatched({ main, companions }: AppOnCluster<unknown>, servedKinds: ServedKinds): Problems {
+  const rulesOfRole = entriesOf(companions.find(({ kind }) => kind === "Role")?.body?.rules);
+  for (const [{ apiVersion = "", kind = "" }, path] of watchedBy(main)) {
+    const all = servedKinds.get(apiVersion) ?? [];
+    const served = all.find((each) => each.kind === kind);
+    const plural = guessedPlural(kind);
+    if (!served) {
+      // The adapter finds a kind by its plural, so a kind that is written in another case is watched too.
+      if (!all.some(({ name }) => name === plural))
+        yield unservedKind(
+          apiVersion,
+          kind,
+          path,
+          all.map((each) => each.kind),
+        );
+    } else if (served.name !== plural) {
+      const cause = `Eventing looks for ${plural}, and the cluster calls them ${served.name}`;
+      yield noEvents(path, cause, "Watch this kind in another way.");
+    } else if (!served.namespaced && rulesOfRole.some(({ resources }) => (resources as string[]).includes(plural))) {
+      yield invalid(
+        path,
+        `a ${kind} is in no namespace, so the source's role would not reach it`,
+        "Set clusterScoped to true.",
+      );
+    }
+  }
+}
+
+/** Where the cluster has no kind at all in the `apiVersion`, a chart of the same program may still bring it. */
+function unservedKind(apiVersion: string, kind: string, path: string, otherKinds: string[]): Problem {
+  const hasVersion = otherKinds.length > 0;
+  return problem("prerequisite", {
+    path,
+    cause: `the cluster has no kind ${kind} in ${apiVersion}`,
+    fix: hasVersion ? didYouMean(kind, otherKinds).fix : "Correct its apiVersion, or install it first.",
+    subject: kind,
+    circumstances: hasVersion ? [] : ["unseen-maker"],
+  });
 }

@@ -1,65 +1,31 @@
-// What is refused by the state of an application's objects before they are written, and their policies for the guards.
+// What `plan` refuses for every kind, because of what is on the cluster or in the state.
 import { checkAdopt } from "../../core/adoption";
-import type { OwnedObject, ExclusiveKey, GuardPolicy } from "../../core/owned-objects";
-import { sameData } from "../../core/data";
 import { describeObject, groupOf, type LiveObject, type ObjectRef, refOf } from "../../core/objects";
-import { type Identity, ownership, ANNOTATIONS, waysToChangeProvider } from "../../core/ownership";
-import { type Problem, problem, type Problems } from "../../core/problems";
-import { pathTo, shellWord } from "../../core/text";
+import type { ExclusiveKey, GuardPolicy, OwnedObject } from "../../core/owned-objects";
+import { ANNOTATIONS, type Identity, ownership, waysToChangeProvider } from "../../core/ownership";
+import { problem, type Problem, type Problems } from "../../core/problems";
+import { shellWord } from "../../core/text";
 import { liveObject } from "../../kube/objects";
-import { type AppContext, type AppPlan, type Kind, objectTypeOf, type PlannedObject } from "../shared/kind";
-import type { LiveApp } from "../shared/readiness";
-import { partServing, titleOf } from "../shared/knative-config";
-import { changedImmutables, wasNeverReady } from "../shared/stored";
+import type { AppObject, RenderedApp } from "../shared/app";
+import { type Kind, objectTypeOf } from "../shared/kind";
+import { partOf, titleOf } from "../shared/knative-config";
+import { keyOf, type Observed, type ObservedOnCluster, type Placement } from "./observed";
 
-export interface AppFacts {
-  /** Each of the plan's objects as it was before this update, or undefined where it did not exist. */
-  before: (LiveApp | undefined)[];
-  /** Whether the cluster has the kind of the component's own object, and not only its CRD. */
-  served: boolean;
-  /** Whether it has Serving or Eventing, whichever the kind belongs to. */
-  hasPart: boolean;
-  /** Whether the state holds the component's own object. */
-  inState: boolean;
-}
-
-/** The paths of the edits that Knative does not allow, and that lose nothing if the object is deleted and made again. */
-export function replacingPaths(
-  kind: Kind,
-  planned: PlannedObject,
-  live: LiveApp | undefined,
-  context: AppContext,
-): string[] {
-  if (!live) return [];
-  const type = objectTypeOf(kind, planned);
-  const { replaceOnChange: field } = type;
-  const fixed = type === kind && wasNeverReady(live, context) ? changedImmutables(type, planned, context, live) : [];
-  return [
-    ...(field && !sameData(live.spec?.[field], planned.spec[field]) ? [`spec.${field}`] : []),
-    ...fixed.map(({ keys }) => pathTo("", ...keys)),
-  ];
-}
-
-export function ownedObjectsOfApp(
-  kind: Kind,
-  { objects, context }: AppPlan,
-  facts: AppFacts,
+/** An object with its policy, by which the engine's guards refuse a rename or a replacement that would delete it. */
+export function ownedObjectOf(
+  object: AppObject & { replacingPaths: string[] },
+  { inState }: Placement,
   identity: Identity,
-): OwnedObject[] {
-  return objects.map((object, index) => {
-    const [ref, found, { path }] = [refOf(object), facts.before[index], object];
-    // A companion keeps nothing that its replacement would lose, and it serves whichever component lists it.
-    const policy: GuardPolicy =
-      index > 0 || replacingPaths(kind, object, found, context).length > 0
-        ? { replaceable: true, transferable: index > 0 }
-        : {
-            runs: true,
-            inState: facts.inState,
-            ifReplaced: replacing(ref, identity),
-            blockReplacement: facts.inState ? {} : undefined,
-          };
-    return { ...ref, ...policy, path, namedBy: path, live: found && liveObject(object, found) };
-  });
+): OwnedObject {
+  const { path, live, child, replacingPaths } = object;
+  const ref = refOf(object);
+  // A companion keeps nothing that its replacement would lose, and it serves whichever component lists it.
+  const isCompanion = child.role !== "object";
+  const policy: GuardPolicy =
+    isCompanion || replacingPaths.length > 0
+      ? { replaceable: true, transferable: isCompanion }
+      : { runs: true, inState, ifReplaced: replacing(ref, identity), blockReplacement: inState ? {} : undefined };
+  return { ...ref, ...policy, path, namedBy: path, live: live && liveObject(ref, live) };
 }
 
 function replacing(ref: ObjectRef, { provider }: Identity): Problem {
@@ -72,16 +38,16 @@ function replacing(ref: ObjectRef, { provider }: Identity): Problem {
   return problem("provider-change", { path: "provider", cause, fix: fix.join("\n"), subject: ref.name });
 }
 
-/** Both components would write the object, and the removal of either would delete it. */
-export function exclusiveKeysOfApp({ objects }: AppPlan): ExclusiveKey[] {
-  return objects.map((object) => ({
+/** No two components may have the same object: both would write it, and removing either would delete it. */
+export function exclusiveKeysOf({ main, companions }: RenderedApp): ExclusiveKey[] {
+  return [main, ...companions].map((object) => ({
     key: `${groupOf(object)} ${describeObject(refOf(object))}`,
-    ifTaken: (holder) => duplicate(object, holder),
+    ifTaken: (otherComponent) => duplicate(object, otherComponent),
   }));
 }
 
-export function duplicate(object: PlannedObject, holder: string): Problem {
-  const cause = `${holder} has ${describeObject(refOf(object))} too`;
+function duplicate(object: AppObject, otherComponent: string): Problem {
+  const cause = `${otherComponent} has ${describeObject(refOf(object))} too`;
   const fix = [
     "Keep it in one of the two, or give the other another name.",
     'If an earlier update has deployed both, first run "pulumi state delete" on the resource that goes, as Pulumi would delete the object with it.',
@@ -89,69 +55,78 @@ export function duplicate(object: PlannedObject, holder: string): Problem {
   return problem("duplicate-object", { path: object.path, cause, fix: fix.join("\n"), subject: object.metadata.name });
 }
 
-/** Without `facts` the cluster was not read. What a stack lacks may have been installed apart, so the cluster has the last word. */
-export function* checkInstalled(
-  type: Kind,
-  { context }: AppPlan,
-  facts?: Pick<AppFacts, "served" | "hasPart" | "before">,
-  preview = true,
-): Problems {
-  const { kind, apiVersion } = type;
-  const [part, { parts, lacks = {}, mayBringMore }] = [partServing(type), context];
-  const toSet =
-    parts && !parts[part] && !context.isIndirect
-      ? `${part}.enabled`
-      : Object.hasOwn(lacks, kind)
-        ? lacks[kind]
-        : undefined;
-  if (toSet && (!facts?.served || parts?.[part])) {
-    const cause = `the KnativeStack does not install ${parts?.[part] ? `what a ${kind} needs` : titleOf(part)}`;
-    const fix = `Set its ${toSet} to true. If you install that apart, waive this check.`;
-    const circumstances = facts?.served || (mayBringMore && parts?.[part]) ? ["unseen-maker" as const] : [];
-    yield problem("not-installed", { path: "dependsOn", cause, fix, subject: kind, circumstances });
+/** What a KnativeStack does not install may have been installed in another way, so the cluster has the last word. */
+export function* checkInstalled(kind: Kind, { facts, main }: RenderedApp, observed: Observed): Problems {
+  const { cluster } = observed;
+  const { parts, lacks = {} } = facts;
+  const part = partOf(kind);
+  const stackHasPart = parts?.[part] !== undefined;
+  const stackLacksPart = parts !== undefined && !stackHasPart && !facts.isIndirect;
+  const argForKind = Object.hasOwn(lacks, kind.kind) ? lacks[kind.kind] : undefined;
+  const argToSet = stackLacksPart ? `${part}.enabled` : argForKind;
+  if (argToSet && (!cluster?.servesKind || stackHasPart)) {
+    const cause = `the KnativeStack does not install ${stackHasPart ? `what a ${kind.kind} needs` : titleOf(part)}`;
+    const fix = `Set its ${argToSet} to true. If you install that apart, waive this check.`;
+    const mayBeThere = cluster?.servesKind || (facts.mayBringMore && stackHasPart);
+    const circumstances = mayBeThere ? ["unseen-maker" as const] : [];
+    yield problem("not-installed", { path: "dependsOn", cause, fix, subject: kind.kind, circumstances });
   }
-  if (!facts || facts.served) return;
-  // A preview may be that of the update which installs Knative, unless the application has outlived its Knative.
-  if (preview && (parts || !(facts.hasPart || facts.before[0]))) return;
-  const cause = `the cluster has no ${facts.hasPart ? `kind ${kind} in ${apiVersion}` : `Knative ${titleOf(part)}`}`;
+  if (!cluster || cluster.servesKind) return;
+  // The update that is being previewed may install Knative, unless the application has outlived its Knative.
+  const mayBeToCome = parts !== undefined || !(cluster.hasPart || main.live);
+  if (observed.writesNothing && mayBeToCome) return;
+  const missing = cluster.hasPart ? `kind ${kind.kind} in ${kind.apiVersion}` : `Knative ${titleOf(part)}`;
   const fix = "Install it. Where a KnativeStack of this program does, add that to dependsOn, and use its provider.";
-  yield problem("prerequisite", { path: "provider", cause, fix });
+  yield problem("prerequisite", { path: "provider", cause: `the cluster has no ${missing}`, fix });
 }
 
-/** Unless it is adopted, the provider would write onto an object of someone else's, who would later delete it. */
-export function* checkForeign(
-  kind: Kind,
-  { adopt }: AppPlan,
-  ownedObjects: OwnedObject[],
-  identity: Identity,
-): Problems {
-  const foreign = ownedObjects.filter(({ live }) => live && ownership(live, identity) === "foreign");
-  if (adopt) return yield* checkAdopt(foreign.length, identity.provider);
-  for (const { live, path, ...ref } of foreign) {
-    const cause = `${describeObject(ref)} exists already, made by ${live?.annotations[ANNOTATIONS.owner] ?? "another tool or resource"}`;
+/** Refuses an update that would take an object from its owner, or lose the events in one that it moves away from. */
+export function* checkOwners(kind: Kind, app: RenderedApp, cluster: ObservedOnCluster): Problems {
+  const objects = [app.main, ...app.companions];
+  yield* checkForeign(kind, objects, app.settings.adopt === true, cluster.identity);
+  for (const object of objects) {
+    const { formerOwner, otherResource } = cluster.objects.get(keyOf(object)) ?? {};
+    if (formerOwner?.stillDeclaresIt) yield duplicate(object, formerOwner.urn);
+    if (otherResource) yield underOtherResource(refOf(object), otherResource);
+  }
+  for (const previous of cluster.doomedWithEvents) yield lostEvents(previous, app.main);
+}
+
+/** Unless the args say `adopt`, the provider must not write onto an object of someone else's, who would later delete it. */
+function* checkForeign(kind: Kind, objects: AppObject[], adopts: boolean, identity: Identity): Problems {
+  const foreign = objects.filter(
+    ({ live }) => live && ownership({ annotations: live.metadata.annotations ?? {} }, identity) === "foreign",
+  );
+  if (adopts) return yield* checkAdopt(foreign.length, identity.provider);
+  for (const object of foreign) {
+    const owner = object.live?.metadata.annotations?.[ANNOTATIONS.owner] ?? "another tool or resource";
+    const cause = `${describeObject(refOf(object))} exists already, made by ${owner}`;
     const fix = [
-      objectTypeOf(kind, ref).ifForeign ?? "Use another name.",
+      objectTypeOf(kind, object).ifForeign ?? "Use another name.",
       'To take it over, first make its owner let go of it, as with "pulumi state delete". Then set adopt to true for one update.',
     ];
-    yield problem("already-installed", { path, cause, fix: fix.join("\n"), subject: ref.name });
+    yield problem("already-installed", {
+      path: object.path,
+      cause,
+      fix: fix.join("\n"),
+      subject: object.metadata.name,
+    });
   }
 }
 
-/** `holder` is another resource of this stack, such as the hand-written one that the component takes the place of. */
-export function stillHeld(ref: ObjectRef, holder: string): Problem {
+/** `urn` is that of another resource of this stack, such as the hand-written one that the component takes the place of. */
+function underOtherResource(ref: ObjectRef, urn: string): Problem {
   const cause = `the stack's state has ${describeObject(ref)} under another resource, with which Pulumi would delete it`;
-  const fix = `Take that resource out of the program, and run: pulumi state delete ${shellWord(holder)}`;
+  const fix = `Take that resource out of the program, and run: pulumi state delete ${shellWord(urn)}`;
   return problem("renamed", { path: "name", cause, fix, subject: ref.name });
 }
 
-/** `old` is the object that the component moves away from, and that Pulumi would delete. */
-export function lostEvents(old: LiveObject, own: PlannedObject): Problem {
-  const { kind } = old;
-  const cause = `moving ${describeObject(old)} deletes it with the events that it holds, and its senders lose their address`;
+function lostEvents(previous: LiveObject, main: AppObject): Problem {
+  const cause = `moving ${describeObject(previous)} deletes it with the events that it holds, and its senders lose their address`;
   const fix = [
-    `Leave it as it is, and add the new ${kind} as a second component with its own subscribers. Point the senders at that one. Remove the old one once it has delivered its events.`,
-    `To move it all the same, waive "unsafe-move:${old.name}" for one update.`,
+    `Leave it as it is, and add the new ${previous.kind} as a second component with its own subscribers. Point the senders at that one. Remove the old one once it has delivered its events.`,
+    `To move it all the same, waive "unsafe-move:${previous.name}" for one update.`,
   ];
-  const path = old.name === own.metadata.name ? "namespace" : "name";
-  return problem("unsafe-move", { path, cause, fix: fix.join("\n"), subject: old.name });
+  const path = previous.name === main.metadata.name ? "namespace" : "name";
+  return problem("unsafe-move", { path, cause, fix: fix.join("\n"), subject: previous.name });
 }

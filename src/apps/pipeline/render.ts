@@ -1,128 +1,143 @@
-// From the args of any kind to its objects and its problems. It is pure, and works on unknown values too.
-import type { z } from "zod";
+// Step 2: from the settings to the objects, and to each problem that shows without a cluster. It is pure.
 import { CHECKS } from "../../core/checks";
 import { DEFAULT_TIMEOUT_SECONDS } from "../../core/component";
-import { type Data, pick, sameData } from "../../core/data";
-import { readWaivers } from "../../core/judge";
+import { sameData } from "../../core/data";
+import { mapBoth, type WithMasked } from "../../core/masked";
 import { overlay } from "../../core/merge";
-import { isFaulty, type Problem, problem, type Problems } from "../../core/problems";
-import { readArgs } from "../../core/read-args";
+import { invalid, isFaulty, problem, type Problem, type Problems } from "../../core/problems";
 import { objectName } from "../../core/shapes";
 import { quote } from "../../core/text";
-import { isUnknown, UNKNOWN } from "../../core/unknown";
-import type { AppContext, AppPlan, Kind, PlannedObject } from "../shared/kind";
+import { isUnknown } from "../../core/unknown";
+import { checkContentsSize, filesOf } from "../pod/contents";
+import { variablesOf } from "../pod/secret-variables";
+import type { AppFacts, AppObject, ParsedApp, RenderedApp } from "../shared/app";
+import type { Kind } from "../shared/kind";
+import { KnativeConfig, partOf } from "../shared/knative-config";
 import { Origins } from "../shared/origins";
-import { partServing, KnativeConfig } from "../shared/knative-config";
-import { checkImmutable, wasNeverReady, withRefsAsStored } from "../shared/stored";
 
-export function planApp(kind: Kind, args: unknown, given: AppContext, environmentWaivers?: string[]): AppPlan {
-  const problems: Problem[] = [];
-  const settings = readArgs(kind.shape, args, problems);
-  const context = { ...given, adopts: settings.adopt === true };
-  const { name = context.name } = settings;
-  const { namespace, namedNamespace } = chooseNamespace(settings.namespace, context, problems);
+export function render(kind: Kind, { settings, waivers, ...parsed }: ParsedApp, facts: AppFacts): RenderedApp {
+  const { name = facts.resourceName, readyTimeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = settings;
+  const { namespace, namedNamespace, warnings } = chooseNamespace(settings.namespace, facts);
 
   const origins = new Origins();
-  const { spec, labels, annotations, contents, ...ofRendering } = kind.render(settings, context, origins);
+  const draft = kind.render(settings, facts, origins);
   origins.copied("metadata.labels", "labels", settings.labels);
   origins.copied("metadata.annotations", "annotations", settings.annotations);
-  const rendered = {
-    ...pick(kind, ["apiVersion", "kind"]),
-    suffix: kind.kind.toLowerCase(),
-    path: "name",
+  const main: AppObject = {
+    apiVersion: kind.apiVersion,
+    kind: kind.kind,
     metadata: {
       name,
       namespace,
-      labels: overlay(labels, settings.labels),
-      annotations: overlay(annotations, settings.annotations),
+      labels: overlay(draft.labels, settings.labels),
+      annotations: overlay(draft.annotations, settings.annotations),
     },
-    spec,
-    contents,
+    spec: draft.spec,
+    child: { role: "object", subject: kind.kind.toLowerCase() },
+    path: "name",
   };
-  // A wrong value was left out, and what then seems to be missing is no further problem.
-  const add = (found: Problem[] = []): void => {
-    const refusals = problems.filter(({ id }) => ["invalid-value", "unknown-arg", "unknown-field"].includes(id));
-    problems.push(...found.filter(({ path }) => !isFaulty(path, refusals)));
-  };
-  const verdict = verdictOn(kind, rendered, context);
-  add(ofRendering.problems);
-  add(origins.inArgs(verdict.problems));
-  const completed = withRefsAsStored(kind.complete?.(rendered, context, settings) ?? rendered, context.live);
-  add(origins.inArgs(kind.check?.(settings, completed, context, [...problems])));
-  // An object that never was ready is replaced instead.
-  if (context.live && !wasNeverReady(context.live, context))
-    add(origins.inArgs(checkImmutable(kind, completed, context, context.live)));
-  problems.push(...checkName(name, kind.names ?? objectName, kind.kind));
-  const waivers = readWaivers(settings.skipChecks, environmentWaivers, problems);
+  const contents = draft.contents ?? {};
+  const validation = validateUnderStack(kind, main, facts);
 
-  const own = { ...completed, spec: { ...completed.spec, ...verdict.unknownFields } };
+  const problems = [...parsed.problems, ...warnings];
+  const add = (found: Problem[] = []): void => void problems.push(...withoutFollowOns(found, problems));
+  add(draft.problems);
+  add(origins.inArgs(validation.problems));
+  add(origins.inArgs(kind.check?.(settings, main, facts, [...problems])));
+  add([...checkContentsSize(contents)]);
+  problems.push(...checkName(kind, name));
+
   return {
-    objects: [own, ...(kind.companions?.render(settings, own, context) ?? [])],
     settings,
+    facts,
+    main,
+    companions: kind.companions?.render(settings, main, facts) ?? [],
+    contents,
+    secretVariables: [],
+    namedNamespace,
+    lacksConfig: validation.lacksConfig,
+    fieldsRefusedSoFar: validation.fieldsRefusedSoFar,
+    argAt: (path) => origins.argAt(path),
     problems,
     waivers,
     circumstances: [],
-    timeoutSeconds: (settings.readyTimeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) + (kind.rolloutSeconds?.(own) ?? 0),
-    ...{ context, namedNamespace, adopt: context.adopts, wantsConfig: verdict.wantsConfig },
-    argAt: (path) => origins.argAt(path),
-    texts: () => kind.texts?.(settings, spec) ?? new Map(),
-    withContext: (more) => planApp(kind, args, { ...context, ...more }, environmentWaivers),
+    timeoutSeconds: readyTimeoutSeconds + (draft.rolloutSeconds ?? 0),
   };
 }
 
-function verdictOn(
-  kind: Kind,
-  own: PlannedObject,
-  context: AppContext,
-): { problems: Problem[]; wantsConfig: boolean; unknownFields: Data } {
-  const part = partServing(kind);
-  const { config, live } = context.parts?.[part] ?? {};
-  const rules = new KnativeConfig(part, config ?? context.clusterConfig, config === undefined);
-  // A raw spec that is not known yet may override anything.
-  const judge = (under: KnativeConfig): Problem[] => (isUnknown(own.spec) ? [] : (kind.validate?.(own, under) ?? []));
-  const problems = judge(rules);
-  // The provider tries a known spec on the cluster, whose webhook refuses it until this update has changed the config.
-  const refusedNow = (live && !sameData(live, config) ? judge(new KnativeConfig(part, live)) : []).filter(
-    ({ id, path }) => CHECKS[id].level === "error" && !problems.some((other) => other.path === path),
-  );
-  const fields = refusedNow.flatMap(({ path }) => /^spec\.(\w+)/.exec(path)?.[1] ?? []);
-  const unknownFields = Object.fromEntries(fields.map((field) => [field, UNKNOWN]));
-  return { problems, wantsConfig: rules.wereAsked && !rules.areKnown, unknownFields };
-}
-
 /**
- * The texts that differ in the plan whose secrets are unknown. In a preview, one that is not known yet counts wherever some
- * secret is not known yet either.
+ * Renders the real and the masked args. A file or a variable whose text differs between the two is a secret. In a preview,
+ * a text that is not known yet is taken for a secret too, if `hasUnknownSecret` says that some secret is not known yet.
  */
-export function secretsAmong(plan: AppPlan, masked: AppPlan, hasUnknownSecret: boolean): string[] {
-  const open = masked.texts();
-  return [...plan.texts()]
-    .filter(([id, text]) => open.get(id) !== text || (hasUnknownSecret && isUnknown(text)))
-    .map(([id]) => id);
+export function renderWithSecrets(
+  kind: Kind,
+  inputs: WithMasked<{ parsed: ParsedApp; facts: AppFacts }>,
+  hasUnknownSecret: boolean,
+): WithMasked<RenderedApp> {
+  const { podAt } = kind;
+  if (!podAt || (inputs.real === inputs.masked && !hasUnknownSecret))
+    return mapBoth(inputs, ({ parsed, facts }) => render(kind, parsed, facts));
+
+  const secretsAmong = ({ real, masked }: WithMasked<Map<string, string>>): string[] =>
+    [...real]
+      .filter(([id, text]) => masked.get(id) !== text || (hasUnknownSecret && isUnknown(text)))
+      .map(([id]) => id);
+  const secretFiles = secretsAmong(mapBoth(inputs, ({ parsed }) => filesOf(parsed.settings)));
+  const apps = mapBoth(inputs, ({ parsed, facts }) => render(kind, parsed, { ...facts, secretFiles }));
+  const secretVariables = secretsAmong(mapBoth(apps, ({ main }) => variablesOf(main.spec, podAt)));
+  return mapBoth(apps, (app) => ({ ...app, secretVariables }));
+}
+
+/** A wrong value is left out of the settings. That its arg then seems to be missing is no further problem. */
+export function withoutFollowOns(found: Problem[], known: Problem[]): Problem[] {
+  const leftOut = known.filter(({ id }) => ["invalid-value", "unknown-arg", "unknown-field"].includes(id));
+  return found.filter(({ path }) => !isFaulty(path, leftOut));
+}
+
+/** What Knative's webhook would refuse under this config. A raw spec that is not known yet may override anything. */
+export function validate(kind: Kind, main: AppObject, config: KnativeConfig): Problem[] {
+  return isUnknown(main.spec) ? [] : (kind.validate?.(main, config) ?? []);
+}
+
+function validateUnderStack(
+  kind: Kind,
+  main: AppObject,
+  facts: AppFacts,
+): Pick<RenderedApp, "problems" | "lacksConfig" | "fieldsRefusedSoFar"> {
+  const part = partOf(kind);
+  const { config: planned, live: current } = facts.parts?.[part] ?? {};
+  const config = new KnativeConfig(part, planned, planned === undefined);
+  const problems = validate(kind, main, config);
+
+  // In a preview the provider sends the spec as a dry run, and the webhook judges that by the config from before this update.
+  const changesConfig = current !== undefined && !sameData(current, planned);
+  const fieldsRefusedSoFar = (changesConfig ? validate(kind, main, new KnativeConfig(part, current)) : [])
+    .filter(({ id, path }) => CHECKS[id].level === "error" && !problems.some((other) => other.path === path))
+    .flatMap(({ path }) => /^spec\.(\w+)/.exec(path)?.[1] ?? []);
+  return { problems, lacksConfig: config.wasAsked && !config.isKnown, fieldsRefusedSoFar };
 }
 
 /**
- * Only an edit of the namespace that the program names moves an application. One that names none stays where it is,
- * whoever's kubeconfig runs the update.
+ * An application moves only when the program names another namespace. One that names none stays where it is, even if the
+ * kubeconfig of whoever runs the update has another default.
  */
 function chooseNamespace(
-  own: string | undefined,
-  { inheritedNamespace, providerNamespace = "", namespace: usual, earlier }: AppContext,
-  problems: Problem[],
-): { namespace: string; namedNamespace: string } {
-  const given = own ?? inheritedNamespace;
+  fromArgs: string | undefined,
+  { inheritedNamespace, providerNamespace = "", defaultNamespace, previous }: AppFacts,
+): { namespace: string; namedNamespace: string; warnings: Problem[] } {
+  const given = fromArgs ?? inheritedNamespace;
   const namedNamespace = given ?? providerNamespace;
-  const stays = given === undefined && earlier && (earlier.namedNamespace ?? namedNamespace) === namedNamespace;
-  if (stays && earlier.namespace !== usual && !isUnknown(usual)) {
-    const cause = `it stays in ${earlier.namespace}, while a new stack would put it into ${usual}`;
-    const fix = `Set it to "${earlier.namespace}" to say so, or to "${usual}" to move it.`;
-    problems.push(problem("kept-namespace", { path: "namespace", cause, fix }));
-  }
-  return { namespace: given ?? (stays ? earlier.namespace : usual), namedNamespace };
+  const stays = given === undefined && previous && (previous.namedNamespace ?? namedNamespace) === namedNamespace;
+  if (!stays) return { namespace: given ?? defaultNamespace, namedNamespace, warnings: [] };
+
+  const cause = `it stays in ${previous.namespace}, while a new stack would put it into ${defaultNamespace}`;
+  const fix = `Set it to "${previous.namespace}" to say so, or to "${defaultNamespace}" to move it.`;
+  const differs = previous.namespace !== defaultNamespace && !isUnknown(defaultNamespace);
+  const warnings = differs ? [problem("kept-namespace", { path: "namespace", cause, fix })] : [];
+  return { namespace: previous.namespace, namedNamespace, warnings };
 }
 
-function* checkName(name: string, shape: z.ZodType<string>, kind: string): Problems {
-  const [issue] = shape.safeParse(name).error?.issues ?? [];
-  const cause = `no ${kind} can be called ${quote(name)}`;
-  if (issue) yield problem("invalid-value", { path: "name", cause, fix: `Set name to ${issue.message}.` });
+function* checkName({ kind, names = objectName }: Kind, name: string): Problems {
+  const [issue] = names.safeParse(name).error?.issues ?? [];
+  if (issue) yield invalid("name", `no ${kind} can be called ${quote(name)}`, `Set name to ${issue.message}.`);
 }

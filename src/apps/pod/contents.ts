@@ -1,23 +1,54 @@
-// What belongs to a pod beside its spec: its files, and the secret values of its environment.
-import { at, type Data, sortedEntries } from "../../core/data";
+// A pod's contents: its files, and the secret values of its environment. They are kept in a ConfigMap and a Secret.
+import { at, type Data, isData, mapValues, sortedEntries } from "../../core/data";
 import { LIMITS } from "../../core/limits";
-import { overlay } from "../../core/merge";
 import { problem, type Problems } from "../../core/problems";
+import { keysOf } from "../../core/shapes";
 import { pathTo, unusedName } from "../../core/text";
 import { isUnknown, UNKNOWN } from "../../core/unknown";
-import type { AppContext, ContentKind, Contents, PlannedObject } from "../shared/kind";
+import type { ContentKind, ContentNames, Contents } from "../shared/app";
+import type { AppSettings } from "../shared/args";
 import type { ContainerSettings, PodSettings } from "./args";
 
 const MOST_BYTES = LIMITS.contents.bytes;
 
 const LONGEST_KEY = 240;
 
-/** The name of the object that holds the contents of one kind. It is known once that is registered. */
-export function contentName({ contentNames }: AppContext, kind: ContentKind): string {
-  return contentNames?.[kind] ?? UNKNOWN;
+/**
+ * What a spec has in place of the names of the ConfigMap and the Secret. Only Pulumi can tell whether the contents have
+ * changed and so get a new name, so the names count as unknown until `apply` has registered both objects.
+ */
+export const CONTENT_PLACEHOLDERS: Record<ContentKind, string> = {
+  ConfigMap: `${UNKNOWN}-files`,
+  Secret: `${UNKNOWN}-secrets`,
+};
+
+function kindOfPlaceholder(value: unknown): ContentKind | undefined {
+  return keysOf(CONTENT_PLACEHOLDERS).find((kind) => CONTENT_PLACEHOLDERS[kind] === value);
 }
 
-/** Gives the key that the text got, which is as near to `wanted` as a key can be. */
+/** A copy of the spec with the names in place of their placeholders. */
+export function withContentNames<Spec>(spec: Spec, names: ContentNames): Spec {
+  const fill = (value: unknown): unknown => {
+    if (Array.isArray(value)) return value.map(fill);
+    if (isData(value)) return mapValues(value, fill);
+    const kind = kindOfPlaceholder(value);
+    return (kind && names[kind]) ?? value;
+  };
+  return fill(spec) as Spec;
+}
+
+/** What `stored` has at the places where `planned` has a placeholder. The name is empty where `stored` has none there. */
+export function contentNamesIn(stored: unknown, planned: unknown): ContentNames {
+  const kind = kindOfPlaceholder(planned);
+  if (kind) return { [kind]: typeof stored === "string" ? stored : "" };
+  if (typeof planned !== "object" || planned === null) return {};
+  const found = Object.entries(planned).map(([key, inner]) =>
+    contentNamesIn((stored as Data | undefined)?.[key], inner),
+  );
+  return Object.assign({}, ...found);
+}
+
+/** Adds a text to the contents, and gives the key that it got there, which is as near to `wanted` as a key can be. */
 export function addContent(contents: Contents, kind: ContentKind, wanted: string, text: string): string {
   const data = (contents[kind] ??= {});
   const valid = wanted.slice(-LONGEST_KEY).replace(/[^-\w.]|^\.|^__proto__$/g, "_") || "_";
@@ -26,127 +57,35 @@ export function addContent(contents: Contents, kind: ContentKind, wanted: string
   return key;
 }
 
-interface Variable {
-  name?: string;
-  value?: string;
-  valueFrom?: Data;
-}
-
-const CONTAINER_LISTS = ["containers", "initContainers"];
-
 /** The id of a file or a variable. It has the whole key, which `pathTo` would shorten until two long keys look the same. */
 export function textId(parentPath: string, key: string): string {
   return `${parentPath} ${key}`;
 }
 
-/** Each text that could be a secret, by an id that is the same whichever other values are known. */
-export function textsOf(settings: PodSettings, spec: Data): Map<string, string> {
-  const containers: [string, ContainerSettings][] = [
+/** The text of each file of each container, by an id that stays the same whichever other values are known. */
+export function filesOf(settings: AppSettings & PodSettings): Map<string, string> {
+  const containers: (readonly [arg: string, ContainerSettings])[] = [
     ["", settings],
-    ...sortedEntries(settings.sidecars).map(([name, each]): [string, ContainerSettings] => [
-      pathTo("sidecars", name),
-      each,
-    ]),
-    ...(settings.initContainers ?? []).map((each, index): [string, ContainerSettings] => [
-      pathTo("initContainers", index),
-      each,
-    ]),
+    ...sortedEntries(settings.sidecars).map(([name, each]) => [pathTo("sidecars", name), each] as const),
+    ...(settings.initContainers ?? []).map((each, index) => [pathTo("initContainers", index), each] as const),
   ];
-  const texts = new Map<string, string>();
-  for (const [arg, { files }] of containers)
-    for (const [path, text] of sortedEntries(files)) texts.set(textId(pathTo(arg, "files"), path), text);
-  mapVariables(spec, (variable, id) => {
-    if (variable.value && !variable.valueFrom) texts.set(id, variable.value);
-    return [variable];
-  });
-  return texts;
+  return new Map(
+    containers.flatMap(([arg, { files }]) =>
+      sortedEntries(files).map(([path, text]) => [textId(pathTo(arg, "files"), path), text]),
+    ),
+  );
 }
 
-type Replace = (variable: Variable, id: string, container: Data) => Variable[];
-
-function mapVariables(spec: Data, replace: Replace): Data {
-  const lists = CONTAINER_LISTS.map((list) => {
-    const containers = at(spec, "template", "spec", list) as Data[] | undefined;
-    const replaced = containers?.map((container, index) => {
-      const env = (container.env as Variable[] | undefined)?.flatMap((variable) =>
-        replace(variable, textId(pathTo(list, index, "env"), String(variable.name)), container),
-      );
-      return env ? { ...container, env } : container;
-    });
-    return [list, replaced];
-  });
-  return overlay(spec, { template: { spec: Object.fromEntries(lists.filter(([, containers]) => containers)) } });
-}
-
-/** The object with each secret value of `env` in its contents, and a reference in that value's place. */
-export function withSecretEnv(own: PlannedObject, context: AppContext): PlannedObject {
-  if (!context.secrets?.length) return own;
-  const kept = keptPlain(own, context);
-  const contents = structuredClone(own.contents ?? {});
-  const spec = mapVariables(own.spec, (variable, id, container) => {
-    if (!context.secrets?.includes(id) || kept.includes(id)) return [variable];
-    const fromSecret = (name: string, text: string): Variable => {
-      const key = addContent(contents, "Secret", [container.name, name].filter(Boolean).join("."), text);
-      return { name, valueFrom: { secretKeyRef: { key, name: contentName(context, "Secret") } } };
-    };
-    const name = String(variable.name);
-    const { texts, references } = splitAtReferences(String(variable.value), variable, container);
-    if (references.length === 0) return [fromSecret(name, String(texts[0]))];
-    // Kubernetes fills in no reference in a Secret's value, so the text between them becomes variables of its own.
-    const partName = (index: number): string => `${name}_PART_${index + 1}`;
-    const value = texts.map((text, index) => `${text && `$(${partName(index)})`}${references[index] ?? ""}`).join("");
-    return [...texts.flatMap((text, index) => (text ? fromSecret(partName(index), text) : [])), { name, value }];
-  });
-  return { ...own, spec, contents };
-}
-
-/** A secret that runs as plain text stays so during an adoption, which restarts nothing, and in a revision that keeps its name. */
-function keptPlain({ spec }: PlannedObject, { live, secrets = [], adopts }: AppContext): string[] {
-  const name = nameOfTemplate(spec);
-  const stays = live?.spec && (adopts || (name && name === nameOfTemplate(live.spec)));
-  const stored = stays ? textsOf({}, live.spec as Data) : undefined;
-  return secrets.filter((id) => stored?.has(id));
-}
-
-/** The name of a revision that is named by hand. */
-export function nameOfTemplate(spec: Data | undefined): string | undefined {
-  return (isUnknown(spec?.template) ? UNKNOWN : at(spec, "template", "metadata", "name")) as string | undefined;
-}
-
-/** Reads a value as Kubernetes does. What looks like a reference to no variable is text, and so a part of the secret. */
-function splitAtReferences(
-  value: string,
-  variable: Variable,
-  container: Data,
-): { texts: string[]; references: string[] } {
-  const env = container.env as Variable[];
-  const earlier = env.slice(0, env.indexOf(variable)).map(({ name }) => name);
-  // Which variables `envFrom` and Kubernetes bring is not known here, so their usual spelling decides.
-  const mayBeBrought = container.envFrom ? /^[A-Z][A-Z0-9_]+$/ : /^[A-Z0-9_]+_SERVICE_(HOST|PORT)$/;
-  const [texts, references] = [[""], [] as string[]];
-  for (const [piece, name] of value.matchAll(/\$\$|\$\(([^)]*)\)|\$|[^$]+/g)) {
-    if (name !== undefined && (earlier.includes(name) || mayBeBrought.test(name))) {
-      references.push(piece);
-      texts.push("");
-    } else texts[texts.length - 1] += piece === "$$" ? "$" : piece;
-  }
-  return { texts, references };
-}
-
-export function* checkContents(own: PlannedObject, context: AppContext): Problems {
-  if (keptPlain(own, context).length > 0) {
-    const [path, fix] = context.adopts
-      ? ["adopt", "Remove adopt after this update. The secret then moves into a Secret, which makes new pods."]
-      : ["spec.template.metadata.name", "Give the revision a new name, or none."];
-    yield problem("plain-secret", {
-      path,
-      cause: "what runs has a secret of env as plain text, and is left as it is",
-      fix,
-    });
-  }
-  for (const [kind, data] of Object.entries(own.contents ?? {})) {
+export function* checkContentsSize(contents: Contents): Problems {
+  for (const [kind, data] of Object.entries(contents)) {
     if (Buffer.byteLength(Object.values(data).join("")) <= MOST_BYTES) continue;
     const cause = `the ${kind === "Secret" ? "secret files and variables" : "files"} are more than the 1 MiB that a ${kind} holds`;
     yield problem("too-large", { path: "files", cause, fix: "Put the large ones into the image, or mount a claim." });
   }
+}
+
+/** The name of a revision that is named by hand. */
+export function nameOfTemplate(spec: unknown): string | undefined {
+  const template = at(spec, "template");
+  return isUnknown(template) ? UNKNOWN : (at(template, "metadata", "name") as string | undefined);
 }

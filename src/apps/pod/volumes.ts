@@ -4,11 +4,11 @@ import { pick, sameData, sortedEntries, tidy } from "../../core/data";
 import { invalid, type Problem, type Problems } from "../../core/problems";
 import { listed, pathTo, quote, unusedName } from "../../core/text";
 import { hasUnknown, isUnknown } from "../../core/unknown";
-import type { AppContext, Contents } from "../shared/kind";
+import type { AppFacts, Contents } from "../shared/app";
 import type { Origins } from "../shared/origins";
 import type { Volume, VolumeMount } from "../shared/specs";
 import type { ContainerSettings, MountSettings } from "./args";
-import { addContent, contentName, textId } from "./contents";
+import { addContent, CONTENT_PLACEHOLDERS, textId } from "./contents";
 
 const SOURCES = ["secret", "configMap", "claim", "emptyDir"] as const;
 
@@ -37,7 +37,7 @@ export class Volumes {
 
   constructor(
     private readonly origins: Origins,
-    private readonly context: AppContext,
+    private readonly facts: Pick<AppFacts, "secretFiles">,
   ) {}
 
   /** A container's `volumeMounts`. `place` is the container's path in the rendered object, and `arg` its path in the args. */
@@ -88,9 +88,9 @@ export class Volumes {
   /** A file is mounted by itself, so that the image's other files in its folder stay. */
   private file(mountPath: string, text: string, filesArg: string): [mount: VolumeMount, arg: string] {
     const arg = pathTo(filesArg, mountPath);
-    const kind = this.context.secrets?.includes(textId(filesArg, mountPath)) ? "Secret" : "ConfigMap";
+    const kind = this.facts.secretFiles?.includes(textId(filesArg, mountPath)) ? "Secret" : "ConfigMap";
     const key = addContent(this.contents, kind, mountPath.replace(/^\/+/, "").replaceAll("/", "."), text);
-    const name = contentName(this.context, kind);
+    const name = CONTENT_PLACEHOLDERS[kind];
     const source = kind === "Secret" ? { secret: { secretName: name } } : { configMap: { name } };
     const volume = this.volumeFor({ name: kind === "Secret" ? "secret-files" : "files", arg, source, identity: kind });
     if (mountPath.endsWith("/"))

@@ -3,21 +3,20 @@ import type { z } from "zod";
 import { FIELDS } from "../../catalog/spec-fields";
 import { conformer } from "../../core/conform";
 import { checkResources, type Resources } from "../../core/container";
-import { at, type Data, isData, nested, pick, tidy } from "../../core/data";
-import { overlay } from "../../core/merge";
+import { at, type Data, isData, pick, tidy } from "../../core/data";
 import { invalid, type Problem, type Problems } from "../../core/problems";
 import * as is from "../../core/shapes";
 import { type fields, keysOf } from "../../core/shapes";
 import { pathTo } from "../../core/text";
 import { isUnknown } from "../../core/unknown";
+import type { AppFacts } from "../shared/app";
 import type { AppSettings } from "../shared/args";
-import { object } from "../shared/field-types";
-import type { Pod } from "../shared/specs";
 import { checkGiven, known, neverReady } from "../shared/field-checks";
-import type { AppContext, Kind, PlannedObject, Rendered } from "../shared/kind";
+import { object } from "../shared/field-types";
+import type { Draft, Kind } from "../shared/kind";
 import { Origins } from "../shared/origins";
+import type { Pod } from "../shared/specs";
 import { POD, PORT_HANDLERS, PROBES, renderContainers } from "./containers";
-import { checkContents, textsOf, withSecretEnv } from "./contents";
 import { checkForKubernetes } from "./kubernetes";
 import { appPodFields, podSpecFields } from "./pod-args";
 import { mergeRawSpec } from "./raw-spec";
@@ -38,22 +37,17 @@ const conform = conformer({ ifUnknown: () => ({ cause: "a pod has no such field"
 export function podAt(
   keys: string[],
   defaults: { containerName?: string; restartPolicy?: string } = {},
-): Pick<Kind<Settings>, "names" | "complete" | "check" | "texts" | "moves"> & {
-  renderMore(settings: Settings, context: AppContext): Omit<Rendered, "spec"> & { raw: Data };
+): Pick<Kind<Settings>, "names" | "podAt" | "moves"> & {
+  renderMore(settings: Settings, facts: AppFacts): Omit<Draft, "spec"> & { raw: Data };
 } {
-  const inner = (spec: unknown): Data => (at(spec, ...keys) ?? {}) as Data;
-  const outer = (spec: Data, part: Data): Data => overlay(spec, nested(keys, part));
-  const innerOf = (own: PlannedObject, context: AppContext): [PlannedObject, AppContext] => [
-    { ...own, spec: inner(own.spec) },
-    { ...context, live: context.live && { ...context.live, spec: inner(context.live.spec) } },
-  ];
   return {
     // It is the value of a label on its contents, and Eventing makes it one too.
     names: is.namespaceName,
-    renderMore(settings, context) {
+    podAt: keys,
+    renderMore(settings, facts) {
       const [origins, problems] = [new Origins(), [] as Problem[]];
       const { containerName = defaults.containerName, podLabels: labels, podAnnotations: annotations } = settings;
-      const volumes = new Volumes(origins, context);
+      const volumes = new Volumes(origins, facts);
       const pod = {
         ...pick(settings, keysOf(podSpecFields)),
         restartPolicy: defaults.restartPolicy,
@@ -88,15 +82,8 @@ export function podAt(
           : (settings.spec as Data);
       return { raw: spec, contents: volumes.contents, problems: problems.map(inRawSpec) };
     },
-    complete(own, context) {
-      if (!context.secrets || isUnknown(inner(own.spec))) return own;
-      const { spec, contents } = withSecretEnv(...innerOf(own, context));
-      return { ...own, spec: outer(own.spec, spec), contents };
-    },
-    check: (_, own, context) => checkContents(...innerOf(own, context)),
-    texts: (settings, spec) => textsOf(settings, inner(spec)),
     moves: ({ spec }) => [
-      ...movesOfPod(inner(spec), ["spec", ...keys], Object.keys(appPodFields)),
+      ...movesOfPod((at(spec, ...keys) ?? {}) as Data, ["spec", ...keys], Object.keys(appPodFields)),
       ...(defaults.restartPolicy ? [{ from: [["spec", ...keys, "template", "spec", "restartPolicy"]], args: {} }] : []),
     ],
   };

@@ -5,19 +5,16 @@ import { overlay } from "../../core/merge";
 import type { Labels } from "../../core/objects";
 import { ANNOTATIONS } from "../../core/ownership";
 import { isUnknown } from "../../core/unknown";
-import type { PlannedObject } from "../shared/kind";
-import type { Container, Pod } from "../shared/specs";
+import type { AppObject } from "../shared/app";
 import type { LiveApp } from "../shared/readiness";
+import type { Container, Pod } from "../shared/specs";
 import type { ServiceSettings } from "./args";
 import { AUTOSCALING, KPA } from "./scale";
-import { changesTemplate, keepsName, outlineOf } from "./template";
+import { keepsName, outlineOf } from "./template";
 import { OF_REVISION, OF_SERVICE, spellingsOf } from "./validation/annotations";
 
-export function asStored(
-  own: PlannedObject,
-  live: LiveApp | null | undefined,
-  settings: ServiceSettings,
-): PlannedObject {
+export function asStored(own: AppObject, settings: ServiceSettings): AppObject {
+  const { live } = own;
   if (!live || isUnknown(own.spec.template)) return own;
   const { metadata, spec: pod } = (own.spec.template ?? {}) as { metadata?: { annotations?: Labels }; spec?: Pod };
   const stored = (live.spec?.template ?? {}) as { metadata?: { annotations?: Labels }; spec?: Pod };
@@ -74,11 +71,13 @@ function reordered(pod: Pod, stored: Pod = {}, settings: ServiceSettings): Pod {
 }
 
 /**
+ * For an update that makes no revision.
  * Serving adds no defaults under an unchanged name, and would then miss them in the containers, which are written whole. So
  * from the first edit that keeps the name, such as one of traffic, they are repeated. Doing so sooner would be an edit itself.
  */
-export function withDefaultsRepeated(own: PlannedObject, live: LiveApp | null | undefined): PlannedObject {
-  if (!live || !keepsName(own, live) || changesTemplate(own, live) !== false) return own;
+export function withDefaultsRepeated(own: AppObject): AppObject {
+  const { live } = own;
+  if (!live || !keepsName(own)) return own;
   const { [ANNOTATIONS.owner]: owner, [ANNOTATIONS.defaults]: stamp } = live.metadata.annotations ?? {};
   if (owner && !stamp && !changesRest(own, live)) return own;
   const { containers, initContainers } = at(live.spec, "template", "spec") as Data;
@@ -87,7 +86,7 @@ export function withDefaultsRepeated(own: PlannedObject, live: LiveApp | null | 
   return { ...own, metadata: { ...own.metadata, annotations }, spec };
 }
 
-function changesRest({ spec, metadata }: PlannedObject, live: LiveApp): boolean {
+function changesRest({ spec, metadata }: AppObject, live: LiveApp): boolean {
   const shares = (traffic: unknown): unknown =>
     (entriesOf(traffic).length > 0 ? entriesOf(traffic) : [{ percent: 100 }]).map(({ revisionName, percent, tag }) =>
       [revisionName, percent, tag].map((part) => part || ""),

@@ -2,39 +2,41 @@
 import { type Data, entriesOf, tidy } from "../../core/data";
 import { isOurField } from "../../core/managed-fields";
 import { ANNOTATIONS } from "../../core/ownership";
-import { checkRequired, type Problem, problem, type Problems } from "../../core/problems";
+import { checkRequired, problem, type Problem, type Problems } from "../../core/problems";
 import { isUnknown, type Unknown, UNKNOWN } from "../../core/unknown";
 import { hasCondition } from "../../kube/objects";
-import type { AppContext, PlannedObject } from "../shared/kind";
+import type { AppObject } from "../shared/app";
 import type { LiveApp } from "../shared/readiness";
 import type { ServiceSettings } from "./args";
-import { changesTemplate, nextRevision, outlineOf } from "./template";
+import { nextRevision, outlineOf } from "./template";
 
 type Canary = NonNullable<ServiceSettings["canary"]>;
 
 /** The object with its traffic, where that is not simply all to the newest revision. */
-export function withRelease(own: PlannedObject, canary: Canary | undefined, context: AppContext): PlannedObject {
+export function withCanaryTraffic(
+  own: AppObject,
+  canary: Canary | undefined,
+  { makesRevision, isStableUnknown }: { makesRevision: boolean | undefined; isStableUnknown: boolean },
+): AppObject {
   if (own.spec.traffic !== undefined || isUnknown(own.spec)) return own;
-  const { live, earlier } = context;
-  const isUnread = live === undefined && earlier !== undefined;
-  const traffic = canary && (isUnknown(canary) || isUnread) ? UNKNOWN : trafficOf(own, canary, live ?? undefined);
+  const traffic = canary && (isUnknown(canary) || isStableUnknown) ? UNKNOWN : trafficOf(own, canary, makesRevision);
   if (!traffic) return own;
   const annotations = { ...own.metadata.annotations, [ANNOTATIONS.template]: outlineOf(own.spec.template) };
   return { ...own, metadata: { ...own.metadata, annotations }, spec: { ...own.spec, traffic } };
 }
 
 function trafficOf(
-  own: PlannedObject,
+  own: AppObject,
   canary: Canary | undefined,
-  live: LiveApp | undefined,
+  changes: boolean | undefined,
 ): Data[] | Unknown | undefined {
+  const { live } = own;
   const { percent = 100, tag } = canary ?? {};
   const stable = live && stableRevision(live);
   const toLatest = canary && [tidy({ latestRevision: true, percent: 100, tag })];
   // A split that another tool has made is left to it.
   const endsOurSplit = live && isSplit(live) && (isStamped(live) || isOurField(live.metadata, ["spec", "traffic"]));
   if (!live || !stable || !(canary || endsOurSplit)) return toLatest;
-  const changes = changesTemplate(own, live);
   // A first revision has none before it, so it keeps all requests until there is a second.
   if (canary && isStamped(live) && !isSplit(live) && !changes) return changes === undefined ? UNKNOWN : toLatest;
   if (isUnknown(percent)) return UNKNOWN;
@@ -53,12 +55,7 @@ function trafficOf(
  * a canary that this very edit takes back. Where that one would gain requests, the new one is named, and Serving leaves the
  * route as it is until it is ready. The name then stays until the template changes, so that the next preview is empty.
  */
-function newestTarget(
-  own: PlannedObject,
-  live: LiveApp,
-  percent: number,
-  changes: boolean | undefined,
-): Data | Unknown {
+function newestTarget(own: AppObject, live: LiveApp, percent: number, changes: boolean | undefined): Data | Unknown {
   const { latestCreatedRevisionName: created, latestReadyRevisionName: ready, traffic = [] } = live.status ?? {};
   const served = traffic.filter(({ revisionName }) => revisionName === ready);
   const wouldGain = percent > served.reduce((sum, target) => sum + (target.percent ?? 0), 0);
@@ -91,19 +88,17 @@ export function stableRevision(live: LiveApp): string | undefined {
   return (named ?? byShare[0])?.revisionName;
 }
 
-export function* checkCanary(
-  { canary, traffic, spec }: ServiceSettings,
-  context: AppContext,
-  found: Problem[],
-): Problems {
+export function* checkCanary({ canary, traffic, spec }: ServiceSettings, found: Problem[]): Problems {
   if (!canary || isUnknown(canary)) return;
   yield* checkRequired("canary.percent", canary.percent, "Set the newest revision's share, from 0 to 100.", found);
   if ([traffic, spec?.traffic].some((given) => entriesOf(given).some((target) => !isUnknown(target)))) {
     const cause = "this splits the requests, and so does traffic";
     yield problem("traffic-split", { path: "canary", cause, fix: "Keep one of the two." });
   }
-  if (context.unread && context.earlier) {
-    const cause = "the cluster is not read, so the revision that serves now is not known";
-    yield problem("traffic-split", { path: "canary", cause, fix: "Let the update read the cluster, or use traffic." });
-  }
+}
+
+export function* checkCanaryWithoutCluster({ canary }: ServiceSettings): Problems {
+  if (!canary || isUnknown(canary)) return;
+  const cause = "the cluster is not read, so the revision that serves now is not known";
+  yield problem("traffic-split", { path: "canary", cause, fix: "Let the update read the cluster, or use traffic." });
 }

@@ -1,10 +1,12 @@
 // A Service's further host names: a DomainMapping for each, after the claim that reserves the name for its namespace.
 import { at } from "../../core/data";
 import { refOf } from "../../core/objects";
-import { invalid, isFaulty, type Problem, problem, type Problems } from "../../core/problems";
+import type { Dependency } from "../../core/owned-objects";
+import { invalid, isFaulty, problem, type Problem, type Problems } from "../../core/problems";
 import { nearest, pathTo } from "../../core/text";
 import { isUnknown } from "../../core/unknown";
-import type { Inspected, Inspection, ObjectType, PlannedObject } from "../shared/kind";
+import type { AppObject, Companion } from "../shared/app";
+import type { AppOnCluster, ObjectType } from "../shared/kind";
 import { SERVING_FAULTS } from "../shared/readiness";
 import type { ServiceSettings } from "./args";
 import { httpProtocolIn } from "./render";
@@ -20,20 +22,23 @@ export const DOMAIN_TYPES: ObjectType[] = [
 
 export function renderDomains(
   { domains, claimDomains = true, certificates = {} }: ServiceSettings,
-  service: PlannedObject,
-): PlannedObject[] {
+  service: AppObject,
+): Companion[] {
   const { namespace, ...ref } = refOf(service);
-  // Serving reads from each mapping whether it redirects, and not from its Service.
-  const [key, protocol] = httpProtocolIn(service.metadata.annotations);
-  const redirect = protocol && { annotations: { [key]: protocol } };
   return [...new Set(domains)].flatMap((name) => {
-    const claim = { ...CLAIM, suffix: `claim-${name}`, path: "domains", metadata: { name }, spec: { namespace } };
-    const mapping = {
-      ...MAPPING,
-      suffix: `domain-${name}`,
+    const claim: Companion = {
+      ...CLAIM,
+      metadata: { name },
+      spec: { namespace },
+      child: { role: "domainClaim", subject: name },
       path: "domains",
-      metadata: { name, namespace, ...redirect },
+    };
+    const mapping: Companion = {
+      ...MAPPING,
+      metadata: { name, namespace },
       spec: { ref, ...(certificates[name] && { tls: { secretName: certificates[name] } }) },
+      child: { role: "domain", subject: name },
+      path: "domains",
     };
     return claimDomains ? [claim, mapping] : [mapping];
   });
@@ -59,44 +64,66 @@ export function* checkDomains({ domains = [], certificates = {} }: ServiceSettin
   }
 }
 
-export function inspectDomains({ plan: { objects }, before, left }: Inspection): Required<Omit<Inspected, "context">> {
-  const mappings = objects.filter(({ kind }) => kind === MAPPING.kind);
-  const claimOf = (name: string): number =>
-    objects.findIndex(({ kind, metadata }) => kind === CLAIM.kind && metadata.name === name);
-  const dependencies = mappings
-    .filter(({ metadata }) => claimOf(metadata.name) < 0)
+function claimOf(domain: string, companions: Companion[]): Companion | undefined {
+  return companions.find(({ kind, metadata }) => kind === CLAIM.kind && metadata.name === domain);
+}
+
+/** The ClusterDomainClaims that the Service does not make itself, and the Secrets of its certificates. */
+export function dependenciesOfDomains({ companions }: AppOnCluster): Dependency[] {
+  const mappings = companions.filter(({ kind }) => kind === MAPPING.kind);
+  const claims = mappings
+    .filter(({ metadata }) => !claimOf(metadata.name, companions))
     .map(({ metadata: { name } }) => ({
       ref: { ...CLAIM, name },
       path: "claimDomains",
       user: `the domain ${name}`,
       required: false,
     }));
-  // Serving calls a mapping ready without its Secret, and an ingress may then drop the domain or all that it serves.
-  const ofCertificates = mappings.flatMap(({ metadata: { name, namespace }, spec }) => {
+  // Serving calls a DomainMapping ready without its Secret, and an ingress may then drop the domain or all that it serves.
+  const certificates = mappings.flatMap(({ metadata: { name, namespace }, spec, child }) => {
     const secret = at(spec, "tls", "secretName");
     if (typeof secret !== "string" || isUnknown(secret)) return [];
-    const ref = { apiVersion: "v1", kind: "Secret", name: secret, namespace };
     return {
-      ref,
+      ref: { apiVersion: "v1", kind: "Secret", name: secret, namespace },
       path: pathTo("certificates", name),
       user: `the domain ${name}`,
       required: true,
       isSlow: true,
-      of: `domain-${name}`,
+      neededBy: child,
     };
   });
-  const moves = mappings.flatMap(({ suffix, metadata: { name, namespace } }) => {
-    const from =
-      before[claimOf(name)]?.spec?.namespace ??
-      left.find((old) => old.kind === MAPPING.kind && old.name === name)?.namespace;
-    if (!from || from === namespace) return [];
-    const cause = `${name} can be served from only one namespace at a time, so its move from ${String(from)} to ${namespace} drops requests for a moment`;
-    const fix = `Keep it in ${String(from)}, or choose a quiet time and waive "unsafe-move:${name}" for one update. The domain then moves once the new Service is ready.`;
-    return { suffix, refusal: problem("unsafe-move", { path: "domains", cause, fix, subject: name }) };
+  return [...claims, ...certificates];
+}
+
+/** `service` is the Service as it will be written. A move is noticed only where the cluster is read. */
+export function planDomains(
+  app: AppOnCluster,
+  service: AppObject,
+  isClusterRead: boolean,
+): { companions: Companion[]; problems: Problem[] } {
+  // Serving reads from each DomainMapping whether it redirects plain HTTP, and not from its Service.
+  const [key, protocol] = httpProtocolIn(service.metadata.annotations);
+  const problems: Problem[] = [];
+  const companions = app.companions.map((companion) => {
+    if (companion.kind !== MAPPING.kind) return companion;
+    const { name, namespace } = companion.metadata;
+    const from = namespaceSoFar(name, app);
+    const moves = isClusterRead && Boolean(from) && from !== namespace;
+    if (moves) problems.push(domainMove(name, String(from), String(namespace)));
+    const metadata = { ...companion.metadata, ...(protocol && { annotations: { [key]: protocol } }) };
+    return { ...companion, metadata, deleteBeforeReplace: moves };
   });
-  return {
-    dependencies: [...dependencies, ...ofCertificates],
-    problems: moves.map(({ refusal }) => refusal),
-    deleteFirst: moves.map(({ suffix }) => suffix),
-  };
+  return { companions, problems };
+}
+
+/** The namespace that serves a domain before this update. */
+function namespaceSoFar(domain: string, { companions, previousObjects }: AppOnCluster): unknown {
+  const previous = previousObjects.find(({ kind, name }) => kind === MAPPING.kind && name === domain);
+  return claimOf(domain, companions)?.live?.spec?.namespace ?? previous?.namespace;
+}
+
+function domainMove(domain: string, from: string, to: string): Problem {
+  const cause = `${domain} can be served from only one namespace at a time, so its move from ${from} to ${to} drops requests for a moment`;
+  const fix = `Keep it in ${from}, or choose a quiet time and waive "unsafe-move:${domain}" for one update. The domain then moves once the new Service is ready.`;
+  return problem("unsafe-move", { path: "domains", cause, fix, subject: domain });
 }

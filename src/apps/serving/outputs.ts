@@ -3,12 +3,13 @@ import { entriesOf, sameData } from "../../core/data";
 import { afterOurWrite } from "../../core/managed-fields";
 import type { Labels } from "../../core/objects";
 import { hasUnknown } from "../../core/unknown";
-import type { AppSettings } from "../shared/args";
-import type { Kind, PlannedObject, PreviewedChange } from "../shared/kind";
 import { nameOfTemplate } from "../pod/contents";
+import type { AppObject } from "../shared/app";
+import type { AppSettings } from "../shared/args";
+import type { Kind, PreviewedChange } from "../shared/kind";
 import type { AppStatus } from "../shared/readiness";
-import { httpProtocolIn } from "./render";
 import type { TrafficTarget } from "../shared/specs";
+import { httpProtocolIn } from "./render";
 
 /** A share of a Service's requests, as it is served. */
 export interface ServedTraffic {
@@ -58,15 +59,15 @@ function urlsOf(traffic: ServedTraffic[] = []): Record<string, string> {
   return Object.fromEntries(traffic.flatMap(({ tag, url }) => (tag && url ? [[tag, url]] : [])));
 }
 
-function localUrl({ metadata: { name, namespace } }: PlannedObject): string {
+function localUrl({ metadata: { name, namespace } }: AppObject): string {
   return `http://${name}.${namespace}.svc.cluster.local`;
 }
 
-function firstRevision({ metadata, spec }: PlannedObject): string {
+function firstRevision({ metadata, spec }: AppObject): string {
   return nameOfTemplate(spec) ?? `${metadata.name}-00001`;
 }
 
-function mockTraffic(object: PlannedObject): ServedTraffic[] {
+function mockTraffic(object: AppObject): ServedTraffic[] {
   const targets = entriesOf(object.spec.traffic) as TrafficTarget[];
   return (targets.length > 0 ? targets : [{ percent: 100 }]).map(({ revisionName, percent = 0, tag }) => ({
     revision: revisionName ?? firstRevision(object),

@@ -5,11 +5,12 @@ import type { Problem } from "../../core/problems";
 import { keysOf } from "../../core/shapes";
 import { pathTo } from "../../core/text";
 import { isUnknown, type Unknown, UNKNOWN } from "../../core/unknown";
-import type { AppContext, Rendered } from "../shared/kind";
-import type { Origins } from "../shared/origins";
 import { POD, renderContainers } from "../pod/containers";
 import { mergeRawSpec } from "../pod/raw-spec";
 import { Volumes } from "../pod/volumes";
+import type { AppFacts } from "../shared/app";
+import type { Draft } from "../shared/kind";
+import type { Origins } from "../shared/origins";
 import { podFields, type ServiceSettings, Visibility } from "./args";
 import { conformService } from "./fields";
 import { withPorts } from "./ports";
@@ -23,9 +24,9 @@ export const PROGRESS_DEADLINE = "serving.knative.dev/progress-deadline";
 
 export const TEMPLATE_ANNOTATIONS = "spec.template.metadata.annotations";
 
-export function renderService(settings: ServiceSettings, context: AppContext, origins: Origins): Rendered {
+export function renderService(settings: ServiceSettings, facts: AppFacts, origins: Origins): Draft {
   const { visibility = Visibility.External, redirectHttp } = settings;
-  const volumes = new Volumes(origins, context);
+  const volumes = new Volumes(origins, facts);
   const pod = pick(settings, keysOf(podFields));
   origins.copied(POD, "", pod);
   origins.copied(pathTo(POD, "securityContext"), "podSecurityContext", settings.podSecurityContext);

@@ -1,18 +1,18 @@
-// The flags and limits that Serving or Eventing judges an object by, as far as they are known.
+// The feature flags and limits by which the webhook of Serving or Eventing validates an object, as far as they are known.
 import { Flaw, type Key } from "../../catalog/config/section";
 import { EVENTING_SECTIONS } from "../../catalog/config/tables/eventing";
 import { SERVING_SECTIONS } from "../../catalog/config/tables/serving";
 import type { Part } from "../../catalog/types";
 import type { PartConfig } from "../../core/component";
 import type { Labels } from "../../core/objects";
-import { type Problem, problem } from "../../core/problems";
+import { problem, type Problem } from "../../core/problems";
 import { pathTo } from "../../core/text";
 import { isUnknown, UNKNOWN_OBJECT } from "../../core/unknown";
-import { apiPath, type ClusterClient } from "../../kube/client";
+import { apiPath, ClusterClient } from "../../kube/client";
 import { FORBIDDEN } from "../../kube/errors";
-import type { KubeObject } from "../../kube/objects";
+import type { KubeObject } from "../../kube/types";
 
-/** For each part, its tables and those of its sections that bear on an application. */
+/** For Serving and for Eventing: the tables of config keys, and those of the sections that bear on an application. */
 const PARTS = {
   serving: { title: "Serving", tables: SERVING_SECTIONS, sections: ["features", "defaults", "autoscaler", "network"] },
   eventing: { title: "Eventing", tables: EVENTING_SECTIONS, sections: ["features", "ping-defaults"] },
@@ -20,8 +20,8 @@ const PARTS = {
 
 type SectionName = (typeof PARTS)[Part]["sections"][number];
 
-/** The part that serves a kind. */
-export function partServing({ apiVersion }: { apiVersion: string }): Part {
+/** Whether a kind belongs to Serving or to Eventing. */
+export function partOf({ apiVersion }: { apiVersion: string }): Part {
   return /^(serving|autoscaling|networking|caching)\./.test(apiVersion) ? "serving" : "eventing";
 }
 
@@ -30,8 +30,8 @@ export function titleOf(part: Part): string {
 }
 
 export class KnativeConfig {
-  /** Whether any check has turned on the config, so that it is worth reading. */
-  wereAsked = false;
+  /** Whether any check has depended on the config, so that an unknown config is worth reading from the cluster. */
+  wasAsked = false;
 
   constructor(
     private readonly part: Part,
@@ -39,8 +39,8 @@ export class KnativeConfig {
     private readonly isFromCluster = false,
   ) {}
 
-  /** For a check that every object would meet, and that is not worth a read. */
-  get areKnown(): boolean {
+  /** Asking this does not count for `wasAsked`. It is for a check of every object, which is not worth a read of the cluster. */
+  get isKnown(): boolean {
     return this.config !== undefined;
   }
 
@@ -90,7 +90,7 @@ export class KnativeConfig {
   }
 
   private knows(section: SectionName): boolean {
-    this.wereAsked = true;
+    this.wasAsked = true;
     return this.config !== undefined && !isUnknown(this.config) && !isUnknown(this.config[section]);
   }
 }

@@ -15,7 +15,8 @@ export interface AppStatus {
   traffic?: { revisionName: string; latestRevision?: boolean; percent?: number; tag?: string; url?: string }[];
 }
 
-export type LiveApp = KubeObject<Data, AppStatus>;
+/** An application's object as it is on the cluster. */
+export type LiveApp<Spec = Data> = KubeObject<Spec, AppStatus>;
 
 /** One poll of an object. */
 export interface ReadinessPoll {

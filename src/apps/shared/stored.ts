@@ -1,13 +1,15 @@
 // Compares what is planned with the object as Knative has stored it, which has defaults and other spellings.
+import type { StackChange } from "../../core/component";
 import { at, type Data, isData, mapValues, sameData } from "../../core/data";
 import { isOurField } from "../../core/managed-fields";
 import { ANNOTATIONS } from "../../core/ownership";
-import { problem, type Problems } from "../../core/problems";
+import { problem, type Problem } from "../../core/problems";
 import { parseQuantity } from "../../core/quantity";
 import { pathTo, quote } from "../../core/text";
 import { hasUnknown, isUnknown } from "../../core/unknown";
 import { hasCondition } from "../../kube/objects";
-import type { AppContext, Immutable, ObjectType, PlannedObject } from "./kind";
+import type { AppObject, RenderedApp } from "./app";
+import type { Immutable, ObjectType } from "./kind";
 import type { LiveApp } from "./readiness";
 
 /** Knative stores none of these, or puts a default in its place. */
@@ -35,59 +37,60 @@ export function isStoredIn(planned: unknown, stored: unknown, path = ""): boolea
   return parts.includes(false) ? false : parts.includes(undefined) ? undefined : true;
 }
 
-/** A reference that runs without its own object's namespace stays so, as spelling it out would be an edit of what runs. */
-export function withRefsAsStored(own: PlannedObject, live: LiveApp | null | undefined): PlannedObject {
+/** A reference that runs without a namespace stays so where it means its own object's, as adding that would edit what runs. */
+export function withRefsAsStored(object: AppObject): AppObject {
   const visit = (planned: unknown, stored: unknown, key?: string): unknown => {
     if (Array.isArray(planned))
-      return planned.map((entry, index) => visit(entry, (stored as unknown[] | undefined)?.[index]));
+      return planned.map((entry, index) => visit(entry, Array.isArray(stored) ? stored[index] : undefined));
     if (!isData(planned) || !isData(stored)) return planned;
     if (key !== "ref")
       return mapValues(planned, (inner, name) => (name === "template" ? inner : visit(inner, stored[name], name)));
     const { namespace, ...rest } = planned;
-    return namespace === own.metadata.namespace && sameData(rest, stored) ? rest : planned;
+    return namespace === object.metadata.namespace && sameData(rest, stored) ? rest : planned;
   };
-  return live ? { ...own, spec: visit(own.spec, live.spec) as Data } : own;
+  return object.live ? { ...object, spec: visit(object.spec, object.live.spec) as Data } : object;
 }
 
-/** Whether a failed update of ours has left an object that never had an address, and so holds no event. */
-export function wasNeverReady({ metadata, status }: LiveApp, { earlier, adopts }: AppContext): boolean {
+/**
+ * Whether a failed update of ours has left an object that never had an address. Such an object holds no event, so an edit of
+ * an immutable field replaces it and is not refused.
+ */
+export function wasNeverReady({ metadata, status }: LiveApp, { facts, settings }: RenderedApp): boolean {
   const { [ANNOTATIONS.owner]: owner, [ANNOTATIONS.retained]: retained } = metadata.annotations ?? {};
+  const { previous } = facts;
   const hasFinishedOnce =
-    earlier !== undefined && earlier.name === metadata.name && earlier.namespace === metadata.namespace;
+    previous !== undefined && previous.name === metadata.name && previous.namespace === metadata.namespace;
   const hasWorked = hasFinishedOnce || Boolean(status?.address?.url) || hasCondition(status, "Ready");
-  return owner !== undefined && !retained && !adopts && !hasWorked;
+  return owner !== undefined && !retained && settings.adopt !== true && !hasWorked;
 }
 
-/** The fields that cannot change, and that the plan changes. */
-export function changedImmutables(
-  { immutable = [] }: ObjectType,
-  object: PlannedObject,
-  context: AppContext,
-  live: LiveApp,
-): Immutable[] {
+/** The fields that cannot change, and in which an object differs from its live twin. */
+export function changedImmutables({ immutable = [] }: ObjectType, object: AppObject, stack: StackChange): Immutable[] {
+  const { live } = object;
+  if (!live) return [];
   const inOwnNamespace = (value: unknown): unknown => withNamespaces(value, String(object.metadata.namespace));
   return immutable.filter(({ keys, mayBeDefault }) => {
-    const [planned, stored] = [{ ...object, ...object.body }, live].map((each) => at(each, ...keys));
+    const planned = at({ ...object, ...object.body }, ...keys);
+    const stored = at(live, ...keys);
     if (hasUnknown(planned) || isUnknown(object.spec)) return false;
     if (planned !== undefined) return !sameData(inOwnNamespace(planned), inOwnNamespace(stored));
-    return stored !== undefined && isOurField(live.metadata, keys) && !mayBeDefault?.(stored, context);
+    return stored !== undefined && isOurField(live.metadata, keys) && !mayBeDefault?.(stored, stack);
   });
 }
 
-export function* checkImmutable(type: ObjectType, object: PlannedObject, context: AppContext, live: LiveApp): Problems {
-  const { kind } = type;
-  for (const { keys, reason = "Eventing does not let this change" } of changedImmutables(type, object, context, live)) {
-    const stored = at(live, ...keys);
-    // The stored value may hold a URL with a credential, so only a plain word is quoted.
-    const now = typeof stored === "object" || stored === undefined ? "" : ` from ${quote(stored)}`;
-    const fix = `Leave it as it is. To get another, add a second ${kind === "ConfigMap" ? "Broker" : kind}, move what sends and receives to that, and then remove this one.`;
-    yield problem("immutable-field", {
-      path: pathTo("", ...keys),
-      cause: `${reason}${now}`,
-      fix,
-      subject: object.metadata.name,
-    });
-  }
+/** The refusal of an edit of a field that cannot change. Its path is the field's in the object. */
+export function immutableField({ kind, metadata, live }: AppObject, { keys, reason }: Immutable): Problem {
+  const stored = at(live, ...keys);
+  // The stored value may hold a URL with a credential, so only a plain word is quoted.
+  const from = typeof stored === "object" || stored === undefined ? "" : ` from ${quote(stored)}`;
+  const cause = `${reason ?? "Eventing does not let this change"}${from}`;
+  const fix = `Leave it as it is. To get another, add a second ${kind === "ConfigMap" ? "Broker" : kind}, move what sends and receives to that, and then remove this one.`;
+  return problem("immutable-field", { path: pathTo("", ...keys), cause, fix, subject: metadata.name });
+}
+
+/** The path of the kind's `replaceOnChange` field, if the object differs from its live twin there. */
+export function replacingPaths({ replaceOnChange: field }: ObjectType, { spec, live }: AppObject): string[] {
+  return field && live && !sameData(live.spec?.[field], spec[field]) ? [`spec.${field}`] : [];
 }
 
 /** Eventing fills in the namespace of some references, and not of others. */

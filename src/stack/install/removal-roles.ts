@@ -1,5 +1,5 @@
 // When the Operator removes an add-on, it deletes the add-on's ClusterRole first, and so may lose its own right to
-// delete a later object, such as an Istio Gateway. It then never deletes the rest. A ClusterRole of ours keeps that
+// delete a later object, such as an ingress's Gateway. It then never deletes the rest. A ClusterRole of ours keeps that
 // right until the update is over.
 import type * as k8s from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";

@@ -1,17 +1,18 @@
 // What a KnativeStack brings to the engine: its planner, the release that it loads, and its checks of the cluster.
 import * as pulumi from "@pulumi/pulumi";
 import { STACK_CLASS } from "../../core/component";
+import { mapBoth, withoutSecrets } from "../../core/masked";
 import type { Manifest } from "../../core/objects";
 import type { ComponentType } from "../../engine/component-type";
-import type { Findings } from "../../engine/preflight";
-import { underMocks } from "../../pulumi/run";
+import type { Findings } from "../../engine/definition";
 import { type Started, startUpdate, type Update } from "../../engine/update";
+import { underMocks } from "../../pulumi/run";
 import { dataPlaneFilesOf } from "../addons";
 import { readFacts } from "../cluster/read-facts";
 import type { ClusterFacts } from "../model/facts";
-import { type Plan, plan } from "../plan";
-import { ownedObjectsOf, exclusiveKeysOf } from "../plan/live/owned-objects";
+import { plan, type Plan } from "../plan";
 import type { ClusterPlan } from "../plan/live/cluster-plan";
+import { exclusiveKeysOf, ownedObjectsOf } from "../plan/live/owned-objects";
 import { preflight } from "../plan/live/preflight";
 import { stepTargets } from "../plan/live/steps";
 import { choosesRelease, loadRelease } from "../release";
@@ -36,7 +37,7 @@ interface Releases {
 
 type Found = ClusterPlan & Findings<Plan>;
 
-export type StartedStack = Started<Plan, Releases, Found>;
+export type StartedStack = Started<Plan, StackUpdate>;
 export type StackUpdate = Update<Plan, Releases, Found>;
 
 export function startStack(
@@ -54,23 +55,27 @@ export function startStack(
     return relocate(await loadRelease(operator.version, operator.release), operator.namespace);
   };
 
-  return startUpdate<Plan, Releases, ClusterFacts, Found>(component, name, args, opts, {
+  const planOf = (values: unknown, skipChecks: string[]): Plan =>
+    plan(values, { readFile: readManifestFile, bundleIn: dataPlanes.bundleIn, skipChecks });
+
+  return startUpdate<Plan, Releases, ClusterFacts, Plan, Found>(component, name, args, opts, {
     type: STACK,
+    renderPlain: planOf,
     async load(plainPlan) {
       const files = plainPlan.parts.flatMap(dataPlaneFilesOf).filter((file) => !mocked || choosesSource(file));
       const [operatorObjects] = await Promise.all([loadOperator(plainPlan), dataPlanes.load(files)]);
       return { operatorObjects, dataPlanes };
     },
-    plan: (values, skipChecks) =>
-      plan(values, { readFile: readManifestFile, bundleIn: dataPlanes.bundleIn, skipChecks }),
-    preflight: ({ operatorObjects }) => ({
+    render: ({ inputs, environmentWaivers }) => mapBoth(inputs, (each) => planOf(each.args, environmentWaivers)),
+    preflight: {
       exclusiveKeys: exclusiveKeysOf,
-      read: (client, planned) => readFacts(client, planned, operatorObjects),
-      check(planned, facts, identity) {
+      observe: (planned, { client, loaded }) => readFacts(client, planned, loaded.operatorObjects),
+      plan(planned, facts, { identity, loaded }) {
         const found = preflight(planned, facts, identity);
-        return { ...found, ownedObjects: ownedObjectsOf(found, operatorObjects) };
+        return { ...found, ownedObjects: ownedObjectsOf(found, loaded.operatorObjects) };
       },
-    }),
+      planWithoutCluster: async (plans) => ({ plans, problems: withoutSecrets([]) }),
+    },
     loadAfterPreflight: ({ schedules }) => dataPlanes.load(schedules.flatMap(stepTargets).flatMap(dataPlaneFilesOf)),
     // A failed adoption that is then reverted must not delete what was adopted.
     retains: ({ settings }) => settings.adopt === true,

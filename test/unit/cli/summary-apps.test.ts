@@ -2,7 +2,7 @@
 import { expect, it } from "vitest";
 import { objectTypesOf } from "../../../src/apps/shared/kind";
 import { APP_KINDS } from "../../../src/apps/kinds";
-import { planApp } from "../../../src/apps/pipeline/render";
+import { planApp } from "../pipeline";
 import { summarize } from "../../../src/cli/summary";
 import { COMPUTED, parsePreview, SECRET } from "../../../src/cli/summary/preview";
 import { resourceTypeOf } from "../../../src/core/objects";
@@ -20,9 +20,9 @@ function step(kind: string, name: string, from?: object, after?: object, context
   const component = `knative-stack:index:${record.className}`;
   const stateOf = (args?: object, more = {}) => {
     const around = {
-      name,
-      namespace: "shop",
-      retries: {},
+      resourceName: name,
+      defaultNamespace: "shop",
+      inheritedRetries: {},
       contentNames: { ConfigMap: `${name}-files-00000000` },
       ...more,
     };

@@ -159,7 +159,10 @@ it("renames the same fields back for import, and no key of the user's", () => {
 it("takes a Kubernetes Service and a Knative Service of one name for two objects", () => {
   const knative = { ...ref, apiVersion: "serving.knative.dev/v1" };
   const live: any = { metadata: {}, spec: { subscriber: { ref } } };
-  const isRequired = (subscriber) => commonDependencies(app("Trigger", { subscriber }), live).at(-1)!.required;
+  const isRequired = (subscriber) => {
+    const { main } = app("Trigger", { subscriber }, { live });
+    return commonDependencies({ main, companions: [], argAt: String } as never).at(-1)!.required;
+  };
 
   expect([isRequired({ ref }), isRequired({ ref: knative })]).toEqual([false, true]);
 });

@@ -1,6 +1,6 @@
 // Plans of Eventing's kinds, each called app, from the fewest args that it needs.
 import { APP_KINDS } from "../../../src/apps/kinds";
-import { planApp } from "../../../src/apps/pipeline/render";
+import { planApp } from "../pipeline";
 
 const sink = "http://sink";
 const bootstrapServers = ["kafka:9092"];
@@ -24,4 +24,8 @@ export const LEAST_ARGS = {
 export const recordOf = (kind: string) => APP_KINDS.find((each) => each.kind === kind)!;
 
 export const app = (kind: keyof typeof LEAST_ARGS, args = {}, context = {}): any =>
-  planApp(recordOf(kind), { ...LEAST_ARGS[kind], ...args }, { name: "app", namespace: "shop", ...context });
+  planApp(
+    recordOf(kind),
+    { ...LEAST_ARGS[kind], ...args },
+    { resourceName: "app", defaultNamespace: "shop", ...context },
+  );

@@ -3,14 +3,18 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import { APP_KINDS } from "../../../src/apps/kinds";
 import { resourceKind } from "../../../src/apps/resource";
-import { planApp } from "../../../src/apps/pipeline/render";
+import { planApp } from "../pipeline";
 import { lines } from "../support";
 import { app } from "./support";
 
-const onStack = { parts: { eventing: { config: {} } }, lacks: { Kafka: "eventing.kafka.broker" }, isLoaded: true };
+const onStack = {
+  parts: { eventing: { config: {} } },
+  lacks: { Kafka: "eventing.kafka.broker" },
+  hasHeardFromStack: true,
+};
 const running = (spec: object, annotations = {}) => ({ live: { metadata: { name: "app", annotations }, spec } });
 const other = (args, context = {}) =>
-  planApp(resourceKind(args, APP_KINDS), args, { name: "app", namespace: "shop", ...context });
+  planApp(resourceKind(args, APP_KINDS), args, { resourceName: "app", defaultNamespace: "shop", ...context });
 const policy = { apiVersion: "eventing.knative.dev/v1alpha1", kind: "EventPolicy" };
 
 it.each([
@@ -74,7 +78,7 @@ it.each([
   [app("KafkaSink", { partitions: 3 }), /^warning partitions: .*only with both/],
   [app("Broker", { brokerClass: "ChannelBasedBroker" }, onStack), /^warning brokerClass: .*"MTChannelBasedBroker"/],
   [app("Broker", { brokerClass: "Kafka" }, onStack), /^warning brokerClass: .*Set eventing.kafka.broker/],
-  [app("Broker", { kafka: {} }, { isLoaded: true }), /^error kafka.bootstrapServers: this is required/],
+  [app("Broker", { kafka: {} }, { hasHeardFromStack: true }), /^error kafka.bootstrapServers: this is required/],
   [
     app("Broker", { brokerClass: "Kafka" }, running({}, { "eventing.knative.dev/broker.class": "Other" })),
     /^error brokerClass: .*from "Other".*immutable-field/,
@@ -87,7 +91,7 @@ it.each([
   [other({ ...policy, kind: "EventPolcy" }), /^error kind: .*Did you mean "EventPolicy"/],
   [other({ ...policy, apiVersion: "apps/v1" }), /^error apiVersion: /],
   [
-    other(policy, { earlier: { name: "app", namespace: "shop", ref: { ...policy, kind: "EventType" } } }),
+    other(policy, { previous: { name: "app", namespace: "shop", ref: { ...policy, kind: "EventType" } } }),
     /^error kind: this was of the kind EventType/,
   ],
 ])("says once, with the path of the arg: $1", ({ problems }, message) => {

@@ -86,10 +86,10 @@ it("leaves a split that another tool has made", () => {
 });
 
 it("does not guess the stable revision without the cluster", () => {
-  const earlier = { name: "hello", namespace: "default" };
+  const previous = { name: "hello", namespace: "default" };
 
-  expect(service(v(2, 10), { earlier }).objects[0].spec.traffic).toBe(UNKNOWN);
-  expect(lines(service(v(2, 10), { earlier, unread: true }).problems)).toEqual([
+  expect(service(v(2, 10), { previous }).objects[0].spec.traffic).toBe(UNKNOWN);
+  expect(lines(service(v(2, 10), { previous, observed: { writesNothing: false } }).problems)).toEqual([
     expect.stringMatching(/^error canary: the cluster is not read/),
   ]);
 });

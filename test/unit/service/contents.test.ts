@@ -1,7 +1,6 @@
 // A revision's files and secret variables, as they are planned. What becomes of them on a cluster is in test/real.
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { secretsAmong } from "../../../src/apps/pipeline/render";
 import { UNKNOWN } from "../../../src/core/unknown";
 import { lines } from "../support";
 import { service, withPod } from "./support";
@@ -10,10 +9,12 @@ const contentNames = { ConfigMap: "plain", Secret: "hidden" };
 
 /** `argsWith` gets a function that marks a value as a secret. */
 function planned(argsWith: (secret: (value) => any) => object, context = {}) {
-  const [plan, masked] = [(value) => value, () => UNKNOWN].map((secret) => service(argsWith(secret)));
-  const revised = plan.withContext({ secrets: secretsAmong(plan, masked, false), contentNames, ...context });
-  const [{ spec, contents }] = revised.objects;
-  return { pod: spec.template.spec, contents, problems: revised.problems };
+  const masked = { image: "app:1", ...argsWith(() => UNKNOWN) };
+  const { objects, contents, problems } = service(
+    argsWith((value) => value),
+    { masked, contentNames, ...context },
+  );
+  return { pod: objects[0].spec.template.spec, contents, problems };
 }
 
 const fromSecret = (name: string, key = name) => ({ name, valueFrom: { secretKeyRef: { name: "hidden", key } } });
@@ -88,4 +89,24 @@ it("leaves the secret of a revision that was named by hand as it is, until that 
   expect(same.pod).toEqual(live.spec.template.spec);
   expect(lines(same.problems)).toEqual([expect.stringMatching(/^warning revisionName: .*\[plain-secret\]/)]);
   expect([renamed.contents, renamed.problems]).toEqual([{ Secret: { TOKEN: "one" } }, []]);
+});
+
+it("moves the secret of the right sidecar where those that run are in another order than ours", () => {
+  const sidecar = (name, value) => ({ name, image: "side:1", env: [{ name: "TOKEN", value }] });
+  const containers = [{ image: "app:1", ports: [{ containerPort: 8080 }] }, sidecar("z", "open"), sidecar("a", "old")];
+  const live = { metadata: {}, spec: { template: { spec: { containers } } } };
+  const argsWith = (secret) => ({
+    sidecars: {
+      a: { image: "side:1", env: [{ name: "TOKEN", value: secret("hunter2") }] },
+      z: { image: "side:1", env: [{ name: "TOKEN", value: "open" }] },
+    },
+  });
+
+  const { pod, contents } = planned(argsWith, { live });
+
+  expect(contents).toEqual({ Secret: { "a.TOKEN": "hunter2" } });
+  expect(pod.containers.slice(1).map(({ name, env }) => [name, env])).toEqual([
+    ["z", [{ name: "TOKEN", value: "open" }]],
+    ["a", [fromSecret("TOKEN", "a.TOKEN")]],
+  ]);
 });

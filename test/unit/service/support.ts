@@ -1,9 +1,9 @@
 // Plans of a Service called hello.
 import { SERVICE } from "../../../src/apps/serving";
-import { planApp } from "../../../src/apps/pipeline/render";
+import { planApp } from "../pipeline";
 
 export const service = (args = {}, context = {}): any =>
-  planApp(SERVICE, { image: "app:1", ...args }, { name: "hello", namespace: "default", ...context });
+  planApp(SERVICE, { image: "app:1", ...args }, { resourceName: "hello", defaultNamespace: "default", ...context });
 
 export const withPod = (spec: object) => ({ spec: { template: { spec } } });
 

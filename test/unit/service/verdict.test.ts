@@ -154,7 +154,7 @@ it.each([
     /timeoutSeconds: this Serving allows at most 600 seconds. \[above-limit\].* serving.config.defaults.max-revision-timeout-seconds of the KnativeStack/,
   ],
   [
-    service({ containerConcurrency: 50 }, { clusterConfig: { defaults: { "container-concurrency-max-limit": "10" } } }),
+    service({ containerConcurrency: 50 }, { config: { defaults: { "container-concurrency-max-limit": "10" } } }),
     /containerConcurrency: .* container-concurrency-max-limit in Serving's ConfigMap config-defaults/,
   ],
   [onStack({ scale: { initial: 0 } }), /scale.initial: .*allow-zero-initial-scale/],

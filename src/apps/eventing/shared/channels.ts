@@ -1,9 +1,10 @@
 // What the kinds that have channels share.
+import type { StackChange } from "../../../core/component";
 import { at, type Data, sameData } from "../../../core/data";
 import { problem, type Problems } from "../../../core/problems";
 import { hasUnknown } from "../../../core/unknown";
 import { isSet, neverReady } from "../../shared/field-checks";
-import type { AppContext, Immutable } from "../../shared/kind";
+import type { Immutable } from "../../shared/kind";
 
 /** The shipped default. */
 export const IN_MEMORY = { apiVersion: "messaging.knative.dev/v1", kind: "InMemoryChannel" };
@@ -23,7 +24,7 @@ export const FLOW_TEMPLATE: Immutable = {
   reason: "the channels that hold the events cannot follow a change of this",
 };
 
-export function* checkChannelKind({ channelTemplate }: Data, { lacks = {}, mayBringMore }: AppContext): Problems {
+export function* checkChannelKind({ channelTemplate }: Data, { lacks = {}, mayBringMore }: StackChange): Problems {
   const [kind, path] = [at(channelTemplate, "kind"), "spec.channelTemplate.kind"];
   if (typeof kind !== "string" || !isSet(kind)) return;
   const usual = [IN_MEMORY.kind, "KafkaChannel"].find(

@@ -2,17 +2,19 @@
 import type * as pulumi from "@pulumi/pulumi";
 import { z } from "zod";
 import type { Retries } from "../../../catalog/config/tables/brokers";
-import { at, isData, isPartOf, pick } from "../../../core/data";
+import { type Data, isData, isPartOf, pick } from "../../../core/data";
 import type { ObjectRef } from "../../../core/objects";
-import { problem } from "../../../core/problems";
+import { problem, type Problem } from "../../../core/problems";
 import * as is from "../../../core/shapes";
 import { fields, input, inputObject, type Of } from "../../../core/shapes";
 import { isUnknown, UNKNOWN } from "../../../core/unknown";
 import type { ClusterClient } from "../../../kube/client";
 import { FORBIDDEN } from "../../../kube/errors";
-import { type Destination, destination } from "../../shared/destination";
-import type { Inspected, Inspection, PlannedObject, StoredApp } from "../../shared/kind";
+import type { AppObject } from "../../shared/app";
+import { destination, type Destination } from "../../shared/destination";
+import type { AppOnCluster, StoredApp } from "../../shared/kind";
 import type { LiveApp } from "../../shared/readiness";
+import { isStoredIn } from "../../shared/stored";
 
 /** How the pause between retries grows. */
 export const BackoffPolicy = {
@@ -70,43 +72,45 @@ export function retriesIn(delivery: unknown): Retries {
   return isData(delivery) ? (pick(delivery, ["retry", "backoffPolicy", "backoffDelay"]) as Retries) : {};
 }
 
-/** To Eventing any `delivery` replaces the whole of the default one, so a dead-letter sink alone would turn retries off. */
-export function withRetries(own: PlannedObject, retries: Retries, live?: LiveApp | null): PlannedObject {
-  const { delivery: given } = own.spec;
-  const stored = live?.spec?.delivery;
-  // What runs without retries is not edited only to say so.
-  if (isData(given) && given.retry === 0 && isData(stored) && stored.retry === undefined) {
-    const { retry, ...rest } = given;
-    return { ...own, spec: { ...own.spec, delivery: rest } };
-  }
-  if (!isData(given) || isUnknown(given) || given.retry !== undefined) return own;
-  return { ...own, spec: { ...own.spec, delivery: { ...retries, ...given } } };
-}
-
 /**
- * Eventing makes Subscriptions anew for any change of a delivery, and events can get lost meanwhile. So an object that
- * runs without retries gets them only with the next edit of its delivery.
+ * To Eventing, any `delivery` replaces the whole of the default one, so a dead-letter sink alone would turn retries off.
+ * This gives a `delivery` without `retry` the `retries` that the object would have had without any `delivery`.
  */
-export function keepWithoutRetries({ plan, before: [live] }: Inspection, context: Inspected["context"]): Inspected {
-  const deliveryWith = (more = {}): unknown => plan.withContext(more).objects[0].spec.delivery;
-  const now = live?.spec?.delivery;
-  if (!isData(now) || now.retry !== undefined) return { context };
-  const [given, filled] = [deliveryWith({ retries: {} }), deliveryWith(context)];
-  if (!given || !isPartOf(given, now) || !at(filled, "retry")) return { context };
+export function planRetries(main: AppObject, retries: Retries): { main: AppObject; problems: Problem[] } {
+  const { delivery: given } = main.spec;
+  const stored = main.live?.spec?.delivery;
+  const withDelivery = (planned: Data): AppObject => ({ ...main, spec: { ...main.spec, delivery: planned } });
+  if (!isData(given) || isUnknown(given)) return { main, problems: [] };
+
+  const runsWithoutRetries = isData(stored) && stored.retry === undefined;
+  const { retry, ...rest } = given;
+  // What runs without retries is not edited only to say so.
+  if (retry === 0 && runsWithoutRetries) return { main: withDelivery(rest), problems: [] };
+  if (retry !== undefined) return { main, problems: [] };
+  const filled = withDelivery({ ...retries, ...given });
+  if (!runsWithoutRetries || !retries.retry) return { main: filled, problems: [] };
+
+  // Eventing makes Subscriptions anew for any change of a delivery, and events can get lost meanwhile. So an object that
+  // runs without retries gets them only with the next edit of its delivery.
+  const isUnedited = isPartOf(given, stored);
+  const mayBeUnedited = isUnedited || isStoredIn(given, stored) === undefined;
   const cause = "this has no retries, so an event that fails once is given up";
-  const fix = `Set it to ${String(at(filled, "retry"))}, which a new one would get, or to 0.`;
-  return {
-    context: { ...context, retries: {} },
-    problems: [problem("no-retries", { path: "delivery.retry", cause, fix })],
-  };
+  const fix = `Set it to ${retries.retry}, which a new one would get, or to 0.`;
+  const problems = mayBeUnedited ? [problem("no-retries", { path: "delivery.retry", cause, fix })] : [];
+  return { main: isUnedited ? main : filled, problems };
 }
 
-/** What a Trigger or a Subscription plans with, where it names what it subscribes to only by a string. */
-export async function readRetries(client: ClusterClient, ref: ObjectRef): Promise<Inspected["context"]> {
+/** The retries of the Broker or Channel that `ref` names, where the args give only its name and so it passes nothing on. */
+export async function readRetries(
+  { main, facts }: AppOnCluster<unknown>,
+  client: ClusterClient,
+  ref: ObjectRef,
+): Promise<Retries | undefined> {
+  if (!main.spec.delivery || facts.inheritedRetries) return undefined;
   const found = await client
     .find<LiveApp>(ref)
     .catch(client.unlessForbidden("which retries a Broker or a Channel has, so the shipped ones are assumed"));
-  return found && found !== FORBIDDEN ? { retries: retriesIn(found.spec?.delivery) } : undefined;
+  return found && found !== FORBIDDEN ? retriesIn(found.spec?.delivery) : undefined;
 }
 
 /** For `import`: a manifest's delivery without `retry` has none, while ours would keep the default ones. */

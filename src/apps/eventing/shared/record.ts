@@ -5,18 +5,19 @@ import { at, type Data, nested, sameData, tidy } from "../../../core/data";
 import { overlay } from "../../../core/merge";
 import { invalid, type Problem, type Problems } from "../../../core/problems";
 import { pathTo } from "../../../core/text";
+import type { AppFacts, AppObject } from "../../shared/app";
 import type { AppSettings } from "../../shared/args";
 import { type Fields, object } from "../../shared/field-types";
-import type { AppContext, Kind, PlannedObject, Rendered, StatusOutput } from "../../shared/kind";
-import type { Origins } from "../../shared/origins";
+import type { Draft, Kind, StatusOutput } from "../../shared/kind";
 import type { KnativeConfig } from "../../shared/knative-config";
+import type { Origins } from "../../shared/origins";
 import { EVENTING_READINESS } from "./readiness";
 import { withArgNames, withFieldNames } from "./renamed-fields";
 import { validateFields } from "./validation";
 
 type Keys = string[];
 
-interface Table<Settings> {
+interface Table<Settings, Spec> {
   /** All that its spec can have. */
   fields: Fields;
   /** The fields that it must have, each with how to give it. */
@@ -28,17 +29,20 @@ interface Table<Settings> {
   /** The same, where Knative takes it from its config. These are the shipped values. */
   configured?: Data;
   /** What the args that have no place of their own add. `raw` takes the place of the raw spec, where they are merged into that. */
-  renderMore?(settings: Settings, context: AppContext, origins: Origins): Partial<Rendered> & { raw?: Data };
+  renderMore?(settings: Settings, context: AppFacts, origins: Origins): Partial<Draft> & { raw?: Data };
   /** What it refuses beyond its destinations, deliveries and filters. */
-  validate?(spec: never, rules: KnativeConfig, own: PlannedObject): Problems;
+  validate?(spec: Spec, rules: KnativeConfig, own: AppObject<Spec>): Problems;
 }
 
-type Given<Settings extends AppSettings, Outputs> = Omit<Kind<Settings, Outputs>, "render" | "validate"> &
-  Table<Settings>;
+type Given<Settings extends AppSettings, Outputs, Spec, Seen> = Omit<
+  Kind<Settings, Outputs, Spec, Seen>,
+  "render" | "validate"
+> &
+  Table<Settings, Spec>;
 
-export function eventingKind<Settings extends AppSettings, Outputs>(
-  given: Given<Settings, Outputs>,
-): Kind<Settings, Outputs> {
+export function eventingKind<Settings extends AppSettings, Outputs, Spec = Data, Seen = undefined>(
+  given: Given<Settings, Outputs, Spec, Seen>,
+): Kind<Settings, Outputs, Spec, Seen> {
   const { fields, required = {}, places, defaults = {}, configured = {}, renderMore, validate, ...kind } = given;
   const type = object(fields);
   const args = Object.keys((kind.shape as unknown as z.ZodObject).shape);
@@ -73,12 +77,12 @@ export function eventingKind<Settings extends AppSettings, Outputs>(
     },
     validate: (own, rules) => [
       ...Object.entries(required).flatMap(([field, fix]) => {
-        const value = own.spec[field];
+        const value = at(own.spec, field);
         const isAbsent = value === undefined || value === "" || (Array.isArray(value) && value.length === 0);
         return isAbsent ? invalid(pathTo("spec", field), "this is required", fix) : [];
       }),
       ...validateFields(own.spec, type, "spec", rules),
-      ...(validate?.(own.spec as never, rules, own) ?? []),
+      ...(validate?.(own.spec, rules, own) ?? []),
     ],
     moves: (stored) => [
       ...placed.flatMap(([arg, keys]) => {

@@ -9,7 +9,8 @@ import { apiPath, type ClusterClient } from "../../../kube/client";
 import { FORBIDDEN } from "../../../kube/errors";
 import type { Pending } from "../../../kube/health";
 import { hasCondition, isOwnedBy } from "../../../kube/objects";
-import type { AppPlan, Repair } from "../../shared/kind";
+import type { AppObject } from "../../shared/app";
+import type { KindPlan, Repair } from "../../shared/kind";
 import {
   describeCondition,
   doubtful,
@@ -124,7 +125,7 @@ export async function pendingSubscriptions(
  * Eventing makes a Subscription anew once it differs in a field that is still set. So the patch spells out the default
  * port of its subscriber, which changes nothing else.
  */
-export async function repairSubscriptions(
+async function repairSubscriptions(
   subscribers: Subscribers,
   reading: ReadinessPoll,
   delivery: unknown,
@@ -143,11 +144,21 @@ export async function repairSubscriptions(
   });
 }
 
-/** The object's delivery, or in a preview the one that it will have. `whenRemoved` takes the place of one that we take away. */
-export function deliveryOf({ live }: ReadinessPoll, preview: AppPlan | undefined, whenRemoved?: unknown): unknown {
-  const [now, planned] = [live.spec?.delivery, preview?.objects[0].spec.delivery];
-  if (!preview) return now;
-  if (hasUnknown(preview.objects[0].spec)) return UNKNOWN;
-  const after = afterOurWrite(live, ["spec", "delivery"], planned as Data | undefined);
-  return planned ? after : sameData(after, now) ? now : whenRemoved;
+/**
+ * The repairs for a Broker or a Trigger. In `up` they go by the delivery that the object has, and in a preview by the one that
+ * it will have. `deliveryIfRemoved` is what Eventing fills in where the update takes the delivery away.
+ */
+export function subscriptionRepairs(
+  subscribers: Subscribers,
+  { spec }: AppObject,
+  deliveryIfRemoved?: unknown,
+): KindPlan["readRepairs"] {
+  const deliveryToCome = (live: LiveApp): unknown => {
+    if (hasUnknown(spec)) return UNKNOWN;
+    const after = afterOurWrite(live, ["spec", "delivery"], spec.delivery as Data | undefined);
+    if (spec.delivery) return after;
+    return sameData(after, live.spec?.delivery) ? live.spec?.delivery : deliveryIfRemoved;
+  };
+  return (poll, isPreview) =>
+    repairSubscriptions(subscribers, poll, isPreview ? deliveryToCome(poll.live) : poll.live.spec?.delivery);
 }

@@ -1,203 +1,197 @@
-// The ConfigMap and the Secret that hold the files and the secret variables of an application's pods.
+// Writes the ConfigMap and the Secret with a pod's contents: its files and its secret variables.
 //
-// A revision must be able to start for as long as it exists. So each change makes a new object, Pulumi never deletes one,
-// and Kubernetes does that once its owners are gone. Those are the revisions that use it, and the Service while it is in use.
-// A kind without revisions stays the owner, as a Job that was made before a change may still have to start.
+// A revision must be able to start for as long as it exists. So each change of the contents makes a new object, which Pulumi
+// never deletes. Kubernetes deletes it once its owners are gone: the revisions that use it, and the Service for as long as its
+// template does. In a kind without revisions the main object stays the owner, as a Job from before a change may still start.
 import { createHash, randomUUID } from "node:crypto";
-import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import { at, pick } from "../../../core/data";
-import { refOf } from "../../../core/objects";
+import { at } from "../../../core/data";
+import { mapBoth, type WithMasked, withoutSecrets } from "../../../core/masked";
+import type { Labels } from "../../../core/objects";
 import { ANNOTATIONS } from "../../../core/ownership";
-import { poll } from "../../../core/poll";
+import type { Role } from "../../../core/roles";
+import { keysOf } from "../../../core/shapes";
 import { hasUnknown, UNKNOWN } from "../../../core/unknown";
-import { FORCED, type KubernetesResource, MANAGED, uidOf } from "../../../engine/register";
+import { checkAdmitted } from "../../../engine/guards/dry-runs";
+import {
+  FORCED,
+  type KubernetesResource,
+  MANAGED,
+  registerChild,
+  registerPatch,
+  uidOf,
+} from "../../../engine/register";
+import type { Update } from "../../../engine/update";
+import { FORBIDDEN } from "../../../kube/errors";
 import { awaitOutput } from "../../../pulumi/await-output";
+import { inputOf } from "../../../pulumi/inputs";
 import { hasId, urnOf } from "../../../pulumi/resources";
 import { underMocks } from "../../../pulumi/run";
-import { FORBIDDEN } from "../../../kube/errors";
-import type { KubeObject } from "../../../kube/objects";
-import { CONTENT_KINDS, type ContentKind, type Kind } from "../../shared/kind";
-import type { LiveApp } from "../../shared/readiness";
+import { withContentNames } from "../../pod/contents";
+import type { ContentKind, ContentNames } from "../../shared/app";
+import type { RevisionReader } from "../../shared/kind";
+import { versionFor, type Write } from "../plan";
+import { checkByDryRun, manifestOf } from "./object";
 import { previewedChange } from "./previewed";
-import type { AppUpdate } from "..";
 
-export interface Holder {
+/** The ConfigMap or the Secret, once it is registered. */
+export interface ContentObject {
   kind: ContentKind;
-  /** The end of its resource's name. */
-  suffix: string;
   name: string;
   resource: KubernetesResource;
 }
 
-const SUFFIXES = { ConfigMap: "files", Secret: "secrets" };
+/** The word for each kind of contents in the names of the objects and of their resources. */
+const SUBJECTS = { ConfigMap: "files", Secret: "secrets" };
 
-/** It says whose they are, and has a renamed application get new ones. */
+/** This label says whose contents they are. As a change of it replaces them, a renamed application gets new ones. */
 const APP_LABEL = "knative-stack/app";
 
 /** Serving makes a revision within moments of the write, unless its controller is down. */
 const REVISION_MS = 60_000;
 
-/** Registers the holders, and gives the update whose plan has their names. */
-export async function writeContents(update: AppUpdate): Promise<{ update: AppUpdate; holders: Holder[] }> {
-  const kinds = CONTENT_KINDS.filter((kind) => update.plan.objects[0].contents?.[kind]);
-  if (kinds.length === 0) return { update, holders: [] };
-  const holders = await Promise.all(kinds.map((kind) => writeHolder(update, kind)));
-  const contentNames = Object.fromEntries(holders.map(({ kind, name }) => [kind, name]));
-  return { update: update.revised((plan) => plan.withContext({ contentNames })), holders };
+/** Replacing the contents harms nothing, so `protect` must not stop an edit of a file. */
+const REPLACEABLE = { retainOnDelete: true, deleteBeforeReplace: false, protect: false };
+
+export async function dryRunBeforeContents(update: Update, write: Write): Promise<void> {
+  if (!write.contents?.needsDryRunFirst || pulumi.runtime.isDryRun()) return;
+  const spec = withContentNames(write.spec, { ConfigMap: "dry-run", Secret: "dry-run" });
+  await checkByDryRun(update, manifestOf(update, { ...write, spec }), checkAdmitted);
 }
 
-async function writeHolder(update: AppUpdate, kind: ContentKind): Promise<Holder> {
-  const suffix = SUFFIXES[kind];
-  const free = await freeName(update, kind);
-  const args = update.input(({ objects: [{ metadata, contents }] }) => ({
+export function registerContents(update: Update, write: WithMasked<Write>): Promise<ContentObject[]> {
+  const kinds = keysOf(SUBJECTS).filter((kind) => write.real.contents?.data[kind]);
+  return Promise.all(kinds.map((kind) => registerContent(update, write, kind)));
+}
+
+/** The write for the names that the contents have got. It throws where that version of the object is refused. */
+export function withContentsNamed(
+  { report }: Update,
+  planned: WithMasked<Write>,
+  contents: ContentObject[],
+): WithMasked<Write> {
+  if (contents.length === 0) return planned;
+  const names: ContentNames = Object.fromEntries(contents.map(({ kind, name }) => [kind, name]));
+  const chosen = mapBoth(planned, (write) => versionFor(write, names));
+  report.problemsWithMasked(mapBoth(chosen, ({ problems }) => problems));
+  return mapBoth(chosen, ({ write }) => write);
+}
+
+async function registerContent(update: Update, write: WithMasked<Write>, kind: ContentKind): Promise<ContentObject> {
+  const newName = await unusedName(update, write.real, kind);
+  const manifest = mapBoth(write, ({ metadata, contents }) => ({
+    apiVersion: "v1",
+    kind,
     metadata: {
-      name: free,
+      name: newName,
       namespace: metadata.namespace,
       labels: { [APP_LABEL]: metadata.name },
       annotations: { ...MANAGED, [ANNOTATIONS.retained]: "true" },
     },
     immutable: true,
-    [kind === "Secret" ? "stringData" : "data"]: contents?.[kind],
+    [kind === "Secret" ? "stringData" : "data"]: contents?.data[kind],
   }));
-  const resource = new k8s.core.v1[kind](`${update.name}-${suffix}`, args, {
-    ...update.options(),
-    // The engine keeps the name that the object has, and takes the new one only for a replacement.
-    ignoreChanges: ["metadata.name"],
-    replaceOnChanges: ["data", "stringData", "metadata.labels"],
-    ...REPLACEABLE,
+  const resource = registerChild(update, {
+    child: { role: "contents", subject: SUBJECTS[kind] },
+    object: inputOf(manifest),
+    options: {
+      ...REPLACEABLE,
+      // The engine keeps the name that the object has, and takes the new name only for a replacement.
+      ignoreChanges: ["metadata.name"],
+      replaceOnChanges: ["data", "stringData", "metadata.labels"],
+    },
   });
-  const { value } = await awaitOutput(resource.metadata);
-  // A preview knows nothing of a holder whose contents it does not know. That one is new.
-  const name = typeof at(value, "name") === "string" ? String(at(value, "name")) : free;
-  const ref = { apiVersion: "v1", kind, name, namespace: update.plan.objects[0].metadata.namespace };
+  // A preview that does not know the contents knows no metadata either. Such an object is new.
+  const registeredName = at((await awaitOutput(resource.metadata)).value, "name");
+  const name = typeof registeredName === "string" ? registeredName : newName;
+  const ref = { apiVersion: "v1", kind, name, namespace: write.real.metadata.namespace };
   if (!hasUnknown(ref)) update.children.track(kind === "Secret" ? "env" : "files", ref, resource);
-  return { kind, suffix, name, resource };
+  return { kind, name, resource };
 }
 
 /**
- * A name that no holder has had. It does not come from the contents, as a hash would let anyone who sees it test guesses of a
+ * A name that no earlier contents have had. It is no hash of the contents, as anyone who saw that could test guesses of a
  * secret. Where the cluster is read it is not random either, so that a preview and its update agree.
  */
-async function freeName({ plan, cluster, report }: AppUpdate, kind: ContentKind): Promise<string> {
-  const [{ kind: owner, metadata }] = plan.objects;
-  const { uid, generation } = cluster?.before[0]?.metadata ?? {};
+async function unusedName({ cluster, report }: Update, write: Write, kind: ContentKind): Promise<string> {
+  const { name: appName, namespace } = write.metadata;
+  const { uid, generation } = write.live?.metadata ?? {};
   const salt = cluster || underMocks() || pulumi.runtime.isDryRun() ? "" : randomUUID();
   for (let attempt = 0; ; attempt++) {
-    const digest = createHash("sha256").update([owner, uid, generation, attempt, salt].join()).digest("hex");
-    const ref = {
-      apiVersion: "v1",
-      kind,
-      namespace: metadata.namespace,
-      name: `${metadata.name}-${SUFFIXES[kind]}-${digest.slice(0, 8)}`,
-    };
+    const digest = createHash("sha256").update([write.kind, uid, generation, attempt, salt].join()).digest("hex");
+    const name = `${appName}-${SUBJECTS[kind]}-${digest.slice(0, 8)}`;
     const found = await cluster?.client
-      .find(ref, true)
+      .find({ apiVersion: "v1", kind, namespace, name }, true)
       .catch(cluster.client.unlessForbidden("whether the name for new files or secrets is free"))
       .catch(report.unreadable);
-    if (!found || found === FORBIDDEN) return ref.name;
+    if (!found || found === FORBIDDEN) return name;
   }
 }
 
-/** Their replacement harms nothing, so `protect` must not stop an edit of a file. */
-const REPLACEABLE = { retainOnDelete: true, deleteBeforeReplace: false, protect: false };
-
-/** `service` is the resource of the object that uses the holders. */
+/** Makes the object that uses the contents, and its newest revision, their owners. `user` is that object's resource. */
 export async function giveOwners(
-  update: AppUpdate,
-  { hasRevisions }: Kind,
-  holders: Holder[],
-  service: KubernetesResource,
+  update: Update,
+  write: WithMasked<Write>,
+  user: KubernetesResource,
+  contents: ContentObject[],
 ): Promise<void> {
   // Objects that are rendered to files have no uid by which to own others.
-  if (holders.length === 0 || update.rendersToFiles) return;
-  const [own] = update.plan.objects;
-  const { apiVersion, kind, metadata } = own;
-  const revision = hasRevisions ? await newestRevision(update, service) : undefined;
-  const patch = (
-    holder: Holder,
-    role: string,
-    owner: object,
-    annotations: object,
-    options: pulumi.CustomResourceOptions,
-  ): pulumi.Resource =>
-    new k8s.core.v1[`${holder.kind}Patch`](
-      `${update.name}-${holder.suffix}-${role}`,
-      {
-        metadata: {
-          ...update.input(({ objects }) => ({
-            name: holder.name,
-            namespace: objects[0].metadata.namespace,
-            annotations: { ...FORCED, ...annotations },
-          })),
-          ownerReferences: [owner],
-        },
-      },
-      // A refresh finds the other owners in the list too.
-      {
-        ...update.options([service, holder.resource]),
-        ...REPLACEABLE,
-        ignoreChanges: ["metadata.ownerReferences"],
-        ...options,
-      },
-    );
-  const patches = holders.flatMap((holder) => [
-    // The next change takes this owner off again, and leaves the object to its revisions. Where those are not known, it stays.
-    patch(
-      holder,
-      "in-use",
-      { apiVersion, kind, name: metadata.name, uid: uidOf(service) },
+  if (contents.length === 0 || update.rendersToFiles) return;
+  const { apiVersion, kind, metadata } = write.real;
+  const revision = await newestRevision(update, write.real, user);
+
+  const patches = contents.flatMap((content) => {
+    const addOwner = (
+      role: Role,
+      owner: object,
+      annotations: Labels,
+      options: pulumi.CustomResourceOptions,
+    ): pulumi.Resource => {
+      const ofContent = mapBoth(write, ({ metadata: { namespace } }) => ({
+        name: content.name,
+        namespace,
+        annotations: { ...FORCED, ...annotations },
+      }));
+      return registerPatch(update, {
+        child: { role, subject: SUBJECTS[content.kind] },
+        patch: { apiVersion: "v1", kind: content.kind, metadata: { ...inputOf(ofContent), ownerReferences: [owner] } },
+        dependsOn: [user, content.resource],
+        // A refresh finds the other owners in the list too.
+        options: { ...REPLACEABLE, ignoreChanges: ["metadata.ownerReferences"], ...options },
+      });
+    };
+    // The next change deletes this patch, which leaves the contents to their revisions. Where those are not known, it stays.
+    const inUse = addOwner(
+      "contentsInUse",
+      { apiVersion, kind, name: metadata.name, uid: uidOf(user) },
       {},
       { retainOnDelete: !revision || update.options().retainOnDelete },
-    ),
-    // Each revision gets a patch, and so a field manager, of its own, which leaves the earlier ones among the owners.
-    ...(revision
-      ? [
-          patch(
-            holder,
-            "of-revision",
-            update.input(() => ({ apiVersion, kind: "Revision", ...revision })),
-            { [ANNOTATIONS.revision]: revision.name },
-            { replaceOnChanges: ["metadata.annotations"] },
-          ),
-        ]
-      : []),
-  ]);
+    );
+    if (!revision) return [inUse];
+    // Each revision gets a new patch, and with that a field manager of its own, so the earlier revisions stay owners.
+    const ofRevision = addOwner(
+      "contentsOfRevision",
+      inputOf(withoutSecrets(revision)),
+      { [ANNOTATIONS.revision]: revision.name },
+      { replaceOnChanges: ["metadata.annotations"] },
+    );
+    return [inUse, ofRevision];
+  });
   await Promise.all(patches.map(urnOf));
 }
 
-/** Undefined where it cannot be read. */
+/** Undefined for a kind that has no revisions, and where the revision cannot be read. */
 async function newestRevision(
-  { cluster, plan, waitsForReadiness, report }: AppUpdate,
-  service: KubernetesResource,
-): Promise<{ name: string; uid: string } | undefined> {
-  const [preview, toCome] = [pulumi.runtime.isDryRun(), { name: UNKNOWN, uid: UNKNOWN }];
-  if (!cluster) return preview && waitsForReadiness ? toCome : undefined;
-  const [
-    {
-      client,
-      before: [live],
-    },
-    ref,
-  ] = [cluster, refOf(plan.objects[0])];
-  if (!(await hasId(service))) return toCome;
-  if (preview && (!live || (await previewedChange(service, plan.objects[0], live)).changesTemplate)) return toCome;
-  const read = async (): Promise<KubeObject | undefined | typeof FORBIDDEN> => {
-    const { metadata, status } = (await client.find<LiveApp>(ref)) ?? {};
-    const name = status?.latestCreatedRevisionName;
-    // The Service has seen a write before its Configuration has, and until then names the revision before.
-    const isBehind = status?.conditions?.some(
-      ({ type, reason }) => type === "ConfigurationsReady" && reason === "OutOfDate",
-    );
-    if (!name || isBehind || status.observedGeneration !== metadata?.generation) return undefined;
-    return client
-      .find({ ...ref, kind: "Revision", name }, true)
-      .catch(
-        client.unlessForbidden("which revision uses the files and secrets, so these stay for as long as their Service"),
-      );
-  };
-  const found = await poll(read, { until: (each) => each !== undefined, timeoutMs: preview ? 0 : REVISION_MS }).catch(
-    report.unreadable,
-  );
-  return found && found !== FORBIDDEN ? pick(found.metadata, ["name", "uid"]) : undefined;
+  { cluster, waitsForReadiness, report }: Update,
+  write: Write,
+  user: KubernetesResource,
+): ReturnType<RevisionReader> {
+  const read = write.contents?.readNewestRevision;
+  if (!read) return undefined;
+  const isPreview = pulumi.runtime.isDryRun();
+  const toCome = { apiVersion: write.apiVersion, kind: "Revision", name: UNKNOWN, uid: UNKNOWN };
+  if (!cluster) return isPreview && waitsForReadiness ? toCome : undefined;
+  if (!(await hasId(user))) return toCome;
+  if (isPreview && (!write.live || (await previewedChange(user, write, write.live)).changesTemplate)) return toCome;
+  return (await read(cluster.client, isPreview ? 0 : REVISION_MS).catch(report.unreadable)) ?? undefined;
 }

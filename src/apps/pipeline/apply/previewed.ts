@@ -1,16 +1,17 @@
 // What a preview tells of the write to an object that exists.
+import type * as pulumi from "@pulumi/pulumi";
 import { at, sameData } from "../../../core/data";
 import { hasOurManager, keptByDryRun } from "../../../core/managed-fields";
 import type { KubernetesResource } from "../../../engine/register";
 import { awaitOutput } from "../../../pulumi/await-output";
-import { outputNamed } from "../../../pulumi/resources";
-import type { PlannedObject, PreviewedChange } from "../../shared/kind";
+import type { AppObject } from "../../shared/app";
+import type { PreviewedChange } from "../../shared/kind";
 import type { LiveApp } from "../../shared/readiness";
 
 /** The resource's outputs are the stored ones where nothing changes, and otherwise come from the provider's dry run. */
 export async function previewedChange(
   resource: KubernetesResource,
-  planned: PlannedObject,
+  planned: AppObject,
   live: LiveApp,
 ): Promise<Pick<PreviewedChange, "changesSpec" | "changesTemplate">> {
   const { known, value } = await awaitOutput(resource.metadata);
@@ -21,7 +22,7 @@ export async function previewedChange(
 
   const keepsGeneration = known && Number(at(value, "generation")) <= Number(live.metadata.generation);
   if (keepsGeneration) return { changesSpec: removed.length > 0, changesTemplate: false };
-  const spec = await awaitOutput(outputNamed(resource, "spec"));
+  const spec = await awaitOutput((resource as unknown as { spec: pulumi.Output<unknown> }).spec);
   return {
     changesSpec: true,
     changesTemplate: !(spec.known && sameData(at(spec.value, "template"), live.spec?.template)),

@@ -2,12 +2,12 @@
 import { isSubdomain } from "../../../catalog/config/kubernetes";
 import { invalid, type Problem, type Problems } from "../../../core/problems";
 import { pathTo, quote } from "../../../core/text";
-import { checkRange, checkUnique, ignored, isSet, known } from "../../shared/field-checks";
-import type { PlannedObject } from "../../shared/kind";
 import { POD } from "../../pod/containers";
 import { checkForKubernetes } from "../../pod/kubernetes";
-import type { Pod, ServiceSpec, TemplateMetadata } from "../../shared/specs";
+import type { AppObject } from "../../shared/app";
+import { checkRange, checkUnique, ignored, isSet, known } from "../../shared/field-checks";
 import type { KnativeConfig } from "../../shared/knative-config";
+import type { Pod, ServiceSpec, TemplateMetadata } from "../../shared/specs";
 import { hostLabel } from "../args";
 import { httpProtocolIn, TEMPLATE_ANNOTATIONS } from "../render";
 import { Annotations, checkAnnotations, NETWORKING, OF_REVISION, OF_SERVICE, SERVICE_ANNOTATIONS } from "./annotations";
@@ -19,7 +19,7 @@ import { checkScaling } from "./scaling";
 import { checkTraffic } from "./traffic";
 import { checkVolumes } from "./volumes";
 
-export function validateService({ metadata, spec }: PlannedObject, rules: KnativeConfig): Problem[] {
+export function validateService({ metadata, spec }: AppObject, rules: KnativeConfig): Problem[] {
   const { template = {}, traffic }: ServiceSpec = spec;
   const pod = template.spec ?? {};
   const ofService = new Annotations(metadata.annotations, SERVICE_ANNOTATIONS, OF_SERVICE);
@@ -88,7 +88,7 @@ function* checkLimits(pod: Pod, rules: KnativeConfig): Problems {
   const allowZero = "allow-container-concurrency-zero";
   const isUnlimited =
     containerConcurrency === 0 ||
-    (containerConcurrency === undefined && rules.areKnown && rules.value("defaults", "container-concurrency") === 0);
+    (containerConcurrency === undefined && rules.isKnown && rules.value("defaults", "container-concurrency") === 0);
   if (isUnlimited && rules.value("defaults", allowZero) === false)
     yield rules.aboveLimit(
       pathTo(POD, "containerConcurrency"),

@@ -53,7 +53,7 @@ function mappingsByTarget(all: Imported[]): Map<string, Imported[]> {
 /** Whether the Service would render this very DomainMapping, if it had the name among its `domains`. */
 function isDomainOf(service: Imported, mapping: App): boolean {
   const args = { ...service.args, ...domainArgs([mapping]), claimDomains: false };
-  const [, rendered] = planOf(service.app, args).objects;
+  const [rendered] = planOf(service.app, args).companions;
   const { namespace = mapping.namespace, ...ref } = (mapping.spec.ref ?? {}) as Data;
   if (!rendered || (namespace ?? "default") !== (service.app.namespace ?? "default")) return false;
   const content = [{ ...mapping.spec, ref }, mapping.labels, mapping.annotations];

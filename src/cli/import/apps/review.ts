@@ -1,5 +1,5 @@
 // What the preview would say of an imported application. Where it would refuse a placeholder such as `${IMAGE}`, the import fails.
-import { planApp } from "../../../apps/pipeline/render";
+import { planOffline } from "../../../apps/pipeline/offline";
 import { isData } from "../../../core/data";
 import { isError, judge } from "../../../core/judge";
 import { formatProblem, isFaulty, UserError } from "../../../core/problems";
@@ -15,7 +15,10 @@ const PLACEHOLDER = /\$\{[^}]+\}|\$\(?[A-Z_][A-Z\d_]+\)?|\{\{.*\}\}|\{[\w.-]+\}|
 const SURE_PLACEHOLDER = /\$\{\w+(:?-[^}]*)?\}|^ko:\/\/\S+/g;
 
 export function review({ app, args }: Imported, notes: string[]): void {
-  const { problems } = planApp(app.kind, args, { name: app.name, namespace: app.namespace ?? "default" });
+  const { problems } = planOffline(app.kind, args, {
+    resourceName: app.name,
+    defaultNamespace: app.namespace ?? "default",
+  });
   const texts = textsByPath({ ...args, name: app.name }, "");
   for (const found of judge(problems, { waivers: [], circumstances: [] })) {
     const isWithin = (path: string): boolean => isFaulty(found.path, [{ ...found, path }]);

@@ -1,12 +1,13 @@
 // Moves an application's raw fields to typed args, wherever the rendered object stays the same.
-import type { AppPlan, ArgMove } from "../../../apps/shared/kind";
+import type { Adapted } from "../../../apps/pipeline/adapt";
+import { planOffline } from "../../../apps/pipeline/offline";
 import { RESOURCE_CLASS } from "../../../apps/resource";
-import { planApp } from "../../../apps/pipeline/render";
+import type { ArgMove } from "../../../apps/shared/kind";
 import { CHECKS } from "../../../core/checks";
 import { type Data, isData, mapValues, pick, sameData, tidy } from "../../../core/data";
 import { overlay } from "../../../core/merge";
-import { pathTo } from "../../../core/text";
 import { ANNOTATIONS } from "../../../core/ownership";
+import { pathTo } from "../../../core/text";
 import type { App } from "./read";
 
 export function typedArgsOf(app: App): Data {
@@ -36,13 +37,13 @@ function nonEmpty(map: unknown): unknown {
 }
 
 /** Plans these args as if the object ran already, so that the plan keeps the object's own spellings. */
-export function planOf(app: App, args: Data): AppPlan {
+export function planOf(app: App, args: Data): Adapted {
   const { kind, name, namespace = "default", labels, annotations, spec } = app;
   const live = {
     metadata: { name, uid: "", labels, annotations: { ...annotations, [ANNOTATIONS.owner]: "import" } },
     spec,
   };
-  return planApp(kind, args, { name, namespace, live, retries: {} });
+  return planOffline(kind, args, { resourceName: name, defaultNamespace: namespace, inheritedRetries: {} }, live);
 }
 
 /**
@@ -66,8 +67,8 @@ export function differenceOf(app: App, args: Data): string | undefined {
  * The object that `plan` renders, or without a plan the object that was read, in a form in which the two can be
  * compared.
  */
-function contentOf(app: App, plan?: AppPlan): unknown {
-  const [own] = plan?.objects ?? [];
+function contentOf(app: App, plan?: Adapted): unknown {
+  const own = plan?.main;
   const object = own
     ? { ...app, labels: own.metadata.labels ?? {}, annotations: own.metadata.annotations ?? {}, spec: own.spec }
     : app;

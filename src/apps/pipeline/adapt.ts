@@ -1,0 +1,66 @@
+// The first half of `plan`: adapts the rendered objects to those that run, and finds the edits that cannot be made.
+import { newProblems } from "../../core/component";
+import type { Problem } from "../../core/problems";
+import { pathTo } from "../../core/text";
+import { moveSecretVariables } from "../pod/secret-variables";
+import type { AppObject, Companion, Contents, RenderedApp } from "../shared/app";
+import { type AppOnCluster, type Kind, type KindPlan, objectTypeOf } from "../shared/kind";
+import { KnativeConfig, partOf } from "../shared/knative-config";
+import { changedImmutables, immutableField, replacingPaths, wasNeverReady, withRefsAsStored } from "../shared/stored";
+import type { ObservedOnCluster } from "./observed";
+import { validate, withoutFollowOns } from "./render";
+
+export interface Adapted extends KindPlan {
+  main: AppObject;
+  companions: Companion[];
+  /** The pod's files and its secret variables. */
+  contents: Contents;
+  /** The paths of the main object's edited fields that only deleting the object and making it again can change. */
+  replacingPaths: string[];
+  /** Those that `render` has not found already. */
+  problems: Problem[];
+}
+
+export function adaptToCluster(
+  kind: Kind,
+  app: AppOnCluster,
+  cluster: Pick<ObservedOnCluster, "config" | "seen"> | undefined,
+): Adapted {
+  const secrets = moveSecretVariables(app, kind.podAt);
+  const common = withRefsAsStored(secrets.main);
+  const ofKind = kind.plan?.({ ...app, main: common }, cluster?.seen) ?? {};
+  const { main = common, companions = app.companions } = ofKind;
+
+  const stack = { ...app.facts, ...ofKind.stack };
+  const editedImmutables = changedImmutables(kind, main, stack);
+  const isReplaceable = main.live !== undefined && wasNeverReady(main.live, app);
+  const config = cluster?.config && new KnativeConfig(partOf(kind), cluster.config, true);
+  const ofMain = [
+    ...(config ? validate(kind, app.main, config) : []),
+    ...secrets.problems,
+    ...(ofKind.problems ?? []),
+    ...(isReplaceable ? [] : editedImmutables.map((field) => immutableField(main, field))),
+  ];
+  const ofCompanions = companions.flatMap((companion) =>
+    changedImmutables(objectTypeOf(kind, companion), companion, stack).map((field) => ({
+      ...immutableField(companion, field),
+      path: companion.path,
+    })),
+  );
+  return {
+    ...ofKind,
+    main,
+    companions,
+    contents: secrets.contents,
+    replacingPaths: [
+      ...replacingPaths(kind, main),
+      ...(isReplaceable ? editedImmutables.map(({ keys }) => pathTo("", ...keys)) : []),
+    ],
+    problems: [...ofCompanions, ...newProblems(app.problems, withoutFollowOns(inArgs(ofMain, app), app.problems))],
+  };
+}
+
+/** The problems of the main object, each with the path of the arg that it came from. */
+export function inArgs(problems: Problem[], { argAt }: RenderedApp): Problem[] {
+  return problems.map((each) => ({ ...each, path: argAt(each.path) }));
+}

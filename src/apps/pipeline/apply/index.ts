@@ -1,0 +1,58 @@
+// Step 5: has the engine register each write of the plan, and waits until the object is ready.
+import type * as pulumi from "@pulumi/pulumi";
+import { mapValues } from "../../../core/data";
+import type { WithMasked } from "../../../core/masked";
+import { UNKNOWN } from "../../../core/unknown";
+import type { KubernetesResource } from "../../../engine/register";
+import type { Update } from "../../../engine/update";
+import type { LiveApp } from "../../shared/readiness";
+import { keyOf } from "../observed";
+import type { AppPlan, Write } from "../plan";
+import { dryRunBeforeContents, giveOwners, registerContents, withContentsNamed } from "./contents";
+import { registerObject, untilDependenciesAreReady } from "./object";
+import { untilReady } from "./readiness";
+
+export interface Applied {
+  /** The write as it was made, with no placeholder left. */
+  write: WithMasked<Write>;
+  resource: KubernetesResource;
+  /** After `up`, the object once it is ready. In a preview, the object as it is now. Undefined where neither was read. */
+  result: LiveApp | undefined;
+}
+
+/** Gives what became of the main object. A domain, for example, leads to its Service only once that Service is ready. */
+export async function apply(update: Update<AppPlan>): Promise<Applied> {
+  const { writes, main } = update.plan;
+  // What may keep the main object from being written comes before any write, so that nothing is left behind.
+  await untilDependenciesAreReady(update, main);
+  await dryRunBeforeContents(update, main);
+
+  const applied: Applied[] = [];
+  for (const write of writes) {
+    if (write !== main) await untilDependenciesAreReady(update, write);
+    const dependsOn = applied.slice(-1).map(({ resource }) => resource);
+    applied.push(await applyWrite(update, { real: write, masked: maskedTwinOf(write, update.masked) }, dependsOn));
+  }
+  return applied[writes.indexOf(main)] as Applied;
+}
+
+async function applyWrite(
+  update: Update<AppPlan>,
+  planned: WithMasked<Write>,
+  dependsOn: pulumi.Resource[],
+): Promise<Applied> {
+  const contents = await registerContents(update, planned);
+  const write = withContentsNamed(update, planned, contents);
+  const resource = await registerObject(update, write, [...dependsOn, ...contents.map((each) => each.resource)]);
+  const [result] = await Promise.all([
+    untilReady(update, write.real, resource, contents.find(({ kind }) => kind === "Secret")?.name),
+    giveOwners(update, write, resource, contents),
+  ]);
+  return { write, resource, result };
+}
+
+/** A companion that follows from a secret, as a Role may from a raw `spec`, is not in the masked plan. All of it is secret. */
+function maskedTwinOf(write: Write, masked: AppPlan): Write {
+  const twin = masked.writes.find((each) => keyOf(each) === keyOf(write));
+  return twin ?? { ...write, body: write.body && mapValues(write.body, () => UNKNOWN) };
+}

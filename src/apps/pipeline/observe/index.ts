@@ -1,0 +1,116 @@
+// Step 3: reads the cluster and the stack's state. It decides nothing: `plan` does that from the result.
+import * as pulumi from "@pulumi/pulumi";
+import type { PartConfig } from "../../../core/component";
+import { isSameObject, type LiveObject, type ObjectRef, refOf } from "../../../core/objects";
+import { type Identity, wouldBeDeleted } from "../../../core/ownership";
+import { readDependencies } from "../../../engine/guards/dependencies";
+import type { Reporter } from "../../../engine/report";
+import { apiPath, type ClusterClient } from "../../../kube/client";
+import { liveObject } from "../../../kube/objects";
+import { underMocks } from "../../../pulumi/run";
+import { moveSecretVariables } from "../../pod/secret-variables";
+import type { RenderedApp } from "../../shared/app";
+import type { Kind } from "../../shared/kind";
+import { partOf, readConfig } from "../../shared/knative-config";
+import type { LiveApp } from "../../shared/readiness";
+import { commonDependencies } from "../../shared/references";
+import { isStoredIn } from "../../shared/stored";
+import { type Observed, type ObservedOnCluster, onCluster } from "../observed";
+import { observeOwners } from "./owners";
+import { observePlacement } from "./placement";
+
+/** A kind that each part has for as long as its CRDs are there. */
+const KIND_OF_PART = {
+  serving: { apiVersion: "serving.knative.dev/v1", kind: "Service" },
+  eventing: { apiVersion: "eventing.knative.dev/v1", kind: "Broker" },
+};
+
+export async function observe(
+  kind: Kind,
+  rendered: RenderedApp,
+  client: ClusterClient,
+  identity: Identity,
+  report: Reporter,
+): Promise<Observed> {
+  const [installed, ...found] = await Promise.all([
+    readInstalled(client, kind),
+    ...[rendered.main, ...rendered.companions].map(async (object) => ({
+      ...object,
+      live: await client.find<LiveApp>(refOf(object)),
+    })),
+  ]);
+  const [{ live } = rendered.main] = found;
+  const placement = await observePlacement(rendered, identity, report, { live });
+  const objects = await observeOwners(rendered, found, identity, report);
+  const writesNothing = pulumi.runtime.isDryRun();
+  const app = onCluster(rendered, objects, { placement, writesNothing });
+
+  const [ofKind, config, doomedWithEvents] = await Promise.all([
+    kind.observe?.(app, client),
+    readConfigIfNeeded(client, kind, rendered, live),
+    readDoomedWithEvents(client, kind, placement.previousObjects, identity),
+  ]);
+  const { seen, dependencies: own = [] } = ofKind ?? {};
+  const dependencies = await readDependencies(client, [...commonDependencies(app), ...own]);
+  const exists = (ref: ObjectRef): boolean => dependencies.some((each) => each.found && isSameObject(each.ref, ref));
+  const lacksPodObject = own.some(({ admitsPod, ref }) => admitsPod && !exists(ref));
+  const cluster = { ...installed, identity, objects, doomedWithEvents, dependencies, lacksPodObject, config, seen };
+  return { placement, cluster, writesNothing };
+}
+
+/** Where the cluster is not read, the state still tells which resource holds the main object. */
+export async function observeState(
+  rendered: RenderedApp,
+  identity: Pick<Identity, "urn" | "aliases">,
+  report: Reporter,
+): Promise<Observed> {
+  return {
+    placement: await observePlacement(rendered, identity, report),
+    writesNothing: pulumi.runtime.isDryRun() || underMocks(),
+  };
+}
+
+/** The CRDs of Serving and Eventing outlive an install, and so does an object's last status. Their webhooks do not. */
+async function readInstalled(
+  client: ClusterClient,
+  kind: Kind,
+): Promise<Pick<ObservedOnCluster, "servesKind" | "hasPart">> {
+  const part = partOf(kind);
+  const webhookName = `webhook.${part}.knative.dev`;
+  const [ofKind, ofPart, webhook] = await Promise.all([
+    client.resourceOf(kind),
+    client.resourceOf(KIND_OF_PART[part]),
+    client
+      .get(apiPath("admissionregistration.k8s.io/v1", "mutatingwebhookconfigurations", "", webhookName))
+      .catch(client.unlessForbidden("whether Knative is still installed")),
+  ]);
+  const isRemoved = ofPart !== undefined && webhook === undefined;
+  return { servesKind: ofKind !== undefined && !isRemoved, hasPart: ofPart !== undefined && !isRemoved };
+}
+
+/** An object that runs unchanged is not validated again, as a limit that has been lowered since does not stop it. */
+function readConfigIfNeeded(
+  client: ClusterClient,
+  kind: Kind,
+  app: RenderedApp,
+  live: LiveApp | undefined,
+): Promise<PartConfig> | undefined {
+  if (!app.lacksConfig) return undefined;
+  const isUnchanged = live && isStoredIn(moveSecretVariables(app, kind.podAt).main.spec, live.spec) !== false;
+  return isUnchanged ? undefined : readConfig(client, partOf(kind));
+}
+
+async function readDoomedWithEvents(
+  client: ClusterClient,
+  kind: Kind,
+  previousObjects: ObjectRef[],
+  identity: Identity,
+): Promise<LiveObject[]> {
+  const doomed: LiveObject[] = [];
+  for (const ref of previousObjects.filter((each) => kind.holdsEvents && each.kind === kind.kind)) {
+    const found = await client.find(ref, true);
+    const object = found && liveObject(ref, found);
+    if (object && wouldBeDeleted(object, identity)) doomed.push(object);
+  }
+  return doomed;
+}

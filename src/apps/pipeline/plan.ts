@@ -1,0 +1,153 @@
+// Step 4: from the rendered objects and what was observed to the writes, in their order, and to the refusals. It is pure.
+import type { ComponentPlan } from "../../core/component";
+import { isPartOf } from "../../core/data";
+import type { Dependency, OwnedObject } from "../../core/owned-objects";
+import type { Problem } from "../../core/problems";
+import { UNKNOWN } from "../../core/unknown";
+import type { ObservedDependency } from "../../engine/guards/dependencies";
+import { nameOfTemplate, withContentNames } from "../pod/contents";
+import type { AppFacts, AppObject, Companion, ContentNames, Contents, PassedOn, RenderedApp } from "../shared/app";
+import { isSet } from "../shared/field-checks";
+import { type Kind, type KindPlan, type ObjectType, objectTypeOf } from "../shared/kind";
+import { isStoredIn, replacingPaths } from "../shared/stored";
+import { type Adapted, adaptToCluster, inArgs } from "./adapt";
+import { keyOf, movedChild, type Observed, onCluster } from "./observed";
+import { checkInstalled, checkOwners, ownedObjectOf } from "./refusals";
+
+/** Its `problems` are those that `render` has not found already. */
+export interface AppPlan extends ComponentPlan {
+  /** In their order. Each is written once the one before it is ready. */
+  writes: Write[];
+  /** The one of the writes that has the main object. */
+  main: Write;
+  /** The same objects, each with its policy for the engine's guards. Empty where the cluster is not read. */
+  ownedObjects: OwnedObject[];
+  /** The objects that the application uses and does not write. */
+  dependencies: ObservedDependency[];
+  facts: AppFacts;
+  namedNamespace: string;
+  passesOn?: PassedOn;
+}
+
+/** One object with its live twin, and with all that `apply` must know in order to write it. */
+export interface Write extends AppObject, Pick<KindPlan, "readRepairs"> {
+  type: ObjectType;
+  /** In `up`, the objects that must be there and ready before this write. */
+  waitsFor: ObservedDependency[];
+  /** The paths of the edited fields that Knative does not let change. With any, the object is deleted and made again. */
+  replacingPaths: string[];
+  deleteBeforeReplace?: boolean;
+  /** The URN of the resource that has the object so far, where the object passes to this component from another. */
+  takenFrom?: string;
+  /** Whether the application has moved to another name or namespace, in this update or an earlier one. */
+  hasMoved: boolean;
+  /** Whether only a dry run can tell a misspelt field, as we have no validation for the kind. */
+  mayHaveUnknownFields: boolean;
+  lacksPodObject?: boolean;
+  /** Written just before the object, which has placeholders for their names. */
+  contents?: ContentsWrite;
+}
+
+export interface ContentsWrite extends Pick<KindPlan, "contentsChoice" | "readNewestRevision"> {
+  data: Contents;
+  /**
+   * Whether `up` first sends the object as a dry run. Contents are cleaned up through their owner, so they would stay for
+   * good if the API server refused that owner after they were written.
+   */
+  needsDryRunFirst: boolean;
+}
+
+export function plan(kind: Kind, rendered: RenderedApp, observed: Observed): AppPlan {
+  const { cluster, placement } = observed;
+  const app = onCluster(rendered, cluster?.objects, observed);
+  const adapted = adaptToCluster(kind, app, cluster);
+  const { main, companions } = adapted;
+
+  const neededBy = (object?: Companion): ObservedDependency[] =>
+    cluster?.dependencies.filter((dependency) => isNeededBy(dependency, object)) ?? [];
+  const hasRunBefore = app.facts.previous !== undefined;
+  const hasMoved = placement.movedTo !== undefined;
+  const mainWrite: Write = {
+    ...withoutRefusedFields(main, app),
+    child: placement.movedTo ? movedChild(main.child, placement.movedTo) : main.child,
+    type: kind,
+    // A first deploy has nothing to harm, so there Knative itself says what is missing.
+    waitsFor: hasRunBefore ? neededBy() : [],
+    replacingPaths: adapted.replacingPaths,
+    // An application that was never ready is not known to be moving, and must not be left marked for deletion.
+    deleteBeforeReplace: !hasRunBefore,
+    hasMoved,
+    mayHaveUnknownFields: !kind.validate && !main.live,
+    lacksPodObject: cluster?.lacksPodObject,
+    contents: contentsWriteOf(adapted, app),
+    readRepairs: adapted.readRepairs,
+  };
+  const companionWrite = (companion: Companion): Write => ({
+    ...companion,
+    type: objectTypeOf(kind, companion),
+    waitsFor: neededBy(companion),
+    replacingPaths: replacingPaths(objectTypeOf(kind, companion), companion),
+    takenFrom: cluster?.objects.get(keyOf(companion))?.formerOwner?.childUrn,
+    hasMoved,
+    mayHaveUnknownFields: false,
+  });
+  const before = companions.filter(({ comesFirst }) => comesFirst).map(companionWrite);
+  const after = companions.filter(({ comesFirst }) => !comesFirst).map(companionWrite);
+
+  const ownedObjects = cluster
+    ? [mainWrite, ...before, ...after].map((write) => ownedObjectOf(write, placement, cluster.identity))
+    : [];
+  return {
+    writes: [...before, mainWrite, ...after],
+    main: mainWrite,
+    ownedObjects,
+    dependencies: cluster?.dependencies ?? [],
+    facts: app.facts,
+    namedNamespace: app.namedNamespace,
+    passesOn: adapted.passesOn,
+    problems: [
+      ...checkInstalled(kind, app, observed),
+      ...(cluster ? checkOwners(kind, app, cluster) : []),
+      ...adapted.problems,
+    ],
+    waivers: app.waivers,
+    circumstances: app.circumstances,
+    timeoutSeconds: app.timeoutSeconds,
+  };
+}
+
+/** Without a companion, it asks about the main object. */
+function isNeededBy({ neededBy }: Dependency, companion?: Companion): boolean {
+  return neededBy && companion ? keyOf({ child: neededBy }) === keyOf(companion) : !neededBy && !companion;
+}
+
+/** The provider makes no dry run of an object with an unknown field, so the preview does not fail on the config from before. */
+function withoutRefusedFields(main: AppObject, { fieldsRefusedSoFar }: RenderedApp): AppObject {
+  const unknownFields = Object.fromEntries(fieldsRefusedSoFar.map((field) => [field, UNKNOWN]));
+  return { ...main, spec: { ...main.spec, ...unknownFields } };
+}
+
+function contentsWriteOf(
+  { contents: data, main, contentsChoice: choice, readNewestRevision }: Adapted,
+  app: RenderedApp,
+): ContentsWrite | undefined {
+  if (Object.keys(data).length === 0) return undefined;
+  const { spec, live } = choice?.mainIfKept ?? main;
+  // The dry run has other names for the contents, which Serving would refuse in a revision that keeps its name.
+  const needsDryRunFirst = !live || (isStoredIn(spec, live.spec) === false && !isSet(nameOfTemplate(spec)));
+  const contentsChoice = choice && {
+    keptNames: choice.keptNames,
+    mainIfKept: withoutRefusedFields(choice.mainIfKept, app),
+    problemsIfNew: inArgs(choice.problemsIfNew, app),
+  };
+  return { data, needsDryRunFirst, contentsChoice, readNewestRevision };
+}
+
+/** For `apply`, once the contents have their names: the version of the write that fits them, with no placeholder left. */
+export function versionFor(write: Write, names: ContentNames): { write: Write; problems: Problem[] } {
+  const choice = write.contents?.contentsChoice;
+  const areKept = choice && isPartOf(choice.keptNames, names);
+  const { metadata, spec } = areKept ? choice.mainIfKept : write;
+  const problems = areKept ? [] : (choice?.problemsIfNew ?? []);
+  return { write: { ...write, metadata, spec: withContentNames(spec, names) }, problems };
+}

@@ -1,0 +1,20 @@
+// How we find out which parts of a result hold a secret, without marking any value.
+
+/**
+ * The same thing made twice: from the real args, and from args in which every secret is unknown. Whatever differs between
+ * the two was made from a secret. Where the args hold no secret, both are the same object.
+ */
+export interface WithMasked<T> {
+  real: T;
+  masked: T;
+}
+
+export function withoutSecrets<T>(value: T): WithMasked<T> {
+  return { real: value, masked: value };
+}
+
+/** Runs a pure step on both. Without secrets, the step runs only once. */
+export function mapBoth<From, To>({ real, masked }: WithMasked<From>, step: (value: From) => To): WithMasked<To> {
+  const result = step(real);
+  return { real: result, masked: masked === real ? result : step(masked) };
+}
