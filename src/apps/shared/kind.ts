@@ -85,7 +85,7 @@ export interface Kind<
 
   /** Whether the kind takes events, so that its class has a `ref` and can be a destination. */
   addressable?: boolean;
-  outputs: { [Name in keyof Outputs]: StatusOutput<Outputs[Name]> };
+  outputs: { [Name in keyof Outputs]: StatusOutput<Outputs[Name], Spec> };
 
   /** For `import`: the ways in which typed args may stand for parts of an object. */
   moves?(object: StoredApp): ArgMove[];
@@ -152,17 +152,17 @@ export interface Repair extends Patch {
 }
 
 /** An output that is read from the main object's status. */
-export interface StatusOutput<Value = unknown> {
+export interface StatusOutput<Value = unknown, Spec = Data> {
   read(status: AppStatus): Value | undefined;
   /** In a preview, whether the update leaves the output as it is. Left out, every update does. */
-  stays?(change: PreviewedChange): boolean;
+  stays?(change: PreviewedChange<Spec>): boolean;
   /** For a unit test whose mock returns no status: what a Knative without a domain would report. */
-  mock(object: AppObject): Value;
+  mock(object: AppObject<Spec>): Value;
 }
 
-export interface PreviewedChange extends Pick<StackChange, "movesUrls"> {
-  planned: AppObject;
-  live: LiveApp;
+export interface PreviewedChange<Spec = Data> extends Pick<StackChange, "movesUrls"> {
+  planned: AppObject<Spec>;
+  live: LiveApp<Spec>;
   /** Whether the update changes the spec, or may do so. */
   changesSpec: boolean;
   /** Whether the update changes the template, or may do so. */

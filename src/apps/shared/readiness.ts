@@ -19,12 +19,12 @@ export interface AppStatus {
 export type LiveApp<Spec = Data> = KubeObject<Spec, AppStatus>;
 
 /** One poll of an object. */
-export interface ReadinessPoll {
+export interface ReadinessPoll<Spec = Data> {
   client: ClusterClient;
   ref: ObjectRef;
-  live: LiveApp;
+  live: LiveApp<Spec>;
   /** The object as this update found it. */
-  before?: LiveApp;
+  before?: LiveApp<Spec>;
   /** How long the wait has lasted. */
   waitedMs?: number;
   /** The name of the Secret that holds the object's contents. */
