@@ -80,7 +80,7 @@ export const BROKER = eventingKind({
     delivery,
   } satisfies Of<KnativeBrokerArgs>),
   fields: FIELDS.BrokerSpec.fields,
-  configured: {
+  configDefaults: {
     config: { apiVersion: "v1", kind: "ConfigMap", name: SHIPPED_CONFIG, namespace: "knative-eventing" },
     delivery: SHIPPED_RETRIES,
   },

@@ -31,7 +31,7 @@ export const CHANNEL = eventingKind({
   plural: "channels",
   shape: fields({ ...appFields, channelTemplate, delivery } satisfies Of<KnativeChannelArgs>),
   fields: FIELDS.ChannelSpec.fields,
-  configured: { channelTemplate: IN_MEMORY },
+  configDefaults: { channelTemplate: IN_MEMORY },
   holdsEvents: true,
   immutable: [FIXED_TEMPLATE, { keys: ["spec", "delivery"] }],
   validate: (spec: ChannelSpec, _, { metadata }) =>

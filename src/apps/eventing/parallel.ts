@@ -61,7 +61,7 @@ export const PARALLEL = eventingKind({
   } satisfies Of<KnativeParallelArgs>),
   fields: FIELDS.ParallelSpec.fields,
   required: { branches: "Give at least one, with its subscriber." },
-  configured: { channelTemplate: IN_MEMORY },
+  configDefaults: { channelTemplate: IN_MEMORY },
   holdsEvents: true,
   immutable: [FLOW_TEMPLATE],
   readiness: FLOW_READINESS,

@@ -57,7 +57,7 @@ export const SEQUENCE = eventingKind({
   } satisfies Record<keyof KnativeSequenceArgs, unknown>),
   fields: FIELDS.SequenceSpec.fields,
   required: { steps: "Give at least one KnativeService, other resource or URL." },
-  configured: { channelTemplate: IN_MEMORY },
+  configDefaults: { channelTemplate: IN_MEMORY },
   holdsEvents: true,
   immutable: [FLOW_TEMPLATE],
   readiness: FLOW_READINESS,

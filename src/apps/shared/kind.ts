@@ -88,9 +88,9 @@ export interface Kind<
   outputs: { [Name in keyof Outputs]: StatusOutput<Outputs[Name], Spec> };
 
   /** For `import`: the ways in which typed args may stand for parts of an object. */
-  moves?(object: StoredApp): ArgMove[];
+  moves?(object: StoredApp<Spec>): ArgMove[];
   /** For `import`: the object without what Knative adds by itself. */
-  withoutDefaults?(object: StoredApp, wasGiven: (...keys: string[]) => boolean): StoredApp;
+  withoutDefaults?(object: StoredApp<Spec>, wasGiven: (...keys: string[]) => boolean): StoredApp<Spec>;
 }
 
 /** What a kind renders. The pipeline adds the name, the namespace, and the user's labels and annotations. */
@@ -170,12 +170,12 @@ export interface PreviewedChange<Spec = Data> extends Pick<StackChange, "movesUr
 }
 
 /** An object as `import` has read it. */
-export interface StoredApp {
+export interface StoredApp<Spec = Data> {
   name: string;
   namespace?: string;
   labels: Labels;
   annotations: Labels;
-  spec: Data;
+  spec: Spec;
 }
 
 /** Typed args that may take the place of some raw fields. `import` takes them only if they render the same object. */
