@@ -9,7 +9,7 @@ import { EVENTING_READINESS } from "./eventing/shared/readiness";
 import { type AppArgs, appFields } from "./shared/args";
 import { defineKind, type Kind } from "./shared/kind";
 import { partOf } from "./shared/knative-config";
-import { SERVING_FAULTS } from "./shared/readiness";
+import { SERVING_FAULTS } from "./serving/readiness";
 
 /** An object of any other kind of Knative's, such as an EventPolicy. A resource anywhere in its `spec` becomes a reference to that. */
 export interface KnativeResourceArgs extends AppArgs {

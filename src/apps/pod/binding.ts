@@ -6,6 +6,7 @@ import type { Container } from "../shared/specs";
 const ADDED_VARIABLES = /^(K_SINK|K_CA_CERTS|K_CE_OVERRIDES)$/;
 const ADDED_VOLUMES = /^(oidc-token|kne-bundle-.*)$/;
 
+/** The template may have any shape, as `import` passes what it has read from a file. */
 export function withoutBinding(template: unknown): unknown {
   if (!isData(template) || !isData(template.spec) || isUnknown(template)) return template;
   const pod = template.spec;

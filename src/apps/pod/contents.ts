@@ -11,6 +11,7 @@ import type { ContainerSettings, PodSettings } from "./args";
 
 const MOST_BYTES = LIMITS.contents.bytes;
 
+/** Kubernetes allows a key 253 characters. This leaves room for the suffix that makes a key unique. */
 const LONGEST_KEY = 240;
 
 /**
@@ -37,7 +38,10 @@ export function withContentNames<Spec>(spec: Spec, names: ContentNames): Spec {
   return fill(spec) as Spec;
 }
 
-/** What `stored` has at the places where `planned` has a placeholder. The name is empty where `stored` has none there. */
+/**
+ * The names of the ConfigMap and the Secret that a running template uses: whatever `stored` has at the places where `planned`
+ * has a placeholder. A name is empty if `stored` has nothing at that place.
+ */
 export function contentNamesIn(stored: unknown, planned: unknown): ContentNames {
   const kind = kindOfPlaceholder(planned);
   if (kind) return { [kind]: typeof stored === "string" ? stored : "" };
@@ -48,21 +52,21 @@ export function contentNamesIn(stored: unknown, planned: unknown): ContentNames 
   return Object.assign({}, ...found);
 }
 
-/** Adds a text to the contents, and gives the key that it got there, which is as near to `wanted` as a key can be. */
+/** Adds a text to the contents, and gives its key there. That is `wanted`, changed as far as needed to be valid and unique. */
 export function addContent(contents: Contents, kind: ContentKind, wanted: string, text: string): string {
   const data = (contents[kind] ??= {});
-  const valid = wanted.slice(-LONGEST_KEY).replace(/[^-\w.]|^\.|^__proto__$/g, "_") || "_";
-  const key = unusedName(valid, Object.keys(data));
+  const validKey = wanted.slice(-LONGEST_KEY).replace(/[^-\w.]|^\.|^__proto__$/g, "_") || "_";
+  const key = unusedName(validKey, Object.keys(data));
   data[key] = text;
   return key;
 }
 
-/** The id of a file or a variable. It has the whole key, which `pathTo` would shorten until two long keys look the same. */
+/** The id of a file or a variable. It is not made with `pathTo`, which shortens long keys, so that two could get the same id. */
 export function textId(parentPath: string, key: string): string {
   return `${parentPath} ${key}`;
 }
 
-/** The text of each file of each container, by an id that stays the same whichever other values are known. */
+/** The text of each file of each container, by an id that is the same in the real and in the masked args. */
 export function filesOf(settings: AppSettings & PodSettings): Map<string, string> {
   const containers: (readonly [arg: string, ContainerSettings])[] = [
     ["", settings],
@@ -79,12 +83,17 @@ export function filesOf(settings: AppSettings & PodSettings): Map<string, string
 export function* checkContentsSize(contents: Contents): Problems {
   for (const [kind, data] of Object.entries(contents)) {
     if (Buffer.byteLength(Object.values(data).join("")) <= MOST_BYTES) continue;
-    const cause = `the ${kind === "Secret" ? "secret files and variables" : "files"} are more than the 1 MiB that a ${kind} holds`;
-    yield problem("too-large", { path: "files", cause, fix: "Put the large ones into the image, or mount a claim." });
+    const what = kind === "Secret" ? "secret files and variables" : "files";
+    const cause = `the ${what} are more than the 1 MiB that a ${kind} holds`;
+    yield problem("too-large", {
+      path: "files",
+      cause,
+      fix: "Put the large files into the image, or mount a PersistentVolumeClaim.",
+    });
   }
 }
 
-/** The name of a revision that is named by hand. */
+/** The `template.metadata.name` of any kind's spec. In a Service, that is the name of a revision that is named by hand. */
 export function nameOfTemplate(spec: unknown): string | undefined {
   const template = at(spec, "template");
   return isUnknown(template) ? UNKNOWN : (at(template, "metadata", "name") as string | undefined);

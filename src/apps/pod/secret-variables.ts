@@ -11,15 +11,16 @@ const CONTAINER_LISTS = ["containers", "initContainers"] as const;
 
 /** One entry of a container's `env`. */
 interface Variable {
-  /** It stays the same whichever other values are known. */
+  /** It is the same in the real and in the masked args. */
   id: string;
   entry: EnvVar;
   container: Container;
   list: (typeof CONTAINER_LISTS)[number];
-  /** That of the container in its list. */
+  /** The container's place in that list. */
   index: number;
 }
 
+/** `podAt` is as in the kind's record. */
 function podIn(spec: unknown, podAt: string[]): Pod {
   return (at(spec, ...podAt, "template", "spec") ?? {}) as Pod;
 }
@@ -43,7 +44,7 @@ function hasPlainValue({ value, valueFrom }: EnvVar): boolean {
   return Boolean(value) && !valueFrom;
 }
 
-/** The value of each variable that could be a secret, by its id. `podAt` is as in the kind's record. */
+/** The value of each variable that could be a secret, by the variable's id. */
 export function variablesOf(spec: Data, podAt: string[]): Map<string, string> {
   const values = new Map<string, string>();
   mapVariables(podIn(spec, podAt), ({ id, entry }) => {
@@ -55,8 +56,9 @@ export function variablesOf(spec: Data, podAt: string[]): Map<string, string> {
 
 /**
  * Gives the main object with a reference in place of each secret value, and the contents with those values added.
- * A secret that runs as plain text stays so in two cases, where moving it would make new pods or be refused: during an
- * adoption, and in a revision that keeps its name.
+ *
+ * A secret that the running pod has as plain text stays plain text in two cases. An adoption must not make new pods, as
+ * moving the secret would. And Serving refuses any change of a revision that keeps its name.
  */
 export function moveSecretVariables(
   { main, contents: files, secretVariables, settings }: RenderedApp,
@@ -65,19 +67,21 @@ export function moveSecretVariables(
   if (secretVariables.length === 0) return { main, contents: files, problems: [] };
   const revisionName = nameOfTemplate(at(main.spec, ...podAt));
   const keepsName = Boolean(revisionName) && revisionName === nameOfTemplate(at(main.live?.spec, ...podAt));
-  const mustStay = settings.adopt || keepsName ? podIn(main.live?.spec, podAt) : {};
+  const podToKeep = settings.adopt || keepsName ? podIn(main.live?.spec, podAt) : {};
 
   const contents = structuredClone(files);
   let keepsPlainText = false;
-  const lists = mapVariables(podIn(main.spec, podAt), (variable) => {
+  const containerLists = mapVariables(podIn(main.spec, podAt), (variable) => {
     if (!secretVariables.includes(variable.id)) return [variable.entry];
-    if (!runsAsPlainText(variable, mustStay)) return movedInto(contents, variable);
+    if (!runsAsPlainText(variable, podToKeep)) return movedInto(contents, variable);
     keepsPlainText = true;
     return [variable.entry];
   });
   // In the masked args the whole pod may be unknown, and then there is nothing to move.
   const spec =
-    Object.keys(lists).length > 0 ? overlay(main.spec, nested([...podAt, "template", "spec"], lists)) : main.spec;
+    Object.keys(containerLists).length > 0
+      ? overlay(main.spec, nested([...podAt, "template", "spec"], containerLists))
+      : main.spec;
   const problems = [...(keepsPlainText ? [plainSecret(settings.adopt)] : []), ...checkContentsSize(contents)];
   return { main: { ...main, spec }, contents, problems };
 }
@@ -85,8 +89,9 @@ export function moveSecretVariables(
 /** The sidecars that run may be in another order than the args give them, so a container is found by its name first. */
 function runsAsPlainText({ entry, container, list, index }: Variable, running: Pod): boolean {
   const containers = running[list] ?? [];
-  const twin = containers.find(({ name }) => name !== undefined && name === container.name) ?? containers[index];
-  return twin?.env?.some((each) => each.name === entry.name && hasPlainValue(each)) ?? false;
+  const runningContainer =
+    containers.find(({ name }) => name !== undefined && name === container.name) ?? containers[index];
+  return runningContainer?.env?.some((each) => each.name === entry.name && hasPlainValue(each)) ?? false;
 }
 
 /** Adds the variable's value to the Secret, and gives the entries of `env` that take its place. */
@@ -98,25 +103,27 @@ function movedInto(contents: Contents, variable: Variable): EnvVar[] {
   const name = String(variable.entry.name);
   const { texts, references } = splitAtReferences(variable);
   if (references.length === 0) return [fromSecret(name, String(texts[0]))];
-  // Kubernetes expands no `$(OTHER)` in a Secret's value. So the texts between the references become variables of their own.
+  // Kubernetes does not expand `$(HOST)` in a value that comes from a Secret. So the texts around the references become
+  // variables of their own, and `URL=a$(HOST)b` becomes `URL=$(URL_PART_1)$(HOST)$(URL_PART_2)`.
   const partName = (index: number): string => `${name}_PART_${index + 1}`;
   const value = texts.map((text, index) => `${text && `$(${partName(index)})`}${references[index] ?? ""}`).join("");
-  return [...texts.flatMap((text, index) => (text ? fromSecret(partName(index), text) : [])), { name, value }];
+  const parts = texts.flatMap((text, index) => (text ? fromSecret(partName(index), text) : []));
+  return [...parts, { name, value }];
 }
 
 /**
- * Reads a value as Kubernetes does: `a$(HOST)b` has the texts `a` and `b` around the reference `$(HOST)`. What looks like a
- * reference and names no variable is text, and so a part of the secret.
+ * Reads a value as Kubernetes does: `a$(HOST)b` has the texts `a` and `b` around the reference `$(HOST)`. Something that
+ * looks like a reference and names no variable is text, and so a part of the secret. `$$` stands for one `$`.
  */
 function splitAtReferences({ entry, container }: Variable): { texts: string[]; references: string[] } {
   const { env = [], envFrom } = container;
   const earlierNames = env.slice(0, env.indexOf(entry)).map(({ name }) => name);
-  // Which variables `envFrom` and Kubernetes bring is not known here, so their usual spelling decides.
-  const mayBeBrought = envFrom ? /^[A-Z][A-Z0-9_]+$/ : /^[A-Z0-9_]+_SERVICE_(HOST|PORT)$/;
+  // We do not know which variables `envFrom` and Kubernetes itself will add, so a name counts if it is spelt as theirs usually are.
+  const namesAddedLater = envFrom ? /^[A-Z][A-Z0-9_]+$/ : /^[A-Z0-9_]+_SERVICE_(HOST|PORT)$/;
   const texts = [""];
   const references: string[] = [];
   for (const [piece, name] of String(entry.value).matchAll(/\$\$|\$\(([^)]*)\)|\$|[^$]+/g)) {
-    if (name !== undefined && (earlierNames.includes(name) || mayBeBrought.test(name))) {
+    if (name !== undefined && (earlierNames.includes(name) || namesAddedLater.test(name))) {
       references.push(piece);
       texts.push("");
     } else texts[texts.length - 1] += piece === "$$" ? "$" : piece;
@@ -125,13 +132,11 @@ function splitAtReferences({ entry, container }: Variable): { texts: string[]; r
 }
 
 function plainSecret(adopts: boolean | undefined): Problem {
-  const cause = "what runs has a secret of env as plain text, and is left as it is";
-  const afterAdoption = "Remove adopt after this update. The secret then moves into a Secret, which makes new pods.";
-  return adopts
-    ? problem("plain-secret", { path: "adopt", cause, fix: afterAdoption })
-    : problem("plain-secret", {
-        path: "spec.template.metadata.name",
-        cause,
-        fix: "Give the revision a new name, or none.",
-      });
+  const cause = "the running pods have a secret value of env as plain text, and this update leaves it so";
+  if (adopts) {
+    const fix = "Remove adopt after this update. The secret then moves into a Secret, which makes new pods.";
+    return problem("plain-secret", { path: "adopt", cause, fix });
+  }
+  const fix = "Give the revision a new name, or none.";
+  return problem("plain-secret", { path: "spec.template.metadata.name", cause, fix });
 }

@@ -1,4 +1,4 @@
-// The pod of a kind that is no Service: a ContainerSource's, and that of a JobSink's Jobs.
+// Renders and checks the pod of a kind other than a Service: the pod of a ContainerSource, and that of a JobSink's Jobs.
 import type { z } from "zod";
 import { FIELDS } from "../../catalog/spec-fields";
 import { conformer } from "../../core/conform";
@@ -15,7 +15,7 @@ import { checkGiven, known, neverReady } from "../shared/field-checks";
 import { object } from "../shared/field-types";
 import type { Draft, Kind } from "../shared/kind";
 import { Origins } from "../shared/origins";
-import type { Pod } from "../shared/specs";
+import type { Pod, TemplateMetadata } from "../shared/specs";
 import { POD, PORT_HANDLERS, PROBES, renderContainers } from "./containers";
 import { checkForKubernetes } from "./kubernetes";
 import { appPodFields, podSpecFields } from "./pod-args";
@@ -26,83 +26,101 @@ import { Volumes } from "./volumes";
 
 type Settings = z.output<ReturnType<typeof fields<typeof appPodFields>>> & AppSettings;
 
-export const POD_TEMPLATE = object({ metadata: FIELDS.TemplateMetadata, spec: FIELDS.PodSpec });
+const POD_TEMPLATE = object({ metadata: FIELDS.TemplateMetadata, spec: FIELDS.PodSpec });
 
 const conform = conformer({ ifUnknown: () => ({ cause: "a pod has no such field" }) });
 
+interface PodTemplate {
+  metadata?: TemplateMetadata;
+  spec?: Pod;
+}
+
+/** What the pod gets where the args leave it out. */
+interface PodDefaults {
+  containerName?: string;
+  restartPolicy?: string;
+}
+
+/** `raw` is the user's raw `spec`, with the whole rendered template in its place. */
+type RenderedPod = Omit<Draft, "spec"> & { raw: Data };
+
 /**
- * All that a kind needs for a pod whose template is at `keys` in its spec. The work is done as if it stood where a Service has
- * its own. `defaults` are the fields that the pod gets where the args leave them out.
+ * The members of a kind's record that deal with its pod. `keys` lead from the spec to the object that has the pod's `template`:
+ * none for a ContainerSource, and `["job", "spec"]` for a JobSink.
  */
 export function podAt(
   keys: string[],
-  defaults: { containerName?: string; restartPolicy?: string } = {},
+  defaults: PodDefaults = {},
 ): Pick<Kind<Settings>, "names" | "podAt" | "moves"> & {
-  renderMore(settings: Settings, facts: AppFacts): Omit<Draft, "spec"> & { raw: Data };
+  renderMore(settings: Settings, facts: AppFacts): RenderedPod;
 } {
+  // `import` may drop a `restartPolicy` that the default renders again.
+  const dropRestartPolicy = { from: [["spec", ...keys, "template", "spec", "restartPolicy"]], args: {} };
   return {
-    // It is the value of a label on its contents, and Eventing makes it one too.
+    // The name must be as plain as a namespace's, since it becomes the value of a label: ours on the contents, and Eventing's.
     names: is.namespaceName,
     podAt: keys,
-    renderMore(settings, facts) {
-      const [origins, problems] = [new Origins(), [] as Problem[]];
-      const { containerName = defaults.containerName, podLabels: labels, podAnnotations: annotations } = settings;
-      const volumes = new Volumes(origins, facts);
-      const pod = {
-        ...pick(settings, keysOf(podSpecFields)),
-        restartPolicy: defaults.restartPolicy,
-      };
-      origins.copied(POD, "", pod);
-      const securityContext = settings.podSecurityContext;
-      origins.copied(pathTo(POD, "securityContext"), "podSecurityContext", securityContext);
-      const typed = tidy({
-        template: {
-          metadata: { labels, annotations },
-          spec: { ...pod, securityContext, ...renderContainers({ ...settings, containerName }, origins, volumes) },
-        },
-      });
-      const raw = at(settings.spec, ...keys);
-      const merged = mergeRawSpec(typed, isData(raw) ? raw : undefined, origins, problems);
-      const found: Problem[] = [];
-      const template =
-        conform(merged.template as { metadata?: Data; spec?: Pod } | undefined, POD_TEMPLATE, "spec.template", found) ??
-        {};
-      const isKnown = ![settings.spec, raw, template].some(isUnknown);
-      problems.push(
-        ...volumes.problems,
-        ...origins.inArgs([...found, ...(isKnown ? checkPod(template.spec ?? {}, template.metadata) : [])]),
-      );
-      const inRawSpec = (each: Problem): Problem => ({
-        ...each,
-        path: each.path.replace(/^spec(?=\.template)/, pathTo("spec", ...keys)),
-      });
-      const spec =
-        raw === undefined || isData(raw)
-          ? replacedAt(settings.spec ?? {}, [...keys, "template"], template)
-          : (settings.spec as Data);
-      return { raw: spec, contents: volumes.contents, problems: problems.map(inRawSpec) };
-    },
+    renderMore: (settings, facts) => renderPod(settings, facts, keys, defaults),
     moves: ({ spec }) => [
       ...movesOfPod((at(spec, ...keys) ?? {}) as Data, ["spec", ...keys], Object.keys(appPodFields)),
-      ...(defaults.restartPolicy ? [{ from: [["spec", ...keys, "template", "spec", "restartPolicy"]], args: {} }] : []),
+      ...(defaults.restartPolicy ? [dropRestartPolicy] : []),
     ],
   };
 }
 
-function replacedAt(value: unknown, [key, ...rest]: string[], by: unknown): Data {
-  if (key === undefined) return by as Data;
-  return value === undefined || isData(value)
-    ? { ...value, [key]: replacedAt(at(value, key), rest, by) }
-    : (value as Data);
+/**
+ * The code for pods is shared with the Service, and so takes the template to be at `spec.template`. The template and the
+ * paths of its problems are moved to their real place at the end.
+ */
+function renderPod(settings: Settings, facts: AppFacts, keys: string[], defaults: PodDefaults): RenderedPod {
+  const origins = new Origins();
+  const volumes = new Volumes(origins, facts);
+  const fromTypedArgs = { template: renderTemplate(settings, defaults, origins, volumes) };
+
+  const problems: Problem[] = [];
+  const raw = at(settings.spec, ...keys);
+  const merged = mergeRawSpec(tidy(fromTypedArgs), isData(raw) ? raw : undefined, origins, problems);
+  const ofTemplate: Problem[] = [];
+  const template = conform(merged.template as PodTemplate | undefined, POD_TEMPLATE, "spec.template", ofTemplate) ?? {};
+  const isKnown = ![settings.spec, raw, template].some(isUnknown);
+  if (isKnown) ofTemplate.push(...checkPod(template.spec ?? {}, template.metadata));
+  problems.push(...volumes.problems, ...origins.inArgs(ofTemplate));
+
+  const atRealPath = (each: Problem): Problem => ({
+    ...each,
+    path: each.path.replace(/^spec(?=\.template)/, pathTo("spec", ...keys)),
+  });
+  const hasPlaceForTemplate = raw === undefined || isData(raw);
+  const spec = hasPlaceForTemplate ? replacedAt(settings.spec ?? {}, [...keys, "template"], template) : settings.spec;
+  return { raw: spec as Data, contents: volumes.contents, problems: problems.map(atRealPath) };
 }
 
-function* checkPod(pod: Pod, metadata: Data | undefined): Problems {
+/** The template from every arg but the raw `spec`. */
+function renderTemplate(settings: Settings, defaults: PodDefaults, origins: Origins, volumes: Volumes): Data {
+  const { containerName = defaults.containerName, podSecurityContext: securityContext } = settings;
+  const pod = { ...pick(settings, keysOf(podSpecFields)), restartPolicy: defaults.restartPolicy };
+  origins.copied(POD, "", pod);
+  origins.copied(pathTo(POD, "securityContext"), "podSecurityContext", securityContext);
+  return {
+    metadata: { labels: settings.podLabels, annotations: settings.podAnnotations },
+    spec: { ...pod, securityContext, ...renderContainers({ ...settings, containerName }, origins, volumes) },
+  };
+}
+
+/** A copy of `value` with `replacement` at the keys. Anything on the way that is not an object stays, so that it is refused later. */
+function replacedAt(value: unknown, [key, ...rest]: string[], replacement: unknown): unknown {
+  if (key === undefined) return replacement;
+  if (value !== undefined && !isData(value)) return value;
+  return { ...value, [key]: replacedAt(at(value, key), rest, replacement) };
+}
+
+function* checkPod(pod: Pod, metadata: TemplateMetadata | undefined): Problems {
   yield* checkGiven(pod, POD, ["containers"]);
   for (const { container, path, role } of containersOf(pod)) {
-    // Eventing looks only at the containers that keep running.
+    // Eventing's webhook does not look at init containers, so it admits one that has no image.
     yield* checkGiven(container, path, ["image"], role === "init" ? neverReady : invalid);
-    for (const [variable, place] of known(container.env, pathTo(path, "env")))
-      yield* checkGiven(variable, place, ["name"], neverReady);
+    for (const [variable, variablePath] of known(container.env, pathTo(path, "env")))
+      yield* checkGiven(variable, variablePath, ["name"], neverReady);
     for (const kind of PROBES)
       for (const handler of PORT_HANDLERS)
         yield* checkGiven(container[kind]?.[handler], pathTo(path, kind, handler), ["port"], neverReady);

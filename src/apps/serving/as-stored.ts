@@ -1,107 +1,91 @@
-// Spells a Service as the one that runs is spelt, wherever both mean the same. Any other spelling would make a new revision.
-import { at, type Data, entriesOf, sameData } from "../../core/data";
-import { afterOurWrite } from "../../core/managed-fields";
+// Keeps the spelling of the running Service wherever the rendered Service means the same.
+//
+// Say that a Service runs with the annotation `autoscaling.knative.dev/minScale: "2"`, and a program adopts it with
+// `scale: { min: 2 }`. That arg renders as `autoscaling.knative.dev/min-scale`. Serving reads both names alike, but any change
+// of the template makes a new revision. So the running name is kept, and so is the running order of sidecars, volumes and mounts.
 import { overlay } from "../../core/merge";
 import type { Labels } from "../../core/objects";
-import { ANNOTATIONS } from "../../core/ownership";
 import { isUnknown } from "../../core/unknown";
-import type { AppObject } from "../shared/app";
-import type { LiveApp } from "../shared/readiness";
-import type { Container, Pod } from "../shared/specs";
+import type { Container, Pod, RevisionTemplate } from "../shared/specs";
 import type { ServiceSettings } from "./args";
 import { AUTOSCALING, KPA } from "./scale";
-import { keepsName, outlineOf } from "./template";
+import type { Service } from "./types";
 import { OF_REVISION, OF_SERVICE, spellingsOf } from "./validation/annotations";
 
-export function asStored(own: AppObject, settings: ServiceSettings): AppObject {
-  const { live } = own;
-  if (!live || isUnknown(own.spec.template)) return own;
-  const { metadata, spec: pod } = (own.spec.template ?? {}) as { metadata?: { annotations?: Labels }; spec?: Pod };
-  const stored = (live.spec?.template ?? {}) as { metadata?: { annotations?: Labels }; spec?: Pod };
-  const annotations = metadata?.annotations && respelt(metadata.annotations, stored.metadata?.annotations, settings);
-  const template = {
-    ...(metadata && { metadata: { ...metadata, ...(annotations && { annotations }) } }),
-    spec: pod && reordered(pod, stored.spec, settings),
-  };
-  const ofService = own.metadata.annotations && respelt(own.metadata.annotations, live.metadata.annotations, settings);
-  return { ...own, metadata: { ...own.metadata, annotations: ofService }, spec: { ...own.spec, template } };
+const SCALE_CLASS = `${AUTOSCALING}/class`;
+const SCALE_METRIC = `${AUTOSCALING}/metric`;
+
+export function asStored(service: Service, settings: ServiceSettings): Service {
+  const { metadata, spec, live } = service;
+  if (!live || isUnknown(spec.template)) return service;
+  const annotations =
+    metadata.annotations && annotationsAsStored(metadata.annotations, live.metadata.annotations, settings);
+  const template = templateAsStored(spec.template, live.spec?.template, settings);
+  return { ...service, metadata: { ...metadata, annotations }, spec: { ...spec, template } };
 }
 
-/** Only what the typed args have made is respelt. The user's own annotations are written as they are. */
-function respelt(planned: Labels, stored: Labels = {}, settings: ServiceSettings): Labels {
-  const raw = JSON.stringify([settings.annotations, settings.podAnnotations, settings.spec]);
+function templateAsStored(
+  { metadata, spec: pod }: RevisionTemplate = {},
+  stored: RevisionTemplate = {},
+  settings: ServiceSettings,
+): RevisionTemplate {
+  const annotations =
+    metadata?.annotations && annotationsAsStored(metadata.annotations, stored.metadata?.annotations, settings);
+  return {
+    ...(metadata && { metadata: annotations ? { ...metadata, annotations } : metadata }),
+    // A raw `spec` may have lists whose order the user has chosen, so with a raw `spec` nothing is reordered.
+    spec: pod && !settings.spec ? podInStoredOrder(pod, stored.spec) : pod,
+  };
+}
+
+/** Respells the annotations that typed args have rendered. An annotation that the user wrote out stays as it was written. */
+function annotationsAsStored(planned: Labels, stored: Labels = {}, settings: ServiceSettings): Labels {
+  const writtenByUser = JSON.stringify([settings.annotations, settings.podAnnotations, settings.spec]);
+  const isWrittenByUser = (key: string): boolean => writtenByUser.includes(`"${key}"`);
+  // `scale.metric` also renders the class of its autoscaler. A Service that runs with the same metric and no class
+  // does not gain the class of Knative's own autoscaler, which is the default.
+  const runsWithoutClass = stored[SCALE_CLASS] === undefined && stored[SCALE_METRIC] === planned[SCALE_METRIC];
+
   const entries = Object.entries(planned).flatMap(([key, text]) => {
-    const kind = OF_REVISION[key] ?? OF_SERVICE[key];
-    if (!kind || raw.includes(`"${key}"`)) return [[key, text]];
-    if (key === CLASS && text === KPA && stored[CLASS] === undefined && stored[METRIC] === planned[METRIC]) return [];
-    const spelling = spellingsOf(key).find((each) => stored[each] !== undefined && !raw.includes(`"${each}"`));
-    if (!spelling) return [[key, text]];
-    const valueOf = (each: unknown): unknown => kind.read(String(each), { key, minor: Infinity });
-    return [[spelling, valueOf(stored[spelling]) === valueOf(text) ? stored[spelling] : text]];
+    const valueKind = OF_REVISION[key] ?? OF_SERVICE[key];
+    if (!valueKind || isWrittenByUser(key)) return [[key, text]];
+    if (key === SCALE_CLASS && text === KPA && runsWithoutClass) return [];
+
+    const storedKey = spellingsOf(key).find((each) => stored[each] !== undefined && !isWrittenByUser(each));
+    if (!storedKey) return [[key, text]];
+    // A value has several spellings too, such as `1m` and `60s`.
+    const storedText = String(stored[storedKey]);
+    const meaningOf = (each: string): unknown => valueKind.read(String(each), { key, minor: Infinity });
+    return [[storedKey, meaningOf(storedText) === meaningOf(text) ? storedText : text]];
   });
   return Object.fromEntries(entries);
 }
 
-const [CLASS, METRIC] = [`${AUTOSCALING}/class`, `${AUTOSCALING}/metric`];
-
-/** `mounts` and `sidecars` are maps, and so have no order of their own. */
-function reordered(pod: Pod, stored: Pod = {}, settings: ServiceSettings): Pod {
-  if (settings.spec) return pod;
-  const inOrder = <Entry extends object>(
-    list: Entry[] | undefined,
-    like: Entry[] = [],
-    key: keyof Entry,
-  ): Entry[] | undefined => {
-    const rank = (entry: Entry): number => like.findIndex((each) => each[key] === entry[key]) + 1 || Infinity;
-    return list?.toSorted((a, b) => (rank(a) === rank(b) ? 0 : rank(a) - rank(b)));
-  };
-  const withMounts = (list: Container[] | undefined, like: Container[] = []): Container[] | undefined =>
-    list?.map((each, index) =>
-      each.volumeMounts
-        ? { ...each, volumeMounts: inOrder(each.volumeMounts, like[index]?.volumeMounts, "mountPath") }
-        : each,
-    );
-  const [own = {}, ...sidecars] = pod.containers ?? [];
-  const containers = [own, ...(inOrder(sidecars, stored.containers, "name") ?? [])];
+/** The args `sidecars` and `mounts` are maps, which have no order. So the lists that they render take the running order. */
+function podInStoredOrder(pod: Pod, stored: Pod = {}): Pod {
+  const [appContainer = {}, ...sidecars] = pod.containers ?? [];
+  const containers = [appContainer, ...inStoredOrder(sidecars, stored.containers, "name")];
   return overlay(pod, {
-    containers: withMounts(containers, stored.containers),
-    ...(pod.initContainers && { initContainers: withMounts(pod.initContainers, stored.initContainers) }),
-    ...(pod.volumes && { volumes: inOrder(pod.volumes, stored.volumes, "name") }),
+    containers: withMountsInStoredOrder(containers, stored.containers),
+    ...(pod.initContainers && { initContainers: withMountsInStoredOrder(pod.initContainers, stored.initContainers) }),
+    ...(pod.volumes && { volumes: inStoredOrder(pod.volumes, stored.volumes, "name") }),
   });
 }
 
-/**
- * For an update that makes no revision.
- * Serving adds no defaults under an unchanged name, and would then miss them in the containers, which are written whole. So
- * from the first edit that keeps the name, such as one of traffic, they are repeated. Doing so sooner would be an edit itself.
- */
-export function withDefaultsRepeated(own: AppObject): AppObject {
-  const { live } = own;
-  if (!live || !keepsName(own)) return own;
-  const { [ANNOTATIONS.owner]: owner, [ANNOTATIONS.defaults]: stamp } = live.metadata.annotations ?? {};
-  if (owner && !stamp && !changesRest(own, live)) return own;
-  const { containers, initContainers } = at(live.spec, "template", "spec") as Data;
-  const spec = overlay(own.spec, { template: { spec: { containers, ...(initContainers ? { initContainers } : {}) } } });
-  const annotations = { ...own.metadata.annotations, [ANNOTATIONS.defaults]: outlineOf(own.spec.template) };
-  return { ...own, metadata: { ...own.metadata, annotations }, spec };
+/** Each container is compared with the stored container at the same place in the list. */
+function withMountsInStoredOrder(containers: Container[], stored: Container[] = []): Container[] {
+  return containers.map((container, index) => {
+    if (!container.volumeMounts) return container;
+    const volumeMounts = inStoredOrder(container.volumeMounts, stored[index]?.volumeMounts, "mountPath");
+    return { ...container, volumeMounts };
+  });
 }
 
-function changesRest({ spec, metadata }: AppObject, live: LiveApp): boolean {
-  const shares = (traffic: unknown): unknown =>
-    (entriesOf(traffic).length > 0 ? entriesOf(traffic) : [{ percent: 100 }]).map(({ revisionName, percent, tag }) =>
-      [revisionName, percent, tag].map((part) => part || ""),
-    );
-  const after = (field: "labels" | "annotations"): Data => {
-    const entries = Object.entries(afterOurWrite(live, ["metadata", field], metadata[field]));
-    return Object.fromEntries(entries.filter(([key]) => !STEERING.test(key)));
+/** Sorts the entries as `stored` has them, matching them by the field `key`. New entries come last, in their own order. */
+function inStoredOrder<Entry extends object>(entries: Entry[], stored: Entry[] = [], key: keyof Entry): Entry[] {
+  const placeOf = (entry: Entry): number => {
+    const index = stored.findIndex((each) => each[key] === entry[key]);
+    return index === -1 ? stored.length : index;
   };
-  const before = (field: "labels" | "annotations"): Data =>
-    Object.fromEntries(Object.entries(live.metadata[field] ?? {}).filter(([key]) => !STEERING.test(key)));
-  return (
-    !sameData(shares(spec.traffic), shares(live.spec?.traffic)) ||
-    (["labels", "annotations"] as const).some((field) => !sameData(after(field), before(field)))
-  );
+  return entries.toSorted((a, b) => placeOf(a) - placeOf(b));
 }
-
-/** The engine adds these when it writes. */
-const STEERING = /^(pulumi\.com\/|knative-stack\/(?!template$))/;

@@ -1,15 +1,14 @@
-// A Service's outputs, from its status.
-import { entriesOf, sameData } from "../../core/data";
+// A Service's outputs: how each is read from the status, whether a preview can know it, and its value under mocks.
+import { sameData } from "../../core/data";
 import { afterOurWrite } from "../../core/managed-fields";
 import type { Labels } from "../../core/objects";
 import { hasUnknown } from "../../core/unknown";
 import { nameOfTemplate } from "../pod/contents";
-import type { AppObject } from "../shared/app";
 import type { AppSettings } from "../shared/args";
 import type { Kind, PreviewedChange } from "../shared/kind";
-import type { AppStatus } from "../shared/readiness";
-import type { TrafficTarget } from "../shared/specs";
+import type { ServiceSpec, TrafficTarget } from "../shared/specs";
 import { httpProtocolIn } from "./render";
+import { type LiveService, type Service, type ServiceStatus, targetsOf } from "./types";
 
 /** A share of a Service's requests, as it is served. */
 export interface ServedTraffic {
@@ -31,23 +30,31 @@ export interface ServiceOutputs {
   tagUrls: Record<string, string>;
 }
 
-export const serviceOutputs: Kind<AppSettings, ServiceOutputs>["outputs"] = {
+interface ServiceChange extends PreviewedChange<ServiceSpec> {
+  live: LiveService;
+}
+
+export const serviceOutputs: Kind<AppSettings, ServiceOutputs, ServiceSpec>["outputs"] = {
   url: { read: ({ url }) => url, stays: keepsUrl, mock: localUrl },
   internalUrl: { read: ({ address }) => address?.url, stays: ({ movesUrls }) => !movesUrls, mock: localUrl },
-  revision: { read: (status) => status.latestReadyRevisionName, stays: keepsRevision, mock: firstRevision },
+  revision: {
+    read: (status: ServiceStatus) => status.latestReadyRevisionName,
+    stays: keepsRevision,
+    mock: firstRevision,
+  },
   traffic: {
     read: servedTraffic,
     stays: (change) => !change.changesSpec && keepsRevision(change) && keepsUrl(change),
     mock: mockTraffic,
   },
   tagUrls: {
-    read: (status) => status.traffic && urlsOf(servedTraffic(status)),
+    read: (status: ServiceStatus) => status.traffic && urlsByTag(servedTraffic(status)),
     stays: (change) => keepsTags(change) && keepsUrl(change),
-    mock: (object) => urlsOf(mockTraffic(object)),
+    mock: (service) => urlsByTag(mockTraffic(service)),
   },
 };
 
-function servedTraffic({ traffic }: AppStatus): ServedTraffic[] | undefined {
+function servedTraffic({ traffic }: ServiceStatus): ServedTraffic[] | undefined {
   return traffic?.map(({ revisionName, percent = 0, tag, url }) => ({
     revision: revisionName,
     percent,
@@ -55,47 +62,50 @@ function servedTraffic({ traffic }: AppStatus): ServedTraffic[] | undefined {
   }));
 }
 
-function urlsOf(traffic: ServedTraffic[] = []): Record<string, string> {
+function urlsByTag(traffic: ServedTraffic[] = []): Record<string, string> {
   return Object.fromEntries(traffic.flatMap(({ tag, url }) => (tag && url ? [[tag, url]] : [])));
 }
 
-function localUrl({ metadata: { name, namespace } }: AppObject): string {
+function localUrl({ metadata: { name, namespace } }: Service): string {
   return `http://${name}.${namespace}.svc.cluster.local`;
 }
 
-function firstRevision({ metadata, spec }: AppObject): string {
+function firstRevision({ metadata, spec }: Service): string {
   return nameOfTemplate(spec) ?? `${metadata.name}-00001`;
 }
 
-function mockTraffic(object: AppObject): ServedTraffic[] {
-  const targets = entriesOf(object.spec.traffic) as TrafficTarget[];
-  return (targets.length > 0 ? targets : [{ percent: 100 }]).map(({ revisionName, percent = 0, tag }) => ({
-    revision: revisionName ?? firstRevision(object),
+function mockTraffic(service: Service): ServedTraffic[] {
+  const given = targetsOf(service.spec);
+  const targets: TrafficTarget[] = given.length > 0 ? given : [{ percent: 100 }];
+  return targets.map(({ revisionName, percent = 0, tag }) => ({
+    revision: revisionName ?? firstRevision(service),
     percent: percent as number,
-    ...(tag && { tag, url: localUrl(object).replace("//", `//${tag}-`) }),
+    ...(tag && { tag, url: localUrl(service).replace("//", `//${tag}-`) }),
   }));
 }
 
-/** Serving chooses the domain by the Service's labels, of which its visibility is one, and the scheme by its annotations too. */
-function keepsUrl({ planned, live, movesUrls }: PreviewedChange): boolean {
-  const after = (field: "labels" | "annotations"): Labels =>
+/** Serving chooses the URL's domain by the Service's labels, such as its visibility. An annotation bears on the URL's scheme. */
+function keepsUrl({ planned, live, movesUrls }: ServiceChange): boolean {
+  const afterWrite = (field: "labels" | "annotations"): Labels =>
     afterOurWrite(live, ["metadata", field], planned.metadata[field]) as Labels;
   return (
     !movesUrls &&
-    sameData(after("labels"), live.metadata.labels) &&
-    sameData(httpProtocolIn(after("annotations")), httpProtocolIn(live.metadata.annotations))
+    sameData(afterWrite("labels"), live.metadata.labels) &&
+    sameData(httpProtocolIn(afterWrite("annotations")), httpProtocolIn(live.metadata.annotations))
   );
 }
 
-function keepsRevision({ live: { status = {} }, changesTemplate }: PreviewedChange): boolean {
+/** The output `revision` also changes without an edit, when a revision that is still starting becomes ready. */
+function keepsRevision({ live: { status = {} }, changesTemplate }: ServiceChange): boolean {
   return !changesTemplate && status.latestCreatedRevisionName === status.latestReadyRevisionName;
 }
 
-function keepsTags({ planned, live, changesSpec }: PreviewedChange): boolean {
-  const tagsOf = (traffic: unknown): unknown[] =>
-    entriesOf(traffic)
-      .flatMap(({ tag }) => tag ?? [])
-      .sort();
-  const isKnown = !hasUnknown(planned.spec.traffic);
-  return !changesSpec || (isKnown && sameData(tagsOf(planned.spec.traffic), tagsOf(live.status?.traffic)));
+function keepsTags({ planned, live, changesSpec }: ServiceChange): boolean {
+  if (!changesSpec) return true;
+  if (hasUnknown(planned.spec.traffic)) return false;
+  return sameData(sortedTags(targetsOf(planned.spec)), sortedTags(live.status?.traffic));
+}
+
+function sortedTags(targets: { tag?: string }[] = []): string[] {
+  return targets.flatMap(({ tag }) => tag ?? []).sort();
 }

@@ -1,26 +1,28 @@
-// Adapts a rendered Service to the one that runs: its spelling, its traffic and its domains.
+// Adapts a rendered Service to the Service that runs: its spelling, its traffic and its domains.
 import { refOf } from "../../core/objects";
 import type { Problem } from "../../core/problems";
 import { withoutBinding } from "../pod/binding";
 import { contentNamesIn, withContentNames } from "../pod/contents";
-import type { AppObject } from "../shared/app";
-import type { AppOnCluster, KindPlan } from "../shared/kind";
-import type { ServiceSettings } from "./args";
-import { asStored, withDefaultsRepeated } from "./as-stored";
+import type { ContentNames } from "../shared/app";
+import type { KindPlan } from "../shared/kind";
+import type { ServiceSpec } from "../shared/specs";
+import { asStored } from "./as-stored";
 import { checkCanaryWithoutCluster, withCanaryTraffic } from "./canary";
 import { planDomains } from "./domains";
-import { checkRevisions, readNewestRevision, type Revisions } from "./revisions";
-import { changesTemplate, checkRevisionName } from "./template";
+import { checkNamedRevisions, type NamedRevisions } from "./named-revisions";
+import { readNewestRevision } from "./newest-revision";
+import { withDefaultsRepeated } from "./repeated-defaults";
+import { changesTemplate, checkRevisionName, type MakesRevision } from "./template";
+import type { Service, ServiceOnCluster } from "./types";
 
 /** `revisions` is undefined where the cluster is not read. */
-export function planService(app: AppOnCluster<ServiceSettings>, revisions: Revisions | undefined): KindPlan {
+export function planService(app: ServiceOnCluster, revisions: NamedRevisions | undefined): KindPlan<ServiceSpec> {
   const service = asStored(app.main, app.settings);
-  const { live } = service;
-  // Without the cluster, the revision that serves is not known, unless the Service is new and has none.
-  const isStableUnknown = revisions === undefined && app.facts.previous !== undefined;
+  const isClusterRead = revisions !== undefined;
+  // Only the cluster can tell which revision serves now. A new Service is known to have none.
+  const isStableUnknown = !isClusterRead && app.facts.previous !== undefined;
 
-  /** All that is left to plan depends on whether the update makes a revision. Undefined says that this is not known yet. */
-  const plannedFor = (makesRevision: boolean | undefined): { main: AppObject; problems: Problem[] } => {
+  const planFor = (makesRevision: MakesRevision): { main: Service; problems: Problem[] } => {
     const withTraffic = withCanaryTraffic(service, app.settings.canary, { makesRevision, isStableUnknown });
     return {
       main: makesRevision === false ? withDefaultsRepeated(withTraffic) : withTraffic,
@@ -28,27 +30,31 @@ export function planService(app: AppOnCluster<ServiceSettings>, revisions: Revis
     };
   };
 
-  // The template has placeholders for the names of its contents, and a new name makes a revision.
-  const keptNames = live
-    ? contentNamesIn(withoutBinding(live.spec?.template), withoutBinding(service.spec.template))
-    : {};
+  // Changed files or secret variables get a ConfigMap or a Secret with a new name, and a new name in the template makes
+  // a revision. Only `apply` learns the names. So if nothing else makes a revision, there is a plan for either case.
+  const keptNames = runningContentNames(service);
   const hasContents = Object.keys(keptNames).length > 0;
   const specIfKept = hasContents ? withContentNames(service.spec, keptNames) : service.spec;
-  const makesRevision = live && changesTemplate(specIfKept, live);
-  const ifKept = plannedFor(makesRevision);
-  const ifNew = hasContents && !makesRevision ? plannedFor(true) : undefined;
+  const makesRevisionIfKept = service.live && changesTemplate(specIfKept, service.live);
+  const ifKept = planFor(makesRevisionIfKept);
+  const ifNew = hasContents && !makesRevisionIfKept ? planFor(true) : undefined;
 
-  const domains = planDomains(app, service, revisions !== undefined);
+  const domains = planDomains(app, service, isClusterRead);
   return {
     main: (ifNew ?? ifKept).main,
     contentsChoice: ifNew && { keptNames, mainIfKept: ifKept.main, problemsIfNew: ifNew.problems },
     companions: domains.companions,
     problems: [
-      ...(revisions ? checkRevisions({ ...app, main: service }, revisions) : []),
+      ...(isClusterRead ? checkNamedRevisions({ ...app, main: service }, revisions) : []),
       ...domains.problems,
       ...(app.writesUnread && isStableUnknown ? checkCanaryWithoutCluster(app.settings) : []),
       ...ifKept.problems,
     ],
     readNewestRevision: (client, timeoutMs) => readNewestRevision(client, refOf(service), timeoutMs),
   };
+}
+
+/** The names that the running template has where the planned template has placeholders for its ConfigMap and its Secret. */
+function runningContentNames({ spec, live }: Service): ContentNames {
+  return live ? contentNamesIn(withoutBinding(live.spec?.template), withoutBinding(spec.template)) : {};
 }

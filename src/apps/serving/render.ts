@@ -1,4 +1,4 @@
-// A Service's object, from its args.
+// Renders a Service's object from its args.
 import { type Data, pick, tidy } from "../../core/data";
 import type { Labels } from "../../core/objects";
 import type { Problem } from "../../core/problems";
@@ -11,6 +11,7 @@ import { Volumes } from "../pod/volumes";
 import type { AppFacts } from "../shared/app";
 import type { Draft } from "../shared/kind";
 import type { Origins } from "../shared/origins";
+import type { TrafficTarget } from "../shared/specs";
 import { podFields, type ServiceSettings, Visibility } from "./args";
 import { conformService } from "./fields";
 import { withPorts } from "./ports";
@@ -18,6 +19,7 @@ import { renderScale } from "./scale";
 
 export const VISIBILITY_LABEL = "networking.knative.dev/visibility";
 export const HTTP_PROTOCOL = "networking.knative.dev/http-protocol";
+/** The older name of `HTTP_PROTOCOL`. */
 const HTTP_OPTION = "networking.knative.dev/httpOption";
 export const ROLLOUT_DURATION = "serving.knative.dev/rollout-duration";
 export const PROGRESS_DEADLINE = "serving.knative.dev/progress-deadline";
@@ -25,41 +27,56 @@ export const PROGRESS_DEADLINE = "serving.knative.dev/progress-deadline";
 export const TEMPLATE_ANNOTATIONS = "spec.template.metadata.annotations";
 
 export function renderService(settings: ServiceSettings, facts: AppFacts, origins: Origins): Draft {
-  const { visibility = Visibility.External, redirectHttp } = settings;
+  const { visibility = Visibility.External } = settings;
   const volumes = new Volumes(origins, facts);
+  const fromTypedArgs = renderTypedSpec(settings, origins, volumes);
+  const problems = [...volumes.problems];
+  const withRawSpec = mergeRawSpec(fromTypedArgs, settings.spec, origins, problems);
+  const fieldProblems: Problem[] = [];
+  const spec = conformService(withPorts(withRawSpec), fieldProblems);
+  return {
+    labels: visibility === Visibility.External ? undefined : { [VISIBILITY_LABEL]: visibility },
+    annotations: renderAnnotations(settings, origins),
+    spec,
+    contents: volumes.contents,
+    problems: [...problems, ...origins.inArgs(fieldProblems)],
+  };
+}
+
+/** The spec from every arg but the raw `spec`. */
+function renderTypedSpec(settings: ServiceSettings, origins: Origins, volumes: Volumes): Data {
   const pod = pick(settings, keysOf(podFields));
   origins.copied(POD, "", pod);
   origins.copied(pathTo(POD, "securityContext"), "podSecurityContext", settings.podSecurityContext);
   origins.derived(pathTo(POD, "containers"), "sidecars");
   if (settings.initContainers) origins.derived(pathTo(POD, "initContainers"), "initContainers");
-  const typed = tidy({
+  return tidy({
     template: {
       metadata: renderTemplateMetadata(settings, origins),
       spec: { ...pod, securityContext: settings.podSecurityContext, ...renderContainers(settings, origins, volumes) },
     },
     traffic: renderTraffic(settings, origins),
   });
-  const problems = [...volumes.problems];
-  const ofFields: Problem[] = [];
-  const spec = conformService(withPorts(mergeRawSpec(typed, settings.spec, origins, problems)), ofFields);
-
-  origins.derived(pathTo("metadata.annotations", HTTP_PROTOCOL), "redirectHttp");
-  origins.derived(pathTo("metadata.annotations", ROLLOUT_DURATION), "rolloutSeconds");
-  const protocol = isUnknown(redirectHttp) ? UNKNOWN : redirectHttp ? "redirected" : "enabled";
-  const annotations = tidy({
-    [HTTP_PROTOCOL]: redirectHttp === undefined ? undefined : protocol,
-    [ROLLOUT_DURATION]: inSeconds(settings.rolloutSeconds),
-  }) as Labels;
-  return {
-    labels: visibility === Visibility.External ? undefined : { [VISIBILITY_LABEL]: visibility },
-    annotations: Object.keys(annotations).length > 0 ? annotations : undefined,
-    spec,
-    contents: volumes.contents,
-    problems: [...problems, ...origins.inArgs(ofFields)],
-  };
 }
 
-/** The annotation that says whether plain HTTP is redirected. Its older spelling wins. */
+/** The annotations of the Service itself. A change of these makes no revision. */
+function renderAnnotations({ redirectHttp, rolloutSeconds }: ServiceSettings, origins: Origins): Labels | undefined {
+  origins.derived(pathTo("metadata.annotations", HTTP_PROTOCOL), "redirectHttp");
+  origins.derived(pathTo("metadata.annotations", ROLLOUT_DURATION), "rolloutSeconds");
+  const annotations = tidy({
+    [HTTP_PROTOCOL]: httpProtocolFor(redirectHttp),
+    [ROLLOUT_DURATION]: inSeconds(rolloutSeconds),
+  }) as Labels;
+  return Object.keys(annotations).length > 0 ? annotations : undefined;
+}
+
+function httpProtocolFor(redirectHttp: boolean | Unknown | undefined): string | undefined {
+  if (redirectHttp === undefined) return undefined;
+  if (isUnknown(redirectHttp)) return UNKNOWN;
+  return redirectHttp ? "redirected" : "enabled";
+}
+
+/** The annotation that says whether plain HTTP is redirected. If both its names are set, Serving reads the older name. */
 export function httpProtocolIn(annotations: Labels = {}): [key: string, value: string | undefined] {
   const key = annotations[HTTP_OPTION] === undefined ? HTTP_PROTOCOL : HTTP_OPTION;
   return [key, isUnknown(annotations) ? UNKNOWN : annotations[key]];
@@ -83,7 +100,7 @@ function renderTemplateMetadata(settings: ServiceSettings, origins: Origins): Da
   return { name, labels, annotations };
 }
 
-function renderTraffic({ traffic }: ServiceSettings, origins: Origins): Data[] | undefined {
+function renderTraffic({ traffic }: ServiceSettings, origins: Origins): TrafficTarget[] | undefined {
   const targets = traffic?.map(({ latest, revision, ...rest }, index) => {
     origins.derived(pathTo("spec.traffic", index, "revisionName"), pathTo("traffic", index, "revision"));
     return { ...rest, latestRevision: latest, revisionName: revision };

@@ -1,74 +1,87 @@
-// Whether a change of metadata has reached the ingress. Labels decide a Service's visibility and its domain, and an annotation
-// its redirect. Their change makes no new generation, so Ready can be left over from before it.
+// Whether a change of a Service's metadata has reached the ingress.
+// Labels decide a Service's visibility and its domain, and an annotation decides whether plain HTTP is redirected. A change of
+// metadata makes no new generation, so the Service's Ready=True may be left over from before the change.
 import { sameData } from "../../core/data";
 import type { Labels } from "../../core/objects";
 import { FORBIDDEN } from "../../kube/errors";
 import type { Pending } from "../../kube/health";
-import type { KubeObject } from "../../kube/objects";
-import { type AppStatus, type LiveApp, pending, type ReadinessPoll, readyOf } from "../shared/readiness";
+import type { KubeObject } from "../../kube/types";
+import { type AppStatus, pending, type ReadinessPoll, readyOf } from "../shared/readiness";
 import { Visibility } from "./args";
 import { httpProtocolIn, VISIBILITY_LABEL } from "./render";
+import type { LiveService, ServicePoll } from "./types";
 
+/** Knative's own Ingress, and not Kubernetes'. It has the name of its Service or DomainMapping, whose metadata it gets. */
 type Ingress = KubeObject<{ rules?: { hosts: string[]; visibility?: string }[] }, AppStatus>;
 
 const INGRESS = { apiVersion: "networking.internal.knative.dev/v1alpha1", kind: "Ingress" };
 
-/** How long a URL gets to change, where nothing else tells whether it will. */
-const SETTLING_MS = 10_000;
+/** Where we may not read the Ingress, how long we wait to see whether new labels change the Service's URL. */
+const URL_CHANGE_MS = 10_000;
 
-export async function pendingRoute(reading: ReadinessPoll): Promise<Pending | undefined> {
-  const { ref, live } = reading;
+export async function pendingRoute(poll: ServicePoll): Promise<Pending | undefined> {
+  const { ref, live } = poll;
   const what = `Route ${ref.name}`;
-  const hostOf = (url = ""): string => url.replace(/^\w+:\/\//, "");
-  // This holds in a rerun too, which finds the label written already.
-  const isLocal = live.metadata.labels?.[VISIBILITY_LABEL] === Visibility.ClusterLocal;
-  if (isLocal && hostOf(live.status?.url) !== hostOf(live.status?.address?.url))
-    return pending(what, "it is still public");
-  return (await hasLabels(reading, isLocal))
-    ? pendingRedirect(reading)
-    : pending(what, "it does not have the Service's new labels yet");
+  // This check does not ask whether the label has changed, so it also works in a rerun that finds the label written already.
+  const isPublic = withoutScheme(live.status?.url) !== withoutScheme(live.status?.address?.url);
+  if (isClusterLocal(live) && isPublic) return pending(what, "it is still public");
+  if (!(await haveLabelsArrived(poll))) return pending(what, "it does not have the Service's new labels yet");
+  return pendingRedirect(poll);
 }
 
-/** For a Service or a DomainMapping, whose ingress has its name and gets its annotations. */
+/** For a Service or a DomainMapping: waits until its Ingress has a changed setting for plain HTTP. */
 export async function pendingRedirect({ client, ref, live, before }: ReadinessPoll): Promise<Pending | undefined> {
-  const protocolOf = ({ metadata }: KubeObject): unknown => httpProtocolIn(metadata.annotations)[1];
-  if (!before || protocolOf(before) === protocolOf(live) || readyOf(live)?.status !== "True") return undefined;
+  const protocol = protocolOf(live);
+  if (!before || protocolOf(before) === protocol || readyOf(live)?.status !== "True") return undefined;
   const ingress = await client
     .find<Ingress>({ ...ref, ...INGRESS })
     .catch(client.unlessForbidden("whether the ingress has a Service's new setting for plain HTTP"));
-  const isDone = ingress === FORBIDDEN || (ingress && protocolOf(ingress) === protocolOf(live) && isCurrent(ingress));
-  return isDone ? undefined : pending(`Ingress ${ref.name}`, "it does not have the new setting for plain HTTP yet");
+  if (ingress === FORBIDDEN) return undefined;
+  if (ingress && protocolOf(ingress) === protocol && isReady(ingress)) return undefined;
+  return pending(`Ingress ${ref.name}`, "it does not have the new setting for plain HTTP yet");
 }
 
-function isCurrent(ingress: Ingress): boolean {
-  return ingress.status?.observedGeneration === ingress.metadata.generation && readyOf(ingress)?.status === "True";
-}
-
-async function hasLabels(
-  { client, ref, live, before, waitedMs = 0 }: ReadinessPoll,
-  isLocal: boolean,
-): Promise<boolean> {
+async function haveLabelsArrived({ client, ref, live, before, waitedMs = 0 }: ServicePoll): Promise<boolean> {
   if (!before || sameData(before.metadata.labels, live.metadata.labels)) return true;
   const ingress = await client
     .find<Ingress>({ ...ref, ...INGRESS })
     .catch(client.unlessForbidden("whether the ingress has a Service's new labels"));
-  if (ingress !== FORBIDDEN) return ingress !== undefined && isRouted(ingress, live);
-  // Serving reports a new URL as ready only once the ingress has it.
-  return isLocal || live.status?.url !== before.status?.url || waitedMs >= SETTLING_MS;
+  if (ingress !== FORBIDDEN) return ingress !== undefined && isUpToDate(ingress, live);
+  // Without the Ingress we go by the URL, as Serving reports a new URL as ready only once the ingress has it.
+  // For a cluster-local Service, `pendingRoute` has checked the URL already.
+  return isClusterLocal(live) || live.status?.url !== before.status?.url || waitedMs >= URL_CHANGE_MS;
 }
 
-/** Whether the ingress has the labels, is ready, and serves the Service's URL. */
-function isRouted(ingress: Ingress, { metadata, status }: LiveApp): boolean {
-  const routing = (labels: Labels = {}): unknown =>
-    Object.entries(labels)
-      .filter(([key]) => !key.startsWith("serving.knative.dev/"))
-      .sort();
+/** Whether the Ingress has the Service's labels, is ready, and serves the Service's URL. */
+function isUpToDate(ingress: Ingress, { metadata, status }: LiveService): boolean {
   const rules = ingress.spec?.rules ?? [];
-  const external = rules.filter(({ visibility }) => visibility === "ExternalIP");
-  const hosts = (external.length > 0 ? external : rules).flatMap((rule) => rule.hosts);
+  const publicRules = rules.filter(({ visibility }) => visibility === "ExternalIP");
+  const hosts = (publicRules.length > 0 ? publicRules : rules).flatMap((rule) => rule.hosts);
   return (
-    sameData(routing(ingress.metadata.labels), routing(metadata.labels)) &&
-    isCurrent(ingress) &&
+    sameData(withoutServingLabels(ingress.metadata.labels), withoutServingLabels(metadata.labels)) &&
+    isReady(ingress) &&
     hosts.some((host) => status?.url?.endsWith(`://${host}`))
   );
+}
+
+/** Serving adds labels of its own to an Ingress, which the Service does not have. */
+function withoutServingLabels(labels: Labels = {}): Labels {
+  return Object.fromEntries(Object.entries(labels).filter(([key]) => !key.startsWith("serving.knative.dev/")));
+}
+
+function isReady(ingress: Ingress): boolean {
+  return ingress.status?.observedGeneration === ingress.metadata.generation && readyOf(ingress)?.status === "True";
+}
+
+function isClusterLocal({ metadata }: LiveService): boolean {
+  return metadata.labels?.[VISIBILITY_LABEL] === Visibility.ClusterLocal;
+}
+
+function protocolOf({ metadata }: KubeObject): string | undefined {
+  const [, protocol] = httpProtocolIn(metadata.annotations);
+  return protocol;
+}
+
+function withoutScheme(url = ""): string {
+  return url.replace(/^\w+:\/\//, "");
 }

@@ -85,6 +85,7 @@ export interface ScaleArgs {
 
 export const AUTOSCALING = "autoscaling.knative.dev";
 
+/** The classes of Knative's own autoscaler, and of Kubernetes' HorizontalPodAutoscaler. */
 export const KPA = `kpa.${AUTOSCALING}`;
 export const HPA = `hpa.${AUTOSCALING}`;
 
@@ -127,19 +128,24 @@ export const scale = inputObject(
   } satisfies Of<ScaleArgs>),
 );
 
-/** The revision's annotations for `scale`. `place` is the path of those annotations in the Service. */
-export function renderScale(settings: z.output<typeof scale> = {}, place: string, origins: Origins): Labels {
+/** The revision's annotations for the arg `scale`. `path` is where those annotations are in the Service. */
+export function renderScale(settings: z.output<typeof scale> = {}, path: string, origins: Origins): Labels {
   if (isUnknown(settings)) return UNKNOWN_OBJECT;
   const annotations: Labels = {};
-  const set = (name: string, arg: string, value: string): void => {
+  const annotate = (name: string, arg: string, value: string): void => {
     annotations[`${AUTOSCALING}/${name}`] = value;
-    origins.derived(pathTo(place, `${AUTOSCALING}/${name}`), pathTo("scale", arg));
+    origins.derived(pathTo(path, `${AUTOSCALING}/${name}`), pathTo("scale", arg));
   };
   for (const arg of keysOf(SCALE_ANNOTATIONS)) {
-    if (settings[arg] !== undefined)
-      set(SCALE_ANNOTATIONS[arg], arg, `${settings[arg]}${arg.endsWith("Seconds") ? "s" : ""}`);
+    const unit = arg.endsWith("Seconds") ? "s" : "";
+    if (settings[arg] !== undefined) annotate(SCALE_ANNOTATIONS[arg], arg, `${settings[arg]}${unit}`);
   }
-  const { metric } = settings;
-  if (metric) set("class", "metric", isUnknown(metric) ? UNKNOWN : ["cpu", "memory"].includes(metric) ? HPA : KPA);
+  if (settings.metric) annotate("class", "metric", autoscalerFor(settings.metric));
   return annotations;
+}
+
+/** The class of the autoscaler that can measure this metric. */
+function autoscalerFor(metric: string): string {
+  if (isUnknown(metric)) return UNKNOWN;
+  return metric === ScaleMetric.Cpu || metric === ScaleMetric.Memory ? HPA : KPA;
 }

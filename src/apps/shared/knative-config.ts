@@ -12,7 +12,7 @@ import { apiPath, ClusterClient } from "../../kube/client";
 import { FORBIDDEN } from "../../kube/errors";
 import type { KubeObject } from "../../kube/types";
 
-/** For Serving and for Eventing: the tables of config keys, and those of the sections that bear on an application. */
+/** For Serving and for Eventing: the tables of all config keys, and the names of the sections that bear on an application. */
 const PARTS = {
   serving: { title: "Serving", tables: SERVING_SECTIONS, sections: ["features", "defaults", "autoscaler", "network"] },
   eventing: { title: "Eventing", tables: EVENTING_SECTIONS, sections: ["features", "ping-defaults"] },
@@ -29,32 +29,35 @@ export function titleOf(part: Part): string {
   return PARTS[part].title;
 }
 
+/** The config of Serving or of Eventing, for a validation. A check must refuse nothing because of a value that is not known. */
 export class KnativeConfig {
-  /** Whether any check has depended on the config, so that an unknown config is worth reading from the cluster. */
+  /** Whether any check has depended on the config, in which case a config that is not known is worth reading from the cluster. */
   wasAsked = false;
 
   constructor(
     private readonly part: Part,
+    /** Undefined where no KnativeStack has told the config, and it has not been read from the cluster either. */
     private readonly config?: PartConfig,
+    /** Whether a fix should name the ConfigMap on the cluster, and not the arg of a KnativeStack. */
     private readonly isFromCluster = false,
   ) {}
 
-  /** Asking this does not count for `wasAsked`. It is for a check of every object, which is not worth a read of the cluster. */
+  /** Asking this does not set `wasAsked`. It is for a check that applies to every object, and is not worth a read of the cluster. */
   get isKnown(): boolean {
     return this.config !== undefined;
   }
 
-  /** The value in force, as Knative reads it. Undefined where that is not known, or there is none. */
+  /** A key's value as Knative reads it, or else its default. Undefined where the value is not known, or the key has none. */
   value<Value>(section: SectionName, key: string): Value | undefined {
     const row = PARTS[this.part].tables[section]?.keys[key] as Key;
     const given = this.config?.[section]?.[key] ?? (row.legacy && this.config?.[section]?.[row.legacy]);
     const texts = this.knows(section) ? [given, row.default] : [];
     if (texts.some(isUnknown)) return undefined;
     const values = texts.flatMap((text) => (text === undefined ? [] : row.kind.read(text, { key, minor: Infinity })));
-    const [first, fallback] = values;
-    // Eventing takes a flag that it cannot read for one that is off, and Serving takes the default.
-    if (first instanceof Flaw && this.part === "eventing" && section === "features") return "disabled" as Value;
-    return (first instanceof Flaw ? fallback : first) as Value | undefined;
+    const [value, defaultValue] = values;
+    // Eventing treats a feature flag with an invalid value as disabled. Any other invalid value gives way to the default.
+    if (value instanceof Flaw && this.part === "eventing" && section === "features") return "disabled" as Value;
+    return (value instanceof Flaw ? defaultValue : value) as Value | undefined;
   }
 
   /** Whether a key is known not to be set. */
@@ -62,11 +65,12 @@ export class KnativeConfig {
     return this.knows(section) && !this.config?.[section]?.[key];
   }
 
-  /** Whether a feature flag has one of these values, or may have. */
+  /** Whether a feature flag has one of these values, or has a value that is not known. */
   mayBe(flag: string, ...values: string[]): boolean {
     return [undefined, ...values].includes(this.value<string>("features", flag));
   }
 
+  /** The problem for a field at `path` that the webhook accepts only with a feature flag which is off. */
   needsFlag(path: string, flag: string): Problem {
     const cause = `${titleOf(this.part)} accepts this only with the feature flag ${flag}`;
     return problem("feature-flag", {
@@ -77,10 +81,10 @@ export class KnativeConfig {
     });
   }
 
-  /** `allowed` is what the limit allows, such as "at most 600 seconds". */
+  /** The problem for a value beyond a limit in the config. `allowed` is a text such as "at most 600 seconds". */
   aboveLimit(path: string, allowed: string, section: SectionName, key: string): Problem {
     const cause = `this ${titleOf(this.part)} allows ${allowed}`;
-    return problem("above-limit", { path, cause, fix: this.fix("Keep to that, or change", section, key) });
+    return problem("above-limit", { path, cause, fix: this.fix("Stay within that limit, or change", section, key) });
   }
 
   private fix(verb: string, section: SectionName, key: string, value = ""): string {
@@ -95,7 +99,7 @@ export class KnativeConfig {
   }
 }
 
-/** A section that is absent or may not be read is unknown. */
+/** Reads the sections that bear on an application. A section whose ConfigMap is absent or may not be read is unknown. */
 export async function readConfig(client: ClusterClient, part: Part): Promise<PartConfig> {
   const sections = PARTS[part].sections.map(async (section) => [
     section,
@@ -104,7 +108,7 @@ export async function readConfig(client: ClusterClient, part: Part): Promise<Par
   return Object.fromEntries(await Promise.all(sections));
 }
 
-/** The data of the ConfigMap `config-<section>`, in the part's namespace. Undefined where it is absent or may not be read. */
+/** The data of the ConfigMap `config-<section>`, in the namespace of Serving or Eventing. Undefined where it is absent or may not be read. */
 export async function readSection(client: ClusterClient, part: Part, section: string): Promise<Labels | undefined> {
   const title = titleOf(part);
   const installs = await client

@@ -1,52 +1,49 @@
-// What stands between an object of Knative's and Ready at its present generation, and whether waiting can help.
+// Why a Knative object is not yet Ready at its present generation, and whether waiting can help.
+// A fault is a reason that waiting cannot mend, so the readiness wait gives up on it before its timeout.
 import type { Data } from "../../core/data";
 import type { ObjectRef } from "../../core/objects";
 import type { ClusterClient } from "../../kube/client";
 import type { Pending } from "../../kube/health";
 import type { Condition, KubeObject } from "../../kube/objects";
 
+/** The fields that the status of any kind may have. A Service has more: see `ServiceStatus`. */
 export interface AppStatus {
   observedGeneration?: number;
   conditions?: Condition[];
   url?: string;
   address?: { url?: string };
-  latestCreatedRevisionName?: string;
-  latestReadyRevisionName?: string;
-  traffic?: { revisionName: string; latestRevision?: boolean; percent?: number; tag?: string; url?: string }[];
 }
 
 /** An application's object as it is on the cluster. */
 export type LiveApp<Spec = Data> = KubeObject<Spec, AppStatus>;
 
-/** One poll of an object. */
+/** One look at an object during its readiness wait. */
 export interface ReadinessPoll<Spec = Data> {
   client: ClusterClient;
   ref: ObjectRef;
+  /** The object as it is now. */
   live: LiveApp<Spec>;
-  /** The object as this update found it. */
+  /** The object as it was before this update wrote it. Undefined for a new object. */
   before?: LiveApp<Spec>;
   /** How long the wait has lasted. */
   waitedMs?: number;
-  /** The name of the Secret that holds the object's contents. */
+  /** The name of the Secret that we wrote for the pod's secret files and variables. */
   ownSecret?: string;
 }
 
-/** What is particular to the wait for one kind. */
+/** How the readiness wait judges the objects of one kind. */
 export interface Readiness {
   /** The reasons of Ready=False that waiting cannot mend. */
   faults: RegExp;
-  /** Those that a healthy object shows too, but not for long. */
+  /** The reasons of Ready=False that a healthy object shows too, but not for long. See `doubtful`. */
   doubts?: RegExp;
-  /** Why no controller has seen the present generation, where more can be said than that. */
-  whyUnobserved?(reading: ReadinessPoll): Promise<Pending | undefined>;
-  /** What the object waits for that its Ready does not tell. */
-  beyondReady?(reading: ReadinessPoll): Promise<Pending | undefined>;
+  /** Asked while no controller has seen the object's present generation, for a kind that can find out why. */
+  whyUnobserved?(poll: ReadinessPoll): Promise<Pending | undefined>;
+  /** Asked before the Ready condition is looked at. It finds what that condition does not tell, or tells less exactly. */
+  beyondReady?(poll: ReadinessPoll): Promise<Pending | undefined>;
 }
 
-/** Serving says Unknown while it works, so whatever it says with False is a fault. */
-export const SERVING_FAULTS = /^/;
-
-/** The reasons of Eventing's that are faults for certain. The last two lines are Kafka's. */
+/** The reasons of Ready=False in Eventing that are always faults. The last two lines are those of Eventing's Kafka components. */
 export const EVENTING_FAULTS = new RegExp(
   [
     "^(BrokerDoesNotExist|DependencyDoesNotExist|ChannelTemplateFailed|ChannelFailure|Unable to get the .* URI)$",
@@ -58,48 +55,53 @@ export const EVENTING_FAULTS = new RegExp(
 /** Knative reports these faults of a pod only at its progress deadline, which is ten minutes away. */
 export const POD_FAULTS = /^(ErrImage|ImagePullBackOff|InvalidImageName|\w+Container\w*Error|FailedMount.*not found)/;
 
-/** What leads up to a container's own output, in Serving's words and in those of `diagnose`. */
+/** Finds a container's own output in a message of Serving's or of `diagnose`. Group 1 is the words that introduce the output. */
 export const OUTPUT = /(Container failed with|exited with \d+(?: \(\w+\))?): [^]*/;
 
-/** A controller that restarts, or a channel that starts, is back well within this time. */
+/** How long a doubtful reason may last. A controller restarts, and a channel starts, in much less time. */
 const DOUBT_MS = 45_000;
 
-/** Empty once the object is ready. */
-export async function pendingApp(readiness: Readiness, reading: ReadinessPoll): Promise<Pending[]> {
-  const { ref, live } = reading;
+/** What the object still waits for. The list is empty once the object is ready. */
+export async function pendingApp(readiness: Readiness, poll: ReadinessPoll): Promise<Pending[]> {
+  const { ref, live } = poll;
   if (live.status?.observedGeneration !== live.metadata.generation) {
-    const reason = await readiness.whyUnobserved?.(reading);
+    const reason = await readiness.whyUnobserved?.(poll);
     return [reason ?? pending(`${ref.kind} ${ref.name}`, "no controller has seen this change yet")];
   }
-  const beyond = await readiness.beyondReady?.(reading);
-  if (beyond) return [beyond];
-  return readyOf(live)?.status === "True" ? [] : [notReady(reading, readiness)];
+  const beyondReady = await readiness.beyondReady?.(poll);
+  if (beyondReady) return [beyondReady];
+  return readyOf(live)?.status === "True" ? [] : [notReady(poll, readiness)];
 }
 
-/** The object's own words for why it is not ready. */
+/** Why the object is not ready, in the words of its own Ready condition. */
 export function notReady({ ref, live }: ReadinessPoll, { faults, doubts }: Readiness): Pending {
-  const [what, ready] = [`${ref.kind} ${ref.name}`, readyOf(live)];
-  const isAmong = (reasons?: RegExp): boolean =>
-    ready?.status === "False" && reasons?.test(ready.reason ?? "") === true;
+  const what = `${ref.kind} ${ref.name}`;
+  const ready = readyOf(live);
   const detail = describeCondition(ready);
-  return !isAmong(faults) && isAmong(doubts) ? doubtful(what, detail) : pending(what, detail, isAmong(faults));
+  if (ready?.status !== "False") return pending(what, detail);
+  const reason = ready.reason ?? "";
+  if (faults.test(reason)) return pending(what, detail, true);
+  return doubts?.test(reason) ? doubtful(what, detail) : pending(what, detail);
 }
 
-/** What counts as a fault only once it has lasted longer than the others must. */
+/** A reason that may pass by itself. It counts as a fault only once it has lasted for `DOUBT_MS`. */
 export function doubtful(what: string, detail: string): Pending {
   return { ...pending(what, detail, true), stuck: false, patienceMs: DOUBT_MS };
 }
 
-/** An object that is not ready always counts as unfinished, so that a rerun without the fix fails again. */
-export function pending(what: string, detail: string, failed = false): Pending {
-  return { what, detail, stuck: failed, refused: failed, neverRolledOut: true };
+/** An object that is not ready always counts as never rolled out, so that a rerun without the fix fails again. */
+export function pending(what: string, detail: string, isFault = false): Pending {
+  return { what, detail, stuck: isFault, refused: isFault, neverRolledOut: true };
 }
 
 export function readyOf({ status }: KubeObject<unknown, AppStatus>): Condition | undefined {
   return status?.conditions?.find(({ type }) => type === "Ready");
 }
 
-/** A message may end in a container's last lines, which keep their breaks and lose their other control characters. */
+/**
+ * A condition's reason and message, fit to be printed. The message may end in a container's last lines of output. Their line
+ * breaks are kept, and every other control character becomes a space.
+ */
 export function describeCondition(condition: Condition | undefined): string {
   const words = [condition?.reason, condition?.message?.trim()].filter(Boolean).join(": ");
   return words.replace(/(?!\n)\p{Cc}/gu, " ").replaceAll("\n", "\n  ") || "it is not ready yet";

@@ -1,4 +1,5 @@
-// Compares what is planned with the object as Knative has stored it, which has defaults and other spellings.
+// Compares a planned object with the object on the cluster. The two are seldom equal, as Knative adds defaults to what it
+// stores, and spells some values in its own way.
 import type { StackChange } from "../../core/component";
 import { at, type Data, isData, mapValues, sameData } from "../../core/data";
 import { isOurField } from "../../core/managed-fields";
@@ -12,48 +13,55 @@ import type { AppObject, RenderedApp } from "./app";
 import type { Immutable, ObjectType } from "./kind";
 import type { LiveApp } from "./readiness";
 
-/** Knative stores none of these, or puts a default in its place. */
+/** Whether a value is absent, false, 0, an empty text or an empty list. Knative drops such a value, or stores a default in its place. */
 export function isZero(value: unknown): boolean {
   return !value || (Array.isArray(value) && value.length === 0);
 }
 
-/** Whether `stored` has all that `planned` sets. Undefined where that depends on what is not known yet. */
+/** The paths of the quantities in a pod. Knative respells these, and stores a CPU of `0.5` as `500m`. */
+const QUANTITY_PATH = /\.(requests|limits)\..|\.(sizeLimit|divisor)$/;
+
+/**
+ * Whether `stored` has every value that `planned` sets. It may have further fields, but a list must have the same length.
+ * Undefined where the answer depends on a value that is not known yet.
+ */
 export function isStoredIn(planned: unknown, stored: unknown, path = ""): boolean | undefined {
   if (isUnknown(planned)) return undefined;
   if (isZero(planned)) return true;
   if (typeof planned !== "object") {
-    const isQuantity = /\.(requests|limits)\..|\.(sizeLimit|divisor)$/.test(path);
-    return isQuantity ? parseQuantity(String(planned)) === parseQuantity(String(stored)) : planned === stored;
+    if (QUANTITY_PATH.test(path)) return parseQuantity(String(planned)) === parseQuantity(String(stored));
+    return planned === stored;
   }
-  if (
-    Array.isArray(planned) &&
-    !planned.some(isUnknown) &&
-    planned.length !== (stored as unknown[] | undefined)?.length
-  )
-    return false;
-  const parts = Object.entries(planned as Data).map(([key, inner]) =>
+  const hasKnownLength = Array.isArray(planned) && !planned.some(isUnknown);
+  if (hasKnownLength && planned.length !== (stored as unknown[] | undefined)?.length) return false;
+
+  const answers = Object.entries(planned as Data).map(([key, inner]) =>
     isStoredIn(inner, (stored as Data | undefined)?.[key], `${path}.${key}`),
   );
-  return parts.includes(false) ? false : parts.includes(undefined) ? undefined : true;
+  if (answers.includes(false)) return false;
+  return answers.includes(undefined) ? undefined : true;
 }
 
-/** A reference that runs without a namespace stays so where it means its own object's, as adding that would edit what runs. */
+/**
+ * Say that a Trigger runs with a subscriber's `ref` that has no namespace, and the plan has the Trigger's own namespace there.
+ * Both mean the same, so the plan's `ref` loses its namespace, and the running object is not edited. Templates are left alone.
+ */
 export function withRefsAsStored(object: AppObject): AppObject {
   const visit = (planned: unknown, stored: unknown, key?: string): unknown => {
+    if (key === "template") return planned;
     if (Array.isArray(planned))
       return planned.map((entry, index) => visit(entry, Array.isArray(stored) ? stored[index] : undefined));
     if (!isData(planned) || !isData(stored)) return planned;
-    if (key !== "ref")
-      return mapValues(planned, (inner, name) => (name === "template" ? inner : visit(inner, stored[name], name)));
-    const { namespace, ...rest } = planned;
-    return namespace === object.metadata.namespace && sameData(rest, stored) ? rest : planned;
+    if (key !== "ref") return mapValues(planned, (inner, innerKey) => visit(inner, stored[innerKey], innerKey));
+    const { namespace, ...withoutNamespace } = planned;
+    return namespace === object.metadata.namespace && sameData(withoutNamespace, stored) ? withoutNamespace : planned;
   };
   return object.live ? { ...object, spec: visit(object.spec, object.live.spec) as Data } : object;
 }
 
 /**
- * Whether a failed update of ours has left an object that never had an address. Such an object holds no event, so an edit of
- * an immutable field replaces it and is not refused.
+ * Whether a failed update of ours has left an object that never had an address. Such an object holds no events, so
+ * an edit of an immutable field may replace the object, where it would otherwise be refused.
  */
 export function wasNeverReady({ metadata, status }: LiveApp, { facts, settings }: RenderedApp): boolean {
   const { [ANNOTATIONS.owner]: owner, [ANNOTATIONS.retained]: retained } = metadata.annotations ?? {};
@@ -64,7 +72,7 @@ export function wasNeverReady({ metadata, status }: LiveApp, { facts, settings }
   return owner !== undefined && !retained && settings.adopt !== true && !hasWorked;
 }
 
-/** The fields that cannot change, and in which an object differs from its live twin. */
+/** The fields that cannot change, and in which the planned object differs from the object on the cluster. */
 export function changedImmutables({ immutable = [] }: ObjectType, object: AppObject, stack: StackChange): Immutable[] {
   const { live } = object;
   if (!live) return [];
@@ -74,26 +82,29 @@ export function changedImmutables({ immutable = [] }: ObjectType, object: AppObj
     const stored = at(live, ...keys);
     if (hasUnknown(planned) || isUnknown(object.spec)) return false;
     if (planned !== undefined) return !sameData(inOwnNamespace(planned), inOwnNamespace(stored));
+    // Leaving a field out changes it only if we wrote it, and Knative would not fill in the same value again.
     return stored !== undefined && isOurField(live.metadata, keys) && !mayBeDefault?.(stored, stack);
   });
 }
 
-/** The refusal of an edit of a field that cannot change. Its path is the field's in the object. */
+/** The refusal of an edit of a field that cannot change. The problem has the field's path in the object, and not in the args. */
 export function immutableField({ kind, metadata, live }: AppObject, { keys, reason }: Immutable): Problem {
   const stored = at(live, ...keys);
-  // The stored value may hold a URL with a credential, so only a plain word is quoted.
+  // The stored value may hold a URL with a credential, so only a single value is quoted, and never an object.
   const from = typeof stored === "object" || stored === undefined ? "" : ` from ${quote(stored)}`;
   const cause = `${reason ?? "Eventing does not let this change"}${from}`;
-  const fix = `Leave it as it is. To get another, add a second ${kind === "ConfigMap" ? "Broker" : kind}, move what sends and receives to that, and then remove this one.`;
+  // The only ConfigMap with such a field is the config of a Broker.
+  const application = kind === "ConfigMap" ? "Broker" : kind;
+  const fix = `Leave it as it is. To get another value, add a second ${application}, move the senders and receivers over, and then remove this ${application}.`;
   return problem("immutable-field", { path: pathTo("", ...keys), cause, fix, subject: metadata.name });
 }
 
-/** The path of the kind's `replaceOnChange` field, if the object differs from its live twin there. */
+/** The path of the kind's `replaceOnChange` field, if the plan changes that field of the object on the cluster. */
 export function replacingPaths({ replaceOnChange: field }: ObjectType, { spec, live }: AppObject): string[] {
   return field && live && !sameData(live.spec?.[field], spec[field]) ? [`spec.${field}`] : [];
 }
 
-/** Eventing fills in the namespace of some references, and not of others. */
+/** Gives every reference a namespace, for a comparison. Eventing fills in the namespace of some references, and not of others. */
 function withNamespaces(value: unknown, namespace: string): unknown {
   if (!isData(value)) return value;
   const inner = mapValues(value, (each) => withNamespaces(each, namespace));

@@ -3,6 +3,7 @@ import { APP_KINDS } from "../../apps/kinds";
 import { resourceKind } from "../../apps/resource";
 import { SERVICE } from "../../apps/serving";
 import { pendingRevisions } from "../../apps/serving/readiness";
+import type { LiveService } from "../../apps/serving/types";
 import { type LiveApp, pending, pendingApp, type Readiness, readyOf } from "../../apps/shared/readiness";
 import { at, entriesOf } from "../../core/data";
 import { groupOf, type ObjectRef } from "../../core/objects";
@@ -117,7 +118,10 @@ async function lookAt(
   };
 }
 
-function revisionsOf({ status = {} }: LiveApp, revisionOf: (name: string) => LiveApp | undefined): RevisionStatus[] {
+function revisionsOf(
+  { status = {} }: LiveService,
+  revisionOf: (name: string) => LiveApp | undefined,
+): RevisionStatus[] {
   const { traffic = [], latestCreatedRevisionName: newest = [] } = status;
   const names = new Set([newest, ...traffic.map(({ revisionName }) => revisionName)].flat());
   return [...names].map((name) => {

@@ -43,13 +43,13 @@ interface Use {
   isSecureDefault?: boolean;
 }
 
-export function checkFeatures(pod: Pod, rules: KnativeConfig): Problem[] {
+export function checkFeatures(pod: Pod, config: KnativeConfig): Problem[] {
   const isOn = ({ flag, allowedWillDo, isSecureDefault }: Use): boolean =>
-    rules.mayBe(flag, "enabled", ...(allowedWillDo ? ["allowed"] : [])) ||
-    (isSecureDefault === true && rules.mayBe("secure-pod-defaults", "enabled", "AllowRootBounded"));
+    config.mayBe(flag, "enabled", ...(allowedWillDo ? ["allowed"] : [])) ||
+    (isSecureDefault === true && config.mayBe("secure-pod-defaults", "enabled", "AllowRootBounded"));
   return [...usesIn(pod)]
     .filter((use) => isSet(use.value) && !isOn(use))
-    .map(({ flag, path }) => rules.needsFlag(path, flag));
+    .map(({ flag, path }) => config.needsFlag(path, flag));
 }
 
 function* usesIn(pod: Pod): Iterable<Use> {

@@ -19,8 +19,8 @@ import { checkScaling } from "./scaling";
 import { checkTraffic } from "./traffic";
 import { checkVolumes } from "./volumes";
 
-export function validateService({ metadata, spec }: AppObject, rules: KnativeConfig): Problem[] {
-  const { template = {}, traffic }: ServiceSpec = spec;
+export function validateService({ metadata, spec }: AppObject<ServiceSpec>, config: KnativeConfig): Problem[] {
+  const { template = {}, traffic } = spec;
   const pod = template.spec ?? {};
   const ofService = new Annotations(metadata.annotations, SERVICE_ANNOTATIONS, OF_SERVICE);
   const ofRevision = new Annotations(template.metadata?.annotations, TEMPLATE_ANNOTATIONS, OF_REVISION);
@@ -30,14 +30,14 @@ export function validateService({ metadata, spec }: AppObject, rules: KnativeCon
     ...checkProbes(pod),
     ...checkVolumes(pod),
     ...checkPod(pod),
-    ...checkLimits(pod, rules),
-    ...checkFeatures(pod, rules),
+    ...checkLimits(pod, config),
+    ...checkFeatures(pod, config),
     ...checkAnnotations(ofService, ofRevision),
-    ...checkScaling(ofRevision, pod, rules),
+    ...checkScaling(ofRevision, pod, config),
     ...checkTemplateName(template.metadata, metadata.name),
     ...checkTraffic(traffic),
     ...checkForKubernetes(pod, template.metadata),
-    ...checkRedirect(ofService, rules),
+    ...checkRedirect(ofService, config),
     ...checkIgnoredMetadata(ofService, ofRevision, labels),
   ];
 }
@@ -72,7 +72,7 @@ function* checkPod({
 }
 
 /** The timeouts and the concurrency, against each other and against the limits in the cluster's `config-defaults`. */
-function* checkLimits(pod: Pod, rules: KnativeConfig): Problems {
+function* checkLimits(pod: Pod, config: KnativeConfig): Problems {
   const { timeoutSeconds, containerConcurrency } = pod;
   const limits = [
     ["timeoutSeconds", "max-revision-timeout-seconds", "seconds"],
@@ -80,17 +80,17 @@ function* checkLimits(pod: Pod, rules: KnativeConfig): Problems {
   ] as const;
   for (const [field, key, unit] of limits) {
     yield* checkRange(pod[field], pathTo(POD, field), 0);
-    const limit = isSet(pod[field]) ? rules.value<number>("defaults", key) : undefined;
+    const limit = isSet(pod[field]) ? config.value<number>("defaults", key) : undefined;
     if (Number(pod[field]) > Number(limit))
-      yield rules.aboveLimit(pathTo(POD, field), `at most ${limit} ${unit}`, "defaults", key);
+      yield config.aboveLimit(pathTo(POD, field), `at most ${limit} ${unit}`, "defaults", key);
   }
   // Serving gives the cluster's default to a Service that sets no containerConcurrency, and then validates that value too.
   const allowZero = "allow-container-concurrency-zero";
   const isUnlimited =
     containerConcurrency === 0 ||
-    (containerConcurrency === undefined && rules.isKnown && rules.value("defaults", "container-concurrency") === 0);
-  if (isUnlimited && rules.value("defaults", allowZero) === false)
-    yield rules.aboveLimit(
+    (containerConcurrency === undefined && config.isKnown && config.value("defaults", "container-concurrency") === 0);
+  if (isUnlimited && config.value("defaults", allowZero) === false)
+    yield config.aboveLimit(
       pathTo(POD, "containerConcurrency"),
       "no Service without a bound here",
       "defaults",
@@ -98,7 +98,7 @@ function* checkLimits(pod: Pod, rules: KnativeConfig): Problems {
     );
   for (const field of ["responseStartTimeoutSeconds", "idleTimeoutSeconds"] as const) {
     const timeout = isSet(pod[field])
-      ? timeoutSeconds || rules.value("defaults", "revision-timeout-seconds")
+      ? timeoutSeconds || config.value("defaults", "revision-timeout-seconds")
       : undefined;
     if (Number(pod[field]) > Number(timeout))
       yield ignored(
@@ -124,11 +124,11 @@ function* checkTemplateName({ name, generateName }: TemplateMetadata = {}, servi
     yield refuse("generateName", `no revision's name can start with ${quote(generateName)}`);
 }
 
-function* checkRedirect(annotations: Annotations, rules: KnativeConfig): Problems {
+function* checkRedirect(annotations: Annotations, config: KnativeConfig): Problems {
   const [key, protocol] = httpProtocolIn(annotations.given);
   if (protocol?.toLowerCase() !== "redirected") return;
   const own = annotations.text(`${NETWORKING}/ingress.class`) ?? annotations.text(`${NETWORKING}/ingress-class`);
-  if ((own ?? rules.value<string>("network", "ingress-class"))?.startsWith("gateway-api."))
+  if ((own ?? config.value<string>("network", "ingress-class"))?.startsWith("gateway-api."))
     yield ignored(
       annotations.path(key),
       "Knative's controller for the Gateway API makes no redirect",

@@ -24,10 +24,10 @@ const OF_KPA = [
 
 const ALGORITHMS = [...Object.values(ScaleAlgorithm), "weightedExponential"];
 
-export function* checkScaling(annotations: Annotations, pod: Pod, rules: KnativeConfig): Problems {
+export function* checkScaling(annotations: Annotations, pod: Pod, config: KnativeConfig): Problems {
   if (isUnknown(annotations.given) || !Object.keys(annotations.given).some((each) => each.startsWith(AUTOSCALING)))
     return;
-  yield* checkBounds(annotations, rules);
+  yield* checkBounds(annotations, config);
   const givenClass = annotations.text(key("class"));
   const metric = annotations.text(key("metric"));
   if (givenClass?.endsWith(".knative.dev")) yield* checkChoice(givenClass, annotations.path(key("class")), [KPA, HPA]);
@@ -38,11 +38,11 @@ export function* checkScaling(annotations: Annotations, pod: Pod, rules: Knative
 
   // The cluster's default class is looked up only if a metric is set, as the look-up may have to read the cluster.
   const scaler =
-    givenClass ?? (metric === undefined ? undefined : rules.value<string>("autoscaler", "pod-autoscaler-class"));
+    givenClass ?? (metric === undefined ? undefined : config.value<string>("autoscaler", "pod-autoscaler-class"));
   if (metric !== undefined && !isUnknown(metric) && lacksMetric(scaler, metric)) {
     const fix = `Use scale.metric, which brings its autoscaler, or set ${key("class")} to ${scaler === KPA ? HPA : KPA}.`;
     yield invalid(annotations.path(key("metric")), `the autoscaler ${scaler} has no metric ${quote(metric)}`, fix);
-  } else if (scaler === HPA) yield* checkUnderHpa(annotations, pod, rules);
+  } else if (scaler === HPA) yield* checkUnderHpa(annotations, pod, config);
   else if (scaler === KPA || scaler === undefined) yield* checkTarget(annotations, pod);
 }
 
@@ -52,7 +52,7 @@ function lacksMetric(scaler: string | undefined, metric: string): boolean {
   return scaler === HPA && metric === "";
 }
 
-function* checkBounds(annotations: Annotations, rules: KnativeConfig): Problems {
+function* checkBounds(annotations: Annotations, config: KnativeConfig): Problems {
   const min = annotations.number(key("min-scale")) ?? 0;
   const max = annotations.number(key("max-scale"));
   const activation = annotations.number(key("activation-scale"));
@@ -71,16 +71,16 @@ function* checkBounds(annotations: Annotations, rules: KnativeConfig): Problems 
       `${activation} pods are not between the minimum and the maximum`,
       "Change it, or those bounds.",
     );
-  const limit = max === undefined ? 0 : rules.value<number>("autoscaler", "max-scale-limit");
+  const limit = max === undefined ? 0 : config.value<number>("autoscaler", "max-scale-limit");
   if (limit && (max === 0 || Number(max) > limit))
-    yield rules.aboveLimit(
+    yield config.aboveLimit(
       annotations.path(key("max-scale")),
       `a maximum of 1 to ${limit} pods`,
       "autoscaler",
       "max-scale-limit",
     );
-  if (initial === 0 && rules.value("autoscaler", "allow-zero-initial-scale") === false)
-    yield rules.aboveLimit(
+  if (initial === 0 && config.value("autoscaler", "allow-zero-initial-scale") === false)
+    yield config.aboveLimit(
       annotations.path(key("initial-scale")),
       "no revision to start without a pod",
       "autoscaler",
@@ -88,7 +88,7 @@ function* checkBounds(annotations: Annotations, rules: KnativeConfig): Problems 
     );
 }
 
-function* checkUnderHpa(annotations: Annotations, pod: Pod, rules: KnativeConfig): Problems {
+function* checkUnderHpa(annotations: Annotations, pod: Pod, config: KnativeConfig): Problems {
   const metric = annotations.text(key("metric")) ?? "cpu";
   if (metric !== "cpu" && !isUnknown(metric) && annotations.text(key("target")) === undefined) {
     const cause = `without a target the metric ${quote(metric)} is ignored, and the pods scale on their CPU`;
@@ -109,7 +109,7 @@ function* checkUnderHpa(annotations: Annotations, pod: Pod, rules: KnativeConfig
   for (const { container, path, role } of metric === "cpu" ? containersOf(pod) : []) {
     const { requests, limits } = container.resources ?? {};
     if (role === "init" || requests?.cpu || limits?.cpu || hasUnknown(container.resources)) continue;
-    if (["request", "limit"].every((side) => rules.lacks("defaults", `revision-cpu-${side}`))) {
+    if (["request", "limit"].every((side) => config.lacks("defaults", `revision-cpu-${side}`))) {
       const cause = "the metric cpu is a percentage of this request, so without it the pods do not scale";
       yield ignored(pathTo(path, "resources", "requests", "cpu"), cause, "Set it.");
     }

@@ -1,5 +1,5 @@
 // Reads the applications of one namespace.
-import { inputsOf } from "../../../apps/serving/revisions";
+import { objectsUsedBy } from "../../../apps/pod/used-objects";
 import { referencesIn } from "../../../apps/shared/references";
 import { at } from "../../../core/data";
 import { describeObject } from "../../../core/objects";
@@ -29,7 +29,7 @@ export function noteUsed(apps: App[], notes: string[]): void {
       .map(({ ref }) => ref)
       .filter((ref) => !isApplication({ ...ref })),
     ...[at(spec, "template", "spec"), at(spec, "job", "spec", "template", "spec"), spec]
-      .flatMap(inputsOf)
+      .flatMap(objectsUsedBy)
       .map((each) => ({ ...each, namespace })),
   ]);
   const names = new Set(

@@ -1,0 +1,17 @@
+// Serving's own gradual rollout, which moves the requests to a new revision over the time in `rollout-duration`.
+import { SECOND } from "../../catalog/config/go-values";
+import { overlay } from "../../core/merge";
+import type { Draft } from "../shared/kind";
+import type { ServiceSettings } from "./args";
+import { ROLLOUT_DURATION } from "./render";
+import { Annotations, OF_SERVICE, SERVICE_ANNOTATIONS } from "./validation/annotations";
+
+/**
+ * Adds the rollout's duration to the draft, so that the readiness wait allows for it. The duration is read from the
+ * annotation, as the arg `annotations` can set that just as the arg `rolloutSeconds` does.
+ */
+export function withRolloutSeconds(draft: Draft, settings: ServiceSettings): Draft {
+  const given = overlay(draft.annotations, settings.annotations);
+  const duration = new Annotations(given, SERVICE_ANNOTATIONS, OF_SERVICE).number(ROLLOUT_DURATION) ?? 0;
+  return { ...draft, rolloutSeconds: duration / SECOND };
+}
