@@ -1,8 +1,8 @@
 // The record of a KnativeResource, which is made from the kind that its args name.
 import { distance } from "fastest-levenshtein";
 import { at, pick } from "../core/data";
-import { groupOf } from "../core/objects";
-import { checkRequired, invalid, problem } from "../core/problems";
+import { groupOf, type ObjectRef } from "../core/objects";
+import { checkRequired, invalid, problem, type Problems } from "../core/problems";
 import * as is from "../core/shapes";
 import { fields, type Of } from "../core/shapes";
 import { EVENTING_READINESS } from "./eventing/shared/readiness";
@@ -21,7 +21,7 @@ export interface KnativeResourceArgs extends AppArgs {
 
 export const RESOURCE_CLASS = "KnativeResource";
 
-/** The kinds of Knative's own releases that have no class here, by their group. A name close to one of them is a typo. */
+/** The kinds of Knative's own releases that have no class here, by their group. A name close to one of them is taken for a typo. */
 export const OTHER_KINDS: Record<string, string[]> = {
   "serving.knative.dev": ["Configuration", "DomainMapping", "Route"],
   "eventing.knative.dev": ["EventPolicy", "EventTransform", "EventType", "RequestReply"],
@@ -48,18 +48,25 @@ const shape = fields({
   kind: is.matching("[A-Z]\\w*", 'a kind such as "EventPolicy"'),
 } satisfies Of<KnativeResourceArgs>);
 
-/** `typed` are the kinds that have a class. What one of those is guarded against, it is here too. */
-export function resourceKind(args: unknown, typed: Kind[]): Kind {
-  const [apiVersion, kind] = ["apiVersion", "kind"]
-    .map((arg) => at(args, arg))
-    .map((text) => (typeof text === "string" ? text : "")) as [string, string];
-  const same = typed.find((each) => each.kind === kind && groupOf(each) === groupOf({ apiVersion }));
-  const readiness = partOf({ apiVersion }) === "serving" ? { faults: SERVING_FAULTS } : EVENTING_READINESS;
+type KindName = Pick<ObjectRef, "apiVersion" | "kind">;
+
+/**
+ * `args` have not been parsed yet, as their shape is part of the record. Where they name one of the `kindsWithClass`, such as a
+ * Broker, the object gets that kind's readiness wait and its guards against edits.
+ */
+export function resourceKind(args: unknown, kindsWithClass: Kind[]): Kind {
+  const apiVersion = textArg(args, "apiVersion");
+  const kind = textArg(args, "kind");
+  const group = groupOf({ apiVersion });
+  const classesInGroup = kindsWithClass.filter((each) => groupOf(each) === group);
+  const withClass = classesInGroup.find((each) => each.kind === kind);
+  const usualReadiness = partOf({ apiVersion }) === "serving" ? { faults: SERVING_FAULTS } : EVENTING_READINESS;
   return defineKind({
-    ...{ className: RESOURCE_CLASS, apiVersion, kind, plural: "", shape },
-    readiness: same?.readiness ?? readiness,
-    holdsEvents: kind.endsWith("Channel"),
-    ...(same && pick(same, ["holdsEvents", "immutable", "replaceOnChange"])),
+    className: RESOURCE_CLASS,
+    apiVersion,
+    kind,
+    plural: "",
+    shape,
     render({ spec = {} }, _, origins) {
       origins.copied("spec", "spec", spec);
       return { spec };
@@ -67,28 +74,36 @@ export function resourceKind(args: unknown, typed: Kind[]): Kind {
     *check(settings, _, { previous }, found) {
       for (const arg of ["apiVersion", "kind"] as const) yield* checkRequired(arg, settings[arg], "Add it.", found);
       if (!settings.apiVersion || !settings.kind) return;
-      const siblings = [
-        ...(OTHER_KINDS[groupOf({ apiVersion })] ?? []),
-        ...typed.filter((each) => groupOf(each) === groupOf({ apiVersion })).map((each) => each.kind),
-      ];
-      const guess = siblings.includes(kind)
-        ? undefined
-        : siblings.find((each) => distance(each.toLowerCase(), kind.toLowerCase()) <= 2);
-      if (guess) yield invalid("kind", `Knative has no kind ${kind}`, `Did you mean "${guess}"?`);
-      const { ref } = previous ?? {};
-      if (ref && (ref.kind !== kind || ref.apiVersion !== apiVersion)) {
-        const cause = `this was of the kind ${ref.kind} in ${ref.apiVersion}, which Pulumi would delete, even where the new one is the same object`;
-        const fix =
-          "For another kind, add a second resource. For another version, take this one out of the program with retainOnDelete, and then adopt it.";
-        yield problem("unsafe-move", {
-          path: ref.kind === kind ? "apiVersion" : "kind",
-          cause,
-          fix,
-          subject: ref.name,
-        });
-      }
+      yield* checkSpelling(kind, [...(OTHER_KINDS[group] ?? []), ...classesInGroup.map((each) => each.kind)]);
+      if (previous?.ref) yield* checkSameKind(previous.ref, { apiVersion, kind });
     },
+    holdsEvents: kind.endsWith("Channel"),
+    ...(withClass && pick(withClass, ["holdsEvents", "immutable", "replaceOnChange"])),
+    readiness: withClass?.readiness ?? usualReadiness,
     addressable: true,
     outputs: {},
   }) as Kind;
+}
+
+/** Empty for an arg that is absent or is no text, which `parse` and `check` then report. */
+function textArg(args: unknown, arg: string): string {
+  const value = at(args, arg);
+  return typeof value === "string" ? value : "";
+}
+
+/** A kind that is far from all that we know is admitted, as it may come from an extension. */
+function* checkSpelling(kind: string, kindsInGroup: string[]): Problems {
+  if (kindsInGroup.includes(kind)) return;
+  const guess = kindsInGroup.find((each) => distance(each.toLowerCase(), kind.toLowerCase()) <= 2);
+  if (guess) yield invalid("kind", `Knative has no kind ${kind}`, `Did you mean "${guess}"?`);
+}
+
+/** The kind and the API version are part of the type of the object's Pulumi resource, so a change of either deletes that resource. */
+function* checkSameKind(previous: ObjectRef, { apiVersion, kind }: KindName): Problems {
+  if (previous.kind === kind && previous.apiVersion === apiVersion) return;
+  const path = previous.kind === kind ? "apiVersion" : "kind";
+  const cause = `this was of the kind ${previous.kind} in ${previous.apiVersion}, and Pulumi would delete that object, even if only the version changes`;
+  const fix =
+    "For another kind, add a second resource. For another version, take this resource out of the program with retainOnDelete, and then adopt the object.";
+  yield problem("unsafe-move", { path, cause, fix, subject: previous.name });
 }

@@ -16,7 +16,8 @@ import { untilFinished } from "../../src/engine/completion";
 
 vi.mock("../../src/apps/kinds", async (original) => {
   const REDIS_SOURCE = {
-    ...{ className: "KnativeRedisSource", apiVersion: "sources.knative.dev/v1alpha1" },
+    className: "KnativeRedisSource",
+    apiVersion: "sources.knative.dev/v1alpha1",
     kind: "RedisStreamSource",
   };
   return { APP_KINDS: [...(await original<any>()).APP_KINDS, REDIS_SOURCE] };
@@ -50,7 +51,7 @@ beforeEach(async () => {
 
 afterEach(() => pulumi.runtime.disconnect());
 
-it("takes a resource as a destination, and stamps its object", async () => {
+it("takes a resource as a destination, and gives its object the owner annotation", async () => {
   const steps = new KnativeSequence("steps", { steps: [new KnativeService("app", { image: "app:1" })] });
   await untilFinished(new RedisSource("orders", { stream: "orders", sink: steps }));
 

@@ -3,11 +3,12 @@ import type * as k8s from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
 import { z } from "zod";
 import { FIELDS } from "../../catalog/spec-fields";
-import { invalid } from "../../core/problems";
+import { invalid, type Problems } from "../../core/problems";
 import * as is from "../../core/shapes";
 import { fields, input, inputObject, type Of } from "../../core/shapes";
 import { pathTo } from "../../core/text";
 import { checkChoice, checkGiven, isSet, known, neverReady } from "../shared/field-checks";
+import type { KnativeConfig } from "../shared/knative-config";
 import type { ApiServerSourceSpec } from "../shared/specs";
 import { type FilterArgs, filters, type SourceArgs, sourceFields } from "./shared/args";
 import { DEPLOYMENT_READINESS } from "./shared/readiness";
@@ -77,12 +78,11 @@ export interface KnativeApiServerSourceArgs extends SourceArgs {
 
 const kindFields = { apiVersion: is.plainText, kind: is.plainText } satisfies Of<ObjectKindArgs>;
 
+const watchedKind = fields({ ...kindFields, selector: is.crdObject, clusterScoped: is.flag } satisfies Of<WatchedArgs>);
+
 const shape = fields({
   ...sourceFields,
-  resources: z.array(
-    fields({ ...kindFields, selector: is.crdObject, clusterScoped: is.flag } satisfies Of<WatchedArgs>),
-    { error: "a list" },
-  ),
+  resources: z.array(watchedKind, { error: "a list" }),
   mode: input(z.enum(EventMode)),
   owner: inputObject(fields(kindFields)),
   namespaceSelector: is.byName(z.unknown()),
@@ -99,48 +99,47 @@ export const API_SERVER_SOURCE = eventingKind<Settings, object, ApiServerSourceS
   plural: "apiserversources",
   shape,
   fields: FIELDS.ApiServerSourceSpec.fields,
-  required: { ...SINK_REQUIRED, resources: 'Name what to watch, such as [{ apiVersion: "v1", kind: "Pod" }].' },
-  defaults: { mode: "Reference" },
-  readiness: DEPLOYMENT_READINESS,
-  renderMore: (settings, context) => ({
+  renderMore: (settings, facts) => ({
     spec: {
       resources: settings.resources?.map(({ clusterScoped, ...watched }) => watched),
-      serviceAccountName: bringsAccount(settings) ? accountName(settings.name ?? context.resourceName) : undefined,
+      serviceAccountName: makesAccount(settings) ? accountName(settings.name ?? facts.resourceName) : undefined,
     },
   }),
-  *validate({ resources, owner, mode, filters: given, namespaceSelector }: ApiServerSourceSpec, rules) {
-    yield* checkChoice(mode, "spec.mode", Object.values(EventMode));
-    const kinds = known(resources, "spec.resources");
-    if (isSet(owner)) kinds.push([owner, "spec.owner"]);
-    for (const [each, path] of kinds) {
-      yield* checkGiven(each, path, ["kind"]);
-      yield* checkGiven(each, path, ["apiVersion"], neverReady);
-      if (/\/.*\//.test(each.apiVersion ?? ""))
-        yield invalid(
-          pathTo(path, "apiVersion"),
-          "this has more than a group and a version",
-          'Write it like "apps/v1".',
-        );
-      yield* checkSelector(each.selector, pathTo(path, "selector"), neverReady);
-    }
-    yield* checkSelector(namespaceSelector, "spec.namespaceSelector", neverReady);
-    const flag = "new-apiserversource-filters";
-    if (isSet(given) && !rules.mayBe(flag, "enabled")) yield rules.needsFlag("spec.filters", flag);
-  },
+  required: { ...SINK_REQUIRED, resources: 'Name what to watch, such as [{ apiVersion: "v1", kind: "Pod" }].' },
+  validate: validateSource,
   companions: {
     types: ACCESS_TYPES,
-    render: (settings, own) => (bringsAccount(settings) ? renderAccess(own, settings.resources) : []),
+    render: (settings, source) => (makesAccount(settings) ? renderAccess(source, settings.resources) : []),
   },
   observe: observeWatched,
-  plan: (app, served) => ({ problems: served ? [...checkWatched(app, served)] : [] }),
-  // Without the arg, the source would get an account of its own.
+  plan: (app, servedKinds) => ({ problems: servedKinds ? [...checkWatched(app, servedKinds)] : [] }),
+  readiness: DEPLOYMENT_READINESS,
+  outputs: {},
+  defaults: { mode: "Reference" },
+  // A stored source that names no ServiceAccount runs as `default`. The program must say so, or the source would get a new one.
   withoutDefaults: (stored) => ({
     ...stored,
     spec: { ...stored.spec, serviceAccountName: stored.spec.serviceAccountName || "default" },
   }),
-  outputs: {},
 });
 
-function bringsAccount({ serviceAccountName, spec }: Settings): boolean {
+/** Whether the source gets a ServiceAccount and roles as companions, which it does unless the user names a ServiceAccount. */
+function makesAccount({ serviceAccountName, spec }: Settings): boolean {
   return serviceAccountName === undefined && spec?.serviceAccountName === undefined;
+}
+
+function* validateSource(spec: ApiServerSourceSpec, config: KnativeConfig): Problems {
+  yield* checkChoice(spec.mode, "spec.mode", Object.values(EventMode));
+  const kinds = known(spec.resources, "spec.resources");
+  if (isSet(spec.owner)) kinds.push([spec.owner, "spec.owner"]);
+  for (const [kind, path] of kinds) {
+    yield* checkGiven(kind, path, ["kind"]);
+    yield* checkGiven(kind, path, ["apiVersion"], neverReady);
+    if (/\/.*\//.test(kind.apiVersion ?? ""))
+      yield invalid(pathTo(path, "apiVersion"), "this has more than a group and a version", 'Write it like "apps/v1".');
+    yield* checkSelector(kind.selector, pathTo(path, "selector"), neverReady);
+  }
+  yield* checkSelector(spec.namespaceSelector, "spec.namespaceSelector", neverReady);
+  const flag = "new-apiserversource-filters";
+  if (isSet(spec.filters) && !config.mayBe(flag, "enabled")) yield config.needsFlag("spec.filters", flag);
 }

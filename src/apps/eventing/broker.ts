@@ -1,22 +1,25 @@
 // The record of a Broker.
 import type * as pulumi from "@pulumi/pulumi";
+import type { z } from "zod";
 import { BUILT_IN_BROKER_CLASS, defaultDeliveryIn, SHIPPED_RETRIES } from "../../catalog/config/tables/brokers";
 import { FIELDS } from "../../catalog/spec-fields";
 import type { StackChange } from "../../core/component";
-import { at } from "../../core/data";
+import { isData } from "../../core/data";
 import { invalid, problem, type Problems } from "../../core/problems";
 import * as is from "../../core/shapes";
 import { fields, type Of } from "../../core/shapes";
 import { nearest, pathTo, quote } from "../../core/text";
-import { isUnknown, UNKNOWN } from "../../core/unknown";
+import { isUnknown, UNKNOWN, type Unknown } from "../../core/unknown";
 import type { ClusterClient } from "../../kube/client";
-import type { AppObject } from "../shared/app";
+import type { Pending } from "../../kube/health";
+import type { AppFacts, AppObject } from "../shared/app";
 import { type AppArgs, appFields } from "../shared/args";
 import { reference, type ReferenceArgs } from "../shared/destination";
 import { isSet } from "../shared/field-checks";
+import type { AppOnCluster, KindPlan } from "../shared/kind";
 import { readSection } from "../shared/knative-config";
-import { doubtful } from "../shared/readiness";
-import type { BrokerSpec } from "../shared/specs";
+import { doubtful, type ReadinessPoll } from "../shared/readiness";
+import type { BrokerSpec, Delivery } from "../shared/specs";
 import {
   checkTopic,
   type KafkaBrokerArgs,
@@ -25,10 +28,15 @@ import {
   TOPIC_CONFIG,
   topicConfigName,
 } from "./kafka-broker";
-import { delivery, type DeliveryArgs, planRetries, retriesIn, withoutRetriesSaid } from "./shared/delivery";
+import { delivery, type DeliveryArgs, planRetries, retriesIn, withExplicitRetry } from "./shared/delivery";
 import { EVENTING_READINESS } from "./shared/readiness";
-import { addressOutput, eventingKind } from "./shared/record";
-import { CLASS_ANNOTATION, ofBroker, pendingSubscriptions, subscriptionRepairs } from "./shared/subscriptions";
+import { addressOutput, type AddressOutputs, eventingKind } from "./shared/record";
+import {
+  CLASS_ANNOTATION,
+  findBrokerSubscriptions,
+  pendingSubscriptions,
+  subscriptionRepairs,
+} from "./shared/subscriptions";
 import { checkReference } from "./shared/validation";
 
 /**
@@ -64,115 +72,135 @@ export interface KnativeBrokerArgs extends AppArgs {
   readonly delivery?: pulumi.Input<DeliveryArgs>;
 }
 
-const SHIPPED_CONFIG = "config-br-default-channel";
-const CLASS_KEYS = ["metadata", "annotations", CLASS_ANNOTATION];
+const shape = fields({
+  ...appFields,
+  brokerClass: is.text,
+  config: reference,
+  kafka: kafkaTopic,
+  delivery,
+} satisfies Of<KnativeBrokerArgs>);
 
-export const BROKER = eventingKind({
+type Settings = z.output<typeof shape>;
+
+/** The text of `default-br-config` in Eventing's ConfigMap `config-br-defaults`. It is empty for the shipped defaults. */
+type BrokerDefaults = string;
+
+/** The `config` that a Broker gets from the shipped defaults. */
+const SHIPPED_CONFIG = {
+  apiVersion: "v1",
+  kind: "ConfigMap",
+  name: "config-br-default-channel",
+  namespace: "knative-eventing",
+};
+
+const CLASS_KEYS = ["metadata", "annotations", CLASS_ANNOTATION];
+const CLASS_PATH = pathTo("", ...CLASS_KEYS);
+const KNOWN_CLASSES = [BUILT_IN_BROKER_CLASS, "Kafka", "KafkaNamespaced"];
+
+export const BROKER = eventingKind<Settings, AddressOutputs, BrokerSpec, BrokerDefaults>({
   className: "KnativeBroker",
   apiVersion: "eventing.knative.dev/v1",
   kind: "Broker",
   plural: "brokers",
-  shape: fields({
-    ...appFields,
-    brokerClass: is.text,
-    config: reference,
-    kafka: kafkaTopic,
-    delivery,
-  } satisfies Of<KnativeBrokerArgs>),
+  shape,
   fields: FIELDS.BrokerSpec.fields,
-  configDefaults: {
-    config: { apiVersion: "v1", kind: "ConfigMap", name: SHIPPED_CONFIG, namespace: "knative-eventing" },
-    delivery: SHIPPED_RETRIES,
+  renderMore({ kafka, brokerClass = kafka && "Kafka", name }, facts, origins) {
+    origins.derived(CLASS_PATH, "brokerClass");
+    const config = kafka && { apiVersion: "v1", kind: "ConfigMap", name: topicConfigName(name ?? facts.resourceName) };
+    const annotations = brokerClass === undefined ? undefined : { [CLASS_ANNOTATION]: brokerClass };
+    return { annotations, spec: { config } };
   },
-  holdsEvents: true,
-  immutable: [CLASS_KEYS, ["spec", "config"]].map((keys) => ({ keys, mayBeDefault })),
-  readiness: {
-    ...EVENTING_READINESS,
-    async whyUnobserved({ ref, live }) {
-      const detail = `no controller of the class ${quote(live.metadata.annotations?.[CLASS_ANNOTATION])} has seen it`;
-      return doubtful(`Broker ${ref.name}`, `${detail}. Check brokerClass, and that its controller runs`);
-    },
-    beyondReady: (reading) => pendingSubscriptions(ofBroker, reading),
-  },
-  renderMore({ kafka, brokerClass = kafka && "Kafka", name }, context, origins) {
-    origins.derived(pathTo("", ...CLASS_KEYS), "brokerClass");
-    const config = kafka && {
-      apiVersion: "v1",
-      kind: "ConfigMap",
-      name: topicConfigName(name ?? context.resourceName),
-    };
-    return {
-      annotations: brokerClass === undefined ? undefined : { [CLASS_ANNOTATION]: brokerClass },
-      spec: { config },
-    };
-  },
-  validate: ({ config }: BrokerSpec, rules) => (isSet(config) ? checkReference(config, "spec.config", rules) : []),
-  *check({ kafka, config }, { metadata }, context) {
-    const brokerClass = metadata.annotations?.[CLASS_ANNOTATION];
-    if (isSet(brokerClass)) yield* checkClass(brokerClass, context);
-    if (!kafka) return;
-    yield* checkTopic(kafka, context);
-    if (config) yield invalid("kafka", "this makes a config, and one is given too", "Keep one of the two.");
-    if (isSet(brokerClass) && !brokerClass.startsWith("Kafka"))
-      yield invalid("kafka", `a Broker of the class ${brokerClass} has no topic`, "Remove brokerClass.");
-  },
+  validate: (spec, config) => (isSet(spec.config) ? checkReference(spec.config, "spec.config", config) : []),
+  check: checkBroker,
   companions: {
     types: [TOPIC_CONFIG],
-    render: ({ kafka }, own, context) => (kafka ? [renderTopicConfig(kafka, own, context)] : []),
+    render: ({ kafka }, broker, facts) => (kafka ? [renderTopicConfig(kafka, broker, facts)] : []),
   },
   observe: async ({ facts }, client) => ({ seen: facts.brokerDefaults ?? (await readBrokerDefaults(client)) }),
-  plan({ main: rendered, facts }, seen: string | undefined) {
-    const stack = { brokerDefaults: seen ?? facts.brokerDefaults };
-    const byDefault = defaultDelivery(rendered, stack);
-    const { main, problems } = planRetries(rendered, facts.inheritedRetries ?? retriesIn(byDefault));
-    return {
-      main,
-      problems,
-      stack,
-      passesOn: { inheritedRetries: retriesIn(main.spec.delivery ?? byDefault) },
-      readRepairs: subscriptionRepairs(ofBroker, main, byDefault),
-    };
+  plan: planBroker,
+  immutable: [
+    { keys: CLASS_KEYS, mayBeDefault },
+    { keys: ["spec", "config"], mayBeDefault },
+  ],
+  holdsEvents: true,
+  readiness: {
+    ...EVENTING_READINESS,
+    whyUnobserved: missingController,
+    beyondReady: (poll: ReadinessPoll<BrokerSpec>) => pendingSubscriptions(findBrokerSubscriptions, poll),
   },
   addressable: true,
+  outputs: addressOutput((name, namespace) => `broker-ingress.knative-eventing.svc.cluster.local/${namespace}/${name}`),
   moves({ annotations }) {
     const brokerClass = annotations[CLASS_ANNOTATION];
     return brokerClass ? [{ from: [["annotations", CLASS_ANNOTATION]], args: { brokerClass } }] : [];
   },
+  configDefaults: { config: SHIPPED_CONFIG, delivery: SHIPPED_RETRIES },
   withoutDefaults(stored, wasGiven) {
     const { [CLASS_ANNOTATION]: brokerClass, ...annotations } = stored.annotations;
-    const isDefault = brokerClass === BUILT_IN_BROKER_CLASS && !wasGiven(...CLASS_KEYS);
-    return withoutRetriesSaid(isDefault ? { ...stored, annotations } : stored);
+    const hasDefaultClass = brokerClass === BUILT_IN_BROKER_CLASS && !wasGiven(...CLASS_KEYS);
+    return withExplicitRetry(hasDefaultClass ? { ...stored, annotations } : stored);
   },
-  outputs: addressOutput((name, namespace) => `broker-ingress.knative-eventing.svc.cluster.local/${namespace}/${name}`),
 });
 
-/** A controller for the class may be installed apart, so this only warns. */
-function* checkClass(subject: string, { lacks, mayBringMore }: StackChange): Problems {
-  const classes = [BUILT_IN_BROKER_CLASS, "Kafka", "KafkaNamespaced"];
-  const guess = classes.includes(subject) ? undefined : nearest(subject, classes);
-  const toSet = lacks && Object.hasOwn(lacks, subject) ? lacks[subject] : undefined;
-  if (!guess && (!lacks || mayBringMore || (classes.includes(subject) && !toSet))) return;
-  const install = toSet
-    ? `Set ${toSet} of the KnativeStack to true.`
+function* checkBroker({ kafka, config }: Settings, broker: AppObject<BrokerSpec>, facts: AppFacts): Problems {
+  const brokerClass = broker.metadata.annotations?.[CLASS_ANNOTATION];
+  if (isSet(brokerClass)) yield* checkClass(brokerClass, facts);
+  if (!kafka) return;
+  yield* checkTopic(kafka, facts);
+  if (config)
+    yield invalid("kafka", "this makes the Broker's ConfigMap, and config names another", "Keep one of the two.");
+  if (isSet(brokerClass) && !brokerClass.startsWith("Kafka"))
+    yield invalid("kafka", `a Broker of the class ${brokerClass} has no topic`, "Remove brokerClass.");
+}
+
+/** Finds a misspelt class, or a class that the KnativeStack does not install. It only warns, as others may install a controller. */
+function* checkClass(brokerClass: string, { lacks, mayBringMore }: StackChange): Problems {
+  const isKnownClass = KNOWN_CLASSES.includes(brokerClass);
+  const guess = isKnownClass ? undefined : nearest(brokerClass, KNOWN_CLASSES);
+  const argThatInstalls = lacks && Object.hasOwn(lacks, brokerClass) ? lacks[brokerClass] : undefined;
+  const mayBeInstalled = !lacks || mayBringMore || (isKnownClass && !argThatInstalls);
+  if (!guess && mayBeInstalled) return;
+
+  const howToInstall = argThatInstalls
+    ? `Set ${argThatInstalls} of the KnativeStack to true.`
     : "Add its controller to eventing.additionalManifests.";
-  const cause = `nothing that is known to be installed answers to the class ${quote(subject)}, so the Broker would never be ready`;
-  const fix = `${guess ? `Did you mean "${guess}"?` : install} If you install it apart, waive this check.`;
-  yield problem("broker-class", { path: pathTo("", ...CLASS_KEYS), cause, fix, subject });
+  const cause = `no controller for the class ${quote(brokerClass)} is known to be installed, and without one the Broker is never ready`;
+  const fix = `${guess ? `Did you mean "${guess}"?` : howToInstall} If you install the controller in another way, waive this check.`;
+  yield problem("broker-class", { path: CLASS_PATH, cause, fix, subject: brokerClass });
 }
 
-/** Whether Eventing's defaults name this class or this config. */
-function mayBeDefault(stored: unknown, { brokerDefaults = "" }: StackChange): boolean {
-  const words = [BUILT_IN_BROKER_CLASS, SHIPPED_CONFIG, ...brokerDefaults.split(/[^\w.-]+/)];
-  return isUnknown(brokerDefaults) || words.includes(String(at(stored, "name") ?? stored));
-}
-
-/** What Eventing gives a Broker without a `delivery`. */
-function defaultDelivery({ metadata }: AppObject, { brokerDefaults = "" }: StackChange): unknown {
-  if (isUnknown(brokerDefaults)) return UNKNOWN;
-  return defaultDeliveryIn(brokerDefaults, String(metadata.namespace), metadata.annotations?.[CLASS_ANNOTATION]);
-}
-
-/** Empty where they may not be read, so that the shipped ones count. */
-async function readBrokerDefaults(client: ClusterClient): Promise<string> {
+/** Where the ConfigMap is absent or may not be read, the shipped defaults count. */
+async function readBrokerDefaults(client: ClusterClient): Promise<BrokerDefaults> {
   return (await readSection(client, "eventing", "br-defaults"))?.["default-br-config"] ?? "";
+}
+
+function planBroker(app: AppOnCluster<Settings, BrokerSpec>, seen: BrokerDefaults | undefined): KindPlan<BrokerSpec> {
+  const brokerDefaults = seen ?? app.facts.brokerDefaults;
+  const defaultDelivery = defaultDeliveryOf(app.main, brokerDefaults);
+  const { main, problems } = planRetries(app.main, app.facts.inheritedRetries ?? retriesIn(defaultDelivery));
+  return {
+    main,
+    problems,
+    stack: { brokerDefaults },
+    passesOn: { inheritedRetries: retriesIn(main.spec.delivery ?? defaultDelivery) },
+    readRepairs: subscriptionRepairs(findBrokerSubscriptions, main, defaultDelivery),
+  };
+}
+
+/** What Eventing would give this Broker if it had no `delivery`. */
+function defaultDeliveryOf({ metadata }: AppObject<BrokerSpec>, defaults: BrokerDefaults = ""): Delivery | Unknown {
+  if (isUnknown(defaults)) return UNKNOWN;
+  return defaultDeliveryIn(defaults, String(metadata.namespace), metadata.annotations?.[CLASS_ANNOTATION]);
+}
+
+/** `stored` is a class, or a reference to a ConfigMap. It may be a default if its name is shipped, or is anywhere in the defaults. */
+function mayBeDefault(stored: unknown, { brokerDefaults = "" }: StackChange): boolean {
+  const name = isData(stored) ? stored.name : stored;
+  const defaultNames = [BUILT_IN_BROKER_CLASS, SHIPPED_CONFIG.name, ...brokerDefaults.split(/[^\w.-]+/)];
+  return isUnknown(brokerDefaults) || defaultNames.includes(String(name ?? stored));
+}
+
+async function missingController({ ref, live }: ReadinessPoll<BrokerSpec>): Promise<Pending> {
+  const detail = `no controller of the class ${quote(live.metadata.annotations?.[CLASS_ANNOTATION])} has seen it`;
+  return doubtful(`Broker ${ref.name}`, `${detail}. Check brokerClass, and that its controller runs`);
 }

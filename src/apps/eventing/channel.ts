@@ -1,14 +1,15 @@
 // The record of a Channel.
 import type * as pulumi from "@pulumi/pulumi";
+import type { z } from "zod";
 import { FIELDS } from "../../catalog/spec-fields";
 import { fields, type Of } from "../../core/shapes";
 import { type AppArgs, appFields } from "../shared/args";
 import type { ChannelSpec } from "../shared/specs";
 import { channelTemplate, type ChannelTemplateArgs } from "./shared/args";
-import { checkChannelKind, FIXED_TEMPLATE, IN_MEMORY } from "./shared/channels";
+import { checkChannelKind, IMMUTABLE_CHANNEL_TEMPLATE, IN_MEMORY_TEMPLATE } from "./shared/channels";
 import { delivery, type DeliveryArgs, retriesIn } from "./shared/delivery";
 import { checkSameNamespace } from "./shared/owner";
-import { addressOutput, eventingKind } from "./shared/record";
+import { addressOutput, type AddressOutputs, eventingKind } from "./shared/record";
 
 /** An address that takes CloudEvents and hands each to all of its Subscriptions. It needs no args. */
 export interface KnativeChannelArgs extends AppArgs {
@@ -24,25 +25,24 @@ export interface KnativeChannelArgs extends AppArgs {
   readonly delivery?: pulumi.Input<DeliveryArgs>;
 }
 
-export const CHANNEL = eventingKind({
+const shape = fields({ ...appFields, channelTemplate, delivery } satisfies Of<KnativeChannelArgs>);
+
+export const CHANNEL = eventingKind<z.output<typeof shape>, AddressOutputs, ChannelSpec>({
   className: "KnativeChannel",
   apiVersion: "messaging.knative.dev/v1",
   kind: "Channel",
   plural: "channels",
-  shape: fields({ ...appFields, channelTemplate, delivery } satisfies Of<KnativeChannelArgs>),
+  shape,
   fields: FIELDS.ChannelSpec.fields,
-  configDefaults: { channelTemplate: IN_MEMORY },
-  holdsEvents: true,
-  immutable: [FIXED_TEMPLATE, { keys: ["spec", "delivery"] }],
-  validate: (spec: ChannelSpec, _, { metadata }) =>
-    checkSameNamespace(
-      spec.delivery?.deadLetterSink?.ref?.namespace,
-      metadata.namespace,
-      "spec.delivery.deadLetterSink",
-      "Channel",
-    ),
-  check: (_, { spec }, context) => checkChannelKind(spec, context),
+  validate(spec, _, { metadata }) {
+    const sinkNamespace = spec.delivery?.deadLetterSink?.ref?.namespace;
+    return checkSameNamespace(sinkNamespace, metadata.namespace, "spec.delivery.deadLetterSink", "Channel");
+  },
+  check: (_, { spec }, facts) => checkChannelKind(spec.channelTemplate, facts),
   plan: ({ main }) => ({ passesOn: { inheritedRetries: retriesIn(main.spec.delivery) } }),
+  immutable: [IMMUTABLE_CHANNEL_TEMPLATE, { keys: ["spec", "delivery"] }],
+  holdsEvents: true,
   addressable: true,
   outputs: addressOutput((name, namespace) => `${name}-kn-channel.${namespace}.svc.cluster.local`),
+  configDefaults: { channelTemplate: IN_MEMORY_TEMPLATE },
 });

@@ -1,4 +1,5 @@
 // The record of a ContainerSource.
+import type { z } from "zod";
 import { FIELDS } from "../../catalog/spec-fields";
 import { fields, type Of } from "../../core/shapes";
 import { type SourceArgs, sourceFields } from "./shared/args";
@@ -7,23 +8,26 @@ import { eventingKind, SINK_REQUIRED } from "./shared/record";
 import { podWithoutDefaults } from "../pod/to-args";
 import { type AppPodArgs, appPodFields } from "../pod/pod-args";
 import { podAt } from "../pod/workload";
+import type { ContainerSourceSpec } from "../shared/specs";
 
 /** Runs a container of yours, which sends its events to the URL in `K_SINK`. */
 export interface KnativeContainerSourceArgs extends SourceArgs, AppPodArgs {}
 
-export const CONTAINER_SOURCE = eventingKind({
+const shape = fields({ ...sourceFields, ...appPodFields } satisfies Of<KnativeContainerSourceArgs>);
+
+export const CONTAINER_SOURCE = eventingKind<z.output<typeof shape>, object, ContainerSourceSpec>({
   className: "KnativeContainerSource",
   apiVersion: "sources.knative.dev/v1",
   kind: "ContainerSource",
   plural: "containersources",
-  shape: fields({ ...sourceFields, ...appPodFields } satisfies Of<KnativeContainerSourceArgs>),
+  shape,
   fields: FIELDS.ContainerSourceSpec.fields,
+  ...podAt([]),
   required: SINK_REQUIRED,
   readiness: DEPLOYMENT_READINESS,
-  ...podAt([]),
-  withoutDefaults: (stored) => ({
-    ...stored,
-    spec: podWithoutDefaults(stored.spec, (index) => `${stored.name}-${index}`),
-  }),
   outputs: {},
+  withoutDefaults(stored) {
+    const defaultContainerName = (index: number): string => `${stored.name}-${index}`;
+    return { ...stored, spec: podWithoutDefaults(stored.spec, defaultContainerName) };
+  },
 });

@@ -2,11 +2,12 @@
 import type * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
 import { FIELDS } from "../../catalog/spec-fields";
-import { at, type Data, nested, tidy } from "../../core/data";
+import { nested, tidy } from "../../core/data";
+import type { Problems } from "../../core/problems";
 import { fields, flag, type Of } from "../../core/shapes";
 import { pathTo } from "../../core/text";
 import { type AppArgs, appFields } from "../shared/args";
-import { addressOutput, eventingKind } from "./shared/record";
+import { addressOutput, type AddressOutputs, eventingKind } from "./shared/record";
 import { checkChoice, checkRange, MOST_INT32, neverReady } from "../shared/field-checks";
 import type { JobSinkSpec } from "../shared/specs";
 import { count } from "../pod/args";
@@ -39,21 +40,30 @@ export interface KnativeJobSinkArgs extends AppArgs, AppPodArgs {
   readonly keepJobs?: boolean;
 }
 
-/** Eventing names a Job's owner by a kind that does not exist, so nothing but this deletes the Job and its event's Secret. */
+/**
+ * Eventing gives each Job an owner reference with a kind that does not exist, so Kubernetes never collects the Job. Only its
+ * time to live deletes the Job, and with the Job the Secret that holds its event.
+ */
 const DEFAULT_TTL_SECONDS = 3600;
 
+/** The keys that lead from the JobSink's spec to the spec of its Jobs. */
 const JOB_SPEC = ["job", "spec"];
-const TTL = [...JOB_SPEC, "ttlSecondsAfterFinished"];
+const TTL_KEYS = [...JOB_SPEC, "ttlSecondsAfterFinished"];
 
 const pod = podAt(JOB_SPEC, { containerName: "main", restartPolicy: "Never" });
 
 const shape = fields({
-  ...{ ...appFields, ...appPodFields },
-  ...{ completions: count, parallelism: count, backoffLimit: count, activeDeadlineSeconds: count },
-  ...{ ttlSecondsAfterFinished: count, keepJobs: flag },
+  ...appFields,
+  ...appPodFields,
+  completions: count,
+  parallelism: count,
+  backoffLimit: count,
+  activeDeadlineSeconds: count,
+  ttlSecondsAfterFinished: count,
+  keepJobs: flag,
 } satisfies Of<KnativeJobSinkArgs>);
 
-export const JOB_SINK = eventingKind({
+export const JOB_SINK = eventingKind<z.output<typeof shape>, AddressOutputs, JobSinkSpec>({
   className: "KnativeJobSink",
   apiVersion: "sinks.knative.dev/v1alpha1",
   kind: "JobSink",
@@ -65,39 +75,36 @@ export const JOB_SINK = eventingKind({
     parallelism: [...JOB_SPEC, "parallelism"],
     backoffLimit: [...JOB_SPEC, "backoffLimit"],
     activeDeadlineSeconds: [...JOB_SPEC, "activeDeadlineSeconds"],
-    ttlSecondsAfterFinished: TTL,
+    ttlSecondsAfterFinished: TTL_KEYS,
   },
-  // Jobs that have not finished hold events, and their files and secrets go with it.
-  holdsEvents: true,
   ...pod,
-  renderMore(settings: z.output<typeof shape>, context) {
-    const needsDefault = !settings.keepJobs && settings.ttlSecondsAfterFinished === undefined;
-    return { ...pod.renderMore(settings, context), ...(needsDefault && { spec: nested(TTL, DEFAULT_TTL_SECONDS) }) };
+  renderMore(settings, facts) {
+    const draft = pod.renderMore(settings, facts);
+    const needsDefaultTtl = !settings.keepJobs && settings.ttlSecondsAfterFinished === undefined;
+    return needsDefaultTtl ? { ...draft, spec: nested(TTL_KEYS, DEFAULT_TTL_SECONDS) } : draft;
   },
-  moves: (stored) => [
-    ...(pod.moves?.(stored) ?? []),
-    ...(at(stored.spec, ...TTL) === undefined
-      ? [{ from: [["spec", ...TTL]], args: { keepJobs: true }, always: true }]
-      : []),
-  ],
-  *validate(spec: JobSinkSpec) {
-    for (const field of ["completions", "parallelism", "backoffLimit", "ttlSecondsAfterFinished"])
-      yield* checkRange(at(spec, ...JOB_SPEC, field), pathTo("spec", ...JOB_SPEC, field), 0, MOST_INT32, neverReady);
-    const keys = [...JOB_SPEC, "template", "spec", "restartPolicy"];
-    yield* checkChoice(
-      spec.job?.spec?.template?.spec?.restartPolicy,
-      pathTo("spec", ...keys),
-      ["Never", "OnFailure"],
-      neverReady,
-    );
-  },
-  withoutDefaults({ spec, ...stored }) {
-    const { spec: ofJob = {}, ...job } = tidy(spec.job ?? {}) as Data;
-    return {
-      ...stored,
-      spec: { ...spec, job: { ...job, spec: podWithoutDefaults(ofJob as Data, undefined, "K_EXECUTION_MODE") } },
-    };
-  },
+  validate: validateJob,
+  // A Job that has not finished holds an event, and the Job's files and secret variables are deleted with the JobSink.
+  holdsEvents: true,
   addressable: true,
   outputs: addressOutput((name, namespace) => `job-sink.knative-eventing.svc.cluster.local/${namespace}/${name}`),
+  moves(stored) {
+    const podMoves = pod.moves?.(stored) ?? [];
+    if (stored.spec.job?.spec?.ttlSecondsAfterFinished !== undefined) return podMoves;
+    // The stored JobSink keeps its Jobs. The program must say so, or the Jobs would get our default time to live.
+    return [...podMoves, { from: [["spec", ...TTL_KEYS]], args: { keepJobs: true }, always: true }];
+  },
+  withoutDefaults(stored) {
+    const { spec: jobSpec = {}, ...job } = tidy(stored.spec.job ?? {});
+    const cleaned = podWithoutDefaults(jobSpec, undefined, "K_EXECUTION_MODE");
+    return { ...stored, spec: { ...stored.spec, job: { ...job, spec: cleaned } } };
+  },
 });
+
+function* validateJob({ job }: JobSinkSpec): Problems {
+  const path = pathTo("spec", ...JOB_SPEC);
+  for (const field of ["completions", "parallelism", "backoffLimit", "ttlSecondsAfterFinished"] as const)
+    yield* checkRange(job?.spec?.[field], pathTo(path, field), 0, MOST_INT32, neverReady);
+  const restartPolicy = job?.spec?.template?.spec?.restartPolicy;
+  yield* checkChoice(restartPolicy, `${path}.template.spec.restartPolicy`, ["Never", "OnFailure"], neverReady);
+}

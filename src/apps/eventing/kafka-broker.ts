@@ -1,4 +1,4 @@
-// The ConfigMap of a Kafka Broker that has a topic of its own size.
+// A Broker's arg `kafka`, and the ConfigMap that is made from it. Eventing reads the size of the Broker's topic from that ConfigMap.
 import type * as pulumi from "@pulumi/pulumi";
 import type { z } from "zod";
 import { tidy } from "../../core/data";
@@ -7,9 +7,11 @@ import { invalid, type Problems } from "../../core/problems";
 import * as is from "../../core/shapes";
 import { fields, input, type Of } from "../../core/shapes";
 import { isUnknown, UNKNOWN_OBJECT } from "../../core/unknown";
+import type { ConfigMap } from "../../kube/types";
 import type { AppFacts, AppObject, Companion } from "../shared/app";
 import { neverReady } from "../shared/field-checks";
 import type { ObjectType } from "../shared/kind";
+import type { BrokerSpec } from "../shared/specs";
 import { hostPorts } from "./shared/args";
 import { checkServers, SERVERS_REQUIRED } from "./shared/kafka";
 
@@ -46,64 +48,72 @@ export const kafkaTopic = fields({
 
 type Topic = z.output<typeof kafkaTopic>;
 
-const [SERVERS, SECRET] = ["bootstrap.servers", "auth.secret.ref.name"];
-const [PARTITIONS, COPIES] = ["default.topic.partitions", "default.topic.replication.factor"];
+// The keys of the ConfigMap.
+const SERVERS = "bootstrap.servers";
+const AUTH_SECRET = "auth.secret.ref.name";
+const PARTITIONS = "default.topic.partitions";
+const REPLICATION_FACTOR = "default.topic.replication.factor";
 
 export const TOPIC_CONFIG: ObjectType = {
-  ...{ apiVersion: "v1", kind: "ConfigMap", plural: "configmaps" },
-  immutable: [PARTITIONS, COPIES].map((key) => ({
-    keys: ["data", key],
-    reason: `the topic exists, and Eventing does not change its ${key.slice("default.topic.".length).replace(".", " ")}`,
-  })),
+  apiVersion: "v1",
+  kind: "ConfigMap",
+  plural: "configmaps",
+  immutable: [
+    { keys: ["data", PARTITIONS], reason: "the topic exists, and Eventing does not change its partitions" },
+    {
+      keys: ["data", REPLICATION_FACTOR],
+      reason: "the topic exists, and Eventing does not change its replication factor",
+    },
+  ],
 };
 
-export function topicConfigName(broker: string): string {
-  return `${broker}-kafka-config`;
+export function topicConfigName(brokerName: string): string {
+  return `${brokerName}-kafka-config`;
 }
 
-function ofStack({ parts }: AppFacts): Labels {
+/** What the KnativeStack in `dependsOn` sets in `kafka-broker-config`, which has the same keys as a Broker's own ConfigMap. */
+function stackKafkaConfig({ parts }: AppFacts): Labels {
   const config = parts?.eventing?.config ?? {};
   return isUnknown(config) ? UNKNOWN_OBJECT : (config["kafka-broker-config"] ?? {});
 }
 
-export function renderTopicConfig(topic: Topic, { metadata }: AppObject, context: AppFacts): Companion {
-  const { [SECRET]: secret, ...inherited } = ofStack(context);
-  const data = tidy({
-    ...{ [PARTITIONS]: "10", [COPIES]: "3", ...inherited },
-    ...tidy({
-      [PARTITIONS]: topic.partitions?.toString(),
-      [COPIES]: topic.replicationFactor?.toString(),
-      [SERVERS]: topic.bootstrapServers?.join(","),
-      [SECRET]: topic.authSecret,
-    }),
-  });
-  const own = { name: topicConfigName(metadata.name), namespace: metadata.namespace };
+export function renderTopicConfig(topic: Topic, { metadata }: AppObject<BrokerSpec>, facts: AppFacts): Companion {
+  // The stack's Secret is in another namespace, where this Broker would not find it.
+  const { [AUTH_SECRET]: stackSecret, ...fromStack } = stackKafkaConfig(facts);
+  const fromArgs = tidy({
+    [PARTITIONS]: topic.partitions?.toString(),
+    [REPLICATION_FACTOR]: topic.replicationFactor?.toString(),
+    [SERVERS]: topic.bootstrapServers?.join(","),
+    [AUTH_SECRET]: topic.authSecret,
+  }) as Labels;
+  const data = tidy({ [PARTITIONS]: "10", [REPLICATION_FACTOR]: "3", ...fromStack, ...fromArgs });
   return {
     apiVersion: "v1",
     kind: "ConfigMap",
     child: { role: "kafkaConfig" },
     path: "kafka",
-    metadata: own,
+    metadata: { name: topicConfigName(metadata.name), namespace: metadata.namespace },
     spec: {},
-    body: { data },
+    body: { data } satisfies Partial<ConfigMap>,
     comesFirst: true,
   };
 }
 
-export function* checkTopic(topic: Topic, context: AppFacts): Problems {
+/** A Broker that names no servers uses those of the stack. It then needs a login if the stack does. */
+export function* checkTopic(topic: Topic, facts: AppFacts): Problems {
   yield* checkServers(topic.bootstrapServers, "kafka.bootstrapServers");
-  const inherited = ofStack(context);
-  if (!context.hasHeardFromStack || isUnknown(inherited) || topic.bootstrapServers?.length) return;
-  if (!inherited[SERVERS])
-    yield invalid(
-      "kafka.bootstrapServers",
-      "this is required where no KnativeStack in dependsOn names the servers",
-      SERVERS_REQUIRED.bootstrapServers,
-    );
-  else if (inherited[SECRET] && !topic.authSecret)
+  const fromStack = stackKafkaConfig(facts);
+  if (!facts.hasHeardFromStack || isUnknown(fromStack) || topic.bootstrapServers?.length) return;
+  if (!fromStack[SERVERS]) {
+    const cause = "this is required where no KnativeStack in dependsOn names the servers";
+    yield invalid("kafka.bootstrapServers", cause, SERVERS_REQUIRED.bootstrapServers);
+  } else if (fromStack[AUTH_SECRET] && !topic.authSecret) {
+    const cause =
+      "the stack's Kafka needs a login, and a Broker with a topic of its own finds only a Secret in its own namespace";
     yield neverReady(
       "kafka.authSecret",
-      "the stack's Kafka needs a login, and a Broker with a topic of its own finds only a Secret in its own namespace",
-      "Copy the Secret there, and name it here.",
+      cause,
+      "Copy the stack's Secret into the Broker's namespace, and name the copy here.",
     );
+  }
 }

@@ -2,13 +2,14 @@
 import type * as pulumi from "@pulumi/pulumi";
 import { z } from "zod";
 import { FIELDS } from "../../catalog/spec-fields";
+import type { Problems } from "../../core/problems";
 import * as is from "../../core/shapes";
 import { fields, input, type Of } from "../../core/shapes";
 import { pathTo } from "../../core/text";
 import { type AppArgs, appFields } from "../shared/args";
 import { hostPorts } from "./shared/args";
 import { checkServers, SERVERS_REQUIRED } from "./shared/kafka";
-import { addressOutput, eventingKind } from "./shared/record";
+import { addressOutput, type AddressOutputs, eventingKind } from "./shared/record";
 import { checkChoice, checkRange, ignored } from "../shared/field-checks";
 import type { KafkaSinkSpec } from "../shared/specs";
 import { count } from "../pod/args";
@@ -44,38 +45,43 @@ export interface KnativeKafkaSinkArgs extends AppArgs {
   readonly authSecret?: pulumi.Input<string>;
 }
 
-export const KAFKA_SINK = eventingKind({
+const shape = fields({
+  ...appFields,
+  bootstrapServers: hostPorts,
+  topic: is.text,
+  partitions: count,
+  replicationFactor: count,
+  contentMode: input(z.enum(ContentMode)),
+  authSecret: input(is.objectName),
+} satisfies Of<KnativeKafkaSinkArgs>);
+
+export const KAFKA_SINK = eventingKind<z.output<typeof shape>, AddressOutputs, KafkaSinkSpec>({
   className: "KnativeKafkaSink",
   apiVersion: "eventing.knative.dev/v1alpha1",
   kind: "KafkaSink",
   plural: "kafkasinks",
-  shape: fields({
-    ...appFields,
-    ...{ bootstrapServers: hostPorts, topic: is.text, partitions: count, replicationFactor: count },
-    contentMode: input(z.enum(ContentMode)),
-    authSecret: input(is.objectName),
-  } satisfies Of<KnativeKafkaSinkArgs>),
+  shape,
   fields: FIELDS.KafkaSinkSpec.fields,
   places: { partitions: ["numPartitions"], authSecret: ["auth", "secret", "ref", "name"] },
   required: { ...SERVERS_REQUIRED, topic: "Name the topic to write to." },
-  defaults: { contentMode: "binary" },
-  holdsEvents: true,
+  validate: validateSink,
   immutable: ["topic", "numPartitions", "replicationFactor"].map((field) => ({ keys: ["spec", field] })),
-  *validate(spec: KafkaSinkSpec) {
-    yield* checkChoice(spec.contentMode, "spec.contentMode", Object.values(ContentMode));
-    yield* checkServers(spec.bootstrapServers, "spec.bootstrapServers");
-    const sizes = ["numPartitions", "replicationFactor"] as const;
-    for (const field of sizes) yield* checkRange(spec[field], pathTo("spec", field), 1);
-    const [only, other] = sizes.filter((field) => spec[field] !== undefined);
-    if (only && !other)
-      yield ignored(
-        pathTo("spec", only),
-        "the sink makes its topic only with both partitions and replicationFactor",
-        "Set both, or neither.",
-      );
-  },
+  holdsEvents: true,
   addressable: true,
   outputs: addressOutput(
     (name, namespace) => `kafka-sink-ingress.knative-eventing.svc.cluster.local/${namespace}/${name}`,
   ),
+  defaults: { contentMode: "binary" },
 });
+
+function* validateSink(spec: KafkaSinkSpec): Problems {
+  yield* checkChoice(spec.contentMode, "spec.contentMode", Object.values(ContentMode));
+  yield* checkServers(spec.bootstrapServers, "spec.bootstrapServers");
+  const sizeFields = ["numPartitions", "replicationFactor"] as const;
+  for (const field of sizeFields) yield* checkRange(spec[field], pathTo("spec", field), 1);
+  const given = sizeFields.filter((field) => spec[field] !== undefined);
+  if (given.length === 1) {
+    const cause = "the sink makes its topic only with both partitions and replicationFactor";
+    yield ignored(pathTo("spec", ...given), cause, "Set both, or neither.");
+  }
+}

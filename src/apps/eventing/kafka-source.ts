@@ -3,17 +3,19 @@ import type * as k8s from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
 import { z } from "zod";
 import { FIELDS } from "../../catalog/spec-fields";
-import { at, type Data, mapValues, tidy } from "../../core/data";
+import { type Data, mapValues, tidy } from "../../core/data";
 import { invalid } from "../../core/problems";
 import * as is from "../../core/shapes";
-import { fields, input, keysOf, type Of } from "../../core/shapes";
+import { fields, input, type Of } from "../../core/shapes";
 import { UNKNOWN } from "../../core/unknown";
 import { delivery, type DeliveryArgs } from "./shared/delivery";
 import { hostPorts, type SourceArgs, sourceFields } from "./shared/args";
 import { checkServers, SERVERS_REQUIRED } from "./shared/kafka";
 import { eventingKind, SINK_REQUIRED } from "./shared/record";
 import { checkChoice } from "../shared/field-checks";
-import type { KafkaSourceSpec } from "../shared/specs";
+import type { ArgMove, StoredApp } from "../shared/kind";
+import type { Origins } from "../shared/origins";
+import type { KafkaSecret, KafkaSourceSpec } from "../shared/specs";
 import { count } from "../pod/args";
 
 /** Where a new consumer group starts to read. */
@@ -88,55 +90,67 @@ export interface KnativeKafkaSourceArgs extends SourceArgs {
   readonly delivery?: pulumi.Input<DeliveryArgs>;
 }
 
-const SECURITY = { sasl: "user password type", tls: "caCert cert key" };
+const shape = fields({
+  ...sourceFields,
+  bootstrapServers: hostPorts,
+  topics: is.listOf(is.text, UNKNOWN),
+  consumerGroup: is.text,
+  consumers: count,
+  delivery,
+  initialOffset: input(z.enum(InitialOffset)),
+  ordering: input(z.enum(Ordering)),
+  sasl: fields({ user: is.crdObject, password: is.crdObject, type: is.crdObject } satisfies Of<KafkaSaslArgs>),
+  tls: fields({ caCert: is.crdObject, cert: is.crdObject, key: is.crdObject } satisfies Of<KafkaTlsArgs>),
+} satisfies Of<KnativeKafkaSourceArgs>);
 
-export const KAFKA_SOURCE = eventingKind({
+type Settings = z.output<typeof shape>;
+
+/** The args that go into `spec.net`. Each of their fields names a key of a Secret. */
+const NET_ARGS = ["sasl", "tls"] as const;
+
+export const KAFKA_SOURCE = eventingKind<Settings, object, KafkaSourceSpec>({
   className: "KnativeKafkaSource",
   // Its CRD serves v1 too, but stores this version up to 1.23.
   apiVersion: "sources.knative.dev/v1beta1",
   kind: "KafkaSource",
   plural: "kafkasources",
-  shape: fields({
-    ...sourceFields,
-    ...{
-      bootstrapServers: hostPorts,
-      topics: is.listOf(is.text, UNKNOWN),
-      consumerGroup: is.text,
-      consumers: count,
-      delivery,
-    },
-    initialOffset: input(z.enum(InitialOffset)),
-    ordering: input(z.enum(Ordering)),
-    sasl: fields({ user: is.crdObject, password: is.crdObject, type: is.crdObject } satisfies Of<KafkaSaslArgs>),
-    tls: fields({ caCert: is.crdObject, cert: is.crdObject, key: is.crdObject } satisfies Of<KafkaTlsArgs>),
-  } satisfies Of<KnativeKafkaSourceArgs>),
+  shape,
   fields: FIELDS.KafkaSourceSpec.fields,
+  renderMore: (settings, _, origins) => ({ spec: { net: renderNet(settings, origins) } }),
   required: { ...SINK_REQUIRED, ...SERVERS_REQUIRED, topics: "Name the topics to read." },
-  defaults: { consumers: 1, initialOffset: "latest", ordering: "ordered", net: {} },
-  // Its consumer group goes with it, and so the place up to which the topics were read.
-  holdsEvents: true,
-  immutable: [{ keys: ["spec", "consumerGroup"] }],
-  renderMore(settings, _, origins) {
-    const net = mapValues(SECURITY, (names, part) => {
-      const given = settings[part as keyof typeof SECURITY];
-      for (const name of names.split(" "))
-        origins.copied(`spec.net.${part}.${name}.secretKeyRef`, `${part}.${name}`, at(given, name));
-      return given && { enable: true, ...mapValues(given, (secretKeyRef) => ({ secretKeyRef })) };
-    });
-    return { spec: { net } };
-  },
-  *validate(spec: KafkaSourceSpec) {
+  *validate(spec) {
     yield* checkChoice(spec.initialOffset, "spec.initialOffset", Object.values(InitialOffset));
     yield* checkChoice(spec.ordering, "spec.ordering", Object.values(Ordering));
     yield* checkServers(spec.bootstrapServers, "spec.bootstrapServers");
     if (spec.delivery?.format) yield invalid("spec.delivery.format", "a KafkaSource has no such field", "Remove it.");
   },
-  moves: ({ spec }) =>
-    keysOf(SECURITY).flatMap((part) => {
-      const { enable, ...keys } = (at(spec, "net", part) ?? {}) as Data;
-      return enable
-        ? { from: [["spec", "net", part]], args: { [part]: mapValues(tidy(keys), (each) => at(each, "secretKeyRef")) } }
-        : [];
-    }),
+  immutable: [{ keys: ["spec", "consumerGroup"] }],
+  // The consumer group is deleted with the source, and with the group the offsets up to which the topics were read.
+  holdsEvents: true,
   outputs: {},
+  moves: movesOfNet,
+  defaults: { consumers: 1, initialOffset: "latest", ordering: "ordered", net: {} },
 });
+
+/** The arg `sasl: { user: key }` becomes `sasl: { enable: true, user: { secretKeyRef: key } }`, and `tls` likewise. */
+function renderNet(settings: Settings, origins: Origins): Data {
+  const net: Data = {};
+  for (const arg of NET_ARGS) {
+    const secretKeys = settings[arg];
+    if (!secretKeys) continue;
+    for (const [field, secretKey] of Object.entries(secretKeys))
+      origins.copied(`spec.net.${arg}.${field}.secretKeyRef`, `${arg}.${field}`, secretKey);
+    net[arg] = { enable: true, ...mapValues(secretKeys, (secretKeyRef) => ({ secretKeyRef })) };
+  }
+  return net;
+}
+
+/** For `import`: the reverse of `renderNet`. */
+function movesOfNet({ spec }: StoredApp<KafkaSourceSpec>): ArgMove[] {
+  return NET_ARGS.flatMap((arg) => {
+    const { enable, ...secrets } = spec.net?.[arg] ?? {};
+    if (!enable) return [];
+    const secretKeys = mapValues<KafkaSecret | undefined, unknown>(tidy(secrets), (secret) => secret?.secretKeyRef);
+    return { from: [["spec", "net", arg]], args: { [arg]: secretKeys } };
+  });
+}

@@ -1,5 +1,6 @@
 // The record of a Parallel.
 import type * as pulumi from "@pulumi/pulumi";
+import type { z } from "zod";
 import { FIELDS } from "../../catalog/spec-fields";
 import * as is from "../../core/shapes";
 import { fields, inputObject, type Of } from "../../core/shapes";
@@ -7,9 +8,9 @@ import { type AppArgs, appFields } from "../shared/args";
 import { delivery, type DeliveryArgs } from "./shared/delivery";
 import { type Destination, destination } from "../shared/destination";
 import { channelTemplate, type ChannelTemplateArgs } from "./shared/args";
-import { checkChannelKind, FLOW_TEMPLATE, IN_MEMORY } from "./shared/channels";
+import { checkChannelKind, IMMUTABLE_FLOW_TEMPLATE, IN_MEMORY_TEMPLATE } from "./shared/channels";
 import { FLOW_READINESS } from "./shared/readiness";
-import { addressOutput, eventingKind } from "./shared/record";
+import { addressOutput, type AddressOutputs, eventingKind } from "./shared/record";
 import { checkGiven, known } from "../shared/field-checks";
 import type { ParallelSpec } from "../shared/specs";
 
@@ -48,26 +49,29 @@ const branch = fields({
   delivery,
 } satisfies Of<BranchArgs>);
 
-export const PARALLEL = eventingKind({
+const shape = fields({
+  ...appFields,
+  branches: is.listOf(inputObject(branch)),
+  reply: destination,
+  channelTemplate,
+} satisfies Of<KnativeParallelArgs>);
+
+export const PARALLEL = eventingKind<z.output<typeof shape>, AddressOutputs, ParallelSpec>({
   className: "KnativeParallel",
   apiVersion: "flows.knative.dev/v1",
   kind: "Parallel",
   plural: "parallels",
-  shape: fields({
-    ...appFields,
-    branches: is.listOf(inputObject(branch)),
-    reply: destination,
-    channelTemplate,
-  } satisfies Of<KnativeParallelArgs>),
+  shape,
   fields: FIELDS.ParallelSpec.fields,
-  required: { branches: "Give at least one, with its subscriber." },
-  configDefaults: { channelTemplate: IN_MEMORY },
+  required: { branches: "Give at least one branch, with its subscriber." },
+  *validate({ branches }) {
+    for (const [each, path] of known(branches, "spec.branches")) yield* checkGiven(each, path, ["subscriber"]);
+  },
+  check: (_, { spec }, facts) => checkChannelKind(spec.channelTemplate, facts),
+  immutable: [IMMUTABLE_FLOW_TEMPLATE],
   holdsEvents: true,
-  immutable: [FLOW_TEMPLATE],
   readiness: FLOW_READINESS,
-  validate: ({ branches }: ParallelSpec) =>
-    known(branches, "spec.branches").flatMap(([each, path]) => [...checkGiven(each, path, ["subscriber"])]),
-  check: (_, { spec }, context) => checkChannelKind(spec, context),
   addressable: true,
   outputs: addressOutput((name, namespace) => `${name}-kn-parallel-kn-channel.${namespace}.svc.cluster.local`),
+  configDefaults: { channelTemplate: IN_MEMORY_TEMPLATE },
 });

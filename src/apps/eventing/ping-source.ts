@@ -1,5 +1,6 @@
 // The record of a PingSource.
 import type * as pulumi from "@pulumi/pulumi";
+import type { z } from "zod";
 import { FIELDS } from "../../catalog/spec-fields";
 import { jsonObject } from "../../core/data";
 import { invalid, type Problems } from "../../core/problems";
@@ -31,44 +32,51 @@ export interface KnativePingSourceArgs extends SourceArgs {
   readonly contentType?: pulumi.Input<string>;
 }
 
-export const PING_SOURCE = eventingKind({
+const shape = fields({
+  ...sourceFields,
+  schedule: is.text,
+  timezone: is.text,
+  data: is.anyText,
+  dataBase64: is.anyText,
+  contentType: is.text,
+} satisfies Of<KnativePingSourceArgs>);
+
+export const PING_SOURCE = eventingKind<z.output<typeof shape>, object, PingSourceSpec>({
   className: "KnativePingSource",
   apiVersion: "sources.knative.dev/v1",
   kind: "PingSource",
   plural: "pingsources",
-  shape: fields({
-    ...sourceFields,
-    ...{ schedule: is.text, timezone: is.text, data: is.anyText, dataBase64: is.anyText, contentType: is.text },
-  } satisfies Of<KnativePingSourceArgs>),
+  shape,
   fields: FIELDS.PingSourceSpec.fields,
   required: SINK_REQUIRED,
-  validate: (spec: PingSourceSpec, rules) => [
-    ...checkSchedule(spec.schedule, spec.timezone),
-    ...checkData(spec, rules),
-  ],
-  withoutDefaults: (stored) => ({ ...stored, spec: { ...stored.spec, schedule: stored.spec.schedule || "* * * * *" } }),
+  validate: (spec, config) => [...checkSchedule(spec.schedule, spec.timezone), ...checkData(spec, config)],
   outputs: {},
+  // Eventing takes an absent schedule for every minute. The arg is required, so the program must spell that out.
+  withoutDefaults: (stored) => ({ ...stored, spec: { ...stored.spec, schedule: stored.spec.schedule || "* * * * *" } }),
 });
 
-function* checkData({ data, dataBase64, contentType }: PingSourceSpec, rules: KnativeConfig): Problems {
+const PADDED_BASE64 = /^([A-Za-z\d+/]{4})*([A-Za-z\d+/]{2}==|[A-Za-z\d+/]{3}=)?$/;
+
+function* checkData({ data, dataBase64, contentType }: PingSourceSpec, config: KnativeConfig): Problems {
   if (isSet(data) && isSet(dataBase64))
     return yield invalid("spec.dataBase64", "this and data exclude each other", "Keep one.");
-  const [path, given] = dataBase64 ? ["spec.dataBase64", dataBase64] : ["spec.data", data];
+  const path = dataBase64 ? "spec.dataBase64" : "spec.data";
+  const given = dataBase64 || data;
   if (!isSet(given)) return;
-  const most = rules.value<number>("ping-defaults", "data-max-size") ?? -1;
-  if (most >= 0 && Buffer.byteLength(given) > most)
-    yield rules.aboveLimit(path, `at most ${most} bytes`, "ping-defaults", "data-max-size");
-  if (dataBase64 && !/^([A-Za-z\d+/]{4})*([A-Za-z\d+/]{2}==|[A-Za-z\d+/]{3}=)?$/.test(given.replace(/[\r\n]/g, "")))
+
+  // A negative limit means none.
+  const maxBytes = config.value<number>("ping-defaults", "data-max-size") ?? -1;
+  if (maxBytes >= 0 && Buffer.byteLength(given) > maxBytes)
+    yield config.aboveLimit(path, `at most ${maxBytes} bytes`, "ping-defaults", "data-max-size");
+  if (dataBase64 && !PADDED_BASE64.test(given.replace(/[\r\n]/g, "")))
     return yield invalid(path, "this is not Base64", "Encode it with its padding, or use data.");
   const text = dataBase64 ? Buffer.from(given, "base64").toString() : given;
-  if (
-    contentType === "application/json" &&
-    Object.keys(jsonObject(text)).length === 0 &&
-    !/^\s*(\{\s*\}|null)\s*$/.test(text)
-  )
-    yield invalid(
-      path,
-      "with the type application/json, Eventing takes only a JSON object",
-      "Write it with JSON.stringify, or use another contentType.",
-    );
+  if (contentType === "application/json" && !isJsonObjectOrNull(text)) {
+    const cause = "with the type application/json, Eventing takes only a JSON object";
+    yield invalid(path, cause, "Write it with JSON.stringify, or use another contentType.");
+  }
+}
+
+function isJsonObjectOrNull(text: string): boolean {
+  return Object.keys(jsonObject(text)).length > 0 || /^\s*(\{\s*\}|null)\s*$/.test(text);
 }

@@ -1,5 +1,6 @@
 // The record of a Sequence.
 import type * as pulumi from "@pulumi/pulumi";
+import type { z } from "zod";
 import { FIELDS } from "../../catalog/spec-fields";
 import * as is from "../../core/shapes";
 import { fields, type Of } from "../../core/shapes";
@@ -13,10 +14,11 @@ import {
   destinationFields,
   destinationOf,
 } from "../shared/destination";
+import type { SequenceSpec } from "../shared/specs";
 import { channelTemplate, type ChannelTemplateArgs } from "./shared/args";
-import { checkChannelKind, FLOW_TEMPLATE, IN_MEMORY } from "./shared/channels";
+import { checkChannelKind, IMMUTABLE_FLOW_TEMPLATE, IN_MEMORY_TEMPLATE } from "./shared/channels";
 import { FLOW_READINESS } from "./shared/readiness";
-import { addressOutput, eventingKind } from "./shared/record";
+import { addressOutput, type AddressOutputs, eventingKind } from "./shared/record";
 
 /** A step of a Sequence, with retries of its own, such as `{ ref: enrich.ref, delivery: { retry: 3 } }`. */
 export interface StepArgs extends DestinationArgs {
@@ -46,22 +48,28 @@ export interface KnativeSequenceArgs extends AppArgs {
   readonly channelTemplate?: pulumi.Input<ChannelTemplateArgs>;
 }
 
-export const SEQUENCE = eventingKind({
+const step = destinationOf(fields({ ...destinationFields, delivery } satisfies Of<StepArgs>));
+
+const shape = fields({
+  ...appFields,
+  reply: destination,
+  channelTemplate,
+  steps: is.listOf(step),
+} satisfies Record<keyof KnativeSequenceArgs, unknown>);
+
+export const SEQUENCE = eventingKind<z.output<typeof shape>, AddressOutputs, SequenceSpec>({
   className: "KnativeSequence",
   apiVersion: "flows.knative.dev/v1",
   kind: "Sequence",
   plural: "sequences",
-  shape: fields({
-    ...{ ...appFields, reply: destination, channelTemplate },
-    steps: is.listOf(destinationOf(fields({ ...destinationFields, delivery } satisfies Of<StepArgs>))),
-  } satisfies Record<keyof KnativeSequenceArgs, unknown>),
+  shape,
   fields: FIELDS.SequenceSpec.fields,
-  required: { steps: "Give at least one KnativeService, other resource or URL." },
-  configDefaults: { channelTemplate: IN_MEMORY },
+  required: { steps: "Give at least one step: a KnativeService, another resource or a URL." },
+  check: (_, { spec }, facts) => checkChannelKind(spec.channelTemplate, facts),
+  immutable: [IMMUTABLE_FLOW_TEMPLATE],
   holdsEvents: true,
-  immutable: [FLOW_TEMPLATE],
   readiness: FLOW_READINESS,
-  check: (_, { spec }, context) => checkChannelKind(spec, context),
   addressable: true,
   outputs: addressOutput((name, namespace) => `${name}-kn-sequence-0-kn-channel.${namespace}.svc.cluster.local`),
+  configDefaults: { channelTemplate: IN_MEMORY_TEMPLATE },
 });

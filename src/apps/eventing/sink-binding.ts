@@ -5,7 +5,7 @@ import { z } from "zod";
 import { isDnsLabel, labelsFlaw } from "../../catalog/config/kubernetes";
 import { FIELDS } from "../../catalog/spec-fields";
 import { type Data, isPartOf, pick } from "../../core/data";
-import { invalid } from "../../core/problems";
+import { invalid, type Problems } from "../../core/problems";
 import { overlay } from "../../core/merge";
 import * as is from "../../core/shapes";
 import { fields, inputObject, keysOf, type Of } from "../../core/shapes";
@@ -18,12 +18,12 @@ import type { KnativeService } from "../components/service";
 import { asReference, referenceFields } from "../shared/destination";
 import { type SourceArgs, sourceFields } from "./shared/args";
 import { checkOwnerNamespace, checkSameNamespace } from "./shared/owner";
-import { EVENTING_READINESS, pendingWorkload } from "./shared/readiness";
+import { EVENTING_READINESS, firstPending, pendingWorkload } from "./shared/readiness";
 import { eventingKind, SINK_REQUIRED } from "./shared/record";
 import { checkSelector } from "./shared/validation";
 import { checkGiven, checkOneOf, isSet } from "../shared/field-checks";
-import { type LiveApp, pendingApp, type ReadinessPoll, readyOf } from "../shared/readiness";
-import type { SinkBindingSpec, Subject } from "../shared/specs";
+import { type LiveApp, type ReadinessPoll, readyOf } from "../shared/readiness";
+import type { ServiceSpec, SinkBindingSpec, Subject } from "../shared/specs";
 import { SERVICE } from "../serving";
 import { serviceReadiness } from "../serving/readiness";
 
@@ -56,76 +56,75 @@ export interface KnativeSinkBindingArgs extends SourceArgs {
   readonly subject: pulumi.Input<SubjectArgs> | KnativeService | pulumi.CustomResource;
 }
 
-const KNATIVE_SERVICE = pick(SERVICE, ["apiVersion", "kind"]);
+const SERVICE_TYPE = pick(SERVICE, ["apiVersion", "kind"]);
 
-const subject = fields({ ...referenceFields, selector: is.crdObject } satisfies Of<SubjectArgs>);
+/** By the time that the args are parsed, a KnativeService in `subject` has been replaced by its name. */
+const subjectOrServiceName = z.preprocess(
+  (given) => (typeof given === "string" ? { ...SERVICE_TYPE, name: given } : given),
+  fields({ ...referenceFields, selector: is.crdObject } satisfies Of<SubjectArgs>),
+);
 
-export const SINK_BINDING = eventingKind({
+const shape = fields({
+  ...sourceFields,
+  subject: asReference(inputObject(subjectOrServiceName)),
+} satisfies Of<KnativeSinkBindingArgs>);
+
+export const SINK_BINDING = eventingKind<z.output<typeof shape>, object, SinkBindingSpec>({
   className: "KnativeSinkBinding",
   apiVersion: "sources.knative.dev/v1",
   kind: "SinkBinding",
   plural: "sinkbindings",
-  shape: fields({
-    ...sourceFields,
-    subject: asReference(
-      inputObject(z.preprocess((name) => (typeof name === "string" ? { ...KNATIVE_SERVICE, name } : name), subject)),
-    ),
-  } satisfies Of<KnativeSinkBindingArgs>),
+  shape,
   belongsTo: { arg: "subject", className: SERVICE.className },
   fields: FIELDS.SinkBindingSpec.fields,
-  required: { ...SINK_REQUIRED, subject: "Give a KnativeService, a Deployment, or a kind with a selector." },
-  readiness: { ...EVENTING_READINESS, beyondReady: pendingSubject },
-  // An empty selector selects every workload, so it must not be dropped as other empty fields are.
-  renderMore: ({ subject: given, spec }) => ({
-    raw: given?.selector ? overlay<Data>({ subject: { selector: given.selector } }, spec) : spec,
+  // An empty selector selects every workload. It goes into the raw spec, as empty fields of the typed args are dropped.
+  renderMore: ({ subject, spec }) => ({
+    raw: subject?.selector ? overlay<Data>({ subject: { selector: subject.selector } }, spec) : spec,
   }),
-  *validate({ subject: given }: SinkBindingSpec, _, { metadata }) {
-    if (!isSet(given)) return;
-    const { apiVersion, kind, name, namespace, selector } = given;
-    yield* checkGiven(given, "spec.subject", ["apiVersion", "kind"]);
-    yield* checkOneOf(given, "spec.subject", ["name", "selector"]);
-    yield* checkSelector(selector, "spec.subject.selector");
-    const wrong = {
-      apiVersion: isSet(apiVersion) && labelsFlaw({ [apiVersion]: "" }),
-      kind: isSet(kind) && !/^[a-z_]\w*$/i.test(kind),
-      name: isSet(name) && !isDnsLabel(name),
-    };
-    for (const field of keysOf(wrong).filter((each) => wrong[each]))
-      yield invalid(
-        pathTo("spec.subject", field),
-        `Eventing refuses ${quote(given[field])} here`,
-        "Correct it, or use a selector.",
-      );
-    yield* checkSameNamespace(namespace, metadata.namespace, "spec.subject", "binding");
-  },
+  required: { ...SINK_REQUIRED, subject: "Give a KnativeService, a Deployment, or a kind with a selector." },
+  validate: ({ subject }, _, { metadata }) => (isSet(subject) ? validateSubject(subject, metadata.namespace) : []),
   check: ({ namespace }, _, { inheritedNamespace }) =>
     checkOwnerNamespace(namespace, inheritedNamespace, "Service", "SinkBinding"),
-  withoutDefaults({ spec, ...stored }) {
-    const { namespace, ...rest } = (spec.subject ?? {}) as Subject;
-    return { ...stored, spec: namespace && namespace === stored.namespace ? { ...spec, subject: rest } : spec };
-  },
+  readiness: { ...EVENTING_READINESS, beyondReady: pendingSubject },
   outputs: {},
+  withoutDefaults(stored) {
+    const { namespace, ...subject } = stored.spec.subject ?? {};
+    return namespace && namespace === stored.namespace ? { ...stored, spec: { ...stored.spec, subject } } : stored;
+  },
 });
 
-/** The binding is ready once it has patched its subjects, whose new pods are then still to come. */
-async function pendingSubject(reading: ReadinessPoll): Promise<Pending | undefined> {
-  const { client, ref, live } = reading;
-  if (readyOf(live)?.status !== "True") return undefined;
-  const { apiVersion = "", kind = "", name, selector } = (live.spec?.subject ?? {}) as Subject;
+function* validateSubject(subject: Subject, bindingNamespace: string | undefined): Problems {
+  const { apiVersion, kind, name, namespace, selector } = subject;
+  yield* checkGiven(subject, "spec.subject", ["apiVersion", "kind"]);
+  yield* checkOneOf(subject, "spec.subject", ["name", "selector"]);
+  yield* checkSelector(selector, "spec.subject.selector");
+  const isMalformed = {
+    // The webhook holds an apiVersion to the rules for the key of a label.
+    apiVersion: isSet(apiVersion) && labelsFlaw({ [apiVersion]: "" }),
+    kind: isSet(kind) && !/^[a-z_]\w*$/i.test(kind),
+    name: isSet(name) && !isDnsLabel(name),
+  };
+  for (const field of keysOf(isMalformed).filter((each) => isMalformed[each])) {
+    const cause = `Eventing refuses ${quote(subject[field])} here`;
+    yield invalid(pathTo("spec.subject", field), cause, "Correct it, or use a selector.");
+  }
+  yield* checkSameNamespace(namespace, bindingNamespace, "spec.subject", "binding");
+}
+
+/** A SinkBinding is Ready as soon as it has patched its subjects. This waits for the new pods that the subjects then get. */
+async function pendingSubject(poll: ReadinessPoll<SinkBindingSpec>): Promise<Pending | undefined> {
+  const { client, ref, live: binding } = poll;
+  if (readyOf(binding)?.status !== "True") return undefined;
+  const { apiVersion = "", kind = "", name, selector } = binding.spec?.subject ?? {};
+  // We do not evaluate `matchExpressions`, so a selector that has some is not waited for.
   const isSubject = ({ metadata }: KubeObject): boolean =>
     name ? metadata.name === name : !selector?.matchExpressions && isPartOf(selector?.matchLabels, metadata.labels);
-  if (apiVersion.startsWith("apps/")) return pendingWorkload(reading, isSubject);
+  if (apiVersion.startsWith("apps/")) return pendingWorkload(poll, isSubject);
   if (apiVersion !== SERVICE.apiVersion || kind !== SERVICE.kind) return undefined;
+
   const services = await client
-    .list<LiveApp>(apiPath(apiVersion, SERVICE.plural, ref.namespace))
+    .list<LiveApp<ServiceSpec>>(apiPath(apiVersion, SERVICE.plural, ref.namespace))
     .catch(client.unlessForbidden("whether the Services that a SinkBinding binds have restarted"));
-  for (const service of services === FORBIDDEN ? [] : services.filter(isSubject)) {
-    const [found] = await pendingApp(serviceReadiness, {
-      client,
-      ref: { ...ref, ...KNATIVE_SERVICE, name: service.metadata.name },
-      live: service,
-    });
-    if (found) return found;
-  }
-  return undefined;
+  if (services === FORBIDDEN) return undefined;
+  return firstPending(serviceReadiness, client, { ...ref, ...SERVICE_TYPE }, services.filter(isSubject));
 }

@@ -1,10 +1,10 @@
 // The record of a Subscription.
 import type * as pulumi from "@pulumi/pulumi";
 import { z } from "zod";
-import type { Retries } from "../../catalog/config/tables/brokers";
 import { FIELDS } from "../../catalog/spec-fields";
-import { at, type Data, pick } from "../../core/data";
+import { pick } from "../../core/data";
 import { fields, inputObject, type Of } from "../../core/shapes";
+import type { AppObject, RetrySettings } from "../shared/app";
 import { type AppArgs, appFields } from "../shared/args";
 import {
   type Addressable,
@@ -18,7 +18,7 @@ import { isSet } from "../shared/field-checks";
 import { referencesIn } from "../shared/references";
 import type { SubscriptionSpec } from "../shared/specs";
 import { CHANNEL } from "./channel";
-import { delivery, type DeliveryArgs, planRetries, readRetries, withoutRetriesSaid } from "./shared/delivery";
+import { delivery, type DeliveryArgs, planRetries, readInheritedRetries, withExplicitRetry } from "./shared/delivery";
 import { checkOwnerNamespace, checkSameNamespace } from "./shared/owner";
 import { eventingKind, SUBSCRIBER_REQUIRED } from "./shared/record";
 import { checkReference } from "./shared/validation";
@@ -39,33 +39,37 @@ export interface KnativeSubscriptionArgs extends AppArgs {
   readonly delivery?: pulumi.Input<DeliveryArgs>;
 }
 
-const OF_CHANNEL = pick(CHANNEL, ["apiVersion", "kind"]);
+const CHANNEL_TYPE = pick(CHANNEL, ["apiVersion", "kind"]);
 
-const CROSSING = "cross-namespace-event-links";
+/** By the time that the args are parsed, a KnativeChannel in `channel` has been replaced by its name. */
+const referenceOrChannelName = z.preprocess(
+  (given) => (typeof given === "string" ? { ...CHANNEL_TYPE, name: given } : given),
+  fields(referenceFields),
+);
 
-export const SUBSCRIPTION = eventingKind({
+const shape = fields({
+  ...appFields,
+  subscriber: destination,
+  reply: destination,
+  delivery,
+  channel: asReference(inputObject(referenceOrChannelName)),
+} satisfies Of<KnativeSubscriptionArgs>);
+
+export const SUBSCRIPTION = eventingKind<z.output<typeof shape>, object, SubscriptionSpec, RetrySettings>({
   className: "KnativeSubscription",
   apiVersion: "messaging.knative.dev/v1",
   kind: "Subscription",
   plural: "subscriptions",
-  shape: fields({
-    ...{ ...appFields, subscriber: destination, reply: destination, delivery },
-    channel: asReference(
-      inputObject(
-        z.preprocess((name) => (typeof name === "string" ? { ...OF_CHANNEL, name } : name), fields(referenceFields)),
-      ),
-    ),
-  } satisfies Of<KnativeSubscriptionArgs>),
+  shape,
   belongsTo: { arg: "channel", className: CHANNEL.className },
   fields: FIELDS.SubscriptionSpec.fields,
   required: { ...SUBSCRIBER_REQUIRED, channel: "Give a KnativeChannel, or a reference to a channel." },
-  replaceOnChange: "channel",
-  *validate({ channel }: SubscriptionSpec, rules, { metadata }) {
+  *validate({ channel }, config, { metadata }) {
     if (!isSet(channel)) return;
-    yield* checkReference(channel, "spec.channel", rules);
+    yield* checkReference(channel, "spec.channel", config);
     const isElsewhere =
       isSet(channel.namespace) && isSet(metadata.namespace) && channel.namespace !== metadata.namespace;
-    if (isElsewhere && !rules.mayBe(CROSSING, "enabled"))
+    if (isElsewhere && !config.mayBe("cross-namespace-event-links", "enabled"))
       yield* checkSameNamespace(channel.namespace, metadata.namespace, "spec.channel", "Subscription");
   },
   check: ({ namespace }, _, { inheritedNamespace }) =>
@@ -73,15 +77,22 @@ export const SUBSCRIPTION = eventingKind({
   async observe(app, client) {
     const { metadata, spec } = app.main;
     const [channel] = referencesIn({ channel: spec.channel }, "", String(metadata.namespace));
-    return { seen: channel && (await readRetries(app, client, channel.ref)) };
+    return { seen: channel && (await readInheritedRetries(app, client, channel.ref)) };
   },
-  plan({ main, facts }, ofChannelByName: Retries | undefined) {
-    const { namespace, ...channel } = (main.spec.channel ?? {}) as Data;
-    // The reference of a resource always has a namespace, and Eventing refuses even the Subscription's own there.
-    const dropsNamespace = namespace === main.metadata.namespace && !at(main.live?.spec, "channel", "namespace");
-    const spec = dropsNamespace ? { ...main.spec, channel } : main.spec;
-    return planRetries({ ...main, spec }, ofChannelByName ?? facts.inheritedRetries ?? {});
-  },
-  withoutDefaults: withoutRetriesSaid,
+  plan: ({ main, facts }, retriesOnCluster) =>
+    planRetries(withoutChannelNamespace(main), retriesOnCluster ?? facts.inheritedRetries ?? {}),
+  replaceOnChange: "channel",
   outputs: {},
+  withoutDefaults: withExplicitRetry,
 });
+
+/**
+ * A reference that is made from a resource always has a namespace. Eventing refuses a namespace in `channel`, even the
+ * Subscription's own, so that one is left out. It stays where the running Subscription has it, as an edit would replace that.
+ */
+function withoutChannelNamespace(subscription: AppObject<SubscriptionSpec>): AppObject<SubscriptionSpec> {
+  const { metadata, spec, live } = subscription;
+  const { namespace, ...channel } = spec.channel ?? {};
+  const isNeedless = namespace === metadata.namespace && !live?.spec?.channel?.namespace;
+  return isNeedless ? { ...subscription, spec: { ...spec, channel } } : subscription;
+}

@@ -1,7 +1,7 @@
 // The record of a Trigger.
 import type * as pulumi from "@pulumi/pulumi";
 import { z } from "zod";
-import { type Retries, SHIPPED_RETRIES } from "../../catalog/config/tables/brokers";
+import { SHIPPED_RETRIES } from "../../catalog/config/tables/brokers";
 import { FIELDS } from "../../catalog/spec-fields";
 import { jsonObject, knownEntries } from "../../core/data";
 import type { Dependency } from "../../core/owned-objects";
@@ -10,10 +10,10 @@ import * as is from "../../core/shapes";
 import { fields, input, type Of } from "../../core/shapes";
 import { pathTo } from "../../core/text";
 import { isUnknown } from "../../core/unknown";
-import { ClusterClient } from "../../kube/client";
+import type { ClusterClient } from "../../kube/client";
 import type { Pending } from "../../kube/health";
 import type { KnativeBroker } from "../components/broker";
-import type { AppObject } from "../shared/app";
+import type { AppObject, RetrySettings } from "../shared/app";
 import { type AppArgs, appFields } from "../shared/args";
 import { destination, type Destination } from "../shared/destination";
 import { ignored, isSet } from "../shared/field-checks";
@@ -23,11 +23,11 @@ import { doubtful, EVENTING_FAULTS, pending, type ReadinessPoll } from "../share
 import type { TriggerSpec } from "../shared/specs";
 import { BROKER } from "./broker";
 import { type FilterArgs, filters } from "./shared/args";
-import { delivery, type DeliveryArgs, planRetries, readRetries, withoutRetriesSaid } from "./shared/delivery";
+import { delivery, type DeliveryArgs, planRetries, readInheritedRetries, withExplicitRetry } from "./shared/delivery";
 import { checkAttributes } from "./shared/filters";
 import { checkOwnerNamespace } from "./shared/owner";
 import { eventingKind, SUBSCRIBER_REQUIRED } from "./shared/record";
-import { ofTrigger, pendingSubscriptions, subscriptionRepairs } from "./shared/subscriptions";
+import { findTriggerSubscription, pendingSubscriptions, subscriptionRepairs } from "./shared/subscriptions";
 
 /** Takes the events of a Broker that match a filter, and sends them to a subscriber. */
 export interface KnativeTriggerArgs extends AppArgs {
@@ -66,114 +66,116 @@ export interface KnativeTriggerArgs extends AppArgs {
   readonly delivery?: pulumi.Input<DeliveryArgs>;
 }
 
-export const TRIGGER = eventingKind({
+const attributeValue = is.scalarText(
+  z.string({ error: "text. For one of several values, use filters: [{ any: [{ exact: … }, { exact: … }] }]" }),
+);
+
+const shape = fields({
+  ...appFields,
+  broker: input(is.objectName),
+  filter: is.mapOf(attributeValue),
+  filters,
+  subscriber: destination,
+  delivery,
+} satisfies Of<KnativeTriggerArgs>);
+
+type Settings = z.output<typeof shape>;
+
+/** Eventing adds this label to every Trigger. */
+const BROKER_LABEL = "eventing.knative.dev/broker";
+const DEPENDENCY_ANNOTATION = "knative.dev/dependency";
+const INJECTION_ANNOTATION = "eventing.knative.dev/injection";
+
+export const TRIGGER = eventingKind<Settings, object, TriggerSpec, RetrySettings>({
   className: "KnativeTrigger",
   apiVersion: "eventing.knative.dev/v1",
   kind: "Trigger",
   plural: "triggers",
-  shape: fields({
-    ...appFields,
-    broker: input(is.objectName),
-    filter: is.mapOf(
-      is.scalarText(
-        z.string({ error: "text. For one of several values, use filters: [{ any: [{ exact: … }, { exact: … }] }]" }),
-      ),
-    ),
-    filters,
-    subscriber: destination,
-    delivery,
-  } satisfies Of<KnativeTriggerArgs>),
+  shape,
   belongsTo: { arg: "broker", className: BROKER.className },
   fields: FIELDS.TriggerSpec.fields,
   places: { filter: ["filter", "attributes"] },
   required: SUBSCRIBER_REQUIRED,
-  defaults: { filter: {} },
+  validate: (spec, config, trigger) => [...validateSpec(spec, config), ...validateAnnotations(trigger)],
+  check: ({ namespace }, _, { inheritedNamespace }) =>
+    checkOwnerNamespace(namespace, inheritedNamespace, "Broker", "Trigger"),
+  observe: observeBroker,
+  plan(app, retriesOnCluster) {
+    const { main, problems } = planRetries(app.main, retriesOnCluster ?? app.facts.inheritedRetries ?? SHIPPED_RETRIES);
+    return { main, problems, readRepairs: subscriptionRepairs(findTriggerSubscription, main) };
+  },
   replaceOnChange: "broker",
   readiness: {
     faults: EVENTING_FAULTS,
     whyUnobserved: missingBroker,
-    beyondReady: (reading) => pendingSubscriptions(ofTrigger, reading),
+    beyondReady: (poll: ReadinessPoll<TriggerSpec>) => pendingSubscriptions(findTriggerSubscription, poll),
   },
-  validate: validateTrigger,
-  check: ({ namespace }, _, { inheritedNamespace }) =>
-    checkOwnerNamespace(namespace, inheritedNamespace, "Broker", "Trigger"),
-  observe: observeBroker,
-  plan({ main: rendered, facts }, ofBrokerByName) {
-    const planned = planRetries(rendered, ofBrokerByName ?? facts.inheritedRetries ?? SHIPPED_RETRIES);
-    return { ...planned, readRepairs: subscriptionRepairs(ofTrigger, planned.main) };
-  },
-  withoutDefaults: ({ labels: { "eventing.knative.dev/broker": broker, ...labels }, ...stored }) =>
-    withoutRetriesSaid({ ...stored, labels }),
   outputs: {},
+  defaults: { filter: {} },
+  withoutDefaults(stored) {
+    const { [BROKER_LABEL]: brokerName, ...labels } = stored.labels;
+    return withExplicitRetry({ ...stored, labels });
+  },
 });
 
-async function observeBroker(
-  app: AppOnCluster<unknown>,
-  client: ClusterClient,
-): Promise<{ seen?: Retries; dependencies?: Dependency[] }> {
-  const { apiVersion, metadata, spec, live } = app.main;
-  if (typeof spec.broker !== "string" || isUnknown(spec.broker)) return {};
-  const ref = { apiVersion, kind: BROKER.kind, name: spec.broker, namespace: metadata.namespace };
-  // Eventing's sugar controller makes the Broker of this name, where it is told to.
-  const dependency = {
-    ref,
-    path: "broker",
-    required: live?.spec?.broker !== ref.name,
-    mayAppear: ref.name === "default",
-  };
-  return { seen: await readRetries(app, client, ref), dependencies: [dependency] };
-}
-
-const [DEPENDENCY, INJECTION] = ["knative.dev/dependency", "eventing.knative.dev/injection"];
-
-function* validateTrigger(
-  { broker, brokerRef, filter, filters: conditions }: TriggerSpec,
-  rules: KnativeConfig,
-  { metadata }: AppObject,
-): Problems {
+function* validateSpec(spec: TriggerSpec, config: KnativeConfig): Problems {
+  const { broker, brokerRef, filter } = spec;
   if (!broker && !brokerRef)
     yield invalid("spec.broker", "this is required", "Give a KnativeBroker, or a Broker's name.");
   if (isSet(broker) && isSet(brokerRef))
     yield invalid("spec.brokerRef", "this and broker exclude each other", "Keep one.");
   const flag = "cross-namespace-event-links";
-  if (isSet(brokerRef?.namespace) && !rules.mayBe(flag, "enabled"))
-    yield rules.needsFlag("spec.brokerRef.namespace", flag);
+  if (isSet(brokerRef?.namespace) && !config.mayBe(flag, "enabled"))
+    yield config.needsFlag("spec.brokerRef.namespace", flag);
   yield* checkAttributes(filter?.attributes, "spec.filter.attributes");
-  if (isSet(conditions) && knownEntries(filter?.attributes).length > 0)
-    yield ignored(
-      "spec.filter.attributes",
-      "beside filters, Eventing takes no notice of this",
-      "Make it an entry of filters, as { exact: … }.",
-    );
-
-  const { [DEPENDENCY]: dependency, [INJECTION]: injection } = metadata.annotations ?? {};
-  const pathOf = (key: string): string => pathTo("metadata.annotations", key);
-  if (dependency !== undefined && !isUnknown(dependency)) {
-    const { apiVersion, kind, name, namespace } = jsonObject(dependency);
-    if (!apiVersion || !kind || !name || (namespace && isSet(metadata.namespace) && namespace !== metadata.namespace))
-      yield invalid(
-        pathOf(DEPENDENCY),
-        "this names no object in the Trigger's namespace",
-        "Give JSON with its apiVersion, kind and name.",
-      );
+  if (isSet(spec.filters) && knownEntries(filter?.attributes).length > 0) {
+    const cause = "beside filters, Eventing takes no notice of this";
+    yield ignored("spec.filter.attributes", cause, "Make it an entry of filters, as { exact: … }.");
   }
-  if (
-    injection !== undefined &&
-    !isUnknown(injection + broker) &&
-    (!/^(en|dis)abled$/.test(injection) || broker !== "default")
-  )
-    yield invalid(
-      pathOf(INJECTION),
-      'Eventing takes only "enabled" or "disabled" here, and only with the Broker default',
-      "Remove it.",
-    );
 }
 
-/** A Broker's class decides which controller takes it and its Triggers, so none takes a Trigger without a Broker. */
-async function missingBroker({ client, ref, live }: ReadinessPoll): Promise<Pending | undefined> {
+function* validateAnnotations({ metadata, spec: { broker } }: AppObject<TriggerSpec>): Problems {
+  const { [DEPENDENCY_ANNOTATION]: dependency, [INJECTION_ANNOTATION]: injection } = metadata.annotations ?? {};
+  if (dependency !== undefined && !isUnknown(dependency)) {
+    const { apiVersion, kind, name, namespace } = jsonObject(dependency);
+    const isElsewhere = namespace && isSet(metadata.namespace) && namespace !== metadata.namespace;
+    if (!apiVersion || !kind || !name || isElsewhere) {
+      const path = pathTo("metadata.annotations", DEPENDENCY_ANNOTATION);
+      const fix = "Give JSON with the object's apiVersion, kind and name.";
+      yield invalid(path, "this names no object in the Trigger's namespace", fix);
+    }
+  }
+  if (injection === undefined || isUnknown(injection) || isUnknown(broker)) return;
+  if (!["enabled", "disabled"].includes(injection) || broker !== "default") {
+    const cause = 'Eventing takes only "enabled" or "disabled" here, and only where the Broker is called "default"';
+    yield invalid(pathTo("metadata.annotations", INJECTION_ANNOTATION), cause, "Remove it.");
+  }
+}
+
+/** `spec.broker` is a name and no reference, so the pipeline does not find the Broker among the dependencies by itself. */
+async function observeBroker(
+  app: AppOnCluster<Settings, TriggerSpec>,
+  client: ClusterClient,
+): Promise<{ seen?: RetrySettings; dependencies?: Dependency[] }> {
+  const { apiVersion, metadata, spec, live } = app.main;
+  if (spec.broker === undefined || isUnknown(spec.broker)) return {};
+  const ref = { apiVersion, kind: BROKER.kind, name: spec.broker, namespace: metadata.namespace };
+  const dependency = {
+    ref,
+    path: "broker",
+    required: live?.spec?.broker !== ref.name,
+    // Eventing's sugar controller can be set up to make a Broker of this name.
+    mayAppear: ref.name === "default",
+  };
+  return { seen: await readInheritedRetries(app, client, ref), dependencies: [dependency] };
+}
+
+/** The class of a Trigger's Broker decides which controller takes the Trigger. So where the Broker is missing, no controller does. */
+async function missingBroker({ client, ref, live }: ReadinessPoll<TriggerSpec>): Promise<Pending | undefined> {
   const name = live.spec?.broker;
-  if (typeof name !== "string") return undefined;
-  return (await client.find({ ...ref, kind: BROKER.kind, name }, true))
+  if (name === undefined) return undefined;
+  const broker = await client.find({ ...ref, kind: BROKER.kind, name }, true);
+  return broker
     ? doubtful(`Trigger ${ref.name}`, `the controller of its Broker ${name} has not seen it`)
     : pending(`Trigger ${ref.name}`, `there is no Broker ${name} in its namespace`, true);
 }

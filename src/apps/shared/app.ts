@@ -1,5 +1,4 @@
 // An application as the first steps of the pipeline hand it on, and as the kinds see it.
-import type { Retries } from "../../catalog/config/tables/brokers";
 import type { ComponentPlan, StackChange } from "../../core/component";
 import type { Data } from "../../core/data";
 import type { Labels, ObjectRef } from "../../core/objects";
@@ -7,6 +6,7 @@ import type { Problem } from "../../core/problems";
 import type { ChildId } from "../../core/roles";
 import type { AppSettings } from "./args";
 import type { LiveApp } from "./readiness";
+import type { Delivery } from "./specs";
 
 /** The result of `parse`. */
 export interface ParsedApp<Settings = AppSettings> {
@@ -37,8 +37,11 @@ export interface AppFacts extends StackChange, PassedOn {
 /** What an application tells those that belong to it, as a Broker tells its Triggers. */
 export interface PassedOn {
   /** The retries that a Trigger or a Subscription has when it sets no `delivery` of its own. */
-  inheritedRetries?: Retries;
+  inheritedRetries?: RetrySettings;
 }
+
+/** The fields of a `delivery` that say how often and when an event is sent again. */
+export type RetrySettings = Pick<Delivery, "retry" | "backoffPolicy" | "backoffDelay">;
 
 /** The outputs of the last update that the component finished. */
 export interface PreviousOutputs {

@@ -36,11 +36,9 @@ it.each(Object.entries(LEAST_ARGS))(
 );
 
 it("takes any addressable component as a destination, also in lists and in Outputs", async () => {
-  const [web, job, broker] = [
-    new KnativeService("web", { image: "app:1" }),
-    new KnativeJobSink("job", { image: "app:1" }),
-    new KnativeBroker("events"),
-  ];
+  const web = new KnativeService("web", { image: "app:1" });
+  const job = new KnativeJobSink("job", { image: "app:1" });
+  const broker = new KnativeBroker("events");
   const steps = new KnativeSequence("steps", {
     steps: [web, { ref: job.ref, delivery: { deadLetter: broker } }],
     reply: broker,

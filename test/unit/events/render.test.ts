@@ -55,7 +55,9 @@ it.each([
     "KafkaSource",
     { sasl: { user: key }, tls: {} },
     {
-      ...{ bootstrapServers: ["kafka:9092"], topics: ["orders"], sink },
+      bootstrapServers: ["kafka:9092"],
+      topics: ["orders"],
+      sink,
       net: { sasl: { enable: true, user: { secretKeyRef: key } }, tls: { enable: true } },
     },
   ],
@@ -63,7 +65,10 @@ it.each([
     "KafkaSink",
     { partitions: 4, replicationFactor: 1, authSecret: "login" },
     {
-      ...{ bootstrapServers: ["kafka:9092"], topic: "orders", numPartitions: 4, replicationFactor: 1 },
+      bootstrapServers: ["kafka:9092"],
+      topic: "orders",
+      numPartitions: 4,
+      replicationFactor: 1,
       auth: { secret: { ref: { name: "login" } } },
     },
   ],
@@ -80,10 +85,10 @@ it("gives an ApiServerSource an account that may only read what it watches", () 
     { apiVersion: "networking.k8s.io/v1", kind: "NetworkPolicy" },
     { apiVersion: "v1", kind: "Node" },
   ];
-  const [own, ...access] = app("ApiServerSource", { resources }).objects;
+  const [source, ...access] = app("ApiServerSource", { resources }).objects;
   const verbs = ["get", "list", "watch"];
 
-  expect(own.spec.serviceAccountName).toBe("app-apiserversource");
+  expect(source.spec.serviceAccountName).toBe("app-apiserversource");
   expect(access.map(({ kind, body }) => [kind, body.rules])).toEqual([
     ["ServiceAccount", undefined],
     [
@@ -102,10 +107,10 @@ it("gives an ApiServerSource an account that may only read what it watches", () 
 
 it("gives a Kafka Broker a config of its own, with the stack's servers", () => {
   const parts = { eventing: { config: { "kafka-broker-config": { "bootstrap.servers": "kafka:9092" } } } };
-  const [own, config] = app("Broker", { kafka: { partitions: 20 } }, { parts }).objects;
+  const [broker, config] = app("Broker", { kafka: { partitions: 20 } }, { parts }).objects;
 
-  expect(own.metadata.annotations).toEqual({ "eventing.knative.dev/broker.class": "Kafka" });
-  expect(own.spec.config).toEqual({ apiVersion: "v1", kind: "ConfigMap", name: config.metadata.name });
+  expect(broker.metadata.annotations).toEqual({ "eventing.knative.dev/broker.class": "Kafka" });
+  expect(broker.spec.config).toEqual({ apiVersion: "v1", kind: "ConfigMap", name: config.metadata.name });
   expect(config.body.data).toEqual({
     "bootstrap.servers": "kafka:9092",
     "default.topic.partitions": "20",
@@ -127,24 +132,28 @@ it.each([
   [{ ttlSecondsAfterFinished: 0 }, 0],
   [{ spec: { job: { spec: { ttlSecondsAfterFinished: 60 } } } }, 60],
   [{ keepJobs: true }, undefined],
-])("gives a JobSink's Jobs another life than an hour for %j", (args, seconds) => {
+])("gives a JobSink's Jobs another time to live than an hour for %j", (args, seconds) => {
   expect(app("JobSink", args).objects[0].spec.job.spec.ttlSecondsAfterFinished).toBe(seconds);
 });
 
 it("renames deadLetter and caCerts where they are Eventing's fields, and not where they are the user's keys", () => {
-  const own = { deadLetter: "a", caCerts: "b" };
-  const channelTemplate = { apiVersion: "messaging.knative.dev/v1", kind: "InMemoryChannel", spec: own };
+  const userKeys = { deadLetter: "a", caCerts: "b" };
+  const channelTemplate = { apiVersion: "messaging.knative.dev/v1", kind: "InMemoryChannel", spec: userKeys };
   const subscriber = { uri: "https://sink", caCerts: "pem" };
   const specOf = (kind, args) => app(kind, args).objects[0].spec;
 
-  expect(specOf("Trigger", { filter: own, subscriber, delivery: { retry: 1, deadLetter: subscriber } })).toMatchObject({
-    filter: { attributes: own },
+  expect(
+    specOf("Trigger", { filter: userKeys, subscriber, delivery: { retry: 1, deadLetter: subscriber } }),
+  ).toMatchObject({
+    filter: { attributes: userKeys },
     subscriber: { CACerts: "pem" },
     delivery: { deadLetterSink: { CACerts: "pem" } },
   });
-  expect(specOf("Trigger", { filters: [{ not: { exact: own } }] }).filters).toEqual([{ not: { exact: own } }]);
-  expect(specOf("PingSource", { ceOverrides: { extensions: own } }).ceOverrides.extensions).toEqual(own);
-  expect(specOf("Channel", { channelTemplate }).channelTemplate.spec).toEqual(own);
+  expect(specOf("Trigger", { filters: [{ not: { exact: userKeys } }] }).filters).toEqual([
+    { not: { exact: userKeys } },
+  ]);
+  expect(specOf("PingSource", { ceOverrides: { extensions: userKeys } }).ceOverrides.extensions).toEqual(userKeys);
+  expect(specOf("Channel", { channelTemplate }).channelTemplate.spec).toEqual(userKeys);
 });
 
 it("renames the same fields back for import, and no key of the user's", () => {

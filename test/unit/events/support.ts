@@ -1,4 +1,4 @@
-// Plans of Eventing's kinds, each called app, from the fewest args that it needs.
+// Plans an application of one of Eventing's kinds. It is called app, and has the fewest args that its kind needs.
 import { APP_KINDS } from "../../../src/apps/kinds";
 import { planApp } from "../pipeline";
 
@@ -23,9 +23,9 @@ export const LEAST_ARGS = {
 
 export const recordOf = (kind: string) => APP_KINDS.find((each) => each.kind === kind)!;
 
-export const app = (kind: keyof typeof LEAST_ARGS, args = {}, context = {}): any =>
+export const app = (kind: keyof typeof LEAST_ARGS, args = {}, facts = {}): any =>
   planApp(
     recordOf(kind),
     { ...LEAST_ARGS[kind], ...args },
-    { resourceName: "app", defaultNamespace: "shop", ...context },
+    { resourceName: "app", defaultNamespace: "shop", ...facts },
   );

@@ -1,40 +1,44 @@
-// What the kinds that have channels share.
+// The `channelTemplate` of a Channel, a Sequence or a Parallel, which says what kind of channel keeps the events.
 import type { StackChange } from "../../../core/component";
-import { at, type Data, sameData } from "../../../core/data";
+import { sameData } from "../../../core/data";
 import { problem, type Problems } from "../../../core/problems";
 import { hasUnknown } from "../../../core/unknown";
 import { isSet, neverReady } from "../../shared/field-checks";
 import type { Immutable } from "../../shared/kind";
+import type { ChannelTemplate } from "../../shared/specs";
 
-/** The shipped default. */
-export const IN_MEMORY = { apiVersion: "messaging.knative.dev/v1", kind: "InMemoryChannel" };
+/** The template that Eventing fills in, unless its ConfigMap `default-ch-webhook` has been changed. */
+export const IN_MEMORY_TEMPLATE = { apiVersion: "messaging.knative.dev/v1", kind: "InMemoryChannel" };
 
-export const FIXED_TEMPLATE: Immutable = {
+/** The webhook refuses an edit of a Channel's template. */
+export const IMMUTABLE_CHANNEL_TEMPLATE: Immutable = {
   keys: ["spec", "channelTemplate"],
   mayBeDefault(stored, { parts }) {
     const config = parts?.eventing?.config;
-    const isShipped = config && !hasUnknown(config) && !config["default-ch-webhook"];
-    return !isShipped || sameData(stored, IN_MEMORY);
+    const hasShippedDefault = config && !hasUnknown(config) && !config["default-ch-webhook"];
+    return !hasShippedDefault || sameData(stored, IN_MEMORY_TEMPLATE);
   },
 };
 
-/** Eventing admits a flow's new template, and then leaves its channels as they are or makes empty ones. */
-export const FLOW_TEMPLATE: Immutable = {
-  ...FIXED_TEMPLATE,
+/** The webhook admits a new template for a Sequence or a Parallel. Eventing then leaves the channels as they are, or makes empty ones. */
+export const IMMUTABLE_FLOW_TEMPLATE: Immutable = {
+  ...IMMUTABLE_CHANNEL_TEMPLATE,
   reason: "the channels that hold the events cannot follow a change of this",
 };
 
-export function* checkChannelKind({ channelTemplate }: Data, { lacks = {}, mayBringMore }: StackChange): Problems {
-  const [kind, path] = [at(channelTemplate, "kind"), "spec.channelTemplate.kind"];
+/** Finds a kind of channel that is written in the wrong case, or that the KnativeStack could install and does not. */
+export function* checkChannelKind(
+  template: ChannelTemplate | undefined,
+  { lacks = {}, mayBringMore }: StackChange,
+): Problems {
+  const kind = template?.kind;
+  // The fields of a template that is partly unknown have not been checked for their types.
   if (typeof kind !== "string" || !isSet(kind)) return;
-  const usual = [IN_MEMORY.kind, "KafkaChannel"].find(
-    (each) => each !== kind && each.toLowerCase() === kind.toLowerCase(),
-  );
-  if (usual) yield neverReady(path, `there is no kind ${kind}`, `Did you mean "${usual}"?`);
+  const path = "spec.channelTemplate.kind";
+  const meant = [IN_MEMORY_TEMPLATE.kind, "KafkaChannel"].find((each) => each.toLowerCase() === kind.toLowerCase());
+  if (meant && meant !== kind) yield neverReady(path, `there is no kind ${kind}`, `Did you mean "${meant}"?`);
   if (!Object.hasOwn(lacks, kind) || mayBringMore) return;
-  const [cause, fix] = [
-    `the KnativeStack does not install what a ${kind} needs`,
-    `Set its ${lacks[kind]} to true. If you install that apart, waive this check.`,
-  ];
+  const cause = `the KnativeStack does not install what a ${kind} needs`;
+  const fix = `Set ${lacks[kind]} of the KnativeStack to true. If you install the ${kind} in another way, waive this check.`;
   yield problem("not-installed", { path, cause, fix, subject: kind });
 }

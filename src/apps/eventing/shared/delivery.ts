@@ -1,19 +1,19 @@
-// Retries and the dead-letter sink, which every kind sets in the same way.
+// The arg `delivery`, with the retries and the dead-letter sink, and how a `delivery` that names no retries gets the default ones.
 import type * as pulumi from "@pulumi/pulumi";
 import { z } from "zod";
-import type { Retries } from "../../../catalog/config/tables/brokers";
-import { type Data, isData, isPartOf, pick } from "../../../core/data";
+import { isData, isPartOf, pick } from "../../../core/data";
 import type { ObjectRef } from "../../../core/objects";
 import { problem, type Problem } from "../../../core/problems";
 import * as is from "../../../core/shapes";
 import { fields, input, inputObject, type Of } from "../../../core/shapes";
-import { isUnknown, UNKNOWN } from "../../../core/unknown";
+import { isUnknown, UNKNOWN, type Unknown } from "../../../core/unknown";
 import type { ClusterClient } from "../../../kube/client";
 import { FORBIDDEN } from "../../../kube/errors";
-import type { AppObject } from "../../shared/app";
+import type { AppObject, RetrySettings } from "../../shared/app";
 import { destination, type Destination } from "../../shared/destination";
 import type { AppOnCluster, StoredApp } from "../../shared/kind";
 import type { LiveApp } from "../../shared/readiness";
+import type { Delivery } from "../../shared/specs";
 import { isStoredIn } from "../../shared/stored";
 
 /** How the pause between retries grows. */
@@ -67,56 +67,67 @@ export const delivery = inputObject(
   } satisfies Of<DeliveryArgs>),
 );
 
-export function retriesIn(delivery: unknown): Retries {
-  if (isUnknown(delivery)) return { retry: UNKNOWN as never };
-  return isData(delivery) ? (pick(delivery, ["retry", "backoffPolicy", "backoffDelay"]) as Retries) : {};
+/** The spec of a kind that has a `delivery` at its top. */
+export type WithDelivery = { delivery?: Delivery };
+
+export function retriesIn(delivery: Delivery | Unknown | undefined): RetrySettings {
+  if (isUnknown(delivery)) return { retry: UNKNOWN };
+  return pick(delivery ?? {}, ["retry", "backoffPolicy", "backoffDelay"]);
 }
 
 /**
- * To Eventing, any `delivery` replaces the whole of the default one, so a dead-letter sink alone would turn retries off.
- * This gives a `delivery` without `retry` the `retries` that the object would have had without any `delivery`.
+ * Keeps a dead-letter sink from turning the retries off. With no `delivery`, a Broker retries ten times as Eventing is shipped.
+ * With `delivery: { deadLetterSink }` it would not retry at all, as any `delivery` replaces the whole of the default one.
+ * So a `delivery` without `retry` gets `defaultRetries`, which are those that the object would have had with no `delivery`.
+ *
+ * An object that already runs without retries is not edited for this alone. At any change of a delivery Eventing makes
+ * Subscriptions anew, and events can get lost meanwhile.
  */
-export function planRetries(main: AppObject, retries: Retries): { main: AppObject; problems: Problem[] } {
-  const { delivery: given } = main.spec;
+export function planRetries<Spec extends WithDelivery>(
+  main: AppObject<Spec>,
+  defaultRetries: RetrySettings,
+): { main: AppObject<Spec>; problems: Problem[] } {
+  const given = main.spec.delivery;
+  if (!given || isUnknown(given)) return { main, problems: [] };
   const stored = main.live?.spec?.delivery;
-  const withDelivery = (planned: Data): AppObject => ({ ...main, spec: { ...main.spec, delivery: planned } });
-  if (!isData(given) || isUnknown(given)) return { main, problems: [] };
-
   const runsWithoutRetries = isData(stored) && stored.retry === undefined;
-  const { retry, ...rest } = given;
-  // What runs without retries is not edited only to say so.
-  if (retry === 0 && runsWithoutRetries) return { main: withDelivery(rest), problems: [] };
-  if (retry !== undefined) return { main, problems: [] };
-  const filled = withDelivery({ ...retries, ...given });
-  if (!runsWithoutRetries || !retries.retry) return { main: filled, problems: [] };
+  const withDelivery = (planned: Delivery): AppObject<Spec> => ({ ...main, spec: { ...main.spec, delivery: planned } });
 
-  // Eventing makes Subscriptions anew for any change of a delivery, and events can get lost meanwhile. So an object that
-  // runs without retries gets them only with the next edit of its delivery.
+  const { retry, ...withoutRetry } = given;
+  // To Eventing, `retry: 0` means the same as the absent `retry` that is stored.
+  if (retry === 0 && runsWithoutRetries) return { main: withDelivery(withoutRetry), problems: [] };
+  if (retry !== undefined) return { main, problems: [] };
+  const withDefaultRetries = withDelivery({ ...defaultRetries, ...given });
+  if (!runsWithoutRetries || !defaultRetries.retry) return { main: withDefaultRetries, problems: [] };
+
+  // The running object gets the retries with the next edit of its delivery. Until then, the user is warned.
   const isUnedited = isPartOf(given, stored);
   const mayBeUnedited = isUnedited || isStoredIn(given, stored) === undefined;
   const cause = "this has no retries, so an event that fails once is given up";
-  const fix = `Set it to ${retries.retry}, which a new one would get, or to 0.`;
+  const fix = `Set it to ${defaultRetries.retry}, which a new ${main.kind} would get, or to 0 to go on without retries.`;
   const problems = mayBeUnedited ? [problem("no-retries", { path: "delivery.retry", cause, fix })] : [];
-  return { main: isUnedited ? main : filled, problems };
+  return { main: isUnedited ? main : withDefaultRetries, problems };
 }
 
-/** The retries of the Broker or Channel that `ref` names, where the args give only its name and so it passes nothing on. */
-export async function readRetries(
-  { main, facts }: AppOnCluster<unknown>,
+/**
+ * Reads the default retries of a Trigger or a Subscription from its Broker or Channel on the cluster. That is needed only where
+ * the object has a `delivery`, and its args have no KnativeBroker or KnativeChannel that passes the retries on.
+ */
+export async function readInheritedRetries(
+  { main, facts }: AppOnCluster<unknown, WithDelivery>,
   client: ClusterClient,
-  ref: ObjectRef,
-): Promise<Retries | undefined> {
+  brokerOrChannel: ObjectRef,
+): Promise<RetrySettings | undefined> {
   if (!main.spec.delivery || facts.inheritedRetries) return undefined;
   const found = await client
-    .find<LiveApp>(ref)
+    .find<LiveApp<WithDelivery>>(brokerOrChannel)
     .catch(client.unlessForbidden("which retries a Broker or a Channel has, so the shipped ones are assumed"));
   return found && found !== FORBIDDEN ? retriesIn(found.spec?.delivery) : undefined;
 }
 
-/** For `import`: a manifest's delivery without `retry` has none, while ours would keep the default ones. */
-export function withoutRetriesSaid(stored: StoredApp): StoredApp {
-  const { delivery: given } = stored.spec;
-  return isData(given) && given.retry === undefined
-    ? { ...stored, spec: { ...stored.spec, delivery: { ...given, retry: 0 } } }
-    : stored;
+/** For `import`: a stored `delivery` without `retry` makes no retries. The program must say `retry: 0`, or `planRetries` adds some. */
+export function withExplicitRetry<Spec extends WithDelivery>(stored: StoredApp<Spec>): StoredApp<Spec> {
+  const given = stored.spec.delivery;
+  if (!isData(given) || given.retry !== undefined) return stored;
+  return { ...stored, spec: { ...stored.spec, delivery: { ...given, retry: 0 } } };
 }

@@ -1,5 +1,7 @@
-// What Eventing's kinds wait for beyond their own Ready, which can be left over from before a change.
-import { apiPath } from "../../../kube/client";
+// The readiness waits that Eventing's kinds share. An object's Ready can be left over from before a change, so some kinds also
+// wait for the Subscriptions or the pods that Eventing makes for them.
+import type { ObjectRef } from "../../../core/objects";
+import { apiPath, type ClusterClient } from "../../../kube/client";
 import { FORBIDDEN } from "../../../kube/errors";
 import type { Pending, Workload } from "../../../kube/health";
 import { isOwnedBy } from "../../../kube/objects";
@@ -15,58 +17,74 @@ import {
   type Readiness,
   type ReadinessPoll,
 } from "../../shared/readiness";
+import type { SubscriptionSpec } from "../../shared/specs";
 
-/** Eventing also says False while it waits, so most of its reasons count as faults only once they have lasted. */
+/** Eventing also reports Ready=False while it is still at work, so most of its reasons count as faults only once they have lasted. */
 export const EVENTING_READINESS: Readiness = {
   faults: EVENTING_FAULTS,
-  // An image may take minutes to pull, and Kafka's probe of its data plane waits for a mounted ConfigMap.
+  // Every reason but these three, which may rightly last long: an image can take minutes to pull, and Kafka's probe of its
+  // data plane waits for a mounted ConfigMap.
   doubts: /^(?!(ProbeStatus|MinimumReplicasUnavailable|DeploymentUnavailable)$)/,
   whyUnobserved: async ({ ref }) =>
-    doubtful(`${ref.kind} ${ref.name}`, "no controller has seen it. Check that the one for its kind runs"),
+    doubtful(`${ref.kind} ${ref.name}`, "no controller has seen it. Check that the controller for its kind runs"),
 };
 
-/** A flow is ready by its Subscriptions' last status, and says only that some are not. */
+/**
+ * For a Sequence or a Parallel. Its Ready comes from the last status of its Subscriptions, which may be from before the change.
+ * And where a Subscription is not ready, the flow does not tell which, or why.
+ */
 export const FLOW_READINESS: Readiness = {
   ...EVENTING_READINESS,
-  async beyondReady({ client, ref, live }) {
-    const all = await client
-      .list<LiveApp>(apiPath("messaging.knative.dev/v1", "subscriptions", ref.namespace))
+  async beyondReady({ client, ref, live: flow }) {
+    const subscriptions = await client
+      .list<LiveApp<SubscriptionSpec>>(apiPath("messaging.knative.dev/v1", "subscriptions", ref.namespace))
       .catch(client.unlessForbidden("whether the Subscriptions of a flow are ready"));
-    for (const each of all === FORBIDDEN ? [] : all.filter(isOwnedBy(live.metadata))) {
-      const [found] = await pendingApp(EVENTING_READINESS, {
-        client,
-        ref: { ...ref, kind: "Subscription", name: each.metadata.name },
-        live: each,
-      });
-      if (found) return found;
-    }
-    return undefined;
+    if (subscriptions === FORBIDDEN) return undefined;
+    return firstPending(
+      EVENTING_READINESS,
+      client,
+      { ...ref, kind: "Subscription" },
+      subscriptions.filter(isOwnedBy(flow.metadata)),
+    );
   },
 };
 
-/** A source is ready while its Deployment is available, which the old pods keep it. */
+/** For a source that runs a Deployment. It is Ready while the Deployment is available, and the old pods are enough for that. */
 export const DEPLOYMENT_READINESS: Readiness = {
   ...EVENTING_READINESS,
-  beyondReady: (reading) => pendingWorkload(reading, isOwnedBy(reading.live.metadata)),
+  beyondReady: (poll) => pendingWorkload(poll, isOwnedBy(poll.live.metadata)),
 };
 
-/** The first of the wanted Deployments or StatefulSets in the object's namespace that has not rolled out. */
-export async function pendingWorkload(
-  reading: ReadinessPoll,
-  wanted: (workload: Workload) => boolean,
+/** What the first of `objects` that is not ready waits for. All have the kind and the namespace of `type`. */
+export async function firstPending(
+  readiness: Readiness,
+  client: ClusterClient,
+  type: Omit<ObjectRef, "name">,
+  objects: LiveApp[],
 ): Promise<Pending | undefined> {
-  const all = await readWorkloads(reading.client, String(reading.ref.namespace), wanted).catch(
-    reading.client.unlessForbidden("whether the pods of a source have rolled out"),
+  for (const live of objects) {
+    const [found] = await pendingApp(readiness, { client, ref: { ...type, name: live.metadata.name }, live });
+    if (found) return found;
+  }
+  return undefined;
+}
+
+/** Of the Deployments and StatefulSets in the polled object's namespace, the first that is wanted and has not rolled out. */
+export async function pendingWorkload(
+  { client, ref }: ReadinessPoll,
+  isWanted: (workload: Workload) => boolean,
+): Promise<Pending | undefined> {
+  const workloads = await readWorkloads(client, String(ref.namespace), isWanted).catch(
+    client.unlessForbidden("whether the pods of a source have rolled out"),
   );
-  const found = all === FORBIDDEN ? undefined : all.find(({ done, kind }) => !done && kind !== "Job");
-  if (!found) return undefined;
-  const { kind, name, stuck, progress, crashing, restarts } = found;
-  const isFault = found.refused === true || POD_FAULTS.test(stuck ?? "");
-  // Such a pod may read any Secret, whose values could not be told from the rest of its output.
-  const detail =
-    stuck?.replace(
-      OUTPUT,
-      `$1. See: kubectl logs -n ${reading.ref.namespace} ${kind.toLowerCase()}/${name} --previous`,
-    ) ?? progress;
+  if (workloads === FORBIDDEN) return undefined;
+  const rollingOut = workloads.find(({ done, kind }) => !done && kind !== "Job");
+  if (!rollingOut) return undefined;
+
+  const { kind, name, stuck, refused, progress, crashing, restarts } = rollingOut;
+  const isFault = refused === true || POD_FAULTS.test(stuck ?? "");
+  // The container's output is not shown. The pod may read any Secret, and we could not tell those values from the rest.
+  const logsCommand = `kubectl logs -n ${ref.namespace} ${kind.toLowerCase()}/${name} --previous`;
+  const detail = stuck?.replace(OUTPUT, `$1. See: ${logsCommand}`) ?? progress;
   return { ...pending(`${kind} ${name}`, detail, isFault), stuck: stuck !== undefined, crashing, restarts };
 }

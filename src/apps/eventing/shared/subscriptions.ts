@@ -1,10 +1,26 @@
-// The Subscriptions through which a channel-based Broker delivers: Eventing keeps one for each Trigger, with its delivery.
+// Makes sure that an edited `delivery` of a channel-based Broker, or of one of its Triggers, takes effect.
+//
+// Such a Broker delivers through Subscriptions. Eventing keeps one for each Trigger, with a copy of the Trigger's `delivery`, or
+// else of the Broker's. When the copy is out of date, Eventing deletes the Subscription and makes it anew. But it compares only
+// the fields that are still set, so it overlooks an edit that does nothing but remove fields:
+//
+//   The Broker before the edit       delivery: { retry: 3, deadLetterSink: { uri: "http://lost" } }
+//   The Broker after the edit        delivery: { retry: 3 }
+//   The Subscription, still          delivery: { retry: 3, deadLetterSink: { uri: "http://lost" } }
+//
+// Everything is Ready, and failed events still go to http://lost. The repair is a patch that makes the Subscription differ in a
+// field that Eventing does compare, and that sends no event elsewhere. It spells out the default port of the subscriber:
+//
+//   The Subscription, as it was      subscriber: { uri: "http://broker-filter.knative-eventing.svc.cluster.local/triggers/…" }
+//   The Subscription, patched        subscriber: { uri: "http://broker-filter.knative-eventing.svc.cluster.local:80/triggers/…" }
+//
+// Eventing then makes the Subscription anew, with `delivery: { retry: 3 }`. `subscriptionRepairs` finds these patches, and
+// `pendingSubscriptions` keeps the readiness wait going until each Subscription has the new delivery.
 import { BUILT_IN_BROKER_CLASS } from "../../../catalog/config/tables/brokers";
-import { at, type Data, isData, isPartOf, sameData } from "../../../core/data";
+import { isPartOf, sameData } from "../../../core/data";
 import { afterOurWrite } from "../../../core/managed-fields";
-import { overlay } from "../../../core/merge";
 import type { ObjectRef } from "../../../core/objects";
-import { hasUnknown, UNKNOWN } from "../../../core/unknown";
+import { hasUnknown, isUnknown, UNKNOWN, type Unknown } from "../../../core/unknown";
 import { apiPath, type ClusterClient } from "../../../kube/client";
 import { FORBIDDEN } from "../../../kube/errors";
 import type { Pending } from "../../../kube/health";
@@ -19,146 +35,174 @@ import {
   type ReadinessPoll,
   readyOf,
 } from "../../shared/readiness";
+import type { BrokerSpec, Delivery, Destination, SubscriptionSpec, TriggerSpec } from "../../shared/specs";
+import type { WithDelivery } from "./delivery";
 
 export const CLASS_ANNOTATION = "eventing.knative.dev/broker.class";
 
-const OF_SUBSCRIPTION = { apiVersion: "messaging.knative.dev/v1", kind: "Subscription" };
+const SUBSCRIPTION_TYPE = { apiVersion: "messaging.knative.dev/v1", kind: "Subscription" };
 
-/** A Trigger, its Subscription, and the delivery that this should have. */
-interface Subscribed {
-  trigger: LiveApp;
-  subscription: LiveApp | undefined;
-  wanted: unknown;
+/** For the warning that a read is forbidden: what cannot be checked without that read. */
+const WHAT_IS_CHECKED = "whether a delivery is in force";
+
+interface TriggerSubscription {
+  trigger: LiveApp<TriggerSpec>;
+  /** Undefined while the Trigger has none, as when Eventing has deleted the old Subscription and not yet made the new one. */
+  subscription: LiveApp<SubscriptionSpec> | undefined;
+  /** The delivery that the Subscription should have. */
+  wanted: Delivery | undefined;
 }
 
-/** Finds the Subscriptions that depend on an object, were that to have this delivery. */
-export type Subscribers = (reading: ReadinessPoll, delivery: unknown) => Promise<Subscribed[]>;
+/** Finds the Subscriptions that must follow when the polled Broker or Trigger has this `delivery`. */
+type SubscriptionFinder<Spec> = (
+  poll: ReadinessPoll<Spec>,
+  delivery: Delivery | undefined,
+) => Promise<TriggerSubscription[]>;
 
-/** A Trigger that cannot find its subscriber keeps its old Subscription, whatever becomes of the Broker. */
-export const ofBroker: Subscribers = async ({ client, ref, live }, delivery) => {
-  if (!hasChannel(live)) return [];
-  const all = await client.list<LiveApp>(apiPath(ref.apiVersion, "triggers", ref.namespace));
-  const triggers = all.filter(
+/** The Subscriptions of those of a Broker's Triggers that have no `delivery` of their own. */
+export const findBrokerSubscriptions: SubscriptionFinder<BrokerSpec> = async ({ client, ref, live }, delivery) => {
+  if (!isChannelBased(live)) return [];
+  const triggers = await client.list<LiveApp<TriggerSpec>>(apiPath(ref.apiVersion, "triggers", ref.namespace));
+  const followers = triggers.filter(
     ({ metadata, spec, status }) =>
       spec?.broker === ref.name &&
       !spec.delivery &&
       !metadata.deletionTimestamp &&
+      // A Trigger that cannot find its subscriber keeps its old Subscription, whatever becomes of the Broker.
       hasCondition(status, "SubscriberResolved"),
   );
-  return subscribed(client, ref, triggers, delivery);
+  return readSubscriptions(client, ref, followers, delivery);
 };
 
-/** A Trigger that has the Broker's delivery, before this update and after it, is left to the Broker. */
-export const ofTrigger: Subscribers = async ({ client, ref, live, before }, delivery) => {
-  if (!before?.spec?.delivery || typeof live.spec?.broker !== "string") return [];
-  const broker = await client.find<LiveApp>({ ...ref, kind: "Broker", name: live.spec.broker });
-  return broker && hasChannel(broker) ? subscribed(client, ref, [live], delivery ?? broker.spec?.delivery) : [];
+/**
+ * The Subscription of a Trigger that had a `delivery` of its own before this update. If the update removes that, the Subscription
+ * should get the Broker's. For a Trigger that had none, this finds nothing: its Subscription is left to the Broker's component.
+ */
+export const findTriggerSubscription: SubscriptionFinder<TriggerSpec> = async (poll, delivery) => {
+  const { client, ref, live: trigger, before } = poll;
+  const brokerName = trigger.spec?.broker;
+  if (!before?.spec?.delivery || brokerName === undefined) return [];
+  const broker = await client.find<LiveApp<BrokerSpec>>({ ...ref, kind: "Broker", name: brokerName });
+  if (!broker || !isChannelBased(broker)) return [];
+  return readSubscriptions(client, ref, [trigger], delivery ?? broker.spec?.delivery);
 };
 
-function hasChannel({ metadata }: LiveApp): boolean {
-  return metadata.annotations?.[CLASS_ANNOTATION] === BUILT_IN_BROKER_CLASS;
+function isChannelBased(broker: LiveApp<BrokerSpec>): boolean {
+  return broker.metadata.annotations?.[CLASS_ANNOTATION] === BUILT_IN_BROKER_CLASS;
 }
 
-async function subscribed(
+/** Eventing labels a Subscription with the names of its Broker and its Trigger. `brokerOrTrigger` selects by either label. */
+async function readSubscriptions(
   client: ClusterClient,
-  ref: ObjectRef,
-  triggers: LiveApp[],
-  wanted: unknown,
-): Promise<Subscribed[]> {
+  brokerOrTrigger: ObjectRef,
+  triggers: LiveApp<TriggerSpec>[],
+  wanted: Delivery | undefined,
+): Promise<TriggerSubscription[]> {
   if (triggers.length === 0) return [];
-  const selector = encodeURIComponent(`eventing.knative.dev/${ref.kind.toLowerCase()}=${ref.name}`);
-  const path = apiPath(OF_SUBSCRIPTION.apiVersion, "subscriptions", ref.namespace);
-  const all = (await client.list<LiveApp>(`${path}?labelSelector=${selector}`)).filter(
-    ({ metadata }) => !metadata.deletionTimestamp,
-  );
-  return triggers.map((trigger) => ({ trigger, subscription: all.find(isOwnedBy(trigger.metadata)), wanted }));
+  const { kind, name, namespace } = brokerOrTrigger;
+  const selector = encodeURIComponent(`eventing.knative.dev/${kind.toLowerCase()}=${name}`);
+  const path = apiPath(SUBSCRIPTION_TYPE.apiVersion, "subscriptions", namespace);
+  const labelled = await client.list<LiveApp<SubscriptionSpec>>(`${path}?labelSelector=${selector}`);
+  const current = labelled.filter(({ metadata }) => !metadata.deletionTimestamp);
+  return triggers.map((trigger) => ({ trigger, subscription: current.find(isOwnedBy(trigger.metadata)), wanted }));
 }
 
-/** Eventing compares only the fields that are still set, so it overlooks a change that does nothing but remove some. */
-function compare(wanted: unknown, { spec }: LiveApp): "same" | "overlooked" | "different" {
-  const [given, actual] = [wanted, spec?.delivery].map((delivery): Data => (isData(delivery) ? delivery : {})) as [
-    Data,
-    Data,
-  ];
-  // With OIDC, the Subscription reaches the dead-letter sink through the Broker's filter, whose address never changes.
-  const viaFilter =
-    given.deadLetterSink && at(actual, "deadLetterSink", "uri") === `${String(at(spec, "subscriber", "uri"))}/dls`;
-  const sink = viaFilter ? actual.deadLetterSink : given.deadLetterSink;
-  // The webhook fills in the namespace of a reference.
-  const namespace =
-    at(sink, "ref") && (at(sink, "ref", "namespace") ?? at(actual, "deadLetterSink", "ref", "namespace"));
-  const expected = overlay<Data>(
-    { ...given, deadLetterSink: sink },
-    namespace ? { deadLetterSink: { ref: { namespace } } } : {},
-  );
-  return sameData(expected, actual) ? "same" : isPartOf(expected, actual) ? "overlooked" : "different";
+/**
+ * How a Subscription's delivery stands to the wanted one. It is "overlooked" where it has all that is wanted and more, so that
+ * it needs a repair. It is "outdated" where it differs in a way that Eventing notices by itself.
+ */
+function compareDelivery(
+  wanted: Delivery | undefined,
+  { spec = {} }: LiveApp<SubscriptionSpec>,
+): "same" | "overlooked" | "outdated" {
+  const actual = spec.delivery ?? {};
+  const expected = { ...wanted, deadLetterSink: wanted?.deadLetterSink && asCopiedInto(spec, wanted.deadLetterSink) };
+  if (sameData(expected, actual)) return "same";
+  return isPartOf(expected, actual) ? "overlooked" : "outdated";
 }
 
-/** Eventing makes a Subscription anew when its delivery changes, which the Ready of a Broker does not show. */
-export async function pendingSubscriptions(
-  subscribers: Subscribers,
-  reading: ReadinessPoll,
+/** How a dead-letter sink would read in this Subscription, if the Subscription were up to date. */
+function asCopiedInto({ subscriber, delivery }: SubscriptionSpec, deadLetterSink: Destination): Destination {
+  const actual = delivery?.deadLetterSink;
+  // With OIDC, the Subscription reaches every dead-letter sink through the Broker's filter, whose address never changes.
+  if (actual?.uri === `${subscriber?.uri}/dls`) return actual;
+  // The webhook fills in the namespace of a reference that has none.
+  const { ref } = deadLetterSink;
+  if (!ref) return deadLetterSink;
+  return { ...deadLetterSink, ref: { ...ref, namespace: ref.namespace ?? actual?.ref?.namespace } };
+}
+
+/**
+ * For the readiness wait of a Broker or a Trigger: the first Subscription that has an old delivery, or that is not ready again
+ * after this update has changed the delivery. The Ready of a Broker shows neither.
+ */
+export async function pendingSubscriptions<Spec extends WithDelivery>(
+  findSubscriptions: SubscriptionFinder<Spec>,
+  poll: ReadinessPoll<Spec>,
 ): Promise<Pending | undefined> {
-  const { live, before, ref } = reading;
+  const { client, ref, live, before } = poll;
   if (readyOf(live)?.status !== "True") return undefined;
-  const changed = before !== undefined && !sameData(before.spec?.delivery, live.spec?.delivery);
-  const found = await subscribers(reading, live.spec?.delivery).catch(
-    reading.client.unlessForbidden("whether a delivery is in force"),
-  );
-  if (found === FORBIDDEN) {
-    const advice =
-      "Let whoever deploys list Triggers and Subscriptions, get Brokers and patch Subscriptions, and run the update again.";
-    const detail = "whether its new delivery is in force cannot be read";
-    return changed ? { ...pending(`${ref.kind} ${ref.name}`, detail, true), advice } : undefined;
-  }
+  const isEdited = before !== undefined && !sameData(before.spec?.delivery, live.spec?.delivery);
+  const found = await findSubscriptions(poll, live.spec?.delivery).catch(client.unlessForbidden(WHAT_IS_CHECKED));
+  if (found === FORBIDDEN) return isEdited ? unreadableSubscriptions(ref) : undefined;
+
   for (const { trigger, subscription, wanted } of found) {
     const what = `the Subscription of Trigger ${trigger.metadata.name}`;
-    if (subscription && compare(wanted, subscription) !== "same")
+    if (subscription && compareDelivery(wanted, subscription) !== "same")
       return doubtful(what, "it still has the old delivery");
     const ready = subscription && readyOf(subscription);
-    if (changed && ready?.status !== "True") return pending(what, describeCondition(ready));
+    if (isEdited && ready?.status !== "True") return pending(what, describeCondition(ready));
   }
   return undefined;
 }
 
-/**
- * Eventing makes a Subscription anew once it differs in a field that is still set. So the patch spells out the default
- * port of its subscriber, which changes nothing else.
- */
-async function repairSubscriptions(
-  subscribers: Subscribers,
-  reading: ReadinessPoll,
-  delivery: unknown,
-): Promise<Repair[]> {
-  const found = hasUnknown(delivery)
-    ? []
-    : await subscribers(reading, delivery).catch(reading.client.unlessForbidden("whether a delivery is in force"));
-  return (found === FORBIDDEN ? [] : found).flatMap(({ subscription, wanted }) => {
-    if (!subscription || compare(wanted, subscription) !== "overlooked") return [];
-    const { name, namespace, uid } = subscription.metadata;
-    const uri = String(at(subscription.spec, "subscriber", "uri")).replace(
-      /^http(s?):\/\/[^/:]+(?=\/)/,
-      (origin, secure) => `${origin}:${secure ? 443 : 80}`,
-    );
-    return { ...OF_SUBSCRIPTION, name, namespace, uid, spec: { subscriber: { uri } } };
-  });
+/** An edit that may have been overlooked fails the update. */
+function unreadableSubscriptions({ kind, name }: ObjectRef): Pending {
+  const detail = "whether its new delivery is in force cannot be read";
+  const advice =
+    "Let whoever deploys list Triggers and Subscriptions, get Brokers and patch Subscriptions, and run the update again.";
+  return { ...pending(`${kind} ${name}`, detail, true), advice };
 }
 
 /**
- * The repairs for a Broker or a Trigger. In `up` they go by the delivery that the object has, and in a preview by the one that
- * it will have. `deliveryIfRemoved` is what Eventing fills in where the update takes the delivery away.
+ * The `readRepairs` of a Broker or a Trigger. `up` compares the Subscriptions with the delivery that the written object has, and
+ * a preview with the delivery that the object will have. `defaultDelivery` is what Eventing gives the object if it has none.
  */
-export function subscriptionRepairs(
-  subscribers: Subscribers,
-  { spec }: AppObject,
-  deliveryIfRemoved?: unknown,
-): KindPlan["readRepairs"] {
-  const deliveryToCome = (live: LiveApp): unknown => {
-    if (hasUnknown(spec)) return UNKNOWN;
-    const after = afterOurWrite(live, ["spec", "delivery"], spec.delivery as Data | undefined);
-    if (spec.delivery) return after;
-    return sameData(after, live.spec?.delivery) ? live.spec?.delivery : deliveryIfRemoved;
+export function subscriptionRepairs<Spec extends WithDelivery>(
+  findSubscriptions: SubscriptionFinder<Spec>,
+  planned: AppObject<Spec>,
+  defaultDelivery?: Delivery | Unknown,
+): KindPlan<Spec>["readRepairs"] {
+  return async (poll: ReadinessPoll<Spec>, isPreview) => {
+    const { client, live } = poll;
+    const delivery = isPreview ? deliveryAfterWrite(planned.spec, live, defaultDelivery) : live.spec?.delivery;
+    if (isUnknown(delivery) || hasUnknown(delivery)) return [];
+    const found = await findSubscriptions(poll, delivery).catch(client.unlessForbidden(WHAT_IS_CHECKED));
+    if (found === FORBIDDEN) return [];
+    return found.flatMap(({ subscription, wanted }) =>
+      subscription && compareDelivery(wanted, subscription) === "overlooked" ? repairOf(subscription) : [],
+    );
   };
-  return (poll, isPreview) =>
-    repairSubscriptions(subscribers, poll, isPreview ? deliveryToCome(poll.live) : poll.live.spec?.delivery);
+}
+
+/** The delivery that `live` will have once `planned` is written. The fields that others have set in it stay. */
+function deliveryAfterWrite(
+  planned: WithDelivery,
+  live: LiveApp<WithDelivery>,
+  defaultDelivery: Delivery | Unknown | undefined,
+): Delivery | Unknown | undefined {
+  if (hasUnknown(planned)) return UNKNOWN;
+  const merged: Delivery = afterOurWrite(live, ["spec", "delivery"], planned.delivery);
+  if (planned.delivery) return merged;
+  const removesOurDelivery = !sameData(merged, live.spec?.delivery);
+  return removesOurDelivery ? defaultDelivery : live.spec?.delivery;
+}
+
+/** The patch that makes Eventing replace a Subscription: `http://host/path` becomes `http://host:80/path`. */
+function repairOf({ metadata: { name, namespace, uid }, spec }: LiveApp<SubscriptionSpec>): Repair {
+  const uri = String(spec?.subscriber?.uri).replace(
+    /^http(s?):\/\/[^/:]+(?=\/)/,
+    (origin, secure) => `${origin}:${secure ? 443 : 80}`,
+  );
+  return { ...SUBSCRIPTION_TYPE, name, namespace, uid, spec: { subscriber: { uri } } };
 }

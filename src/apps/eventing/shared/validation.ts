@@ -22,7 +22,7 @@ import type {
 import { BackoffPolicy, DeliveryFormat } from "./delivery";
 import { checkConjunction, checkFilter } from "./filters";
 
-type Check = (value: never, path: string, rules: KnativeConfig) => Problems;
+type Check = (value: never, path: string, config: KnativeConfig) => Problems;
 
 /** A field is checked by the entry for its type. The types are compared by identity. */
 const CHECKS_BY_TYPE = new Map<FieldType, Check>([
@@ -47,15 +47,15 @@ export function* validateFields(
   value: unknown,
   type: FieldType | undefined,
   path: string,
-  rules: KnativeConfig,
+  config: KnativeConfig,
 ): Problems {
   if (value === undefined || isUnknown(value) || typeof type !== "object" || "map" in type) return;
-  yield* CHECKS_BY_TYPE.get(type)?.(value as never, path, rules) ?? [];
+  yield* CHECKS_BY_TYPE.get(type)?.(value as never, path, config) ?? [];
   // The check of a branch's delivery has already covered the fields inside.
   if (type === FIELDS.BranchDelivery) return;
   const entries = Array.isArray(value) ? [...value.entries()] : Object.entries(value as object);
   for (const [key, inner] of entries)
-    yield* validateFields(inner, "list" in type ? type.list : type.fields[key], pathTo(path, key), rules);
+    yield* validateFields(inner, "list" in type ? type.list : type.fields[key], pathTo(path, key), config);
 }
 
 const HAS_SCHEME = /^[a-z][a-z\d+.-]*:/i;
@@ -73,7 +73,7 @@ const UNREADABLE_URL = [
 ];
 
 /** A URL may hold a credential, so no message quotes it. */
-function* checkDestination({ ref, uri = "", CACerts }: Destination, path: string, rules: KnativeConfig): Problems {
+function* checkDestination({ ref, uri = "", CACerts }: Destination, path: string, config: KnativeConfig): Problems {
   if (isUnknown(ref) || isUnknown(uri)) return;
   if (!ref && !HAS_SCHEME_AND_HOST.test(uri)) {
     const fix = "Give a KnativeService, another resource, a ref, or a URL that starts with http:// or https://.";
@@ -85,8 +85,8 @@ function* checkDestination({ ref, uri = "", CACerts }: Destination, path: string
   else if (!ref && !/^https?:/i.test(uri))
     yield neverReady(path, "events are sent only over HTTP", "Use a URL that starts with http:// or https://.");
   // Where a destination has both `ref` and `uri`, the webhook admits even a reference that Eventing cannot follow.
-  if (ref) yield* checkReference(ref, pathTo(path, "ref"), rules, uri ? neverReady : invalid);
-  if (ref && lacksAddress(ref) && !rules.mayBe("kreference-mapping", "enabled"))
+  if (ref) yield* checkReference(ref, pathTo(path, "ref"), config, uri ? neverReady : invalid);
+  if (ref && lacksAddress(ref) && !config.mayBe("kreference-mapping", "enabled"))
     yield neverReady(
       path,
       `the kind ${ref.kind} has no address`,
@@ -99,8 +99,8 @@ function* checkDestination({ ref, uri = "", CACerts }: Destination, path: string
 }
 
 /** A Subscription takes an empty `reply` for no reply. */
-function checkSubscriptionReply(reply: Destination, path: string, rules: KnativeConfig): Problems {
-  return sameData(reply, undefined) ? [] : checkDestination(reply, path, rules);
+function checkSubscriptionReply(reply: Destination, path: string, config: KnativeConfig): Problems {
+  return sameData(reply, undefined) ? [] : checkDestination(reply, path, config);
 }
 
 function checkChannelTemplate(template: ChannelTemplate, path: string): Problems {
@@ -128,11 +128,11 @@ function lacksAddress({ apiVersion, kind }: Reference): boolean {
 export function* checkReference(
   ref: ExtendedReference,
   path: string,
-  rules: KnativeConfig,
+  config: KnativeConfig,
   refuse = invalid,
 ): Problems {
-  if (isSet(ref.group) && !rules.mayBe("kreference-group", "enabled"))
-    yield rules.needsFlag(pathTo(path, "group"), "kreference-group");
+  if (isSet(ref.group) && !config.mayBe("kreference-group", "enabled"))
+    yield config.needsFlag(pathTo(path, "group"), "kreference-group");
   else if (isSet(ref.group) && isSet(ref.apiVersion) && !ref.apiVersion.startsWith(`${ref.group}/`))
     yield invalid(pathTo(path, "group"), "apiVersion names another group", "Keep one of the two.");
   yield* checkGiven(ref, path, ref.group ? ["kind", "name"] : ["apiVersion", "kind", "name"], refuse);
@@ -147,7 +147,7 @@ const DURATION = new RegExp(`^(P0|[+-]?P(?=.*[^T])${amountsOf("YMWD")}(T${amount
 /** The durations of a delivery, each with the feature flag that it needs. */
 const DURATION_FLAGS = { backoffDelay: undefined, timeout: "delivery-timeout", retryAfterMax: "delivery-retryafter" };
 
-function* checkDelivery(delivery: Delivery, path: string, rules: KnativeConfig): Problems {
+function* checkDelivery(delivery: Delivery, path: string, config: KnativeConfig): Problems {
   yield* checkRange(delivery.retry, pathTo(path, "retry"), 0);
   for (const [field, choices] of [
     ["backoffPolicy", BackoffPolicy],
@@ -165,7 +165,7 @@ function* checkDelivery(delivery: Delivery, path: string, rules: KnativeConfig):
     // Eventing reads only the first decimal, so PT0.05S is zero.
     const isZero = !/[1-9]/.test(text.replace(/([.,]\d)\d+/g, "$1"));
     const isNegative = text.includes("-") && !isZero;
-    if (flag && !rules.mayBe(flag, "enabled")) yield rules.needsFlag(at, flag);
+    if (flag && !config.mayBe(flag, "enabled")) yield config.needsFlag(at, flag);
     else if (!DURATION.test(text))
       yield invalid(
         at,
@@ -180,8 +180,8 @@ function* checkDelivery(delivery: Delivery, path: string, rules: KnativeConfig):
 }
 
 /** Eventing admits any delivery in a Parallel's branch, and then refuses the Subscription that it makes for the branch. */
-function* checkBranchDelivery(delivery: Delivery, path: string, rules: KnativeConfig): Problems {
-  for (const found of validateFields(delivery, FIELDS.Delivery, path, rules))
+function* checkBranchDelivery(delivery: Delivery, path: string, config: KnativeConfig): Problems {
+  for (const found of validateFields(delivery, FIELDS.Delivery, path, config))
     yield found.id === "invalid-value" ? { ...found, id: "never-ready" } : found;
 }
 

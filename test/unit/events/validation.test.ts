@@ -1,4 +1,4 @@
-// The words of Eventing's verdict. test/tools holds it against Eventing's own code.
+// The messages for what Eventing refuses or ignores. test/tools compares the validation with Eventing's own code.
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { APP_KINDS } from "../../../src/apps/kinds";
@@ -13,8 +13,8 @@ const onStack = {
   hasHeardFromStack: true,
 };
 const running = (spec: object, annotations = {}) => ({ live: { metadata: { name: "app", annotations }, spec } });
-const other = (args, context = {}) =>
-  planApp(resourceKind(args, APP_KINDS), args, { resourceName: "app", defaultNamespace: "shop", ...context });
+const resource = (args, facts = {}) =>
+  planApp(resourceKind(args, APP_KINDS), args, { resourceName: "app", defaultNamespace: "shop", ...facts });
 const policy = { apiVersion: "eventing.knative.dev/v1alpha1", kind: "EventPolicy" };
 
 it.each([
@@ -88,10 +88,10 @@ it.each([
     /^error delivery: .*add a second Channel/,
   ],
   [app("KafkaSink", {}, running({ topic: "before" })), /^error topic: .*immutable-field/],
-  [other({ ...policy, kind: "EventPolcy" }), /^error kind: .*Did you mean "EventPolicy"/],
-  [other({ ...policy, apiVersion: "apps/v1" }), /^error apiVersion: /],
+  [resource({ ...policy, kind: "EventPolcy" }), /^error kind: .*Did you mean "EventPolicy"/],
+  [resource({ ...policy, apiVersion: "apps/v1" }), /^error apiVersion: /],
   [
-    other(policy, { previous: { name: "app", namespace: "shop", ref: { ...policy, kind: "EventType" } } }),
+    resource(policy, { previous: { name: "app", namespace: "shop", ref: { ...policy, kind: "EventType" } } }),
     /^error kind: this was of the kind EventType/,
   ],
 ])("says once, with the path of the arg: $1", ({ problems }, message) => {
@@ -106,7 +106,7 @@ it("takes any kind for a destination where Eventing may map it to an address", (
   const sink = { ref: { apiVersion: "v1", kind: "Pod", name: "web" } };
   const mapping = { parts: { eventing: { config: { features: { "kreference-mapping": "enabled" } } } } };
 
-  expect([{}, mapping].flatMap((context) => app("PingSource", { sink }, context).problems)).toEqual([]);
+  expect([{}, mapping].flatMap((facts) => app("PingSource", { sink }, facts).problems)).toEqual([]);
 });
 
 it("warns of two filters exactly where no event can pass both", () => {
