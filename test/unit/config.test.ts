@@ -94,6 +94,9 @@ const FINDINGS: [where: string, keys: object, message: string, version?: string]
   ["serving/network", { "tag-template": "{{(.Tag}}" }, 'error .tag-template: Serving 1.23 cannot use "{{(.Tag}}": its parentheses do not match.'],
   ["serving/network", { "tag-template": "{{if .Tag}}a" }, 'error .tag-template: Serving 1.23 cannot use "{{if .Tag}}a": it has an {{if}} without its {{end}}.'],
   ["serving/network", { "tag-template": "{{if .Tags}}a{{end}}" }, 'error .tag-template: Serving 1.23 cannot use "{{if .Tags}}a{{end}}": there is no field "Tags", but .Tag.'],
+  ["serving/network", { "tag-template": "{{if .Tag}}{{.Tags}}{{end}}" }, 'error .tag-template: Serving 1.23 cannot use "{{if .Tag}}{{.Tags}}{{end}}": there is no field "Tags", but .Tag.'],
+  ["serving/network", { "tag-template": "{{if .Tag}}a{{else}}{{.Unread}}{{end}}{{.Nam}}" }, 'error .tag-template: Serving 1.23 cannot use "{{if .Tag}}a{{else}}{{.Unread}}{{end}}{{.Nam}}": there is no field "Nam", but .Name.'],
+  ["serving/network", { "tag-template": "{{if .Tag}}{{.Tag}}_{{end}}{{.Name}}" }, 'warning .tag-template: Serving 1.23 accepts "{{if .Tag}}{{.Tag}}_{{end}}{{.Name}}", but it gives "tag_name"'],
   ["serving/network", { "tag-template": "{{.Tag -}} _ {{- .Name}}" }, 'warning .tag-template: Serving 1.23 accepts "{{.Tag -}} _ {{- .Name}}", but it gives "tag_name"'],
   ["serving/network", { "tag-template": `{{${"(".repeat(100_000)}` }, 'error .tag-template: Serving 1.23 cannot use "{{((('],
   ["serving/domain", { "a.test": "192.0.2.10" }, 'error ["a.test"]: Serving 1.23 cannot use "192.0.2.10": it must be an object. [config-value] Use "" for all routes'],
@@ -141,6 +144,7 @@ it.each(FINDINGS.map(([where, keys, message, version]) => ({ where, keys, messag
 // prettier-ignore
 it.each<[string, object]>([
   ["serving/network", { "domain-template": '{{.Name}}.{{index .Annotations "sub"}}.{{.Domain}}', "tag-template": "{{slice .Tag 0 2}}-{{.Name}}" }],
+  ["serving/network", { "domain-template": '{{.Name}}.{{if index .Annotations "sub"}}{{index .Annotations "sub"}}{{else}}{{.Namespace}}{{end}}.{{.Domain}}' }],
   ["serving/network", { "domain-template": '{{if eq "www" .Name -}}\n  {{- .Namespace -}}\n{{else -}}\n  {{- .Name}}.{{.Namespace -}}\n{{end -}}\n.{{.Domain}}' }],
   ["serving/network", { "domain-template": '{{/* }} " */}}{{with .Labels}}{{.team}}{{end}}{{or .Name .Unread}}{{(.Labels).app | printf "%.0s"}}.{{.Domain}}' }],
   ["serving/observability", { "logging.request-log-template": '{"a": {"url": "{{js .Request.RequestURI}}", "code": {{.Response.Code}}}}' }],

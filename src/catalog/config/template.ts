@@ -1,7 +1,7 @@
 // Config values that are Go templates, such as `{{.Name}}.{{.Namespace}}.{{.Domain}}`.
 //
-// This is no implementation of Go's text/template. It refuses what is certainly broken, and it fills in a template that
-// only prints fields, labels and annotations. What any other template gives, such as one with an `{{if}}`, is left to Knative.
+// This is no implementation of Go's text/template. It refuses what is certainly broken. It fills in a template that prints
+// fields, labels and annotations, and that asks for them with `{{if}}`. What any other template gives is left to Knative.
 import { listed, nearest, quote } from "../../core/text";
 import { kind } from "./kinds";
 import { Flaw, type Kind, refused } from "./section";
@@ -48,8 +48,6 @@ interface Action {
   source: string;
   /** Its names and numbers. For `if eq "a" .Name` they are `if`, `eq` and `.Name`. */
   words: string[];
-  /** Whether it is inside a block such as `{{if}}`, where it may never run and `.` may be something else. */
-  inBlock: boolean;
 }
 
 type Piece = string | Action;
@@ -74,6 +72,9 @@ const NUMBER = /^([+-]|\.?\d)/;
 const FIELD = new RegExp(String.raw`^\.(?!\d)(${NAME})(\.${NAME})?$`, "u");
 const INDEX = new RegExp(String.raw`^index\s+\.(${NAME})\s+"[^"\\]*"$`, "u");
 
+/** What Go prints for `.Labels.team` where there is no such label. With `index` it prints nothing. */
+const NO_VALUE = "<no value>";
+
 function parse(text: string): Piece[] | Flaw {
   const pieces: Piece[] = [];
   const openBlocks: string[] = [];
@@ -91,10 +92,10 @@ function parse(text: string): Piece[] | Flaw {
     const isComment = source === undefined;
     if (isComment) continue;
 
-    const action = { source: source.trim(), words: wordsOf(source), inBlock: openBlocks.length > 0 };
+    const action = { source: source.trim(), words: wordsOf(source) };
     // To refuse only what is certain, every variable of an assignment counts as defined from there on, in any block.
     if (source.includes("=")) for (const name of variablesIn(action)) variables.add(name);
-    const flaw = syntaxFlaw(action, variables);
+    const flaw = syntaxFlaw(action, variables, openBlocks.length > 0);
     if (flaw) return flaw;
     const [keyword = ""] = action.words;
     if (BLOCKS.includes(keyword)) openBlocks.push(keyword);
@@ -115,8 +116,8 @@ function variablesIn({ words }: Action): string[] {
   return words.flatMap((word) => /^\$[^.]*/.exec(word) ?? []);
 }
 
-function syntaxFlaw(action: Action, definedVariables: Set<string>): Flaw | undefined {
-  const { source, words, inBlock } = action;
+function syntaxFlaw(action: Action, definedVariables: Set<string>, inBlock: boolean): Flaw | undefined {
+  const { source, words } = action;
   const [keyword = ""] = words;
   if (source === "") return refused("it has nothing between a {{ and its }}");
   if (["else", "end"].includes(keyword) && !inBlock) return refused(`it has an {{${keyword}}} that belongs to nothing`);
@@ -133,16 +134,40 @@ function syntaxFlaw(action: Action, definedVariables: Set<string>): Flaw | undef
 }
 
 function render(pieces: Piece[], sample: Sample): ReturnType<Render> {
-  const outputs = pieces.map((piece) =>
-    typeof piece === "string" ? piece : (unknownField(piece, sample) ?? outputOf(piece, sample)),
-  );
+  /** For each open block, whether its present branch runs. Undefined where we cannot tell. */
+  const branches: (boolean | undefined)[] = [];
+  const outputs: ReturnType<Render>[] = [];
+  for (const piece of pieces) {
+    const mayRun = !branches.includes(false);
+    const runs = mayRun && !branches.includes(undefined);
+    const [keyword = "", ...operands] = typeof piece === "string" ? [] : piece.words;
+    if (keyword === "end") branches.pop();
+    else if (keyword === "else") {
+      const ranBefore = branches.pop();
+      branches.push(ranBefore === undefined || operands.length > 0 ? undefined : !ranBefore);
+    } else if (typeof piece !== "string" && BLOCKS.includes(keyword)) {
+      const condition = runs && keyword === "if" ? truthOf(piece.source.slice("if".length).trim(), sample) : undefined;
+      if (runs) outputs.push(unknownField(piece, sample) ?? (condition === undefined ? undefined : ""));
+      branches.push(condition);
+    } else if (!runs) outputs.push(mayRun ? undefined : "");
+    else
+      outputs.push(typeof piece === "string" ? piece : (unknownField(piece, sample) ?? outputOf(piece.source, sample)));
+  }
   const flaw = outputs.find((output) => output instanceof Flaw);
   return flaw ?? (outputs.includes(undefined) ? undefined : outputs.join(""));
 }
 
-/** Go fails on an unknown field only when it gets there, so only the fields that it reads in any case are checked. */
-function unknownField({ words, inBlock }: Action, sample: Sample): Flaw | undefined {
-  if (inBlock || words.includes("and") || words.includes("or")) return undefined;
+/** To Go, an empty text, an absent key and a map without entries are false. */
+function truthOf(condition: string, sample: Sample): boolean | undefined {
+  const map = sample[condition.slice(1)];
+  if (condition.startsWith(".") && typeof map === "object" && map) return map.valueOfEveryKey !== undefined;
+  const output = outputOf(condition, sample);
+  return typeof output === "string" ? output !== "" && output !== NO_VALUE : undefined;
+}
+
+/** Go fails on an unknown field only when it gets there, and `and` and `or` may stop before. */
+function unknownField({ words }: Action, sample: Sample): Flaw | undefined {
+  if (words.includes("and") || words.includes("or")) return undefined;
   const fields = words.flatMap((word) => /^\.([^.\d][^.]*)/.exec(word)?.[1] ?? []);
   const unknown = fields.find((field) => !Object.hasOwn(sample, field));
   if (unknown === undefined) return undefined;
@@ -152,13 +177,12 @@ function unknownField({ words, inBlock }: Action, sample: Sample): Flaw | undefi
   return refused(`there is no field ${quote(unknown)}, but ${listed(choices)}`);
 }
 
-function outputOf({ source, inBlock }: Action, sample: Sample): ReturnType<Render> {
+function outputOf(source: string, sample: Sample): ReturnType<Render> {
   const index = INDEX.exec(source);
   const [, field, key] = index ?? FIELD.exec(source) ?? [];
-  const value = field && !inBlock ? sample[field] : undefined;
+  const value = field ? sample[field] : undefined;
   if (value === undefined || value === null) return undefined;
   if (!index && !key) return typeof value === "string" ? value : undefined;
   if (typeof value === "string") return refused(`it looks up a key in .${field}, which is a text`);
-  // For a key that is absent, Go prints nothing with `index`, and these words with a dot.
-  return value.valueOfEveryKey ?? (index ? "" : "<no value>");
+  return value.valueOfEveryKey ?? (index ? "" : NO_VALUE);
 }
