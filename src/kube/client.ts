@@ -24,8 +24,8 @@ export function apiPath(apiVersion: string, resource = "", namespace?: string, n
 }
 
 /**
- * After this many reads of one kind in one namespace, `find` lists the objects instead. A KnativeStack has fewer of any
- * kind.
+ * With this many single reads of one kind in one namespace, `find` lists the objects instead. A KnativeStack has fewer of
+ * any kind. Where answers are kept, all reads so far count, and otherwise only those that are still under way.
  */
 const MOST_SINGLE_READS = 16;
 const LONGEST_LIST = 2_000;
@@ -47,9 +47,11 @@ export type Refusal = NonNullable<ClusterError["answer"]>;
 
 /** The objects of one kind in one namespace. */
 interface Collection {
-  reads: number;
-  /** The objects by name. It resolves to undefined if the user may not list them, or if there are too many. */
-  listed?: Promise<Map<string, KubeObject> | undefined>;
+  singleReads: number;
+  /** Set once the user may not list the objects, or there are too many. */
+  isUnlistable?: boolean;
+  /** The last list that was parsed, as many readers get the same answer. */
+  last?: { text: string; byName: Map<string, KubeObject> | undefined };
 }
 
 interface ServedResource {
@@ -112,10 +114,20 @@ export class ClusterClient {
     if (!resource) return undefined;
     // Of a Secret nothing but the metadata is ever asked for.
     const isSecret = ref.kind === "Secret";
-    const listed = !isSecret && (await this.listedOnceMany(apiPath(ref.apiVersion, resource, ref.namespace)));
+    const listPath = apiPath(ref.apiVersion, resource, ref.namespace);
+    const collection = this.collections.get(listPath) ?? { singleReads: 0 };
+    this.collections.set(listPath, collection);
+    const prefersList = !isSecret && !collection.isUnlistable && collection.singleReads >= MOST_SINGLE_READS;
+    const listed = prefersList && (await this.listByName(listPath, collection));
     if (listed) return listed.get(ref.name) as T | undefined;
+
     const path = apiPath(ref.apiVersion, resource, ref.namespace, ref.name);
-    return this.get<T>(path, undefined, metadataOnly || isSecret ? METADATA_TYPE : JSON_TYPE);
+    collection.singleReads++;
+    try {
+      return await this.get<T>(path, undefined, metadataOnly || isSecret ? METADATA_TYPE : JSON_TYPE);
+    } finally {
+      if (!this.options.keepsAnswers) collection.singleReads--;
+    }
   }
 
   /**
@@ -165,22 +177,22 @@ export class ClusterClient {
   }
 
   /**
-   * Counts a read of one object at `path`. Once there have been many, it lists all the objects, and that list serves
-   * the further reads. Undefined until then, and always where answers are not kept.
+   * The objects by name. The connection sends one request for all readers that ask while that request waits in its queue.
+   * After any failure the result is undefined, and the caller reads its object by itself, which reports what matters.
    */
-  private listedOnceMany(path: string): Collection["listed"] {
-    if (!this.options.keepsAnswers) return undefined;
-    const collection = this.collections.get(path) ?? { reads: 0 };
-    this.collections.set(path, collection);
-    if (++collection.reads <= MOST_SINGLE_READS) return undefined;
-    return (collection.listed ??= this.get<Page<KubeObject>>(`${path}?limit=${LONGEST_LIST}`).then(
-      (list) =>
-        list?.items && !list.metadata?.continue
-          ? new Map(list.items.map((item) => [item.metadata.name, item]))
-          : undefined,
-      // The caller then reads each object by itself, which reports any failure other than a missing right to list.
-      () => undefined,
-    ));
+  private async listByName(path: string, collection: Collection): Promise<Map<string, KubeObject> | undefined> {
+    const request = { path: `${path}?limit=${LONGEST_LIST}`, accept: JSON_TYPE };
+    const text = (await this.connection.read(request).catch(() => undefined)) ?? "";
+    if (collection.last?.text !== text) {
+      const { items, metadata }: Page<KubeObject> = jsonObject(text);
+      const isWhole = items && !metadata?.continue;
+      collection.last = {
+        text,
+        byName: isWhole ? new Map(items.map((item) => [item.metadata.name, item])) : undefined,
+      };
+    }
+    collection.isUnlistable ||= !collection.last.byName;
+    return collection.last.byName;
   }
 
   /** The name of a kind in API paths, such as `services`. Undefined where the cluster does not serve the kind. */

@@ -140,14 +140,20 @@ function read(path: string): string {
   }
 }
 
+/** By a kubeconfig's text, what it holds. Each component reads the file again, and most find it unchanged. */
+const parsedTexts = new Map<string, unknown>();
+const MOST_PARSED_TEXTS = 16;
+
 function parse(text: string, where: string, folder: string): Source {
-  let config: unknown;
+  let config = parsedTexts.get(text);
   try {
-    config = load(text, { json: true }) ?? {};
+    config ??= load(text, { json: true }) ?? {};
   } catch (error) {
     // The library's own message quotes the lines around the fault, which may hold a key.
     throw new ClusterError(`${where} is not valid YAML at line ${(error as YAMLException).mark?.line + 1}`);
   }
+  if (parsedTexts.size >= MOST_PARSED_TEXTS) parsedTexts.clear();
+  parsedTexts.set(text, config);
   if (!isData(config)) throw new ClusterError(`${where} is neither a kubeconfig nor the path of one`);
   return { config, folder: resolve(folder) };
 }

@@ -50,8 +50,28 @@ it("logs in and discovers once for 100 objects, with at most 8 requests at a tim
   const { client, asked, load } = await cluster(() => [200, RESOURCES]);
 
   expect(outcomes(await many(100, (index) => client.find(service(index))))).toEqual(new Set(["read"]));
-  expect([logins.count, asked.length]).toEqual([1, 101]);
+  expect([logins.count, asked.filter((url) => !url.includes("?limit")).length]).toEqual([1, 101]);
   expect(load.most).toBeLessThanOrEqual(8);
+});
+
+it("lists in an update only while many reads are under way, and never gives a reader an older list", async () => {
+  let generation = 1;
+  const object = (name) => ({ metadata: { name: String(name), generation } });
+  const { client, asked } = await cluster(({ url }) => {
+    if (url.endsWith("/v1")) return [200, RESOURCES];
+    const items = Array.from({ length: 100 }, (_, index) => object(index));
+    return [200, url.includes("?limit") ? { items } : object(url.split("/").at(-1))];
+  });
+  const generations = async () => {
+    const found = await Promise.all(Array.from({ length: 100 }, (_, index) => client.find(service(index))));
+    return new Set(found.map((each) => each?.metadata.generation));
+  };
+
+  expect([await generations(), asked.length]).toEqual([new Set([1]), 18]);
+  generation = 2;
+  expect([await generations(), asked.length]).toEqual([new Set([2]), 35]);
+  await client.find(service(7));
+  expect(asked.at(-1)).toMatch(/services\/7$/);
 });
 
 it.each([
