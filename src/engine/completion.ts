@@ -12,15 +12,19 @@ import type { Started } from "./update";
  */
 const completions = new WeakMap<pulumi.Resource, { ready: Promise<void>; finished(): Promise<void> }>();
 
-/** Call it last in the constructor. `stages` resolves once everything that the component deploys is running. */
+/**
+ * Call it last in the constructor. `stages` resolves once everything that the component deploys is running. `values` is
+ * what the state is to keep, where that is not simply the `outputs`.
+ */
 export function complete(
   { component, update, checked }: Started<unknown>,
   stages: Promise<unknown>,
   outputs: Record<string, pulumi.Output<unknown>>,
+  values?: Promise<Record<string, unknown>>,
 ): void {
   // The outputs are registered before they resolve, so that a program which ends too early fails. If that program
   // succeeded, Pulumi would delete the children that it had not registered yet.
-  registerOutputs(component, outputs);
+  registerOutputs(component, values ?? Promise.resolve(outputs));
   reportOnce(Object.values(outputs));
   const ready = Promise.all([update, stages]).then(([{ children }]) => children.verifyAll());
   holdRunUntil(ready);

@@ -1,14 +1,14 @@
 // Which Kubernetes objects the rest of the program has.
 import * as pulumi from "@pulumi/pulumi";
-import { at } from "../core/data";
+import { isData } from "../core/data";
 import { groupOf, type ObjectRef } from "../core/objects";
 import { parseUrn } from "../core/ownership";
 import { asClusterError } from "../kube/errors";
 import { chooseCluster, serverUrl } from "../kube/kubeconfig";
-import { isRetained } from "../pulumi/program-notes";
-import { providerOf, providerTarget } from "./provider";
 import { awaitOutput } from "../pulumi/await-output";
+import { isRetained } from "../pulumi/program-notes";
 import { isRemote, outputNamed, programResources } from "../pulumi/resources";
+import { providerOf, providerTarget } from "./provider";
 
 /** The types of resources, such as a Helm release, that make objects which the program has no resource for. */
 const OPAQUE = /^(kubernetes:(helm\.sh|yaml|kustomize)|command:)/;
@@ -25,9 +25,17 @@ export function readProgram(hasSkippedApply = false): Program | undefined {
   return resources && new Program(resources, hasSkippedApply);
 }
 
+/** A resource with the metadata of its object. A field that a preview does not know is no text. */
+interface ProgramObject {
+  resource: pulumi.Resource;
+  metadata?: Partial<Record<"name" | "namespace" | "uid", unknown>>;
+}
+
 export class Program {
   /** The types among its resources whose objects we cannot see: those of `OPAQUE`, and the components of plugins. */
   private readonly opaqueTypes: Set<string>;
+  /** By API group and kind, the program's objects. Each of a thousand Triggers may ask about the same Services. */
+  private readonly objectsByKind = new Map<string, Promise<ProgramObject[]>>();
 
   constructor(
     private readonly resources: pulumi.Resource[],
@@ -63,12 +71,11 @@ export class Program {
    * the same cluster as `neighbour`. This waits for the program's resources of the object's kind.
    */
   async has(ref: ObjectRef, uid: string | undefined, neighbour: pulumi.Resource): Promise<boolean> {
-    for (const resource of this.ofKind(ref)) {
-      const { value } = await awaitOutput(outputNamed(resource, "metadata"));
+    for (const { resource, metadata } of await this.objectsOfKind(ref)) {
       // The uid matches also where two providers reach one cluster by different addresses.
-      if (uid && at(value, "uid") === uid) return true;
+      if (uid && metadata?.uid === uid) return true;
       const mayBe = (field: "name" | "namespace"): boolean =>
-        typeof at(value, field) !== "string" || at(value, field) === ref[field];
+        typeof metadata?.[field] !== "string" || metadata[field] === ref[field];
       if (mayBe("name") && mayBe("namespace") && (await mayShareCluster(resource, neighbour))) return true;
     }
     return false;
@@ -81,6 +88,17 @@ export class Program {
   makerOf(ref: ObjectRef): { retains: boolean } | undefined {
     const maker = this.ofKind(ref).find((each) => pulumi.resourceName(each) === ref.name.replace(RANDOM_SUFFIX, ""));
     return maker && { retains: isRetained(maker) };
+  }
+
+  private objectsOfKind(ref: ObjectRef): Promise<ProgramObject[]> {
+    const withMetadata = async (resource: pulumi.Resource): Promise<ProgramObject> => {
+      const { value } = await awaitOutput(outputNamed(resource, "metadata"));
+      return { resource, metadata: isData(value) ? value : undefined };
+    };
+    const key = `${groupOf(ref)} ${ref.kind}`;
+    const objects = this.objectsByKind.get(key) ?? Promise.all(this.ofKind(ref).map(withMetadata));
+    this.objectsByKind.set(key, objects);
+    return objects;
   }
 
   private ofKind(ref: ObjectRef): pulumi.Resource[] {

@@ -14,6 +14,7 @@ import { isRetained } from "../pulumi/program-notes";
 import { urnOf } from "../pulumi/resources";
 import { isCliTooOld, underMocks } from "../pulumi/run";
 import { checkSdk } from "../pulumi/sdk-contract";
+import { batchDebugLines } from "../pulumi/speed";
 import { childOptions } from "./child-options";
 import { Children } from "./children";
 import type { ComponentType } from "./component-type";
@@ -88,6 +89,7 @@ export function startUpdate<
 ): Started<Rendered, Update<Plan, Loaded, Found>> {
   type Result = Update<Plan, Loaded, Found>;
   checkSdk(component);
+  batchDebugLines();
   const { type, preflight } = definition;
   const environmentWaivers = (fromEnvironment("KNATIVE_STACK_SKIP_CHECKS") ?? "").split(/[\s,]+/).filter(Boolean);
   const given = splitArgs(args);

@@ -1,11 +1,11 @@
 // A component's outputs. Each resolves when what it names can be used, and depends on the resources behind it.
 import * as pulumi from "@pulumi/pulumi";
+import { mapValues } from "../core/data";
 import { isUnknown } from "../core/unknown";
-import { hiddenResource } from "./hidden";
-import { unknownOutput } from "./inputs";
+import { hiddenResource, sdk } from "./hidden";
 import { outputNamed, urnOf } from "./resources";
 import { underMocks } from "./run";
-import { dependentOutput, plainValuesOf, withShortStackTraces } from "./speed";
+import { dependentOutput, withShortStackTraces } from "./speed";
 
 export interface OutputSource {
   resources: pulumi.Resource[];
@@ -18,21 +18,22 @@ export function outputOf<T = string>(source: Promise<OutputSource> | undefined):
   if (!source) return pulumi.output(undefined) as unknown as pulumi.Output<T>;
   const valueOnceRegistered = source.then(async ({ resources, value }) => {
     await Promise.all(resources.map(urnOf));
-    return typeof value === "string" && isUnknown(value) ? unknownOutput() : value;
+    return withUnknownMarked(value);
   });
   const resources = source.then((each) => each.resources);
   return dependentOutput(valueOnceRegistered, resources);
 }
 
-/** Calls the component's method of this name, which is protected. */
-export function registerOutputs(
-  component: pulumi.ComponentResource,
-  outputs: Record<string, pulumi.Output<unknown>>,
-): void {
+function withUnknownMarked(value: unknown): unknown {
+  return typeof value === "string" && isUnknown(value) ? sdk.unknown : value;
+}
+
+/** Calls the component's method of this name, which is protected. Each value is as in an `OutputSource`. */
+export function registerOutputs(component: pulumi.ComponentResource, values: Promise<Record<string, unknown>>): void {
   // Mocks have no use for the outputs, and fail on them where the next test has already called `setMocks` again.
   if (underMocks()) return keepPreviousOutputs(component);
-  const values = plainValuesOf(outputs);
-  withShortStackTraces(() => hiddenResource(component).registerOutputs(values));
+  const marked = values.then((each) => mapValues(each, withUnknownMarked));
+  withShortStackTraces(() => hiddenResource(component).registerOutputs(marked));
 }
 
 /**

@@ -2,15 +2,15 @@
 import * as pulumi from "@pulumi/pulumi";
 import { parseUrn } from "../core/ownership";
 import { awaitOutput } from "./await-output";
-import { hiddenResource, runState } from "./hidden";
+import { hiddenOutput, hiddenResource, runState } from "./hidden";
 
 /**
  * Resolves with a resource's URN once the engine has dealt with the resource. It is a plain promise, because an Output
  * made from a component's URN depends on all the component's children: two children that used it would await each
  * other.
  */
-export async function urnOf(resource: pulumi.Resource): Promise<string> {
-  return String((await awaitOutput(resource.urn)).value);
+export function urnOf(resource: pulumi.Resource): Promise<string> {
+  return hiddenOutput(resource.urn).promise(true).then(String);
 }
 
 /** Waits for the engine. A resource has no id where a preview would create or replace it, or `--target` left it out. */

@@ -4,6 +4,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import * as pulumi from "@pulumi/pulumi";
 import { monitor, rpcKeepAlive, runState } from "./hidden";
 import { engineAddress, isInline, perRun, untilEngineIsIdle } from "./run";
+import { withShortStackTraces } from "./speed";
 
 /** Resolves with an error for each refusal, and with none where it passes. */
 type LastCheck = () => Promise<unknown[]>;
@@ -55,7 +56,7 @@ function signalEndOnlyIf(mayDelete: () => Promise<boolean>): void {
 export function holdRunUntil(work: Promise<unknown>): void {
   if (!engineAddress()) return;
   if (runState.getStackResource()) lastChecks();
-  void work.finally(rpcKeepAlive());
+  void work.finally(withShortStackTraces(rpcKeepAlive));
 }
 
 /**

@@ -1,7 +1,7 @@
 // The ways around the SDK that only buy speed. Each names its plain form, which can take its place.
 import * as pulumi from "@pulumi/pulumi";
-import { awaitOutput } from "./await-output";
-import { sdk } from "./hidden";
+import { rpcKeepAlive, sdk } from "./hidden";
+import { engineAddress, perRun } from "./run";
 
 /**
  * The SDK records a stack trace for each of a resource's promises, and maps every frame to its source. That is a
@@ -42,23 +42,50 @@ export function withoutSourcePosition<T>(construct: () => T): T {
  * Plain form: `pulumi.output(resources).apply((all) => pulumi.all(all.map(({ urn }) => urn))).apply(() => value)`.
  */
 export function dependentOutput<T>(value: Promise<unknown>, resources: Promise<pulumi.Resource[]>): pulumi.Output<T> {
-  const lifted = value.then((each) => (typeof each === "object" ? pulumi.output(each) : each));
+  const lifted = value.then((each) => (holdsOutput(each) ? pulumi.output(each) : each));
   const isKnown = Promise.resolve(true);
   const isSecret = Promise.resolve(false);
   return new sdk.Output([], lifted, isKnown, isSecret, resources) as pulumi.Output<T>;
 }
 
+function holdsOutput(value: unknown): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return pulumi.Output.isInstance(value) || Object.values(value).some(holdsOutput);
+}
+
+/** The SDK's own debug lines about a registration or an invoke. */
+const RPC_LINE = /^(Registering resource|RegisterResource|Invok)/;
+
+/** The lines that wait to be sent. Undefined while none is being sent. */
+const debugLines = perRun((): { waiting?: string[] } => ({}));
+
+/** It keeps a call far below the size that gRPC allows. */
+const MOST_LINES = 100;
+
+let batchesDebugLines = false;
+
 /**
- * A component's outputs as plain values, except for the secret ones. The SDK records a stack trace for each Output that
- * it serialises.
+ * The SDK logs three debug lines for each registration and each invoke, whether or not `--debug` will show them. Each line is
+ * a call to the engine that waits for the one before. This has the lines that pile up during one call go in the next together.
  *
- * Plain form: `outputs`.
+ * Plain form: do nothing.
  */
-export async function plainValuesOf(outputs: Record<string, pulumi.Output<unknown>>): Promise<Record<string, unknown>> {
-  const entries = Object.entries(outputs).map(async ([name, output]) => {
-    const { value, known, secret } = await awaitOutput(output);
-    if (secret) return [name, output];
-    return [name, known ? value : sdk.unknown];
-  });
-  return Object.fromEntries(await Promise.all(entries));
+export function batchDebugLines(): void {
+  if (batchesDebugLines) return;
+  batchesDebugLines = true;
+  const { debug } = pulumi.log;
+  const sendAll = async (lines: string[]): Promise<void> => {
+    const release = rpcKeepAlive();
+    while (lines.length > 0) await debug(lines.splice(0, MOST_LINES).join("\n"));
+    debugLines().waiting = undefined;
+    release();
+  };
+  const batched: typeof debug = (message, resource, ...rest) => {
+    if (resource || !RPC_LINE.test(message) || !engineAddress()) return debug(message, resource, ...rest);
+    const lines = debugLines();
+    if (lines.waiting) lines.waiting.push(message);
+    else void sendAll((lines.waiting = [message]));
+    return Promise.resolve();
+  };
+  Reflect.set(pulumi.log, "debug", batched);
 }

@@ -11,10 +11,11 @@ import type { Definition } from "../../engine/definition";
 import { checkDependenciesAtEnd } from "../../engine/guards/program-end";
 import { providerNamespaces } from "../../engine/provider";
 import { startUpdate } from "../../engine/update";
+import { outputOf } from "../../pulumi/outputs";
 import { urnOf } from "../../pulumi/resources";
 import { engineAddress } from "../../pulumi/run";
 import { apply } from "../pipeline/apply";
-import { outputsForNextUpdate, publicOutputs, referenceOutput } from "../pipeline/apply/outputs";
+import { outputNamesOf, outputValuesOf, referenceOf } from "../pipeline/apply/outputs";
 import { observe, observeState } from "../pipeline/observe";
 import { declareChildren } from "../pipeline/observe/owners";
 import type { Observed } from "../pipeline/observed";
@@ -48,11 +49,15 @@ export function deploy<Settings extends AppSettings, Outputs, Spec, Seen>(
   const kind = record as Kind;
   const links = linksOf(component, kind, args, opts);
   const started = startUpdate(component, name, links.args, opts, stepsOf(component, kind, name, links));
-  const finished = started.update.then(async (update) => ({ ...(await apply(update)), update }));
+  const applied = started.update.then(apply);
+  const values = Promise.all([started.update, applied]).then(([update, main]) => outputValuesOf(kind, update, main));
+  // Each output depends on the main object's resource, and in `up` resolves once that object is ready.
+  const output = <T>(value: Promise<unknown>): pulumi.Output<T> =>
+    outputOf(Promise.all([applied, value]).then(([{ resource }, each]) => ({ resources: [resource], value: each })));
 
   declareChildren(started.plainPlan);
   offerToOthers(component, {
-    reference: () => referenceOutput(finished, (ref) => ref as Reference),
+    reference: () => output(applied.then(referenceOf)),
     stack: links.stack,
     passedOn: started.update.then((update) => update.plan.passesOn),
   });
@@ -63,8 +68,8 @@ export function deploy<Settings extends AppSettings, Outputs, Spec, Seen>(
     checkDependenciesAtEnd(dependent);
   }
 
-  const outputs = publicOutputs(kind, finished);
-  complete(started, finished, { ...outputs, ...outputsForNextUpdate(finished) });
+  const outputs = Object.fromEntries(outputNamesOf(kind).map((key) => [key, output(values.then((all) => all[key]))]));
+  complete(started, applied, outputs, values);
   return outputs as AppOutputs<Outputs>;
 }
 
