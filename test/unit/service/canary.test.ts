@@ -8,11 +8,13 @@ import { service } from "./support";
 
 /** A Service after each of these updates, as Serving would leave it. A revision of the image `broken` never starts. */
 function after(...updates: any[]) {
-  let [live, count, previous]: any[] = [null, 0];
+  let live: any = null;
+  let revisionCount = 0;
+  let previousTemplate;
   for (const args of updates) {
     const [{ metadata, spec }] = service(args, { live }).objects;
     const status = { ...live?.status };
-    if (!sameData(spec.template, previous)) status.latestCreatedRevisionName = `hello-0000${++count}`;
+    if (!sameData(spec.template, previousTemplate)) status.latestCreatedRevisionName = `hello-0000${++revisionCount}`;
     const hasFailed = args.image === "broken";
     if (!hasFailed) status.latestReadyRevisionName = status.latestCreatedRevisionName;
     status.conditions = [{ type: "ConfigurationsReady", status: hasFailed ? "False" : "True" }];
@@ -20,13 +22,11 @@ function after(...updates: any[]) {
       ...target,
       revisionName: target.revisionName ?? status.latestReadyRevisionName,
     }));
-    if (
-      routed.every(
-        ({ revisionName }) => revisionName && !(hasFailed && revisionName === status.latestCreatedRevisionName),
-      )
-    )
-      status.traffic = routed;
-    const stored = structuredClone((previous = spec.template));
+    const failedRevision = hasFailed ? status.latestCreatedRevisionName : undefined;
+    // Serving changes the route only once every target is ready.
+    if (routed.every(({ revisionName }) => revisionName && revisionName !== failedRevision)) status.traffic = routed;
+    previousTemplate = spec.template;
+    const stored = structuredClone(spec.template);
     stored.spec.containers[0].name = "user-container";
     const managedFields = [{ manager: FIELD_MANAGER, fieldsV1: { "f:spec": spec.traffic ? { "f:traffic": {} } : {} } }];
     live = { metadata: { ...metadata, managedFields }, spec: { ...spec, template: stored }, status };
@@ -34,6 +34,7 @@ function after(...updates: any[]) {
   return live;
 }
 
+/** Such as "1 90, latest 10 new": 90 percent to hello-00001, and 10 to the latest revision, with the tag `new`. */
 const shares = (traffic = [{ percent: 100 }] as any[]) =>
   traffic
     .map(({ revisionName = "-latest", percent, tag }) =>
@@ -41,6 +42,7 @@ const shares = (traffic = [{ percent: 100 }] as any[]) =>
     )
     .join(", ");
 
+/** The args of one update: a version of the image, and the canary's percent and tag, if it has a canary. */
 const v = (version: number | "broken", percent?: number, tag?: string) => ({
   image: version === "broken" ? version : `app:${version}`,
   canary: percent === undefined ? undefined : { percent, tag },

@@ -8,11 +8,11 @@ import { service, withPod } from "./support";
 const contentNames = { ConfigMap: "plain", Secret: "hidden" };
 
 /** `argsWith` gets a function that marks a value as a secret. */
-function planned(argsWith: (secret: (value) => any) => object, context = {}) {
+function planned(argsWith: (secret: (value) => any) => object, given = {}) {
   const masked = { image: "app:1", ...argsWith(() => UNKNOWN) };
   const { objects, contents, problems } = service(
     argsWith((value) => value),
-    { masked, contentNames, ...context },
+    { masked, contentNames, ...given },
   );
   return { pod: objects[0].spec.template.spec, contents, problems };
 }
@@ -80,7 +80,7 @@ it("gives the container the value that it had as plain text, references included
   );
 });
 
-it("leaves the secret of a revision that was named by hand as it is, until that has a new name", () => {
+it("leaves the secret of a revision that was named by hand as it is, until the revision has a new name", () => {
   const argsFor = (revisionName) => (secret) => ({ revisionName, env: [{ name: "TOKEN", value: secret("one") }] });
   const live = { metadata: {}, spec: service(argsFor("hello-a")((value) => value)).objects[0].spec };
 
@@ -91,7 +91,7 @@ it("leaves the secret of a revision that was named by hand as it is, until that 
   expect([renamed.contents, renamed.problems]).toEqual([{ Secret: { TOKEN: "one" } }, []]);
 });
 
-it("moves the secret of the right sidecar where those that run are in another order than ours", () => {
+it("moves the secret of the right sidecar where the running sidecars are in another order than the args", () => {
   const sidecar = (name, value) => ({ name, image: "side:1", env: [{ name: "TOKEN", value }] });
   const containers = [{ image: "app:1", ports: [{ containerPort: 8080 }] }, sidecar("z", "open"), sidecar("a", "old")];
   const live = { metadata: {}, spec: { template: { spec: { containers } } } };

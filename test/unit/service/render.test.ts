@@ -41,13 +41,13 @@ describe("a Service's spec", () => {
   it("merges a raw container into the app's, and keeps a sidecar apart", () => {
     const valueFrom = { secretKeyRef: { name: "s", key: "k" } };
     const sidecar = { name: "proxy", image: "proxy:1" };
-    const own = { env: [{ name: "B", valueFrom }], ports: [{ name: "h2c" }] };
+    const appContainer = { env: [{ name: "B", valueFrom }], ports: [{ name: "h2c" }] };
     const env = [
       { name: "A", value: "1" },
       { name: "B", value: "2" },
     ];
 
-    expect(podOf({ port: 3000, env, ...withPod({ containers: [sidecar, own] }) }).containers).toEqual([
+    expect(podOf({ port: 3000, env, ...withPod({ containers: [sidecar, appContainer] }) }).containers).toEqual([
       { image: "app:1", env: [env[0], { name: "B", valueFrom }], ports: [{ containerPort: 3000, name: "h2c" }] },
       sidecar,
     ]);
@@ -71,7 +71,7 @@ describe("a Service's spec", () => {
     expect(podOf({ env: [{ name: "A", value: "" }] }).containers[0].env).toEqual([{ name: "A" }]);
   });
 
-  it("gives each domain one mapping, and a claim unless that is turned off", () => {
+  it("gives each domain one DomainMapping, and a ClusterDomainClaim unless that is turned off", () => {
     const kinds = (args) => service(args).objects.map(({ kind }) => kind);
     const domains = ["a.example.com", "a.example.com"];
 
@@ -155,7 +155,7 @@ describe("a container", () => {
     expect(portsOf({ sidecars: { proxy: { ...proxy, port: 8081 } } })).toEqual([undefined, [{ containerPort: 8081 }]]);
   });
 
-  it("shares a claim and a folder with the others, and writes to a claim only if one of them asks", () => {
+  it("shares a volume claim and a folder with other containers, and may write to the claim only if a container asks", () => {
     const mounts = {
       "/data": { claim: "data", readOnly: true },
       "/tmp": { emptyDir: {} },

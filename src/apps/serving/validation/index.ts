@@ -60,10 +60,10 @@ function* checkPod({
       "Serving lets this only be turned off",
       "Remove it, so that the ServiceAccount decides.",
     );
-  const context = pathTo(POD, "securityContext");
+  const contextPath = pathTo(POD, "securityContext");
   for (const id of ["runAsUser", "runAsGroup", "fsGroup"] as const)
-    yield* checkRange(securityContext?.[id], pathTo(context, id), 0);
-  for (const [id, path] of known(securityContext?.supplementalGroups, pathTo(context, "supplementalGroups")))
+    yield* checkRange(securityContext?.[id], pathTo(contextPath, id), 0);
+  for (const [id, path] of known(securityContext?.supplementalGroups, pathTo(contextPath, "supplementalGroups")))
     yield* checkRange(id, path, 0);
   yield* checkUnique(
     known(imagePullSecrets, pathTo(POD, "imagePullSecrets")).map(([{ name }, path]) => [name, path]),
@@ -127,8 +127,9 @@ function* checkTemplateName({ name, generateName }: TemplateMetadata = {}, servi
 function* checkRedirect(annotations: Annotations, config: KnativeConfig): Problems {
   const [key, protocol] = httpProtocolIn(annotations.given);
   if (protocol?.toLowerCase() !== "redirected") return;
-  const own = annotations.text(`${NETWORKING}/ingress.class`) ?? annotations.text(`${NETWORKING}/ingress-class`);
-  if ((own ?? config.value<string>("network", "ingress-class"))?.startsWith("gateway-api."))
+  const classOfService =
+    annotations.text(`${NETWORKING}/ingress.class`) ?? annotations.text(`${NETWORKING}/ingress-class`);
+  if ((classOfService ?? config.value<string>("network", "ingress-class"))?.startsWith("gateway-api."))
     yield ignored(
       annotations.path(key),
       "Knative's controller for the Gateway API makes no redirect",

@@ -1,4 +1,5 @@
-// The words and the paths of what is refused of a Service. Whether it is refused is for Serving's own code to say, in test/tools.
+// The messages and the paths of the problems that validating a Service finds.
+// That we refuse the same Services as Serving's own code does is tested in test/tools.
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { UNKNOWN, UNKNOWN_OBJECT } from "../../../src/core/unknown";
