@@ -66,7 +66,7 @@ export function* checkInstalled(kind: Kind, { facts, main }: RenderedApp, observ
   const argToSet = stackLacksPart ? `${part}.enabled` : argForKind;
   if (argToSet && (!cluster?.servesKind || stackHasPart)) {
     const cause = `the KnativeStack does not install ${stackHasPart ? `what a ${kind.kind} needs` : titleOf(part)}`;
-    const fix = `Set its ${argToSet} to true. If you install that apart, waive this check.`;
+    const fix = `Set its ${argToSet} to true. If you install it in another way, waive this check.`;
     const mayBeThere = cluster?.servesKind || (facts.mayBringMore && stackHasPart);
     const circumstances = mayBeThere ? ["unseen-maker" as const] : [];
     yield problem("not-installed", { path: "dependsOn", cause, fix, subject: kind.kind, circumstances });

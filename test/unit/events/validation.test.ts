@@ -137,3 +137,7 @@ it("lets a KafkaSource choose among its sink's addresses, as its CRD does and a 
     expect.stringMatching(/address: a PingSource has no such field/),
   ]);
 });
+
+it.each(["0 0 31 2/1 *", "0 0 31 feb/3 *"])("takes %s for a day that comes, in a later month", (schedule) => {
+  expect(app("PingSource", { schedule }).problems).toEqual([]);
+});

@@ -48,8 +48,10 @@ function plainPattern(text: string): string | undefined {
       .filter(Boolean)
       .map((each) => range.exec(each));
     if (ranges.includes(null) || /-sun/i.test(field.replace(/(sun|0)-sun/gi, ""))) return undefined;
-    // Only what stands before a step is kept. So `5/10`, which means every tenth value from 5 on, is read as `5`.
-    return ranges.map((match) => match?.[2] ?? "*").join(",") || "*";
+    // Only what stands before a step is kept. The month `2/3` is every third from February on, so it is widened to `2-12`.
+    const withoutStep = ([, , values = "*", end, step]: string[]): string =>
+      index === month && values !== "*" && step && !end ? `${values}-12` : values;
+    return ranges.map((match) => withoutStep(match ?? [])).join(",") || "*";
   });
   return [5, 6].includes(fields.length) && !plain.includes(undefined) ? plain.join(" ") : undefined;
 }

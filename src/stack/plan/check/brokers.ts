@@ -53,7 +53,7 @@ function* checkClass({ own, raw, addons }: Target, subject: string, path: string
   yield problem("broker-class", {
     path,
     cause: `nothing that this stack installs answers to the class ${quote(subject)}, so such Brokers would never be ready`,
-    fix: `${guess ? `Did you mean "${guess}"?` : install} If you install it apart, waive this check.`,
+    fix: `${guess ? `Did you mean "${guess}"?` : install} If you install it in another way, waive this check.`,
     subject,
   });
 }
