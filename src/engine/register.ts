@@ -5,7 +5,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { groupOf, type Labels, type Manifest, type ObjectRef, refOf } from "../core/objects";
 import { FIELD_MANAGER } from "../core/ownership";
 import { type ChildId, childName } from "../core/roles";
-import { withoutSourcePosition } from "../pulumi/speed";
+import { withShortStackTraces } from "../pulumi/speed";
 import { type DryRunContext, type DryRunHints, metadataForPreview } from "./provider-dry-run";
 
 export type KubernetesResource = pulumi.CustomResource &
@@ -137,7 +137,7 @@ function construct<T>(
   args: object,
 ): T {
   const allOptions = { ...parent.options(dependsOn), ...options };
-  return withoutSourcePosition(() => new Class(childName(parent.name, child), args, allOptions));
+  return withShortStackTraces(() => new Class(childName(parent.name, child), args, allOptions));
 }
 
 /**

@@ -43,8 +43,6 @@ interface HiddenExports {
     ): pulumi.Output<unknown>;
     prototype: { apply: Apply };
   };
-  /** `callsites` gives the stack frames that the SDK records as a resource's source position. */
-  Resource: { callsites?: () => unknown[] };
   runtime: { isConfigSecret(key: string): boolean };
 }
 

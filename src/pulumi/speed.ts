@@ -1,11 +1,12 @@
-// The ways around the SDK that only buy speed. Each names its plain form, which can take its place.
+// The ways around the SDK that only buy speed. docs/performance.md has the gain of each. Each names its plain form, which
+// can take its place.
 import * as pulumi from "@pulumi/pulumi";
 import { rpcKeepAlive, sdk } from "./hidden";
 import { engineAddress, perRun } from "./run";
 
 /**
- * The SDK records a stack trace for each of a resource's promises, and maps every frame to its source. That is a
- * twentieth of a preview. One frame is kept, so that an error in a user's transformation still says where it is from.
+ * The SDK records a stack trace for each of a resource's promises, and maps every frame to its source. One frame
+ * is kept, so that an error in a user's transformation still says where it is from.
  *
  * Plain form: `call()`.
  */
@@ -16,22 +17,6 @@ export function withShortStackTraces<T>(call: () => T): T {
     return call();
   } finally {
     Error.stackTraceLimit = stackTraceLimit;
-  }
-}
-
-/**
- * The SDK records where each resource was constructed, and the engine copies that position at each of its steps. For a
- * child of ours it would only lead into this package, while the component has the position in the user's program.
- *
- * Plain form: `withShortStackTraces(construct)`.
- */
-export function withoutSourcePosition<T>(construct: () => T): T {
-  const { callsites } = sdk.Resource;
-  sdk.Resource.callsites = () => [];
-  try {
-    return withShortStackTraces(construct);
-  } finally {
-    sdk.Resource.callsites = callsites;
   }
 }
 

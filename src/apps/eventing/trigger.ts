@@ -19,13 +19,14 @@ import { destination, type Destination } from "../shared/destination";
 import { ignored, isSet } from "../shared/field-checks";
 import type { AppOnCluster } from "../shared/kind";
 import type { KnativeConfig } from "../shared/knative-config";
-import { doubtful, EVENTING_FAULTS, pending, type ReadinessPoll } from "../shared/readiness";
+import { doubtful, pending, type ReadinessPoll } from "../shared/readiness";
 import type { TriggerSpec } from "../shared/specs";
 import { BROKER } from "./broker";
 import { type FilterArgs, filters } from "./shared/args";
 import { delivery, type DeliveryArgs, planRetries, readInheritedRetries, withExplicitRetry } from "./shared/delivery";
 import { checkAttributes } from "./shared/filters";
 import { checkOwnerNamespace } from "./shared/owner";
+import { EVENTING_FAULTS } from "./shared/readiness";
 import { eventingKind, SUBSCRIBER_REQUIRED } from "./shared/record";
 import { findTriggerSubscription, pendingSubscriptions, subscriptionRepairs } from "./shared/subscriptions";
 

@@ -43,15 +43,6 @@ export interface Readiness {
   beyondReady?(poll: ReadinessPoll): Promise<Pending | undefined>;
 }
 
-/** The reasons of Ready=False in Eventing that are always faults. The last two lines are those of Eventing's Kafka components. */
-export const EVENTING_FAULTS = new RegExp(
-  [
-    "^(BrokerDoesNotExist|DependencyDoesNotExist|ChannelTemplateFailed|ChannelFailure|Unable to get the .* URI)$",
-    "^Failed to (get broker auth secret|obtain Kafka cluster admin|create topic|resolve trigger config)",
-    "^Topic is not present or invalid$",
-  ].join("|"),
-);
-
 /** Knative reports these faults of a pod only at its progress deadline, which is ten minutes away. */
 export const POD_FAULTS = /^(ErrImage|ImagePullBackOff|InvalidImageName|\w+Container\w*Error|FailedMount.*not found)/;
 

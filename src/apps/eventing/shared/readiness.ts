@@ -8,7 +8,6 @@ import { isOwnedBy } from "../../../kube/objects";
 import { readWorkloads } from "../../../kube/workloads";
 import {
   doubtful,
-  EVENTING_FAULTS,
   type LiveApp,
   OUTPUT,
   pending,
@@ -18,6 +17,15 @@ import {
   type ReadinessPoll,
 } from "../../shared/readiness";
 import type { SubscriptionSpec } from "../../shared/specs";
+
+/** The reasons of Ready=False in Eventing that are always faults. The last two lines are those of Eventing's Kafka components. */
+export const EVENTING_FAULTS = new RegExp(
+  [
+    "^(BrokerDoesNotExist|DependencyDoesNotExist|ChannelTemplateFailed|ChannelFailure|Unable to get the .* URI)$",
+    "^Failed to (get broker auth secret|obtain Kafka cluster admin|create topic|resolve trigger config)",
+    "^Topic is not present or invalid$",
+  ].join("|"),
+);
 
 /** Eventing also reports Ready=False while it is still at work, so most of its reasons count as faults only once they have lasted. */
 export const EVENTING_READINESS: Readiness = {
