@@ -31,7 +31,7 @@ rules:
   - apiGroups: [cert-manager.io]
     resources: [certificaterequests]
     verbs: [list]
-  # Whether a PriorityClass, a RuntimeClass or a claim exists, and whether a workload has a disruption budget of yours.
+  # Whether a PriorityClass, a RuntimeClass or a PersistentVolumeClaim exists, and whether a workload has a disruption budget of yours.
   - apiGroups: [scheduling.k8s.io]
     resources: [priorityclasses]
     verbs: [get]

@@ -22,7 +22,7 @@ const OF_INSTALL: Record<string, Rule[]> = {
     ["cert-manager.io", "clusterissuers, certificates", "get"],
     ["cert-manager.io", "certificaterequests", "list"],
   ],
-  "Whether a PriorityClass, a RuntimeClass or a claim exists, and whether a workload has a disruption budget of yours.":
+  "Whether a PriorityClass, a RuntimeClass or a PersistentVolumeClaim exists, and whether a workload has a disruption budget of yours.":
     [
       ["scheduling.k8s.io", "priorityclasses", "get"],
       ["node.k8s.io", "runtimeclasses", "get"],

@@ -16,7 +16,8 @@ export function diagramOf(routes: DrawnRoute[]): string {
   const names = places.map((place) => describePlace(place, others.length > 0 ? undefined : namespace));
   const ids = new Map([...new Set(names)].map((name, index) => [name, `n${index}`]));
   const links = routes.map((route, index) => {
-    const [from, to] = [names[2 * index], names[2 * index + 1]].map((name) => ids.get(String(name)));
+    const from = ids.get(String(names[2 * index]));
+    const to = ids.get(String(names[2 * index + 1]));
     const arrow = route.mark === "removed" ? "-.->" : route.mark ? "==>" : "-->";
     // The mark is a word too, for whoever cannot tell the colours apart.
     const label = [route.mark, ...captionOf(route)].filter(Boolean).join(", ");

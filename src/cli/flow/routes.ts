@@ -43,13 +43,13 @@ export function routesOf(via: ObjectName, spec: unknown, hidden: Hidden = () => 
   const from = placeOf({ ref: broker ?? spec.channel ?? spec.subject }) ?? via;
   const filter = filterOf(spec, hidden);
 
-  const within = (holder: Data, prefix: string): Route[] =>
-    Object.entries({ ...holder, deadLetterSink: at(holder, "delivery", "deadLetterSink") }).flatMap(
+  const within = (section: Data, prefix: string): Route[] =>
+    Object.entries({ ...section, deadLetterSink: at(section, "delivery", "deadLetterSink") }).flatMap(
       ([field, value]) => {
         const to = Object.hasOwn(ROLES, field) ? placeOf(value) : undefined;
         if (!to) return [];
         // An answer comes from whoever got the event.
-        const start = (field === "reply" && placeOf(holder.subscriber ?? [holder.steps].flat().at(-1))) || from;
+        const start = (field === "reply" && placeOf(section.subscriber ?? [section.steps].flat().at(-1))) || from;
         return {
           from: start,
           to,

@@ -68,8 +68,10 @@ export function objectOf({
   name,
   type,
 }: Pick<Change, "before" | "after" | "name" | "type">): ObjectName {
-  const [namespace, own] = ["namespace", "name"]
-    .map((field) => at(after, "metadata", field) ?? at(before, "metadata", field))
-    .map((value) => (typeof value === "string" && !isHidden(value) ? value : undefined));
-  return { kind: String(type.split(":").at(-1)), name: own ?? name, namespace: own && namespace };
+  const inMetadata = (field: string): string | undefined => {
+    const value = at(after, "metadata", field) ?? at(before, "metadata", field);
+    return typeof value === "string" && !isHidden(value) ? value : undefined;
+  };
+  const own = inMetadata("name");
+  return { kind: String(type.split(":").at(-1)), name: own ?? name, namespace: own && inMetadata("namespace") };
 }

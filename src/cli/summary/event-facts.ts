@@ -27,7 +27,8 @@ export function eventFacts(change: Change, object: ObjectName): Fact[] {
   const { before, after, action } = change;
   const isNew = action === "create" || action === "import";
   if (object.kind === "DomainMapping" && !sameData(at(before, "spec", "ref"), at(after, "spec", "ref"))) {
-    const [from, to] = [before, after].map((inputs) => shown(at(inputs, "spec", "ref", "name")));
+    const from = shown(at(before, "spec", "ref", "name"));
+    const to = shown(at(after, "spec", "ref", "name"));
     return [
       { risk: "exposed", text: isNew ? `**a public domain** for ${to}` : `**leads to ${to}**, in place of ${from}` },
     ];
@@ -54,7 +55,8 @@ export function pairedRoutes(
   { before, after }: Pick<Change, "before" | "after">,
   object: ObjectName,
 ): [Route | undefined, Route | undefined][] {
-  const [old, planned] = [before, after].map(({ spec }) => routesOf(object, spec, hiddenName)) as [Route[], Route[]];
+  const old = routesOf(object, before.spec, hiddenName);
+  const planned = routesOf(object, after.spec, hiddenName);
   const withRole = (routes: Route[], role: string): Route | undefined => routes.find((route) => route.role === role);
   return [...new Set([...old, ...planned].map(({ role }) => role))].map((role) => [
     withRole(old, role),

@@ -1,5 +1,5 @@
 // What an update does to Serving or Eventing.
-import { coerce, lt } from "semver";
+import { coerce, lt, type SemVer } from "semver";
 import type { Part } from "../../catalog/types";
 import { type Data, isData } from "../../core/data";
 import { ANNOTATIONS } from "../../core/ownership";
@@ -71,7 +71,9 @@ function versionLines({ action, before, after, retained }: Child): string[] {
     return [`${verb} ${version(to)} in ${code(String(at(after, "metadata", "namespace")))}`];
   }
   if (from === to) return action === "replace" ? [`Installs ${version(to)} anew`] : [];
-  const [old, next] = [from, to].map((each) => (isHidden(each) ? null : coerce(String(each))));
+  const parsed = (text: unknown): SemVer | null => (isHidden(text) ? null : coerce(String(text)));
+  const old = parsed(from);
+  const next = parsed(to);
   const word = !old || !next ? "Version" : lt(next, old) ? ROLLBACK : "Upgrade";
   return [`${word}: ${version(from)} → ${version(to)}`];
 }

@@ -56,9 +56,12 @@ export function restartsOf(part: Part, before: Side, after: Side): Restarts {
 /** The paths of the changed config keys that some workload reads only at start. */
 export function changedStartSettings(before: Data, after: Data): string[] {
   const paths = START_SETTINGS.flatMap(({ section, keys }) => {
-    const [from = {}, to = {}] = [before, after]
-      .map((spec) => at(spec.config, section))
-      .map((map) => (isData(map) ? map : {}));
+    const sectionOf = (spec: Data): Data => {
+      const entries = at(spec.config, section);
+      return isData(entries) ? entries : {};
+    };
+    const from = sectionOf(before);
+    const to = sectionOf(after);
     return Object.keys({ ...from, ...to })
       .filter((key) => keys.test(key) && !sameData(from[key], to[key]))
       .map((key) => pathTo("config", section, key));

@@ -1,7 +1,7 @@
 // What a reviewer should know of a Service's change: who can call it, which revision gets the requests, and what that revision runs.
 import { HTTP_PROTOCOL, VISIBILITY_LABEL } from "../../apps/serving/render";
 import { AUTOSCALING, SCALE_ANNOTATIONS } from "../../apps/serving/scale";
-import { type Data, entriesOf, sameData } from "../../core/data";
+import { type Data, entriesOf, jsonObject, sameData } from "../../core/data";
 import { changedKeys, type Fact, fromTo, hiddenName, named, otherFacts, shown } from "./facts";
 import { at, type Change, COMPUTED, holds } from "./preview";
 
@@ -123,9 +123,9 @@ function revisionReasons(before: Data, after: Data): string[] {
   const ofContents = [...(contentNames[1] ?? [])]
     .filter((name) => !contentNames[0]?.has(name))
     .map((name) => String(name.split("-")[1]));
-  const [from, to] = [before, after].map(
-    (inputs) => JSON.parse(JSON.stringify(inputs).replace(CONTENTS_NAME, "")) as Data,
-  ) as [Data, Data];
+  const withoutContentNames = (inputs: Data): Data => jsonObject(JSON.stringify(inputs).replace(CONTENTS_NAME, ""));
+  const from = withoutContentNames(before);
+  const to = withoutContentNames(after);
   const inside = (...keys: string[]): string[] | undefined => changedKeys(...sides(from, to, ...keys));
   const old = containersOf(from);
   const planned = containersOf(to);

@@ -57,7 +57,9 @@ export function settingEntries(settings: Setting[], fresh: boolean): Entry[] {
 
 /** With a mirror, every upgrade changes a dozen digests, so they are counted and not listed. */
 function isNewDigest({ from, to }: Difference): boolean {
-  const [before, after] = [from, to].map((image) => /^(\S+)@sha256:\w+$/.exec(String(image))?.[1]);
+  const beforeDigest = (image: unknown): string | undefined => /^(\S+)@sha256:\w+$/.exec(String(image))?.[1];
+  const before = beforeDigest(from);
+  const after = beforeDigest(to);
   return before !== undefined && before === after;
 }
 

@@ -136,7 +136,8 @@ export const istio: IngressAddon = {
         subject: "local-gateways",
       });
     }
-    const [path, secret] = ["serving.tls.external.secret", target.own.tls?.external?.secret];
+    const path = "serving.tls.external.secret";
+    const secret = target.own.tls?.external?.secret;
     if (target.own.ingress === "istio" && secret?.includes("/")) {
       const cause = "Istio reads the Secret from its own namespace only";
       yield problem("invalid-value", { path, cause, fix: "Put it there, and give its name alone." });

@@ -8,9 +8,12 @@ import { ANY_KEY, OBSERVABILITY, type StartSetting, TELEMETRY } from "../model/s
 import type { Addon, DataPlaneAddon } from "./addon";
 import { dataPlaneSection, KAFKA_SECTIONS } from "./kafka-config";
 
-const [BROKER_CONFIG, CHANNEL_CONFIG] = ["kafka-broker-config", "kafka-channel-config"];
-const [SERVERS, SECRET] = ["bootstrap.servers", "auth.secret.ref.name"];
-const [PARTITIONS, COPIES] = ["default.topic.partitions", "default.topic.replication.factor"];
+const BROKER_CONFIG = "kafka-broker-config";
+const CHANNEL_CONFIG = "kafka-channel-config";
+const SERVERS = "bootstrap.servers";
+const SECRET = "auth.secret.ref.name";
+const PARTITIONS = "default.topic.partitions";
+const COPIES = "default.topic.replication.factor";
 
 const TLS_FILE = "eventing-kafka-tls-networking.yaml";
 

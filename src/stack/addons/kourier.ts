@@ -21,16 +21,16 @@ const CONTROLLER = "net-kourier-controller";
 
 /** For each arg, its field in the spec, and the type of Service that it needs. */
 const FIELDS = [
-  { arg: "serviceType", field: "service-type", prerequisites: undefined },
-  { arg: "loadBalancerIp", field: "service-load-balancer-ip", prerequisites: "LoadBalancer" },
-  { arg: "httpNodePort", field: "http-port", prerequisites: "NodePort" },
-  { arg: "httpsNodePort", field: "https-port", prerequisites: "NodePort" },
+  { arg: "serviceType", field: "service-type", requiredType: undefined },
+  { arg: "loadBalancerIp", field: "service-load-balancer-ip", requiredType: "LoadBalancer" },
+  { arg: "httpNodePort", field: "http-port", requiredType: "NodePort" },
+  { arg: "httpsNodePort", field: "https-port", requiredType: "NodePort" },
 ] as const;
 
 /** The args that the spec has no field for, and the types of Service that each needs. */
 const PATCHED = [
-  { arg: "externalTrafficPolicy", prerequisites: ["LoadBalancer", "NodePort"] },
-  { arg: "loadBalancerSourceRanges", prerequisites: ["LoadBalancer"] },
+  { arg: "externalTrafficPolicy", allowedTypes: ["LoadBalancer", "NodePort"] },
+  { arg: "loadBalancerSourceRanges", allowedTypes: ["LoadBalancer"] },
 ] as const;
 
 /** It means what the field does. Unlike that, the Operator can set it, so the load balancer never exists without it. */
@@ -97,7 +97,8 @@ export const kourier: IngressAddon = {
     const pathOf = (key: string): string => pathTo(whereSet(target, "config", "kourier"), key);
     return [
       {
-        ...{ name: setting("certs-secret-name"), namespace: setting("certs-secret-namespace") },
+        name: setting("certs-secret-name"),
+        namespace: setting("certs-secret-namespace"),
         path: target.own.tls?.external?.secret ? "serving.tls.external.secret" : pathOf("certs-secret-name"),
       },
       { name: setting("cluster-cert-secret"), namespace: target.namespace, path: pathOf("cluster-cert-secret") },
@@ -113,7 +114,8 @@ export const kourier: IngressAddon = {
     const type = String(fields["service-type"] ?? "LoadBalancer");
     if (isUnknown(type) || isUnknown(fields)) return;
     if (!Object.hasOwn(ServiceType, type)) {
-      const [path, fix] = ["serving.spec.ingress.kourier.service-type", "Use LoadBalancer, NodePort or ClusterIP."];
+      const path = "serving.spec.ingress.kourier.service-type";
+      const fix = "Use LoadBalancer, NodePort or ClusterIP.";
       yield problem("kourier-service", {
         path,
         cause: `the Operator does not support ${quote(type)}`,
@@ -122,16 +124,16 @@ export const kourier: IngressAddon = {
       });
       return;
     }
-    for (const { arg, field, prerequisites } of FIELDS) {
+    for (const { arg, field, requiredType } of FIELDS) {
       const value = fields[field];
-      if (!prerequisites || !value) continue;
+      if (!requiredType || !value) continue;
       const path = own.kourier?.[arg] ? `serving.kourier.${arg}` : `serving.spec.ingress.kourier.${field}`;
-      yield* checkServiceField({ path, value, prerequisites, type });
+      yield* checkServiceField({ path, value, requiredType, type });
     }
-    for (const { arg, prerequisites } of PATCHED) {
+    for (const { arg, allowedTypes } of PATCHED) {
       const value = own.kourier?.[arg];
-      if (value?.length && !prerequisites.some((each) => each === type))
-        yield* checkServiceField({ path: `serving.kourier.${arg}`, value, prerequisites: prerequisites[0], type });
+      if (value?.length && !allowedTypes.some((each) => each === type))
+        yield* checkServiceField({ path: `serving.kourier.${arg}`, value, requiredType: allowedTypes[0], type });
     }
   },
 
@@ -155,29 +157,27 @@ function* checkProxyProtocol(target: Target, spec: Spec): Problems {
 function* checkServiceField({
   path,
   value,
-  prerequisites,
+  requiredType,
   type,
 }: {
   path: string;
   value: unknown;
-  prerequisites: string;
+  requiredType: string;
   type: string;
 }): Problems {
   const { from, to } = USUAL_NODE_PORTS;
-  if (type !== prerequisites) {
-    const fix = `Set serving.kourier.serviceType to "${prerequisites}", or remove this.`;
+  if (type !== requiredType) {
+    const fix = `Set serving.kourier.serviceType to "${requiredType}", or remove this.`;
     yield problem("kourier-service", {
       path,
-      cause: `this needs a ${prerequisites} Service, and Kourier's is a ${type}`,
+      cause: `this needs a ${requiredType} Service, and Kourier's is a ${type}`,
       fix,
     });
-  } else if (prerequisites === "LoadBalancer" && !isIpAddress(value) && !isUnknown(value)) {
-    const [cause, fix] = [
-      `${quote(value)} is not an IP address`,
-      "Use the address that you reserved for the load balancer.",
-    ];
+  } else if (requiredType === "LoadBalancer" && !isIpAddress(value) && !isUnknown(value)) {
+    const cause = `${quote(value)} is not an IP address`;
+    const fix = "Use the address that you reserved for the load balancer.";
     yield problem("invalid-value", { path, cause, fix, value });
-  } else if (prerequisites === "NodePort" && (Number(value) < from || Number(value) > to)) {
+  } else if (requiredType === "NodePort" && (Number(value) < from || Number(value) > to)) {
     const cause = `${value} is outside the node ports that a cluster has by default, ${from} to ${to}`;
     yield problem("node-port", {
       path,

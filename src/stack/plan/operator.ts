@@ -53,7 +53,8 @@ export function planOperator(settings: Settings, pinned: Pinned, parts: PartPlan
 
   for (const override of overrides) {
     const subject = override.name;
-    const [path, cause] = [pathTo("operator.workloads", subject), `the Operator has no workload ${quote(subject)}`];
+    const path = pathTo("operator.workloads", subject);
+    const cause = `the Operator has no workload ${quote(subject)}`;
     const shipped = bundled.find(({ name }) => name === subject);
     if (shipped) problems.push(...checkWorkload({ override, shipped, typed: workloads[subject], path }));
     else problems.push(problem("unknown-workload", { path, cause, subject, ...didYouMean(subject, names) }));

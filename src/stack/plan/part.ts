@@ -51,7 +51,8 @@ export function planPart(
   const raw = readRaw(own.spec ?? {}, fields, part, found);
   const localManifests = planManifests(own.additionalManifests ?? [], { part, version, ownOperator, readFile }, found);
   const namespace = planNamespace(settings, part).name;
-  const [shipped, addons] = [shippedFor(operator, part, version), chosenAddons(part, own, raw)];
+  const shipped = shippedFor(operator, part, version);
+  const addons = chosenAddons(part, own, raw);
 
   const target: Target = {
     part,
@@ -120,7 +121,8 @@ function readRaw(
   const { deployments, ...raw } = conform({ ...(given as Data), config: asText } as Spec, fields, path, problems);
   problems.push(...checkSpellings(raw.config, `${path}.config`));
   for (const [name, value] of Object.entries(raw[ADDON_FIELD[part]] ?? {})) {
-    const [cause, fix] = ["this decides which resources exist, so it cannot be an Output", "Pass true or false."];
+    const cause = "this decides which resources exist, so it cannot be an Output";
+    const fix = "Pass true or false.";
     const at = `${path}.${ADDON_FIELD[part]}.${name}.enabled`;
     if (isUnknown(value?.enabled)) problems.push(problem("invalid-value", { path: at, cause, fix }));
   }

@@ -38,7 +38,8 @@ export function download(url: URL, timing: Timing): Promise<Buffer> {
   return retry(
     () => attempt(url, timing),
     (error, round) => {
-      const [{ passing, retryAfterMs }, pause] = [error as DownloadError, timing.retryAfterMs[round]];
+      const { passing, retryAfterMs } = error as DownloadError;
+      const pause = timing.retryAfterMs[round];
       return passing && pause !== undefined ? Math.max(pause, Math.min(retryAfterMs, timing.silenceMs)) : undefined;
     },
   );

@@ -39,10 +39,8 @@ function adviceFor(
     const then = shippedSection({ ...target, shipped: shippedFor(undefined, target.part, version) }, section);
     return then && isRead(then, key, minorNumber(version));
   });
-  const [first, last] = [
-    readIn.find((each) => minorNumber(each) > minor),
-    readIn.findLast((each) => minorNumber(each) < minor),
-  ];
+  const first = readIn.find((each) => minorNumber(each) > minor);
+  const last = readIn.findLast((each) => minorNumber(each) < minor);
   if (last) {
     const { replacedBy } = findKey(table, key)?.[1] ?? {};
     const fix = replacedBy ? `Use ${replacedBy}, and look up the values that it takes.` : "Remove it.";

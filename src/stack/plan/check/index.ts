@@ -119,7 +119,8 @@ function* checkRaw({ part, raw }: Target): Problems {
   }
   const value = raw.sinkBindingSelectionMode;
   if (value && !["inclusion", "exclusion"].includes(value) && !isUnknown(value)) {
-    const [cause, fix] = [`${quote(value)} would act as "exclusion"`, 'Use "inclusion" or "exclusion".'];
+    const cause = `${quote(value)} would act as "exclusion"`;
+    const fix = 'Use "inclusion" or "exclusion".';
     yield problem("invalid-value", { path: at("sinkBindingSelectionMode"), cause, fix, value });
   }
 }

@@ -37,7 +37,8 @@ export function* checkPatches(patched: Patched): Problems {
     const own = settings[part]?.workloads?.[overrideName(workload)] ?? {};
     const path = pathTo(part, "workloads", overrideName(workload));
     if (own.maxReplicas !== undefined && !workload.autoscaler) {
-      const [cause, fix] = [`${workload.name} has no autoscaler`, "Remove this, and set its replicas."];
+      const cause = `${workload.name} has no autoscaler`;
+      const fix = "Remove this, and set its replicas.";
       yield problem("invalid-value", { path: pathTo(path, "maxReplicas"), cause, fix });
     }
     if (workload.kind === "Job") {
@@ -90,7 +91,8 @@ function* checkRestricted({ settings, part, overrides }: Patched, workload: Ship
 
 export function* checkMaxReplicas(target: Target, spec: Spec): Problems {
   for (const workload of workloadsOf(target).filter(({ autoscaler }) => autoscaler)) {
-    const [least, most] = [minReplicasOf(spec, workload), target.own.workloads?.[workload.name]?.maxReplicas];
+    const least = minReplicasOf(spec, workload);
+    const most = target.own.workloads?.[workload.name]?.maxReplicas;
     const path = pathTo(target.part, "workloads", workload.name, "maxReplicas");
     if (most === undefined) continue;
     if (target.settings.operator?.enabled === false) {

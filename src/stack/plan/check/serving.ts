@@ -48,7 +48,8 @@ function* checkIngressClass(target: Target, spec: Spec): Problems {
   const path = key ? pathTo(whereSet(target, "config", "network"), key) : "serving.ingressClass";
   if (hasUnknown(written) && !key) return;
   if (chosenIngress(own) === "external") {
-    const [cause, fix] = ["an external ingress needs its class", "Set it to the class that your ingress answers to."];
+    const cause = "an external ingress needs its class";
+    const fix = "Set it to the class that your ingress answers to.";
     if (own.ingressClass === undefined && !key) yield problem("ingress-class", { path, cause, fix });
     return;
   }
@@ -81,10 +82,8 @@ function* checkTls({ own, version }: Target): Problems {
     const fix = "Name a cert-manager ClusterIssuer, or an existing TLS Secret.";
     yield problem("invalid-value", { path, cause: "this needs exactly one of issuer and secret", fix });
   } else if (external?.wildcardNamespaceSelector && external.issuer === undefined) {
-    const [cause, fix] = [
-      "wildcard certificates come from an issuer",
-      "Use issuer in place of secret, or remove this.",
-    ];
+    const cause = "wildcard certificates come from an issuer";
+    const fix = "Use issuer in place of secret, or remove this.";
     yield problem("invalid-value", { path: `${path}.wildcardNamespaceSelector`, cause, fix });
   }
   if (
@@ -112,7 +111,8 @@ function* checkRedirect(target: Target, spec: Spec): Problems {
 
 /** The Operator gives this override only to the Image object that has the sidecar cached. */
 function* checkSidecarImage({ raw }: Target, spec: Spec): Problems {
-  const [image, deployment = {}] = [raw.registry?.override?.["queue-proxy"], spec.config?.deployment];
+  const image = raw.registry?.override?.["queue-proxy"];
+  const deployment = spec.config?.deployment ?? {};
   const inForce = deployment["queue-sidecar-image"] ?? deployment.queueSidecarImage;
   if (image === undefined || image === inForce || hasUnknown([image, deployment])) return;
   yield problem("ignored-value", {
@@ -126,10 +126,12 @@ function* checkRegistryCa({ own: { registryCa }, raw }: Target, spec: Spec): Pro
   const given = raw["controller-custom-certs"];
   const { type = "", name } = spec["controller-custom-certs"] ?? {};
   if (registryCa && (registryCa.configMap === undefined) === (registryCa.secret === undefined)) {
-    const [cause, fix] = ["this needs exactly one of configMap and secret", "Name the one that holds the CAs."];
+    const cause = "this needs exactly one of configMap and secret";
+    const fix = "Name the one that holds the CAs.";
     yield problem("invalid-value", { path: "serving.registryCa", cause, fix });
   } else if (given && !hasUnknown(given) && (type || name) && !(name && ["ConfigMap", "Secret"].includes(type))) {
-    const [cause, fix] = ["this needs a name, and ConfigMap or Secret as its type", "Use serving.registryCa."];
+    const cause = "this needs a name, and ConfigMap or Secret as its type";
+    const fix = "Use serving.registryCa.";
     yield problem("invalid-value", { path: "serving.spec.controller-custom-certs", cause, fix });
   }
 }

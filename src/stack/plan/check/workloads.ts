@@ -58,7 +58,8 @@ function containerPath({ typed, path }: WorkloadInUse, name: string, ...keys: st
 
 /** For fields that the CRD has and the Operator's code does not use. */
 export function* checkUnread(entry: object, fields: string[], path: string): Problems {
-  const [cause, fix] = ["the Operator never reads this field", "Remove it."];
+  const cause = "the Operator never reads this field";
+  const fix = "Remove it.";
   for (const field of fields) if (field in entry) yield problem("no-effect", { path: pathTo(path, field), cause, fix });
 }
 
@@ -76,7 +77,8 @@ function* checkContainers(workload: WorkloadInUse): Problems {
   );
   for (const subject of new Set([...Object.keys(typed?.containers ?? {}), ...used])) {
     if (subject === undefined || known.includes(subject) || isUnknown(subject)) continue;
-    const [at, cause] = [containerPath(workload, subject), `${shipped.name} has no container ${quote(subject)}`];
+    const at = containerPath(workload, subject);
+    const cause = `${shipped.name} has no container ${quote(subject)}`;
     yield problem("unknown-container", { path: at, cause, subject, ...didYouMean(subject, known) });
   }
 }

@@ -129,7 +129,8 @@ export const REQUEST_REPLY = "request-reply";
 
 /** The Operator gives `high-availability` to Deployments alone. This StatefulSet is made to run with several pods too. */
 function requestReplyReplicas(target: Target, spec: Spec): WorkloadOverride[] {
-  const [name, shared] = [REQUEST_REPLY, spec["high-availability"]?.replicas ?? 1];
+  const name = REQUEST_REPLY;
+  const shared = spec["high-availability"]?.replicas ?? 1;
   const isShipped = target.shipped.core.workloads.some((workload) => workload.name === name);
   return isShipped && shared !== 1 ? [{ name, replicas: replicasOf(spec, name) }] : [];
 }

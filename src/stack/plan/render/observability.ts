@@ -36,7 +36,8 @@ export function observabilitySpec(target: Target): Spec {
     return hasUnknown(protocol) || needsEndpoint(protocol) === (endpoint !== undefined) ? signal : undefined;
   };
   const { metrics, traces } = target.settings.observability ?? {};
-  const [ofMetrics, ofTraces] = [usable(metrics), usable(traces)];
+  const ofMetrics = usable(metrics);
+  const ofTraces = usable(traces);
   const rate = ofTraces && ofTraces.protocol !== "none" ? String(ofTraces.samplingRate ?? SAMPLING_RATE) : undefined;
   // Only Serving has a queue-proxy, which measures the requests.
   const ofRequests = target.part === "serving" ? ofMetrics : undefined;

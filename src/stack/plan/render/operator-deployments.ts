@@ -58,7 +58,10 @@ export function configureDeployment(
   };
 }
 
-/** A file that the program dropped stays mounted for one more update while its holder is deleted, so it is optional. */
+/**
+ * A file that the program has dropped stays mounted for one more update, while its ConfigMap or Secret is deleted. So
+ * the volume is optional.
+ */
 function volumeSource({ id, inSecret }: Mount): Data {
   const source = { name: manifestObjectName(id), optional: true };
   if (inSecret === false) return { configMap: source };
