@@ -1,7 +1,7 @@
 // Lists the applications on a cluster, of whatever kinds its Knative has.
 import { APP_KINDS } from "../apps/kinds";
 import type { LiveApp } from "../apps/shared/readiness";
-import { type Data, groupsOf } from "../core/data";
+import { groupsOf } from "../core/data";
 import { groupOf } from "../core/objects";
 import { apiPath, type ClusterClient } from "../kube/client";
 import { asForbidden, FORBIDDEN } from "../kube/errors";
@@ -21,7 +21,7 @@ interface ApiGroup {
 /** The API versions of Knative's groups, except the Operator's and the internal ones. */
 const OF_APPLICATIONS = /^(?!operator\.)(?!.*\.internal\.knative)([\w-]+\.)+knative\.dev\//;
 
-export function isApplication({ apiVersion }: Data): boolean {
+export function isApplication({ apiVersion }: { apiVersion?: unknown }): boolean {
   return typeof apiVersion === "string" && OF_APPLICATIONS.test(apiVersion);
 }
 

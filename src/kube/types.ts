@@ -58,11 +58,14 @@ export type StatefulSet = BuiltIn<types.output.apps.v1.StatefulSet>;
 export type Job = BuiltIn<types.output.batch.v1.Job>;
 
 export type ClusterRole = BuiltIn<types.output.rbac.v1.ClusterRole>;
+export type ClusterRoleBinding = BuiltIn<types.output.rbac.v1.ClusterRoleBinding>;
 export type CustomResourceDefinition = BuiltIn<types.output.apiextensions.v1.CustomResourceDefinition>;
 export type EndpointSlice = BuiltIn<types.output.discovery.v1.EndpointSlice>;
 export type HorizontalPodAutoscaler = BuiltIn<types.output.autoscaling.v2.HorizontalPodAutoscaler>;
 export type Lease = BuiltIn<types.output.coordination.v1.Lease>;
 export type PodDisruptionBudget = BuiltIn<types.output.policy.v1.PodDisruptionBudget>;
+export type ValidatingWebhookConfiguration =
+  BuiltIn<types.output.admissionregistration.v1.ValidatingWebhookConfiguration>;
 
 export type ContainerStatus = DeepOptional<types.output.core.v1.ContainerStatus>;
 

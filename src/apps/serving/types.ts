@@ -44,7 +44,14 @@ export interface ServicePoll extends ReadinessPoll<ServiceSpec> {
 }
 
 /** A Revision as it is on the cluster. Its spec is the `spec.template.spec` that its Service had when it was made. */
-export type Revision = KubeObject<Pod, AppStatus>;
+export type Revision = KubeObject<Pod, AppStatus & RevisionPods>;
+
+interface RevisionPods {
+  /** The pods that are ready. */
+  actualReplicas?: number;
+  /** The pods that the autoscaler wants. */
+  desiredReplicas?: number;
+}
 
 /** Serves a host name, which is the object's own name, with the Service in `ref`. */
 export interface DomainMapping extends Companion {

@@ -1,4 +1,5 @@
-// The routes along which an object sends events, read from the destinations in its spec. This works for a kind without a class too.
+// The routes along which an object sends events, read from the destinations in its spec.
+// The spec has no type: it may be of a kind without a class, or from a preview, where a text may replace any value.
 import { at, type Data, entriesOf, isData, sortedEntries } from "../../core/data";
 import { idOf, type ObjectName } from "../../core/objects";
 import { quote } from "../../core/text";

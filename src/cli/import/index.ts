@@ -1,4 +1,8 @@
 // `import`: the result on standard output, and what did not carry over on standard error.
+//
+// The input is users' YAML, which nothing has validated: any field may hold a value of any shape. So this folder reads
+// objects as `Data`, through `Found` and `at()`, which do not throw where a field has another shape than its kind
+// prescribes. The args are `Data` too, as they are built up key by key and only then checked.
 import { UserError } from "../../core/problems";
 import { Secrets } from "../../core/redact";
 import { listed } from "../../core/text";

@@ -12,14 +12,15 @@ import {
 import { PARTS } from "../../catalog/types";
 import { type Data, pick, sameData, tidy } from "../../core/data";
 import { entryName } from "../../core/merge";
-import { VERSION_LABEL } from "../../core/objects";
+import { type Labels, VERSION_LABEL } from "../../core/objects";
 import { ANNOTATIONS } from "../../core/ownership";
 import { listed } from "../../core/text";
 import { Numeral } from "../../core/yaml";
+import type { Deployment } from "../../kube/types";
 import { ADDON_NAMES, ADDONS } from "../../stack/addons";
 import { OPENSHIFT_INGRESS } from "../../stack/addons/registry";
 import { POD_FIELDS } from "../../stack/args/shape";
-import { type EnvVar, OPERATOR, TITLES } from "../../stack/model/spec";
+import { OPERATOR, TITLES } from "../../stack/model/spec";
 import { type Draft, without } from "./draft";
 import type { Found } from "./found";
 import { type Objects, type Resource, takeOperator } from "./install";
@@ -28,17 +29,6 @@ export interface OperatorChoice extends Data {
   enabled?: false;
   version?: string;
   namespace?: string;
-}
-
-interface Container {
-  image?: string;
-  env?: EnvVar[];
-  resources?: { requests?: Data; limits?: Data };
-}
-
-interface DeploymentSpec {
-  replicas?: number;
-  template?: { spec?: Data & { containers?: Container[]; affinity?: Data } };
 }
 
 const UPSTREAM_IMAGES = /^(gcr\.io\/knative-releases\/|ko:)/;
@@ -83,11 +73,13 @@ export function chooseOperator(
   if (choice.enabled === false) return choice;
   const version = choice.version ?? NEWEST_OPERATOR;
   const namespace = main.text("metadata", "namespace");
-  const workloads = deployments.map((found) => [found.text("metadata", "name"), workloadArgs(found, version, notes)]);
+  const workloads = deployments.map(
+    (found) => [String(found.text("metadata", "name")), workloadArgs(found, version, notes)] as const,
+  );
   return {
     ...choice,
     namespace: namespace === OPERATOR ? undefined : namespace,
-    ...tidy({ workloads: Object.fromEntries(workloads) as Data }),
+    ...tidy({ workloads: Object.fromEntries(workloads) }),
   };
 }
 
@@ -128,12 +120,13 @@ function workloadArgs(found: Found, version: string, notes: string[]): Data {
   const asJson = JSON.stringify(found.get("spec") ?? {}, (_key, value: unknown) =>
     value instanceof Numeral ? value.value : (value ?? undefined),
   );
-  const { replicas, template } = JSON.parse(asJson) as DeploymentSpec;
-  const { containers, affinity, ...pod } = template?.spec ?? {};
-  const { image, env, resources } = containers?.[0] ?? {};
+  // The type checks the names of the fields. Their values are not validated yet, and may have any shape.
+  const { replicas, template } = JSON.parse(asJson) as NonNullable<Deployment["spec"]>;
+  const pod = template?.spec ?? {};
+  const { image, env, resources } = pod.containers?.[0] ?? {};
   const name = found.text("metadata", "name");
   const workload = operatorBundle(version).workloads.find((each) => each.name === name);
-  const changed = (side: "requests" | "limits"): Data =>
+  const changed = (side: "requests" | "limits"): Labels =>
     Object.fromEntries(
       Object.entries(resources?.[side] ?? {})
         .map(([resource, amount]) => [resource, String(amount)] as const)
@@ -154,14 +147,14 @@ function workloadArgs(found: Found, version: string, notes: string[]): Data {
     notes.push(`${found.where()}: the image of ${name} is not upstream's, so the program names it. ${fix}`);
   }
   const hasShippedAffinity =
-    Boolean(workload?.keepApart.length) && sameData(Object.keys(affinity ?? {}), ["podAntiAffinity"]);
+    Boolean(workload?.keepApart.length) && sameData(Object.keys(pod.affinity ?? {}), ["podAntiAffinity"]);
   return {
     replicas: replicas === 1 ? undefined : replicas,
     image: own ? image : undefined,
     env: added,
     resources: { requests: changed("requests"), limits: changed("limits") },
-    ...(hasShippedAffinity ? {} : { affinity }),
     ...pick(pod, POD_FIELDS),
+    affinity: hasShippedAffinity ? undefined : pod.affinity,
   };
 }
 

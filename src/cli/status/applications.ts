@@ -3,9 +3,8 @@ import { APP_KINDS } from "../../apps/kinds";
 import { resourceKind } from "../../apps/resource";
 import { SERVICE } from "../../apps/serving";
 import { pendingRevisions } from "../../apps/serving/readiness";
-import type { LiveService } from "../../apps/serving/types";
-import { type LiveApp, pending, pendingApp, type Readiness, readyOf } from "../../apps/shared/readiness";
-import { at, entriesOf } from "../../core/data";
+import type { LiveService, Revision } from "../../apps/serving/types";
+import { pending, pendingApp, type Readiness, readyOf } from "../../apps/shared/readiness";
 import { groupOf, type ObjectRef } from "../../core/objects";
 import { listed } from "../../core/text";
 import type { ClusterClient } from "../../kube/client";
@@ -47,13 +46,13 @@ export async function readApplications(cluster: ClusterClient, namespace: string
   const client = readingOnce(cluster);
   const { objects, forbidden } = await listApplications(client, namespace);
   if (objects.length === 0 && forbidden.length > 0) throw new ClusterError(`you may not list ${listed(forbidden, 3)}`);
-  const revisions = new Map(
+  const revisions = new Map<string, Revision>(
     objects
       .filter(({ kind }) => kind === "Revision")
       .map((each) => [`${each.metadata.namespace}/${each.metadata.name}`, each]),
   );
   // An object that another Knative object owns, such as a Revision, is not listed. Its faults show in its owner's status.
-  const own = objects.filter(({ metadata }) => !entriesOf(metadata.ownerReferences).some(isApplication));
+  const own = objects.filter(({ metadata }) => !metadata.ownerReferences?.some(isApplication));
   const applications = await Promise.all(
     own.map((each) => lookAt(client, each, (name) => revisions.get(`${each.metadata.namespace}/${name}`))),
   );
@@ -79,7 +78,7 @@ function readingOnce(client: ClusterClient): ClusterClient {
 async function lookAt(
   client: ClusterClient,
   live: ListedApp,
-  revisionOf: (name: string) => LiveApp | undefined,
+  revisionOf: (name: string) => Revision | undefined,
 ): Promise<ApplicationStatus> {
   const { apiVersion, kind, metadata, spec, status } = live;
   const ref = { apiVersion, kind, namespace: metadata.namespace, name: metadata.name };
@@ -120,20 +119,20 @@ async function lookAt(
 
 function revisionsOf(
   { status = {} }: LiveService,
-  revisionOf: (name: string) => LiveApp | undefined,
+  revisionOf: (name: string) => Revision | undefined,
 ): RevisionStatus[] {
   const { traffic = [], latestCreatedRevisionName: newest = [] } = status;
   const names = new Set([newest, ...traffic.map(({ revisionName }) => revisionName)].flat());
   return [...names].map((name) => {
     const revision = revisionOf(name);
     const targets = traffic.filter(({ revisionName }) => revisionName === name);
-    const count = (field: string): number => Math.max(0, Number(at(revision, "status", field) ?? 0));
+    const { actualReplicas = 0, desiredReplicas = 0 } = revision?.status ?? {};
     return {
       name,
       percent: targets.reduce((sum, { percent = 0 }) => sum + percent, 0),
       tags: Object.fromEntries(targets.flatMap(({ tag, url }) => (tag ? [[tag, url]] : []))),
-      image: entriesOf(revision?.spec?.containers)[0]?.image as string | undefined,
-      pods: { ready: count("actualReplicas"), wanted: count("desiredReplicas") },
+      image: revision?.spec?.containers?.[0]?.image,
+      pods: { ready: Math.max(0, actualReplicas), wanted: Math.max(0, desiredReplicas) },
       ready: revision ? readyOf(revision)?.status === "True" : targets.length > 0,
     };
   });

@@ -42,7 +42,7 @@ export function eventFacts(change: Change, object: ObjectName): Fact[] {
   );
   const hasOwnFact = (field: string): boolean => PLAIN.some(([only, more]) => only === field && !more);
   const told = [
-    ...Object.keys({ ...(before.spec as object), ...(after.spec as object) }).filter(hasOwnFact),
+    ...[before.spec, after.spec].filter(isData).flatMap(Object.keys).filter(hasOwnFact),
     ...(ofRoutes.length > 0 ? ROUTED : []),
   ];
   return [...ofRoutes, ...ofFields, ...otherFacts(change, told)];

@@ -1,6 +1,7 @@
 // The settings for which the Operator's spec has no field, such as `priorityClassName`. A preview shows them as a patch of each
 // object, or as a manifest.
 import { type Data, jsonObject } from "../../core/data";
+import type { HorizontalPodAutoscaler } from "../../kube/types";
 import type { Difference } from "../../stack/model/differences";
 import { MANIFEST_KEY, manifestObjectName, manifestPath } from "../../stack/model/manifests";
 import { type Child, nameOf, type StackChanges } from "./children";
@@ -26,12 +27,11 @@ export function maxReplicasDifferences({ children }: StackChanges, resource: Chi
     const texts = children
       .filter((child) => child.role === "manifest" && isAutoscalers(nameOf(child), named))
       .map((child) => String(at(child[side], "data", MANIFEST_KEY) ?? ""));
-    const autoscalers = texts.flatMap((text) => text.split("---").map(jsonObject)).filter(({ spec }) => spec);
-    const entries = autoscalers.map(({ spec }) => [
-      at(spec, "scaleTargetRef", "name"),
-      { maxReplicas: at(spec, "maxReplicas") },
-    ]);
-    return Object.fromEntries(entries) as Data;
+    const autoscalers: Partial<HorizontalPodAutoscaler>[] = texts.flatMap((text) => text.split("---").map(jsonObject));
+    const specs = autoscalers.flatMap(({ spec }) => spec ?? []);
+    return Object.fromEntries(
+      specs.map(({ scaleTargetRef, maxReplicas }) => [String(scaleTargetRef?.name), { maxReplicas }]),
+    );
   };
   return differencesOf(maximums("before"), maximums("after"));
 }

@@ -1,4 +1,8 @@
 // `knative-stack summary`: the JSON of a preview in, a pull-request comment out.
+//
+// In a preview any value, an object or a list too, may be replaced by a text: "[secret]", or the engine's marker for an
+// unknown value. Kubernetes' types would be wrong there, so this folder reads objects as `Data`, through the `at()` of
+// preview.ts.
 import { inMiB } from "../../core/limits";
 import { PARTS } from "../../catalog/types";
 import { counted } from "../../core/text";

@@ -1,11 +1,11 @@
 import { minorNumber } from "../../catalog/releases";
 import { fieldAt } from "../../core/conform";
-import { type Data, mapValues, pick } from "../../core/data";
+import { at, mapValues, pick } from "../../core/data";
 import { merge } from "../../core/merge";
-import { type Labels, serviceRef } from "../../core/objects";
+import { serviceRef } from "../../core/objects";
 import { problem } from "../../core/problems";
 import { quote } from "../../core/text";
-import { hasUnknown, isUnknown } from "../../core/unknown";
+import { hasUnknown, isUnknown, type Unknown } from "../../core/unknown";
 import { conform } from "../model/conform";
 import { type Move, moverFor, together } from "../model/moves";
 import { type Config, configList, type Spec } from "../model/spec";
@@ -29,6 +29,13 @@ const LOCAL = {
   service: "knative-local-gateway",
 } as const;
 const GATEWAYS = [EXTERNAL, LOCAL];
+
+/** An entry of a Gateway's `servers`, with the fields that we set. */
+interface Server {
+  hosts: string[];
+  port: { name: string; number: number; protocol: string };
+  tls?: { mode: "SIMPLE" | "PASSTHROUGH"; httpsRedirect?: boolean | Unknown; credentialName?: string };
+}
 
 /** Older Operators place the local gateway's Service by the `local-gateway.` key alone. */
 const FIRST_TO_READ_LIST = 21;
@@ -60,12 +67,12 @@ export const istio: IngressAddon = {
 
     // These keys are used in place of the `local-gateways` list, because only from them does every Operator put the
     // local gateway's Service into Istio's namespace while the Gateway stays in Serving's.
-    const keys = GATEWAYS.map(({ arg, prefix, name, service }) => {
+    const keys = GATEWAYS.map(({ arg, prefix, name, service }): [string, string] => {
       const host = args[arg]?.service ?? service;
       const key = `${prefix}${args[arg]?.namespace ?? servingNamespace}.${args[arg]?.name ?? name}`;
       return [key, host.includes(".") ? host : `${host}.${namespace ?? USUAL_NAMESPACE}.svc.cluster.local`];
     });
-    return { ...spec, config: { istio: Object.fromEntries(keys) as Labels } };
+    return { ...spec, config: { istio: Object.fromEntries(keys) } };
   },
 
   fromSpec(spec, target) {
@@ -86,7 +93,7 @@ export const istio: IngressAddon = {
     });
     const ofField = (field: string, ...also: string[][]): Move[] =>
       GATEWAYS.flatMap(({ arg, name }) => {
-        const value = (spec.ingress?.istio?.[name] as Data | undefined)?.[field];
+        const value = at(spec.ingress?.istio, name, field);
         return move([["ingress", "istio", name, field], ...also], ["istio", arg, field], value);
       });
     // The typed selectors also set that of the local gateway's Service.
@@ -102,7 +109,7 @@ export const istio: IngressAddon = {
 
   renderCertificate({ own }, { name }) {
     const httpsRedirect = own.tls?.external?.redirectHttp;
-    const server = (protocol: string, number: number, tls?: Data): Data => {
+    const server = (protocol: string, number: number, tls?: Server["tls"]): Server => {
       return { hosts: ["*"], port: { name: protocol.toLowerCase(), number, protocol }, tls };
     };
     // The Operator wants a mode wherever `tls` is present. Istio ignores it on a plain HTTP port.

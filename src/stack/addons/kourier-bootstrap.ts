@@ -1,3 +1,4 @@
+// Envoy's own configuration, which is no Kubernetes object. It is only written out as YAML, so it has no type here.
 import type { EnvoyAddresses } from "../../catalog/types";
 import type { Data } from "../../core/data";
 

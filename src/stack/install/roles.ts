@@ -19,7 +19,9 @@ function roleObject({ name, selectors }: AggregatedRole, { ownerAnnotations }: S
   return {
     ...CLUSTER_ROLE,
     metadata: { name, annotations: { ...MANAGED, ...ownerAnnotations } },
-    aggregationRule: { clusterRoleSelectors: selectors.map((matchLabels) => ({ matchLabels })) },
+    aggregationRule: {
+      clusterRoleSelectors: selectors.map((matchLabels) => ({ matchLabels })),
+    } satisfies k8s.types.input.rbac.v1.AggregationRule,
     rules: [HARMLESS_RULE],
   };
 }

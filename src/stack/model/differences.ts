@@ -8,6 +8,8 @@ import { canonicalSpec, type Spec } from "./spec";
 
 const MOST_DIFFERENCES = 30;
 
+const ZERO_VALUES: unknown[] = [false, "", 0];
+
 export interface Difference {
   path: string;
   /** Undefined where that side lacks the setting. */
@@ -36,7 +38,7 @@ function differences(from: unknown, to: unknown, path: string): Difference[] {
   // Clients written in Go spell an absent field as its zero value. An empty config value is a setting.
   const blank = (value: unknown): boolean =>
     value === undefined ||
-    (!path.startsWith("spec.config") && !path.endsWith(".replicas") && [false, "", 0].includes(value as never));
+    (!path.startsWith("spec.config") && !path.endsWith(".replicas") && ZERO_VALUES.includes(value));
   if (sameData(from, to) || hasUnknown(to) || (blank(from) && blank(to))) return [];
   return [{ path, from, to }];
 }

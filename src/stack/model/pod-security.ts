@@ -1,6 +1,7 @@
 // The restricted level of Kubernetes' Pod Security Standards.
 import type { Part } from "../../catalog/types";
 import type { Settings } from "../args/shape";
+import type { SecurityContext } from "./pods";
 
 export const ENFORCE_LABEL = "pod-security.kubernetes.io/enforce";
 
@@ -10,7 +11,7 @@ export const RESTRICTED_CONTEXT = {
   runAsNonRoot: true,
   capabilities: { drop: ["ALL"] },
   seccompProfile: { type: "RuntimeDefault" },
-};
+} satisfies SecurityContext;
 
 export function isRestricted(settings: Settings, part: Part | "operator"): boolean {
   return (settings[part]?.namespaceLabels?.[ENFORCE_LABEL] ?? settings.podSecurity) === "restricted";

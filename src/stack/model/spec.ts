@@ -7,6 +7,7 @@ import { isUnknown, type Unknown } from "../../core/unknown";
 import type { DataPlaneName, SourcesArgs } from "../args/eventing";
 import type { Ingress } from "../args/serving";
 import type { ContainerSettings, OVERRIDE_FIELDS, WorkloadSettings } from "../args/shape";
+import type { EnvVar, Probe } from "./pods";
 
 export const API_VERSION = "operator.knative.dev/v1beta1";
 export const KINDS = { serving: "KnativeServing", eventing: "KnativeEventing" } as const;
@@ -22,24 +23,22 @@ export type AddonName = IngressName | SourceName | DataPlaneName;
 
 export type Config = Record<string, Labels>;
 
-export interface EnvVar {
-  name?: string;
-  value?: string;
-  valueFrom?: Data;
-}
-
 export interface ResourcesOverride {
   container: string;
   requests?: Labels;
   limits?: Labels;
 }
 
+export interface ProbeOverride extends Probe {
+  container: string;
+}
+
 export interface WorkloadOverride extends Pick<WorkloadSettings, (typeof OVERRIDE_FIELDS)[number]> {
   name: string;
   resources?: ResourcesOverride[];
   env?: { container: string; envVars?: EnvVar[] }[];
-  readinessProbes?: ({ container: string } & Data)[];
-  livenessProbes?: ({ container: string } & Data)[];
+  readinessProbes?: ProbeOverride[];
+  livenessProbes?: ProbeOverride[];
 }
 
 /** For each arg of a container but its image, the list in a workload's override that has an entry for each container. */
@@ -56,6 +55,7 @@ export interface BudgetOverride {
   maxUnavailable?: number | string;
 }
 
+/** By add-on, whether it is on. Its further fields are its own, and differ between releases. */
 export type Switches = Record<string, ({ enabled?: boolean } & Data) | undefined>;
 
 export interface Spec {
@@ -113,7 +113,7 @@ export function configYaml(text: string | undefined): unknown {
   }
 }
 
-/** The entries of a config value that holds a YAML list of objects. */
+/** The entries of a config value that holds a YAML list of objects. Their fields may hold anything. */
 export function configList(text: string | undefined): Data[] {
   return entriesOf(configYaml(text));
 }

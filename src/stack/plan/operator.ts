@@ -1,7 +1,6 @@
 // Plans the Operator: its version, its namespace and the settings of its two Deployments.
 import { operatorBundle, specFields } from "../../catalog/bundles";
 import { nearestPatch } from "../../catalog/releases";
-import type { Data } from "../../core/data";
 import { merge } from "../../core/merge";
 import type { Labels } from "../../core/objects";
 import { type Problem, problem } from "../../core/problems";
@@ -11,6 +10,7 @@ import { addonsOf } from "../addons";
 import type { ReleaseSettings, Settings } from "../args/shape";
 import { conformWorkloads } from "../model/conform";
 import type { MountedManifest } from "../model/manifests";
+import type { PodSpec } from "../model/pods";
 import { OPERATOR, type WorkloadOverride } from "../model/spec";
 import { checkPatches } from "./check/patches";
 import { checkWorkload } from "./check/workloads";
@@ -32,7 +32,7 @@ export interface OperatorPlan {
   /** Images that the user set, by `workload/container`. */
   images: Labels;
   /** What is added to the pods of each Deployment, beside its override. */
-  podPatches: Record<string, Data>;
+  podPatches: Record<string, PodSpec>;
   /** The files to mount into its pod, beside those of data planes. */
   manifests: MountedManifest[];
 }

@@ -1,16 +1,21 @@
 // Turns a release's objects into those to install. It goes by structure, so an object that a later release adds moves too.
 import { isData } from "../../core/data";
 import type { Manifest } from "../../core/objects";
+import type {
+  ClusterRole,
+  ClusterRoleBinding,
+  ConfigMap,
+  CustomResourceDefinition,
+  ValidatingWebhookConfiguration,
+} from "../../kube/types";
 
-interface Reference {
-  namespace?: string;
-}
-
-interface Relocatable extends Manifest {
-  subjects?: Reference[];
-  webhooks?: { clientConfig?: { service?: Reference } }[];
-  spec?: { conversion?: { webhook?: { clientConfig?: { service?: Reference } } } };
-}
+/** An object of any kind, with the fields that `relocate` changes where the object has them. */
+type Relocatable = Manifest &
+  Pick<ClusterRole, "aggregationRule" | "rules"> &
+  Pick<ClusterRoleBinding, "subjects"> &
+  Pick<ConfigMap, "data"> &
+  Pick<CustomResourceDefinition, "spec"> &
+  Pick<ValidatingWebhookConfiguration, "webhooks">;
 
 /** The fields of the Operator's CRDs whose types are another project's, and are explained there too. */
 const BORROWED = ["affinity", "tolerations", "topologySpreadConstraints", "envVars", "servers"];
@@ -21,7 +26,7 @@ export function relocate(release: Manifest[], namespace: string): Manifest[] {
   return release
     .filter(({ kind }) => kind !== "Namespace")
     .map((shipped) => {
-      const object = structuredClone(shipped) as Relocatable;
+      const object: Relocatable = structuredClone(shipped);
       const references = [
         object.metadata,
         object.spec?.conversion?.webhook?.clientConfig?.service,

@@ -27,7 +27,7 @@ export function noteUsed(apps: App[], notes: string[]): void {
   const used = apps.flatMap(({ spec, namespace = "" }) => [
     ...referencesIn(spec, "", namespace)
       .map(({ ref }) => ref)
-      .filter((ref) => !isApplication({ ...ref })),
+      .filter((ref) => !isApplication(ref)),
     ...[at(spec, "template", "spec"), at(spec, "job", "spec", "template", "spec"), spec]
       .flatMap(objectsUsedBy)
       .map((each) => ({ ...each, namespace })),

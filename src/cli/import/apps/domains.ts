@@ -1,7 +1,6 @@
 // Folds the DomainMappings of imported Services into their `domains`.
 import { SERVICE } from "../../../apps/serving";
-import { type Data, groupsOf, sameData, tidy } from "../../../core/data";
-import { at } from "../../summary/preview";
+import { at, type Data, groupsOf, sameData, tidy } from "../../../core/data";
 import type { Objects } from "../install";
 import type { App } from "./read";
 import { planOf } from "./typed";

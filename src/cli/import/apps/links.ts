@@ -2,10 +2,9 @@
 import { placesMarked } from "../../../apps/shared/destination";
 import { APP_KINDS } from "../../../apps/kinds";
 import { RESOURCE_CLASS } from "../../../apps/resource";
-import { type Data, isData, mapValues, pick } from "../../../core/data";
+import { at, type Data, isData, mapValues, pick } from "../../../core/data";
 import { mapAt } from "../../../core/marks";
 import type { ObjectRef } from "../../../core/objects";
-import { at } from "../../summary/preview";
 import { describe } from "../install";
 import { Names } from "../names";
 import { Code } from "../print";

@@ -1,12 +1,13 @@
 // The settings that the Operator's spec has no place for, where they cannot be added or would not hold.
 import type { Part, ShippedWorkload } from "../../../catalog/types";
-import { type Data, isData, sameData } from "../../../core/data";
+import { isData, sameData } from "../../../core/data";
 import { merge } from "../../../core/merge";
 import { problem, type Problems } from "../../../core/problems";
 import { listed, pathTo, quote } from "../../../core/text";
 import { hasUnknown, isUnknown } from "../../../core/unknown";
 import type { Settings } from "../../args/shape";
 import { ENFORCE_LABEL, isRestricted } from "../../model/pod-security";
+import type { SecurityContext } from "../../model/pods";
 import type { Spec, WorkloadOverride } from "../../model/spec";
 import { overrideName, type Target, workloadsOf } from "../../model/target";
 import { minReplicasOf } from "../render/autoscalers";
@@ -19,15 +20,15 @@ interface Patched {
   overrides: WorkloadOverride[];
 }
 
-/** By field of a security context, whether the restricted level allows a value. */
-const RESTRICTED_ALLOWS: Record<string, (value: never) => boolean> = {
-  privileged: (value) => !value,
-  allowPrivilegeEscalation: (value) => !value,
-  runAsNonRoot: (value) => value,
-  runAsUser: (value) => value !== 0,
-  seccompProfile: ({ type }: Data) => type !== "Unconfined",
-  appArmorProfile: ({ type }: Data) => type !== "Unconfined",
-  capabilities: ({ add = [], drop = [] }: Record<string, string[]>) =>
+/** By field of a security context, whether the restricted level allows the value that the context has there. */
+const RESTRICTED_ALLOWS: Record<string, (context: SecurityContext) => boolean> = {
+  privileged: ({ privileged }) => !privileged,
+  allowPrivilegeEscalation: ({ allowPrivilegeEscalation }) => !allowPrivilegeEscalation,
+  runAsNonRoot: ({ runAsNonRoot }) => runAsNonRoot !== false,
+  runAsUser: ({ runAsUser }) => runAsUser !== 0,
+  seccompProfile: ({ seccompProfile }) => seccompProfile?.type !== "Unconfined",
+  appArmorProfile: ({ appArmorProfile }) => appArmorProfile?.type !== "Unconfined",
+  capabilities: ({ capabilities: { add = [], drop = [] } = {} }) =>
     drop.includes("ALL") && add.every((name) => name === "NET_BIND_SERVICE"),
 };
 
@@ -68,12 +69,16 @@ function* checkShippedFields(wanted: unknown, shipped: unknown, path: string): P
   }
 }
 
-function* checkRestricted({ settings, part, overrides }: Patched, workload: ShippedWorkload, own?: Data): Problems {
+function* checkRestricted(
+  { settings, part, overrides }: Patched,
+  workload: ShippedWorkload,
+  own?: SecurityContext,
+): Problems {
   const refused = workload.containers.flatMap((container) => {
     const lacking = lackedForRestricted(workload, container);
-    const context = merge<Data>(lacking, workload.securityContext, container.securityContext, own);
+    const context = merge<SecurityContext>(lacking, workload.securityContext, container.securityContext, own);
     const forbidden = Object.entries(context)
-      .filter(([field, value]) => !hasUnknown(value) && RESTRICTED_ALLOWS[field]?.(value as never) === false)
+      .filter(([field, value]) => !hasUnknown(value) && RESTRICTED_ALLOWS[field]?.(context) === false)
       .map(([field]) => field);
     return workload.kind === "Job" ? [...forbidden, ...Object.keys(lacking)] : forbidden;
   });

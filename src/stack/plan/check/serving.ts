@@ -1,6 +1,6 @@
 // Serving settings that contradict each other or the ingress.
 import { minorNumber } from "../../../catalog/releases";
-import { type Data, isData, knownEntries } from "../../../core/data";
+import { at, isData, knownEntries } from "../../../core/data";
 import { type Problem, problem, type Problems } from "../../../core/problems";
 import { keysOf } from "../../../core/shapes";
 import { listed, pathTo, quote } from "../../../core/text";
@@ -35,8 +35,7 @@ function* checkDisabledIngresses({ own, raw, addons }: Target): Problems {
       return;
     yield notEnabled(subject, { path, subject, cause: `${subject} is off, so this has no effect` });
   }
-  for (const [name, { arg = name }] of Object.entries(INGRESSES))
-    yield* check(name, `serving.${arg}`, (own as Data)[arg]);
+  for (const [name, { arg = name }] of Object.entries(INGRESSES)) yield* check(name, `serving.${arg}`, at(own, arg));
   for (const [name, { enabled, ...settings } = {}] of knownEntries(raw.ingress))
     yield* check(name, pathTo("serving.spec.ingress", name), settings);
 }

@@ -1,6 +1,8 @@
 // `maxReplicas` cannot be a patch, because the Operator puts back each field that its manifests mention. An additional
 // manifest replaces a bundled object, so the Operator is given autoscalers of ours in place of those.
+import type { types } from "@pulumi/kubernetes";
 import type { ShippedWorkload } from "../../../catalog/types";
+import type { Given } from "../../../core/conform";
 import { hasUnknown, isUnknown, type Unknown, UNKNOWN } from "../../../core/unknown";
 import { contentId, manifestText, type MountedManifest } from "../../model/manifests";
 import type { Spec } from "../../model/spec";
@@ -31,7 +33,7 @@ export function autoscalersManifest(target: Target, spec: Spec): MountedManifest
         maxReplicas,
         metrics: [{ type: "Resource", resource: { name: "cpu", target: { type: "Utilization", averageUtilization } } }],
       },
-    };
+    } satisfies Given<types.output.autoscaling.v2.HorizontalPodAutoscaler>;
   });
   if (objects.length === 0) return undefined;
   const text = manifestText(objects);

@@ -1,34 +1,34 @@
 // Applies the settings to the Operator's own Deployments, as the Operator applies them to Knative's.
-import { type Data, mapValues, pick, tidy } from "../../../core/data";
+import { pick, tidy } from "../../../core/data";
 import { merge } from "../../../core/merge";
 import type { Labels, Manifest } from "../../../core/objects";
 import { POD_FIELDS, type RegistrySettings } from "../../args/shape";
 import { manifestObjectName, manifestFolder, type Mount } from "../../model/manifests";
-import { CONTAINER_LISTS, type EnvVar, OPERATOR, type WorkloadOverride } from "../../model/spec";
+import type { Container, EnvVar, PodSpec, Volume } from "../../model/pods";
+import { type CONTAINER_LISTS, OPERATOR, type WorkloadOverride } from "../../model/spec";
 import { mirrored, pullSecretsOf } from "./registry";
 
-interface Container extends Data {
-  name: string;
-  image: string;
-  env?: EnvVar[];
+type Metadata = Partial<Manifest["metadata"]>;
+
+/** A Deployment of the Operator's release, where each container has its name and its image. */
+interface ShippedDeployment extends Manifest {
+  spec: { template: { metadata?: Metadata; spec: Omit<PodSpec, "containers"> & { containers: NamedContainer[] } } };
 }
 
-interface Deployment extends Manifest {
-  spec: { template: { metadata?: Data; spec: Data & { containers: Container[] } } };
-}
+type NamedContainer = Container & { name: string; image: string };
 
 export function configureDeployment(
   shipped: Manifest,
-  plan: { overrides: WorkloadOverride[]; images: Labels; podPatches: Record<string, Data> },
+  plan: { overrides: WorkloadOverride[]; images: Labels; podPatches: Record<string, PodSpec> },
   registry: RegistrySettings | undefined,
   mounts: Mount[],
 ): Manifest {
-  const { metadata, spec } = shipped as Deployment;
+  const { metadata, spec } = shipped as ShippedDeployment;
   const override = plan.overrides.find(({ name }) => name === metadata.name) ?? { name: metadata.name };
   const { replicas, labels, annotations, hostNetwork } = override;
   const files = metadata.name === OPERATOR ? mounts : [];
   const volumeOf = (id: string): string => `manifest-${id}`;
-  const pod = {
+  const pod: PodSpec = {
     ...spec.template.spec,
     ...tidy({
       ...pick(override, POD_FIELDS),
@@ -42,18 +42,18 @@ export function configureDeployment(
         mountPath: manifestFolder(id),
         readOnly: true,
       }));
-      return merge<Data>(configureContainer(container, override), tidy({ image, volumeMounts }));
+      return merge<Container>(configureContainer(container, override), tidy({ image, volumeMounts }));
     }),
   };
   const volumes = files.map((mount) => ({ name: volumeOf(mount.id), ...volumeSource(mount) }));
-  const added: { labels?: Labels; annotations?: Labels } = tidy({ labels, annotations });
+  const added: Metadata = tidy({ labels, annotations });
   const template = {
-    metadata: merge<Data>(spec.template.metadata, added),
-    spec: merge<Data>(pod, tidy({ volumes }), plan.podPatches[metadata.name]),
+    metadata: merge(spec.template.metadata, added),
+    spec: merge<PodSpec>(pod, tidy({ volumes }), plan.podPatches[metadata.name]),
   };
   return {
     ...shipped,
-    metadata: { ...merge<Data>(metadata, added), name: metadata.name },
+    metadata: { ...merge<Metadata>(metadata, added), name: metadata.name },
     spec: { ...spec, ...tidy({ replicas }), template },
   };
 }
@@ -62,16 +62,26 @@ export function configureDeployment(
  * A file that the program has dropped stays mounted for one more update, while its ConfigMap or Secret is deleted. So
  * the volume is optional.
  */
-function volumeSource({ id, inSecret }: Mount): Data {
+function volumeSource({ id, inSecret }: Mount): Volume {
   const source = { name: manifestObjectName(id), optional: true };
   if (inSecret === false) return { configMap: source };
   return { projected: { sources: [{ secret: source }, ...(inSecret ? [] : [{ configMap: source }])] } };
 }
 
-function configureContainer(container: Container, override: WorkloadOverride): Data {
-  const { env, ...settings } = mapValues(CONTAINER_LISTS, (list): Data => {
-    const { container: name, ...fields } = override[list]?.find((entry) => entry.container === container.name) ?? {};
+function configureContainer(container: Container, override: WorkloadOverride): Container {
+  const fieldsIn = <Entry extends { container: string }>(list?: Entry[]): Omit<Entry, "container"> | undefined => {
+    const entry = list?.find((each) => each.container === container.name);
+    if (!entry) return undefined;
+    const { container: name, ...fields } = entry;
     return fields;
-  });
-  return { ...merge<Data>(container, tidy(settings)), env: merge<Data>({ envVars: container.env }, env).envVars };
+  };
+  const { env, ...settings } = {
+    resources: fieldsIn(override.resources),
+    env: fieldsIn(override.env),
+    readinessProbe: fieldsIn(override.readinessProbes),
+    livenessProbe: fieldsIn(override.livenessProbes),
+  } satisfies Record<keyof typeof CONTAINER_LISTS, unknown>;
+  // Under the key `envVars`, a variable replaces the shipped one of its name, and is not merged with it.
+  const { envVars } = merge<{ envVars?: EnvVar[] }>({ envVars: container.env }, env);
+  return { ...merge<Container>(container, tidy(settings)), env: envVars };
 }

@@ -1,6 +1,6 @@
 // Workload overrides: the stack's scheduling, under each workload's own settings.
 import type { ShippedWorkload } from "../../../catalog/types";
-import { type Data, isData, pick, sortedEntries, tidy } from "../../../core/data";
+import { pick, sortedEntries, tidy } from "../../../core/data";
 import { isWaived } from "../../../core/judge";
 import { merge } from "../../../core/merge";
 import type { Labels } from "../../../core/objects";
@@ -15,6 +15,7 @@ import {
   type Settings,
   type WorkloadSettings,
 } from "../../args/shape";
+import type { Affinity } from "../../model/pods";
 import { CONTAINER_LISTS, type WorkloadOverride } from "../../model/spec";
 import { overrideName, setsMainContainer } from "../../model/target";
 
@@ -46,10 +47,10 @@ export function workloadOverrides(
 export function imageOverrides(shipped: ShippedWorkload[], own: Record<string, WorkloadSettings> = {}): Labels {
   const pairs = Object.entries(own).flatMap(([name, workload]) =>
     containersOf(name, workload, shipped).flatMap(([container, { image }]) =>
-      image ? [[`${name}/${container}`, image]] : [],
+      image ? [[`${name}/${container}`, image] as const] : [],
     ),
   );
-  return Object.fromEntries(pairs) as Labels;
+  return Object.fromEntries(pairs);
 }
 
 /** A workload's own `image`, `env`, `resources` and probes are those of its first container. */
@@ -85,14 +86,14 @@ function placement(
 }
 
 /** The Operator replaces a workload's affinity whole, so the shipped terms are written again. */
-function withShippedAntiAffinity(affinity: Data, workload?: ShippedWorkload): Data {
+function withShippedAntiAffinity(affinity: Affinity, workload?: ShippedWorkload): Affinity {
   const anti = affinity.podAntiAffinity;
-  const given = isData(anti) ? anti.preferredDuringSchedulingIgnoredDuringExecution : undefined;
+  const given = anti?.preferredDuringSchedulingIgnoredDuringExecution;
   if (isUnknown(anti) || isUnknown(given)) return UNKNOWN_OBJECT;
   const shipped = (workload?.keepApart ?? []).map(({ labels, topologyKey, weight }) => ({
     weight,
     podAffinityTerm: { labelSelector: { matchLabels: labels }, topologyKey },
   }));
   const terms = [...shipped, ...(Array.isArray(given) ? given : [])];
-  return merge(affinity, { podAntiAffinity: { preferredDuringSchedulingIgnoredDuringExecution: terms } });
+  return merge<Affinity>(affinity, { podAntiAffinity: { preferredDuringSchedulingIgnoredDuringExecution: terms } });
 }
