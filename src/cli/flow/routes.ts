@@ -81,7 +81,8 @@ function destinationOf(value: unknown, namespace: string | undefined, hidden: Hi
   }
   if (!isData(target)) return undefined;
   const text = (part: unknown): string => hidden(String(part)) ?? String(part);
-  const labels = sortedEntries(at(target, "selector", "matchLabels") as Data | undefined);
+  const matchLabels = at(target, "selector", "matchLabels");
+  const labels = isData(matchLabels) ? sortedEntries(matchLabels) : [];
   const name = target.name ? text(target.name) : labels.map(([key, label]) => `${key}=${text(label)}`).join(",");
   // Both Kubernetes and Knative have a kind that is called Service.
   const kind = target.apiVersion === "v1" ? `Kubernetes ${text(target.kind)}` : text(target.kind);

@@ -3,7 +3,9 @@ import { expect, it } from "vitest";
 import { objectTypesOf } from "../../../src/apps/shared/kind";
 import { APP_KINDS } from "../../../src/apps/kinds";
 import { planApp } from "../pipeline";
+import { routesOf } from "../../../src/cli/flow/routes";
 import { summarize } from "../../../src/cli/summary";
+import { hiddenName } from "../../../src/cli/summary/facts";
 import { COMPUTED, parsePreview, SECRET } from "../../../src/cli/summary/preview";
 import { resourceTypeOf } from "../../../src/core/objects";
 import { LEAST_ARGS, recordOf } from "../events/support";
@@ -197,4 +199,11 @@ it("shows their warnings and their refusals", () => {
 
   expect(markdown).toContain("### Refused\n\n```text\norders: image: it is empty");
   expect(markdown).toContain("### Warnings\n\n```text\norders: it is not ready");
+});
+
+it("does not spell out a secret that stands for the labels of a SinkBinding's subject", () => {
+  const subject = { apiVersion: "apps/v1", kind: "Deployment", selector: { matchLabels: SECRET } };
+  const [route] = routesOf({ kind: "SinkBinding", name: "bind" }, { subject, sink: to("web") }, hiddenName);
+
+  expect(route.from).toEqual({ kind: "Deployment", name: "(selected)" });
 });
