@@ -16,8 +16,8 @@ import { ingressClassOf, type Spec, type Switches } from "../../stack/model/spec
 type Note = (path: string, text: string) => void;
 
 /**
- * `takeUrls` says whether the URL of a Kafka manifest may become an arg of `eventing.kafka`, which mounts the file into
- * the Operator's pod.
+ * `takeUrls` says whether the URL of a data plane's manifest may become the arg that turns that data plane on, which
+ * mounts the file into the Operator's pod.
  */
 export function withSwitches(part: Part, spec: Spec, takeUrls: boolean, note: Note): Data & { spec: Spec } {
   if (part === "serving") return withIngress(spec, note);
