@@ -5,6 +5,7 @@ import { isError, judge, type JudgeContext, type JudgedProblem } from "../core/j
 import type { WithMasked } from "../core/masked";
 import { formatProblem, formatProblems, problem, type Problem, type Problems } from "../core/problems";
 import { Secrets } from "../core/redact";
+import { UNKNOWN } from "../core/unknown";
 import { asClusterError, type ClusterError } from "../kube/errors";
 import { keepInOwnRun } from "../pulumi/rejections";
 import { perRun, underMocks } from "../pulumi/run";
@@ -105,7 +106,12 @@ export class Reporter {
     const withoutSecrets = masked.find(
       ({ id, path, subject }) => id === problem.id && path === problem.path && subject === problem.subject,
     );
-    if (withoutSecrets) return { ...withoutSecrets, level: problem.level };
+    if (withoutSecrets) {
+      // A message may name its object, whose namespace may be the secret.
+      const shown = (text: string): string => text.replaceAll(UNKNOWN, "[secret]");
+      const { cause, fix } = withoutSecrets;
+      return { ...withoutSecrets, cause: shown(cause), fix: shown(fix), level: problem.level };
+    }
     const path = this.secretPaths.find((secret) => problem.path.startsWith(secret)) ?? problem.path;
     const cause = "a secret value fails this check, so the details are not shown";
     return { ...problem, path, cause, fix: `The check is for: ${CHECKS[problem.id].about}` };

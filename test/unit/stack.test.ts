@@ -239,6 +239,13 @@ describe("secrets", () => {
       /^(?![^]*ter2)[^]*"typo"[^]*limits.memory: a secret value fails this check/,
     );
   });
+
+  it("are shown as [secret] in a message that names them", () => {
+    const existsIn = (namespace) => [{ id: "renamed" as const, path: "name", cause: `${namespace}/a exists`, fix: "" }];
+    const report = new Reporter(new pulumi.ComponentResource("a:b:C", "d"), "d", plan({}), "KnativeStack");
+
+    expect(() => report.problems(existsIn("hidden"), existsIn(UNKNOWN))).toThrow("name: [secret]/a exists.");
+  });
 });
 
 it("knows a component's old URNs through the aliases of its ancestors", async () => {
