@@ -1,6 +1,7 @@
 // A stack's first edit, on objects that were created as a provider from 4.29 on creates them. The applications' are in test/real.
 import { expect, it } from "vitest";
 import { chooseEdits, contentOf, type Edit, isAsCreated } from "../first-edits";
+import { FORMATS, useRelease } from "../sandbox/released";
 import { useSandbox } from "./support";
 
 const sandbox = useSandbox();
@@ -52,7 +53,11 @@ const contents = async () => (await objects()).map(withoutOperatorLabels).map(co
 it("passes its preview and its update, and leaves the objects as a fresh install has them", async () => {
   const [before, after] = chooseEdits({ timeoutSeconds: 90 }, EDITS);
   const project = await sandbox.project("first-edits");
+  // The release before this one created its objects in the same way, and they must be taken over as they are.
+  const toWorkingTree = await useRelease(project, FORMATS[3]);
   await project.stack(before).up();
+  toWorkingTree();
+  expect((await project.preview()).changes).toEqual([]);
   expect((await objects()).map(isAsCreated)).toEqual([true, true, true, true]);
 
   await project.stack(after).pulumi("up", "--yes");

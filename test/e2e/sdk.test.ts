@@ -67,6 +67,16 @@ describe.each([
   });
   afterAll(() => stops.forEach((stop) => stop()));
 
+  it("loses none of the SDK's debug lines by sending them in batches", async () => {
+    const names = Array.from({ length: 5 }, (_, index) => `logged-${index}`);
+
+    const { output } = await project.program(names.map((id) => broker(id)).join("\n")).pulumi("preview", "--debug");
+
+    for (const id of names)
+      expect(output).toMatch(new RegExp(`RegisterResourceOutputs RPC finished: urn=\\S+::${id};`));
+    expect(output).toMatch(/debug: Registering resource.*\n\s*(?!debug:)(Register|Invok)/);
+  });
+
   it("previews and deploys a Broker that is made inside an apply, and one that a timer makes", async () => {
     project.program(`${trigger("applied")} ${trigger("late")}
       new k8s.core.v1.ConfigMap("first", { metadata: { namespace: "${name}" } }).id.apply(() => { ${broker("applied")} });

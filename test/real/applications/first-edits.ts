@@ -112,3 +112,25 @@ it("passes the preview and the update of each first edit, and leaves each object
   };
   expect(await contentsIn("edited")).toEqual(await contentsIn("edited-2"));
 });
+
+it("has an empty preview for a canary with files, a secret and a domain that the last release deployed", async (test) => {
+  const { project, write, get, useFormat } = await apps("taken", test);
+  const shop = (file: string) =>
+    write(`
+      const shop = new KnativeService("shop", {
+        ...app, canary: { percent: 20, tag: "new" }, domains: ["taken.example.com"],
+        files: { "/etc/word": "${file}" }, env: [{ name: "TOKEN", value: pulumi.secret("hunter2") }],
+      });
+      module.exports = { url: shop.url, traffic: shop.traffic, ref: shop.ref };`);
+  const toWorkingTree = await useFormat(3);
+  await shop("a").up();
+  await shop("b").up();
+  const outputs = await project.outputs();
+  toWorkingTree();
+
+  expect((await project.preview()).changes).toEqual([]);
+  await project.up("--expect-no-changes");
+
+  expect(await project.outputs()).toEqual(outputs);
+  expect((await get("Service", "shop")).status.traffic.map(({ percent }) => percent)).toEqual([80, 20]);
+});
