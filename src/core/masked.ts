@@ -14,7 +14,10 @@ export function withoutSecrets<T>(value: T): WithMasked<T> {
 }
 
 /** Runs a pure step on both. Without secrets, the step runs only once. */
-export function mapBoth<From, To>({ real, masked }: WithMasked<From>, step: (value: From) => To): WithMasked<To> {
-  const result = step(real);
-  return { real: result, masked: masked === real ? result : step(masked) };
+export function mapBoth<From, To>(
+  { real, masked }: WithMasked<From>,
+  step: (value: From, isMasked: boolean) => To,
+): WithMasked<To> {
+  const result = step(real, false);
+  return { real: result, masked: masked === real ? result : step(masked, true) };
 }

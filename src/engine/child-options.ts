@@ -19,7 +19,7 @@ export function childOptions(
   // This list is empty, and still makes a child depend on all that its Output depends on.
   const behindArgs = outputs.length > 0 ? pulumi.all(outputs).apply((): pulumi.Resource[] => []) : [];
   const timeout = `${timeoutSeconds}s`;
-  // The engine passes an alias on to the children only while the state lacks the component's new URN. A rename that we
+  // Pulumi passes an alias on to the children only while the state lacks the component's new URN. A rename that we
   // have refused has put that URN there, so the children get their aliases from us.
   const passAliasesOn: pulumi.ResourceTransformation = (child) => ({
     props: child.props,

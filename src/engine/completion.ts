@@ -7,7 +7,7 @@ import { holdRunUntil } from "../pulumi/run-end";
 import type { Started } from "./update";
 
 /**
- * These are no fields of the components, because other languages see every field as an output, which a promise cannot
+ * These are not fields of the components, because other languages see every field as an output, which a promise cannot
  * be.
  */
 const completions = new WeakMap<pulumi.Resource, { ready: Promise<void>; finished(): Promise<void> }>();

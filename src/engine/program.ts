@@ -25,7 +25,7 @@ export function readProgram(hasSkippedApply = false): Program | undefined {
   return resources && new Program(resources, hasSkippedApply);
 }
 
-/** A resource with the metadata of its object. A field that a preview does not know is no text. */
+/** A resource with the metadata of its object. A field that a preview does not know is not a string. */
 interface ProgramObject {
   resource: pulumi.Resource;
   metadata?: Partial<Record<"name" | "namespace" | "uid", unknown>>;
@@ -92,7 +92,9 @@ export class Program {
 
   private objectsOfKind(ref: ObjectRef): Promise<ProgramObject[]> {
     const withMetadata = async (resource: pulumi.Resource): Promise<ProgramObject> => {
-      const { value } = await awaitOutput(outputNamed(resource, "metadata"));
+      // A custom resource has outputs only for the keys of its args, so one from `CustomResource.get` lacks this output.
+      const output = outputNamed(resource, "metadata");
+      const { value } = pulumi.Output.isInstance(output) ? await awaitOutput(output) : { value: undefined };
       return { resource, metadata: isData(value) ? value : undefined };
     };
     const key = `${groupOf(ref)} ${ref.kind}`;

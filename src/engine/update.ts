@@ -33,8 +33,8 @@ interface Common extends Parent {
 /** What is known at once, in the component's constructor. */
 export interface Started<Rendered, Passed = Update> extends Common {
   component: pulumi.ComponentResource;
-  /** What was rendered from the plain args, with every Output unknown. It decides which children exist. */
-  plainPlan: Rendered;
+  /** What the constructor has rendered, with every Output unknown. */
+  renderedPlain: Rendered;
   /** Rejects with one error that holds every refusal. */
   checked: Promise<void>;
   /** Rejects with the same error, except under mocks. */
@@ -94,18 +94,18 @@ export function startUpdate<
   const environmentWaivers = (fromEnvironment("KNATIVE_STACK_SKIP_CHECKS") ?? "").split(/[\s,]+/).filter(Boolean);
   const given = splitArgs(args);
   const links = splitArgs(definition.links);
-  const plainPlan = definition.renderPlain(given.plain, environmentWaivers);
-  const report = new Reporter(component, name, plainPlan, type.className);
-  const mistakes = judge(plainPlan.problems, plainPlan).filter(isError);
+  const renderedPlain = definition.renderPlain(given.plain, environmentWaivers);
+  const report = new Reporter(component, name, renderedPlain, type.className);
+  const mistakes = judge(renderedPlain.problems, renderedPlain).filter(isError);
   report.problems([...(isCliTooOld() ? [OLD_CLI] : []), ...checkOptions(opts, type), ...mistakes]);
   if (underMocks()) loadChildClasses();
 
-  const retainOnDelete = definition.retains?.(plainPlan) || isRetained(component) || opts.retainOnDelete;
+  const retainOnDelete = definition.retains?.(renderedPlain) || isRetained(component) || opts.retainOnDelete;
   const options = childOptions(component, {
     checked: () => update,
     outputs: [...given.outputs, ...links.outputs],
     retainOnDelete,
-    timeoutSeconds: plainPlan.timeoutSeconds,
+    timeoutSeconds: renderedPlain.timeoutSeconds,
   });
 
   const renderResolved = async (): Promise<{ rendered: WithMasked<Rendered>; loaded: Loaded }> => {
@@ -113,7 +113,7 @@ export function startUpdate<
     const [own, linked, loaded] = await Promise.all([
       given.outputs.length > 0 ? resolveArgs(args) : withoutOutputs(given.plain),
       links.outputs.length > 0 ? resolveArgs(definition.links) : withoutOutputs(links.plain),
-      definition.load(plainPlan, previous),
+      definition.load(renderedPlain, previous),
       previous,
     ]);
     report.keepSecret({ secretPaths: own.secretPaths, secretTexts: [...own.secretTexts, ...linked.secretTexts] });
@@ -141,7 +141,7 @@ export function startUpdate<
       masked: plans.masked,
       loaded,
       cluster,
-      waitsForReadiness: isReadable && !isWaived(plainPlan.waivers, "cluster-unreadable", "provider"),
+      waitsForReadiness: isReadable && !isWaived(renderedPlain.waivers, "cluster-unreadable", "provider"),
       rendersToFiles: target.is === "files",
       ownerAnnotations: {
         [ANNOTATIONS.owner]: await urnOf(component),
@@ -180,10 +180,14 @@ export function startUpdate<
     throw error instanceof UserError ? report.error(error.message) : error;
   });
   const update = continueUnderMocks(passed, async () => {
-    const { plans } = await preflight.planWithoutCluster(withoutSecrets(plainPlan), await urnsOf(component), report);
+    const { plans } = await preflight.planWithoutCluster(
+      withoutSecrets(renderedPlain),
+      await urnsOf(component),
+      report,
+    );
     return updateOf(plans, { is: "absent" });
   });
-  return { component, name, report, options, plainPlan, update, checked: passed.then(() => undefined) };
+  return { component, name, report, options, renderedPlain, update, checked: passed.then(() => undefined) };
 }
 
 function withoutOutputs(plain: unknown): ResolvedArgs {

@@ -41,8 +41,12 @@ function holdsOutput(value: unknown): boolean {
 /** The SDK's own debug lines about a registration or an invoke. */
 const RPC_LINE = /^(Registering resource|RegisterResource|Invok)/;
 
-/** The lines that wait to be sent. Undefined while none is being sent. */
-const debugLines = perRun((): { waiting?: string[] } => ({}));
+interface DebugQueue {
+  lines: string[];
+  isSending: boolean;
+}
+
+const debugQueue = perRun((): DebugQueue => ({ lines: [], isSending: false }));
 
 /** It keeps a call far below the size that gRPC allows. */
 const MOST_LINES = 100;
@@ -59,17 +63,18 @@ export function batchDebugLines(): void {
   if (batchesDebugLines) return;
   batchesDebugLines = true;
   const { debug } = pulumi.log;
-  const sendAll = async (lines: string[]): Promise<void> => {
+  const sendAll = async (queue: DebugQueue): Promise<void> => {
     const release = rpcKeepAlive();
-    while (lines.length > 0) await debug(lines.splice(0, MOST_LINES).join("\n"));
-    debugLines().waiting = undefined;
+    queue.isSending = true;
+    while (queue.lines.length > 0) await debug(queue.lines.splice(0, MOST_LINES).join("\n"));
+    queue.isSending = false;
     release();
   };
   const batched: typeof debug = (message, resource, ...rest) => {
     if (resource || !RPC_LINE.test(message) || !engineAddress()) return debug(message, resource, ...rest);
-    const lines = debugLines();
-    if (lines.waiting) lines.waiting.push(message);
-    else void sendAll((lines.waiting = [message]));
+    const queue = debugQueue();
+    queue.lines.push(message);
+    if (!queue.isSending) void sendAll(queue);
     return Promise.resolve();
   };
   Reflect.set(pulumi.log, "debug", batched);

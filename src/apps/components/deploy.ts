@@ -51,11 +51,11 @@ export function deploy<Settings extends AppSettings, Outputs, Spec, Seen>(
   const started = startUpdate(component, name, links.args, opts, stepsOf(component, kind, name, links));
   const applied = started.update.then(apply);
   const values = Promise.all([started.update, applied]).then(([update, main]) => outputValuesOf(kind, update, main));
-  // Each output depends on the main object's resource, and in `up` resolves once that object is ready.
+  // Each output depends on the main object's resource, and in `up` resolves once that object and its companions are ready.
   const output = <T>(value: Promise<unknown>): pulumi.Output<T> =>
     outputOf(Promise.all([applied, value]).then(([{ resource }, each]) => ({ resources: [resource], value: each })));
 
-  declareChildren(started.plainPlan);
+  declareChildren(started.renderedPlain);
   offerToOthers(component, {
     reference: () => output(applied.then(referenceOf)),
     stack: links.stack,
@@ -90,10 +90,10 @@ function stepsOf(
     },
     load: (_, previous) => loadFacts(component, resourceName, links, previous),
     render({ inputs, loaded, environmentWaivers, hasUnknownSecret }) {
-      const parsedInputs = mapBoth(inputs, ({ args, links: resolved }) => ({
+      const parsedInputs = mapBoth(inputs, ({ args, links: resolved }, isMasked) => ({
         // Args that hold no Output are those that the constructor has parsed already.
         parsed: plain && args === plain.args ? plain.parsed : parse(kind, args, environmentWaivers),
-        facts: { ...loaded, ...(resolved as Pick<AppFacts, "inheritedNamespace">) },
+        facts: { ...loaded, ...(resolved as Pick<AppFacts, "inheritedNamespace">), isMasked },
       }));
       return renderWithSecrets(kind, parsedInputs, hasUnknownSecret);
     },

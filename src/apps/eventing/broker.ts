@@ -9,7 +9,7 @@ import { invalid, problem, type Problems } from "../../core/problems";
 import * as is from "../../core/shapes";
 import { fields, type Of } from "../../core/shapes";
 import { nearest, pathTo, quote } from "../../core/text";
-import { isUnknown, UNKNOWN, type Unknown } from "../../core/unknown";
+import { isUnknown, type Unknown, UNKNOWN } from "../../core/unknown";
 import type { ClusterClient } from "../../kube/client";
 import type { Pending } from "../../kube/health";
 import type { AppFacts, AppObject } from "../shared/app";
@@ -177,11 +177,11 @@ async function readBrokerDefaults(client: ClusterClient): Promise<BrokerDefaults
 function planBroker(app: AppOnCluster<Settings, BrokerSpec>, seen: BrokerDefaults | undefined): KindPlan<BrokerSpec> {
   const brokerDefaults = seen ?? app.facts.brokerDefaults;
   const defaultDelivery = defaultDeliveryOf(app.main, brokerDefaults);
-  const { main, problems } = planRetries(app.main, app.facts.inheritedRetries ?? retriesIn(defaultDelivery));
+  const { main, problems } = planRetries(app.main, app.facts.inheritedRetries ?? retriesIn(defaultDelivery), app.facts);
   return {
     main,
     problems,
-    stack: { brokerDefaults },
+    factsFromCluster: { brokerDefaults },
     passesOn: { inheritedRetries: retriesIn(main.spec.delivery ?? defaultDelivery) },
     readRepairs: subscriptionRepairs(findBrokerSubscriptions, main, defaultDelivery),
   };

@@ -80,7 +80,7 @@ export const SUBSCRIPTION = eventingKind<z.output<typeof shape>, object, Subscri
     return { seen: channel && (await readInheritedRetries(app, client, channel.ref)) };
   },
   plan: ({ main, facts }, retriesOnCluster) =>
-    planRetries(withoutChannelNamespace(main), retriesOnCluster ?? facts.inheritedRetries ?? {}),
+    planRetries(withoutChannelNamespace(main), retriesOnCluster ?? facts.inheritedRetries ?? {}, facts),
   replaceOnChange: "channel",
   outputs: {},
   withoutDefaults: withExplicitRetry,

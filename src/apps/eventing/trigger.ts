@@ -102,7 +102,11 @@ export const TRIGGER = eventingKind<Settings, object, TriggerSpec, RetrySettings
     checkOwnerNamespace(namespace, inheritedNamespace, "Broker", "Trigger"),
   observe: observeBroker,
   plan(app, retriesOnCluster) {
-    const { main, problems } = planRetries(app.main, retriesOnCluster ?? app.facts.inheritedRetries ?? SHIPPED_RETRIES);
+    const { main, problems } = planRetries(
+      app.main,
+      retriesOnCluster ?? app.facts.inheritedRetries ?? SHIPPED_RETRIES,
+      app.facts,
+    );
     return { main, problems, readRepairs: subscriptionRepairs(findTriggerSubscription, main) };
   },
   replaceOnChange: "broker",

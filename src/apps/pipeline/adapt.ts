@@ -31,7 +31,7 @@ export function adaptToCluster(
   const ofKind = kind.plan?.({ ...app, main: common }, cluster?.seen) ?? {};
   const { main = common, companions = app.companions } = ofKind;
 
-  const stack = { ...app.facts, ...ofKind.stack };
+  const stack = { ...app.facts, ...ofKind.factsFromCluster };
   const editedImmutables = changedImmutables(kind, main, stack);
   const isReplaceable = main.live !== undefined && wasNeverReady(main.live, app);
   const config = cluster?.config && new KnativeConfig(partOf(kind), cluster.config, true);

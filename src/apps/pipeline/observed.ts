@@ -74,7 +74,7 @@ export function onCluster(
     main: withLive(app.main),
     companions: app.companions.map(withLive),
     previousObjects: placement.previousObjects,
-    writesUnread: !objects && !writesNothing,
+    isUpWithoutCluster: !objects && !writesNothing,
   };
 }
 

@@ -29,7 +29,7 @@ export interface AppPlan extends ComponentPlan {
   passesOn?: PassedOn;
 }
 
-/** One object with its live twin, and with all that `apply` must know in order to write it. */
+/** One object with what is on the cluster under its name, and with all that `apply` must know in order to write it. */
 export interface Write extends AppObject, Pick<KindPlan, "readRepairs"> {
   type: ObjectType;
   /** In `up`, the objects that must be there and ready before this write. */
@@ -68,13 +68,14 @@ export function plan(kind: Kind, rendered: RenderedApp, observed: Observed): App
   const hasRunBefore = app.facts.previous !== undefined;
   const hasMoved = placement.movedTo !== undefined;
   const mainWrite: Write = {
-    ...withoutRefusedFields(main, app),
+    ...withRefusedFieldsUnknown(main, app),
     child: placement.movedTo ? movedChild(main.child, placement.movedTo) : main.child,
     type: kind,
     // A first deploy has nothing to harm, so there Knative itself says what is missing.
     waitsFor: hasRunBefore ? neededBy() : [],
     replacingPaths: adapted.replacingPaths,
-    // An application that was never ready is not known to be moving, and must not be left marked for deletion.
+    // The guards have Pulumi create first where an object may be moving here from another cluster. An application that has
+    // never finished an update is not moving, and must not be left marked for deletion.
     deleteBeforeReplace: !hasRunBefore,
     hasMoved,
     mayHaveUnknownFields: !kind.validate && !main.live,
@@ -116,14 +117,14 @@ export function plan(kind: Kind, rendered: RenderedApp, observed: Observed): App
   };
 }
 
-/** Without a companion, it asks about the main object. */
+/** Whether this companion waits for the dependency. Given no companion, it tells whether the main object does. */
 function isNeededBy({ neededBy }: Dependency, companion?: Companion): boolean {
   return neededBy && companion ? keyOf({ child: neededBy }) === keyOf(companion) : !neededBy && !companion;
 }
 
 /** The provider makes no dry run of an object with an unknown field, so the preview does not fail on the config from before. */
-function withoutRefusedFields(main: AppObject, { fieldsRefusedSoFar }: RenderedApp): AppObject {
-  const unknownFields = Object.fromEntries(fieldsRefusedSoFar.map((field) => [field, UNKNOWN]));
+function withRefusedFieldsUnknown(main: AppObject, { fieldsRefusedByOldConfig }: RenderedApp): AppObject {
+  const unknownFields = Object.fromEntries(fieldsRefusedByOldConfig.map((field) => [field, UNKNOWN]));
   return { ...main, spec: { ...main.spec, ...unknownFields } };
 }
 
@@ -137,7 +138,7 @@ function contentsWriteOf(
   const needsDryRunFirst = !live || (isStoredIn(spec, live.spec) === false && !isSet(nameOfTemplate(spec)));
   const contentsChoice = choice && {
     keptNames: choice.keptNames,
-    mainIfKept: withoutRefusedFields(choice.mainIfKept, app),
+    mainIfKept: withRefusedFieldsUnknown(choice.mainIfKept, app),
     problemsIfNew: inArgs(choice.problemsIfNew, app),
   };
   return { data, needsDryRunFirst, contentsChoice, readNewestRevision };

@@ -56,7 +56,7 @@ export function render(kind: Kind, { settings, waivers, ...parsed }: ParsedApp, 
     secretVariables: [],
     namedNamespace,
     lacksConfig: validation.lacksConfig,
-    fieldsRefusedSoFar: validation.fieldsRefusedSoFar,
+    fieldsRefusedByOldConfig: validation.fieldsRefusedByOldConfig,
     argAt: (path) => origins.argAt(path),
     problems,
     waivers,
@@ -103,7 +103,7 @@ function validateUnderStack(
   kind: Kind,
   main: AppObject,
   facts: AppFacts,
-): Pick<RenderedApp, "problems" | "lacksConfig" | "fieldsRefusedSoFar"> {
+): Pick<RenderedApp, "problems" | "lacksConfig" | "fieldsRefusedByOldConfig"> {
   const part = partOf(kind);
   const { config: planned, live: current } = facts.parts?.[part] ?? {};
   const config = new KnativeConfig(part, planned, planned === undefined);
@@ -111,10 +111,10 @@ function validateUnderStack(
 
   // In a preview the provider sends the spec as a dry run, and the webhook judges that by the config from before this update.
   const changesConfig = current !== undefined && !sameData(current, planned);
-  const fieldsRefusedSoFar = (changesConfig ? validate(kind, main, new KnativeConfig(part, current)) : [])
+  const fieldsRefusedByOldConfig = (changesConfig ? validate(kind, main, new KnativeConfig(part, current)) : [])
     .filter(({ id, path }) => CHECKS[id].level === "error" && !problems.some((other) => other.path === path))
     .flatMap(({ path }) => /^spec\.(\w+)/.exec(path)?.[1] ?? []);
-  return { problems, lacksConfig: config.wasAsked && !config.isKnown, fieldsRefusedSoFar };
+  return { problems, lacksConfig: config.wasAsked && !config.isKnown, fieldsRefusedByOldConfig };
 }
 
 /**

@@ -55,15 +55,16 @@ export async function readNamedRevisions(app: ServiceOnCluster, client: ClusterC
 }
 
 export function* checkNamedRevisions(app: ServiceOnCluster, revisions: NamedRevisions): Problems {
-  yield* checkNameIsFree(app.main, revisions);
+  yield* checkNameIsFree(app, revisions);
   yield* checkTargetsExist(app, revisions);
 }
 
 /** Serving's webhook admits the name of an older revision. The Service then fails, unless its template is that revision's. */
-function* checkNameIsFree(service: Service, revisions: NamedRevisions): Problems {
+function* checkNameIsFree({ main: service, facts }: ServiceOnCluster, revisions: NamedRevisions): Problems {
   const name = newRevisionName(service);
   const older = name === undefined ? undefined : revisions.get(name);
-  if (!older || older === FORBIDDEN || isStoredIn(service.spec.template?.spec, older.spec) !== false) return;
+  if (!older || older === FORBIDDEN) return;
+  if (isStoredIn(service.spec.template?.spec, older.spec) !== false && !facts.isMasked) return;
   const cause = `the revision ${name} exists, with another spec`;
   const fix = "Use a new name. To go back to that revision, name it in traffic.";
   yield problem("revision-name", { path: "revisionName", cause, fix, subject: name });

@@ -47,7 +47,7 @@ export function planService(app: ServiceOnCluster, revisions: NamedRevisions | u
     problems: [
       ...(isClusterRead ? checkNamedRevisions({ ...app, main: service }, revisions) : []),
       ...domains.problems,
-      ...(app.writesUnread && isStableUnknown ? checkCanaryWithoutCluster(app.settings) : []),
+      ...(app.isUpWithoutCluster && isStableUnknown ? checkCanaryWithoutCluster(app.settings) : []),
       ...ifKept.problems,
     ],
     readNewestRevision: (client, timeoutMs) => readNewestRevision(client, refOf(service), timeoutMs),

@@ -30,6 +30,11 @@ export interface AppFacts extends StackChange, PassedOn {
   previous?: PreviousOutputs;
   /** False in a constructor, where a stack in `dependsOn` has not told anything yet. */
   hasHeardFromStack?: boolean;
+  /**
+   * Whether these are the masked args. A problem is shown in the words that it has with those, so a check that a secret keeps
+   * from deciding may yield its problem here all the same. Only a problem of the real args is ever reported.
+   */
+  isMasked?: boolean;
   /** The ids of the files whose texts are secrets. These files go into a Secret, and the others into a ConfigMap. */
   secretFiles?: string[];
 }
@@ -103,7 +108,7 @@ export interface RenderedApp<Settings = AppSettings, Spec = Data> extends Compon
   /** Whether the validation depends on Knative's config, and no stack has told that config. */
   lacksConfig: boolean;
   /** The fields of the main object's spec that the cluster refuses until this same update has changed Knative's config. */
-  fieldsRefusedSoFar: string[];
+  fieldsRefusedByOldConfig: string[];
   /** The arg that a path in the main object came from. For `spec.template.metadata.name`, that is `revisionName`. */
   argAt(path: string): string;
 }

@@ -101,16 +101,16 @@ export interface Draft {
   annotations?: Labels;
   contents?: Contents;
   problems?: Problem[];
-  /** How long the args ask Knative itself to take over a change. The readiness wait may last that much longer. */
+  /** How long Knative is asked to spread a rollout over. It is added to the timeout of the readiness wait. */
   rolloutSeconds?: number;
 }
 
-/** A rendered application whose objects have their `live` twins. */
+/** A rendered application in which each object has what was found on the cluster as its `live`. */
 export interface AppOnCluster<Settings = AppSettings, Spec = Data> extends RenderedApp<Settings, Spec> {
   /** Where this update gives the application another name or namespace, the objects that it had before. */
   previousObjects: ObjectRef[];
   /** Whether this is `up` against a real cluster that is not read, as when `cluster-unreadable` is waived. */
-  writesUnread: boolean;
+  isUpWithoutCluster: boolean;
 }
 
 /** What a kind plans. A member that is left out stays as it was rendered. */
@@ -125,8 +125,8 @@ export interface KindPlan<Spec = Data> {
   /** Reads which patches make Knative act on a change that it overlooks. A preview gives the object as it is now. */
   readRepairs?(poll: ReadinessPoll, isPreview: boolean): Promise<Repair[]>;
   passesOn?: PassedOn;
-  /** What the kind has read of Knative's config in the stack's place, for `Immutable.mayBeDefault`. */
-  stack?: StackChange;
+  /** What a KnativeStack would have told and the kind has read from the cluster instead, such as the defaults for Brokers. */
+  factsFromCluster?: StackChange;
 }
 
 /**

@@ -52,7 +52,8 @@ export function withRefsAsStored(object: AppObject): AppObject {
     if (Array.isArray(planned))
       return planned.map((entry, index) => visit(entry, Array.isArray(stored) ? stored[index] : undefined));
     if (!isData(planned) || !isData(stored)) return planned;
-    if (key !== "ref") return mapValues(planned, (inner, innerKey) => visit(inner, stored[innerKey], innerKey));
+    if (key !== "ref" && key !== "channel")
+      return mapValues(planned, (inner, innerKey) => visit(inner, stored[innerKey], innerKey));
     const { namespace, ...withoutNamespace } = planned;
     return namespace === object.metadata.namespace && sameData(withoutNamespace, stored) ? withoutNamespace : planned;
   };

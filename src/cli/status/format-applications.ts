@@ -41,7 +41,7 @@ export function applicationBlocks(all: ApplicationStatus[], namespace: string | 
   ];
 }
 
-export function applicationsVerdict(all: ApplicationStatus[], namespace: string | undefined): string {
+export function applicationsConclusion(all: ApplicationStatus[], namespace: string | undefined): string {
   const where = namespace ? ` in ${namespace}` : "";
   const unready = all.filter(({ ready }) => !ready).length;
   if (all.length === 0) return `There is no application${where}.`;

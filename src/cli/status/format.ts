@@ -3,14 +3,14 @@ import type { Data } from "../../core/data";
 import { quote } from "../../core/text";
 import { TITLES } from "../../stack/model/spec";
 import { coloured, table } from "../output";
-import { applicationBlocks, applicationsVerdict, yesOrNo } from "./format-applications";
+import { applicationBlocks, applicationsConclusion, yesOrNo } from "./format-applications";
 import { type PartStatus, stateOfInstall, type Status } from "./read";
 
 const NAMES = { ...TITLES, operator: "Operator" };
 
 const HIDDEN = "(hidden)";
 
-const VERDICTS = {
+const CONCLUSIONS = {
   healthy: "Knative is healthy",
   unhealthy: "Knative is unhealthy",
   "not-installed": "Neither Serving nor Eventing is installed",
@@ -25,7 +25,7 @@ export function statusBlocks(status: Status, namespace?: string): string[] {
   return [
     ...applicationBlocks(applications, namespace),
     ...(parts.length > 0 ? install.slice(-2) : []),
-    applicationsVerdict(applications, namespace),
+    applicationsConclusion(applications, namespace),
   ];
 }
 
@@ -67,7 +67,7 @@ function installBlocks({ server, kubernetesVersion, parts }: Status): string[] {
       ["PART", "PROBLEM"],
       rows(({ problems }) => problems.map((problem) => [problem])),
     ),
-    `${coloured(state === "healthy" ? "green" : "red", VERDICTS[state])} on ${server} (Kubernetes ${kubernetesVersion}).`,
+    `${coloured(state === "healthy" ? "green" : "red", CONCLUSIONS[state])} on ${server} (Kubernetes ${kubernetesVersion}).`,
   ];
 }
 
@@ -78,7 +78,7 @@ export function progressOf({ parts, applications }: Status): string {
     ...(applications ?? []).flatMap(({ problems }) => problems),
   ];
   if (first) return `${first}${more.length > 0 ? ` (and ${more.length} more)` : ""}`;
-  return applications ? "There is no application" : VERDICTS[stateOfInstall(parts)];
+  return applications ? "There is no application" : CONCLUSIONS[stateOfInstall(parts)];
 }
 
 /** The status for `-o json` and `-o yaml`, with the settings as a map. */

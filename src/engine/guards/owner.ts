@@ -1,7 +1,7 @@
 // What every guard is given, and the questions that several of them ask.
-import type { OwnedObject } from "../../core/owned-objects";
 import { isWaived } from "../../core/judge";
 import type { LiveObject } from "../../core/objects";
+import type { OwnedObject } from "../../core/owned-objects";
 import { type Identity, wouldBeDeleted } from "../../core/ownership";
 import type { ComponentType } from "../component-type";
 
@@ -17,7 +17,7 @@ export function liveObjects({ ownedObjects }: Owner): LiveObject[] {
   return ownedObjects.flatMap(({ live }) => live ?? []);
 }
 
-/** Whether an object that runs exists already, such as a KnativeServing. Until then a replacement harms nothing. */
+/** Whether one of the objects that are marked `runs`, such as a KnativeServing, is on the cluster. Until then a replacement harms nothing. */
 export function isRunning({ ownedObjects }: Owner): boolean {
   return ownedObjects.some(({ runs, live }) => runs && live);
 }

@@ -46,10 +46,10 @@ export function installPart(
   support: Promise<Supports>,
   operator: Promise<pulumi.Resource[]>,
 ): InstalledPart | undefined {
-  const plain = started.plainPlan.parts.find((planned) => planned.part === part);
+  const plain = started.renderedPlain.parts.find((planned) => planned.part === part);
   if (!plain) return undefined;
   // Someone else's Operator may report versions in a scheme of its own, so only ours must report the planned version.
-  const version = started.plainPlan.operator ? plain.version : undefined;
+  const version = started.renderedPlain.operator ? plain.version : undefined;
   const late = lateOptions();
   const untilSecretsExist = part === "serving" ? guardSecrets(started) : undefined;
   const allPatches = started.update.then((update) => new Patches(update, part));

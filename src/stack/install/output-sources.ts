@@ -33,18 +33,18 @@ export class OutputSources {
 
   /** It resolves as soon as the namespace exists, long before Knative is ready. */
   namespace(part: keyof Namespaces): Source {
-    if (!this.started.plainPlan.namespaces.some((planned) => planned.part === part)) return undefined;
+    if (!this.started.renderedPlain.namespaces.some((planned) => planned.part === part)) return undefined;
     return this.stages.namespaces.then(({ [part]: { resources, name } }) => ({ resources, value: name }));
   }
 
   operatorVersion(): Source {
-    const { operator } = this.started.plainPlan;
+    const { operator } = this.started.renderedPlain;
     return operator && this.stages.operator.then((resources) => ({ resources, value: operator.version }));
   }
 
   version(part: Part): Source {
     return this.onceRunning(part, (running) =>
-      runningVersion(part, partOf(this.started.plainPlan, part).version, running),
+      runningVersion(part, partOf(this.started.renderedPlain, part).version, running),
     );
   }
 

@@ -61,9 +61,9 @@ export function startStack(
   return startUpdate<Plan, Releases, ClusterFacts, Plan, Found>(component, name, args, opts, {
     type: STACK,
     renderPlain: planOf,
-    async load(plainPlan) {
-      const files = plainPlan.parts.flatMap(dataPlaneFilesOf).filter((file) => !mocked || choosesSource(file));
-      const [operatorObjects] = await Promise.all([loadOperator(plainPlan), dataPlanes.load(files)]);
+    async load(renderedPlain) {
+      const files = renderedPlain.parts.flatMap(dataPlaneFilesOf).filter((file) => !mocked || choosesSource(file));
+      const [operatorObjects] = await Promise.all([loadOperator(renderedPlain), dataPlanes.load(files)]);
       return { operatorObjects, dataPlanes };
     },
     render: ({ inputs, environmentWaivers }) => mapBoth(inputs, (each) => planOf(each.args, environmentWaivers)),

@@ -4,8 +4,8 @@ import { type Part, PARTS } from "../../catalog/types";
 import type { Circumstance } from "../../core/checks";
 import { type ComponentPlan, DEFAULT_TIMEOUT_SECONDS } from "../../core/component";
 import { isData, jsonObject, pick } from "../../core/data";
-import { judge, readWaivers, type JudgedProblem } from "../../core/judge";
-import { type Problem, problem, type Problems } from "../../core/problems";
+import { judge, type JudgedProblem, readWaivers } from "../../core/judge";
+import { problem, type Problem, type Problems } from "../../core/problems";
 import { pathTo } from "../../core/text";
 import { isUnknown } from "../../core/unknown";
 import { DATA_PLANES_SOURCE } from "../addons/registry";
@@ -71,8 +71,8 @@ export function plan(args: unknown, options: PlanOptions = {}): Plan {
 
   if (!operator) circumstances.push("foreign-operator");
   const timeoutSeconds = settings.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS;
-  const verdicts = judge(problems, { waivers, circumstances });
-  return { settings, operator, parts, namespaces, timeoutSeconds, waivers, circumstances, problems: verdicts };
+  const judged = judge(problems, { waivers, circumstances });
+  return { settings, operator, parts, namespaces, timeoutSeconds, waivers, circumstances, problems: judged };
 }
 
 function checkHostNetwork(operator: OperatorPlan | undefined, parts: PartPlan[]): Problems {

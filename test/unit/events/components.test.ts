@@ -3,6 +3,7 @@ import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { afterEach, beforeEach, expect, it } from "vitest";
 import * as knative from "../../../src";
+import { Program } from "../../../src/engine/program";
 import { awaitOutput } from "../../../src/pulumi/await-output";
 import { LEAST_ARGS, recordOf } from "./support";
 
@@ -112,4 +113,29 @@ it.each([
   await expect(new knative[`Knative${kind}`]("app", LEAST_ARGS[kind], { dependsOn: [stack] }).finished).rejects.toThrow(
     message,
   );
+});
+
+it("keeps a secret namespace out of a ClusterRole that only a secret spec asks for", async () => {
+  const { resources, sink } = LEAST_ARGS.ApiServerSource;
+  const spec = pulumi.secret({ namespaceSelector: { matchLabels: { a: "b" } } });
+  await new knative.KnativeApiServerSource("w", { namespace: pulumi.secret("hidden-ns"), resources, sink, spec })
+    .finished;
+
+  const withoutSecrets = (inputs) =>
+    JSON.stringify(inputs, (_, value) => (pulumi.runtime.isRpcSecret(value) ? "" : value));
+  expect(JSON.stringify(children["w-clusterrole"].inputs)).toContain("hidden-ns");
+  expect(
+    Object.values(children)
+      .map(({ inputs }) => withoutSecrets(inputs))
+      .join(),
+  ).not.toContain("hidden-ns");
+});
+
+it("finds an object of the program beside a custom resource that has no metadata", async () => {
+  const type = { apiVersion: "eventing.knative.dev/v1", kind: "Broker" };
+  const named = new k8s.apiextensions.CustomResource("a", { ...type, metadata: { name: "a", namespace: "shop" } });
+  const unnamed = new k8s.apiextensions.CustomResource("b", type);
+  const program = new Program([named, unnamed], false);
+
+  expect(await program.has({ ...type, name: "a", namespace: "shop" }, undefined, named)).toBe(true);
 });

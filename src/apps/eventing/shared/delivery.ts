@@ -6,15 +6,14 @@ import type { ObjectRef } from "../../../core/objects";
 import { problem, type Problem } from "../../../core/problems";
 import * as is from "../../../core/shapes";
 import { fields, input, inputObject, type Of } from "../../../core/shapes";
-import { isUnknown, UNKNOWN, type Unknown } from "../../../core/unknown";
+import { isUnknown, type Unknown, UNKNOWN } from "../../../core/unknown";
 import type { ClusterClient } from "../../../kube/client";
 import { FORBIDDEN } from "../../../kube/errors";
-import type { AppObject, RetrySettings } from "../../shared/app";
+import type { AppFacts, AppObject, RetrySettings } from "../../shared/app";
 import { destination, type Destination } from "../../shared/destination";
 import type { AppOnCluster, StoredApp } from "../../shared/kind";
 import type { LiveApp } from "../../shared/readiness";
 import type { Delivery } from "../../shared/specs";
-import { isStoredIn } from "../../shared/stored";
 
 /** How the pause between retries grows. */
 export const BackoffPolicy = {
@@ -86,6 +85,7 @@ export function retriesIn(delivery: Delivery | Unknown | undefined): RetrySettin
 export function planRetries<Spec extends WithDelivery>(
   main: AppObject<Spec>,
   defaultRetries: RetrySettings,
+  { isMasked }: AppFacts,
 ): { main: AppObject<Spec>; problems: Problem[] } {
   const given = main.spec.delivery;
   if (!given || isUnknown(given)) return { main, problems: [] };
@@ -102,10 +102,9 @@ export function planRetries<Spec extends WithDelivery>(
 
   // The running object gets the retries with the next edit of its delivery. Until then, the user is warned.
   const isUnedited = isPartOf(given, stored);
-  const mayBeUnedited = isUnedited || isStoredIn(given, stored) === undefined;
   const cause = "this has no retries, so an event that fails once is given up";
   const fix = `Set it to ${defaultRetries.retry}, which a new ${main.kind} would get, or to 0 to go on without retries.`;
-  const problems = mayBeUnedited ? [problem("no-retries", { path: "delivery.retry", cause, fix })] : [];
+  const problems = isUnedited || isMasked ? [problem("no-retries", { path: "delivery.retry", cause, fix })] : [];
   return { main: isUnedited ? main : withDefaultRetries, problems };
 }
 

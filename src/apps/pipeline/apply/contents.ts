@@ -96,7 +96,7 @@ async function registerContent(update: Update, write: WithMasked<Write>, kind: C
     object: inputOf(manifest),
     options: {
       ...REPLACEABLE,
-      // The engine keeps the name that the object has, and takes the new name only for a replacement.
+      // Pulumi keeps the name that the object has, and takes the new name only for a replacement.
       ignoreChanges: ["metadata.name"],
       replaceOnChanges: ["data", "stringData", "metadata.labels"],
     },
@@ -110,7 +110,7 @@ async function registerContent(update: Update, write: WithMasked<Write>, kind: C
 }
 
 /**
- * A name that no earlier contents have had. It is no hash of the contents, as anyone who saw that could test guesses of a
+ * A name that no earlier contents have had. It is not a hash of the contents, as anyone who saw that could test guesses of a
  * secret. Where the cluster is read it is not random either, so that a preview and its update agree.
  */
 async function unusedName({ cluster, report }: Update, write: Write, kind: ContentKind): Promise<string> {

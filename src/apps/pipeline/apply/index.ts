@@ -20,7 +20,10 @@ export interface Applied {
   result: LiveApp | undefined;
 }
 
-/** Gives what became of the main object. A domain, for example, leads to its Service only once that Service is ready. */
+/**
+ * Writes each object once the one before is ready, so that a domain leads only to a Service that is ready. Gives what became
+ * of the main object.
+ */
 export async function apply(update: Update<AppPlan>): Promise<Applied> {
   const { writes, main } = update.plan;
   // What may keep the main object from being written comes before any write, so that nothing is left behind.
@@ -31,7 +34,7 @@ export async function apply(update: Update<AppPlan>): Promise<Applied> {
   for (const write of writes) {
     if (write !== main) await untilDependenciesAreReady(update, write);
     const dependsOn = applied.slice(-1).map(({ resource }) => resource);
-    applied.push(await applyWrite(update, { real: write, masked: maskedTwinOf(write, update.masked) }, dependsOn));
+    applied.push(await applyWrite(update, { real: write, masked: maskedWriteOf(write, update.masked) }, dependsOn));
   }
   return applied[writes.indexOf(main)] as Applied;
 }
@@ -51,8 +54,9 @@ async function applyWrite(
   return { write, resource, result };
 }
 
-/** A companion that follows from a secret, as a Role may from a raw `spec`, is not in the masked plan. All of it is secret. */
-function maskedTwinOf(write: Write, masked: AppPlan): Write {
-  const twin = masked.writes.find((each) => keyOf(each) === keyOf(write));
-  return twin ?? { ...write, body: write.body && mapValues(write.body, () => UNKNOWN) };
+/** A companion that follows from a secret, as a ClusterRole may from a raw `spec`, is not in the masked plan. All of it is secret. */
+function maskedWriteOf(write: Write, maskedPlan: AppPlan): Write {
+  const masked = maskedPlan.writes.find((each) => keyOf(each) === keyOf(write));
+  const metadata = { name: UNKNOWN, namespace: write.metadata.namespace && UNKNOWN };
+  return masked ?? { ...write, metadata, body: write.body && mapValues(write.body, () => UNKNOWN) };
 }

@@ -14,7 +14,7 @@ import type { Kind } from "../../shared/kind";
 import { partOf, readConfig } from "../../shared/knative-config";
 import type { LiveApp } from "../../shared/readiness";
 import { commonDependencies } from "../../shared/references";
-import { isStoredIn } from "../../shared/stored";
+import { isStoredIn, withRefsAsStored } from "../../shared/stored";
 import { type Observed, type ObservedOnCluster, onCluster } from "../observed";
 import { observeOwners } from "./owners";
 import { observePlacement } from "./placement";
@@ -47,7 +47,7 @@ export async function observe(
 
   const [ofKind, config, doomedWithEvents] = await Promise.all([
     kind.observe?.(app, client),
-    readConfigIfNeeded(client, kind, rendered, live),
+    readConfigIfNeeded(client, kind, app),
     readDoomedWithEvents(client, kind, placement.previousObjects, identity),
   ]);
   const { seen, dependencies: own = [] } = ofKind ?? {};
@@ -89,14 +89,10 @@ async function readInstalled(
 }
 
 /** An object that runs unchanged is not validated again, as a limit that has been lowered since does not stop it. */
-function readConfigIfNeeded(
-  client: ClusterClient,
-  kind: Kind,
-  app: RenderedApp,
-  live: LiveApp | undefined,
-): Promise<PartConfig> | undefined {
+function readConfigIfNeeded(client: ClusterClient, kind: Kind, app: RenderedApp): Promise<PartConfig> | undefined {
   if (!app.lacksConfig) return undefined;
-  const isUnchanged = live && isStoredIn(moveSecretVariables(app, kind.podAt).main.spec, live.spec) !== false;
+  const { spec, live } = withRefsAsStored(moveSecretVariables(app, kind.podAt).main);
+  const isUnchanged = live && isStoredIn(spec, live.spec) !== false;
   return isUnchanged ? undefined : readConfig(client, partOf(kind));
 }
 

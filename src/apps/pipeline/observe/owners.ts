@@ -17,7 +17,7 @@ export function declareChildren({ facts, main, companions }: RenderedApp): void 
   for (const { child } of [main, ...companions]) declaredChildren().add(childName(facts.resourceName, child));
 }
 
-/** `found` are the application's objects with their live twins. The result has each of them by `keyOf`. */
+/** `found` are the application's objects, each with its `live`. The result has each of them by `keyOf`. */
 export async function observeOwners(
   app: RenderedApp,
   found: AppObject[],
