@@ -51,7 +51,7 @@ it.each(PARTS)(
     const again = await admit(
       part,
       imported
-        .map(({ app, args }) => ({ object: planOf(app, args).objects[0], config }))
+        .map(({ app, args }) => ({ object: planOf(app, args).main, config }))
         .map(({ object: { apiVersion, kind, metadata, spec } }) => ({
           object: { apiVersion, kind, metadata, spec },
           config,

@@ -3,7 +3,6 @@ import fc from "fast-check";
 import { loadAll } from "js-yaml";
 import { expect, it } from "vitest";
 import { PARTS } from "../../src/catalog/types";
-import { pick } from "../../src/core/data";
 import { merge } from "../../src/core/merge";
 import { UNKNOWN } from "../../src/core/unknown";
 import { addressSource } from "../../src/stack/addons";
