@@ -1,6 +1,6 @@
 // Which Kubernetes objects the rest of the program has.
 import * as pulumi from "@pulumi/pulumi";
-import { isData } from "../core/data";
+import { groupsOf, isData } from "../core/data";
 import { groupOf, type ObjectRef } from "../core/objects";
 import { parseUrn } from "../core/ownership";
 import { asClusterError } from "../kube/errors";
@@ -8,6 +8,7 @@ import { chooseCluster, serverUrl } from "../kube/kubeconfig";
 import { awaitOutput } from "../pulumi/await-output";
 import { isRetained } from "../pulumi/program-notes";
 import { isRemote, outputNamed, programResources } from "../pulumi/resources";
+import { perRun } from "../pulumi/run";
 import { providerOf, providerTarget } from "./provider";
 
 /** The types of resources, such as a Helm release, that make objects which the program has no resource for. */
@@ -25,6 +26,14 @@ export function readProgram(hasSkippedApply = false): Program | undefined {
   return resources && new Program(resources, hasSkippedApply);
 }
 
+const lastRead = perRun((): { program?: Program } => ({}));
+
+/** As `Program.makerOf`. A program only ever gains resources, so it is read again only where the last read lacks the maker. */
+export function findMaker(ref: ObjectRef): { retains: boolean } | undefined {
+  const last = lastRead();
+  return last.program?.makerOf(ref) ?? (last.program = readProgram())?.makerOf(ref);
+}
+
 /** A resource with the metadata of its object. A field that a preview does not know is not a string. */
 interface ProgramObject {
   resource: pulumi.Resource;
@@ -34,6 +43,7 @@ interface ProgramObject {
 export class Program {
   /** The types among its resources whose objects we cannot see: those of `OPAQUE`, and the components of plugins. */
   private readonly opaqueTypes: Set<string>;
+  private readonly resourcesByName: Map<string, pulumi.Resource[]>;
   /** By API group and kind, the program's objects. Each of a thousand Triggers may ask about the same Services. */
   private readonly objectsByKind = new Map<string, Promise<ProgramObject[]>>();
 
@@ -42,6 +52,8 @@ export class Program {
     /** Whether this is a preview that has skipped an `apply`, in which the update may construct any resource. */
     readonly hasSkippedApply: boolean,
   ) {
+    const groups = groupsOf(resources, pulumi.resourceName);
+    this.resourcesByName = new Map(groups.map((group) => [pulumi.resourceName(group[0]), group]));
     this.opaqueTypes = new Set(
       resources.filter((each) => isRemote(each) || OPAQUE.test(pulumi.resourceType(each))).map(pulumi.resourceType),
     );
@@ -86,7 +98,8 @@ export class Program {
    * resource.
    */
   makerOf(ref: ObjectRef): { retains: boolean } | undefined {
-    const maker = this.ofKind(ref).find((each) => pulumi.resourceName(each) === ref.name.replace(RANDOM_SUFFIX, ""));
+    const namesakes = this.resourcesByName.get(ref.name.replace(RANDOM_SUFFIX, "")) ?? [];
+    const maker = namesakes.find((each) => isOfKind(each, ref));
     return maker && { retains: isRetained(maker) };
   }
 
@@ -98,18 +111,17 @@ export class Program {
       return { resource, metadata: isData(value) ? value : undefined };
     };
     const key = `${groupOf(ref)} ${ref.kind}`;
-    const objects = this.objectsByKind.get(key) ?? Promise.all(this.ofKind(ref).map(withMetadata));
+    const objects =
+      this.objectsByKind.get(key) ??
+      Promise.all(this.resources.filter((each) => isOfKind(each, ref)).map(withMetadata));
     this.objectsByKind.set(key, objects);
     return objects;
   }
+}
 
-  private ofKind(ref: ObjectRef): pulumi.Resource[] {
-    const group = `kubernetes:${groupOf(ref) || "core"}/`;
-    return this.resources.filter((resource) => {
-      const type = pulumi.resourceType(resource);
-      return type.startsWith(group) && type.endsWith(`:${ref.kind}`);
-    });
-  }
+function isOfKind(resource: pulumi.Resource, ref: ObjectRef): boolean {
+  const type = pulumi.resourceType(resource);
+  return type.startsWith(`kubernetes:${groupOf(ref) || "core"}/`) && type.endsWith(`:${ref.kind}`);
 }
 
 async function mayShareCluster(one: pulumi.Resource, other: pulumi.Resource): Promise<boolean> {

@@ -1,17 +1,17 @@
 // Refuses a program that lacks or drops a dependency of a component, such as the Broker of a Trigger. Which resources a
 // program has is known only at its end, so this check runs then, just before Pulumi deletes those that it lacks.
 import * as pulumi from "@pulumi/pulumi";
-import type { Dependency } from "../../core/owned-objects";
 import { describeObject, NAMESPACE, type ObjectRef } from "../../core/objects";
-import { ownership, ANNOTATIONS } from "../../core/ownership";
-import { type Problem, problem } from "../../core/problems";
+import type { Dependency } from "../../core/owned-objects";
+import { ANNOTATIONS, ownership } from "../../core/ownership";
+import { problem, type Problem } from "../../core/problems";
 import { type KubeObject, liveObject } from "../../kube/objects";
-import type { ObservedCluster } from "../preflight";
-import { type Program, RANDOM_SUFFIX, readProgram } from "../program";
 import { hasSkippedApply } from "../../pulumi/program-notes";
-import type { Reporter } from "../report";
-import { checkBeforeDeletions } from "../../pulumi/run-end";
 import { perRun } from "../../pulumi/run";
+import { checkBeforeDeletions } from "../../pulumi/run-end";
+import type { ObservedCluster } from "../preflight";
+import { findMaker, type Program, RANDOM_SUFFIX, readProgram } from "../program";
+import type { Reporter } from "../report";
 import { readState } from "../state";
 import { adviceFor, type ObservedDependency, readDependencies } from "./dependencies";
 
@@ -94,8 +94,7 @@ function isPermanent({ kind, name }: ObjectRef): boolean {
  */
 export function unretainedAmong(dependencies: Dependency[]): string[] {
   const autoNamed = dependencies.map(({ ref }) => ref).filter(({ name }) => RANDOM_SUFFIX.test(name));
-  const program = autoNamed.length > 0 ? readProgram() : undefined;
-  return autoNamed.filter((ref) => program?.makerOf(ref)?.retains === false).map(describeObject);
+  return autoNamed.filter((ref) => findMaker(ref)?.retains === false).map(describeObject);
 }
 
 /** Whether this update deletes an object that exists, and that the program has no resource for. */
