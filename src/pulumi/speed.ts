@@ -5,18 +5,21 @@ import { rpcKeepAlive, sdk } from "./hidden";
 import { engineAddress, perRun } from "./run";
 
 /**
- * The SDK records a stack trace for each of a resource's promises, and maps every frame to its source. One frame
- * is kept, so that an error in a user's transformation still says where it is from.
+ * The SDK takes a stack trace for each of a resource's promises, and maps every frame to its source. It also puts the whole
+ * trace into the state, which Pulumi saves after each resource. For a child of ours, all that would only lead into this
+ * package. One frame is kept, so that an error in a user's transformation still says where it is from.
  *
  * Plain form: `call()`.
  */
 export function withShortStackTraces<T>(call: () => T): T {
-  const { stackTraceLimit } = Error;
+  const { stackTraceLimit, prepareStackTrace } = Error;
   Error.stackTraceLimit = 1;
+  Error.prepareStackTrace = (error, [frame]) => `${error}\n    at ${frame}`;
   try {
     return call();
   } finally {
     Error.stackTraceLimit = stackTraceLimit;
+    Error.prepareStackTrace = prepareStackTrace;
   }
 }
 
