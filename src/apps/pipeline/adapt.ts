@@ -3,7 +3,7 @@ import { newProblems } from "../../core/component";
 import type { Problem } from "../../core/problems";
 import { pathTo } from "../../core/text";
 import { moveSecretVariables } from "../pod/secret-variables";
-import type { AppObject, Companion, Contents, RenderedApp } from "../shared/app";
+import type { AppObject, Companion, Contents } from "../shared/app";
 import { type AppOnCluster, type Kind, type KindPlan, objectTypeOf } from "../shared/kind";
 import { KnativeConfig, partOf } from "../shared/knative-config";
 import { changedImmutables, immutableField, replacingPaths, wasNeverReady, withRefsAsStored } from "../shared/stored";
@@ -56,11 +56,9 @@ export function adaptToCluster(
       ...replacingPaths(kind, main),
       ...(isReplaceable ? editedImmutables.map(({ keys }) => pathTo("", ...keys)) : []),
     ],
-    problems: [...ofCompanions, ...newProblems(app.problems, withoutFollowOns(inArgs(ofMain, app), app.problems))],
+    problems: [
+      ...ofCompanions,
+      ...newProblems(app.problems, withoutFollowOns(app.origins.inArgs(ofMain), app.problems)),
+    ],
   };
-}
-
-/** The problems of the main object, each with the path of the arg that it came from. */
-export function inArgs(problems: Problem[], { argAt }: RenderedApp): Problem[] {
-  return problems.map((each) => ({ ...each, path: argAt(each.path) }));
 }

@@ -10,7 +10,7 @@ import type { AppFacts, AppObject, Companion, ContentNames, Contents, PassedOn, 
 import { isSet } from "../shared/field-checks";
 import { type Kind, type KindPlan, type ObjectType, objectTypeOf } from "../shared/kind";
 import { isStoredIn, replacingPaths } from "../shared/stored";
-import { type Adapted, adaptToCluster, inArgs } from "./adapt";
+import { type Adapted, adaptToCluster } from "./adapt";
 import { keyOf, movedChild, type Observed, onCluster } from "./observed";
 import { checkInstalled, checkOwners, ownedObjectOf } from "./refusals";
 
@@ -139,7 +139,7 @@ function contentsWriteOf(
   const contentsChoice = choice && {
     keptNames: choice.keptNames,
     mainIfKept: withRefusedFieldsUnknown(choice.mainIfKept, app),
-    problemsIfNew: inArgs(choice.problemsIfNew, app),
+    problemsIfNew: app.origins.inArgs(choice.problemsIfNew),
   };
   return { data, needsDryRunFirst, contentsChoice, readNewestRevision };
 }

@@ -5,6 +5,7 @@ import type { Labels, ObjectRef } from "../../core/objects";
 import type { Problem } from "../../core/problems";
 import type { ChildId } from "../../core/roles";
 import type { AppSettings } from "./args";
+import { Origins } from "./origins";
 import type { LiveApp } from "./readiness";
 import type { Delivery } from "./specs";
 
@@ -109,6 +110,6 @@ export interface RenderedApp<Settings = AppSettings, Spec = Data> extends Compon
   lacksConfig: boolean;
   /** The fields of the main object's spec that the cluster refuses until this same update has changed Knative's config. */
   fieldsRefusedByOldConfig: string[];
-  /** The arg that a path in the main object came from. For `spec.template.metadata.name`, that is `revisionName`. */
-  argAt(path: string): string;
+  /** Which arg each path in the main object came from. For `spec.template.metadata.name`, that is `revisionName`. */
+  origins: Origins;
 }

@@ -13,7 +13,7 @@ const REFERENCE_KEYS = ["ref", "channel", "subject", "config", "brokerRef"];
  * A referenced object is required only if this update begins to use it. If the running application uses the object already,
  * the readiness wait tells whether the application still works.
  */
-export function commonDependencies({ main, companions, argAt }: RenderedApp): Dependency[] {
+export function commonDependencies({ main, companions, origins }: RenderedApp): Dependency[] {
   const { namespace = "" } = main.metadata;
   const ownObjects = [main, ...companions].map(refOf);
   const usedAlready = referencesIn(main.live?.spec, "spec", namespace);
@@ -21,7 +21,7 @@ export function commonDependencies({ main, companions, argAt }: RenderedApp): De
     .filter(({ ref }) => !ownObjects.some((each) => isSameObject(each, ref)))
     .map(({ ref, path }) => ({
       ref,
-      path: argAt(path).replace(/\.ref$/, ""),
+      path: origins.argAt(path).replace(/\.ref$/, ""),
       required: !usedAlready.some((each) => isSameObject(each.ref, ref)),
       // A Service whose newest revision has failed is not Ready, although its previous revision goes on serving.
       usableWhen: groupOf(ref) === "serving.knative.dev" && ref.kind === "Service" ? "RoutesReady" : undefined,

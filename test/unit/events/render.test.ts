@@ -1,5 +1,6 @@
 // What the args of Eventing's kinds become.
 import { expect, it } from "vitest";
+import { Origins } from "../../../src/apps/shared/origins";
 import { commonDependencies } from "../../../src/apps/shared/references";
 import { UNKNOWN } from "../../../src/core/unknown";
 import { app, LEAST_ARGS, recordOf } from "./support";
@@ -170,7 +171,7 @@ it("takes a Kubernetes Service and a Knative Service of one name for two objects
   const live: any = { metadata: {}, spec: { subscriber: { ref } } };
   const isRequired = (subscriber) => {
     const { main } = app("Trigger", { subscriber }, { live });
-    return commonDependencies({ main, companions: [], argAt: String } as never).at(-1)!.required;
+    return commonDependencies({ main, companions: [], origins: new Origins() } as never).at(-1)!.required;
   };
 
   expect([isRequired({ ref }), isRequired({ ref: knative })]).toEqual([false, true]);
