@@ -34,7 +34,7 @@ export default defineConfig({
           hookTimeout: MINUTE,
         },
       },
-      // In CI these get only the time that the e2e suite leaves. The first needs none of Knative's programs.
+      // The first needs none of Knative's programs.
       ...["package", "tools"].map((name) => ({
         test: {
           name,
