@@ -54,6 +54,12 @@ export function isOurField(metadata: Metadata, path: string[]): boolean {
   return [ourFields(metadata), createdFields(metadata)].some((owned) => at(owned, ...keys) !== undefined);
 }
 
+/** Whether any field manager owns a field. None owns a default that a webhook has filled in. */
+export function hasOwner({ managedFields = [] }: Metadata, path: string[]): boolean {
+  const keys = path.map((name) => `f:${name}`);
+  return managedFields.some(({ fieldsV1 }) => at(fieldsV1, ...keys) !== undefined);
+}
+
 /**
  * What a map in an object, such as its annotations, will hold after our next write. `ours` replaces the keys that we
  * wrote before, and the keys of other field managers stay.

@@ -8,7 +8,8 @@ export const ANNOTATIONS = {
   /** Present while Pulumi would leave the object in place if the program dropped it. */
   retained: "knative-stack/retained",
   /**
-   * The name of the step that last wrote a KnativeServing or KnativeEventing. The final write removes the annotation.
+   * Tells which step last wrote an object: the step's name on a KnativeServing or KnativeEventing, and its time on any other.
+   * The object's final write removes the annotation.
    */
   step: "knative-stack/step",
   /** The provider that wrote the object. It is on KnativeServing, KnativeEventing and the Operator's Deployments. */
@@ -32,6 +33,9 @@ export const ANNOTATIONS = {
 
 /** The field manager of the whole objects that we write. It is stored on clusters too. */
 export const FIELD_MANAGER = "pulumi-knative-stack";
+
+/** The field manager of our patches of the objects that Knative derives from an application's, such as its Subscriptions. */
+export const REPAIR_MANAGER = "knative-stack-repair";
 
 /** The provider annotation's value for the default provider, whose URN and id a program cannot see. */
 export const DEFAULT_PROVIDER = "default";

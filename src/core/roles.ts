@@ -71,7 +71,7 @@ export const APPLICATION_ROLES = {
   contentsInUse: { name: "<subject>-in-use", ...CONTENTS, isPatch: true },
   /** Makes a revision an owner of its contents. */
   contentsOfRevision: { name: "<subject>-of-revision", ...CONTENTS, isPatch: true },
-  /** Makes Knative act on a change that it has overlooked. */
+  /** Makes an edit take effect with no event lost: a step, a temporary object, or the repair of a derived object. */
   repair: { name: "renew-<subject>", isPatch: true },
   /** The application's own object. The subject is `<kind>`, or after a move `<kind>-<namespace>/<name>`. */
   object: { name: "<subject>", subjects: "kind" },

@@ -15,6 +15,7 @@ import type { ComponentType } from "./component-type";
 import type { Findings, Preflight } from "./definition";
 import { guardOwnedObjects } from "./guards/before-writes";
 import type { Owner } from "./guards/owner";
+import { asWork } from "./others";
 import type { KnownCluster, ProviderTarget } from "./provider";
 import { noteUnchecked, type Reporter, unreadable } from "./report";
 
@@ -68,7 +69,7 @@ export async function runPreflight<
     report.problems(takeExclusiveKeys(preflight.exclusiveKeys?.(rendered.real) ?? [], client.server, identity.urn));
 
     const observeAndPlan = async (): Promise<WithMasked<Found & ObservedCluster>> => {
-      const observed = await preflight.observe(rendered.real, { client, identity, loaded, report });
+      const observed = await asWork(preflight.observe(rendered.real, { client, identity, loaded, report }));
       return mapBoth(rendered, (each) => {
         const planned = preflight.plan(each, observed, { identity, loaded });
         const found = { ...planned, ...identity, type, waivers: each.waivers, client };

@@ -11,6 +11,7 @@ import { problem, UserError } from "../core/problems";
 import { inputOf, resolveArgs, type ResolvedArgs, splitArgs } from "../pulumi/inputs";
 import { continueUnderMocks, loadChildClasses } from "../pulumi/mocks";
 import { isRetained } from "../pulumi/program-notes";
+import { countRegistrations } from "../pulumi/registrations";
 import { urnOf } from "../pulumi/resources";
 import { isCliTooOld, underMocks } from "../pulumi/run";
 import { checkSdk } from "../pulumi/sdk-contract";
@@ -27,12 +28,12 @@ import { Reporter } from "./report";
 import { previousOutputs } from "./state";
 
 interface Common extends Parent {
+  component: pulumi.ComponentResource;
   report: Reporter;
 }
 
 /** What is known at once, in the component's constructor. */
 export interface Started<Rendered, Passed = Update> extends Common {
-  component: pulumi.ComponentResource;
   /** What the constructor has rendered, with every Output unknown. */
   renderedPlain: Rendered;
   /** Rejects with one error that holds every refusal. */
@@ -90,6 +91,7 @@ export function startUpdate<
   type Result = Update<Plan, Loaded, Found>;
   checkSdk(component);
   batchDebugLines();
+  countRegistrations();
   const { type, preflight } = definition;
   const environmentWaivers = (fromEnvironment("KNATIVE_STACK_SKIP_CHECKS") ?? "").split(/[\s,]+/).filter(Boolean);
   const given = splitArgs(args);
@@ -133,6 +135,7 @@ export function startUpdate<
   ): Promise<Result> => {
     const isReadable = target.is === "known" || target.is === "not-known-yet";
     return {
+      component,
       name,
       type,
       report,

@@ -48,9 +48,11 @@ interface HiddenExports {
 
 export const sdk = pulumi as unknown as HiddenExports;
 
-/** The client through which a program talks to the engine. Under `setMocks` it has `mocks`, and neither method. */
+/** The client through which a program talks to the engine. Under `setMocks` it has `mocks`, and no channel. */
 interface Monitor {
   getChannel?(): { getTarget(): string };
+  /** Answers once the resource is created or updated. */
+  registerResource(request: unknown, callback: (...answer: unknown[]) => void): unknown;
   /** Tells the engine that the program is over. */
   signalAndWaitForShutdown(request: unknown, callback: (error: Error | null) => void): void;
 }

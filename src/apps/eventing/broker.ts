@@ -5,6 +5,7 @@ import { BUILT_IN_BROKER_CLASS, defaultDeliveryIn, SHIPPED_RETRIES } from "../..
 import { FIELDS } from "../../catalog/spec-fields";
 import type { StackChange } from "../../core/component";
 import { isData } from "../../core/data";
+import { hasOwner } from "../../core/managed-fields";
 import { invalid, problem, type Problems } from "../../core/problems";
 import * as is from "../../core/shapes";
 import { fields, type Of } from "../../core/shapes";
@@ -14,6 +15,7 @@ import type { ClusterClient } from "../../kube/client";
 import type { Pending } from "../../kube/health";
 import type { AppFacts, AppObject } from "../shared/app";
 import { type AppArgs, appFields } from "../shared/args";
+import { hasMoreThan } from "../shared/derived";
 import { reference, type ReferenceArgs } from "../shared/destination";
 import { isSet } from "../shared/field-checks";
 import type { AppOnCluster, KindPlan } from "../shared/kind";
@@ -28,15 +30,17 @@ import {
   TOPIC_CONFIG,
   topicConfigName,
 } from "./kafka-broker";
-import { delivery, type DeliveryArgs, planRetries, retriesIn, withExplicitRetry } from "./shared/delivery";
+import { BROKER_CHANNEL, BROKER_SUBSCRIPTIONS, CLASS_ANNOTATION } from "./shared/channel-based";
+import {
+  delivery,
+  deliveryAfterWrite,
+  type DeliveryArgs,
+  planRetries,
+  retriesIn,
+  withExplicitRetry,
+} from "./shared/delivery";
 import { EVENTING_READINESS } from "./shared/readiness";
 import { addressOutput, type AddressOutputs, eventingKind } from "./shared/record";
-import {
-  CLASS_ANNOTATION,
-  findBrokerSubscriptions,
-  pendingSubscriptions,
-  subscriptionRepairs,
-} from "./shared/subscriptions";
 import { checkReference } from "./shared/validation";
 
 /**
@@ -65,9 +69,6 @@ export interface KnativeBrokerArgs extends AppArgs {
   /**
    * The retries and the dead-letter sink of each Trigger that has no `delivery` of its own. Default: Eventing's
    * defaults for Brokers.
-   *
-   * With a channel-based Broker, Eventing makes the Triggers' Subscriptions anew at each change, and events of that
-   * moment can be lost.
    */
   readonly delivery?: pulumi.Input<DeliveryArgs>;
 }
@@ -123,11 +124,8 @@ export const BROKER = eventingKind<Settings, AddressOutputs, BrokerSpec, BrokerD
     { keys: ["spec", "config"], mayBeDefault },
   ],
   holdsEvents: true,
-  readiness: {
-    ...EVENTING_READINESS,
-    whyUnobserved: missingController,
-    beyondReady: (poll: ReadinessPoll<BrokerSpec>) => pendingSubscriptions(findBrokerSubscriptions, poll),
-  },
+  derived: [BROKER_CHANNEL, BROKER_SUBSCRIPTIONS],
+  readiness: { ...EVENTING_READINESS, whyUnobserved: missingController },
   addressable: true,
   outputs: addressOutput((name, namespace) => `broker-ingress.knative-eventing.svc.cluster.local/${namespace}/${name}`),
   moves({ annotations }) {
@@ -178,12 +176,24 @@ function planBroker(app: AppOnCluster<Settings, BrokerSpec>, seen: BrokerDefault
   const brokerDefaults = seen ?? app.facts.brokerDefaults;
   const defaultDelivery = defaultDeliveryOf(app.main, brokerDefaults);
   const { main, problems } = planRetries(app.main, app.facts.inheritedRetries ?? retriesIn(defaultDelivery), app.facts);
+  const stored = main.live?.spec?.delivery;
+  const leavesDefault =
+    main.live &&
+    main.spec.delivery &&
+    !hasOwner(main.live.metadata, ["spec", "delivery"]) &&
+    hasMoreThan(stored, main.spec.delivery);
   return {
     main,
     problems,
     factsFromCluster: { brokerDefaults },
     passesOn: { inheritedRetries: retriesIn(main.spec.delivery ?? defaultDelivery) },
-    readRepairs: subscriptionRepairs(findBrokerSubscriptions, main, defaultDelivery),
+    expectedSpec: {
+      ...main.spec,
+      delivery: leavesDefault ? main.spec.delivery : deliveryAfterWrite(main, defaultDelivery),
+    },
+    // No field manager owns the default that the webhook filled in, so its backoff would stay beside the program's `retry`.
+    // A step writes the default as it is, and so lets the final write remove it.
+    transition: leavesDefault ? { steps: [{ fields: { delivery: stored } }] } : undefined,
   };
 }
 

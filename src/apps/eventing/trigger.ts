@@ -23,12 +23,19 @@ import { doubtful, pending, type ReadinessPoll } from "../shared/readiness";
 import type { TriggerSpec } from "../shared/specs";
 import { BROKER } from "./broker";
 import { type FilterArgs, filters } from "./shared/args";
-import { delivery, type DeliveryArgs, planRetries, readInheritedRetries, withExplicitRetry } from "./shared/delivery";
+import { TRIGGER_SUBSCRIPTION } from "./shared/channel-based";
+import {
+  delivery,
+  deliveryAfterWrite,
+  type DeliveryArgs,
+  planRetries,
+  readInheritedRetries,
+  withExplicitRetry,
+} from "./shared/delivery";
 import { checkAttributes } from "./shared/filters";
 import { checkOwnerNamespace } from "./shared/owner";
 import { EVENTING_FAULTS } from "./shared/readiness";
 import { eventingKind, SUBSCRIBER_REQUIRED } from "./shared/record";
-import { findTriggerSubscription, pendingSubscriptions, subscriptionRepairs } from "./shared/subscriptions";
 
 /** Takes the events of a Broker that match a filter, and sends them to a subscriber. */
 export interface KnativeTriggerArgs extends AppArgs {
@@ -58,12 +65,7 @@ export interface KnativeTriggerArgs extends AppArgs {
    * Trigger's namespace or provider.
    */
   readonly subscriber: Destination;
-  /**
-   * The retries and the dead-letter sink of this Trigger. Default: the Broker's `delivery`.
-   *
-   * With a channel-based Broker, Eventing makes the Trigger's Subscription anew at each change, and events of that
-   * moment can be lost.
-   */
+  /** The retries and the dead-letter sink of this Trigger. Default: the Broker's `delivery`. */
   readonly delivery?: pulumi.Input<DeliveryArgs>;
 }
 
@@ -107,14 +109,11 @@ export const TRIGGER = eventingKind<Settings, object, TriggerSpec, RetrySettings
       retriesOnCluster ?? app.facts.inheritedRetries ?? SHIPPED_RETRIES,
       app.facts,
     );
-    return { main, problems, readRepairs: subscriptionRepairs(findTriggerSubscription, main) };
+    return { main, problems, expectedSpec: { ...main.spec, delivery: deliveryAfterWrite(main) } };
   },
+  derived: [TRIGGER_SUBSCRIPTION],
   replaceOnChange: "broker",
-  readiness: {
-    faults: EVENTING_FAULTS,
-    whyUnobserved: missingBroker,
-    beyondReady: (poll: ReadinessPoll<TriggerSpec>) => pendingSubscriptions(findTriggerSubscription, poll),
-  },
+  readiness: { faults: EVENTING_FAULTS, whyUnobserved: missingBroker },
   outputs: {},
   defaults: { filter: {} },
   withoutDefaults(stored) {

@@ -54,6 +54,7 @@ export function adaptToCluster(
     contents: secrets.contents,
     replacingPaths: [
       ...replacingPaths(kind, main),
+      ...(ofKind.replacingPaths ?? []),
       ...(isReplaceable ? editedImmutables.map(({ keys }) => pathTo("", ...keys)) : []),
     ],
     problems: [

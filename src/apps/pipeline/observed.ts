@@ -7,6 +7,7 @@ import type { ObservedDependency } from "../../engine/guards/dependencies";
 import type { AppObject, RenderedApp } from "../shared/app";
 import type { AppOnCluster } from "../shared/kind";
 import type { LiveApp } from "../shared/readiness";
+import type { Temporary } from "../shared/transition";
 
 export interface Observed {
   placement: Placement;
@@ -37,6 +38,8 @@ export interface ObservedOnCluster {
   /** Those of the previous objects that hold events, and that Pulumi would delete. */
   doomedWithEvents: LiveObject[];
   dependencies: ObservedDependency[];
+  /** The temporary objects that an earlier update has left. */
+  temporaries?: Temporary[];
   /** Whether an object without which Kubernetes refuses the pod, such as its ServiceAccount, is absent or may not be read. */
   lacksPodObject: boolean;
   /** Knative's config, where the validation depends on it and no stack has told it. */

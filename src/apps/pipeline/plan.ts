@@ -10,6 +10,7 @@ import type { AppFacts, AppObject, Companion, ContentNames, Contents, PassedOn, 
 import { isSet } from "../shared/field-checks";
 import { type Kind, type KindPlan, type ObjectType, objectTypeOf } from "../shared/kind";
 import { isStoredIn, replacingPaths } from "../shared/stored";
+import type { Temporary } from "../shared/transition";
 import { type Adapted, adaptToCluster } from "./adapt";
 import { keyOf, movedChild, type Observed, onCluster } from "./observed";
 import { checkInstalled, checkOwners, ownedObjectOf } from "./refusals";
@@ -30,7 +31,7 @@ export interface AppPlan extends ComponentPlan {
 }
 
 /** One object with what is on the cluster under its name, and with all that `apply` must know in order to write it. */
-export interface Write extends AppObject, Pick<KindPlan, "readRepairs"> {
+export interface Write extends AppObject, Pick<KindPlan, "transition" | "expectedSpec">, Pick<Kind, "derived"> {
   type: ObjectType;
   /** In `up`, the objects that must be there and ready before this write. */
   waitsFor: ObservedDependency[];
@@ -44,6 +45,8 @@ export interface Write extends AppObject, Pick<KindPlan, "readRepairs"> {
   /** Whether only a dry run can tell a misspelt field, as we have no validation for the kind. */
   mayHaveUnknownFields: boolean;
   lacksPodObject?: boolean;
+  /** The temporary objects that an earlier update has left. */
+  temporaries?: Temporary[];
   /** Written just before the object, which has placeholders for their names. */
   contents?: ContentsWrite;
 }
@@ -61,7 +64,7 @@ export function plan(kind: Kind, rendered: RenderedApp, observed: Observed): App
   const { cluster, placement } = observed;
   const app = onCluster(rendered, cluster?.objects, observed);
   const adapted = adaptToCluster(kind, app, cluster);
-  const { main, companions } = adapted;
+  const { main, companions, transition } = adapted;
 
   const neededBy = (object?: Companion): ObservedDependency[] =>
     cluster?.dependencies.filter((dependency) => isNeededBy(dependency, object)) ?? [];
@@ -81,7 +84,10 @@ export function plan(kind: Kind, rendered: RenderedApp, observed: Observed): App
     mayHaveUnknownFields: !kind.validate && !main.live,
     lacksPodObject: cluster?.lacksPodObject,
     contents: contentsWriteOf(adapted, app),
-    readRepairs: adapted.readRepairs,
+    derived: kind.derived,
+    expectedSpec: adapted.expectedSpec,
+    transition: main.live && neededBy().some(isNewOutlet) ? { ...transition, waitsForOthers: true } : transition,
+    temporaries: cluster?.temporaries,
   };
   const companionWrite = (companion: Companion): Write => ({
     ...companion,
@@ -115,6 +121,14 @@ export function plan(kind: Kind, rendered: RenderedApp, observed: Observed): App
     circumstances: app.circumstances,
     timeoutSeconds: app.timeoutSeconds,
   };
+}
+
+/**
+ * Whether the edit makes the application send its events to this Broker or channel. Either accepts an event that nobody
+ * subscribes to, so the edit waits for the Triggers and Subscriptions that the same update brings.
+ */
+function isNewOutlet({ ref, path, required }: Dependency): boolean {
+  return required && /^(Broker|\w*Channel)$/.test(ref.kind) && !["broker", "channel"].includes(path);
 }
 
 /** Whether this companion waits for the dependency. Given no companion, it tells whether the main object does. */

@@ -2,15 +2,17 @@
 import type { z } from "zod";
 import type { StackChange } from "../../core/component";
 import type { Data } from "../../core/data";
-import type { Labels, ObjectRef, Patch } from "../../core/objects";
+import type { Labels, ObjectRef } from "../../core/objects";
 import type { Dependency } from "../../core/owned-objects";
 import type { Problem, Problems } from "../../core/problems";
 import type { ClusterClient } from "../../kube/client";
 import type { AppFacts, AppObject, Companion, ContentNames, Contents, PassedOn, RenderedApp } from "./app";
 import type { AppSettings } from "./args";
+import type { DerivedObjects } from "./derived";
 import type { KnativeConfig } from "./knative-config";
 import type { Origins } from "./origins";
-import type { AppStatus, LiveApp, Readiness, ReadinessPoll } from "./readiness";
+import type { AppStatus, LiveApp, Readiness } from "./readiness";
+import type { Transition } from "./transition";
 
 /** A kind of Kubernetes object that applications write, as their main object or as a companion. */
 export interface ObjectType {
@@ -82,6 +84,10 @@ export interface Kind<
   ): Promise<{ seen?: Seen; dependencies?: Dependency[] }>;
   /** Adapts the objects to what runs. It is pure. `seen` is undefined where the cluster is not read. */
   plan?(app: AppOnCluster<Settings, Spec>, seen: Seen | undefined): KindPlan<Spec>;
+  /** Whether one of the kind's transitions has a temporary object, so that an earlier update may have left one. */
+  hasTemporaries?: boolean;
+  /** The objects that Knative derives from the main one, where Knative cannot be trusted to keep them up to date. */
+  derived?: DerivedObjects<Spec>[];
 
   /** Whether the kind takes events, so that its class has a `ref` and can be a destination. */
   addressable?: boolean;
@@ -122,8 +128,12 @@ export interface KindPlan<Spec = Data> {
   contentsChoice?: ContentsChoice<Spec>;
   /** For a kind that makes revisions: reads the one that uses the new contents, and so comes to own them. */
   readNewestRevision?: RevisionReader;
-  /** Reads which patches make Knative act on a change that it overlooks. A preview gives the object as it is now. */
-  readRepairs?(poll: ReadinessPoll, isPreview: boolean): Promise<Repair[]>;
+  /** The writes that come before the main object's, for an edit that would lose events in one write. */
+  transition?: Transition<Spec>;
+  /** The spec that the main object will have, where Knative adds to the planned one in a way that derived objects show. */
+  expectedSpec?: Spec;
+  /** The paths of edited fields that Knative admits, and can carry out only in a new object. */
+  replacingPaths?: string[];
   passesOn?: PassedOn;
   /** What a KnativeStack would have told and the kind has read from the cluster instead, such as the defaults for Brokers. */
   factsFromCluster?: StackChange;
@@ -145,11 +155,6 @@ export type RevisionReader = (
   client: ClusterClient,
   timeoutMs: number,
 ) => Promise<{ apiVersion: string; kind: string; name: string; uid: string } | undefined>;
-
-export interface Repair extends Patch {
-  /** The uid of the patched object. Each object is repaired at most once. */
-  uid: string;
-}
 
 /** An output that is read from the main object's status. */
 export interface StatusOutput<Value = unknown, Spec = Data> {

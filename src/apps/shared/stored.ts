@@ -106,7 +106,8 @@ export function replacingPaths({ replaceOnChange: field }: ObjectType, { spec, l
 }
 
 /** Gives every reference a namespace, for a comparison. Eventing fills in the namespace of some references, and not of others. */
-function withNamespaces(value: unknown, namespace: string): unknown {
+export function withNamespaces(value: unknown, namespace: string): unknown {
+  if (Array.isArray(value)) return value.map((entry) => withNamespaces(entry, namespace));
   if (!isData(value)) return value;
   const inner = mapValues(value, (each) => withNamespaces(each, namespace));
   return value.kind && value.name ? { namespace, ...inner } : inner;

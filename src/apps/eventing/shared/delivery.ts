@@ -1,7 +1,8 @@
 // The arg `delivery`, with the retries and the dead-letter sink, and how a `delivery` that names no retries gets the default ones.
 import type * as pulumi from "@pulumi/pulumi";
 import { z } from "zod";
-import { isData, isPartOf, pick } from "../../../core/data";
+import { isData, isPartOf, pick, sameData } from "../../../core/data";
+import { afterOurWrite } from "../../../core/managed-fields";
 import type { ObjectRef } from "../../../core/objects";
 import { problem, type Problem } from "../../../core/problems";
 import * as is from "../../../core/shapes";
@@ -79,8 +80,7 @@ export function retriesIn(delivery: Delivery | Unknown | undefined): RetrySettin
  * With `delivery: { deadLetterSink }` it would not retry at all, as any `delivery` replaces the whole of the default one.
  * So a `delivery` without `retry` gets `defaultRetries`, which are those that the object would have had with no `delivery`.
  *
- * An object that already runs without retries is not edited for this alone. At any change of a delivery Eventing makes
- * Subscriptions anew, and events can get lost meanwhile.
+ * An object that already runs without retries is not edited for this alone, as its subscriber may not expect any.
  */
 export function planRetries<Spec extends WithDelivery>(
   main: AppObject<Spec>,
@@ -106,6 +106,21 @@ export function planRetries<Spec extends WithDelivery>(
   const fix = `Set it to ${defaultRetries.retry}, which a new ${main.kind} would get, or to 0 to go on without retries.`;
   const problems = isUnedited || isMasked ? [problem("no-retries", { path: "delivery.retry", cause, fix })] : [];
   return { main: isUnedited ? main : withDefaultRetries, problems };
+}
+
+/**
+ * The delivery that an object will have once it is written. The fields that others have set in it stay.
+ * `defaultDelivery` is what Eventing gives the object if it has none.
+ */
+export function deliveryAfterWrite(
+  { spec: planned, live }: AppObject<WithDelivery>,
+  defaultDelivery?: Delivery | Unknown,
+): Delivery | undefined {
+  if (!live || isUnknown(planned.delivery)) return planned.delivery;
+  const merged: Delivery = afterOurWrite(live, ["spec", "delivery"], planned.delivery);
+  if (planned.delivery) return merged;
+  const removesOurDelivery = !sameData(merged, live.spec?.delivery);
+  return removesOurDelivery ? (defaultDelivery as Delivery | undefined) : live.spec?.delivery;
 }
 
 /**

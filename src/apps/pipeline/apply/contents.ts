@@ -96,8 +96,9 @@ async function registerContent(update: Update, write: WithMasked<Write>, kind: C
     object: inputOf(manifest),
     options: {
       ...REPLACEABLE,
-      // Pulumi keeps the name that the object has, and takes the new name only for a replacement.
-      ignoreChanges: ["metadata.name"],
+      // Pulumi keeps the name that the object has, and takes the new name only for a replacement. An application's object
+      // that is itself replaced takes its contents along, so its successor needs new ones.
+      ignoreChanges: write.real.replacingPaths.length > 0 ? [] : ["metadata.name"],
       replaceOnChanges: ["data", "stringData", "metadata.labels"],
     },
   });

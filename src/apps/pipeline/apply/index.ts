@@ -2,6 +2,7 @@
 import type * as pulumi from "@pulumi/pulumi";
 import { mapValues } from "../../../core/data";
 import type { WithMasked } from "../../../core/masked";
+import { refOf } from "../../../core/objects";
 import { UNKNOWN } from "../../../core/unknown";
 import type { KubernetesResource } from "../../../engine/register";
 import type { Update } from "../../../engine/update";
@@ -9,8 +10,10 @@ import type { LiveApp } from "../../shared/readiness";
 import { keyOf } from "../observed";
 import type { AppPlan, Write } from "../plan";
 import { dryRunBeforeContents, giveOwners, registerContents, withContentsNamed } from "./contents";
+import { beginEdit } from "./edit";
 import { registerObject, untilDependenciesAreReady } from "./object";
-import { untilReady } from "./readiness";
+import { patcherFor } from "./patches";
+import { isWritten, untilReady } from "./readiness";
 
 export interface Applied {
   /** The write as it was made, with no placeholder left. */
@@ -46,11 +49,18 @@ async function applyWrite(
 ): Promise<Applied> {
   const contents = await registerContents(update, planned);
   const write = withContentsNamed(update, planned, contents);
+  const patch = patcherFor(update);
+  const finishEdit = await beginEdit(update, patch, write);
   const resource = await registerObject(update, write, [...dependsOn, ...contents.map((each) => each.resource)]);
-  const [result] = await Promise.all([
-    untilReady(update, write.real, resource, contents.find(({ kind }) => kind === "Secret")?.name),
-    giveOwners(update, write, resource, contents),
-  ]);
+
+  const untilItWorks = async (): Promise<LiveApp | undefined> => {
+    const exists = await isWritten(update, write.real, resource);
+    await finishEdit();
+    if (!exists) return undefined;
+    const ownSecret = contents.find(({ kind }) => kind === "Secret")?.name;
+    return untilReady(update, patch, { ...write.real, ref: refOf(write.real), before: write.real.live, ownSecret });
+  };
+  const [result] = await Promise.all([untilItWorks(), giveOwners(update, write, resource, contents)]);
   return { write, resource, result };
 }
 

@@ -18,6 +18,7 @@ import { isStoredIn, withRefsAsStored } from "../../shared/stored";
 import { type Observed, type ObservedOnCluster, onCluster } from "../observed";
 import { observeOwners } from "./owners";
 import { observePlacement } from "./placement";
+import { readTemporaries } from "./temporaries";
 
 /** A kind that each part has for as long as its CRDs are there. */
 const KIND_OF_PART = {
@@ -45,16 +46,27 @@ export async function observe(
   const writesNothing = pulumi.runtime.isDryRun();
   const app = onCluster(rendered, objects, { placement, writesNothing });
 
-  const [ofKind, config, doomedWithEvents] = await Promise.all([
+  const [ofKind, config, doomedWithEvents, temporaries] = await Promise.all([
     kind.observe?.(app, client),
     readConfigIfNeeded(client, kind, app),
     readDoomedWithEvents(client, kind, placement.previousObjects, identity),
+    readTemporaries(client, kind, app.main),
   ]);
   const { seen, dependencies: own = [] } = ofKind ?? {};
   const dependencies = await readDependencies(client, [...commonDependencies(app), ...own]);
   const exists = (ref: ObjectRef): boolean => dependencies.some((each) => each.found && isSameObject(each.ref, ref));
   const lacksPodObject = own.some(({ admitsPod, ref }) => admitsPod && !exists(ref));
-  const cluster = { ...installed, identity, objects, doomedWithEvents, dependencies, lacksPodObject, config, seen };
+  const cluster = {
+    ...installed,
+    identity,
+    objects,
+    doomedWithEvents,
+    dependencies,
+    temporaries,
+    lacksPodObject,
+    config,
+    seen,
+  };
   return { placement, cluster, writesNothing };
 }
 

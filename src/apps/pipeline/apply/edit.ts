@@ -1,0 +1,97 @@
+// The writes around an edit of an object that runs, in their order:
+//
+//   1. the temporary object       2. the steps       3. the holds on derived objects
+//   4. the object's own write     5. the repairs     6. at the end of the update, the removal of the temporary object
+//
+// Each but the fourth is a retained patch. Between any two of them the events flow, so an update may be killed anywhere.
+import { setTimeout as sleep } from "node:timers/promises";
+import * as pulumi from "@pulumi/pulumi";
+import { type Data, pick } from "../../../core/data";
+import { isOurField } from "../../../core/managed-fields";
+import { mapBoth, type WithMasked } from "../../../core/masked";
+import { refOf } from "../../../core/objects";
+import { ANNOTATIONS } from "../../../core/ownership";
+import { checkAdmitted } from "../../../engine/guards/dry-runs";
+import { asWork, untilOthersRest } from "../../../engine/others";
+import type { Update } from "../../../engine/update";
+import { inputOf } from "../../../pulumi/inputs";
+import type { Derived } from "../../shared/derived";
+import type { LiveApp } from "../../shared/readiness";
+import type { Write } from "../plan";
+import { checkByDryRun, manifestOf } from "./object";
+import type { Patcher } from "./patches";
+import { untilReady } from "./readiness";
+import { hold, readBeforeWrite, repair } from "./repairs";
+import { createTemporary, DRAIN_MS, removeTemporariesAtEnd } from "./temporary";
+
+/**
+ * Makes the writes that come before the object's own. Call the function that it gives once the object is written, and
+ * before its readiness wait.
+ */
+export async function beginEdit(
+  update: Update,
+  patch: Patcher,
+  write: WithMasked<Write>,
+): Promise<() => Promise<void>> {
+  const { cluster, report } = update;
+  const { live, transition = {}, derived: sorts = [], expectedSpec = write.real.spec, replacingPaths } = write.real;
+  const { temporary, steps = [], waitsForOthers } = transition;
+  const isPreview = pulumi.runtime.isDryRun();
+  const ref = refOf(write.real);
+  if (!cluster || !update.waitsForReadiness) return async () => undefined;
+
+  const isEditedInPlace = live && replacingPaths.length === 0;
+  const readDerived = async (): Promise<Derived[]> =>
+    isEditedInPlace
+      ? readBeforeWrite(sorts, { client: cluster.client, ref, live, before: live }, expectedSpec, report)
+      : [];
+  const derived = await readDerived();
+  const writesAhead = temporary || steps.length > 0 || derived.some((each) => each.outdated && each.hold);
+  if (writesAhead && isEditedInPlace && !isPreview)
+    await checkByDryRun(update, manifestOf(update, write.real), checkAdmitted);
+
+  const temporaries = [...(write.real.temporaries ?? [])];
+  if (temporary && live) temporaries.push(await createTemporary(update, patch, write.real, live, temporary));
+  for (const { fields, drains } of steps) {
+    await writeStep(update, patch, write, { ...ourFieldsOf(live), ...fields });
+    await untilReady(update, patch, { ...write.real, ref, before: live });
+    if (drains && !isPreview) await asWork(sleep(DRAIN_MS));
+  }
+  if (waitsForOthers && !isPreview) await untilOthersRest();
+  await hold(patch, waitsForOthers ? await readDerived() : derived);
+
+  return async () => {
+    // After an update that was stopped in its steps, the program may be the one that Pulumi has in its state. Pulumi then
+    // writes nothing, so one more step writes what the program says.
+    const mayHaveStep = live && isInSteps(live, write.real);
+    const now = mayHaveStep && (isPreview ? live : await cluster.client.find<LiveApp>(ref));
+    if (now && isInSteps(now, write.real)) await writeStep(update, patch, write, write.real.spec, true);
+    if (isPreview) await repair(patch, derived);
+    removeTemporariesAtEnd(update, patch, temporaries);
+  };
+}
+
+/** The spec as the program had it so far. Knative's defaults are left out, as the final write would remove any that we wrote. */
+function ourFieldsOf(live: LiveApp | undefined): Data {
+  const { metadata = {}, spec = {} } = live ?? {};
+  return pick(
+    spec,
+    Object.keys(spec).filter((key) => isOurField(metadata, ["spec", key])),
+  );
+}
+
+function isInSteps({ metadata }: LiveApp, { child }: Write): boolean {
+  return child.role === "object" && metadata.annotations?.[ANNOTATIONS.step] !== undefined;
+}
+
+/** A step is a write of the whole object under our own field manager, so that the final write removes whatever the step adds. */
+function writeStep(
+  update: Update,
+  patch: Patcher,
+  write: WithMasked<Write>,
+  spec: Data,
+  isLast = false,
+): Promise<void> {
+  const { metadata } = inputOf(mapBoth(write, (each) => manifestOf(update, each)));
+  return patch(refOf(write.real), { metadata, spec }, isLast);
+}
