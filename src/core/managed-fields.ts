@@ -60,6 +60,26 @@ export function hasOwner({ managedFields = [] }: Metadata, path: string[]): bool
   return managedFields.some(({ fieldsV1 }) => at(fieldsV1, ...keys) !== undefined);
 }
 
+/** The fields that Go writes even when they are empty. To own one of these is not to own what others have put into it. */
+const ALWAYS_WRITTEN = ["f:metadata", "f:resources", "f:securityContext"];
+
+/** The part of `value` that a field manager owns. `owned` is what its `fieldsV1` has at the place of `value`. */
+export function ownedPartOf(value: unknown, owned: Data, key = ""): unknown {
+  const keys = Object.keys(owned);
+  // A value that can only be owned as a whole, such as a list of args, has no entries in `fieldsV1`.
+  if (keys.length === 0) return ALWAYS_WRITTEN.includes(key) ? undefined : value;
+  if (Array.isArray(value)) {
+    return value.flatMap((entry) => {
+      const entryKey = keys.find((each) => each.startsWith("k:") && isPartOf(jsonObject(each.slice(2)), entry));
+      return entryKey ? [ownedPartOf(entry, owned[entryKey] as Data)] : [];
+    });
+  }
+  const fields = keys.filter((each) => each.startsWith("f:"));
+  return Object.fromEntries(
+    fields.map((each) => [each.slice(2), ownedPartOf(at(value, each.slice(2)), owned[each] as Data, each)]),
+  );
+}
+
 /**
  * What a map in an object, such as its annotations, will hold after our next write. `ours` replaces the keys that we
  * wrote before, and the keys of other field managers stay.

@@ -2,6 +2,7 @@
 import type { z } from "zod";
 import { FIELDS } from "../../catalog/spec-fields";
 import { fields, type Of } from "../../core/shapes";
+import { replacingLabels, SOURCE_BINDING, SOURCE_DEPLOYMENT } from "./container-source-edits";
 import { type SourceArgs, sourceFields } from "./shared/args";
 import { DEPLOYMENT_READINESS } from "./shared/readiness";
 import { eventingKind, SINK_REQUIRED } from "./shared/record";
@@ -24,6 +25,8 @@ export const CONTAINER_SOURCE = eventingKind<z.output<typeof shape>, object, Con
   fields: FIELDS.ContainerSourceSpec.fields,
   ...podAt([]),
   required: SINK_REQUIRED,
+  plan: ({ main }) => ({ replacingPaths: replacingLabels(main) }),
+  derived: [SOURCE_BINDING, SOURCE_DEPLOYMENT],
   readiness: DEPLOYMENT_READINESS,
   outputs: {},
   withoutDefaults(stored) {

@@ -9,6 +9,8 @@ import { delivery, type DeliveryArgs } from "./shared/delivery";
 import { type Destination, destination } from "../shared/destination";
 import { channelTemplate, type ChannelTemplateArgs } from "./shared/args";
 import { checkChannelKind, IMMUTABLE_FLOW_TEMPLATE, IN_MEMORY_TEMPLATE } from "./shared/channels";
+import { BRANCH_SUBSCRIPTIONS, BRANCHES, withDeadLetterNamespaces } from "./parallel-branches";
+import { planDetour } from "./shared/detour";
 import { FLOW_READINESS } from "./shared/readiness";
 import { addressOutput, type AddressOutputs, eventingKind } from "./shared/record";
 import { checkGiven, known } from "../shared/field-checks";
@@ -31,7 +33,13 @@ export interface BranchArgs {
 
 /** An address that takes CloudEvents, and sends each down all of its branches. */
 export interface KnativeParallelArgs extends AppArgs {
-  /** The branches, each of which gets every event. */
+  /**
+   * The branches, each of which gets every event.
+   *
+   * While a branch moves to another position, the events pass through a temporary Parallel for about half a minute, and may
+   * arrive more than once. Such an edit is refused where the channels are not in memory. Adding or removing the last branch
+   * moves none.
+   */
   readonly branches: pulumi.Input<pulumi.Input<BranchArgs>[]>;
   /** Where the answers go of the branches that have no `reply` of their own. Left out, those answers are dropped. */
   readonly reply?: Destination;
@@ -68,6 +76,12 @@ export const PARALLEL = eventingKind<z.output<typeof shape>, AddressOutputs, Par
     for (const [each, path] of known(branches, "spec.branches")) yield* checkGiven(each, path, ["subscriber"]);
   },
   check: (_, { spec }, facts) => checkChannelKind(spec.channelTemplate, facts),
+  plan(app) {
+    const main = withDeadLetterNamespaces(app.main);
+    return { main, ...planDetour(BRANCHES, main) };
+  },
+  hasTemporaries: true,
+  derived: [BRANCH_SUBSCRIPTIONS],
   immutable: [IMMUTABLE_FLOW_TEMPLATE],
   holdsEvents: true,
   readiness: FLOW_READINESS,

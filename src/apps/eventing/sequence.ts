@@ -17,6 +17,7 @@ import {
 import type { SequenceSpec } from "../shared/specs";
 import { channelTemplate, type ChannelTemplateArgs } from "./shared/args";
 import { checkChannelKind, IMMUTABLE_FLOW_TEMPLATE, IN_MEMORY_TEMPLATE } from "./shared/channels";
+import { type Flow, hasMoved, planDetour } from "./shared/detour";
 import { FLOW_READINESS } from "./shared/readiness";
 import { addressOutput, type AddressOutputs, eventingKind } from "./shared/record";
 
@@ -37,6 +38,9 @@ export interface KnativeSequenceArgs extends AppArgs {
   /**
    * The destinations that an event passes, in their order. Where a step answers with no event, the later steps get
    * nothing.
+   *
+   * While steps are added, removed or reordered, the events pass through a temporary Sequence, which takes about half a
+   * minute. Such an edit is refused where the channels are not in memory, as events may wait in those for any time.
    */
   readonly steps: Step[];
   /** Where the last step's answer goes. Left out, the answer is dropped. */
@@ -57,6 +61,17 @@ const shape = fields({
   steps: is.listOf(step),
 } satisfies Record<keyof KnativeSequenceArgs, unknown>);
 
+const FLOW: Flow<SequenceSpec> = {
+  list: "steps",
+  // Even for a step that is added at the end, Eventing sends events into its channel before the step has subscribed.
+  isRearranged: ({ steps: before = [] }, { steps: after = [] }) =>
+    before.length !== after.length || hasMoved(before, after),
+  detour: (_, after) => after,
+  diverted({ steps: before = [] }, { steps: after = [] }, detour) {
+    return [{ steps: [detour, ...before.slice(1)] }, { steps: [detour, ...after.slice(1)] }];
+  },
+};
+
 export const SEQUENCE = eventingKind<z.output<typeof shape>, AddressOutputs, SequenceSpec>({
   className: "KnativeSequence",
   apiVersion: "flows.knative.dev/v1",
@@ -66,6 +81,8 @@ export const SEQUENCE = eventingKind<z.output<typeof shape>, AddressOutputs, Seq
   fields: FIELDS.SequenceSpec.fields,
   required: { steps: "Give at least one step: a KnativeService, another resource or a URL." },
   check: (_, { spec }, facts) => checkChannelKind(spec.channelTemplate, facts),
+  plan: ({ main }) => planDetour(FLOW, main),
+  hasTemporaries: true,
   immutable: [IMMUTABLE_FLOW_TEMPLATE],
   holdsEvents: true,
   readiness: FLOW_READINESS,

@@ -28,7 +28,7 @@ export interface KnativeSubscriptionArgs extends AppArgs {
   /**
    * The channel to take events from: a KnativeChannel, or another channel in the Subscription's namespace. The
    * Subscription uses a KnativeChannel's namespace and provider. A change deletes the Subscription and makes it anew,
-   * once the new channel is ready.
+   * once the new channel is ready. A temporary Subscription takes the old channel's events until the end of the update.
    */
   readonly channel: pulumi.Input<ReferenceArgs> | Addressable | pulumi.CustomResource;
   /** Where the events go: a component such as a KnativeService, a URL, or `{ ref, uri }`. */
@@ -82,6 +82,9 @@ export const SUBSCRIPTION = eventingKind<z.output<typeof shape>, object, Subscri
   plan: ({ main, facts }, retriesOnCluster) =>
     planRetries(withoutChannelNamespace(main), retriesOnCluster ?? facts.inheritedRetries ?? {}, facts),
   replaceOnChange: "channel",
+  subscribesTo: ({ channel: { apiVersion, kind, name } = {} }) =>
+    apiVersion && kind && name ? { apiVersion, kind, name } : undefined,
+  hasTemporaries: true,
   outputs: {},
   withoutDefaults: withExplicitRetry,
 });

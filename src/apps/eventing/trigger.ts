@@ -36,13 +36,14 @@ import { checkAttributes } from "./shared/filters";
 import { checkOwnerNamespace } from "./shared/owner";
 import { EVENTING_FAULTS } from "./shared/readiness";
 import { eventingKind, SUBSCRIBER_REQUIRED } from "./shared/record";
+import { planFilterEdit } from "./trigger-filter";
 
 /** Takes the events of a Broker that match a filter, and sends them to a subscriber. */
 export interface KnativeTriggerArgs extends AppArgs {
   /**
    * The Broker to take events from: a KnativeBroker, or the name of a Broker in the Trigger's namespace. The Trigger
    * uses a KnativeBroker's namespace and provider. A change deletes the Trigger and makes it anew, once the new Broker
-   * is ready.
+   * is ready. A temporary Trigger takes the old Broker's events until the end of the update.
    */
   readonly broker: pulumi.Input<string> | KnativeBroker;
   /**
@@ -109,10 +110,14 @@ export const TRIGGER = eventingKind<Settings, object, TriggerSpec, RetrySettings
       retriesOnCluster ?? app.facts.inheritedRetries ?? SHIPPED_RETRIES,
       app.facts,
     );
-    return { main, problems, expectedSpec: { ...main.spec, delivery: deliveryAfterWrite(main) } };
+    const expectedSpec = { ...main.spec, delivery: deliveryAfterWrite(main) };
+    return { main, problems, expectedSpec, transition: planFilterEdit(main) };
   },
   derived: [TRIGGER_SUBSCRIPTION],
   replaceOnChange: "broker",
+  subscribesTo: ({ broker }) =>
+    broker ? { apiVersion: BROKER.apiVersion, kind: BROKER.kind, name: broker } : undefined,
+  hasTemporaries: true,
   readiness: { faults: EVENTING_FAULTS, whyUnobserved: missingBroker },
   outputs: {},
   defaults: { filter: {} },

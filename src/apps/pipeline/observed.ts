@@ -4,6 +4,7 @@ import type { LiveObject, ObjectRef } from "../../core/objects";
 import type { Identity } from "../../core/ownership";
 import { type ChildId, childName } from "../../core/roles";
 import type { ObservedDependency } from "../../engine/guards/dependencies";
+import type { OwnerReference } from "../../kube/types";
 import type { AppObject, RenderedApp } from "../shared/app";
 import type { AppOnCluster } from "../shared/kind";
 import type { LiveApp } from "../shared/readiness";
@@ -40,6 +41,8 @@ export interface ObservedOnCluster {
   dependencies: ObservedDependency[];
   /** The temporary objects that an earlier update has left. */
   temporaries?: Temporary[];
+  /** The Broker or channel that the main object takes events from, where this update gives it another. */
+  formerSource?: OwnerReference;
   /** Whether an object without which Kubernetes refuses the pod, such as its ServiceAccount, is absent or may not be read. */
   lacksPodObject: boolean;
   /** Knative's config, where the validation depends on it and no stack has told it. */

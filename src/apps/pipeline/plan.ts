@@ -5,12 +5,13 @@ import type { Dependency, OwnedObject } from "../../core/owned-objects";
 import type { Problem } from "../../core/problems";
 import { UNKNOWN } from "../../core/unknown";
 import type { ObservedDependency } from "../../engine/guards/dependencies";
+import type { OwnerReference } from "../../kube/types";
 import { nameOfTemplate, withContentNames } from "../pod/contents";
 import type { AppFacts, AppObject, Companion, ContentNames, Contents, PassedOn, RenderedApp } from "../shared/app";
 import { isSet } from "../shared/field-checks";
 import { type Kind, type KindPlan, type ObjectType, objectTypeOf } from "../shared/kind";
 import { isStoredIn, replacingPaths } from "../shared/stored";
-import type { Temporary } from "../shared/transition";
+import type { Temporary, Transition } from "../shared/transition";
 import { type Adapted, adaptToCluster } from "./adapt";
 import { keyOf, movedChild, type Observed, onCluster } from "./observed";
 import { checkInstalled, checkOwners, ownedObjectOf } from "./refusals";
@@ -64,7 +65,7 @@ export function plan(kind: Kind, rendered: RenderedApp, observed: Observed): App
   const { cluster, placement } = observed;
   const app = onCluster(rendered, cluster?.objects, observed);
   const adapted = adaptToCluster(kind, app, cluster);
-  const { main, companions, transition } = adapted;
+  const { main, companions } = adapted;
 
   const neededBy = (object?: Companion): ObservedDependency[] =>
     cluster?.dependencies.filter((dependency) => isNeededBy(dependency, object)) ?? [];
@@ -86,7 +87,7 @@ export function plan(kind: Kind, rendered: RenderedApp, observed: Observed): App
     contents: contentsWriteOf(adapted, app),
     derived: kind.derived,
     expectedSpec: adapted.expectedSpec,
-    transition: main.live && neededBy().some(isNewOutlet) ? { ...transition, waitsForOthers: true } : transition,
+    transition: transitionOf(adapted, neededBy(), cluster?.formerSource),
     temporaries: cluster?.temporaries,
   };
   const companionWrite = (companion: Companion): Write => ({
@@ -121,6 +122,16 @@ export function plan(kind: Kind, rendered: RenderedApp, observed: Observed): App
     circumstances: app.circumstances,
     timeoutSeconds: app.timeoutSeconds,
   };
+}
+
+/** The kind's own transition, with what holds for every kind that sends events or subscribes to them. */
+function transitionOf(
+  { main: { live }, transition }: Adapted,
+  dependencies: Dependency[],
+  formerSource: OwnerReference | undefined,
+): Transition | undefined {
+  if (formerSource) return { temporary: { spec: live?.spec ?? {}, owner: formerSource } };
+  return live && dependencies.some(isNewOutlet) ? { ...transition, waitsForOthers: true } : transition;
 }
 
 /**

@@ -10,7 +10,6 @@ import { type AppContainerArgs, containerFields } from "./args";
  * flag, only a Service needs that flag: turn it on in the stack's `serving.config.features`.
  *
  * A change makes a new revision of a Service, gives a ContainerSource new pods, and applies to a JobSink's next Job.
- * Eventing may overlook a change to a ContainerSource that only removes an arg.
  */
 export interface PodArgs {
   /** The ServiceAccount that the pods run as. They use its pull Secrets too. Default: the namespace's `default` account. */

@@ -7,7 +7,7 @@
 //   Its channel, still               delivery: { retry: 3, deadLetterSink: { uri: "http://lost" } }
 //
 // So a kind's record lists its derived objects. The pipeline repairs each that is out of date, and waits until none is.
-import { at, type Data, isData, mapValues, pick, sameData } from "../../core/data";
+import { at, type Data, isData, mapValues, pick } from "../../core/data";
 import type { Labels, ObjectRef } from "../../core/objects";
 import type { OwnerReference } from "../../kube/types";
 import type { LiveApp, ReadinessPoll } from "./readiness";
@@ -51,17 +51,55 @@ export function hasMoreThan(actual: unknown, wanted: unknown): boolean {
 }
 
 /**
+ * Whether Eventing takes `actual` for `wanted`, although `actual` has more. To Eventing an absent field matches anything, and
+ * so does the absent end of a list.
+ */
+export function isOverlooked(wanted: unknown, actual: unknown): boolean {
+  const matches = (part: unknown, whole: unknown): boolean =>
+    typeof part === "object" && part !== null
+      ? Object.entries(part).every(([key, inner]) => matches(inner, (whole as Data | undefined)?.[key]))
+      : part === undefined || part === null || part === "" || part === whole;
+  return hasMoreThan(actual, wanted) && matches(wanted, actual);
+}
+
+/** What `rewriting` may write for a moment, on the way to a removal. The webhook must admit it, and it must do no harm. */
+export interface Interim {
+  /** Another value for a field. */
+  otherValue(field: string, value: unknown): unknown;
+  /** Plain fields for an object such as `deadLetterSink`, with which that object is valid once it has lost its inner objects. */
+  plainFieldsOf(field: string): Data;
+}
+
+/**
  * The specs of the patches that give a spec exactly the `wanted` fields. A key of `wanted` whose value is undefined is removed.
  *
  * A patch cannot remove a field that a controller owns. But a patch that changes a field's value becomes the field's only
- * owner. So where fields must go, a first patch gives each of them `otherValue`, and the second patch leaves them out.
+ * owner, so the first patch changes each field that must go. An object goes when it loses its last field, but that leaves the
+ * object around it empty. So each further patch removes one level:
+ *
+ *   As it is       deadLetterSink: { ref: { name: "lost" } }
+ *   1.             deadLetterSink: { ref: { name: "lostx" } }
+ *   2.             deadLetterSink: { uri: "http://lost" }
+ *   3.             no deadLetterSink
  */
-export function rewriting(spec: Data, wanted: Data, otherValue: (key: string, value: unknown) => unknown): Data[] {
-  const withDroppedChanged = (actual: unknown, kept: unknown, key: string): unknown => {
+export function rewriting(spec: Data, wanted: Data, interim: Interim): Data[] {
+  const withDroppedChanged = (actual: unknown, kept: unknown, field: string): unknown => {
     if (isData(actual)) return mapValues(actual, (inner, each) => withDroppedChanged(inner, at(kept, each), each));
-    return kept === undefined ? otherValue(key, actual) : actual;
+    return kept === undefined ? interim.otherValue(field, actual) : actual;
   };
+  const withOneLevelLess = (actual: Data, kept: Data): Data => {
+    const inner = Object.entries(actual).flatMap(([field, value]): [string, Data][] => {
+      if (!isData(value)) return [];
+      const stays = kept[field];
+      if (isData(stays)) return [[field, withOneLevelLess(value, stays)]];
+      return Object.values(value).some(isData) ? [[field, withOneLevelLess(value, interim.plainFieldsOf(field))]] : [];
+    });
+    return { ...kept, ...Object.fromEntries(inner) };
+  };
+
   const actual = pick(spec, Object.keys(wanted));
-  const first = withDroppedChanged(actual, wanted, "spec") as Data;
-  return sameData(first, actual) ? [wanted] : [first, wanted];
+  if (!hasMoreThan(actual, wanted)) return [wanted];
+  const specs = [withDroppedChanged(actual, wanted, "spec") as Data];
+  while (hasMoreThan(specs.at(-1), wanted)) specs.push(withOneLevelLess(specs.at(-1) as Data, wanted));
+  return specs;
 }

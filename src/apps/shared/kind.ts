@@ -84,6 +84,11 @@ export interface Kind<
   ): Promise<{ seen?: Seen; dependencies?: Dependency[] }>;
   /** Adapts the objects to what runs. It is pure. `seen` is undefined where the cluster is not read. */
   plan?(app: AppOnCluster<Settings, Spec>, seen: Seen | undefined): KindPlan<Spec>;
+  /**
+   * The Broker or channel in the object's namespace that it takes events from. Where the object is replaced, a temporary one
+   * takes those events meanwhile.
+   */
+  subscribesTo?(spec: Spec): ObjectRef | undefined;
   /** Whether one of the kind's transitions has a temporary object, so that an earlier update may have left one. */
   hasTemporaries?: boolean;
   /** The objects that Knative derives from the main one, where Knative cannot be trusted to keep them up to date. */

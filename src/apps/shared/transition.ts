@@ -41,6 +41,10 @@ export function temporaryRefOf({ apiVersion, kind, metadata }: AppObject<unknown
   return { apiVersion, kind, name: `temporary-${uid.slice(0, 8)}-${generation}`, namespace: metadata.namespace };
 }
 
+export function isTemporary({ name }: ObjectRef): boolean {
+  return /^temporary-[\da-f]{8}-\d+$/.test(name);
+}
+
 /** A temporary object that is on the cluster. */
 export interface Temporary {
   ref: ObjectRef;

@@ -5,10 +5,10 @@
 // `controller: true` out of the Subscription's owner reference. After the edit, the repair writes the new delivery and puts
 // that back. Meanwhile the Trigger is not Ready, for about a second, and its events flow.
 import { BUILT_IN_BROKER_CLASS } from "../../../catalog/config/tables/brokers";
-import { isPartOf, sameData } from "../../../core/data";
+import { sameData } from "../../../core/data";
 import { apiPath } from "../../../kube/client";
 import { isOwnedBy } from "../../../kube/objects";
-import { type Derived, type DerivedObjects, hasMoreThan, type PatchFields } from "../../shared/derived";
+import { type Derived, type DerivedObjects, isOverlooked, type PatchFields } from "../../shared/derived";
 import { type LiveApp, readyOf } from "../../shared/readiness";
 import type { BrokerSpec, Delivery, TriggerSpec } from "../../shared/specs";
 import { withNamespaces } from "../../shared/stored";
@@ -88,7 +88,7 @@ function asCopiedInto({ spec }: Subscription, delivery: Delivery | undefined): D
 
 /** A Subscription without a dead-letter sink uses the channel's, so one that the channel keeps still gets events. */
 export const BROKER_CHANNEL: DerivedObjects<BrokerSpec> = {
-  isAtRisk: (before, after) => hasMoreThan(before.delivery, after.delivery),
+  isAtRisk: (before, after) => isOverlooked(after.delivery, before.delivery),
   async read({ client, ref, live: broker }, spec) {
     const { annotations = {} } = (broker.status ?? {}) as { annotations?: Record<string, string> };
     const [apiVersion, kind, name] = ["APIVersion", "Kind", "Name"].map(
@@ -100,11 +100,9 @@ export const BROKER_CHANNEL: DerivedObjects<BrokerSpec> = {
 
     const settingsOf = ({ metadata }: LiveApp, { delivery }: WithDelivery = {}): unknown =>
       withNamespaces({ delivery, isAsync: metadata.annotations?.[ASYNC_ANNOTATION] }, String(ref.namespace));
-    const wanted = settingsOf(broker, spec);
-    const actual = settingsOf(channel, channel.spec);
-    const isOverlooked = isPartOf(wanted, actual) && hasMoreThan(actual, wanted);
+    const outdated = isOverlooked(settingsOf(broker, spec), settingsOf(channel, channel.spec)) ? "delivery" : undefined;
     // Eventing notices that this label of its own has changed, and then writes the delivery and the annotations anew.
     const repair = [{ metadata: { labels: { "eventing.knative.dev/brokerEverything": "outdated" } } }];
-    return [{ type: { apiVersion, kind }, live: channel, outdated: isOverlooked ? "delivery" : undefined, repair }];
+    return [{ type: { apiVersion, kind }, live: channel, outdated, repair }];
   },
 };

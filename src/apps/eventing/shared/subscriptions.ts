@@ -1,5 +1,5 @@
 // The Subscriptions that Eventing derives from a Trigger or a Parallel, and how a patch brings one up to date.
-import { type Data, pick, sameData } from "../../../core/data";
+import { at, type Data, pick, sameData } from "../../../core/data";
 import { apiPath, type ClusterClient } from "../../../kube/client";
 import { type Derived, rewriting } from "../../shared/derived";
 import type { LiveApp } from "../../shared/readiness";
@@ -30,7 +30,10 @@ export function compareSubscription(live: Subscription, wanted: SubscriptionSpec
   const actual = asStored(pick<Data, string>(live.spec ?? {}, Object.keys(wanted)));
   const expected = asStored(wanted);
   const outdated = Object.keys(wanted).find((field) => !sameData(actual[field], expected[field]));
-  const repair = rewriting(actual, expected, harmlessValue).map((spec) => ({ spec }));
+  const repair = rewriting(actual, expected, {
+    otherValue: harmlessValue,
+    plainFieldsOf: (field) => plainFieldsOf(live, field),
+  }).map((spec) => ({ spec }));
   return { type: SUBSCRIPTION_TYPE, live, outdated, repair };
 }
 
@@ -54,4 +57,10 @@ function harmlessValue(field: string, value: unknown): unknown {
   if (field === "CACerts") return `${value}\n`;
   // All that is left is a reference. While Eventing cannot resolve one, the channel keeps the Subscription as it was.
   return HARMLESS[field]?.find((each) => each !== value) ?? `${value}x`;
+}
+
+/** A destination keeps the address that Eventing has resolved it to. */
+function plainFieldsOf({ spec, status }: Subscription, field: string): Data {
+  if (field === "delivery") return { retry: spec?.delivery?.retry ?? 0 };
+  return { uri: at(status, "physicalSubscription", `${field}Uri`) ?? "http://unresolved.invalid" };
 }

@@ -18,7 +18,7 @@ import { isStoredIn, withRefsAsStored } from "../../shared/stored";
 import { type Observed, type ObservedOnCluster, onCluster } from "../observed";
 import { observeOwners } from "./owners";
 import { observePlacement } from "./placement";
-import { readTemporaries } from "./temporaries";
+import { readFormerSource, readTemporaries } from "./temporaries";
 
 /** A kind that each part has for as long as its CRDs are there. */
 const KIND_OF_PART = {
@@ -46,11 +46,12 @@ export async function observe(
   const writesNothing = pulumi.runtime.isDryRun();
   const app = onCluster(rendered, objects, { placement, writesNothing });
 
-  const [ofKind, config, doomedWithEvents, temporaries] = await Promise.all([
+  const [ofKind, config, doomedWithEvents, temporaries, formerSource] = await Promise.all([
     kind.observe?.(app, client),
     readConfigIfNeeded(client, kind, app),
     readDoomedWithEvents(client, kind, placement.previousObjects, identity),
     readTemporaries(client, kind, app.main),
+    readFormerSource(client, kind, app.main),
   ]);
   const { seen, dependencies: own = [] } = ofKind ?? {};
   const dependencies = await readDependencies(client, [...commonDependencies(app), ...own]);
@@ -63,6 +64,7 @@ export async function observe(
     doomedWithEvents,
     dependencies,
     temporaries,
+    formerSource,
     lacksPodObject,
     config,
     seen,
