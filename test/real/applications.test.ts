@@ -3,8 +3,8 @@ import { describe } from "vitest";
 import "./applications/knative";
 
 const LANES = [
-  ["moves", "walk", "releases", "settings", "programs"],
-  ["events", "verdicts", "services", "first-edits"],
+  ["moves", "walk", "releases", "settings", "programs", "every-edit"],
+  ["events", "verdicts", "services", "first-edits", "lossless"],
 ];
 
 describe.concurrent.each(LANES)("lane %#", (...suites) => {

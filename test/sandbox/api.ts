@@ -28,6 +28,7 @@ const IRREGULAR_PLURALS = {
   Ingress: "ingresses",
   IngressClass: "ingressclasses",
   PriorityClass: "priorityclasses",
+  RuntimeClass: "runtimeclasses",
   Endpoints: "endpoints",
   ValidatingAdmissionPolicy: "validatingadmissionpolicies",
 };

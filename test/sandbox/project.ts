@@ -93,6 +93,11 @@ export class Project {
     return { changes: steps.map(({ op, urn }) => `${op} ${urn.split("::").at(-1)}`), json: stdout };
   }
 
+  /** What a preview would do, but for dropping from the state the patches that the last update has retained. */
+  async changesButRetained(): Promise<string[]> {
+    return (await this.preview()).changes.filter((change) => !/^delete .*-renew-/.test(change));
+  }
+
   /** The URN of the resource of this name. */
   async urn(name: string): Promise<string> {
     return JSON.parse(await this.state()).deployment.resources.find(({ urn }) => urn.endsWith(`::${name}`)).urn;

@@ -21,14 +21,21 @@ const VERSIONS = {
 /** A pod's grace period is its request timeout, so a short one makes a removal quick. */
 const APP = { image: APP_IMAGE, timeoutSeconds: 3, readyTimeoutSeconds: 100 };
 
+/** With these flags, a Service may have each of its args. */
+const POD_FEATURES = [
+  ...["init-containers", "securitycontext", "nodeselector", "tolerations", "affinity"],
+  ...["topologyspreadconstraints", "priorityclassname", "runtimeclassname"],
+];
+
 export const sandbox = inOrderOn(startRealSandbox, { independent: true });
 let ingressIp: string;
 
 beforeAll(async () => {
   const project = await sandbox.project("knative");
   const domain = { "apps.test": "", "team.test": { selector: { team: "a" } } };
-  const features = { "kubernetes.podspec-init-containers": "enabled" };
-  await project.stack({ serving: { config: { domain, features } }, timeoutSeconds: 120 }).up();
+  const features = Object.fromEntries(POD_FEATURES.map((name) => [`kubernetes.podspec-${name}`, "enabled"]));
+  const eventing = { config: { features: { "delivery-retryafter": "enabled" } } };
+  await project.stack({ serving: { config: { domain, features } }, eventing, timeoutSeconds: 120 }).up();
   ({ ingressIp } = await project.outputs());
 });
 

@@ -1,5 +1,5 @@
 // A seeded random walk of edits to a program of applications, under steady requests and events. After every step, either
-// `up` has failed and what ran still runs, or it has passed and the cluster matches the program.
+// `up` has failed and what ran still runs, or it has passed and the cluster matches the program. No accepted event is lost.
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
@@ -14,11 +14,13 @@ import { until } from "../../sandbox/processes";
 import { UP } from "../../sandbox/project";
 import { sendEvent } from "../../sandbox/real/apps";
 import { NODE_IP } from "../../sandbox/real/network";
+import { FIRST_FLOWS, FLOW_EDITS, type Flows, startFlows } from "./flows";
 import { apps, sandbox } from "./knative";
 import { underRequests } from "../support";
 
 let walk: Awaited<ReturnType<typeof apps>>;
 let respelled: string;
+let flows: Awaited<ReturnType<typeof startFlows>>;
 
 const STEPS = Number(process.env.KNATIVE_STACK_WALK_STEPS ?? 6);
 const SEED = Number(process.env.KNATIVE_STACK_WALK_SEED ?? 1);
@@ -40,6 +42,7 @@ const FIRST = {
   trigger: { name: "all", broker: "first" },
   delivery: { retry: 5, deadLetter: true },
   ownProvider: false,
+  flows: FIRST_FLOWS,
 };
 let [program, lastGreen] = [structuredClone(FIRST), structuredClone(FIRST)];
 
@@ -60,7 +63,8 @@ function write() {
     const { retry, deadLetter } = program.delivery;
     const delivery = { retry, backoffDelay: "PT0.2S", deadLetter: deadLetter ? pulumi.secret("http://dead.invalid/${SECRET}") : undefined };
     const dependsOn = [program.brokerName, "second"].map((name, index) => new KnativeBroker("broker-" + index, { ...here, name, delivery }, opts));
-    new KnativeTrigger("trigger", { ...here, ...patience, ...program.trigger, subscriber: services[program.subscriber] }, { ...opts, dependsOn });`);
+    new KnativeTrigger("trigger", { ...here, ...patience, ...program.trigger, subscriber: services[program.subscriber] }, { ...opts, dependsOn });
+    ${flows.code(program.flows)}`);
 }
 
 const other = <T>(value: T, [a, b]: T[]): T => (value === a ? b : a);
@@ -115,9 +119,11 @@ const isReady = ({ metadata, status }) =>
   status.conditions.some(({ type, status }) => type === "Ready" && status === "True");
 
 async function expectClusterToMatch(output: string) {
-  const [services, mappings, brokers, triggers, subscriptions] = await Promise.all(
-    ["Service", "DomainMapping", "Broker", "Trigger", "Subscription"].map(everywhere),
-  );
+  const all = await Promise.all(["Service", "DomainMapping", "Broker", "Trigger", "Subscription"].map(everywhere));
+  const [services, mappings] = all;
+  // The objects of the other flows are judged by their events.
+  const isOfWalk = ({ metadata, spec }) => /^(first|second|renamed)\b/.test(spec.broker ?? metadata.name);
+  const [brokers, triggers, subscriptions] = all.slice(2).map((objects) => objects.filter(isOfWalk));
   const idOf = ({ namespace, name }) => `${namespace}/${name}`;
   const { retry, deadLetter } = program.delivery;
   expect(
@@ -129,7 +135,7 @@ async function expectClusterToMatch(output: string) {
       brokers: brokers.map(({ metadata }) => metadata.name).sort(),
       triggers: triggers.map(({ metadata, spec }) => [metadata.name, spec.broker, idOf(spec.subscriber.ref)]),
       deliveries: subscriptions.map(({ spec }) => [spec.delivery.retry, "deadLetterSink" in spec.delivery]),
-      unready: [...services, ...mappings, ...brokers, ...triggers, ...subscriptions].filter((each) => !isReady(each)),
+      unready: all.flat().filter((each) => !isReady(each)),
     },
     output,
   ).toEqual({
@@ -140,6 +146,10 @@ async function expectClusterToMatch(output: string) {
     deliveries: [[retry, deadLetter]],
     unready: [],
   });
+  const { actual, expected } = await flows.whereEventsGo(program.flows);
+  expect(actual, output).toEqual(expected);
+  await flows.untilSourcesSend(program.flows);
+  expect(await walk.project.changesButRetained(), output).toEqual([]);
 }
 
 /** The same event goes to both Brokers, so that it is due whichever of them the Trigger is on. */
@@ -154,50 +164,51 @@ async function postEvent(accepted: string[]) {
   return { status: isAccepted ? 200 : 0 };
 }
 
-async function step(move: (amount: number) => Promise<string[] | void> | void, amount: number): Promise<boolean> {
+/** The program has its new flows already, so that each event can be judged by both versions. */
+async function step(
+  flowsBefore: Flows,
+  move: () => Promise<string[] | void> | void = () => undefined,
+): Promise<boolean> {
   const uids = async (...kinds: string[]) =>
     (await Promise.all(kinds.map(everywhere))).flat().map(({ metadata }) => metadata.uid);
-  const subscribing = async () =>
-    (await everywhere("Subscription")).map(({ spec }) => JSON.stringify([spec.channel, spec.delivery]));
-  const [subscribedBefore, accepted] = [await subscribing(), [] as string[]];
+  const accepted: string[] = [];
   let running: string[] = [];
   const update = async () => {
-    const flags = (await move(amount)) ?? [];
+    const flags = (await move()) ?? [];
     running = await uids("Service", "Broker", "DomainMapping");
     write();
     return walk.project.start([...UP, ...flags]).ended;
   };
   const requests = await underRequests(
     () => walk.request(DOMAIN),
-    () => underRequests(() => postEvent(accepted), update),
+    () =>
+      underRequests(
+        () => postEvent(accepted),
+        () => flows.underEvents(flowsBefore, program.flows, update),
+      ),
   );
-  const {
-    result: { code, output },
-    lost: refusedEvents,
-  } = requests.result;
+  const { result: ofFlows, lost: refusedEvents } = requests.result;
+  const { code, output } = ofFlows.result;
 
   if (code === 0) await expectClusterToMatch(output);
   else expect(await uids("Service", "Broker", "DomainMapping"), output).toEqual(expect.arrayContaining(running));
   await postEvent(accepted);
   await until("an event after the update", () => delivered.has(accepted.at(-1)!), 20);
   await until("the retries", () => accepted.every((id) => delivered.has(id)), 5).catch(() => undefined);
-  const lostEvents = accepted.filter((id) => !delivered.has(id)).length;
+  const lostEvents = accepted.filter((id) => !delivered.has(id)).length + ofFlows.lost.length;
   const counts = {
     [code === 0 ? "green" : "failed"]: 1,
     requests: requests.sent,
     lostRequests: requests.lost.length,
-    events: requests.result.sent,
+    events: accepted.length + ofFlows.accepted,
     // Their sender was told, as when a delivery to a Trigger that has just been deleted fails.
-    refusedEvents: refusedEvents.length,
+    refusedEvents: refusedEvents.length + ofFlows.refused,
     lostEvents,
   };
   for (const [key, count] of Object.entries(counts)) totals[key] += count;
-  if (lostEvents > 0) console.log(`${lostEvents} events were lost.`);
 
   expect(requests.lost, output).toEqual([]);
-  // Eventing has no Subscription for a moment while it makes one anew, for another delivery or another Broker.
-  const isRenewed = !(await subscribing()).every((each) => subscribedBefore.includes(each));
-  if (!isRenewed) expect(lostEvents, output).toBe(0);
+  expect({ lostEvents, ofFlows: ofFlows.lost }, output).toEqual({ lostEvents: 0, ofFlows: [] });
   const files = readdirSync(join(sandbox.folder, "state"), { recursive: true, withFileTypes: true }).filter((entry) =>
     entry.isFile(),
   );
@@ -212,6 +223,7 @@ async function step(move: (amount: number) => Promise<string[] | void> | void, a
 beforeAll(async () => {
   await once(collector.listen(0, NODE_IP), "listening");
   walk = await apps("walk");
+  flows = await startFlows("walk", { hasSources: true });
   respelled = await respelledProvider(sandbox, walk.project);
   // An interrupted update must have saved what it made.
   delete walk.project.env.PULUMI_SKIP_CHECKPOINTS;
@@ -221,10 +233,11 @@ beforeAll(async () => {
 });
 afterAll(() => {
   collector.close();
+  flows.stop();
   console.log(totals);
 });
 
-const path = fc.sample(fc.noBias(fc.tuple(fc.constantFrom(...Object.keys(MOVES)), fc.nat(99))), {
+const path = fc.sample(fc.noBias(fc.tuple(fc.constantFrom(...Object.keys({ ...MOVES, ...FLOW_EDITS })), fc.nat(99))), {
   seed: SEED,
   numRuns: STEPS,
 });
@@ -232,9 +245,13 @@ const path = fc.sample(fc.noBias(fc.tuple(fc.constantFrom(...Object.keys(MOVES))
 it.each(path.map(([move, amount], index) => [index + 1, move, amount] as const))(
   "step %i: %s (%i)",
   async (_, move, amount) => {
+    const before = structuredClone(program.flows);
+    FLOW_EDITS[move]?.(program.flows, amount);
     // One failure in five is left as it is, so that the next edit comes on top of it.
-    if ((await step(MOVES[move], amount)) || amount % 5 === 0) return;
+    if ((await step(before, () => MOVES[move]?.(amount))) || amount % 5 === 0) return;
 
-    expect(await step(() => void (program = structuredClone(lastGreen)), amount), "the revert").toBe(true);
+    // A failed update may have left each flow in either version, so only the rest of the program is reverted.
+    program = { ...structuredClone(lastGreen), flows: program.flows };
+    expect(await step(before), "the revert").toBe(true);
   },
 );
