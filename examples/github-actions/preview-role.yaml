@@ -67,6 +67,10 @@ rules:
       ]
     resources: ["*"]
     verbs: [get, list]
+  # Whether an edit has reached Kafka's consumers.
+  - apiGroups: [internal.kafka.eventing.knative.dev]
+    resources: [consumergroups, consumers]
+    verbs: [get, list]
   # The objects that applications bring along.
   - apiGroups: [networking.internal.knative.dev]
     resources: [clusterdomainclaims]

@@ -54,6 +54,8 @@ export const ADVICE: Record<CheckId, [otherwise: string, fix: string]> = {
   "unsafe-move": ["Events or requests would be lost.", "[Move it safely](../applications.md#renaming-and-moving)."],
   "rejected": ["The provider would print the secret, delete the old object first, or drop the field.", "Correct the field that the message names."],
   "kept-namespace": ["Another stack of this program would deploy it elsewhere.", "Set `namespace`."],
+  "held-secret": ["The update would hang.", "[Change the login in place](../install.md#kafka)."],
+  "stale-finalizer": ["The Secret and its namespace cannot be deleted.", "Run the command in the message."],
   "no-retries": ["An event is given up after one try.", "Set `retry`."],
   "cluster-unreadable": ["No check against the cluster could run.", "Check the provider's kubeconfig and its rights."],
   "state-unreadable": ["A moved or a dropped object could go unnoticed.", "Check the login to Pulumi's backend."],

@@ -48,6 +48,9 @@ function ofApplications(): Record<string, Rule[]> {
     "The applications: whose they are, their addresses, and which of them a change of the install would strand.": [
       [groups.join(", "), '"*"', "get, list"],
     ],
+    "Whether an edit has reached Kafka's consumers.": [
+      ["internal.kafka.eventing.knative.dev", "consumergroups, consumers", "get, list"],
+    ],
     "The objects that applications bring along.": companions.map((same) => [
       groupOf(same[0]) || '""',
       [...new Set(same.map(({ plural }) => plural))].join(", "),

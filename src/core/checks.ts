@@ -13,6 +13,7 @@ export type Circumstance =
   | "no-patches" // This update registers no Patch resource.
   | "depends-on" // A resource in the component's `dependsOn` may still create what is missing.
   | "unseen-maker" // Something that cannot be seen into, such as a Helm chart or a skipped `apply`, may create what is missing.
+  | "likeness" // The finding rests on two things being alike, as two topics of one name on servers with other names are.
   | "nothing-served" // The cluster has no Knative Service whose requests could fail.
   | "nothing-to-read" // No read has failed. It is not known which cluster or which object to read.
   | "preview";
@@ -173,10 +174,18 @@ export const CLUSTER_CHECKS = {
   "in-use": refuse(
     "Turning off Serving, Eventing, a source or a data plane would leave objects without their controller, or the update deletes an object that an application uses. A warning in a preview that skips an `apply`, which may keep the object.",
     warnsUnder("unseen-maker"),
+    warnsUnder("likeness"),
   ),
   "unsafe-move": refuse(
-    "A new name or namespace for an object that holds events, a new namespace for a domain, or another kind for a KnativeResource.",
+    "A new name or namespace for an object that holds events, a new namespace for a domain, or another kind for a KnativeResource. On Kafka, also a new name, namespace, Broker or channel for a Trigger or a Subscription.",
+    warnsUnder("unseen-maker"),
+    warnsUnder("likeness"),
   ),
+  "held-secret": refuse(
+    "The update deletes or replaces a Secret that Kafka's controller holds by a finalizer, and would hang.",
+    warnsUnder("unseen-maker"),
+  ),
+  "stale-finalizer": warn("Kafka's controller still holds a Secret that a Broker no longer logs in with."),
   rejected: refuse(
     "The API server rejects the dry run of an application's object. This is reported for an object that has a secret or files, that replaces a deleted object, or that has a field which its CRD lacks.",
   ),

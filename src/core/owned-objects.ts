@@ -65,4 +65,8 @@ export interface Dependency {
   usableWhen?: string;
   /** The advice where the object is absent. Left out, the advice is to correct its name. */
   ifAbsent?: string;
+  /** The refusal of an update that deletes the object, where the usual `in-use` would not tell the harm. */
+  ifDeleted?: Problem;
+  /** Whether `ifDeleted` also refuses a replacement, in which Pulumi deletes the object and makes it again. */
+  isIrreplaceable?: boolean;
 }

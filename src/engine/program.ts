@@ -7,7 +7,7 @@ import { asClusterError } from "../kube/errors";
 import { chooseCluster, serverUrl } from "../kube/kubeconfig";
 import { awaitOutput } from "../pulumi/await-output";
 import { isRetained } from "../pulumi/program-notes";
-import { isRemote, outputNamed, programResources } from "../pulumi/resources";
+import { hasId, isRemote, outputNamed, programResources, urnOf } from "../pulumi/resources";
 import { perRun } from "../pulumi/run";
 import { providerOf, providerTarget } from "./provider";
 
@@ -101,6 +101,15 @@ export class Program {
     const namesakes = this.resourcesByName.get(ref.name.replace(RANDOM_SUFFIX, "")) ?? [];
     const maker = namesakes.find((each) => isOfKind(each, ref));
     return maker && { retains: isRetained(maker) };
+  }
+
+  /** In a preview, the URNs of the resources of this object's kind that get a new object, and do not retain an old one. */
+  async createdOrReplaced(ref: ObjectRef): Promise<string[]> {
+    const candidates = this.resources.filter((each) => isOfKind(each, ref) && !isRetained(each));
+    const urns = candidates.map(async (each) =>
+      pulumi.CustomResource.isInstance(each) && !(await hasId(each)) ? [await urnOf(each)] : [],
+    );
+    return (await Promise.all(urns)).flat();
   }
 
   private objectsOfKind(ref: ObjectRef): Promise<ProgramObject[]> {

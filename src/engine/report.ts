@@ -72,6 +72,10 @@ export class Reporter {
     void pulumi.log.warn(this.redacted(message), this.component);
   }
 
+  note(message: string): void {
+    void pulumi.log.info(this.redacted(message), this.component);
+  }
+
   /** Replaces the component's status line. */
   progress(message: string): void {
     void pulumi.log.info(this.redacted(message), this.component, undefined, true);

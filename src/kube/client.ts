@@ -13,6 +13,7 @@ const JSON_TYPE = "application/json";
 const APPLY_TYPE = "application/apply-patch+yaml";
 const MERGE_TYPE = "application/merge-patch+json";
 const METADATA_TYPE = `${JSON_TYPE};as=PartialObjectMetadata;g=meta.k8s.io;v=v1,${JSON_TYPE}`;
+const METADATA_LIST_TYPE = `${JSON_TYPE};as=PartialObjectMetadataList;g=meta.k8s.io;v=v1`;
 
 /**
  * An API path, such as `/apis/apps/v1/namespaces/prod/deployments/web`. Without `name` it is the path of the list, and
@@ -106,6 +107,12 @@ export class ClusterClient {
       token = page?.metadata?.continue ?? "";
     } while (token && items.length < most);
     return items;
+  }
+
+  /** The metadata of a namespace's Secrets. */
+  async listSecrets(namespace: string): Promise<ObjectMeta[]> {
+    const page = await this.get<Page<KubeObject>>(apiPath("v1", "secrets", namespace), undefined, METADATA_LIST_TYPE);
+    return page?.items?.map(({ metadata }) => metadata) ?? [];
   }
 
   /** An object of any kind. `metadataOnly` leaves out its content, which for a CRD is large. */

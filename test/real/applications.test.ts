@@ -4,7 +4,7 @@ import "./applications/knative";
 
 const LANES = [
   ["moves", "walk", "releases", "settings", "programs", "every-edit"],
-  ["events", "verdicts", "services", "first-edits", "lossless"],
+  ["events", "verdicts", "services", "first-edits", "lossless", "kafka"],
 ];
 
 describe.concurrent.each(LANES)("lane %#", (...suites) => {

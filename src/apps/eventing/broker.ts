@@ -30,6 +30,8 @@ import {
   TOPIC_CONFIG,
   topicConfigName,
 } from "./kafka-broker";
+import { inspectKafkaBroker, unreadConfig, withoutTopic } from "./kafka-broker-lifecycle";
+import { BROKER_CONSUMERS } from "./kafka-consumers";
 import { BROKER_CHANNEL, BROKER_SUBSCRIPTIONS, CLASS_ANNOTATION } from "./shared/channel-based";
 import {
   delivery,
@@ -118,14 +120,16 @@ export const BROKER = eventingKind<Settings, AddressOutputs, BrokerSpec, BrokerD
     render: ({ kafka }, broker, facts) => (kafka ? [renderTopicConfig(kafka, broker, facts)] : []),
   },
   observe: async ({ facts }, client) => ({ seen: facts.brokerDefaults ?? (await readBrokerDefaults(client)) }),
+  inspect: inspectKafkaBroker,
   plan: planBroker,
   immutable: [
     { keys: CLASS_KEYS, mayBeDefault },
     { keys: ["spec", "config"], mayBeDefault },
   ],
   holdsEvents: true,
-  derived: [BROKER_CHANNEL, BROKER_SUBSCRIPTIONS],
-  readiness: { ...EVENTING_READINESS, whyUnobserved: missingController },
+  derived: [BROKER_CHANNEL, BROKER_SUBSCRIPTIONS, BROKER_CONSUMERS],
+  annotationsAfterFailure: withoutTopic,
+  readiness: { ...EVENTING_READINESS, whyUnobserved: missingController, beyondReady: unreadConfig },
   addressable: true,
   outputs: addressOutput((name, namespace) => `broker-ingress.knative-eventing.svc.cluster.local/${namespace}/${name}`),
   moves({ annotations }) {

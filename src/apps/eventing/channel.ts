@@ -8,6 +8,7 @@ import type { ChannelSpec } from "../shared/specs";
 import { channelTemplate, type ChannelTemplateArgs } from "./shared/args";
 import { checkChannelKind, IMMUTABLE_CHANNEL_TEMPLATE, IN_MEMORY_TEMPLATE } from "./shared/channels";
 import { delivery, type DeliveryArgs, retriesIn } from "./shared/delivery";
+import { checkKafkaDelivery, KAFKA_CHANNEL } from "./shared/kafka";
 import { checkSameNamespace } from "./shared/owner";
 import { addressOutput, type AddressOutputs, eventingKind } from "./shared/record";
 
@@ -38,7 +39,10 @@ export const CHANNEL = eventingKind<z.output<typeof shape>, AddressOutputs, Chan
     const sinkNamespace = spec.delivery?.deadLetterSink?.ref?.namespace;
     return checkSameNamespace(sinkNamespace, metadata.namespace, "spec.delivery.deadLetterSink", "Channel");
   },
-  check: (_, { spec }, facts) => checkChannelKind(spec.channelTemplate, facts),
+  *check(_, { spec }, facts) {
+    yield* checkChannelKind(spec.channelTemplate, facts);
+    if (spec.channelTemplate?.kind === KAFKA_CHANNEL) yield* checkKafkaDelivery(spec.delivery, "spec.delivery");
+  },
   plan: ({ main }) => ({ passesOn: { inheritedRetries: retriesIn(main.spec.delivery) } }),
   immutable: [IMMUTABLE_CHANNEL_TEMPLATE, { keys: ["spec", "delivery"] }],
   holdsEvents: true,

@@ -18,7 +18,7 @@ import { checkServers, SERVERS_REQUIRED } from "./shared/kafka";
 /** The topic of a Broker of the class `Kafka`, and the Kafka cluster that holds it. */
 export interface KafkaBrokerArgs {
   /**
-   * How many partitions the topic has. It cannot change once the topic exists. Default: the stack's
+   * How many partitions a new topic gets. It cannot change once the topic exists. Default: the stack's
    * `eventing.kafka.partitions`, or `10`.
    */
   readonly partitions?: pulumi.Input<number>;
@@ -35,6 +35,9 @@ export interface KafkaBrokerArgs {
   /**
    * The name of a Secret in the Broker's namespace, with the protocol and the credentials for Kafka. The stack's
    * `authSecret` is not inherited, as that Secret is in another namespace.
+   *
+   * Kafka's controller keeps the Secret from being deleted or replaced. To change the login, edit the Secret in place, which
+   * needs `enableSecretMutable` on the provider.
    */
   readonly authSecret?: pulumi.Input<string>;
 }
@@ -49,8 +52,8 @@ export const kafkaTopic = fields({
 type Topic = z.output<typeof kafkaTopic>;
 
 // The keys of the ConfigMap.
-const SERVERS = "bootstrap.servers";
-const AUTH_SECRET = "auth.secret.ref.name";
+export const SERVERS = "bootstrap.servers";
+export const AUTH_SECRET = "auth.secret.ref.name";
 const PARTITIONS = "default.topic.partitions";
 const REPLICATION_FACTOR = "default.topic.replication.factor";
 

@@ -7,6 +7,7 @@ import * as is from "../../core/shapes";
 import { fields, input, type Of } from "../../core/shapes";
 import { pathTo } from "../../core/text";
 import { type AppArgs, appFields } from "../shared/args";
+import { inspectSink, SINK_TYPE } from "./kafka-topics";
 import { hostPorts } from "./shared/args";
 import { checkServers, SERVERS_REQUIRED } from "./shared/kafka";
 import { addressOutput, type AddressOutputs, eventingKind } from "./shared/record";
@@ -31,7 +32,8 @@ export interface KnativeKafkaSinkArgs extends AppArgs {
   readonly topic: pulumi.Input<string>;
   /**
    * How many partitions the topic has. With both this and `replicationFactor`, the sink creates the topic, and deletes
-   * it when the sink is deleted. Left out, the topic must exist. It cannot change.
+   * it when the sink is deleted. A topic that exists keeps its size, and is deleted all the same. Left out, the topic must
+   * exist. It cannot change once the topic is made.
    */
   readonly partitions?: pulumi.Input<number>;
   /** How many copies of the topic Kafka keeps. Set it together with `partitions`. It cannot change. */
@@ -57,14 +59,14 @@ const shape = fields({
 
 export const KAFKA_SINK = eventingKind<z.output<typeof shape>, AddressOutputs, KafkaSinkSpec>({
   className: "KnativeKafkaSink",
-  apiVersion: "eventing.knative.dev/v1alpha1",
-  kind: "KafkaSink",
+  ...SINK_TYPE,
   plural: "kafkasinks",
   shape,
   fields: FIELDS.KafkaSinkSpec.fields,
   places: { partitions: ["numPartitions"], authSecret: ["auth", "secret", "ref", "name"] },
   required: { ...SERVERS_REQUIRED, topic: "Name the topic to write to." },
   validate: validateSink,
+  inspect: inspectSink,
   immutable: ["topic", "numPartitions", "replicationFactor"].map((field) => ({ keys: ["spec", field] })),
   holdsEvents: true,
   addressable: true,

@@ -8,9 +8,11 @@ import { invalid } from "../../core/problems";
 import * as is from "../../core/shapes";
 import { fields, input, type Of } from "../../core/shapes";
 import { UNKNOWN } from "../../core/unknown";
-import { delivery, type DeliveryArgs } from "./shared/delivery";
+import { SOURCE_CONSUMERS, SOURCE_RETRIES } from "./kafka-consumers";
+import { inspectSource } from "./kafka-topics";
+import { delivery, type DeliveryArgs, planRetries, withExplicitRetry } from "./shared/delivery";
 import { hostPorts, type SourceArgs, sourceFields } from "./shared/args";
-import { checkServers, SERVERS_REQUIRED } from "./shared/kafka";
+import { checkKafkaDelivery, checkServers, SERVERS_REQUIRED } from "./shared/kafka";
 import { eventingKind, SINK_REQUIRED } from "./shared/record";
 import { checkChoice } from "../shared/field-checks";
 import type { ArgMove, StoredApp } from "../shared/kind";
@@ -86,7 +88,10 @@ export interface KnativeKafkaSourceArgs extends SourceArgs {
   readonly sasl?: KafkaSaslArgs;
   /** Connects to Kafka over TLS, for which `{}` is enough. Left out, the connection is not encrypted. */
   readonly tls?: KafkaTlsArgs;
-  /** The retries and the dead-letter sink for an event that `sink` does not take. */
+  /**
+   * The retries and the dead-letter sink for an event that `sink` does not take. Default, also beside other fields: ten
+   * retries with an exponential backoff from 0.3 s.
+   */
   readonly delivery?: pulumi.Input<DeliveryArgs>;
 }
 
@@ -123,12 +128,17 @@ export const KAFKA_SOURCE = eventingKind<Settings, object, KafkaSourceSpec>({
     yield* checkChoice(spec.ordering, "spec.ordering", Object.values(Ordering));
     yield* checkServers(spec.bootstrapServers, "spec.bootstrapServers");
     if (spec.delivery?.format) yield invalid("spec.delivery.format", "a KafkaSource has no such field", "Remove it.");
+    else yield* checkKafkaDelivery(spec.delivery, "spec.delivery");
   },
+  inspect: inspectSource,
+  plan: ({ main, facts }) => planRetries(main, SOURCE_RETRIES, facts),
+  derived: [SOURCE_CONSUMERS],
   immutable: [{ keys: ["spec", "consumerGroup"] }],
   // The consumer group is deleted with the source, and with the group the offsets up to which the topics were read.
   holdsEvents: true,
   outputs: {},
   moves: movesOfNet,
+  withoutDefaults: withExplicitRetry,
   defaults: { consumers: 1, initialOffset: "latest", ordering: "ordered", net: {} },
 });
 

@@ -7,6 +7,7 @@ import { fields, inputObject, type Of } from "../../core/shapes";
 import { type AppArgs, appFields } from "../shared/args";
 import { delivery, type DeliveryArgs } from "./shared/delivery";
 import { type Destination, destination } from "../shared/destination";
+import { FLOW_CONSUMERS } from "./kafka-consumers";
 import { channelTemplate, type ChannelTemplateArgs } from "./shared/args";
 import { checkChannelKind, IMMUTABLE_FLOW_TEMPLATE, IN_MEMORY_TEMPLATE } from "./shared/channels";
 import { BRANCH_SUBSCRIPTIONS, BRANCHES, withDeadLetterNamespaces } from "./parallel-branches";
@@ -81,7 +82,7 @@ export const PARALLEL = eventingKind<z.output<typeof shape>, AddressOutputs, Par
     return { main, ...planDetour(BRANCHES, main) };
   },
   hasTemporaries: true,
-  derived: [BRANCH_SUBSCRIPTIONS],
+  derived: [BRANCH_SUBSCRIPTIONS, FLOW_CONSUMERS],
   immutable: [IMMUTABLE_FLOW_TEMPLATE],
   holdsEvents: true,
   readiness: FLOW_READINESS,

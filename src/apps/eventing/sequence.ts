@@ -15,6 +15,7 @@ import {
   destinationOf,
 } from "../shared/destination";
 import type { SequenceSpec } from "../shared/specs";
+import { FLOW_CONSUMERS } from "./kafka-consumers";
 import { channelTemplate, type ChannelTemplateArgs } from "./shared/args";
 import { checkChannelKind, IMMUTABLE_FLOW_TEMPLATE, IN_MEMORY_TEMPLATE } from "./shared/channels";
 import { type Flow, hasMoved, planDetour } from "./shared/detour";
@@ -83,6 +84,7 @@ export const SEQUENCE = eventingKind<z.output<typeof shape>, AddressOutputs, Seq
   check: (_, { spec }, facts) => checkChannelKind(spec.channelTemplate, facts),
   plan: ({ main }) => planDetour(FLOW, main),
   hasTemporaries: true,
+  derived: [FLOW_CONSUMERS],
   immutable: [IMMUTABLE_FLOW_TEMPLATE],
   holdsEvents: true,
   readiness: FLOW_READINESS,

@@ -18,6 +18,8 @@ import { isSet } from "../shared/field-checks";
 import { referencesIn } from "../shared/references";
 import type { SubscriptionSpec } from "../shared/specs";
 import { CHANNEL } from "./channel";
+import { SUBSCRIPTION_CONSUMERS } from "./kafka-consumers";
+import { inspectKafkaSubscriber } from "./kafka-subscribers";
 import { delivery, type DeliveryArgs, planRetries, readInheritedRetries, withExplicitRetry } from "./shared/delivery";
 import { checkOwnerNamespace, checkSameNamespace } from "./shared/owner";
 import { eventingKind, SUBSCRIBER_REQUIRED } from "./shared/record";
@@ -74,6 +76,7 @@ export const SUBSCRIPTION = eventingKind<z.output<typeof shape>, object, Subscri
   },
   check: ({ namespace }, _, { inheritedNamespace }) =>
     checkOwnerNamespace(namespace, inheritedNamespace, "Channel", "Subscription"),
+  inspect: inspectKafkaSubscriber,
   async observe(app, client) {
     const { metadata, spec } = app.main;
     const [channel] = referencesIn({ channel: spec.channel }, "", String(metadata.namespace));
@@ -86,6 +89,7 @@ export const SUBSCRIPTION = eventingKind<z.output<typeof shape>, object, Subscri
     apiVersion && kind && name ? { apiVersion, kind, name } : undefined,
   hasTemporaries: true,
   outputs: {},
+  derived: [SUBSCRIPTION_CONSUMERS],
   withoutDefaults: withExplicitRetry,
 });
 

@@ -22,6 +22,8 @@ import type { KnativeConfig } from "../shared/knative-config";
 import { doubtful, pending, type ReadinessPoll } from "../shared/readiness";
 import type { TriggerSpec } from "../shared/specs";
 import { BROKER } from "./broker";
+import { TRIGGER_CONSUMERS } from "./kafka-consumers";
+import { inspectKafkaSubscriber } from "./kafka-subscribers";
 import { type FilterArgs, filters } from "./shared/args";
 import { TRIGGER_SUBSCRIPTION } from "./shared/channel-based";
 import {
@@ -103,6 +105,7 @@ export const TRIGGER = eventingKind<Settings, object, TriggerSpec, RetrySettings
   validate: (spec, config, trigger) => [...validateSpec(spec, config), ...validateAnnotations(trigger)],
   check: ({ namespace }, _, { inheritedNamespace }) =>
     checkOwnerNamespace(namespace, inheritedNamespace, "Broker", "Trigger"),
+  inspect: inspectKafkaSubscriber,
   observe: observeBroker,
   plan(app, retriesOnCluster) {
     const { main, problems } = planRetries(
@@ -113,7 +116,7 @@ export const TRIGGER = eventingKind<Settings, object, TriggerSpec, RetrySettings
     const expectedSpec = { ...main.spec, delivery: deliveryAfterWrite(main) };
     return { main, problems, expectedSpec, transition: planFilterEdit(main) };
   },
-  derived: [TRIGGER_SUBSCRIPTION],
+  derived: [TRIGGER_SUBSCRIPTION, TRIGGER_CONSUMERS],
   replaceOnChange: "broker",
   subscribesTo: ({ broker }) =>
     broker ? { apiVersion: BROKER.apiVersion, kind: BROKER.kind, name: broker } : undefined,

@@ -6,7 +6,14 @@ import { moveSecretVariables } from "../pod/secret-variables";
 import type { AppObject, Companion, Contents } from "../shared/app";
 import { type AppOnCluster, type Kind, type KindPlan, objectTypeOf } from "../shared/kind";
 import { KnativeConfig, partOf } from "../shared/knative-config";
-import { changedImmutables, immutableField, replacingPaths, wasNeverReady, withRefsAsStored } from "../shared/stored";
+import {
+  changedImmutables,
+  immutableField,
+  mayHoldEvents,
+  replacingPaths,
+  wasNeverReady,
+  withRefsAsStored,
+} from "../shared/stored";
 import type { ObservedOnCluster } from "./observed";
 import { validate, withoutFollowOns } from "./render";
 
@@ -41,7 +48,9 @@ export function adaptToCluster(
     ...(ofKind.problems ?? []),
     ...(isReplaceable ? [] : editedImmutables.map((field) => immutableField(main, field))),
   ];
-  const ofCompanions = companions.flatMap((companion) =>
+  // A Broker's config may be corrected until the Broker has made its topic from that config.
+  const usedCompanions = main.live && mayHoldEvents(main.live, app) ? companions : [];
+  const ofCompanions = usedCompanions.flatMap((companion) =>
     changedImmutables(objectTypeOf(kind, companion), companion, stack).map((field) => ({
       ...immutableField(companion, field),
       path: companion.path,

@@ -2,6 +2,7 @@
 import type { PartConfig } from "../../core/component";
 import type { LiveObject, ObjectRef } from "../../core/objects";
 import type { Identity } from "../../core/ownership";
+import type { Problem } from "../../core/problems";
 import { type ChildId, childName } from "../../core/roles";
 import type { ObservedDependency } from "../../engine/guards/dependencies";
 import type { OwnerReference } from "../../kube/types";
@@ -49,6 +50,8 @@ export interface ObservedOnCluster {
   config?: PartConfig;
   /** What the kind's own `observe` has read. */
   seen?: unknown;
+  /** What the kind's own `inspect` has found. */
+  problems?: Problem[];
 }
 
 export interface ObservedObject {

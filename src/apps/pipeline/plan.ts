@@ -117,6 +117,7 @@ export function plan(kind: Kind, rendered: RenderedApp, observed: Observed): App
       ...checkInstalled(kind, app, observed),
       ...(cluster ? checkOwners(kind, app, cluster) : []),
       ...adapted.problems,
+      ...(cluster?.problems ?? []),
     ],
     waivers: app.waivers,
     circumstances: app.circumstances,

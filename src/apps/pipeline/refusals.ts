@@ -9,6 +9,7 @@ import { liveObject } from "../../kube/objects";
 import type { AppObject, RenderedApp } from "../shared/app";
 import { type Kind, objectTypeOf } from "../shared/kind";
 import { partOf, titleOf } from "../shared/knative-config";
+import { SECOND_SINK } from "../shared/stored";
 import { keyOf, type Observed, type ObservedOnCluster, type Placement } from "./observed";
 
 /** An object with its policy, by which the engine's guards refuse a rename or a replacement that would delete it. */
@@ -124,7 +125,9 @@ function underOtherResource(ref: ObjectRef, urn: string): Problem {
 function lostEvents(previous: LiveObject, main: AppObject): Problem {
   const cause = `moving ${describeObject(previous)} deletes it with the events that it holds, and its senders lose their address`;
   const fix = [
-    `Leave it as it is, and add the new ${previous.kind} as a second component with its own subscribers. Point the senders at that one. Remove the old one once it has delivered its events.`,
+    previous.kind === "KafkaSink"
+      ? `Leave it as it is. ${SECOND_SINK}`
+      : `Leave it as it is, and add the new ${previous.kind} as a second component with its own subscribers. Point the senders at that one. Remove the old one once it has delivered its events.`,
     `To move it all the same, waive "unsafe-move:${previous.name}" for one update.`,
   ];
   const path = previous.name === main.metadata.name ? "namespace" : "name";

@@ -30,6 +30,11 @@ export interface ObjectType {
   ifForeign?: string;
   /** Whether such an object keeps events that are still to be delivered, so that no other object can take its place. */
   holdsEvents?: boolean;
+  /**
+   * The annotations to leave on an object that an update gives up on, where Knative could otherwise never delete that object.
+   * The next update removes them.
+   */
+  annotationsAfterFailure?(live: LiveApp): Labels | undefined;
 }
 
 export interface Immutable {
@@ -82,6 +87,8 @@ export interface Kind<
     app: AppOnCluster<Settings, Spec>,
     client: ClusterClient,
   ): Promise<{ seen?: Seen; dependencies?: Dependency[] }>;
+  /** The checks that need other objects of the cluster, and whose findings change no write. */
+  inspect?(app: AppOnCluster<Settings, Spec>, client: ClusterClient): Promise<Inspection>;
   /** Adapts the objects to what runs. It is pure. `seen` is undefined where the cluster is not read. */
   plan?(app: AppOnCluster<Settings, Spec>, seen: Seen | undefined): KindPlan<Spec>;
   /**
@@ -122,6 +129,15 @@ export interface AppOnCluster<Settings = AppSettings, Spec = Data> extends Rende
   previousObjects: ObjectRef[];
   /** Whether this is `up` against a real cluster that is not read, as when `cluster-unreadable` is waived. */
   isUpWithoutCluster: boolean;
+}
+
+/** What a kind's `inspect` finds. The paths are those of the args. */
+export interface Inspection {
+  problems?: Problem[];
+  /** The objects that the update must not delete. */
+  dependencies?: Dependency[];
+  /** What the user should know, and no check can find out. */
+  note?: string;
 }
 
 /** What a kind plans. A member that is left out stays as it was rendered. */

@@ -64,13 +64,20 @@ export function withRefsAsStored(object: AppObject): AppObject {
  * Whether a failed update of ours has left an object that never had an address. Such an object holds no events, so
  * an edit of an immutable field may replace the object, where it would otherwise be refused.
  */
-export function wasNeverReady({ metadata, status }: LiveApp, { facts, settings }: RenderedApp): boolean {
-  const { [ANNOTATIONS.owner]: owner, [ANNOTATIONS.retained]: retained } = metadata.annotations ?? {};
-  const { previous } = facts;
+export function wasNeverReady(live: LiveApp, app: RenderedApp): boolean {
+  const { [ANNOTATIONS.owner]: owner, [ANNOTATIONS.retained]: retained } = live.metadata.annotations ?? {};
+  return owner !== undefined && !retained && app.settings.adopt !== true && !mayHoldEvents(live, app);
+}
+
+/** Whether the object has ever worked, or has a Kafka topic. That topic may be older than the object, and is deleted with it. */
+export function mayHoldEvents({ metadata, status }: LiveApp, { facts: { previous } }: RenderedApp): boolean {
   const hasFinishedOnce =
     previous !== undefined && previous.name === metadata.name && previous.namespace === metadata.namespace;
-  const hasWorked = hasFinishedOnce || Boolean(status?.address?.url) || hasCondition(status, "Ready");
-  return owner !== undefined && !retained && settings.adopt !== true && !hasWorked;
+  return (
+    hasFinishedOnce ||
+    Boolean(status?.address?.url) ||
+    ["Ready", "TopicReady"].some((type) => hasCondition(status, type))
+  );
 }
 
 /** The fields that cannot change, and in which the planned object differs from the object on the cluster. */
@@ -88,6 +95,10 @@ export function changedImmutables({ immutable = [] }: ObjectType, object: AppObj
   });
 }
 
+/** The advice in place of moving or editing a KafkaSink. Removing the first sink, as for other kinds, may delete the topic. */
+export const SECOND_SINK =
+  "Add a second KafkaSink, and point the senders at that one. A sink that has partitions and replicationFactor deletes its topic when it is removed, so keep such a sink while its topic is in use. Other partitions need another topic.";
+
 /** The refusal of an edit of a field that cannot change. The problem has the field's path in the object, and not in the args. */
 export function immutableField({ kind, metadata, live }: AppObject, { keys, reason }: Immutable): Problem {
   const stored = at(live, ...keys);
@@ -96,7 +107,10 @@ export function immutableField({ kind, metadata, live }: AppObject, { keys, reas
   const cause = `${reason ?? "Eventing does not let this change"}${from}`;
   // The only ConfigMap with such a field is the config of a Broker.
   const application = kind === "ConfigMap" ? "Broker" : kind;
-  const fix = `Leave it as it is. To get another value, add a second ${application}, move the senders and receivers over, and then remove this ${application}.`;
+  const fix =
+    kind === "KafkaSink"
+      ? `Leave it as it is. ${SECOND_SINK}`
+      : `Leave it as it is. To get another value, add a second ${application}, move the senders and receivers over, and then remove this ${application}.`;
   return problem("immutable-field", { path: pathTo("", ...keys), cause, fix, subject: metadata.name });
 }
 

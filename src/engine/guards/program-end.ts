@@ -54,7 +54,8 @@ async function checkDependency(
   dependency: ObservedDependency,
   program: Program | undefined,
 ): Promise<Problem[]> {
-  const { ref, path, user = "it" } = dependency;
+  const { ref, path, user = "it", ifDeleted } = dependency;
+  if (ifDeleted && (await isReplaced(dependent, dependency, program))) return [ifDeleted];
   // The update itself may have made what preflight did not find.
   const isStale = !dependency.found && dependency.required && !pulumi.runtime.isDryRun();
   const [now] = isStale
@@ -73,13 +74,26 @@ async function checkDependency(
     return [problem("prerequisite", { ...where, cause, fix: adviceFor(dependency), circumstances })];
   }
   if (!(await isDropped(dependent, dependency, found, program))) return [];
+  const circumstances = program?.hasSkippedApply ? ["unseen-maker" as const] : [];
+  if (ifDeleted) return [{ ...ifDeleted, circumstances: [...(ifDeleted.circumstances ?? []), ...circumstances] }];
   const cause = `${user} needs ${describeObject(ref)}, which this update deletes`;
   const fix = [
     "Keep it in the program, or stop using it.",
     `To let go of it and leave it on the cluster, first run one update with the resource option retainOnDelete: true. If you have, waive "in-use:${ref.name}".`,
   ];
-  const circumstances = program?.hasSkippedApply ? ["unseen-maker" as const] : [];
   return [problem("in-use", { ...where, cause, fix: fix.join("\n"), circumstances })];
+}
+
+/** Only a preview can tell. In `up`, a program learns of a replacement after the deletion. */
+async function isReplaced(
+  { report }: Dependent,
+  { ref, found, isIrreplaceable }: ObservedDependency,
+  program: Program | undefined,
+): Promise<boolean> {
+  if (!isIrreplaceable || !found || !program || !pulumi.runtime.isDryRun()) return false;
+  const urns = await program.createdOrReplaced(ref);
+  const stored = urns.length > 0 ? await readState(report) : [];
+  return stored?.some(({ uid, urn }) => uid === found.metadata.uid && urns.includes(urn)) ?? false;
 }
 
 /** Kubernetes lets nobody delete these, so they are no reason to read the state. */

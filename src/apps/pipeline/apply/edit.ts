@@ -71,6 +71,19 @@ export async function beginEdit(
   };
 }
 
+/** Call it when the readiness wait has failed. A `destroy` runs no program, so this is the last chance to prepare for one. */
+export async function leaveDeletable(update: Update, patch: Patcher, write: WithMasked<Write>): Promise<void> {
+  const { type, spec } = write.real;
+  const live = type.annotationsAfterFailure && (await update.cluster?.client.find<LiveApp>(refOf(write.real)));
+  const added = live && !live.metadata.deletionTimestamp && type.annotationsAfterFailure?.(live);
+  if (!added) return;
+  const annotated = mapBoth(write, (each) => ({
+    ...each,
+    metadata: { ...each.metadata, annotations: { ...each.metadata.annotations, ...added } },
+  }));
+  await writeStep(update, patch, annotated, spec);
+}
+
 /** The spec as the program had it so far. Knative's defaults are left out, as the final write would remove any that we wrote. */
 function ourFieldsOf(live: LiveApp | undefined): Data {
   const { metadata = {}, spec = {} } = live ?? {};

@@ -6,11 +6,12 @@ import { refOf } from "../../../core/objects";
 import { UNKNOWN } from "../../../core/unknown";
 import type { KubernetesResource } from "../../../engine/register";
 import type { Update } from "../../../engine/update";
+import { asClusterError } from "../../../kube/errors";
 import type { LiveApp } from "../../shared/readiness";
 import { keyOf } from "../observed";
 import type { AppPlan, Write } from "../plan";
 import { dryRunBeforeContents, giveOwners, registerContents, withContentsNamed } from "./contents";
-import { beginEdit } from "./edit";
+import { beginEdit, leaveDeletable } from "./edit";
 import { registerObject, untilDependenciesAreReady } from "./object";
 import { patcherFor } from "./patches";
 import { isWritten, untilReady } from "./readiness";
@@ -58,7 +59,11 @@ async function applyWrite(
     await finishEdit();
     if (!exists) return undefined;
     const ownSecret = contents.find(({ kind }) => kind === "Secret")?.name;
-    return untilReady(update, patch, { ...write.real, ref: refOf(write.real), before: write.real.live, ownSecret });
+    const awaited = { ...write.real, ref: refOf(write.real), before: write.real.live, ownSecret };
+    return untilReady(update, patch, awaited).catch(async (error: unknown) => {
+      await leaveDeletable(update, patch, write).catch(asClusterError);
+      throw error;
+    });
   };
   const [result] = await Promise.all([untilItWorks(), giveOwners(update, write, resource, contents)]);
   return { write, resource, result };

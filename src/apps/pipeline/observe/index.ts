@@ -46,6 +46,8 @@ export async function observe(
   const writesNothing = pulumi.runtime.isDryRun();
   const app = onCluster(rendered, objects, { placement, writesNothing });
 
+  const inspected = (await kind.inspect?.(app, client)) ?? {};
+  if (inspected.note) report.note(inspected.note);
   const [ofKind, config, doomedWithEvents, temporaries, formerSource] = await Promise.all([
     kind.observe?.(app, client),
     readConfigIfNeeded(client, kind, app),
@@ -54,7 +56,11 @@ export async function observe(
     readFormerSource(client, kind, app.main),
   ]);
   const { seen, dependencies: own = [] } = ofKind ?? {};
-  const dependencies = await readDependencies(client, [...commonDependencies(app), ...own]);
+  const dependencies = await readDependencies(client, [
+    ...commonDependencies(app),
+    ...own,
+    ...(inspected.dependencies ?? []),
+  ]);
   const exists = (ref: ObjectRef): boolean => dependencies.some((each) => each.found && isSameObject(each.ref, ref));
   const lacksPodObject = own.some(({ admitsPod, ref }) => admitsPod && !exists(ref));
   const cluster = {
@@ -68,6 +74,7 @@ export async function observe(
     lacksPodObject,
     config,
     seen,
+    problems: inspected.problems,
   };
   return { placement, cluster, writesNothing };
 }
