@@ -29,7 +29,15 @@ const LAYERS = {
   "apps/pipeline": APPS_KINDS,
   "apps/pipeline/observe": [...APPS_PURE, "pulumi", "engine"],
   "apps/pipeline/apply": [...APPS_PURE, "pulumi", "engine"],
-  "apps/components": [...APPS_PURE, "apps/pipeline/observe", "apps/pipeline/apply", "pulumi", "engine"],
+  "apps/deletions": [...APPS_PURE, "pulumi", "engine"],
+  "apps/components": [
+    ...APPS_PURE,
+    "apps/pipeline/observe",
+    "apps/pipeline/apply",
+    "apps/deletions",
+    "pulumi",
+    "engine",
+  ],
   cli: [...STACK_WITHOUT_PULUMI, ...APPS_PURE],
 };
 
@@ -39,6 +47,7 @@ const LOAD_PULUMI = [
   "stack/install",
   "apps/pipeline/observe",
   "apps/pipeline/apply",
+  "apps/deletions",
   "apps/components",
 ];
 const WITHOUT_IO = [...STACK_PURE, ...APPS_PURE].filter((layer) => layer !== "kube");

@@ -15,6 +15,8 @@ const lines = [
   'Object.defineProperty(exports, "__esModule", { value: true });',
   "// It takes notes of each resource and each `apply` from here on.",
   'require("./pulumi/program-notes");',
+  "// It guards what the update deletes, even if the program has no component left.",
+  'require("./apps/deletions");',
   "const lazily = (name, get) => Object.defineProperty(exports, name, { enumerable: true, get });",
   ...exported.map(([name, path]) => `lazily("${name}", () => require(${path}).${name});`),
   "// Node finds the names for an ES module's import here.",

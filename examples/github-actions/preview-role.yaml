@@ -54,7 +54,7 @@ rules:
   - apiGroups: [""]
     resources: [pods, events]
     verbs: [list]
-  # The applications: whose they are, their addresses, and which of them a change of the install would strand.
+  # The applications: whose they are, their addresses, and which of them a change of the install or a deletion would strand.
   - apiGroups:
       [
         serving.knative.dev,

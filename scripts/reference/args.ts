@@ -74,6 +74,7 @@ function typeCell(member: Member): string {
     .replace(/Completing<\w+/, "Record<string")
     .replace(/^SkipChecks$/, "string[]")
     .replace(/^Destination$/, "pulumi.Input<DestinationArgs>, a resource or a URL")
+    .replace(/ \| Addressable \| k8s\..*/, " or a resource")
     .replace(/^Step\[\]$/, "list of StepArgs, resources or URLs")
     .replace(/( \| (Addressable|KnativeService))? \| pulumi.CustomResource$/, " or a resource");
   let type = written.replace(/ \| undefined$/, "").replace(/k8s\.(types\.input\.)?(\w+\.)+/g, "");

@@ -101,6 +101,7 @@ export const ADVICE: Record<CheckId, [otherwise: string, fix: string]> = {
   "replaced-container": ["The app would be gone, or run with another's settings.", "Move it to `sidecars`."],
   "never-ready": ["The update would fail, after it has changed what runs.", "Correct the value."],
   "plain-secret": ["Whoever can read the object can read the secret.", "Remove `adopt`, or use a new name."],
+  undeliverable: ["Events would be lost, with no error.", "Follow the message."],
   "no-events": ["Events would be missed, with no error.", "Follow the message."],
   "immutable-field": ["Eventing would refuse the edit, or lose the events on their way.", "Add a second component beside it."],
   "not-installed": ["The object could not be made, or would never be ready.", "Turn on what the message names."],

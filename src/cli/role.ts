@@ -45,9 +45,8 @@ function ofApplications(): Record<string, Rule[]> {
     groupOf,
   );
   return {
-    "The applications: whose they are, their addresses, and which of them a change of the install would strand.": [
-      [groups.join(", "), '"*"', "get, list"],
-    ],
+    "The applications: whose they are, their addresses, and which of them a change of the install or a deletion would strand.":
+      [[groups.join(", "), '"*"', "get, list"]],
     "Whether an edit has reached Kafka's consumers.": [
       ["internal.kafka.eventing.knative.dev", "consumergroups, consumers", "get, list"],
     ],

@@ -172,7 +172,7 @@ export const CLUSTER_CHECKS = {
   "operator-removal": refuse("Turning off the Operator, or replacing a CRD of it, would delete Knative."),
   "namespace-removal": refuse("Turning off `createNamespace`, or replacing a namespace, would delete what runs in it."),
   "in-use": refuse(
-    "Turning off Serving, Eventing, a source or a data plane would leave objects without their controller, or the update deletes an object that an application uses. A warning in a preview that skips an `apply`, which may keep the object.",
+    "Turning off Serving, Eventing, a source or a data plane would leave objects without their controller, or the update deletes an object that an application uses, in this stack or elsewhere on the cluster. A warning in a preview that skips an `apply`, which may keep the object.",
     warnsUnder("unseen-maker"),
     warnsUnder("likeness"),
   ),
@@ -242,6 +242,10 @@ export const APP_CHECKS = {
     "An entry of the raw `containers` that looks like a sidecar, and would change the app's own.",
   ),
   "never-ready": refuse("An object that Knative accepts, and then cannot make ready."),
+  undeliverable: refuse(
+    "A destination that turns ready and loses events: a Kubernetes Service without port 80, a path beside a Broker, a channel or a sink, or a URL with a login that a channel would send to.",
+    warnsUnder("unseen-maker"),
+  ),
   "no-events": warn(
     "An object that turns ready and then gets or sends no event, as with a `*` in a filter, or a schedule that never comes.",
   ),

@@ -8,6 +8,11 @@ export const ENVIRONMENT = {
 
 export type Variable = keyof typeof ENVIRONMENT;
 
+/** The entries of KNATIVE_STACK_SKIP_CHECKS. */
+export function waiversFromEnvironment(): string[] {
+  return (fromEnvironment("KNATIVE_STACK_SKIP_CHECKS") ?? "").split(/[\s,]+/).filter(Boolean);
+}
+
 /** Undefined if the variable is unset or empty. */
 export function fromEnvironment(name: Variable): string | undefined {
   return process.env[name] || undefined;

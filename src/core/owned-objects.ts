@@ -63,6 +63,8 @@ export interface Dependency {
   admitsPod?: boolean;
   /** The type of the condition that says that the object can be used, if that is not `Ready`. */
   usableWhen?: string;
+  /** What keeps an object with this spec from serving its purpose, although the object exists. */
+  flawIn?(spec: unknown): Problem | undefined;
   /** The advice where the object is absent. Left out, the advice is to correct its name. */
   ifAbsent?: string;
   /** The refusal of an update that deletes the object, where the usual `in-use` would not tell the harm. */

@@ -112,7 +112,7 @@ const HIDDEN_CLUSTER = problem("cluster-unreadable", {
 });
 
 /** All components that reach one cluster as one user share a client, and so one login and one discovery. */
-function clientFor({ choice, mappedVariable }: KnownCluster): ClusterClient {
+export function clientFor({ choice, mappedVariable }: Pick<KnownCluster, "choice" | "mappedVariable">): ClusterClient {
   if (mappedVariable) {
     const cause = `its envVarMappings set ${mappedVariable}, so its cluster is not known to the component`;
     throw new ClusterError(`${cause}: pass the provider that kubeconfig as an arg`);
@@ -127,6 +127,11 @@ function clientFor({ choice, mappedVariable }: KnownCluster): ClusterClient {
   const client = clients().get(fresh.key) ?? fresh;
   clients().set(client.key, client);
   return client;
+}
+
+/** The clients that this run's components have used. */
+export function clientsOfRun(): ClusterClient[] {
+  return [...clients().values()];
 }
 
 function takeExclusiveKeys(exclusiveKeys: ExclusiveKey[], server: string, urn: string): Problem[] {

@@ -2,14 +2,15 @@
 import * as pulumi from "@pulumi/pulumi";
 import { groupsOf, isData } from "../core/data";
 import { groupOf, type ObjectRef } from "../core/objects";
-import { parseUrn } from "../core/ownership";
+import { ANNOTATIONS, parseUrn } from "../core/ownership";
 import { asClusterError } from "../kube/errors";
 import { chooseCluster, serverUrl } from "../kube/kubeconfig";
 import { awaitOutput } from "../pulumi/await-output";
 import { isRetained } from "../pulumi/program-notes";
-import { hasId, isRemote, outputNamed, programResources, urnOf } from "../pulumi/resources";
+import { aliasesOf, hasId, isRemote, outputNamed, programResources, urnOf } from "../pulumi/resources";
 import { perRun } from "../pulumi/run";
 import { providerOf, providerTarget } from "./provider";
+import type { StoredObject } from "./state";
 
 /** The types of resources, such as a Helm release, that make objects which the program has no resource for. */
 const OPAQUE = /^(kubernetes:(helm\.sh|yaml|kustomize)|command:)/;
@@ -46,6 +47,8 @@ export class Program {
   private readonly resourcesByName: Map<string, pulumi.Resource[]>;
   /** By API group and kind, the program's objects. Each of a thousand Triggers may ask about the same Services. */
   private readonly objectsByKind = new Map<string, Promise<ProgramObject[]>>();
+  private byUrn?: Promise<Map<string, pulumi.Resource>>;
+  private byAlias?: Promise<Map<string, pulumi.Resource>>;
 
   constructor(
     private readonly resources: pulumi.Resource[],
@@ -93,6 +96,35 @@ export class Program {
     return false;
   }
 
+  /** The resource that is known to be this object, on the same cluster as `neighbour`. */
+  async resourceFor(ref: ObjectRef, neighbour: pulumi.Resource): Promise<pulumi.Resource | undefined> {
+    for (const { resource, metadata } of await this.objectsOfKind(ref)) {
+      const isNamedSo = metadata?.name === ref.name && (metadata.namespace ?? ref.namespace) === ref.namespace;
+      if (isNamedSo && (await mayShareCluster(resource, neighbour))) return resource;
+    }
+    return undefined;
+  }
+
+  /** Whether Pulumi deletes an object of the state once the program has ended. Without a uid, the object is on no cluster. */
+  async deletes(stored: StoredObject): Promise<boolean> {
+    if (!stored.uid || stored.annotations[ANNOTATIONS.retained] || this.hides(stored.urn)) return false;
+    return (await this.keeperOf(stored)) === undefined;
+  }
+
+  /**
+   * The resource under which an object of the state lives on. This goes by URNs and
+   * aliases, as Pulumi does, and so works where a preview does not know the names of objects.
+   */
+  async keeperOf(stored: StoredObject): Promise<pulumi.Resource | undefined> {
+    const byUrn = await (this.byUrn ??= resourcesBy(this.resources, (each) => [urnOf(each)]));
+    if (byUrn.has(stored.urn)) return byUrn.get(stored.urn);
+    const byAlias = await (this.byAlias ??= resourcesBy(this.resources, aliasesOf));
+    if (byAlias.has(stored.urn)) return byAlias.get(stored.urn);
+    // The program does not see an alias that a transform adds.
+    return (await this.objectsOfKind(stored)).find(({ metadata }) => stored.uid && metadata?.uid === stored.uid)
+      ?.resource;
+  }
+
   /**
    * For an object that the provider has named: whether its resource has `retainOnDelete`. Undefined without such a
    * resource.
@@ -126,6 +158,21 @@ export class Program {
     this.objectsByKind.set(key, objects);
     return objects;
   }
+}
+
+async function resourcesBy(
+  resources: pulumi.Resource[],
+  keysOf: (resource: pulumi.Resource) => Promise<string>[],
+): Promise<Map<string, pulumi.Resource>> {
+  const entries = resources.flatMap((each) => keysOf(each).map(async (key) => [await key, each] as const));
+  return new Map(await Promise.all(entries));
+}
+
+/** The spec that the update gives to a resource's object. Undefined where a preview does not know it. */
+export async function plannedSpecOf(resource: pulumi.Resource): Promise<unknown> {
+  const output = outputNamed(resource, "spec");
+  const awaited = pulumi.Output.isInstance(output) ? await awaitOutput(output) : undefined;
+  return awaited?.known ? awaited.value : undefined;
 }
 
 function isOfKind(resource: pulumi.Resource, ref: ObjectRef): boolean {

@@ -23,10 +23,15 @@ const saidUnchecked = perRun(() => new Set<string>());
  * should have few rights.
  */
 export function noteUnchecked(unchecked: string, { answer }: ClusterError): void {
+  const [, verb = "read", resource = "that"] = /cannot (\w+) resource "(.*?)"/.exec(answer?.message ?? "") ?? [];
+  noteMissingRight(unchecked, `${verb} ${resource}`);
+}
+
+/** The same, where the caller words the right itself, such as `list triggers`. */
+export function noteMissingRight(unchecked: string, right: string): void {
   if (saidUnchecked().has(unchecked)) return;
   saidUnchecked().add(unchecked);
-  const [, verb = "read", resource = "that"] = /cannot (\w+) resource "(.*?)"/.exec(answer?.message ?? "") ?? [];
-  void pulumi.log.info(`Not checked, as the provider's user may not ${verb} ${resource}: ${unchecked}.`);
+  void pulumi.log.info(`Not checked, as the provider's user may not ${right}: ${unchecked}.`);
 }
 
 export class Reporter {

@@ -1,13 +1,14 @@
-// What previous updates have left in the stack's state. The whole state may be large, so it is read only to settle a
-// doubt.
+// What previous updates have left in the stack's state. The whole state may be large, so a run reads it at most
+// once: at the program's end, or before that to settle a doubt.
 import type * as pulumi from "@pulumi/pulumi";
 import type { Data } from "../core/data";
 import { type Labels, type Manifest, type ObjectRef, refOf } from "../core/objects";
 import { problem } from "../core/problems";
+import type { ClusterChoice } from "../kube/kubeconfig";
 import type { Reporter } from "./report";
 import { urnOf } from "../pulumi/resources";
 import { engineAddress, perRun } from "../pulumi/run";
-import { readPreviousOutputs, readStackResources } from "../pulumi/state";
+import { hasSnapshot, readPreviousOutputs, readStackResources } from "../pulumi/state";
 
 /** A Kubernetes object as the state holds it. */
 export interface StoredObject extends ObjectRef {
@@ -17,8 +18,14 @@ export interface StoredObject extends ObjectRef {
   annotations: Labels;
 }
 
+interface Stored {
+  objects: StoredObject[];
+  /** The cluster of each Kubernetes provider. The state does not tell us which provider an object has. */
+  clusters: ClusterChoice[];
+}
+
 /** `isFilled` is set once some component has previous outputs, which proves that the state is not empty. */
-const state = perRun((): { isFilled?: boolean; objects?: Promise<StoredObject[]> } => ({}));
+const state = perRun((): { isFilled?: boolean; stored?: Promise<Stored> } => ({}));
 
 /**
  * Pass the result to `catch`. A state that cannot be read must not pass for an empty one, so a preview warns and `up`
@@ -53,19 +60,36 @@ export async function previousOutputs(component: pulumi.Resource, report: Report
  */
 export async function readState(report: Reporter, isFilled = state().isFilled): Promise<StoredObject[] | undefined> {
   if (!isFilled) return undefined;
-  return (state().objects ??= readObjects()).catch(unreadable(report));
+  return (await (state().stored ??= readStored()).catch(unreadable(report)))?.objects;
+}
+
+/** As `readState`, for a program that may have no component with previous outputs, or no component at all. */
+export async function readStateAtEnd(report: Reporter): Promise<StoredObject[] | undefined> {
+  return readState(report, state().isFilled || (await hasSnapshot().catch(unreadable(report))));
+}
+
+/** Empty unless the state has been read. */
+export async function clustersInState(): Promise<ClusterChoice[]> {
+  return (await state().stored)?.clusters ?? [];
 }
 
 /** The outputs of a Kubernetes resource, as far as every kind shares them. */
 type ObjectOutputs = Manifest & { metadata: { uid?: string } };
 
-async function readObjects(): Promise<StoredObject[]> {
-  const resources = await readStackResources();
-  return Object.entries(resources)
+async function readStored(): Promise<Stored> {
+  const resources = Object.entries(await readStackResources());
+  const objects = resources
     .filter(([, { type, outputs }]) => type.startsWith("kubernetes:") && !type.endsWith("Patch") && outputs.metadata)
     .map(([urn, { outputs }]) => {
       const object = outputs as ObjectOutputs;
       const { uid, annotations = {} } = object.metadata;
       return { urn, ...refOf(object), uid, annotations };
     });
+  const clusters = resources
+    .filter(([, { type, outputs }]) => type === "pulumi:providers:kubernetes" && !outputs.renderYamlToDirectory)
+    .map(([, { outputs }]) => {
+      const { kubeconfig, context, cluster } = outputs as ClusterChoice;
+      return { kubeconfig, context, cluster };
+    });
+  return { objects, clusters };
 }

@@ -2,7 +2,7 @@
 // resolved, and runs preflight.
 import * as pulumi from "@pulumi/pulumi";
 import { type ComponentPlan, OLDEST_CLI } from "../core/component";
-import { fromEnvironment } from "../core/environment";
+import { waiversFromEnvironment } from "../core/environment";
 import { isError, isWaived, judge } from "../core/judge";
 import { mapBoth, type WithMasked, withoutSecrets } from "../core/masked";
 import type { Labels } from "../core/objects";
@@ -93,7 +93,7 @@ export function startUpdate<
   batchDebugLines();
   countRegistrations();
   const { type, preflight } = definition;
-  const environmentWaivers = (fromEnvironment("KNATIVE_STACK_SKIP_CHECKS") ?? "").split(/[\s,]+/).filter(Boolean);
+  const environmentWaivers = waiversFromEnvironment();
   const given = splitArgs(args);
   const links = splitArgs(definition.links);
   const renderedPlain = definition.renderPlain(given.plain, environmentWaivers);

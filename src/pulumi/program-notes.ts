@@ -4,8 +4,8 @@
 import { join, sep } from "node:path";
 import * as pulumi from "@pulumi/pulumi";
 import { awaitOutput } from "./await-output";
-import { type Apply, runState, sdk } from "./hidden";
-import { perRun } from "./run";
+import { type Apply, sdk } from "./hidden";
+import { onEachProgram, perRun } from "./run";
 
 interface NotedOptions {
   envVarMappings?: Record<string, string>;
@@ -14,25 +14,13 @@ interface NotedOptions {
 
 const noted = new WeakMap<pulumi.Resource, NotedOptions>();
 
-function noteOptions(): void {
-  if (!runState.getStackResource?.()) return;
+onEachProgram(() =>
   pulumi.runtime.registerStackTransformation(({ resource, opts }) => {
     const { envVarMappings, retainOnDelete = opts.parent && isRetained(opts.parent) } = opts as NotedOptions;
     if (envVarMappings || retainOnDelete) noted.set(resource, { envVarMappings, retainOnDelete });
     return undefined;
-  });
-}
-
-noteOptions();
-
-// Under the Automation API the package is loaded before any run, and each inline run has a root resource of its own.
-const { setStackResource } = runState;
-if (setStackResource) {
-  runState.setStackResource = (root) => {
-    setStackResource(root);
-    noteOptions();
-  };
-}
+  }),
+);
 
 /** The environment variables that a provider's `envVarMappings` fill from others. */
 export function mappedVariables(provider: pulumi.Resource): string[] {

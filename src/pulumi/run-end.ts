@@ -46,7 +46,8 @@ const lastChecks = perRun(() => {
 
 function signalEndOnlyIf(mayDelete: () => Promise<boolean>): void {
   const engine = monitor();
-  if (!engine) return;
+  // The first component reports an SDK that lacks the signal.
+  if (!engine?.signalAndWaitForShutdown) return;
   const signal = engine.signalAndWaitForShutdown.bind(engine);
   engine.signalAndWaitForShutdown = (request, callback) =>
     void mayDelete().then((isSafe) => (isSafe ? signal(request, callback) : callback(null)));

@@ -19,6 +19,21 @@ export function isInline(): boolean {
   return runState.getLocalStore() !== undefined && runState.getStackResource() !== undefined;
 }
 
+/**
+ * Calls `start` for the program that loads this package. Under the Automation API the package is loaded before any run, so
+ * `start` is called as each inline run gets its root resource. A plugin has no program.
+ */
+export function onEachProgram(start: (root: pulumi.Resource) => void): void {
+  const current = runState.getStackResource?.();
+  if (current) start(current);
+  const { setStackResource } = runState;
+  if (!setStackResource) return;
+  runState.setStackResource = (root) => {
+    setStackResource(root);
+    if (root) start(root);
+  };
+}
+
 /** A program is not told the CLI's version, so this goes by a feature that a program can see: resource hooks. */
 export function isCliTooOld(): boolean {
   return engineAddress() !== undefined && runState.getStore().supportsResourceHooks !== true;

@@ -1,5 +1,6 @@
 // Reads the stack's state, through two functions of the engine's built-in provider.
 import * as pulumi from "@pulumi/pulumi";
+import { isInline } from "./run";
 import { withShortStackTraces } from "./speed";
 
 /**
@@ -20,4 +21,18 @@ export async function readStackResources(): Promise<Record<string, StoredResourc
   const stackName = [pulumi.getOrganization(), pulumi.getProject(), pulumi.getStack()].join("/");
   const { outputs } = await pulumi.runtime.invoke("pulumi:pulumi:readStackResourceOutputs", { stackName });
   return pulumi.runtime.unwrapRpcSecret(outputs) ?? {};
+}
+
+/**
+ * Whether the backend is known to hold a snapshot of this stack. Without one, `readStackResources` crashes the engine.
+ *
+ * `up` has saved a snapshot by its first resource, unless checkpoints are off. An inline program cannot see whether they are.
+ * A preview asks for the engine's built-in provider, which gets into the state with the first use of these functions, and
+ * which has no id in a preview that would create it.
+ */
+export async function hasSnapshot(): Promise<boolean> {
+  if (!pulumi.runtime.isDryRun()) return !isInline() && !process.env.PULUMI_SKIP_CHECKPOINTS;
+  const urn = `urn:pulumi:${pulumi.getStack()}::${pulumi.getProject()}::pulumi:providers:pulumi::default`;
+  const provider = await pulumi.runtime.invoke("pulumi:pulumi:getResource", { urn });
+  return typeof provider?.id === "string" && provider.id !== "";
 }

@@ -70,6 +70,7 @@ it.concurrent(
       },
     });
     expect(schema.types["knative-stack:index:FilterArgs"].properties.not.$ref).toMatch(/FilterArgs$/);
+    expect(schema.types["knative-stack:index:DestinationArgs"].properties.ref.$ref).toMatch(/ReferenceArgs$/);
     expect(schema.types["knative-stack:index:DeliveryArgs"].properties.deadLetter).toMatchObject(destination);
     // Pulumi leaves a comment's tags out of the schema.
     expect(inputProperties.timeoutSeconds.description).toContain("Default: `600`");

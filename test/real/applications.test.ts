@@ -3,7 +3,7 @@ import { describe } from "vitest";
 import "./applications/knative";
 
 const LANES = [
-  ["moves", "walk", "releases", "settings", "programs", "every-edit"],
+  ["moves", "walk", "releases", "settings", "programs", "every-edit", "deletions"],
   ["events", "verdicts", "services", "first-edits", "lossless", "kafka"],
 ];
 

@@ -6,6 +6,9 @@ import { expect, it } from "vitest";
 const FILE = join(__dirname, "program.ts");
 const PROGRAM = `
 import type * as pulumi from "@pulumi/pulumi";
+import type { KnativeService } from "../../src/apps/components/service";
+import type { Step } from "../../src/apps/eventing/sequence";
+import type { Destination } from "../../src/apps/shared/destination";
 import type { AppArgs } from "../../src/apps/shared/args";
 import type { KnativeStack } from "../../src/stack/install/stack";
 import type { ComponentArgs } from "../../src/stack/args/part";
@@ -36,6 +39,12 @@ export const ofApp: AppArgs[] = [{ skipChecks: ["/*app*/", "in-use:shop"] }, { s
 export const texts: string[] | undefined = args.skipChecks;
 // @ts-expect-error A waiver is a text.
 export const notText: AppArgs = { skipChecks: [1] };
+
+declare const web: KnativeService;
+export const withPath: Destination = { ref: web, uri: "/orders" };
+export const withRetries: Step = { ref: web, delivery: { retry: 3 } };
+// @ts-expect-error A stack takes no events.
+export const toStack: Destination = { ref: {} as KnativeStack, uri: "/orders" };
 
 declare const stack: KnativeStack;
 export const address = stack.ingressIp.apply((ip) => ip ?? stack.ingressHostname);

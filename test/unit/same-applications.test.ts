@@ -89,10 +89,14 @@ const NAMES = { ConfigMap: "app-files-1", Secret: "app-secrets-1" };
 
 /**
  * Meant: a new pod now requires its ServiceAccount, PriorityClass and RuntimeClass. And a promotion no longer depends on what
- * the stable revision uses, as that revision gets no more requests.
+ * the stable revision uses, as that revision gets no more requests. Pull Secrets, and all that the pod of a JobSink or a
+ * ContainerSource uses, are dependencies now.
  */
-function isMeant(dependency: string, { args }: Run): boolean {
-  const [{ kind }, path] = JSON.parse(dependency);
+function isMeant(dependency: string, { kind: kindOfApp, args }: Run): boolean {
+  const [{ kind, name }, path] = JSON.parse(dependency);
+  if (kindOfApp !== "Service" && path.endsWith("spec.template")) return true;
+  const pullSecrets = JSON.stringify(args).match(/"imagePullSecrets":\[.*?\]/g) ?? [];
+  if (kind === "Secret" && pullSecrets.some((each) => each.includes(`"${name}"`))) return true;
   const isPromotion = ((args as any).canary?.percent ?? 100) === 100;
   return path === "spec.template" ? /^ServiceAccount$|Class$/.test(kind) : path === "canary" && isPromotion;
 }

@@ -14,6 +14,7 @@ import { startUpdate } from "../../engine/update";
 import { outputOf } from "../../pulumi/outputs";
 import { urnOf } from "../../pulumi/resources";
 import { engineAddress } from "../../pulumi/run";
+import { guardDeletions } from "../deletions";
 import { apply } from "../pipeline/apply";
 import { outputNamesOf, outputValuesOf, referenceOf } from "../pipeline/apply/outputs";
 import { observe, observeState } from "../pipeline/observe";
@@ -66,6 +67,7 @@ export function deploy<Settings extends AppSettings, Outputs, Spec, Seen>(
       return cluster && { component, report, cluster, dependencies, previous: facts.previous };
     });
     checkDependenciesAtEnd(dependent);
+    guardDeletions(started.update);
   }
 
   const outputs = Object.fromEntries(outputNamesOf(kind).map((key) => [key, output(values.then((all) => all[key]))]));

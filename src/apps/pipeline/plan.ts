@@ -7,6 +7,7 @@ import { UNKNOWN } from "../../core/unknown";
 import type { ObservedDependency } from "../../engine/guards/dependencies";
 import type { OwnerReference } from "../../kube/types";
 import { nameOfTemplate, withContentNames } from "../pod/contents";
+import { type DestinationUrl, destinationUrlsIn } from "../shared/addresses";
 import type { AppFacts, AppObject, Companion, ContentNames, Contents, PassedOn, RenderedApp } from "../shared/app";
 import { isSet } from "../shared/field-checks";
 import { type Kind, type KindPlan, type ObjectType, objectTypeOf } from "../shared/kind";
@@ -26,6 +27,8 @@ export interface AppPlan extends ComponentPlan {
   ownedObjects: OwnedObject[];
   /** The objects that the application uses and does not write. */
   dependencies: ObservedDependency[];
+  /** The destinations that are given as URLs, each with the path of its arg. */
+  destinationUrls: DestinationUrl[];
   facts: AppFacts;
   namedNamespace: string;
   passesOn?: PassedOn;
@@ -110,6 +113,10 @@ export function plan(kind: Kind, rendered: RenderedApp, observed: Observed): App
     main: mainWrite,
     ownedObjects,
     dependencies: cluster?.dependencies ?? [],
+    destinationUrls: destinationUrlsIn(app.main.spec, "spec").map(({ url, path }) => ({
+      url,
+      path: app.origins.argAt(path),
+    })),
     facts: app.facts,
     namedNamespace: app.namedNamespace,
     passesOn: adapted.passesOn,

@@ -11,7 +11,7 @@ export interface UsedObject {
 /** For each kind, the fields that refer to such an object in a variable's `valueFrom`, in `envFrom` and in a volume. */
 const REFERENCE_FIELDS = {
   ConfigMap: ["configMapKeyRef", "configMapRef", "configMap"],
-  Secret: ["secretKeyRef", "secretRef", "secret"],
+  Secret: ["secretKeyRef", "secretRef", "secret", "nodePublishSecretRef", "azureFile"],
   PersistentVolumeClaim: ["persistentVolumeClaim"],
 };
 
@@ -25,6 +25,8 @@ export function objectsUsedBy(pod: unknown): UsedObject[] {
   const ofVolumes = entriesOf(at(pod, "volumes")).flatMap((volume) => [
     volume,
     ...entriesOf(at(volume, "projected", "sources")),
+    // The source of a volume, such as its `csi`, may name the Secret with which it logs in to the storage.
+    ...entriesOf(Object.values(volume)),
   ]);
   const sources = [...ofVariables, ...ofVolumes];
 

@@ -4,12 +4,13 @@ import { FIELDS } from "../../catalog/spec-fields";
 import { conformer } from "../../core/conform";
 import { checkResources, type Resources } from "../../core/container";
 import { at, type Data, isData, pick, tidy } from "../../core/data";
+import type { Dependency } from "../../core/owned-objects";
 import { invalid, type Problem, type Problems } from "../../core/problems";
 import * as is from "../../core/shapes";
 import { type fields, keysOf } from "../../core/shapes";
 import { pathTo } from "../../core/text";
 import { isUnknown } from "../../core/unknown";
-import type { AppFacts } from "../shared/app";
+import type { AppFacts, AppObject } from "../shared/app";
 import type { AppSettings } from "../shared/args";
 import { checkGiven, known, neverReady } from "../shared/field-checks";
 import { object } from "../shared/field-types";
@@ -17,6 +18,7 @@ import type { Draft, Kind } from "../shared/kind";
 import { Origins } from "../shared/origins";
 import type { Pod, TemplateMetadata } from "../shared/specs";
 import { POD, PORT_HANDLERS, PROBES, renderContainers } from "./containers";
+import { dependenciesOfPod } from "./dependencies";
 import { checkForKubernetes } from "./kubernetes";
 import { appPodFields, podSpecFields } from "./pod-args";
 import { mergeRawSpec } from "./raw-spec";
@@ -52,6 +54,7 @@ export function podAt(
   keys: string[],
   defaults: PodDefaults = {},
 ): Pick<Kind<Settings>, "names" | "podAt" | "moves"> & {
+  observe(app: { main: AppObject }): Promise<{ dependencies: Dependency[] }>;
   renderMore(settings: Settings, facts: AppFacts): RenderedPod;
 } {
   // `import` may drop a `restartPolicy` that the default renders again.
@@ -61,6 +64,13 @@ export function podAt(
     names: is.namespaceName,
     podAt: keys,
     renderMore: (settings, facts) => renderPod(settings, facts, keys, defaults),
+    // A JobSink is Ready before it has any pod, so no readiness wait would show that an object is missing.
+    observe: async ({ main: { metadata, spec } }) => ({
+      dependencies: dependenciesOfPod(at(spec, ...keys, "template", "spec"), metadata.namespace, {
+        path: pathTo("spec", ...keys, "template"),
+        user: "its pod",
+      }),
+    }),
     moves: ({ spec }) => [
       ...movesOfPod((at(spec, ...keys) ?? {}) as Data, ["spec", ...keys], Object.keys(appPodFields)),
       ...(defaults.restartPolicy ? [dropRestartPolicy] : []),

@@ -38,9 +38,15 @@ export interface Reference {
  * object.
  */
 export interface DestinationArgs {
-  /** The object that gets the events. Eventing looks up its address. */
-  readonly ref?: pulumi.Input<ReferenceArgs>;
-  /** Alone, the whole URL that gets the events. Beside `ref`, a path under that object's address, such as `/orders`. */
+  /**
+   * The object that gets the events. Eventing looks up its address. In TypeScript you can also pass a component or a
+   * Kubernetes resource.
+   */
+  readonly ref?: pulumi.Input<ReferenceArgs> | Addressable | k8s.apiextensions.CustomResource | k8s.core.v1.Service;
+  /**
+   * Alone, the whole URL that gets the events. Beside the `ref` of a Service, a path such as `/orders`. A Broker, a
+   * channel, a flow and a sink take no path.
+   */
   readonly uri?: pulumi.Input<string>;
   /** The CA certificates that a sender trusts when it connects to this destination over HTTPS, in the PEM format. */
   readonly caCerts?: pulumi.Input<string>;

@@ -9,7 +9,7 @@ import { groupOf, type ObjectRef } from "../../core/objects";
 import { listed } from "../../core/text";
 import type { ClusterClient } from "../../kube/client";
 import { asForbidden, ClusterError, FORBIDDEN } from "../../kube/errors";
-import { isApplication, listApplications, type ListedApp } from "../applications";
+import { isApplication, listApplications, type ListedApp } from "../../apps/shared/listing";
 import { type Route, routesOf } from "../flow/routes";
 
 export interface RevisionStatus {
@@ -44,7 +44,7 @@ export interface Applications {
 /** Reads the applications of one namespace, or without `namespace` those of all namespaces. */
 export async function readApplications(cluster: ClusterClient, namespace: string | undefined): Promise<Applications> {
   const client = readingOnce(cluster);
-  const { objects, forbidden } = await listApplications(client, namespace);
+  const { objects, forbidden } = await listApplications(client, { namespace, preferred: APP_KINDS });
   if (objects.length === 0 && forbidden.length > 0) throw new ClusterError(`you may not list ${listed(forbidden, 3)}`);
   const revisions = new Map<string, Revision>(
     objects

@@ -1,7 +1,7 @@
 // A component's dependencies are the objects that it uses and does not write, such as the Secret of an environment
 // variable. A write that could harm what runs waits for them.
 import type { Dependency } from "../../core/owned-objects";
-import { isWaived } from "../../core/judge";
+import { isWaived, judge } from "../../core/judge";
 import { describeObject, groupOf } from "../../core/objects";
 import type { ClusterClient } from "../../kube/client";
 import { FORBIDDEN } from "../../kube/errors";
@@ -55,9 +55,11 @@ export async function waitForDependencies(
   all: ObservedDependency[],
 ): Promise<void> {
   const dependencies = all.filter((dependency) => isAwaited(dependency, update.plan.waivers));
-  if (dependencies.flatMap(pendingDependency).length === 0) return;
+  const pendingAmong = (observed: ObservedDependency[]): Pending[] =>
+    observed.flatMap((each) => [...pendingDependency(each), ...pendingFlaw(each, update.plan.waivers)]);
+  if (pendingAmong(dependencies).length === 0) return;
   await waitUntilReady(update, title, "name", async () => ({
-    pending: (await readDependencies(client, dependencies)).flatMap(pendingDependency),
+    pending: pendingAmong(await readDependencies(client, dependencies)),
     written: true,
   }));
 }
@@ -80,4 +82,18 @@ function pendingDependency(dependency: ObservedDependency): Pending[] {
   if (!reportsReadiness || ready?.status === "True") return [];
   const detail = `it is not ready${ready?.reason ? ` (${ready.reason})` : ""}`;
   return [{ ...pending, detail, refused: ready?.status === "False", patienceMs: ABSENT_MS }];
+}
+
+/** The same update may still mend the object, so a flaw is refused only once it has lasted. */
+function pendingFlaw({ ref, path, found, flawIn }: ObservedDependency, waivers: readonly string[]): Pending[] {
+  const flaw = found && flawIn?.(found.spec);
+  return judge(flaw ? [flaw] : [], { waivers, circumstances: [] }).map(({ id, cause, fix }) => ({
+    what: `${describeObject(ref)}, for ${path}`,
+    detail: `${cause} [${id}]`,
+    advice: `Nothing of it was changed. ${fix}`,
+    stuck: false,
+    neverRolledOut: true,
+    refused: true,
+    patienceMs: ABSENT_MS,
+  }));
 }

@@ -1,6 +1,7 @@
 // Refuses a program that lacks or drops a dependency of a component, such as the Broker of a Trigger. Which resources a
 // program has is known only at its end, so this check runs then, just before Pulumi deletes those that it lacks.
 import * as pulumi from "@pulumi/pulumi";
+import { under } from "../../core/judge";
 import { describeObject, NAMESPACE, type ObjectRef } from "../../core/objects";
 import type { Dependency } from "../../core/owned-objects";
 import { ANNOTATIONS, ownership } from "../../core/ownership";
@@ -10,7 +11,7 @@ import { hasSkippedApply } from "../../pulumi/program-notes";
 import { perRun } from "../../pulumi/run";
 import { checkBeforeDeletions } from "../../pulumi/run-end";
 import type { ObservedCluster } from "../preflight";
-import { findMaker, type Program, RANDOM_SUFFIX, readProgram } from "../program";
+import { findMaker, plannedSpecOf, type Program, RANDOM_SUFFIX, readProgram } from "../program";
 import type { Reporter } from "../report";
 import { readState } from "../state";
 import { adviceFor, type ObservedDependency, readDependencies } from "./dependencies";
@@ -39,7 +40,10 @@ export function checkDependenciesAtEnd(dependent: Promise<Dependent | undefined>
     const program = readProgram(await hasSkippedApply());
     const checks = all.map(async (each) => {
       const problems = await Promise.all(
-        each.dependencies.map((dependency) => checkDependency(each, dependency, program)),
+        each.dependencies.flatMap((dependency) => [
+          checkDependency(each, dependency, program),
+          ...(dependency.flawIn ? [checkFlaw(each, dependency, program)] : []),
+        ]),
       );
       each.report.problems(problems.flat());
     });
@@ -74,14 +78,32 @@ async function checkDependency(
     return [problem("prerequisite", { ...where, cause, fix: adviceFor(dependency), circumstances })];
   }
   if (!(await isDropped(dependent, dependency, found, program))) return [];
-  const circumstances = program?.hasSkippedApply ? ["unseen-maker" as const] : [];
-  if (ifDeleted) return [{ ...ifDeleted, circumstances: [...(ifDeleted.circumstances ?? []), ...circumstances] }];
+  return under("unseen-maker", program?.hasSkippedApply === true, [ifDeleted ?? deletedInUse(dependency)]);
+}
+
+export function deletedInUse({ ref, path, user = "it" }: Pick<Dependency, "ref" | "path" | "user">): Problem {
   const cause = `${user} needs ${describeObject(ref)}, which this update deletes`;
   const fix = [
     "Keep it in the program, or stop using it.",
     `To let go of it and leave it on the cluster, first run one update with the resource option retainOnDelete: true. If you have, waive "in-use:${ref.name}".`,
   ];
-  return [problem("in-use", { ...where, cause, fix: fix.join("\n"), circumstances })];
+  return problem("in-use", { path, subject: ref.name, cause, fix: fix.join("\n") });
+}
+
+/** The object is judged as the update leaves it: by the program's resource where it has one, and otherwise by the cluster. */
+async function checkFlaw(
+  { component, cluster, report }: Dependent,
+  dependency: ObservedDependency,
+  program: Program | undefined,
+): Promise<Problem[]> {
+  const isPreview = pulumi.runtime.isDryRun();
+  const resource = isPreview ? await program?.resourceFor(dependency.ref, component) : undefined;
+  const [now] = isPreview
+    ? [dependency]
+    : ((await readDependencies(cluster.client, [dependency]).catch(report.unreadable)) ?? []);
+  const flaw = dependency.flawIn?.(resource ? await plannedSpecOf(resource) : now?.found?.spec);
+  const mayBeMended = isPreview && !resource && program?.mayMake(dependency.ref) !== false;
+  return under("unseen-maker", mayBeMended, flaw ? [flaw] : []);
 }
 
 /** Only a preview can tell. In `up`, a program learns of a replacement after the deletion. */

@@ -81,7 +81,7 @@ export function eventingKind<Settings extends AppSettings, Outputs, Spec extends
     },
     validate: (main, config) => [
       ...checkRequiredFields(main.spec, required),
-      ...validateFields(main.spec, specType, "spec", config),
+      ...validateFields(main.spec, specType, "spec", config, kind.kind),
       ...(validate?.(main.spec, config, main) ?? []),
     ],
     moves: (stored) => [

@@ -21,8 +21,10 @@ import type {
 } from "../../shared/specs";
 import { BackoffPolicy, DeliveryFormat } from "./delivery";
 import { checkConjunction, checkFilter } from "./filters";
+import { checkLogin, checkPathBesideRef } from "./undeliverable";
 
-type Check = (value: never, path: string, config: KnativeConfig) => Problems;
+/** `kind` is that of the object whose spec has the value. */
+type Check = (value: never, path: string, config: KnativeConfig, kind: string) => Problems;
 
 /** A field is checked by the entry for its type. The types are compared by identity. */
 const CHECKS_BY_TYPE = new Map<FieldType, Check>([
@@ -48,14 +50,15 @@ export function* validateFields(
   type: FieldType | undefined,
   path: string,
   config: KnativeConfig,
+  kind: string,
 ): Problems {
   if (value === undefined || isUnknown(value) || typeof type !== "object" || "map" in type) return;
-  yield* CHECKS_BY_TYPE.get(type)?.(value as never, path, config) ?? [];
+  yield* CHECKS_BY_TYPE.get(type)?.(value as never, path, config, kind) ?? [];
   // The check of a branch's delivery has already covered the fields inside.
   if (type === FIELDS.BranchDelivery) return;
   const entries = Array.isArray(value) ? [...value.entries()] : Object.entries(value as object);
   for (const [key, inner] of entries)
-    yield* validateFields(inner, "list" in type ? type.list : type.fields[key], pathTo(path, key), config);
+    yield* validateFields(inner, "list" in type ? type.list : type.fields[key], pathTo(path, key), config, kind);
 }
 
 const HAS_SCHEME = /^[a-z][a-z\d+.-]*:/i;
@@ -73,7 +76,9 @@ const UNREADABLE_URL = [
 ];
 
 /** A URL may hold a credential, so no message quotes it. */
-function* checkDestination({ ref, uri = "", CACerts }: Destination, path: string, config: KnativeConfig): Problems {
+function* checkDestination(destination: Destination, path: string, config: KnativeConfig, kind: string): Problems {
+  const { ref, uri = "", CACerts } = destination;
+  yield* checkLogin(destination, path, kind);
   if (isUnknown(ref) || isUnknown(uri)) return;
   if (!ref && !HAS_SCHEME_AND_HOST.test(uri)) {
     const fix = "Give a KnativeService, another resource, a ref, or a URL that starts with http:// or https://.";
@@ -84,6 +89,7 @@ function* checkDestination({ ref, uri = "", CACerts }: Destination, path: string
     yield invalid(path, "this URL cannot be read", "Check its port, and write a space or a % as %20 or %25.");
   else if (!ref && !/^https?:/i.test(uri))
     yield neverReady(path, "events are sent only over HTTP", "Use a URL that starts with http:// or https://.");
+  else yield* checkPathBesideRef(destination, path);
   // Where a destination has both `ref` and `uri`, the webhook admits even a reference that Eventing cannot follow.
   if (ref) yield* checkReference(ref, pathTo(path, "ref"), config, uri ? neverReady : invalid);
   if (ref && lacksAddress(ref) && !config.mayBe("kreference-mapping", "enabled"))
@@ -99,8 +105,8 @@ function* checkDestination({ ref, uri = "", CACerts }: Destination, path: string
 }
 
 /** A Subscription takes an empty `reply` for no reply. */
-function checkSubscriptionReply(reply: Destination, path: string, config: KnativeConfig): Problems {
-  return sameData(reply, undefined) ? [] : checkDestination(reply, path, config);
+function checkSubscriptionReply(reply: Destination, path: string, config: KnativeConfig, kind: string): Problems {
+  return sameData(reply, undefined) ? [] : checkDestination(reply, path, config, kind);
 }
 
 function checkChannelTemplate(template: ChannelTemplate, path: string): Problems {
@@ -180,8 +186,8 @@ function* checkDelivery(delivery: Delivery, path: string, config: KnativeConfig)
 }
 
 /** Eventing admits any delivery in a Parallel's branch, and then refuses the Subscription that it makes for the branch. */
-function* checkBranchDelivery(delivery: Delivery, path: string, config: KnativeConfig): Problems {
-  for (const found of validateFields(delivery, FIELDS.Delivery, path, config))
+function* checkBranchDelivery(delivery: Delivery, path: string, config: KnativeConfig, kind: string): Problems {
+  for (const found of validateFields(delivery, FIELDS.Delivery, path, config, kind))
     yield found.id === "invalid-value" ? { ...found, id: "never-ready" } : found;
 }
 

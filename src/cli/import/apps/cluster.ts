@@ -1,4 +1,6 @@
 // Reads the applications of one namespace.
+import { APP_KINDS } from "../../../apps/kinds";
+import { isApplication, listApplications } from "../../../apps/shared/listing";
 import { objectsUsedBy } from "../../../apps/pod/used-objects";
 import { referencesIn } from "../../../apps/shared/references";
 import { at } from "../../../core/data";
@@ -6,12 +8,11 @@ import { describeObject } from "../../../core/objects";
 import { ANNOTATIONS } from "../../../core/ownership";
 import { listed } from "../../../core/text";
 import type { ClusterClient } from "../../../kube/client";
-import { isApplication, listApplications } from "../../applications";
 import { Found } from "../found";
 import type { App } from "./read";
 
 export async function readNamespace(client: ClusterClient, namespace: string, notes: string[]): Promise<Found[]> {
-  const { objects, forbidden } = await listApplications(client, namespace);
+  const { objects, forbidden } = await listApplications(client, { namespace, preferred: APP_KINDS });
   for (const resource of forbidden)
     notes.push(`You may not list ${resource}, so any that ${namespace} has are missing here.`);
   return objects

@@ -8,7 +8,7 @@ import { at, type Data, entriesOf, groupsOf, jsonObject, pick, sameData } from "
 import { groupOf, LAST_APPLIED, type ObjectRef } from "../../../core/objects";
 import { listed } from "../../../core/text";
 import { isMapping, Numeral } from "../../../core/yaml";
-import { isApplication } from "../../applications";
+import { isApplication } from "../../../apps/shared/listing";
 import type { Found } from "../found";
 import { describe, inspect, noteStrays, type Objects, refuseRepeat } from "../install";
 

@@ -1,10 +1,9 @@
 // Lists the applications on a cluster, of whatever kinds its Knative has.
-import { APP_KINDS } from "../apps/kinds";
-import type { LiveApp } from "../apps/shared/readiness";
-import { groupsOf } from "../core/data";
-import { groupOf } from "../core/objects";
-import { apiPath, type ClusterClient } from "../kube/client";
-import { asForbidden, FORBIDDEN } from "../kube/errors";
+import { groupsOf } from "../../core/data";
+import { groupOf, type ObjectRef } from "../../core/objects";
+import { apiPath, type ClusterClient } from "../../kube/client";
+import { asForbidden, FORBIDDEN } from "../../kube/errors";
+import type { LiveApp } from "./readiness";
 
 export type ListedApp = LiveApp & { apiVersion: string; kind: string };
 
@@ -25,8 +24,18 @@ export function isApplication({ apiVersion }: { apiVersion?: unknown }): boolean
   return typeof apiVersion === "string" && OF_APPLICATIONS.test(apiVersion);
 }
 
-/** Lists the applications of one namespace, or without `namespace` those of all namespaces. */
-export async function listApplications(client: ClusterClient, namespace?: string): Promise<Listing> {
+interface Selection {
+  /** Left out, all namespaces are listed. */
+  namespace?: string;
+  /** The version in which to read each of these kinds. Any other kind is read in the one that its API group prefers. */
+  preferred?: Pick<ObjectRef, "apiVersion" | "kind">[];
+  isWanted?(type: { kind: string; resource: string }): boolean;
+}
+
+export async function listApplications(
+  client: ClusterClient,
+  { namespace, preferred = [], isWanted = () => true }: Selection,
+): Promise<Listing> {
   const { groups = [] } = (await client.get<{ groups?: ApiGroup[] }>("/apis")) ?? {};
   const versions = groups
     .flatMap(({ versions: all = [] }) => all.map(({ groupVersion }) => groupVersion))
@@ -34,21 +43,24 @@ export async function listApplications(client: ClusterClient, namespace?: string
   const served = await Promise.all(
     versions.map(async (apiVersion) => (await client.discover(apiVersion)).map((each) => ({ ...each, apiVersion }))),
   );
-  // Each kind is read in the version that its class uses. For any other kind that is the first, which its API group prefers.
   const kinds = groupsOf(
-    served.flat().filter(({ namespaced }) => namespaced),
+    served.flat().filter((each) => each.namespaced && isWanted({ kind: each.kind, resource: resourceName(each) })),
     (each) => `${groupOf(each)} ${each.kind}`,
   ).map(
     (all) =>
       all.find(({ apiVersion, kind }) =>
-        APP_KINDS.some((typed) => typed.apiVersion === apiVersion && typed.kind === kind),
+        preferred.some((typed) => typed.apiVersion === apiVersion && typed.kind === kind),
       ) ?? all[0],
   );
   const forbidden: string[] = [];
   const lists = kinds.map(async ({ apiVersion, kind, name }) => {
     const items = await client.list<LiveApp>(apiPath(apiVersion, name, namespace)).catch(asForbidden);
-    if (items === FORBIDDEN) forbidden.push(`${name}.${groupOf({ apiVersion })}`);
+    if (items === FORBIDDEN) forbidden.push(resourceName({ name, apiVersion }));
     return (items === FORBIDDEN ? [] : items).map((item) => ({ ...item, apiVersion, kind }));
   });
   return { objects: (await Promise.all(lists)).flat(), forbidden: forbidden.sort() };
+}
+
+function resourceName(resource: { name: string; apiVersion: string }): string {
+  return `${resource.name}.${groupOf(resource)}`;
 }
