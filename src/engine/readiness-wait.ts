@@ -16,6 +16,15 @@ const SLOWEST_POLL_MS = 1_000;
  */
 const GRACE_MS = 20_000;
 
+/**
+ * Reasons that a healthy install has until another of its workloads runs. Kafka's dispatchers wait for a webhook to admit
+ * their pods, and then for a controller to make their ConfigMaps.
+ */
+const WAITS_FOR_OTHER = /^FailedCreate: .*failed calling webhook|^FailedMount: .*configmap ".*" not found/;
+
+/** How long that other workload may take to start, with the pull of its image. */
+const OTHER_STARTS_MS = 180_000;
+
 /** The result of one poll. */
 export interface Progress {
   pending: Pending[];
@@ -98,10 +107,13 @@ function unreadableProgress({ message }: ClusterError): Progress {
 /** Keeps the status line current, and warns once of each reason why something is stuck. */
 function statusLine(report: Reporter, title: string): (pending: Pending[]) => void {
   const warned = new Set<string>();
+  const started = Date.now();
   let shown = "";
   return (pending) => {
-    // A healthy install has refusals and crashes that pass, so those are reported only once they have lasted.
-    for (const { what, detail } of pending.filter(({ stuck, refused, crashing }) => stuck && !refused && !crashing)) {
+    // A healthy install has refusals, crashes and waits that pass, so those are reported only once they have lasted.
+    const isPassing = ({ refused, crashing, detail }: Pending): boolean =>
+      Boolean(refused || crashing) || (WAITS_FOR_OTHER.test(detail) && Date.now() - started < OTHER_STARTS_MS);
+    for (const { what, detail } of pending.filter((each) => each.stuck && !isPassing(each))) {
       const key = `${what} ${detail.split(":")[0]}`;
       if (!warned.has(key)) report.warn(`${title}: ${what} is stuck: ${detail}`);
       warned.add(key);

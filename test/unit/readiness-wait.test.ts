@@ -54,6 +54,20 @@ it("fails at the timeout with what is pending, and warns once of what is stuck",
   expect([said, seconds]).toEqual([["Serving: StatefulSet a is stuck: ErrImagePull: no"], 100]);
 });
 
+it.each([
+  'FailedCreate: create Pod kafka-broker-dispatcher-0 in StatefulSet kafka-broker-dispatcher failed error: Internal error occurred: failed calling webhook "pods.defaulting.webhook.kafka.eventing.knative.dev"',
+  'FailedMount: MountVolume.SetUp failed for volume "contract-resources" : configmap "kafka-broker-dispatcher-0" not found',
+])("warns of a dispatcher that waits for Kafka's webhook or controller only after minutes: %#", async (detail) => {
+  const waiting = { ...slow, kind: "StatefulSet", what: "StatefulSet kafka-broker-dispatcher", detail, stuck: true };
+  const waitFor = (seconds: number) => {
+    vi.setSystemTime(0);
+    return gate((second) => (second < seconds ? { pending: [waiting] } : {}), { timeoutSeconds: 600 });
+  };
+
+  expect((await waitFor(120)).said).toEqual([]);
+  expect((await waitFor(240)).said).toEqual([expect.stringContaining("is stuck")]);
+});
+
 it("fails early on a refusal that lasts, and names it first", async () => {
   const refused = { ...slow, what: "the Operator", detail: "denied", stuck: true, refused: true };
 
