@@ -99,6 +99,7 @@ export const ADVICE: Record<CheckId, [otherwise: string, fix: string]> = {
   "above-limit": ["Knative would refuse the object.", "Keep to the limit, or change the key that the message names."],
   "revision-name": ["Serving would refuse the Service, or make no revision.", "Use a new name, or none."],
   "replaced-container": ["The app would be gone, or run with another's settings.", "Move it to `sidecars`."],
+  "two-sinks": ["The app would send its events elsewhere, or lose `K_SINK`.", "Keep one of the two."],
   "never-ready": ["The update would fail, after it has changed what runs.", "Correct the value."],
   "plain-secret": ["Whoever can read the object can read the secret.", "Remove `adopt`, or use a new name."],
   undeliverable: ["Events would be lost, with no error.", "Follow the message."],

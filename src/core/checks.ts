@@ -241,6 +241,7 @@ export const APP_CHECKS = {
   "replaced-container": refuse(
     "An entry of the raw `containers` that looks like a sidecar, and would change the app's own.",
   ),
+  "two-sinks": refuse("A Service that has the arg `sink`, and is the subject of a SinkBinding too."),
   "never-ready": refuse("An object that Knative accepts, and then cannot make ready."),
   undeliverable: refuse(
     "A destination that turns ready and loses events: a Kubernetes Service without port 80, a path beside a Broker, a channel or a sink, or a URL with a login that a channel would send to.",

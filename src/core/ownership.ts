@@ -27,6 +27,11 @@ export const ANNOTATIONS = {
   defaults: "knative-stack/defaults",
   /** On the ConfigMap or Secret that holds a pod's files or secret variables: the newest revision that uses it. */
   revision: "knative-stack/revision",
+  /**
+   * On the template of a Service that has the arg `sink`, and so on its revisions: the reference to the sink as JSON, which
+   * is `{}` for a URL.
+   */
+  sink: "knative-stack/sink",
   /** The paths in a custom resource's spec that the program gave as secrets, as a JSON list. */
   secret: "knative-stack/secret",
 } as const;

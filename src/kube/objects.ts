@@ -1,6 +1,6 @@
 // Questions about any object that was read from a cluster.
-import type { LiveObject, ObjectRef } from "../core/objects";
-import type { Condition, KubeObject } from "./types";
+import type { Labels, LiveObject, ObjectRef } from "../core/objects";
+import type { Condition, KubeObject, LabelSelector } from "./types";
 
 export type { Condition, KubeObject };
 
@@ -46,4 +46,15 @@ export function isOwnedBy({ uid }: { uid: string }): (object: KubeObject) => boo
 
 export function hasCondition(status: WithConditions | undefined, type: string, value = "True"): boolean {
   return status?.conditions?.some((condition) => condition.type === type && condition.status === value) ?? false;
+}
+
+/** Whether an object with these labels is among those of the selector. */
+export function selects({ matchLabels = {}, matchExpressions = [] }: LabelSelector, labels: Labels): boolean {
+  return (
+    Object.entries(matchLabels).every(([key, value]) => labels[key] === value) &&
+    matchExpressions.every(({ key = "", operator = "", values }) => {
+      const matches = Object.hasOwn(labels, key) && (!values?.length || values.includes(String(labels[key])));
+      return matches === ["In", "Exists"].includes(operator);
+    })
+  );
 }

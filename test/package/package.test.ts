@@ -54,7 +54,11 @@ it.concurrent(
     });
     const destination = { $ref: "#/types/knative-stack:index:DestinationArgs" };
     expect(schema.resources).toMatchObject({
-      "knative-stack:index:KnativeService": { requiredInputs: ["image"], properties: { url: { type: "string" } } },
+      "knative-stack:index:KnativeService": {
+        requiredInputs: ["image"],
+        inputProperties: { sink: destination },
+        properties: { url: { type: "string" } },
+      },
       "knative-stack:index:KnativeBroker": { properties: { url: { type: "string" } } },
       "knative-stack:index:KnativeTrigger": {
         inputProperties: { broker: { type: "string" }, subscriber: destination },

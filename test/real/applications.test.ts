@@ -4,7 +4,7 @@ import "./applications/knative";
 
 const LANES = [
   ["moves", "walk", "releases", "settings", "programs", "every-edit", "deletions"],
-  ["events", "verdicts", "services", "first-edits", "lossless", "kafka"],
+  ["events", "verdicts", "services", "first-edits", "sinks", "lossless", "kafka"],
 ];
 
 describe.concurrent.each(LANES)("lane %#", (...suites) => {

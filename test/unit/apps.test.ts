@@ -39,6 +39,19 @@ it("gives its outputs from the status that the mock returns", async () => {
   ]);
 });
 
+it("gives a Service the address of its sink, which a mock has for a component and not for a bare reference", async () => {
+  const sinks = {
+    a: new KnativeBroker("events"),
+    b: { ref: { apiVersion: "sinks.knative.dev/v1", kind: "Any", name: "any" } },
+  };
+  await Promise.all(Object.entries(sinks).map(([name, sink]) => new KnativeService(name, { image, sink }).finished));
+
+  expect(["a", "b"].map((name) => children[`${name}-service`].inputs.spec.template.spec.containers[0].env)).toEqual([
+    [{ name: "K_SINK", value: "http://internal" }],
+    [{ name: "K_SINK", value: "http://any.default.svc.cluster.local" }],
+  ]);
+});
+
 it("keeps the types and names that users' state holds", async () => {
   const subscriber = new KnativeService("a", {
     image,

@@ -41,6 +41,7 @@ const client = {
   find: async ({ kind, name }) =>
     kind === "Revision" && /0[12]$/.test(name) ? { metadata: {}, spec: { serviceAccountName: name } } : undefined,
   list: async () => [],
+  resourceOf: async () => "workloads",
   discover: async () => [{ kind: "Pod", name: "pods", namespaced: true }],
   unlessForbidden: () => (error) => Promise.reject(error),
 } as any;

@@ -13,7 +13,7 @@ import { providerNamespaces } from "../../engine/provider";
 import { startUpdate } from "../../engine/update";
 import { outputOf } from "../../pulumi/outputs";
 import { urnOf } from "../../pulumi/resources";
-import { engineAddress } from "../../pulumi/run";
+import { engineAddress, underMocks } from "../../pulumi/run";
 import { guardDeletions } from "../deletions";
 import { apply } from "../pipeline/apply";
 import { outputNamesOf, outputValuesOf, referenceOf } from "../pipeline/apply/outputs";
@@ -84,7 +84,7 @@ function stepsOf(
   let plain: { args: unknown; parsed: ParsedApp } | undefined;
   return {
     type: { className: kind.className, runs: "it", timeoutArg: "readyTimeoutSeconds", takeOver: "adopt: true" },
-    links: { inheritedNamespace: links.owner?.namespace },
+    links: { inheritedNamespace: links.owner?.namespace, sinkUrl: links.sinkUrl },
 
     renderPlain(args, environmentWaivers) {
       plain = { args, parsed: parse(kind, args, environmentWaivers) };
@@ -95,7 +95,7 @@ function stepsOf(
       const parsedInputs = mapBoth(inputs, ({ args, links: resolved }, isMasked) => ({
         // Args that hold no Output are those that the constructor has parsed already.
         parsed: plain && args === plain.args ? plain.parsed : parse(kind, args, environmentWaivers),
-        facts: { ...loaded, ...(resolved as Pick<AppFacts, "inheritedNamespace">), isMasked },
+        facts: { ...loaded, ...(resolved as Pick<AppFacts, "inheritedNamespace" | "sinkUrl">), isMasked },
       }));
       return renderWithSecrets(kind, parsedInputs, hasUnknownSecret);
     },
@@ -139,6 +139,7 @@ async function loadFacts(
     defaultNamespace: namespaces.usual ?? "default",
     previous: isPreviousOutputs(previous) ? previous : undefined,
     hasHeardFromStack: true,
+    isMocked: underMocks(),
   };
 }
 

@@ -21,6 +21,8 @@ export interface Links {
   owner?: Owner;
   passedOn?: Promise<PassedOn | undefined>;
   stack: Promise<StackChange>;
+  /** As in `AppFacts`. */
+  sinkUrl?: unknown;
 }
 
 /** What an application offers to those that come after it. */
@@ -51,7 +53,15 @@ export function linksOf(
   const stack = stackFor(component, opts, owner ? [owner, ...resources] : resources);
   // The constructor may throw before anything awaits this.
   stack.catch(() => undefined);
-  return { args: linked, owner, passedOn: owner && offers.get(owner)?.passedOn, stack };
+  const sinkUrl = kind.resolvesSink ? urlOfComponent(at(args, "sink")) : undefined;
+  return { args: linked, owner, passedOn: owner && offers.get(owner)?.passedOn, stack, sinkUrl };
+}
+
+/** For a destination that is a component, or has one as its `ref`. A Service's `url` may lead out of the cluster. */
+function urlOfComponent(destination: unknown): unknown {
+  const given = pulumi.Resource.isInstance(destination) ? destination : at(destination, "ref");
+  if (!pulumi.Resource.isInstance(given) || !offers.has(given)) return undefined;
+  return Reflect.get(given, "internalUrl") ?? Reflect.get(given, "url");
 }
 
 /** For `super`: the options, with the provider of the application that this one belongs to unless they name their own. */

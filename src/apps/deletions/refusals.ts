@@ -71,11 +71,11 @@ export async function checkMove(previous: ObjectRef, report: Reporter): Promise<
 
 function checkUrls({ cluster, plan }: Update<AppPlan>, doomed: Doomed[]): Problem[] {
   const { namespace } = plan.main.metadata;
-  return plan.destinationUrls.flatMap(({ url, path }) =>
+  return plan.destinationUrls.flatMap(({ url, path, user }) =>
     doomed
       .filter(({ client }) => client.server === cluster?.client.server)
       .filter(({ addresses }) => addresses.some((address) => leadsTo(url, address, namespace)))
-      .map((ref) => deletedInUse({ ref, path })),
+      .map((ref) => deletedInUse({ ref, path, user })),
   );
 }
 

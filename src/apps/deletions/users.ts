@@ -8,9 +8,11 @@ import { noteMissingRight } from "../../engine/report";
 import type { StoredObject } from "../../engine/state";
 import type { ClusterClient } from "../../kube/client";
 import { BROKER } from "../eventing/broker";
+import { pinnedRevisions } from "../serving/sink-dependencies";
 import { isApplication, listApplications, type ListedApp } from "../shared/listing";
 import { destinationUrlsIn, leadsTo } from "../shared/addresses";
 import { referencesIn } from "../shared/references";
+import type { ServiceSpec } from "../shared/specs";
 import { TEMPORARY } from "../shared/transition";
 import { classOf, type Doomed } from "./doomed";
 
@@ -51,8 +53,6 @@ export async function readUsers(
     const { uid, namespace, labels, deletionTimestamp, ownerReferences = [] } = object.metadata;
     // An object that Knative derives from another follows its owner, and the owner is judged by itself.
     if (deletionTimestamp || labels?.[TEMPORARY] || ownerReferences.some(isApplication)) return [];
-    // Eventing writes a SinkBinding's sink into the Service that it binds.
-    if (object.kind === "Service" && bindings.some((binding) => mayBind(binding, object))) return [];
     for (const owner of ownerReferences.flatMap((each) => storedByUid.get(each.uid) ?? []))
       if (!program || (await program.deletes(owner))) return [];
 
@@ -69,10 +69,24 @@ export async function readUsers(
         ? [{ apiVersion: BROKER.apiVersion, kind: BROKER.kind, name: broker, namespace }]
         : []),
     ];
-    const urls = destinationUrlsIn(spec, "spec").map(({ url }) => url);
+    // Eventing writes a SinkBinding's sink into the Service that it binds.
+    const isBound = object.kind === "Service" && bindings.some((binding) => mayBind(binding, object));
+    const revisions = object.kind === "Service" ? await readPinned(client, object, spec) : [];
+    const urls = destinationUrlsIn(isBound ? revisions : [spec, ...revisions], "spec").map(({ url }) => url);
     return [{ ref: refOf(object), references, urls, isHidden: Boolean(own && !keeper && program?.hides(own.urn)) }];
   };
   return (await Promise.all(objects.map(asUser))).flat();
+}
+
+/** The specs of the revisions that a Service's traffic names. Each keeps the `K_SINK` that it was made with. */
+function readPinned(client: ClusterClient, service: ListedApp, spec: unknown): Promise<unknown[]> {
+  const reads = pinnedRevisions(spec as ServiceSpec | undefined).map(async (name) => {
+    const revision = await client
+      .find({ ...refOf(service), kind: "Revision", name })
+      .catch(client.unlessForbidden("where the revisions that get traffic send their events"));
+    return at(revision, "spec");
+  });
+  return Promise.all(reads);
 }
 
 function mayBind({ metadata, spec }: ListedApp, service: ListedApp): boolean {

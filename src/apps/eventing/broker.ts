@@ -43,7 +43,7 @@ import {
 } from "./shared/delivery";
 import { EVENTING_READINESS } from "./shared/readiness";
 import { addressOutput, type AddressOutputs, eventingKind } from "./shared/record";
-import { checkReference } from "./shared/validation";
+import { checkReference } from "../shared/destination-checks";
 
 /**
  * An address that takes CloudEvents and hands them to its Triggers. It needs no args. Eventing's default Broker keeps

@@ -4,28 +4,24 @@ import type * as pulumi from "@pulumi/pulumi";
 import { z } from "zod";
 import { isDnsLabel, labelsFlaw } from "../../catalog/config/kubernetes";
 import { FIELDS } from "../../catalog/spec-fields";
-import { type Data, isPartOf, pick } from "../../core/data";
+import { type Data, pick } from "../../core/data";
 import { invalid, type Problems } from "../../core/problems";
 import { overlay } from "../../core/merge";
 import * as is from "../../core/shapes";
 import { fields, inputObject, keysOf, type Of } from "../../core/shapes";
 import { pathTo, quote } from "../../core/text";
-import { apiPath } from "../../kube/client";
-import { FORBIDDEN } from "../../kube/errors";
-import type { Pending } from "../../kube/health";
-import type { KubeObject } from "../../kube/objects";
 import type { KnativeService } from "../components/service";
 import { asReference, referenceFields } from "../shared/destination";
 import { type SourceArgs, sourceFields } from "./shared/args";
 import { checkOwnerNamespace, checkSameNamespace } from "./shared/owner";
-import { EVENTING_READINESS, firstPending, pendingWorkload } from "./shared/readiness";
+import { EVENTING_READINESS } from "./shared/readiness";
 import { eventingKind, SINK_REQUIRED } from "./shared/record";
 import { checkSelector } from "./shared/validation";
 import { checkGiven, checkOneOf, isSet } from "../shared/field-checks";
-import { type LiveApp, type ReadinessPoll, readyOf } from "../shared/readiness";
-import type { ServiceSpec, SinkBindingSpec, Subject } from "../shared/specs";
+import type { SinkBindingSpec, Subject } from "../shared/specs";
 import { SERVICE } from "../serving";
-import { serviceReadiness } from "../serving/readiness";
+import { observeSubjects, planBinding, type SeenSubjects } from "./sink-binding-edits";
+import { BOUND_WORKLOADS, pendingSubject } from "./sink-binding-subjects";
 
 /** The workloads that a SinkBinding applies to. Set `name` for one workload, or `selector` for several. */
 export interface SubjectArgs {
@@ -46,12 +42,12 @@ export interface SubjectArgs {
 
 /**
  * Tells a workload of yours where to send its events, by setting the environment variable `K_SINK` in its containers.
- * The workload gets new pods for that.
+ * The workload gets new pods for that. For a KnativeService, its own arg `sink` does the same with one revision less.
  */
 export interface KnativeSinkBindingArgs extends SourceArgs {
   /**
    * The workload that gets `K_SINK`: a KnativeService, a resource with a pod template such as a Deployment, or
-   * `SubjectArgs`. The SinkBinding uses a KnativeService's namespace and provider.
+   * `SubjectArgs`. The SinkBinding uses a KnativeService's namespace and provider. After a change, a workload that is no longer a subject loses `K_SINK`.
    */
   readonly subject: pulumi.Input<SubjectArgs> | KnativeService | pulumi.CustomResource;
 }
@@ -69,7 +65,7 @@ const shape = fields({
   subject: asReference(inputObject(subjectOrServiceName)),
 } satisfies Of<KnativeSinkBindingArgs>);
 
-export const SINK_BINDING = eventingKind<z.output<typeof shape>, object, SinkBindingSpec>({
+export const SINK_BINDING = eventingKind<z.output<typeof shape>, object, SinkBindingSpec, SeenSubjects>({
   className: "KnativeSinkBinding",
   apiVersion: "sources.knative.dev/v1",
   kind: "SinkBinding",
@@ -85,6 +81,10 @@ export const SINK_BINDING = eventingKind<z.output<typeof shape>, object, SinkBin
   validate: ({ subject }, _, { metadata }) => (isSet(subject) ? validateSubject(subject, metadata.namespace) : []),
   check: ({ namespace }, _, { inheritedNamespace }) =>
     checkOwnerNamespace(namespace, inheritedNamespace, "Service", "SinkBinding"),
+  observe: observeSubjects,
+  plan: planBinding,
+  hasTemporaries: true,
+  derived: [BOUND_WORKLOADS],
   readiness: { ...EVENTING_READINESS, beyondReady: pendingSubject },
   outputs: {},
   withoutDefaults(stored) {
@@ -109,22 +109,4 @@ function* validateSubject(subject: Subject, bindingNamespace: string | undefined
     yield invalid(pathTo("spec.subject", field), cause, "Correct it, or use a selector.");
   }
   yield* checkSameNamespace(namespace, bindingNamespace, "spec.subject", "binding");
-}
-
-/** A SinkBinding is Ready as soon as it has patched its subjects. This waits for the new pods that the subjects then get. */
-async function pendingSubject(poll: ReadinessPoll<SinkBindingSpec>): Promise<Pending | undefined> {
-  const { client, ref, live: binding } = poll;
-  if (readyOf(binding)?.status !== "True") return undefined;
-  const { apiVersion = "", kind = "", name, selector } = binding.spec?.subject ?? {};
-  // We do not evaluate `matchExpressions`, so a selector that has some is not waited for.
-  const isSubject = ({ metadata }: KubeObject): boolean =>
-    name ? metadata.name === name : !selector?.matchExpressions && isPartOf(selector?.matchLabels, metadata.labels);
-  if (apiVersion.startsWith("apps/")) return pendingWorkload(poll, isSubject);
-  if (apiVersion !== SERVICE.apiVersion || kind !== SERVICE.kind) return undefined;
-
-  const services = await client
-    .list<LiveApp<ServiceSpec>>(apiPath(apiVersion, SERVICE.plural, ref.namespace))
-    .catch(client.unlessForbidden("whether the Services that a SinkBinding binds have restarted"));
-  if (services === FORBIDDEN) return undefined;
-  return firstPending(serviceReadiness, client, { ...ref, ...SERVICE_TYPE }, services.filter(isSubject));
 }

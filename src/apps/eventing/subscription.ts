@@ -23,7 +23,7 @@ import { inspectKafkaSubscriber } from "./kafka-subscribers";
 import { delivery, type DeliveryArgs, planRetries, readInheritedRetries, withExplicitRetry } from "./shared/delivery";
 import { checkOwnerNamespace, checkSameNamespace } from "./shared/owner";
 import { eventingKind, SUBSCRIBER_REQUIRED } from "./shared/record";
-import { checkReference } from "./shared/validation";
+import { checkReference } from "../shared/destination-checks";
 
 /** Sends each of a channel's events to a subscriber. */
 export interface KnativeSubscriptionArgs extends AppArgs {

@@ -33,7 +33,8 @@ export function adaptToCluster(
   app: AppOnCluster,
   cluster: Pick<ObservedOnCluster, "config" | "seen"> | undefined,
 ): Adapted {
-  const secrets = moveSecretVariables(app, kind.podAt);
+  const filled = kind.fillIn?.(app, cluster?.seen) ?? { main: app.main, problems: [] };
+  const secrets = moveSecretVariables({ ...app, main: filled.main }, kind.podAt);
   const common = withRefsAsStored(secrets.main);
   const ofKind = kind.plan?.({ ...app, main: common }, cluster?.seen) ?? {};
   const { main = common, companions = app.companions } = ofKind;
@@ -44,6 +45,7 @@ export function adaptToCluster(
   const config = cluster?.config && new KnativeConfig(partOf(kind), cluster.config, true);
   const ofMain = [
     ...(config ? validate(kind, app.main, config) : []),
+    ...filled.problems,
     ...secrets.problems,
     ...(ofKind.problems ?? []),
     ...(isReplaceable ? [] : editedImmutables.map((field) => immutableField(main, field))),

@@ -84,6 +84,7 @@ export function onCluster(
     companions: app.companions.map(withLive),
     previousObjects: placement.previousObjects,
     isUpWithoutCluster: !objects && !writesNothing,
+    writesNothing,
   };
 }
 

@@ -35,7 +35,8 @@ export interface AppPlan extends ComponentPlan {
 }
 
 /** One object with what is on the cluster under its name, and with all that `apply` must know in order to write it. */
-export interface Write extends AppObject, Pick<KindPlan, "transition" | "expectedSpec">, Pick<Kind, "derived"> {
+export interface Write
+  extends AppObject, Pick<KindPlan, "transition" | "expectedSpec" | "readRevisions">, Pick<Kind, "derived"> {
   type: ObjectType;
   /** In `up`, the objects that must be there and ready before this write. */
   waitsFor: ObservedDependency[];
@@ -88,6 +89,7 @@ export function plan(kind: Kind, rendered: RenderedApp, observed: Observed): App
     mayHaveUnknownFields: !kind.validate && !main.live,
     lacksPodObject: cluster?.lacksPodObject,
     contents: contentsWriteOf(adapted, app),
+    readRevisions: adapted.readRevisions,
     derived: kind.derived,
     expectedSpec: adapted.expectedSpec,
     transition: transitionOf(adapted, neededBy(), cluster?.formerSource),
@@ -113,10 +115,10 @@ export function plan(kind: Kind, rendered: RenderedApp, observed: Observed): App
     main: mainWrite,
     ownedObjects,
     dependencies: cluster?.dependencies ?? [],
-    destinationUrls: destinationUrlsIn(app.main.spec, "spec").map(({ url, path }) => ({
-      url,
-      path: app.origins.argAt(path),
-    })),
+    destinationUrls: [
+      ...destinationUrlsIn(app.main.spec, "spec").map(({ url, path }) => ({ url, path: app.origins.argAt(path) })),
+      ...(adapted.keptUrls ?? []),
+    ],
     facts: app.facts,
     namedNamespace: app.namedNamespace,
     passesOn: adapted.passesOn,

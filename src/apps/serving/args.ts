@@ -6,6 +6,7 @@ import * as is from "../../core/shapes";
 import { fields, input, inputObject, type Of } from "../../core/shapes";
 import { isUnknown } from "../../core/unknown";
 import { type AppArgs, appFields } from "../shared/args";
+import { type Destination, destination } from "../shared/destination";
 import {
   count,
   initContainer,
@@ -74,6 +75,14 @@ export interface KnativeServiceArgs extends AppArgs, RunningContainerArgs, PodAr
    * cold start. Needs the feature flag `kubernetes.podspec-init-containers`.
    */
   readonly initContainers?: InitContainerArgs[];
+  /**
+   * Where the app sends its events: a component such as a KnativeBroker, a URL, or `{ ref, uri }`. Each container gets the
+   * address in the environment variable `K_SINK`, and the sink's CA certificates in `K_CA_CERTS` where it has some.
+   *
+   * A change makes a new revision, and each older revision keeps its own sink. For a sink that asks for an OIDC token, or
+   * for Eventing's trust bundles, use a KnativeSinkBinding in place of this arg.
+   */
+  readonly sink?: Destination;
 
   /**
    * How many pods the Service has, and what the autoscaler measures. Left out, Serving's `autoscaler` config decides,
@@ -203,6 +212,7 @@ export const serviceShape = fields({
   containerName: is.plainText,
   sidecars: is.byName(sidecar),
   initContainers: z.array(initContainer, { error: "a list" }),
+  sink: destination,
   ...podFields,
   podLabels: is.labels,
   podAnnotations: is.annotations,

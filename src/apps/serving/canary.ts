@@ -21,6 +21,7 @@ import { ANNOTATIONS } from "../../core/ownership";
 import { checkRequired, problem, type Problem, type Problems } from "../../core/problems";
 import { isUnknown, type Unknown, UNKNOWN } from "../../core/unknown";
 import { hasCondition } from "../../kube/objects";
+import { isBound } from "../pod/binding";
 import type { ServiceSpec, TrafficTarget } from "../shared/specs";
 import type { ServiceSettings } from "./args";
 import { digestOfFields, type MakesRevision, nextRevisionName } from "./template";
@@ -116,9 +117,13 @@ function newestTarget({ service, live, makesRevision }: Release, percent: number
   if (makesRevision) return targetFor(latestWouldGain ? nextRevisionName(service, live) : undefined);
 
   // A name that the previous update wrote stays until the template or the share changes, so that a rerun changes nothing.
+  // In a bound Service it does not stay, as it would keep the requests from the next revision that the SinkBinding makes.
   const lastTarget = targetsOf(live.spec).at(-1);
   const isNamedAlready =
-    hasCanaryTraffic(live) && lastTarget?.revisionName === created && lastTarget?.percent === percent;
+    hasCanaryTraffic(live) &&
+    !isBound(live.spec?.template) &&
+    lastTarget?.revisionName === created &&
+    lastTarget?.percent === percent;
   if (makesRevision === undefined && (latestWouldGain || isNamedAlready)) return UNKNOWN;
   const isNewestUnready = created !== ready;
   return targetFor(isNamedAlready || (latestWouldGain && isNewestUnready) ? created : undefined);

@@ -11,11 +11,20 @@ import { planService } from "./plan";
 import { serviceReadiness } from "./readiness";
 import { renderService } from "./render";
 import { withRolloutSeconds } from "./rollout";
+import { checkSink } from "./sink";
+import { readSink, type SeenSink, withSinkAddress } from "./sink-address";
+import { dependenciesOfSinks } from "./sink-dependencies";
 import { movesOfService, serviceWithoutDefaults } from "./to-args";
 import { validateService } from "./validation";
 import { checkTargetsNamed } from "./validation/traffic";
 
-export const SERVICE = defineKind<ServiceSettings, ServiceOutputs, ServiceSpec, NamedRevisions>({
+interface Seen {
+  revisions: NamedRevisions;
+  /** Undefined for a Service without the arg `sink`. */
+  sink?: SeenSink;
+}
+
+export const SERVICE = defineKind<ServiceSettings, ServiceOutputs, ServiceSpec, Seen>({
   className: "KnativeService",
   apiVersion: "serving.knative.dev/v1",
   kind: "Service",
@@ -23,23 +32,30 @@ export const SERVICE = defineKind<ServiceSettings, ServiceOutputs, ServiceSpec, 
   readiness: serviceReadiness,
   shape: serviceShape,
   names: hostLabel,
+  resolvesSink: true,
   render: (settings, facts, origins) => withRolloutSeconds(renderService(settings, facts, origins), settings),
   validate: validateService,
   *check(settings, _main, _facts, found) {
     yield* checkTargetsNamed(settings);
     yield* checkCanary(settings, found);
     yield* checkDomains(settings, found);
+    yield* checkSink(settings);
   },
   companions: { types: DOMAIN_TYPES, render: renderDomains },
   podAt: [],
   async observe(app, client) {
-    const revisions = await readNamedRevisions(app, client);
+    const [revisions, sink] = await Promise.all([readNamedRevisions(app, client), readSink(app, client)]);
     return {
-      seen: revisions,
-      dependencies: [...dependenciesOfRevisions(app, revisions), ...dependenciesOfDomains(app)],
+      seen: { revisions, sink },
+      dependencies: [
+        ...dependenciesOfRevisions(app, revisions),
+        ...dependenciesOfDomains(app),
+        ...dependenciesOfSinks(app, revisions),
+      ],
     };
   },
-  plan: planService,
+  fillIn: (app, seen) => withSinkAddress(app, seen?.sink),
+  plan: (app, seen) => planService(app, seen?.revisions),
   addressable: true,
   outputs: serviceOutputs,
   moves: movesOfService,

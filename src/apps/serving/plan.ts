@@ -10,8 +10,9 @@ import { asStored } from "./as-stored";
 import { checkCanaryWithoutCluster, withCanaryTraffic } from "./canary";
 import { planDomains } from "./domains";
 import { checkNamedRevisions, type NamedRevisions } from "./named-revisions";
-import { readNewestRevision } from "./newest-revision";
+import { readNewestRevision, readRevisions } from "./owning-revisions";
 import { withDefaultsRepeated } from "./repeated-defaults";
+import { pinnedRevisions, urlsOfPinned } from "./sink-dependencies";
 import { changesTemplate, checkRevisionName, type MakesRevision } from "./template";
 import type { Service, ServiceOnCluster } from "./types";
 
@@ -51,6 +52,15 @@ export function planService(app: ServiceOnCluster, revisions: NamedRevisions | u
       ...ifKept.problems,
     ],
     readNewestRevision: (client, timeoutMs) => readNewestRevision(client, refOf(service), timeoutMs),
+    readRevisions: (client) => readRevisions(client, refOf(service)),
+    keptUrls: revisions && urlsOfPinned(app, [ifKept.main.spec, (ifNew ?? ifKept).main.spec], revisions),
+    passesOn: {
+      subjectService: {
+        name: service.metadata.name,
+        hasSink: app.settings.sink !== undefined,
+        pinned: pinnedRevisions(ifKept.main.spec),
+      },
+    },
   };
 }
 

@@ -16,6 +16,7 @@ import { podFields, type ServiceSettings, Visibility } from "./args";
 import { conformService } from "./fields";
 import { withPorts } from "./ports";
 import { renderScale } from "./scale";
+import { withSink } from "./sink";
 
 export const VISIBILITY_LABEL = "networking.knative.dev/visibility";
 export const HTTP_PROTOCOL = "networking.knative.dev/http-protocol";
@@ -33,7 +34,7 @@ export function renderService(settings: ServiceSettings, facts: AppFacts, origin
   const problems = [...volumes.problems];
   const withRawSpec = mergeRawSpec(fromTypedArgs, settings.spec, origins, problems);
   const fieldProblems: Problem[] = [];
-  const spec = conformService(withPorts(withRawSpec), fieldProblems);
+  const spec = conformService(withSink(withPorts(withRawSpec), settings, origins, problems), fieldProblems);
   return {
     labels: visibility === Visibility.External ? undefined : { [VISIBILITY_LABEL]: visibility },
     annotations: renderAnnotations(settings, origins),

@@ -5,8 +5,8 @@ import { createHash } from "node:crypto";
 import { isData, sortedEntries } from "../../core/data";
 import { ANNOTATIONS } from "../../core/ownership";
 import { problem, type Problems } from "../../core/problems";
-import { isUnknown, UNKNOWN } from "../../core/unknown";
-import { withoutBinding } from "../pod/binding";
+import { hasUnknown, isUnknown, UNKNOWN } from "../../core/unknown";
+import { ownSinkOf, withoutBinding } from "../pod/binding";
 import { nameOfTemplate } from "../pod/contents";
 import { isSet } from "../shared/field-checks";
 import type { RevisionTemplate, ServiceSpec } from "../shared/specs";
@@ -38,6 +38,9 @@ function withoutValues(value: unknown): unknown {
 
 /** An edit that only removes fields is noticed only if the running Service has an annotation with `digestOfFields`. */
 export function changesTemplate({ template }: ServiceSpec, live: LiveService): MakesRevision {
+  const dropsSink =
+    ownSinkOf(live.spec?.template) && !ownSinkOf(template) && !hasUnknown(template?.metadata) && !isUnknown(template);
+  if (dropsSink && template) return true;
   const hasSameValues = isStoredIn(withoutBinding(template), withoutBinding(live.spec?.template));
   if (hasSameValues === false) return true;
 

@@ -12,6 +12,7 @@ import { movesOfPod, podWithoutDefaults } from "../pod/to-args";
 import { serviceShape } from "./args";
 import { HTTP_PROTOCOL, PROGRESS_DEADLINE, ROLLOUT_DURATION, VISIBILITY_LABEL } from "./render";
 import { AUTOSCALING, SCALE_ANNOTATIONS } from "./scale";
+import { movesOfSink } from "./sink";
 import { spellingsOf } from "./validation/annotations";
 
 const REVISION_ANNOTATIONS = ["spec", "template", "metadata", "annotations"];
@@ -44,6 +45,7 @@ export function movesOfService({ labels, annotations, spec }: StoredApp): ArgMov
   }));
   const revisionName = nameOfTemplate(spec);
   return [
+    ...movesOfSink(spec),
     ...ofScale,
     ...fromAnnotation(ofRevision, REVISION_ANNOTATIONS, PROGRESS_DEADLINE, (text) => ({
       progressDeadlineSeconds: seconds(text),

@@ -8,6 +8,8 @@ export interface DestinationUrl {
   /** It may hold a credential, so no message quotes it. */
   url: string;
   path: string;
+  /** What sends to the URL, where that is not the application's main object. */
+  user?: string;
 }
 
 /** The URLs that a spec sends events to: each destination's `uri` that has no `ref` beside it, and a pod's `K_SINK`. */

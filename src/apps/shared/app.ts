@@ -28,6 +28,10 @@ export interface AppFacts extends StackChange, PassedOn {
   providerNamespace?: string;
   /** The namespace of the application that this one belongs to, such as a Trigger's KnativeBroker. */
   inheritedNamespace?: string;
+  /** Where the arg `sink` has a component: that component's URL inside the cluster. */
+  sinkUrl?: string;
+  /** Whether this is a unit test under Pulumi's mocks. */
+  isMocked?: boolean;
   previous?: PreviousOutputs;
   /** False in a constructor, where a stack in `dependsOn` has not told anything yet. */
   hasHeardFromStack?: boolean;
@@ -44,6 +48,16 @@ export interface AppFacts extends StackChange, PassedOn {
 export interface PassedOn {
   /** The retries that a Trigger or a Subscription has when it sets no `delivery` of its own. */
   inheritedRetries?: RetrySettings;
+  /** What a SinkBinding must know of its Service. */
+  subjectService?: SubjectService;
+}
+
+export interface SubjectService {
+  name: string;
+  /** Whether the Service has the arg `sink`. */
+  hasSink: boolean;
+  /** The revisions that get requests by their names, and so go on getting them when a SinkBinding makes a new revision. */
+  pinned: string[];
 }
 
 /** The fields of a `delivery` that say how often and when an event is sent again. */

@@ -6,6 +6,9 @@ import type { Labels, ObjectRef } from "../../core/objects";
 import type { Dependency } from "../../core/owned-objects";
 import type { Problem, Problems } from "../../core/problems";
 import type { ClusterClient } from "../../kube/client";
+import type { FORBIDDEN } from "../../kube/errors";
+import type { OwnerReference } from "../../kube/types";
+import type { DestinationUrl } from "./addresses";
 import type { AppFacts, AppObject, Companion, ContentNames, Contents, PassedOn, RenderedApp } from "./app";
 import type { AppSettings } from "./args";
 import type { DerivedObjects } from "./derived";
@@ -68,6 +71,9 @@ export interface Kind<
    */
   belongsTo?: { arg: string; className: string };
 
+  /** Whether the kind writes the address of its `sink` into its object, and so needs the fact `sinkUrl`. */
+  resolvesSink?: boolean;
+
   /** Notes in `origins` which arg each part came from, so that `validate` and `check` can use the paths of the object. */
   render(settings: Settings, facts: AppFacts, origins: Origins): Draft;
   /** What Knative's webhook would refuse. It is given the rendered object, so that the raw `spec` is checked too. */
@@ -89,6 +95,11 @@ export interface Kind<
   ): Promise<{ seen?: Seen; dependencies?: Dependency[] }>;
   /** The checks that need other objects of the cluster, and whose findings change no write. */
   inspect?(app: AppOnCluster<Settings, Spec>, client: ClusterClient): Promise<Inspection>;
+  /**
+   * Puts into the main object what only the cluster can tell, such as the address of a Service's sink. It is pure, and runs
+   * before the secret variables leave the pod, as such a value may be part of one.
+   */
+  fillIn?(app: AppOnCluster<Settings, Spec>, seen: Seen | undefined): { main: AppObject<Spec>; problems: Problem[] };
   /** Adapts the objects to what runs. It is pure. `seen` is undefined where the cluster is not read. */
   plan?(app: AppOnCluster<Settings, Spec>, seen: Seen | undefined): KindPlan<Spec>;
   /**
@@ -129,6 +140,8 @@ export interface AppOnCluster<Settings = AppSettings, Spec = Data> extends Rende
   previousObjects: ObjectRef[];
   /** Whether this is `up` against a real cluster that is not read, as when `cluster-unreadable` is waived. */
   isUpWithoutCluster: boolean;
+  /** Whether this is a preview, or a unit test under mocks. */
+  writesNothing: boolean;
 }
 
 /** What a kind's `inspect` finds. The paths are those of the args. */
@@ -149,12 +162,16 @@ export interface KindPlan<Spec = Data> {
   contentsChoice?: ContentsChoice<Spec>;
   /** For a kind that makes revisions: reads the one that uses the new contents, and so comes to own them. */
   readNewestRevision?: RevisionReader;
+  /** For the same kind: reads all its revisions, which come to own the contents that the main object stops using. */
+  readRevisions?: (client: ClusterClient) => Promise<{ asOwner: OwnerReference; pod: unknown }[] | typeof FORBIDDEN>;
   /** The writes that come before the main object's, for an edit that would lose events in one write. */
   transition?: Transition<Spec>;
   /** The spec that the main object will have, where Knative adds to the planned one in a way that derived objects show. */
   expectedSpec?: Spec;
   /** The paths of edited fields that Knative admits, and can carry out only in a new object. */
   replacingPaths?: string[];
+  /** The URLs that the application goes on sending to, although its spec no longer has them. */
+  keptUrls?: DestinationUrl[];
   passesOn?: PassedOn;
   /** What a KnativeStack would have told and the kind has read from the cluster instead, such as the defaults for Brokers. */
   factsFromCluster?: StackChange;

@@ -10,16 +10,27 @@ import type { RenderedApp } from "./app";
 /** The keys under which a spec has a reference. Most stand under `ref`, as in `subscriber.ref`, and a Subscription's under `channel`. */
 const REFERENCE_KEYS = ["ref", "channel", "subject", "config", "brokerRef"];
 
+export function commonDependencies(app: RenderedApp): Dependency[] {
+  const { metadata, spec, live } = app.main;
+  const ref = { ...NAMESPACE, name: metadata.namespace ?? "" };
+  const ifAbsent = "Correct the name, or create that namespace. If the program makes it, add that to dependsOn.";
+  return [{ ref, path: "namespace", required: !live, ifAbsent }, ...dependenciesOfReferences(app, spec, live?.spec)];
+}
+
 /**
  * A referenced object is required only if this update begins to use it. If the running application uses the object already,
  * the readiness wait tells whether the application still works.
  */
-export function commonDependencies({ main, companions, origins }: RenderedApp): Dependency[] {
+export function dependenciesOfReferences(
+  { main, companions, origins }: RenderedApp,
+  spec: unknown,
+  runningSpec: unknown,
+): Dependency[] {
   const { namespace = "" } = main.metadata;
   const ownObjects = [main, ...companions].map(refOf);
   const argAt = (path: string): string => origins.argAt(path).replace(/\.ref$/, "");
-  const usedAlready = referencesIn(main.live?.spec, "spec", namespace);
-  const referenced = referencesIn(main.spec, "spec", namespace)
+  const usedAlready = referencesIn(runningSpec, "spec", namespace);
+  return referencesIn(spec, "spec", namespace)
     .filter(({ ref }) => !ownObjects.some((each) => isSameObject(each, ref)))
     .map(({ ref, path, port }) => ({
       ref,
@@ -29,8 +40,6 @@ export function commonDependencies({ main, companions, origins }: RenderedApp): 
       usableWhen: groupOf(ref) === "serving.knative.dev" && ref.kind === "Service" ? "RoutesReady" : undefined,
       flawIn: port ? (spec: unknown) => checkPort(spec, port, ref, argAt(path)) : undefined,
     }));
-  const ifAbsent = "Correct the name, or create that namespace. If the program makes it, add that to dependsOn.";
-  return [{ ref: { ...NAMESPACE, name: namespace }, path: "namespace", required: !main.live, ifAbsent }, ...referenced];
 }
 
 /** A headless Service and an ExternalName lead straight to a host, so their `ports` do not count. */

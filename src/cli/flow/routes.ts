@@ -1,7 +1,9 @@
 // The routes along which an object sends events, read from the destinations in its spec.
 // The spec has no type: it may be of a kind without a class, or from a preview, where a text may replace any value.
+import { ownSinkOf, variableOf } from "../../apps/pod/binding";
 import { at, type Data, entriesOf, isData, sortedEntries } from "../../core/data";
 import { idOf, type ObjectName } from "../../core/objects";
+import { ANNOTATIONS } from "../../core/ownership";
 import { quote } from "../../core/text";
 
 /** One end of a route: an object, a URL's host, or a value that may not be shown. */
@@ -68,7 +70,18 @@ export function routesOf(via: ObjectName, spec: unknown, hidden: Hidden = () => 
     return [...own, ...(isData(step) ? within(step, `${role} `) : [])];
   });
   const ofBranches = entriesOf(spec.branches).flatMap((branch, index) => within(branch, `branch ${index + 1} `));
-  return [...ofSteps, ...ofBranches, ...within(spec, "")];
+  return [...ofSteps, ...ofBranches, ...within({ sink: sinkOfService(spec.template), ...spec }, "")];
+}
+
+/** The arg `sink` of a Service, as a destination. A SinkBinding has a route of its own. */
+function sinkOfService(template: unknown): unknown {
+  const ref = ownSinkOf(template);
+  if (!ref) return undefined;
+  // A text in place of the annotation stands for a secret or an unknown value.
+  const noted = String(at(template, "metadata", "annotations", ANNOTATIONS.sink));
+  if (ref.name || noted !== "{}") return ref.name ? { ref } : noted;
+  const variable = variableOf(template, "K_SINK");
+  return variable?.value ?? { ref: { kind: "", name: "a secret URL" } };
 }
 
 /** Of a URL only the host is kept, as its login, its path and its query may each be a credential. */

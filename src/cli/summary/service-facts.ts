@@ -2,6 +2,7 @@
 import { HTTP_PROTOCOL, VISIBILITY_LABEL } from "../../apps/serving/render";
 import { AUTOSCALING, SCALE_ANNOTATIONS } from "../../apps/serving/scale";
 import { type Data, entriesOf, jsonObject, sameData } from "../../core/data";
+import { ANNOTATIONS } from "../../core/ownership";
 import { changedKeys, type Fact, fromTo, hiddenName, named, otherFacts, shown } from "./facts";
 import { at, type Change, COMPUTED, holds } from "./preview";
 
@@ -135,7 +136,7 @@ function revisionReasons(before: Data, after: Data): string[] {
     return (changedKeys(...pair) ?? []).flatMap((field) => (field === "env" ? changedVariables(...pair) : field));
   });
   const ofAnnotations = (inside(...POD_ANNOTATIONS) ?? []).map((key) =>
-    key.startsWith(AUTOSCALING) ? "scale" : "podAnnotations",
+    key === ANNOTATIONS.sink ? "sink" : key.startsWith(AUTOSCALING) ? "scale" : "podAnnotations",
   );
   const reasons = [
     ...ofContainers,

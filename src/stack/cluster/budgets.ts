@@ -1,8 +1,8 @@
 import type { ShippedWorkload } from "../../catalog/types";
-import type { Labels } from "../../core/objects";
 import { ANNOTATIONS } from "../../core/ownership";
 import { apiPath, type ClusterClient } from "../../kube/client";
-import type { Deployment, LabelSelector, PodDisruptionBudget } from "../../kube/types";
+import { selects } from "../../kube/objects";
+import type { Deployment, PodDisruptionBudget } from "../../kube/types";
 
 /** The workloads whose pods are selected by no PodDisruptionBudget of someone else's. */
 export async function withoutOtherBudget(
@@ -20,14 +20,4 @@ export async function withoutOtherBudget(
     const labels = deployment?.spec?.template?.metadata?.labels ?? selector;
     return !others.some(({ spec }) => spec?.selector && selects(spec.selector, labels));
   });
-}
-
-function selects({ matchLabels = {}, matchExpressions = [] }: LabelSelector, labels: Labels): boolean {
-  return (
-    Object.entries(matchLabels).every(([key, value]) => labels[key] === value) &&
-    matchExpressions.every(({ key = "", operator = "", values }) => {
-      const matches = Object.hasOwn(labels, key) && (!values?.length || values.includes(String(labels[key])));
-      return matches === ["In", "Exists"].includes(operator);
-    })
-  );
 }

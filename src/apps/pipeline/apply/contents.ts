@@ -3,9 +3,11 @@
 // A revision must be able to start for as long as it exists. So each change of the contents makes a new object, which Pulumi
 // never deletes. Kubernetes deletes it once its owners are gone: the revisions that use it, and the Service for as long as its
 // template does. In a kind without revisions the main object stays the owner, as a Job from before a change may still start.
+// former-contents.ts finds owners for the contents that an update leaves behind.
 import { createHash, randomUUID } from "node:crypto";
 import * as pulumi from "@pulumi/pulumi";
 import { at } from "../../../core/data";
+import { isWaived } from "../../../core/judge";
 import { mapBoth, type WithMasked, withoutSecrets } from "../../../core/masked";
 import type { Labels } from "../../../core/objects";
 import { ANNOTATIONS } from "../../../core/ownership";
@@ -23,6 +25,7 @@ import {
 } from "../../../engine/register";
 import type { Update } from "../../../engine/update";
 import { FORBIDDEN } from "../../../kube/errors";
+import type { OwnerReference } from "../../../kube/types";
 import { awaitOutput } from "../../../pulumi/await-output";
 import { inputOf } from "../../../pulumi/inputs";
 import { hasId, urnOf } from "../../../pulumi/resources";
@@ -30,7 +33,7 @@ import { underMocks } from "../../../pulumi/run";
 import { withContentNames } from "../../pod/contents";
 import type { ContentKind, ContentNames } from "../../shared/app";
 import type { RevisionReader } from "../../shared/kind";
-import { versionFor, type Write } from "../plan";
+import { type AppPlan, versionFor, type Write } from "../plan";
 import { checkByDryRun, manifestOf } from "./object";
 import { previewedChange } from "./previewed";
 
@@ -39,13 +42,15 @@ export interface ContentObject {
   kind: ContentKind;
   name: string;
   resource: KubernetesResource;
+  /** The names of objects of this kind that were found without an owner, as after a first deploy that was killed. */
+  ownerless: string[];
 }
 
 /** The word for each kind of contents in the names of the objects and of their resources. */
-const SUBJECTS = { ConfigMap: "files", Secret: "secrets" };
+export const SUBJECTS = { ConfigMap: "files", Secret: "secrets" };
 
 /** This label says whose contents they are. As a change of it replaces them, a renamed application gets new ones. */
-const APP_LABEL = "knative-stack/app";
+export const APP_LABEL = "knative-stack/app";
 
 /** Serving makes a revision within moments of the write, unless its controller is down. */
 const REVISION_MS = 60_000;
@@ -59,7 +64,7 @@ export async function dryRunBeforeContents(update: Update, write: Write): Promis
   await checkByDryRun(update, manifestOf(update, { ...write, spec }), checkAdmitted);
 }
 
-export function registerContents(update: Update, write: WithMasked<Write>): Promise<ContentObject[]> {
+export function registerContents(update: Update<AppPlan>, write: WithMasked<Write>): Promise<ContentObject[]> {
   const kinds = keysOf(SUBJECTS).filter((kind) => write.real.contents?.data[kind]);
   return Promise.all(kinds.map((kind) => registerContent(update, write, kind)));
 }
@@ -77,8 +82,13 @@ export function withContentsNamed(
   return mapBoth(chosen, ({ write }) => write);
 }
 
-async function registerContent(update: Update, write: WithMasked<Write>, kind: ContentKind): Promise<ContentObject> {
-  const newName = await unusedName(update, write.real, kind);
+async function registerContent(
+  update: Update<AppPlan>,
+  write: WithMasked<Write>,
+  kind: ContentKind,
+): Promise<ContentObject> {
+  const { newName, ownerless } = await unusedName(update, write.real, kind);
+  const owner = firstOwner(update.plan, write.real);
   const manifest = mapBoth(write, ({ metadata, contents }) => ({
     apiVersion: "v1",
     kind,
@@ -87,6 +97,7 @@ async function registerContent(update: Update, write: WithMasked<Write>, kind: C
       namespace: metadata.namespace,
       labels: { [APP_LABEL]: metadata.name },
       annotations: { ...MANAGED, [ANNOTATIONS.retained]: "true" },
+      ...(owner && { ownerReferences: [owner] }),
     },
     immutable: true,
     [kind === "Secret" ? "stringData" : "data"]: contents?.data[kind],
@@ -98,7 +109,7 @@ async function registerContent(update: Update, write: WithMasked<Write>, kind: C
       ...REPLACEABLE,
       // Pulumi keeps the name that the object has, and takes the new name only for a replacement. An application's object
       // that is itself replaced takes its contents along, so its successor needs new ones.
-      ignoreChanges: write.real.replacingPaths.length > 0 ? [] : ["metadata.name"],
+      ignoreChanges: write.real.replacingPaths.length > 0 ? [] : ["metadata.name", "metadata.ownerReferences"],
       replaceOnChanges: ["data", "stringData", "metadata.labels"],
     },
   });
@@ -107,17 +118,38 @@ async function registerContent(update: Update, write: WithMasked<Write>, kind: C
   const name = typeof registeredName === "string" ? registeredName : newName;
   const ref = { apiVersion: "v1", kind, name, namespace: write.real.metadata.namespace };
   if (!hasUnknown(ref)) update.children.track(kind === "Secret" ? "env" : "files", ref, resource);
-  return { kind, name, resource };
+  return { kind, name, resource, ownerless: ownerless.filter((each) => each !== name) };
+}
+
+/**
+ * New contents belong to the running object from the start, so that an update which is killed leaves none without an owner.
+ * An object that the update may delete would take them along, and so is no owner.
+ */
+function firstOwner({ facts, waivers }: AppPlan, write: Write): OwnerReference | undefined {
+  const { apiVersion, kind, live, replacingPaths } = write;
+  if (!live || live.metadata.deletionTimestamp || !facts.previous || replacingPaths.length > 0) return undefined;
+  const { name, uid } = live.metadata;
+  // The patch in `giveOwners` has this entry without `controller`. By that difference the patch becomes the entry's only
+  // manager, and so removes the entry when the patch is deleted.
+  return isWaived(waivers, "provider-change", "provider", name)
+    ? undefined
+    : { apiVersion, kind, name, uid, controller: false };
 }
 
 /**
  * A name that no earlier contents have had. It is not a hash of the contents, as anyone who saw that could test guesses of a
- * secret. Where the cluster is read it is not random either, so that a preview and its update agree.
+ * secret. Where the cluster is read it is not random either, so that a preview and its update agree. An update
+ * therefore tries the same names as a killed one before it, and comes across what that one has left.
  */
-async function unusedName({ cluster, report }: Update, write: Write, kind: ContentKind): Promise<string> {
+async function unusedName(
+  { cluster, report }: Update,
+  write: Write,
+  kind: ContentKind,
+): Promise<{ newName: string; ownerless: string[] }> {
   const { name: appName, namespace } = write.metadata;
   const { uid, generation } = write.live?.metadata ?? {};
   const salt = cluster || underMocks() || pulumi.runtime.isDryRun() ? "" : randomUUID();
+  const ownerless: string[] = [];
   for (let attempt = 0; ; attempt++) {
     const digest = createHash("sha256").update([write.kind, uid, generation, attempt, salt].join()).digest("hex");
     const name = `${appName}-${SUBJECTS[kind]}-${digest.slice(0, 8)}`;
@@ -125,7 +157,8 @@ async function unusedName({ cluster, report }: Update, write: Write, kind: Conte
       .find({ apiVersion: "v1", kind, namespace, name }, true)
       .catch(cluster.client.unlessForbidden("whether the name for new files or secrets is free"))
       .catch(report.unreadable);
-    if (!found || found === FORBIDDEN) return name;
+    if (!found || found === FORBIDDEN) return { newName: name, ownerless };
+    if (!found.metadata.ownerReferences?.length) ownerless.push(name);
   }
 }
 

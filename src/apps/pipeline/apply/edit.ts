@@ -94,7 +94,7 @@ function ourFieldsOf(live: LiveApp | undefined): Data {
 }
 
 function isInSteps({ metadata }: LiveApp, { child }: Write): boolean {
-  return child.role === "object" && metadata.annotations?.[ANNOTATIONS.step] !== undefined;
+  return child.role === "object" && isOurField(metadata, ["metadata", "annotations", ANNOTATIONS.step]);
 }
 
 /** A step is a write of the whole object under our own field manager, so that the final write removes whatever the step adds. */

@@ -1,5 +1,5 @@
 // Step 5: has the engine register each write of the plan, and waits until the object is ready.
-import type * as pulumi from "@pulumi/pulumi";
+import * as pulumi from "@pulumi/pulumi";
 import { mapValues } from "../../../core/data";
 import type { WithMasked } from "../../../core/masked";
 import { refOf } from "../../../core/objects";
@@ -7,11 +7,13 @@ import { UNKNOWN } from "../../../core/unknown";
 import type { KubernetesResource } from "../../../engine/register";
 import type { Update } from "../../../engine/update";
 import { asClusterError } from "../../../kube/errors";
+import { hasId } from "../../../pulumi/resources";
 import type { LiveApp } from "../../shared/readiness";
 import { keyOf } from "../observed";
 import type { AppPlan, Write } from "../plan";
 import { dryRunBeforeContents, giveOwners, registerContents, withContentsNamed } from "./contents";
 import { beginEdit, leaveDeletable } from "./edit";
+import { adoptOwnerless, leaveToRevisions } from "./former-contents";
 import { registerObject, untilDependenciesAreReady } from "./object";
 import { patcherFor } from "./patches";
 import { isWritten, untilReady } from "./readiness";
@@ -51,6 +53,7 @@ async function applyWrite(
   const contents = await registerContents(update, planned);
   const write = withContentsNamed(update, planned, contents);
   const patch = patcherFor(update);
+  await leaveToRevisions(update, patch, write.real, contents);
   const finishEdit = await beginEdit(update, patch, write);
   const resource = await registerObject(update, write, [...dependsOn, ...contents.map((each) => each.resource)]);
 
@@ -65,7 +68,16 @@ async function applyWrite(
       throw error;
     });
   };
-  const [result] = await Promise.all([untilItWorks(), giveOwners(update, write, resource, contents)]);
+  const untilContentsAreOwned = async (): Promise<void> => {
+    await Promise.all([
+      giveOwners(update, write, resource, contents),
+      adoptOwnerless(patch, write.real, resource, contents),
+    ]);
+    // A SinkBinding may have made one more revision just before the write.
+    if (!pulumi.runtime.isDryRun() && (await hasId(resource)))
+      await leaveToRevisions(update, patch, write.real, contents);
+  };
+  const [result] = await Promise.all([untilItWorks(), untilContentsAreOwned()]);
   return { write, resource, result };
 }
 

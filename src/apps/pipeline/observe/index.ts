@@ -10,7 +10,7 @@ import { liveObject } from "../../../kube/objects";
 import { underMocks } from "../../../pulumi/run";
 import { moveSecretVariables } from "../../pod/secret-variables";
 import type { RenderedApp } from "../../shared/app";
-import type { Kind } from "../../shared/kind";
+import type { AppOnCluster, Kind } from "../../shared/kind";
 import { partOf, readConfig } from "../../shared/knative-config";
 import type { LiveApp } from "../../shared/readiness";
 import { commonDependencies } from "../../shared/references";
@@ -48,9 +48,10 @@ export async function observe(
 
   const inspected = (await kind.inspect?.(app, client)) ?? {};
   if (inspected.note) report.note(inspected.note);
+  const observing = kind.observe?.(app, client);
   const [ofKind, config, doomedWithEvents, temporaries, formerSource] = await Promise.all([
-    kind.observe?.(app, client),
-    readConfigIfNeeded(client, kind, app),
+    observing,
+    readConfigIfNeeded(client, kind, app, observing),
     readDoomedWithEvents(client, kind, placement.previousObjects, identity),
     readTemporaries(client, kind, app.main),
     readFormerSource(client, kind, app.main),
@@ -110,9 +111,15 @@ async function readInstalled(
 }
 
 /** An object that runs unchanged is not validated again, as a limit that has been lowered since does not stop it. */
-function readConfigIfNeeded(client: ClusterClient, kind: Kind, app: RenderedApp): Promise<PartConfig> | undefined {
+async function readConfigIfNeeded(
+  client: ClusterClient,
+  kind: Kind,
+  app: AppOnCluster,
+  observing: Promise<{ seen?: unknown }> | undefined,
+): Promise<PartConfig | undefined> {
   if (!app.lacksConfig) return undefined;
-  const { spec, live } = withRefsAsStored(moveSecretVariables(app, kind.podAt).main);
+  const { main } = kind.fillIn?.(app, (await observing)?.seen) ?? app;
+  const { spec, live } = withRefsAsStored(moveSecretVariables({ ...app, main }, kind.podAt).main);
   const isUnchanged = live && isStoredIn(spec, live.spec) !== false;
   return isUnchanged ? undefined : readConfig(client, partOf(kind));
 }

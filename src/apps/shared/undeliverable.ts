@@ -1,9 +1,9 @@
 // The destinations that Eventing admits and calls Ready, and at which no event arrives.
-import { groupOf } from "../../../core/objects";
-import { problem, type Problems } from "../../../core/problems";
-import { pathTo } from "../../../core/text";
-import { hasUnknown, isUnknown } from "../../../core/unknown";
-import type { Destination } from "../../shared/specs";
+import { groupOf } from "../../core/objects";
+import { problem, type Problems } from "../../core/problems";
+import { pathTo } from "../../core/text";
+import { hasUnknown, isUnknown } from "../../core/unknown";
+import type { Destination } from "./specs";
 
 const HAS_LOGIN = /^([a-z][a-z\d+.-]*:)?\/\/[^/?#]*@/i;
 
