@@ -12,6 +12,7 @@ import { addressesOf } from "../shared/addresses";
 export interface Doomed extends StoredObject {
   client: ClusterClient;
   addresses: string[];
+  spec: unknown;
 }
 
 /** The class of the application that has written the object. Undefined for a resource that the program constructs itself. */
@@ -64,5 +65,5 @@ async function findOn(client: ClusterClient, object: StoredObject): Promise<Doom
     .find(object)
     .catch(client.unlessForbidden(`whether a ${object.kind} that is deleted is in use`));
   if (live === FORBIDDEN || !live || live.metadata.uid !== object.uid) return undefined;
-  return { ...object, client, addresses: addressesOf(object, live.status) };
+  return { ...object, client, addresses: addressesOf(object, live.status), spec: live.spec };
 }

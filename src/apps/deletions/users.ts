@@ -8,11 +8,12 @@ import { noteMissingRight } from "../../engine/report";
 import type { StoredObject } from "../../engine/state";
 import type { ClusterClient } from "../../kube/client";
 import { BROKER } from "../eventing/broker";
+import { losesTopicWith, SINK_TYPE } from "../eventing/kafka-topics";
 import { pinnedRevisions } from "../serving/sink-dependencies";
 import { isApplication, listApplications, type ListedApp } from "../shared/listing";
 import { destinationUrlsIn, leadsTo } from "../shared/addresses";
 import { referencesIn } from "../shared/references";
-import type { ServiceSpec } from "../shared/specs";
+import type { KafkaSinkSpec, ServiceSpec } from "../shared/specs";
 import { TEMPORARY } from "../shared/transition";
 import { classOf, type Doomed } from "./doomed";
 
@@ -21,6 +22,7 @@ export interface User {
   ref: ObjectRef;
   references: ObjectRef[];
   urls: string[];
+  spec: unknown;
   /** Whether it is part of something like a Helm chart, so that we cannot see whether the update edits or deletes it. */
   isHidden: boolean;
 }
@@ -28,9 +30,10 @@ export interface User {
 /** These send and take no events, or only repeat a Service. A cluster may have very many of them. */
 const NEVER_USERS = ["Revision", "Configuration", "Route", "EventType", "EventPolicy"];
 
-export function uses({ ref, references, urls }: User, doomed: Doomed): boolean {
+export function uses({ ref, references, urls, spec }: User, doomed: Doomed): boolean {
   return (
     references.some((each) => isSameObject(each, doomed)) ||
+    (doomed.kind === SINK_TYPE.kind && losesTopicWith(doomed.spec as KafkaSinkSpec, spec ?? {})) ||
     urls.some((url) => doomed.addresses.some((address) => leadsTo(url, address, ref.namespace)))
   );
 }
@@ -73,7 +76,9 @@ export async function readUsers(
     const isBound = object.kind === "Service" && bindings.some((binding) => mayBind(binding, object));
     const revisions = object.kind === "Service" ? await readPinned(client, object, spec) : [];
     const urls = destinationUrlsIn(isBound ? revisions : [spec, ...revisions], "spec").map(({ url }) => url);
-    return [{ ref: refOf(object), references, urls, isHidden: Boolean(own && !keeper && program?.hides(own.urn)) }];
+    return [
+      { ref: refOf(object), references, urls, spec, isHidden: Boolean(own && !keeper && program?.hides(own.urn)) },
+    ];
   };
   return (await Promise.all(objects.map(asUser))).flat();
 }

@@ -44,6 +44,15 @@ export async function inspectSink(
   };
 }
 
+/** For a sink or a source that is not in the program: whether deleting `sink` deletes its topic. */
+export function losesTopicWith(
+  sink: KafkaSinkSpec,
+  { topic, topics, bootstrapServers }: KafkaSinkSpec & KafkaSourceSpec,
+): boolean {
+  const hasTopic = [topic, topics].flat().includes(sink.topic);
+  return makesTopic(sink) && hasTopic && shareServer(sink.bootstrapServers, bootstrapServers);
+}
+
 function makesTopic({ numPartitions, replicationFactor }: KafkaSinkSpec = {}): boolean {
   return numPartitions !== undefined && replicationFactor !== undefined;
 }
@@ -60,15 +69,18 @@ async function findOtherSinks(
     .catch((error: unknown) => asForbidden(error) && list(main.metadata.namespace))
     .catch(client.unlessForbidden("whether the update deletes a topic that is in use"));
   if (all === FORBIDDEN) return [];
-  const hosts = hostsOf(main.spec.bootstrapServers);
   return all
     .filter(({ spec }) => topics.includes(spec?.topic))
     .map((live) => ({
       ref: refOf({ ...SINK_TYPE, metadata: live.metadata }),
       live,
-      sharesServer: hostsOf(live.spec?.bootstrapServers).some((host) => hosts.includes(host)),
+      sharesServer: shareServer(live.spec?.bootstrapServers, main.spec.bootstrapServers),
     }))
     .filter(({ ref }) => !isSameObject(ref, refOf(main)));
+}
+
+function shareServer(some: string[] | undefined, others: string[] | undefined): boolean {
+  return hostsOf(some).some((host) => hostsOf(others).includes(host));
 }
 
 /** `PLAINTEXT://kafka.data.svc.cluster.local:9092` gives `kafka.data`, as `kafka.data:9093` does. */

@@ -110,6 +110,10 @@ describe("a flow on Kafka", () => {
   });
 
   it("refuses a resource that is renamed with no alias, and the removal of the sink that owns a topic in use", async () => {
+    const spec = { bootstrapServers: ["kafka.test:9093"], topics: ["audit"], sink: { uri: "http://f.test" } };
+    const metadata = { name: "theirs", namespace: "kafka-2" };
+    await sandbox.api.apply({ apiVersion: "sources.knative.dev/v1beta1", kind: "KafkaSource", metadata, spec });
+
     const output = await write({
       byType: parts.byType.replace(`"by-type"`, `"typed"`),
       subscription: parts.subscription.replace(`"all"`, `"every"`),
@@ -125,6 +129,7 @@ describe("a flow on Kafka", () => {
       expect(output).toContain(
         `${path}: this update deletes KafkaSink kafka/first, and that sink deletes this topic with all its records. [in-use]`,
       );
+    expect(output).toContain("KafkaSource kafka-2/theirs needs KafkaSink kafka/first, which this update deletes");
     expect(output).toMatch(/warning: partitions: KafkaSink kafka\/first has this topic too/);
     expect(output).toMatch(/warning: delivery.format: Kafka's dispatcher sends every event in the binary format/);
   });
