@@ -4,6 +4,7 @@ import { rootCertificates } from "node:tls";
 import { z } from "zod";
 import { APP_KINDS } from "../src/apps/kinds";
 import { isError, judge } from "../src/core/judge";
+import { NODE_LABELS } from "./sandbox/real/kubelet";
 import { planApp } from "./unit/pipeline";
 
 /** Stands for the name of the application in which the args are used. */
@@ -80,7 +81,7 @@ const SAMPLES: Record<string, unknown[]> = {
   ],
   branches: [[{ subscriber: TWO }, { subscriber: ONE }], [{ subscriber: { uri: URL } }]],
   schedule: ["0 4 1 1 *", "0 5 1 1 *"],
-  timezone: ["UTC", "Europe/Paris"],
+  timezone: ["UTC", "Local"],
   dataBase64: ["YQ==", "Yg=="],
   "ApiServerSource.resources": shrinking(
     { apiVersion: "v1", kind: "ConfigMap" },
@@ -102,6 +103,7 @@ const SAMPLES: Record<string, unknown[]> = {
   files: [{ "/etc/one": "1", "/etc/two": "2" }, { "/etc/one": "1" }],
   mounts: [{ "/one": { secret: "one" }, "/two": { emptyDir: {} } }, { "/one": { secret: "one" } }],
   imagePullSecrets: shrinking({ name: "one" }, { name: "two" }),
+  nodeSelector: [NODE_LABELS, Object.fromEntries(Object.entries(NODE_LABELS).slice(1))],
   securityContext: securityContexts,
   podSecurityContext: securityContexts,
   tolerations: shrinking({ key: "one", operator: "Exists" }, { key: "two", operator: "Exists" }),

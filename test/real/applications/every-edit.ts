@@ -49,7 +49,7 @@ function codeOf(kind: string, name: string, args: object): string {
     Subscription: each((channel) => `new KnativeChannel("${channel}", here)`),
     SinkBinding: each((workload) => `deployment("${workload}")`),
   }[kind];
-  const text = JSON.stringify({ ...args, readyTimeoutSeconds: 300 })
+  const text = JSON.stringify({ ...args, readyTimeoutSeconds: 200 })
     .replaceAll(OWN_NAME, name)
     .replaceAll(`"${SECRET}"`, `pulumi.secret("${SECRET}")`);
   const app = `new Knative${kind}("${name}", { ...here, ...${text} }, { dependsOn: ${before ?? "[]"} })`;

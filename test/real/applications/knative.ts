@@ -34,7 +34,9 @@ beforeAll(async () => {
   const project = await sandbox.project("knative");
   const domain = { "apps.test": "", "team.test": { selector: { team: "a" } } };
   const features = Object.fromEntries(POD_FEATURES.map((name) => [`kubernetes.podspec-${name}`, "enabled"]));
-  const eventing = { config: { features: { "delivery-retryafter": "enabled" } } };
+  const eventing = {
+    config: { features: { "delivery-retryafter": "enabled", "new-apiserversource-filters": "enabled" } },
+  };
   await project.stack({ serving: { config: { domain, features } }, eventing, timeoutSeconds: 120 }).up();
   ({ ingressIp } = await project.outputs());
 });

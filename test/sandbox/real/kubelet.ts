@@ -12,7 +12,7 @@ import { Pod } from "./pod";
 const NODE = "sandbox";
 
 /** What a `nodeSelector` can ask of the node. */
-const NODE_LABELS = { "kubernetes.io/hostname": NODE, "kubernetes.io/os": "linux", pool: "system" };
+export const NODE_LABELS = { "kubernetes.io/hostname": NODE, "kubernetes.io/os": "linux", pool: "system" };
 
 export class Kubelet {
   longestGraceSeconds = Infinity;
