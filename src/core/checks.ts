@@ -177,7 +177,7 @@ export const CLUSTER_CHECKS = {
     warnsUnder("likeness"),
   ),
   "unsafe-move": refuse(
-    "A new name or namespace for an object that holds events, a new namespace for a domain, or another kind for a KnativeResource. On Kafka, also a new name, namespace, Broker or channel for a Trigger or a Subscription.",
+    "A new name or namespace for an object that holds events, a new namespace for a domain, or another kind for a KnativeResource. On Kafka, also a new name, namespace, Broker or channel for a Trigger or a Subscription, and rearranged steps or branches.",
     warnsUnder("unseen-maker"),
     warnsUnder("likeness"),
   ),
