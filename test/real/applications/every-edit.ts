@@ -25,12 +25,15 @@ function chosenCases(): EditCase[] {
   return all.filter((each) => sample.includes(each) || ALWAYS.test(idOf(each)));
 }
 
-/** Each batch is one program. Only a Service and an ApiServerSource have pods that run. */
+/** A Service and an ApiServerSource have pods that run, and a Parallel has many objects. */
+const COSTS = { Service: 4, ApiServerSource: 4, Parallel: 2 };
+
+/** Each batch is one program. */
 function batchesOf(cases: EditCase[]): EditCase[][] {
   const batches: EditCase[][] = [];
   let room = 0;
   for (const each of cases) {
-    const cost = /^(Service|ApiServerSource)$/.test(each.kind) ? 4 : 1;
+    const cost = COSTS[each.kind] ?? 1;
     if (room < cost) {
       batches.push([]);
       room = 24;
@@ -102,13 +105,10 @@ const OF_HISTORY = /^(uid|generation|replicas|selector|serving\.knative\.dev\/(\
 
 function effectOf(name: string, objects: any[]) {
   const own = objects.filter(({ topmost }) => topmost.includes(name));
-  const texts = own.map(({ kind, spec, rules, subjects, status }) => {
-    const isReady = status?.conditions?.find(({ type }) => type === "Ready")?.status;
-    return JSON.stringify({ kind, spec, rules, subjects, isReady }, (key, value) =>
-      OF_HISTORY.test(key) ? undefined : value,
-    )
+  const texts = own.map(({ kind, spec, rules, subjects }) => {
+    return JSON.stringify({ kind, spec, rules, subjects }, (key, value) => (OF_HISTORY.test(key) ? undefined : value))
       .replaceAll(name, "app")
-      .replace(/app-\d{5}/g, "app-revision")
+      .replace(/app-\d{5}\b/g, "app-revision")
       .replace(/[\da-f]{8}-[\da-f-]{4,}|-(files|secrets)-[\da-f]{8}/g, "");
   });
   const withSortedSubscribers = (key, value) =>
@@ -188,5 +188,11 @@ for (const [index, cases] of batchesOf(chosenCases()).entries()) {
         .toEqual(fresh.get(`${number} ${state}`));
     }
     expect(await project.changesButRetained()).toEqual([]);
+    // A Sequence's or a Trigger's Ready follows that of its Subscriptions with a delay.
+    const isUnready = ({ status }) =>
+      status?.conditions?.some(({ type, status }) => type === "Ready" && status !== "True");
+    const unready = async () =>
+      (await objectsIn(namespace)).filter(isUnready).map(({ kind, metadata }) => `${kind} ${metadata.name}`);
+    await test.expect.poll(unready, { timeout: 30_000, interval: 1_000 }).toEqual([]);
   }, 900_000);
 }

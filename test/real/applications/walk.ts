@@ -119,6 +119,11 @@ const isReady = ({ metadata, status }) =>
   status.conditions.some(({ type, status }) => type === "Ready" && status === "True");
 
 async function expectClusterToMatch(output: string) {
+  const { actual, expected } = await flows.whereEventsGo(program.flows);
+  expect(actual, output).toEqual(expected);
+  await flows.untilSourcesSend(program.flows);
+  expect(await walk.project.changesButRetained(), output).toEqual([]);
+
   const all = await Promise.all(["Service", "DomainMapping", "Broker", "Trigger", "Subscription"].map(everywhere));
   const [services, mappings] = all;
   // The objects of the other flows are judged by their events.
@@ -146,10 +151,6 @@ async function expectClusterToMatch(output: string) {
     deliveries: [[retry, deadLetter]],
     unready: [],
   });
-  const { actual, expected } = await flows.whereEventsGo(program.flows);
-  expect(actual, output).toEqual(expected);
-  await flows.untilSourcesSend(program.flows);
-  expect(await walk.project.changesButRetained(), output).toEqual([]);
 }
 
 /** The same event goes to both Brokers, so that it is due whichever of them the Trigger is on. */
