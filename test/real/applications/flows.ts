@@ -225,9 +225,9 @@ export async function startFlows(namespace: string, { hasSources = false } = {})
     async untilSourcesSend({ sources: { sink, hasMore } }: Flows) {
       ofSources.clear();
       const id = await sendEvent(`http://job-sink.knative-eventing.svc.cluster.local/${namespace}/job`, "x");
-      const expected = ["ping", "maps", "own", "bound"].map(
-        (name) => `/source/${sink}/${name} ${hasMore ? "yes" : "no"}`,
-      );
+      // The sandbox's app takes no notice of K_CE_OVERRIDES.
+      const extensions = { ping: hasMore, maps: hasMore, own: false, bound: false };
+      const expected = Object.entries(extensions).map(([name, has]) => `/source/${sink}/${name} ${has ? "yes" : "no"}`);
       const haveAllCome = async () => {
         await sandbox.api.apply({
           apiVersion: "v1",
