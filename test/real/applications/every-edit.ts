@@ -126,7 +126,8 @@ async function createNamed(namespace: string) {
     const metadata = { name, namespace };
     for (const kind of ["Secret", "ConfigMap", "ServiceAccount"])
       await sandbox.api.apply({ apiVersion: "v1", kind, metadata });
-    await sandbox.api.apply({ apiVersion: "v1", kind: "Service", metadata, spec: { ports: [{ port: 80 }] } });
+    const ports = [80, 443].map((port) => ({ name: `port-${port}`, port }));
+    await sandbox.api.apply({ apiVersion: "v1", kind: "Service", metadata, spec: { ports } });
     const roleRef = { apiGroup: rbac, kind: "ClusterRole", name: "view" };
     await sandbox.api.apply({
       apiVersion: `${rbac}/v1`,
