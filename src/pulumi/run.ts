@@ -14,6 +14,11 @@ export function underMocks(): boolean {
   return "mocks" in (monitor() ?? {});
 }
 
+/** False in the plugin that serves other languages, which gets the components one by one. */
+export function hasProgram(): boolean {
+  return runState.getStackResource() !== undefined;
+}
+
 /** Whether the program is a function that the Automation API runs, perhaps beside others in the same process. */
 export function isInline(): boolean {
   return runState.getLocalStore() !== undefined && runState.getStackResource() !== undefined;

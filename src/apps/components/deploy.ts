@@ -8,14 +8,14 @@ import { refOf } from "../../core/objects";
 import { hasUnknown, UNKNOWN } from "../../core/unknown";
 import { complete } from "../../engine/completion";
 import type { Definition } from "../../engine/definition";
-import { checkDependenciesAtEnd } from "../../engine/guards/program-end";
+import { checkDependencies, checkDependenciesAtEnd, type Dependent } from "../../engine/guards/program-end";
 import { providerNamespaces } from "../../engine/provider";
-import { startUpdate } from "../../engine/update";
+import { startUpdate, type Update } from "../../engine/update";
 import { outputOf } from "../../pulumi/outputs";
 import { urnOf } from "../../pulumi/resources";
-import { engineAddress, underMocks } from "../../pulumi/run";
-import { guardDeletions } from "../deletions";
-import { apply } from "../pipeline/apply";
+import { engineAddress, hasProgram, underMocks } from "../../pulumi/run";
+import { guardDeletions, guardMove } from "../deletions";
+import { type Applied, apply } from "../pipeline/apply";
 import { outputNamesOf, outputValuesOf, referenceOf } from "../pipeline/apply/outputs";
 import { observe, observeState } from "../pipeline/observe";
 import { declareChildren } from "../pipeline/observe/owners";
@@ -50,7 +50,7 @@ export function deploy<Settings extends AppSettings, Outputs, Spec, Seen>(
   const kind = record as Kind;
   const links = linksOf(component, kind, args, opts);
   const started = startUpdate(component, name, links.args, opts, stepsOf(component, kind, name, links));
-  const applied = started.update.then(apply);
+  const applied = applyGuarded(started.update);
   const values = Promise.all([started.update, applied]).then(([update, main]) => outputValuesOf(kind, update, main));
   // Each output depends on the main object's resource, and in `up` resolves once that object and its companions are ready.
   const output = <T>(value: Promise<unknown>): pulumi.Output<T> =>
@@ -62,17 +62,33 @@ export function deploy<Settings extends AppSettings, Outputs, Spec, Seen>(
     stack: links.stack,
     passedOn: started.update.then((update) => update.plan.passesOn),
   });
-  if (engineAddress()) {
-    const dependent = started.update.then(({ report, cluster, plan: { dependencies, facts } }) => {
-      return cluster && { component, report, cluster, dependencies, previous: facts.previous };
-    });
-    checkDependenciesAtEnd(dependent);
-    guardDeletions(started.update);
-  }
 
   const outputs = Object.fromEntries(outputNamesOf(kind).map((key) => [key, output(values.then((all) => all[key]))]));
   complete(started, applied, outputs, values);
   return outputs as AppOutputs<Outputs>;
+}
+
+/**
+ * Some guards run at the program's end. A plugin does not see that end, and Pulumi goes on to delete once the plugin has
+ * given a component's outputs. So there, the outputs wait for those guards.
+ */
+async function applyGuarded(pending: Promise<Update<AppPlan>>): Promise<Applied> {
+  if (!engineAddress()) return apply(await pending);
+  if (hasProgram()) {
+    checkDependenciesAtEnd(pending.then(dependentOf));
+    guardDeletions(pending);
+    return apply(await pending);
+  }
+  const update = await pending;
+  await guardMove(update);
+  const applied = await apply(update);
+  const dependent = dependentOf(update);
+  if (dependent) await checkDependencies(dependent);
+  return applied;
+}
+
+function dependentOf({ component, report, cluster, plan }: Update<AppPlan>): Dependent | undefined {
+  return cluster && { component, report, cluster, dependencies: plan.dependencies, previous: plan.facts.previous };
 }
 
 function stepsOf(

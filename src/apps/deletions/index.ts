@@ -20,33 +20,29 @@ import type { AppPlan } from "../pipeline/plan";
 
 type App = Update<AppPlan>;
 
-/** The applications that the program has. A plugin has no list, as it gets them one by one and never learns of an end. */
-const run = perRun((): { apps?: Promise<App | undefined>[] } => ({}));
+/** The applications that the program has. */
+const apps = perRun((): Promise<App | undefined>[] => []);
 
 onEachProgram((root) => {
   if (!engineAddress()) return;
-  const apps: Promise<App | undefined>[] = (run().apps = []);
   checkBeforeDeletions(async () =>
     checkProgram(
       root,
-      (await Promise.all(apps)).filter((each) => each !== undefined),
+      (await Promise.all(apps())).filter((each) => each !== undefined),
     ),
   );
 });
 
-/** Call it in an application's constructor. */
+/** Call it in the constructor of a program's application. */
 export function guardDeletions(update: Promise<App>): void {
   // The component reports its own failure.
-  const app = update.catch(() => undefined);
-  const { apps } = run();
-  if (apps) apps.push(app);
-  else checkBeforeDeletions(async () => checkInPlugin(await app));
+  apps().push(update.catch(() => undefined));
 }
 
 /** Gives an error for each refusal. */
-async function checkProgram(root: pulumi.Resource, apps: App[]): Promise<unknown[]> {
+async function checkProgram(root: pulumi.Resource, staying: App[]): Promise<unknown[]> {
   // A component that is removed has no `skipChecks` any more, so those of any other application count.
-  const waivers = [...new Set([...waiversFromEnvironment(), ...apps.flatMap(({ plan }) => plan.waivers)])];
+  const waivers = [...new Set([...waiversFromEnvironment(), ...staying.flatMap(({ plan }) => plan.waivers)])];
   const reportAs = (name = pulumi.getStack(), className = STACK_CLASS): Reporter =>
     new Reporter(root, name, { waivers, circumstances: [] }, className);
 
@@ -57,16 +53,14 @@ async function checkProgram(root: pulumi.Resource, apps: App[]): Promise<unknown
   for (const object of stored) if (await program.deletes(object)) deleted.push(object);
   if (deleted.length === 0) return [];
   const { checkDeleted } = await import("./refusals.js");
-  return checkDeleted(deleted, { apps, program, stored, waivers, reportAs });
+  return checkDeleted(deleted, { apps: staying, program, stored, waivers, reportAs });
 }
 
-/** In a plugin, the only deletion that shows is that of the object which an application moves away from. */
-async function checkInPlugin(app: App | undefined): Promise<unknown[]> {
-  const previous = app?.plan.facts.previous?.ref;
-  if (!app?.cluster || !previous) return [];
-  const current = refOf(app.plan.main);
-  if (hasUnknown(current) || isSameObject(previous, current)) return [];
+/** For a plugin, where the only deletion that shows is that of the object which an application moves away from. */
+export async function guardMove({ plan, cluster, report }: App): Promise<void> {
+  const previous = plan.facts.previous?.ref;
+  const current = refOf(plan.main);
+  if (!cluster || !previous || hasUnknown(current) || isSameObject(previous, current)) return;
   const { checkMove } = await import("./refusals.js");
-  await checkMove(previous, app.report);
-  return [];
+  await checkMove(previous, report);
 }

@@ -17,7 +17,7 @@ import { readState } from "../state";
 import { adviceFor, type ObservedDependency, readDependencies } from "./dependencies";
 
 /** A component, and the dependencies that preflight has read for it. */
-interface Dependent {
+export interface Dependent {
   component: pulumi.Resource;
   report: Reporter;
   cluster: ObservedCluster;
@@ -38,21 +38,22 @@ export function checkDependenciesAtEnd(dependent: Promise<Dependent | undefined>
   checkBeforeDeletions(async () => {
     const all = (await Promise.all(waiting().splice(0))).filter((each) => each !== undefined);
     const program = readProgram(await hasSkippedApply());
-    const checks = all.map(async (each) => {
-      const problems = await Promise.all(
-        each.dependencies.flatMap((dependency) => [
-          checkDependency(each, dependency, program),
-          ...(dependency.flawIn ? [checkFlaw(each, dependency, program)] : []),
-        ]),
-      );
-      each.report.problems(problems.flat());
-    });
-    const results = await Promise.allSettled(checks);
+    const results = await Promise.allSettled(all.map((each) => checkDependencies(each, program)));
     return results.flatMap((result): unknown => (result.status === "rejected" ? result.reason : []));
   });
 }
 
-/** `program` is undefined in a plugin. */
+/** Throws the component's refusals. `program` is undefined in a plugin. */
+export async function checkDependencies(dependent: Dependent, program?: Program): Promise<void> {
+  const problems = await Promise.all(
+    dependent.dependencies.flatMap((dependency) => [
+      checkDependency(dependent, dependency, program),
+      ...(dependency.flawIn ? [checkFlaw(dependent, dependency, program)] : []),
+    ]),
+  );
+  dependent.report.problems(problems.flat());
+}
+
 async function checkDependency(
   dependent: Dependent,
   dependency: ObservedDependency,

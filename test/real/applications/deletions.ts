@@ -1,10 +1,12 @@
 // An update deletes nothing that events are still sent to or that a pod needs, and no destination is Ready and wrong.
 import { once } from "node:events";
+import { symlinkSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { APP_KINDS } from "../../../src/apps/kinds";
+import { addPlugin } from "../../sandbox/consumer";
 import { until } from "../../sandbox/processes";
 import { sendEvent } from "../../sandbox/real/apps";
 import { NODE_IP } from "../../sandbox/real/network";
@@ -104,6 +106,24 @@ it("refuses to delete or move what another team's objects point at, down to the 
   project.env.KNATIVE_STACK_SKIP_CHECKS = "in-use:job";
   await write("").up();
   expect([await get("Broker", "events"), await get("JobSink", "job")]).toEqual([undefined, undefined]);
+});
+
+it("refuses the same for a move in the plugin of other languages", async (test) => {
+  const { project, write, get } = await apps("remote", test);
+  symlinkSync(join(project.folder, "../../node_modules"), join(project.folder, "node_modules"));
+  addPlugin(project);
+  const named = (name: string) =>
+    write(`process.prependListener("unhandledRejection", () => process.exit(1));
+      const args = { ...here, name: "${name}", image: app.image, skipChecks: ["unsafe-move"] };
+      new pulumi.ComponentResource("knative-stack:index:KnativeJobSink", "job", args, {}, true);`);
+  await named("first").up();
+  const ref = { apiVersion: apiVersionOf("JobSink"), kind: "JobSink", name: "first" };
+  await applyOutside("PingSource", "remote/theirs", { schedule: "0 0 29 2 *", sink: { ref } });
+
+  expect(await named("second").upFails()).toMatch(
+    /PingSource remote\/theirs needs JobSink remote\/first, .*\[in-use\]/,
+  );
+  expect([await get("JobSink", "first"), await get("JobSink", "second")]).toEqual([expect.anything(), undefined]);
 });
 
 it("refuses to delete what the program's own pods and URLs use, and a pod's Secret that does not exist", async (test) => {
