@@ -126,7 +126,9 @@ export async function startFlows(namespace: string, { hasSources = false } = {})
       flows.filters.forEach((type, index) => new KnativeTrigger("typed-" + index, {
         broker: typed, filter: { type }, subscriber: to("typed/" + index), delivery: index === 0 ? delivery("trigger") : undefined,
       }));
-      new KnativeTrigger("follower", { broker: new KnativeBroker(flows.renamed, here), subscriber: to("follower") });
+      const renamed = new KnativeBroker(flows.renamed, here);
+      new KnativeTrigger("follower", { broker: renamed, subscriber: to("follower") });
+      new KnativeTrigger("forward", { broker: typed, subscriber: renamed });
       const channels = { left: new KnativeChannel("left", here), right: new KnativeChannel("right", here) };
       new KnativeSubscription("moving", { channel: channels[flows.channel], subscriber: to("channel/" + flows.subscriber), delivery: delivery("subscription") });
       new KnativeSequence("steps", { ...here, steps: flows.steps.map((name) => to("step/" + name)), reply: to("end") });
@@ -157,7 +159,12 @@ export async function startFlows(namespace: string, { hasSources = false } = {})
         const allowed = versions.flatMap(branchesOf).map((name) => `/branch/${name}`);
         const trails = versions.map(({ steps }) => `/end/${steps.join("/")}`);
         return Promise.all([
-          send("Triggers", [ofBroker("typed")], type, reaches("/typed/")),
+          send(
+            "Triggers",
+            [ofBroker("typed")],
+            type,
+            (paths) => reaches("/typed/")(paths) && paths.includes("/follower"),
+          ),
           // A sender outside the program keeps the old address for as long as that takes events.
           send("renamed Broker", [ofBroker(before.renamed)], type, reaches("/follower")),
           send(

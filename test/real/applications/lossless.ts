@@ -71,6 +71,20 @@ it.each(ROUNDS.map((edits) => [Object.keys(edits).join(", "), edits] as const))(
   },
 );
 
+it("makes just the writes that its preview has planned", async () => {
+  const next = edited({
+    "edit a Broker's delivery": 2,
+    "edit a Trigger's delivery": 0,
+    "edit a branch's delivery": 0,
+    "swap two Triggers' filters": 0,
+  });
+  await app.write(flows.code(next)).pulumi("preview", "--save-plan=plan.json");
+
+  await app.project.up("--plan=plan.json");
+
+  await expectToRun(next);
+});
+
 it("loses no event where an update is killed on its detours, and the program is then reverted", async () => {
   const next = edited({ "insert a step": 0, "reorder the branches": 0, "swap two Triggers' filters": 0 });
   const killAndRevert = async () => {

@@ -4,8 +4,7 @@
 // that does not exist, for which Kubernetes deletes it. Where an update ends before that, the next one finds the object.
 import { setTimeout as sleep } from "node:timers/promises";
 import * as pulumi from "@pulumi/pulumi";
-import { describeObject, type ObjectRef, refOf } from "../../../core/objects";
-import { ANNOTATIONS } from "../../../core/ownership";
+import { describeObject, refOf } from "../../../core/objects";
 import { readProgram } from "../../../engine/program";
 import { waitUntilReady } from "../../../engine/readiness-wait";
 import { readState } from "../../../engine/state";
@@ -50,7 +49,7 @@ export function removeTemporariesAtEnd(update: Update, patch: Patcher, temporari
   const isPreview = pulumi.runtime.isDryRun();
 
   const remove = async ({ ref, owner, spec, standsInFor }: Temporary): Promise<void> => {
-    if (await isAboutToGo(update, { ...owner, namespace: ref.namespace }, owner.uid)) return;
+    if (await isAboutToGo(update, owner.uid)) return;
     if (!isPreview) await sleep(DRAIN_MS);
     // In the foreground a Trigger outlasts its Subscription, whose events would otherwise be answered with errors.
     const toDelete = { ownerReferences: [{ ...owner, uid: NO_UID }], finalizers: ["foregroundDeletion"] };
@@ -64,10 +63,8 @@ export function removeTemporariesAtEnd(update: Update, patch: Patcher, temporari
   checkBeforeDeletions(() => Promise.all(distinct.map(remove)).then(() => []));
 }
 
-/** Whether Pulumi deletes this object once the program has ended. */
-async function isAboutToGo({ report, component }: Update, ref: ObjectRef, uid: string): Promise<boolean> {
-  const program = readProgram();
-  if (!program || (await program.has(ref, uid, component))) return false;
+/** Whether Pulumi deletes the object with this uid once the program has ended. A plugin cannot tell. */
+async function isAboutToGo({ report }: Update, uid: string): Promise<boolean> {
   const stored = (await readState(report))?.find((each) => each.uid === uid);
-  return stored !== undefined && !program.hides(stored.urn) && !stored.annotations[ANNOTATIONS.retained];
+  return stored !== undefined && (await readProgram()?.deletes(stored)) === true;
 }
