@@ -67,7 +67,7 @@ rules:
       ]
     resources: ["*"]
     verbs: [get, list]
-  # Whether an edit has reached Kafka's consumers.
+  # Whether an edit has reached the objects that do the work.
   - apiGroups: [internal.kafka.eventing.knative.dev]
     resources: [consumergroups, consumers]
     verbs: [get, list]

@@ -44,12 +44,13 @@ function ofApplications(): Record<string, Rule[]> {
     types.filter((type) => !groups.includes(groupOf(type))),
     groupOf,
   );
+  const derived = APP_KINDS.flatMap((kind) => kind.derived ?? []).flatMap((each) => each.foreignResources ?? []);
   return {
     "The applications: whose they are, their addresses, and which of them a change of the install or a deletion would strand.":
       [[groups.join(", "), '"*"', "get, list"]],
-    "Whether an edit has reached Kafka's consumers.": [
-      ["internal.kafka.eventing.knative.dev", "consumergroups, consumers", "get, list"],
-    ],
+    "Whether an edit has reached the objects that do the work.": groupsOf(derived, ({ group }) => group).map(
+      ([{ group, plurals }]) => [group, plurals.join(", "), "get, list"],
+    ),
     "The objects that applications bring along.": companions.map((same) => [
       groupOf(same[0]) || '""',
       [...new Set(same.map(({ plural }) => plural))].join(", "),

@@ -17,7 +17,7 @@ const SLOWEST_POLL_MS = 1_000;
 const GRACE_MS = 20_000;
 
 /**
- * Reasons that a healthy install has until another of its workloads runs. Kafka's dispatchers wait for a webhook to admit
+ * Reasons that a healthy install has until another of its workloads runs. An add-on's dispatchers may wait for a webhook to admit
  * their pods, and then for a controller to make their ConfigMaps.
  */
 const WAITS_FOR_OTHER = /^FailedCreate: .*failed calling webhook|^FailedMount: .*configmap ".*" not found/;

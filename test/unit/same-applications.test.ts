@@ -121,7 +121,7 @@ function stored({ metadata, spec }, status = {}) {
     "knative-stack/owner": "urn:pulumi:dev::shop::knative-stack:index:App::app",
   };
   return {
-    metadata: { ...metadata, annotations, managedFields: [{ manager: FIELD_MANAGER, fieldsV1 }] },
+    metadata: { ...metadata, uid: "0a1b2c3d", annotations, managedFields: [{ manager: FIELD_MANAGER, fieldsV1 }] },
     spec,
     status: { conditions: [{ type: "Ready", status: "True" }], ...status },
   };
@@ -156,6 +156,8 @@ it("plans each of Eventing's kinds the same, new and after an edit", async () =>
   await fc.assert(
     fc.asyncProperty(fc.oneof(anyEventingManifest, anyEventingEdit), async ({ kind, spec, before: first }: any) => {
       const live = first ? stored({ metadata: { name: "app", namespace: "shop" }, spec: first }) : null;
+      // Meant: rearranging a flow on Kafka is refused, which events/transitions.test.ts covers.
+      fc.pre(!(first?.channelTemplate?.kind === "KafkaChannel" && /Sequence|Parallel/.test(kind)));
       await expectSame({ kind, args: { spec }, live });
     }),
     { seed: 16, numRuns: 500 },

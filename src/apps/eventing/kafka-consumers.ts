@@ -5,6 +5,7 @@
 // the repair makes a difference that does no harm: it names each of the Kafka servers twice. The group is repaired first, and
 // then its Consumers.
 import { type Data, pick } from "../../core/data";
+import { groupOf } from "../../core/objects";
 import { apiPath, type ClusterClient } from "../../kube/client";
 import { isOwnedBy } from "../../kube/objects";
 import { type Derived, type DerivedObjects, hasMoreThan, isOverlooked } from "../shared/derived";
@@ -68,6 +69,7 @@ function consumersOf<Spec>(
   readWanted: (poll: ReadinessPoll<Spec>, spec: Spec) => Promise<Wanted[]>,
 ): DerivedObjects<Spec> {
   return {
+    foreignResources: { group: groupOf({ apiVersion: API_VERSION }), plurals: ["consumergroups", "consumers"] },
     isAtRisk: (before, after) => isOverlooked(withNamespaces(settingsIn(after), ""), settingsIn(before)),
     read: async (poll, spec) => compareGroups(poll, await readWanted(poll, spec)),
   };

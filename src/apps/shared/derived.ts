@@ -21,6 +21,8 @@ export interface DerivedObjects<Spec = Data> {
   read(poll: ReadinessPoll<Spec>, spec: Spec): Promise<Derived[]>;
   /** Whether Knative may get this edit wrong. Such an edit is not made where the objects may not be read. */
   isAtRisk(before: Spec, after: Spec): boolean;
+  /** For the preview role: the resources that `read` needs from an API group that has no kind of application. */
+  foreignResources?: { group: string; plurals: string[] };
 }
 
 export interface Derived {

@@ -3,6 +3,7 @@ import type { Part } from "../../catalog/types";
 import type { FieldType } from "../../core/conform";
 import type { Data } from "../../core/data";
 import type { ObjectRef, Patch } from "../../core/objects";
+import type { Dependency } from "../../core/owned-objects";
 import type { Problem, Problems } from "../../core/problems";
 import type { PartSettings } from "../args/shape";
 import type { DataPlaneFile } from "../model/manifests";
@@ -28,6 +29,8 @@ export interface Addon {
   fromAlpha?(spec: Data): Data;
   /** Checks those of its args that are free in form against the fields of the CRD. */
   conform?(own: PartSettings, fields: FieldType, problems: Problem[]): PartSettings;
+  /** Among the Secrets of its namespace, those that its controller holds by a finalizer, so that deleting one would hang. */
+  heldSecrets?(secrets: { name: string; namespace?: string; finalizers?: string[] }[]): Dependency[];
   /** Users' objects of these kinds, and Brokers of these classes with their Triggers, block its removal. */
   userKinds?: string[];
   brokerClasses?: string[];

@@ -1,4 +1,5 @@
 // Kafka's controller and source, which the Operator bundles, and the three data planes, which it does not.
+import { heldSecretDependency, heldSecrets } from "../../catalog/kafka-secrets";
 import type { Labels } from "../../core/objects";
 import { problem } from "../../core/problems";
 import { hasUnknown } from "../../core/unknown";
@@ -37,6 +38,7 @@ export const kafka: Addon = {
   config: KAFKA_SECTIONS,
   userKinds: ["KafkaSource", "KafkaSink", "KafkaChannel"],
   brokerClasses: ["Kafka", "KafkaNamespaced"],
+  heldSecrets: (secrets) => heldSecrets(secrets).map((each) => heldSecretDependency(each, "eventing.kafka.authSecret")),
   fixedNamespace: "Kafka's pod webhook selects knative-eventing by name",
   scales: /^kafka-.*-dispatcher$/,
   foreignPrograms: ["kafka-source-dispatcher"],

@@ -10,7 +10,7 @@ import { findAddress } from "./address";
 import { stackChangeOf } from "./change";
 import { installOperator } from "./install-operator";
 import { type InstalledPart, installPart } from "./install-part";
-import { guardKafkaSecrets } from "./kafka-secrets";
+import { guardHeldSecrets } from "./held-secrets";
 import { registerNamespaces } from "./namespaces";
 import { OutputSources } from "./output-sources";
 import { registerSupport } from "./support";
@@ -66,7 +66,7 @@ export class KnativeStack extends pulumi.ComponentResource {
     const eventing = installPart(started, "eventing", support, operator);
     const address = serving && findAddress(started, serving);
     const parts = [serving, eventing].flatMap((part) => part?.resource ?? []);
-    guardKafkaSecrets(started);
+    guardHeldSecrets(started);
     publish(this, parts, started.update.then(stackChangeOf));
 
     customResources.set(this, {

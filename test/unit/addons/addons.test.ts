@@ -64,10 +64,10 @@ describe("an add-on with one file and one line of registration", () => {
   });
 });
 
-it("names no add-on outside its module, its args, the catalog, the applications and their roles", () => {
+it("names no add-on outside its module, its args, the catalog, the applications, their roles and the list of checks", () => {
   const source = join(__dirname, "../../../src");
   const files = readdirSync(source, { recursive: true, encoding: "utf8" }).filter((file) =>
-    /^(?!apps|core\/roles|stack\/(addons|args)|catalog\/(?!config)|index).*\.ts$/.test(file),
+    /^(?!apps|core\/(roles|checks)|stack\/(addons|args)|catalog\/(?!config)|index).*\.ts$/.test(file),
   );
   // A check's id and the command's flags are public, and its help has examples.
   const allowed =

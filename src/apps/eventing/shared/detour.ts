@@ -43,9 +43,9 @@ export function planDetour<Spec extends FlowSpec>(flow: Flow<Spec>, main: AppObj
   // A flow that is not ready could never be awaited on its detour, and the edit may well be what mends it.
   if (!wasStopped && (readyOf(live)?.status !== "True" || !flow.isRearranged(before, after))) return {};
 
-  const { channelTemplate } = before;
-  if (channelTemplate?.kind !== IN_MEMORY_TEMPLATE.kind) {
-    const cause = `events wait in a ${channelTemplate?.kind} for a position in this list, and nothing tells when the last has gone. After this edit they would reach another destination, or none`;
+  const { channelTemplate = IN_MEMORY_TEMPLATE } = before;
+  if (channelTemplate.kind !== IN_MEMORY_TEMPLATE.kind) {
+    const cause = `events wait in a ${channelTemplate.kind} for a position in this list, and nothing tells when the last has gone. After this edit they would reach another destination, or none`;
     const fix = [
       `Leave it as it is, and add a second ${kind} with the new ${flow.list}. Point the senders at that one. Remove the old one once it has delivered its events.`,
       `If no event waits and none is sent, waive "unsafe-move:${metadata.name}" for one update.`,

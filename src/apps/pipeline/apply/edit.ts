@@ -17,28 +17,29 @@ import type { Update } from "../../../engine/update";
 import { inputOf } from "../../../pulumi/inputs";
 import type { Derived } from "../../shared/derived";
 import type { LiveApp } from "../../shared/readiness";
+import type { Temporary } from "../../shared/transition";
 import type { Write } from "../plan";
 import { checkByDryRun, manifestOf } from "./object";
 import type { Patcher } from "./patches";
 import { untilReady } from "./readiness";
 import { hold, readBeforeWrite, repair } from "./repairs";
-import { createTemporary, DRAIN_MS, removeTemporariesAtEnd } from "./temporary";
+import { createTemporary, DRAIN_MS } from "./temporary";
 
 /**
  * Makes the writes that come before the object's own. Call the function that it gives once the object is written, and
- * before its readiness wait.
+ * before its readiness wait. That function gives the temporary objects that are still to be removed.
  */
 export async function beginEdit(
   update: Update,
   patch: Patcher,
   write: WithMasked<Write>,
-): Promise<() => Promise<void>> {
+): Promise<() => Promise<Temporary[]>> {
   const { cluster, report } = update;
   const { live, transition = {}, derived: sorts = [], expectedSpec = write.real.spec, replacingPaths } = write.real;
   const { temporary, steps = [], waitsForOthers } = transition;
   const isPreview = pulumi.runtime.isDryRun();
   const ref = refOf(write.real);
-  if (!cluster || !update.waitsForReadiness) return async () => undefined;
+  if (!cluster || !update.waitsForReadiness) return async () => [];
 
   const isEditedInPlace = live && replacingPaths.length === 0;
   const readDerived = async (): Promise<Derived[]> =>
@@ -67,7 +68,7 @@ export async function beginEdit(
     const now = mayHaveStep && (isPreview ? live : await cluster.client.find<LiveApp>(ref));
     if (now && isInSteps(now, write.real)) await writeStep(update, patch, write, write.real.spec, true);
     if (isPreview) await repair(patch, derived);
-    removeTemporariesAtEnd(update, patch, temporaries);
+    return temporaries;
   };
 }
 

@@ -17,6 +17,7 @@ import { adoptOwnerless, leaveToRevisions } from "./former-contents";
 import { registerObject, untilDependenciesAreReady } from "./object";
 import { patcherFor } from "./patches";
 import { isWritten, untilReady } from "./readiness";
+import { removeTemporaries } from "./temporary";
 
 export interface Applied {
   /** The write as it was made, with no placeholder left. */
@@ -59,14 +60,16 @@ async function applyWrite(
 
   const untilItWorks = async (): Promise<LiveApp | undefined> => {
     const exists = await isWritten(update, write.real, resource);
-    await finishEdit();
-    if (!exists) return undefined;
+    const temporaries = await finishEdit();
     const ownSecret = contents.find(({ kind }) => kind === "Secret")?.name;
     const awaited = { ...write.real, ref: refOf(write.real), before: write.real.live, ownSecret };
-    return untilReady(update, patch, awaited).catch(async (error: unknown) => {
+    const giveUp = async (error: unknown): Promise<never> => {
       await leaveDeletable(update, patch, write).catch(asClusterError);
       throw error;
-    });
+    };
+    const ready = exists ? await untilReady(update, patch, awaited).catch(giveUp) : undefined;
+    await removeTemporaries(update, patch, temporaries);
+    return ready;
   };
   const untilContentsAreOwned = async (): Promise<void> => {
     await Promise.all([

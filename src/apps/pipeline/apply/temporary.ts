@@ -9,6 +9,7 @@ import { readProgram } from "../../../engine/program";
 import { waitUntilReady } from "../../../engine/readiness-wait";
 import { readState } from "../../../engine/state";
 import type { Update } from "../../../engine/update";
+import { hasProgram } from "../../../pulumi/run";
 import { checkBeforeDeletions } from "../../../pulumi/run-end";
 import { doubtful, type LiveApp } from "../../shared/readiness";
 import { type Temporary, TEMPORARY, temporaryRefOf, type Transition } from "../../shared/transition";
@@ -41,8 +42,11 @@ function marksFor(name: string): Record<"labels" | "annotations", Record<string,
   return { labels: { [TEMPORARY]: "true" }, annotations: { [TEMPORARY]: name } };
 }
 
-/** By the end of the update, the program's senders have turned to wherever their events go from now on. */
-export function removeTemporariesAtEnd(update: Update, patch: Patcher, temporaries: Temporary[]): void {
+/**
+ * Call it once the application's object is ready. The removal waits for the end of the program, whose senders have then turned
+ * to wherever their events go from now on. A plugin does not see that end, so there the removal comes at once.
+ */
+export async function removeTemporaries(update: Update, patch: Patcher, temporaries: Temporary[]): Promise<void> {
   const { cluster } = update;
   const distinct = [...new Map(temporaries.map((each) => [each.ref.name, each])).values()];
   if (!cluster || distinct.length === 0) return;
@@ -60,7 +64,9 @@ export function removeTemporariesAtEnd(update: Update, patch: Patcher, temporari
       return { written: false, pending: found ? [doubtful(describeObject(ref), "it is still to be deleted")] : [] };
     });
   };
-  checkBeforeDeletions(() => Promise.all(distinct.map(remove)).then(() => []));
+  const removeAll = (): Promise<unknown> => Promise.all(distinct.map(remove));
+  if (hasProgram()) checkBeforeDeletions(() => removeAll().then(() => []));
+  else await removeAll();
 }
 
 /** Whether Pulumi deletes the object with this uid once the program has ended. A plugin cannot tell. */
