@@ -74,7 +74,6 @@ it.each(ROUNDS.map((edits) => [Object.keys(edits).join(", "), edits] as const))(
 it("makes just the writes that its preview has planned", async () => {
   const next = edited({
     "edit a Broker's delivery": 2,
-    "edit a Trigger's delivery": 0,
     "edit a branch's delivery": 0,
     "swap two Triggers' filters": 0,
   });
