@@ -9,7 +9,7 @@ export const ANNOTATIONS = {
   retained: "knative-stack/retained",
   /**
    * Tells which step last wrote an object: the step's name on a KnativeServing or KnativeEventing, and its time on any other.
-   * The object's final write removes the annotation.
+   * The final write of an object of ours removes the annotation. On an object that we only patch, the annotation stays.
    */
   step: "knative-stack/step",
   /** The provider that wrote the object. It is on KnativeServing, KnativeEventing and the Operator's Deployments. */

@@ -68,6 +68,8 @@ export class ClusterClient {
   readonly key: string;
   private readonly connection: Connection;
   private readonly discovered = new Map<string, Promise<ServedResource[]>>();
+  /** By its path, the last answer to each list. A thousand applications may get the same one, which is parsed once. */
+  private readonly lastPages = new Map<string, { text: string; answer: object }>();
   private readonly collections = new Map<string, Collection>();
 
   /** Throws a `ClusterError` where the kubeconfig names no cluster. Nothing is contacted yet. */
@@ -85,7 +87,10 @@ export class ClusterClient {
   async get<T>(path: string, timeoutMs?: number, accept = JSON_TYPE): Promise<T | undefined> {
     const text = await this.connection.read({ path, accept, timeoutMs });
     if (text === undefined) return undefined;
+    const last = this.lastPages.get(path);
+    if (last?.text === text) return last.answer as T;
     const answer = jsonObject(text);
+    if (answer.items) this.lastPages.set(path, { text, answer });
     if (Object.keys(answer).length === 0 && text.trim() !== "{}")
       throw new ClusterError(`${this.server} answered 200 to GET ${path}: ${NO_API_SERVER}`);
     return answer as T;

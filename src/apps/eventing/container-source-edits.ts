@@ -2,7 +2,7 @@
 // both what an edit removes. But once it sees any difference, it writes the whole template, or the whole spec, anew. So each
 // repair only makes such a difference, which lasts for a moment.
 import { at, type Data, isData, isPartOf, pick } from "../../core/data";
-import { ownedPartOf } from "../../core/managed-fields";
+import { afterOurWrite, ownedPartOf } from "../../core/managed-fields";
 import { DEPLOYMENT } from "../../core/objects";
 import { hasUnknown, isUnknown } from "../../core/unknown";
 import { apiPath } from "../../kube/client";
@@ -78,9 +78,10 @@ function comparable(template: unknown): Data {
  * ContainerSource can do without a label, or give it another value.
  */
 export function replacingLabels({ spec, live }: AppObject<ContainerSourceSpec>): string[] {
-  const labelsOf = ({ template }: WithTemplate = {}): unknown => at(template, "metadata", "labels");
-  const planned = labelsOf(spec);
+  const planned = spec.template?.metadata?.labels;
   const isKnown = ![spec, spec.template, spec.template?.metadata].some(isUnknown) && !hasUnknown(planned);
+  // A label that a policy or a person has added stays, whatever the program says.
+  const after = live && isKnown && afterOurWrite(live, ["spec", "template", "metadata", "labels"], planned);
   // With the last label the whole `metadata` goes, and Pulumi would see no change at a longer path.
-  return !isKnown || isPartOf(labelsOf(live?.spec), planned) ? [] : ["spec.template"];
+  return !after || isPartOf(live.spec?.template?.metadata?.labels, after) ? [] : ["spec.template"];
 }

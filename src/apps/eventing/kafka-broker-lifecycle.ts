@@ -13,7 +13,8 @@ import type { AppOnCluster, Inspection } from "../shared/kind";
 import { doubtful, type LiveApp, type ReadinessPoll, readyOf } from "../shared/readiness";
 import type { BrokerSpec } from "../shared/specs";
 import { AUTH_SECRET, SERVERS, topicConfigName } from "./kafka-broker";
-import { checkKafkaDelivery, hasKafkaChannel, hasKafkaClass, statusAnnotationsOf, topicSizeNote } from "./shared/kafka";
+import { statusAnnotationsOf } from "./shared/channel-based";
+import { checkKafkaDelivery, hasKafkaChannel, hasKafkaClass, topicSizeNote } from "./shared/kafka";
 
 /** With this annotation, a Broker uses a topic that it neither makes nor deletes. */
 const EXTERNAL_TOPIC = "kafka.eventing.knative.dev/external.topic";

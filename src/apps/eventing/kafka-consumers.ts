@@ -20,14 +20,14 @@ import type {
   TriggerSpec,
 } from "../shared/specs";
 import { withNamespaces } from "../shared/stored";
-import { CLASS_ANNOTATION } from "./shared/channel-based";
-import { hasKafkaChannel, KAFKA_CHANNEL, kafkaChannelBehind, statusAnnotationsOf } from "./shared/kafka";
+import { SERVERS } from "./kafka-broker";
+import { CLASS_ANNOTATION, listFollowers, statusAnnotationsOf } from "./shared/channel-based";
+import { hasKafkaChannel, KAFKA_CHANNEL, kafkaChannelBehind } from "./shared/kafka";
 import { listSubscriptions, type Subscription } from "./shared/subscriptions";
 
 const API_VERSION = "internal.kafka.eventing.knative.dev/v1alpha1";
 const GROUP = { apiVersion: API_VERSION, kind: "ConsumerGroup" };
 const CONSUMER = { apiVersion: API_VERSION, kind: "Consumer" };
-const SERVERS = "bootstrap.servers";
 const KEY_TYPE_LABEL = "kafkasources.sources.knative.dev/key-type";
 
 /** What the controller gives a KafkaSource that has no `delivery`. Its dispatcher has the same timeout by default. */
@@ -101,7 +101,7 @@ async function compareGroups({ client, ref, waitedMs }: ReadinessPoll<unknown>, 
       ({ outdated, live }) => isWritten && !outdated && live.status?.observedGeneration === live.metadata.generation,
     )
     .map(({ live }) => live);
-  const consumers = await listConsumers(client, namespace, settled);
+  const consumers = settled.length > 0 ? await listConsumers(client, namespace) : [];
   const ofConsumers = settled.flatMap((group) =>
     consumers
       .filter(isOwnedBy(group.metadata))
@@ -110,16 +110,9 @@ async function compareGroups({ client, ref, waitedMs }: ReadinessPoll<unknown>, 
   return [...groups, ...ofConsumers];
 }
 
-async function listConsumers(
-  client: ClusterClient,
-  namespace: string,
-  groups: Group[],
-): Promise<LiveApp<ConsumerSpec>[]> {
-  const [first, ...others] = groups;
-  if (!first) return [];
-  const labels = Object.entries(first.spec?.selector ?? {}).map(([key, value]) => `${key}=${value}`);
-  const query = others.length > 0 ? "" : `?labelSelector=${encodeURIComponent(labels.join(","))}`;
-  const all = await client.list<LiveApp<ConsumerSpec>>(apiPath(API_VERSION, "consumers", namespace) + query);
+/** All applications of a namespace ask for the same list, so that one request serves them. */
+async function listConsumers(client: ClusterClient, namespace: string): Promise<LiveApp<ConsumerSpec>[]> {
+  const all = await client.list<LiveApp<ConsumerSpec>>(apiPath(API_VERSION, "consumers", namespace));
   return all.filter(({ metadata }) => !metadata.deletionTimestamp);
 }
 
@@ -166,10 +159,7 @@ export const BROKER_CONSUMERS = consumersOf<BrokerSpec>(
         await listSubscriptions(client, ref.namespace, `eventing.knative.dev/broker=${ref.name}`),
       );
     if (!hasGroups(live)) return [];
-    const triggers = await client.list<LiveApp<TriggerSpec>>(apiPath(ref.apiVersion, "triggers", ref.namespace));
-    return triggers
-      .filter(({ metadata, spec }) => spec?.broker === ref.name && !spec.delivery && !metadata.deletionTimestamp)
-      .map((trigger) => [groupNameOf(trigger), { delivery }]);
+    return (await listFollowers(client, ref)).map((trigger) => [groupNameOf(trigger), { delivery }]);
   },
 );
 

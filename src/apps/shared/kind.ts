@@ -31,6 +31,8 @@ export interface ObjectType {
   immutable?: Immutable[];
   /** The advice where such an object exists and is someone else's. Left out, the advice is to use another name. */
   ifForeign?: string;
+  /** Whether the kind takes events, so that its class has a `ref` and can be a destination. */
+  addressable?: boolean;
   /** Whether such an object keeps events that are still to be delivered, so that no other object can take its place. */
   holdsEvents?: boolean;
   /**
@@ -112,8 +114,6 @@ export interface Kind<
   /** The objects that Knative derives from the main one, where Knative cannot be trusted to keep them up to date. */
   derived?: DerivedObjects<Spec>[];
 
-  /** Whether the kind takes events, so that its class has a `ref` and can be a destination. */
-  addressable?: boolean;
   outputs: { [Name in keyof Outputs]: StatusOutput<Outputs[Name], Spec> };
 
   /** For `import`: the ways in which typed args may stand for parts of an object. */

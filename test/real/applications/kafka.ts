@@ -179,6 +179,8 @@ it("corrects a Broker and a sink whose topics cannot be made, and destroys a Bro
 
   const hopeless = `new KnativeBroker("hopeless", { ...args, kafka: topic });`;
   expect(await write(3, 5, hopeless).upFails()).toContain("Failed to create topic");
+  // The second failure leaves the patch that ended the first one's step in the state.
+  await write(3, 5, hopeless).upFails();
   await write(1, 60).up();
 
   expect([...kafka.topics.keys()].filter((name) => name.includes("copies")).sort()).toEqual([

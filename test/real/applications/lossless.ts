@@ -84,6 +84,18 @@ it("makes just the writes that its preview has planned", async () => {
   await expectToRun(next);
 });
 
+it("narrows no filter in an update that has failed elsewhere", async () => {
+  const next = edited({ "swap two Triggers' filters": 0 });
+  const broken = `new KnativeBroker("broken", { ...here, brokerClass: "Nobody", readyTimeoutSeconds: 2 });`;
+
+  const output = await app.write(flows.code(next) + broken).upFails();
+
+  expect(output).toContain("Trigger lossless/typed-0 keeps its events as they were");
+  expect((await app.get("Trigger", "typed-0")).spec.filters[0].any).toHaveLength(2);
+  await app.write(flows.code(running)).up();
+  await expectToRun(running);
+});
+
 it("loses no event where an update is killed on its detours, and the program is then reverted", async () => {
   const next = edited({ "insert a step": 0, "reorder the branches": 0, "swap two Triggers' filters": 0 });
   const killAndRevert = async () => {

@@ -6,7 +6,9 @@ import { SEQUENCE } from "../../../src/apps/eventing/sequence";
 import { compareSubscription } from "../../../src/apps/eventing/shared/subscriptions";
 import { TRIGGER } from "../../../src/apps/eventing/trigger";
 import { withoutKubernetesDefaults } from "../../../src/apps/pod/defaults";
+import { isData } from "../../../src/core/data";
 import { ownedPartOf } from "../../../src/core/managed-fields";
+import { FIELD_MANAGER } from "../../../src/core/ownership";
 import { planApp } from "../pipeline";
 
 const FACTS = { resourceName: "app", defaultNamespace: "shop" };
@@ -14,9 +16,12 @@ const IN_MEMORY = { apiVersion: "messaging.knative.dev/v1", kind: "InMemoryChann
 const KAFKA = { apiVersion: "messaging.knative.dev/v1beta1", kind: "KafkaChannel" };
 
 /** The plan for `after`, where the object runs as `before` has made it. */
-function edit(kind, before: object, after: object, ready = "True") {
+function edit(kind, before: object, after: object, { ready = "True", manager = FIELD_MANAGER } = {}) {
   const [{ spec }] = planApp(kind, before, FACTS).objects;
-  const metadata = { name: "app", namespace: "shop", uid: "0a1b2c3d-0000", generation: 4 };
+  const fieldsOf = (value) =>
+    isData(value) ? Object.fromEntries(Object.entries(value).map(([key, inner]) => [`f:${key}`, fieldsOf(inner)])) : {};
+  const managedFields = [{ manager, fieldsV1: fieldsOf({ spec }) }];
+  const metadata = { name: "app", namespace: "shop", uid: "0a1b2c3d-0000", generation: 4, managedFields };
   const live = { metadata, spec, status: { conditions: [{ type: "Ready", status: ready }] } };
   return planApp(kind, after, { ...FACTS, live });
 }
@@ -56,7 +61,7 @@ describe("a flow", () => {
   );
 
   it("is written at once where it is not ready, as the edit may mend it", () => {
-    expect(edit(SEQUENCE, steps("ab"), steps("b"), "False").main.transition).toBeUndefined();
+    expect(edit(SEQUENCE, steps("ab"), steps("b"), { ready: "False" }).main.transition).toBeUndefined();
   });
 
   it("sends through the temporary Parallel only the branches that change", () => {
@@ -125,6 +130,14 @@ describe("a ContainerSource", () => {
     const args = (podLabels) => ({ image: "example.com/app", sink: url("a"), podLabels });
 
     expect(edit(CONTAINER_SOURCE, args(before), args(after)).main.replacingPaths.length > 0).toBe(isReplaced);
+  });
+
+  it("stays where the label is someone else's", () => {
+    const args = { image: "example.com/app", sink: url("a") };
+
+    expect(
+      edit(CONTAINER_SOURCE, { ...args, podLabels: { a: "1" } }, args, { manager: "policy" }).main.replacingPaths,
+    ).toEqual([]);
   });
 
   it("takes neither a default nor what a policy has added for a leftover", () => {

@@ -6,7 +6,8 @@
 // that back. Meanwhile the Trigger is not Ready, for about a second, and its events flow.
 import { BUILT_IN_BROKER_CLASS } from "../../../catalog/config/tables/brokers";
 import { sameData } from "../../../core/data";
-import { apiPath } from "../../../kube/client";
+import type { ObjectRef } from "../../../core/objects";
+import { apiPath, type ClusterClient } from "../../../kube/client";
 import { isOwnedBy } from "../../../kube/objects";
 import { type Derived, type DerivedObjects, isOverlooked, type PatchFields } from "../../shared/derived";
 import { type LiveApp, readyOf } from "../../shared/readiness";
@@ -28,18 +29,28 @@ function editsDelivery(before: WithDelivery, after: WithDelivery): boolean {
   return !sameData(before.delivery, after.delivery);
 }
 
-/** The Subscriptions of those of a Broker's Triggers that have no `delivery` of their own. */
+/** Those of a Broker's Triggers that have no `delivery` of their own. */
+export async function listFollowers(client: ClusterClient, broker: ObjectRef): Promise<LiveApp<TriggerSpec>[]> {
+  const triggers = await client.list<LiveApp<TriggerSpec>>(apiPath(broker.apiVersion, "triggers", broker.namespace));
+  return triggers.filter(
+    ({ metadata, spec }) => spec?.broker === broker.name && !spec.delivery && !metadata.deletionTimestamp,
+  );
+}
+
+export function statusAnnotationsOf({ status }: LiveApp<unknown>): Record<string, string | undefined> {
+  return (status as { annotations?: Record<string, string> } | undefined)?.annotations ?? {};
+}
+
+/** The Subscriptions of the Triggers that follow their Broker's `delivery`. */
 export const BROKER_SUBSCRIPTIONS: DerivedObjects<BrokerSpec> = {
   isAtRisk: editsDelivery,
   async read({ client, ref, live }, { delivery }) {
     if (!isChannelBased(live)) return [];
     const [triggers, subscriptions] = await Promise.all([
-      client.list<LiveApp<TriggerSpec>>(apiPath(ref.apiVersion, "triggers", ref.namespace)),
+      listFollowers(client, ref),
       listSubscriptions(client, ref.namespace, `eventing.knative.dev/broker=${ref.name}`),
     ]);
-    return triggers
-      .filter(({ metadata, spec }) => spec?.broker === ref.name && !spec.delivery && !metadata.deletionTimestamp)
-      .flatMap((trigger) => compareDelivery(trigger, subscriptions, delivery));
+    return triggers.flatMap((trigger) => compareDelivery(trigger, subscriptions, delivery));
   },
 };
 
@@ -90,7 +101,7 @@ function asCopiedInto({ spec }: Subscription, delivery: Delivery | undefined): D
 export const BROKER_CHANNEL: DerivedObjects<BrokerSpec> = {
   isAtRisk: (before, after) => isOverlooked(after.delivery, before.delivery),
   async read({ client, ref, live: broker }, spec) {
-    const { annotations = {} } = (broker.status ?? {}) as { annotations?: Record<string, string> };
+    const annotations = statusAnnotationsOf(broker);
     const [apiVersion, kind, name] = ["APIVersion", "Kind", "Name"].map(
       (key) => annotations[`knative.dev/channel${key}`],
     );

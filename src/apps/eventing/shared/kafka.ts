@@ -6,7 +6,7 @@ import type { ClusterClient } from "../../../kube/client";
 import { ignored, isSet, known, neverReady } from "../../shared/field-checks";
 import type { LiveApp } from "../../shared/readiness";
 import type { ChannelSpec, Delivery } from "../../shared/specs";
-import { CLASS_ANNOTATION } from "./channel-based";
+import { CLASS_ANNOTATION, statusAnnotationsOf } from "./channel-based";
 
 export const KAFKA_CHANNEL = "KafkaChannel";
 
@@ -37,10 +37,6 @@ export function hasKafkaClass({ metadata }: { metadata: { annotations?: Record<s
 }
 
 /** Where Kafka's controller and Eventing's note such things as a Broker's topic, or the kind of its channel. */
-export function statusAnnotationsOf({ status }: LiveApp<unknown>): Record<string, string | undefined> {
-  return (status as { annotations?: Record<string, string> } | undefined)?.annotations ?? {};
-}
-
 /** Whether a channel-based Broker keeps its events in a KafkaChannel. */
 export function hasKafkaChannel(broker: LiveApp<unknown>): boolean {
   return statusAnnotationsOf(broker)["knative.dev/channelKind"] === KAFKA_CHANNEL;

@@ -9,7 +9,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { type Data, pick } from "../../../core/data";
 import { isOurField } from "../../../core/managed-fields";
 import { mapBoth, type WithMasked } from "../../../core/masked";
-import { refOf } from "../../../core/objects";
+import { describeObject, refOf } from "../../../core/objects";
 import { ANNOTATIONS } from "../../../core/ownership";
 import { checkAdmitted } from "../../../engine/guards/dry-runs";
 import { asWork, untilOthersRest } from "../../../engine/others";
@@ -58,15 +58,19 @@ export async function beginEdit(
     await untilReady(update, patch, { ...write.real, ref, before: live });
     if (drains && !isPreview) await asWork(sleep(DRAIN_MS));
   }
-  if (waitsForOthers && !isPreview) await untilOthersRest();
+  // A Trigger comes after its subscriber. So what takes events goes first, and the other senders then wait for its Triggers too.
+  if (waitsForOthers && !isPreview && !(await untilOthersRest({ goesFirst: write.real.type.addressable })))
+    throw report.fail(
+      `${describeObject(ref)} keeps its events as they were, as another part of the update has failed.`,
+    );
   await hold(patch, waitsForOthers ? await readDerived() : derived);
 
   return async () => {
     // After an update that was stopped in its steps, the program may be the one that Pulumi has in its state. Pulumi then
     // writes nothing, so one more step writes what the program says.
-    const mayHaveStep = live && isInSteps(live, write.real);
-    const now = mayHaveStep && (isPreview ? live : await cluster.client.find<LiveApp>(ref));
-    if (now && isInSteps(now, write.real)) await writeStep(update, patch, write, write.real.spec, true);
+    const now = stepOf(live, write.real) && !isPreview ? await cluster.client.find<LiveApp>(ref) : live;
+    const step = stepOf(now, write.real);
+    if (step) await writeStep(update, patch, write, write.real.spec, step);
     if (isPreview) await repair(patch, derived);
     return temporaries;
   };
@@ -94,8 +98,11 @@ function ourFieldsOf(live: LiveApp | undefined): Data {
   );
 }
 
-function isInSteps({ metadata }: LiveApp, { child }: Write): boolean {
-  return child.role === "object" && isOurField(metadata, ["metadata", "annotations", ANNOTATIONS.step]);
+/** The time of the step that an object is in. Undefined after the object's final write. */
+function stepOf(live: LiveApp | undefined, { child }: Write): string | undefined {
+  const isOurs =
+    live && child.role === "object" && isOurField(live.metadata, ["metadata", "annotations", ANNOTATIONS.step]);
+  return isOurs ? live.metadata.annotations?.[ANNOTATIONS.step] : undefined;
 }
 
 /** A step is a write of the whole object under our own field manager, so that the final write removes whatever the step adds. */
@@ -104,8 +111,8 @@ function writeStep(
   patch: Patcher,
   write: WithMasked<Write>,
   spec: Data,
-  isLast = false,
+  endedStep?: string,
 ): Promise<void> {
   const { metadata } = inputOf(mapBoth(write, (each) => manifestOf(update, each)));
-  return patch(refOf(write.real), { metadata, spec }, isLast);
+  return patch(refOf(write.real), { metadata, spec }, endedStep);
 }

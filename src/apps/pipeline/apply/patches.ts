@@ -12,24 +12,27 @@ const AS_REPAIR: Labels = { ...FORCED, ...NO_WAIT, "pulumi.com/patchFieldManager
 
 /**
  * Writes a patch, and resolves once it is written. The annotations in `fields` may choose another field manager.
- * Each patch leaves its time in the step annotation, unless it `isFinal`.
+ * Each patch leaves its time in the step annotation, except one that ends a step. `endedStep` is the time of that step.
  */
-export type Patcher = (ref: ObjectRef, fields: PatchFields, isFinal?: boolean) => Promise<void>;
+export type Patcher = (ref: ObjectRef, fields: PatchFields, endedStep?: string) => Promise<void>;
 
 /** One patcher serves all patches of an application's object, as it numbers them. */
 export function patcherFor(parent: Parent): Patcher {
   const counts = new Map<string, number>();
-  return async (ref, { metadata, spec }, isFinal = false) => {
-    const id = createHash("sha256").update(describeObject(ref)).digest("hex").slice(0, 8);
+  return async (ref, { metadata, spec }, endedStep) => {
+    const id = createHash("sha256")
+      .update(describeObject(ref) + (endedStep ?? ""))
+      .digest("hex")
+      .slice(0, 8);
     const count = (counts.get(id) ?? 0) + 1;
     counts.set(id, count);
     // The time makes Pulumi write a patch again that it has in its state from the last update. A preview does not know the
     // time, so the provider makes no dry run, which would lack the patches before this one.
     const time = pulumi.runtime.isDryRun() ? unknownOutput() : new Date().toISOString();
-    const annotations = { ...AS_REPAIR, ...metadata?.annotations, ...(!isFinal && { [ANNOTATIONS.step]: time }) };
+    const annotations = { ...AS_REPAIR, ...metadata?.annotations, ...(!endedStep && { [ANNOTATIONS.step]: time }) };
     const { apiVersion, kind, name, namespace } = ref;
     const resource = registerPatch(parent, {
-      child: { role: "repair", subject: `${id}-${isFinal ? "final" : count}` },
+      child: { role: "repair", subject: `${id}-${count}` },
       // A spec may have values from the cluster, of which we cannot tell whether they were secrets.
       patch: {
         apiVersion,
