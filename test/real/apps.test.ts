@@ -168,7 +168,7 @@ it("previews what the cluster would refuse as it is now: a field whose flag is t
     refundsBroker: `new KnativeBroker("other", {}, after)`,
   }).preview();
 
-  const changed = new Set(changes.map((change) => change.split(" ")[1]));
+  const changed = new Set(changes.map((change) => change.split(" ")[1].replace(/(-renew)-.*/, "$1")));
   expect(changed).toEqual(
     new Set([
       "knative-serving",
@@ -176,6 +176,7 @@ it("previews what the cluster would refuse as it is now: a field whose flag is t
       "hello-secrets-of-revision",
       "revision",
       "refunds-trigger",
+      "refunds-renew",
       "other",
       "other-broker",
     ]),

@@ -97,14 +97,16 @@ it("serves a domain with its own certificate, and redirects plain HTTP there too
 
 it("refuses by the cluster's own flags and limits, and leaves no Secret where the API server refuses", async (context) => {
   const { project, write } = await apps("limits", context);
-  write(`new KnativeService("web", { ...app, timeoutSeconds: 3600, nodeSelector: { pool: "apps" } });`);
+  write(
+    `new KnativeService("web", { ...app, timeoutSeconds: 3600, spec: { template: { spec: { schedulerName: "own" } } } });`,
+  );
 
   const output = await project.fails("preview");
 
   expect(output).toMatch(
     /timeoutSeconds: this Serving allows at most 600 seconds.*\n.*in Serving's ConfigMap config-defaults/,
   );
-  expect(output).toMatch(/nodeSelector: Serving accepts this only with the feature flag/);
+  expect(output).toMatch(/schedulerName: Serving accepts this only with the feature flag/);
   write(
     `new KnativeService("web", { ...app, timeoutSeconds: 3600, skipChecks: ["above-limit"], files: { "/key": pulumi.secret("a") } });`,
   );
