@@ -121,6 +121,8 @@ const SAMPLES: Record<string, unknown[]> = {
   scale: [{ min: 1, max: 2 }, { max: 2 }],
   progressDeadlineSeconds: [200, 300],
   domains: shrinking(`one.${OWN_NAME}.example.com`, `two.${OWN_NAME}.example.com`),
+  // With `false`, someone else must have claimed the domain.
+  claimDomains: [true],
   certificates: NAMES.map((name) => ({ [`one.${OWN_NAME}.example.com`]: name })),
   canary: [{ percent: 100, tag: "one" }, { percent: 100 }],
   traffic: [[{ latest: true, percent: 100, tag: "one" }], [{ latest: true, percent: 100 }]],

@@ -11,6 +11,7 @@ import { planService } from "./plan";
 import { serviceReadiness } from "./readiness";
 import { renderService } from "./render";
 import { withRolloutSeconds } from "./rollout";
+import { readServiceLinksDefault, withServiceLinks } from "./service-links";
 import { checkSink } from "./sink";
 import { readSink, type SeenSink, withSinkAddress } from "./sink-address";
 import { dependenciesOfSinks } from "./sink-dependencies";
@@ -22,6 +23,8 @@ interface Seen {
   revisions: NamedRevisions;
   /** Undefined for a Service without the arg `sink`. */
   sink?: SeenSink;
+  /** The value of `enableServiceLinks` for a Service that has lost that arg. */
+  serviceLinks?: boolean;
 }
 
 export const SERVICE = defineKind<ServiceSettings, ServiceOutputs, ServiceSpec, Seen>({
@@ -44,9 +47,13 @@ export const SERVICE = defineKind<ServiceSettings, ServiceOutputs, ServiceSpec, 
   companions: { types: DOMAIN_TYPES, render: renderDomains },
   podAt: [],
   async observe(app, client) {
-    const [revisions, sink] = await Promise.all([readNamedRevisions(app, client), readSink(app, client)]);
+    const [revisions, sink, serviceLinks] = await Promise.all([
+      readNamedRevisions(app, client),
+      readSink(app, client),
+      readServiceLinksDefault(app, client),
+    ]);
     return {
-      seen: { revisions, sink },
+      seen: { revisions, sink, serviceLinks },
       dependencies: [
         ...dependenciesOfRevisions(app, revisions),
         ...dependenciesOfDomains(app),
@@ -55,7 +62,7 @@ export const SERVICE = defineKind<ServiceSettings, ServiceOutputs, ServiceSpec, 
     };
   },
   fillIn: (app, seen) => withSinkAddress(app, seen?.sink),
-  plan: (app, seen) => planService(app, seen?.revisions),
+  plan: (app, seen) => planService({ ...app, main: withServiceLinks(app.main, seen?.serviceLinks) }, seen?.revisions),
   addressable: true,
   outputs: serviceOutputs,
   moves: movesOfService,

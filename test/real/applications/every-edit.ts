@@ -11,9 +11,9 @@ import { apps, sandbox } from "./knative";
 
 const CHOICE = process.env.KNATIVE_STACK_EDITS ?? "8";
 
-/** Eventing got each of these wrong, so they run whatever the seed. */
+/** Knative got each of these wrong, so they run whatever the seed. */
 const ALWAYS =
-  /^(Broker\.delivery|Parallel\.branches\.0\.(subscriber|delivery)|ContainerSource\.(args|env|ceOverrides|sink\.uri|podLabels))$/;
+  /^(Service\.enableServiceLinks|Broker\.delivery|Parallel\.branches\.0\.(subscriber|delivery)|ContainerSource\.(args|env|ceOverrides|sink\.uri|podLabels))$/;
 
 const idOf = ({ kind, arg }: EditCase) => `${kind}.${arg}`;
 
