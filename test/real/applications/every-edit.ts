@@ -161,7 +161,7 @@ for (const [index, cases] of batchesOf(chosenCases()).entries()) {
         ...each,
         state,
         number,
-        name: `app${String(number).padStart(2, "0")}x${state}`,
+        name: `app${index}n${number}x${state}`,
       })),
     );
     const deploy = async (shift: number) => {
