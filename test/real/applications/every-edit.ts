@@ -111,10 +111,13 @@ function effectOf(name: string, objects: any[]) {
       .replace(/app-\d{5}\b/g, "app-revision")
       .replace(/[\da-f]{8}-[\da-f-]{4,}|-(files|secrets)-[\da-f]{8}/g, "");
   });
-  const withSortedSubscribers = (key, value) =>
-    key === "subscribers" ? value.map((each) => JSON.stringify(each)).sort() : value;
+  const normalised = (key, value) => {
+    if (key === "subscribers") return value.map((each) => JSON.stringify(each)).sort();
+    // A promoted canary lists the revision that it replaced, which a fresh deploy does not have.
+    return key === "traffic" ? value.filter(({ percent }) => percent > 0) : value;
+  };
   return texts
-    .map((text) => JSON.stringify(JSON.parse(text, withSortedSubscribers)))
+    .map((text) => JSON.stringify(JSON.parse(text, normalised)))
     .sort()
     .map((text) => JSON.parse(text));
 }
