@@ -21,7 +21,7 @@ export const CLASS_ANNOTATION = "eventing.knative.dev/broker.class";
 /** The one annotation of a Broker's that its in-memory channel acts on. */
 const ASYNC_ANNOTATION = "messaging.knative.dev/async-handler";
 
-export function isChannelBased(broker: LiveApp<BrokerSpec>): boolean {
+function isChannelBased(broker: LiveApp<BrokerSpec>): boolean {
   return broker.metadata.annotations?.[CLASS_ANNOTATION] === BUILT_IN_BROKER_CLASS;
 }
 
