@@ -37,6 +37,7 @@ export async function listFollowers(client: ClusterClient, broker: ObjectRef): P
   );
 }
 
+/** Where Kafka's controller and Eventing's note such things as a Broker's topic, or the kind of its channel. */
 export function statusAnnotationsOf({ status }: LiveApp<unknown>): Record<string, string | undefined> {
   return (status as { annotations?: Record<string, string> } | undefined)?.annotations ?? {};
 }

@@ -36,7 +36,6 @@ export function hasKafkaClass({ metadata }: { metadata: { annotations?: Record<s
   return /^Kafka(Namespaced)?$/.test(metadata.annotations?.[CLASS_ANNOTATION] ?? "");
 }
 
-/** Where Kafka's controller and Eventing's note such things as a Broker's topic, or the kind of its channel. */
 /** Whether a channel-based Broker keeps its events in a KafkaChannel. */
 export function hasKafkaChannel(broker: LiveApp<unknown>): boolean {
   return statusAnnotationsOf(broker)["knative.dev/channelKind"] === KAFKA_CHANNEL;
