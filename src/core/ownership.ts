@@ -32,6 +32,8 @@ export const ANNOTATIONS = {
    * is `{}` for a URL.
    */
   sink: "knative-stack/sink",
+  /** On a Service: the verdicts on its last releases, as JSON. `serving/release/record.ts` has the format. */
+  releases: "knative-stack/releases",
   /** The paths in a custom resource's spec that the program gave as secrets, as a JSON list. */
   secret: "knative-stack/secret",
 } as const;

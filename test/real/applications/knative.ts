@@ -37,7 +37,8 @@ beforeAll(async () => {
   const eventing = {
     config: { features: { "delivery-retryafter": "enabled", "new-apiserversource-filters": "enabled" } },
   };
-  await project.stack({ serving: { config: { domain, features } }, eventing, timeoutSeconds: 120 }).up();
+  const observability = { "request-metrics-protocol": "prometheus" };
+  await project.stack({ serving: { config: { domain, features, observability } }, eventing, timeoutSeconds: 120 }).up();
   ({ ingressIp } = await project.outputs());
 });
 

@@ -3,8 +3,9 @@
 // With LAST_WORDS it prints them and exits. With CRASH_ONCE, a path in a volume, it exits in its first run and
 // takes 40 seconds to start in the next. With REPORT_TO it posts the id of each event to that URL, where it outlives the pod.
 // With REPLY_TYPE it answers each event with one of that type and the same id. As a Job of a JobSink it reports its event and ends.
+// With FAIL_PERCENT it answers that share of its greetings with 502.
 // Under a SinkBinding or a ContainerSource, it sends an event with the id SEND_ID each second.
-// It also shows what its container was given: GET /file/<path>, /env/<name>, and /port/<port>/<path> to ask a sidecar.
+// It also shows what its container was given: GET /file/<path>, /env/<name>, /header/<name>, and /port/<port>/<path> to ask a sidecar.
 package main
 
 import (
@@ -12,9 +13,11 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"math/rand"
 	"net/http"
 	"os"
 	"os/signal"
+	"strconv"
 	"sync"
 	"syscall"
 	"time"
@@ -71,11 +74,18 @@ func main() {
 	received := []string{}
 
 	http.HandleFunc("GET /", func(response http.ResponseWriter, _ *http.Request) {
+		if percent, _ := strconv.ParseFloat(os.Getenv("FAIL_PERCENT"), 64); 100*rand.Float64() < percent {
+			http.Error(response, "the database is gone", http.StatusBadGateway)
+			return
+		}
 		fmt.Fprintf(response, "Hello from %s\n", os.Getenv("K_REVISION"))
 	})
 	http.Handle("GET /file/", http.StripPrefix("/file", http.FileServer(http.Dir("/"))))
 	http.HandleFunc("GET /env/{name}", func(response http.ResponseWriter, request *http.Request) {
 		fmt.Fprint(response, os.Getenv(request.PathValue("name")))
+	})
+	http.HandleFunc("GET /header/{name}", func(response http.ResponseWriter, request *http.Request) {
+		fmt.Fprint(response, request.Header.Get(request.PathValue("name")))
 	})
 	http.HandleFunc("GET /port/{port}/{path...}", func(response http.ResponseWriter, request *http.Request) {
 		answer, err := http.Get("http://127.0.0.1:" + request.PathValue("port") + "/" + request.PathValue("path"))
