@@ -34,6 +34,8 @@ export const ANNOTATIONS = {
   sink: "knative-stack/sink",
   /** On a Service: the verdicts on its last releases, as JSON. `serving/release/record.ts` has the format. */
   releases: "knative-stack/releases",
+  /** On a Service: the traffic that the program last wrote, as JSON. `serving/held.ts` has the format. */
+  traffic: "knative-stack/traffic",
   /** The paths in a custom resource's spec that the program gave as secrets, as a JSON list. */
   secret: "knative-stack/secret",
 } as const;

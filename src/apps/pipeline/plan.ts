@@ -183,7 +183,7 @@ function contentsWriteOf(
 export function versionFor(write: Write, names: ContentNames): { write: Write; problems: Problem[] } {
   const choice = write.contents?.contentsChoice;
   const areKept = choice && isPartOf(choice.keptNames, names);
-  const { metadata, spec } = areKept ? choice.mainIfKept : write;
+  const { metadata, spec, ignoreChanges } = areKept ? choice.mainIfKept : write;
   const problems = areKept ? [] : (choice?.problemsIfNew ?? []);
-  return { write: { ...write, metadata, spec: withContentNames(spec, names) }, problems };
+  return { write: { ...write, metadata, spec: withContentNames(spec, names), ignoreChanges }, problems };
 }

@@ -89,6 +89,8 @@ export interface AppObject<Spec = Data> {
   path: string;
   /** The object as `observe` found it on the cluster. Undefined before that step, and where the object does not exist. */
   live?: LiveApp<Spec>;
+  /** The paths of the fields that an update leaves as they are on the cluster, by Pulumi's option of this name. */
+  ignoreChanges?: string[];
 }
 
 /** A further object that serves an application's main one, such as a Service's DomainMapping. */

@@ -57,6 +57,7 @@ export async function registerObject(
       // A status may hold secrets: Knative copies destinations there, and the output of a container that has crashed.
       additionalSecretOutputs: ["status"],
       ...(replaceOnChanges.length > 0 && { replaceOnChanges }),
+      ...(write.real.ignoreChanges && { ignoreChanges: write.real.ignoreChanges }),
       ...(deleteBeforeReplace && { deleteBeforeReplace }),
       ...(takenFrom && { aliases: [takenFrom] }),
     },
