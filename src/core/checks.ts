@@ -15,6 +15,7 @@ export type Circumstance =
   | "unseen-maker" // Something that cannot be seen into, such as a Helm chart or a skipped `apply`, may create what is missing.
   | "likeness" // The finding rests on two things being alike, as two topics of one name on servers with other names are.
   | "nothing-served" // The cluster has no Knative Service whose requests could fail.
+  | "nothing-starved" // Held traffic keeps no new revision from the requests that the program asks for.
   | "nothing-to-read" // No read has failed. It is not known which cluster or which object to read.
   | "preview";
 
@@ -233,6 +234,10 @@ export const CLUSTER_CHECKS = {
 /** The checks that only applications have. They share the others with the stack. */
 export const APP_CHECKS = {
   "traffic-split": refuse("Traffic that does not add up to 100, or a target that is not one revision that exists."),
+  "held-traffic": refuse(
+    "A new revision that would not get its requests, as a person or another tool has set the Service's traffic. A warning for any other update of such a Service. Waived, the traffic is still left alone.",
+    warnsUnder("nothing-starved"),
+  ),
   "scale-bounds": refuse("A minimum of pods above the maximum, or an activation scale outside the two."),
   reserved: refuse("A port, a variable, a path or a container's name that Serving keeps for itself."),
   "feature-flag": refuse("A field whose feature flag is off."),

@@ -47,6 +47,13 @@ const client = {
   unlessForbidden: () => (error) => Promise.reject(error),
 } as any;
 
+/** Meant: a Service notes its traffic. So each running Service here is one of the last release, which has no note. */
+function withoutNote(object) {
+  const { "knative-stack/traffic": note, ...others } = object.metadata.annotations ?? {};
+  const annotations = Object.keys(others).length > 0 ? others : undefined;
+  return { ...object, metadata: { ...object.metadata, annotations } };
+}
+
 function outcome(objects, contents, problems, dependencies) {
   const isRefused = problems.some(({ id }) => CHECKS[id].level === "error");
   return JSON.parse(
@@ -54,7 +61,7 @@ function outcome(objects, contents, problems, dependencies) {
       problems: [...new Set(problems.map(({ id, path, subject }) => [id, path, subject].join(" ")))].sort(),
       isRefused,
       objects: objects.map((object) =>
-        pick(object, ["name", "path", "apiVersion", "kind", "metadata", "spec", "body"]),
+        pick(withoutNote(object), ["name", "path", "apiVersion", "kind", "metadata", "spec", "body"]),
       ),
       contents: contents ?? {},
       dependencies: dependencies.map(({ ref, path, required }) => JSON.stringify([ref, path, required])).sort(),

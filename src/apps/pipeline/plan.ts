@@ -36,7 +36,10 @@ export interface AppPlan extends ComponentPlan {
 
 /** One object with what is on the cluster under its name, and with all that `apply` must know in order to write it. */
 export interface Write
-  extends AppObject, Pick<KindPlan, "transition" | "expectedSpec" | "readRevisions">, Pick<Kind, "derived"> {
+  extends
+    AppObject,
+    Pick<KindPlan, "transition" | "expectedSpec" | "readRevisions" | "checkReady">,
+    Pick<Kind, "derived"> {
   type: ObjectType;
   /** In `up`, the objects that must be there and ready before this write. */
   waitsFor: ObservedDependency[];
@@ -90,6 +93,7 @@ export function plan(kind: Kind, rendered: RenderedApp, observed: Observed): App
     lacksPodObject: cluster?.lacksPodObject,
     contents: contentsWriteOf(adapted, app),
     readRevisions: adapted.readRevisions,
+    checkReady: adapted.checkReady,
     derived: kind.derived,
     expectedSpec: adapted.expectedSpec,
     transition: transitionOf(adapted, neededBy(), cluster?.formerSource),

@@ -16,7 +16,6 @@
 // hello-00001 is the stable revision: it served before the canary, and keeps the requests that the canary does not get.
 // The program never names it, and Pulumi's state does not record it. Each update reads it from the Service's status.
 import { entriesOf, tidy } from "../../core/data";
-import { isOurField } from "../../core/managed-fields";
 import { ANNOTATIONS } from "../../core/ownership";
 import { checkRequired, problem, type Problem, type Problems } from "../../core/problems";
 import { isUnknown, type Unknown, UNKNOWN } from "../../core/unknown";
@@ -24,8 +23,9 @@ import { hasCondition } from "../../kube/objects";
 import { isBound } from "../pod/binding";
 import type { ServiceSpec, TrafficTarget } from "../shared/specs";
 import type { ServiceSettings } from "./args";
+import { isHeld, lastWritten } from "./held";
 import { digestOfFields, type MakesRevision, nextRevisionName } from "./template";
-import { type LiveService, type Service, targetsOf } from "./types";
+import type { LiveService, Service } from "./types";
 
 type Canary = NonNullable<ServiceSettings["canary"]>;
 
@@ -89,11 +89,10 @@ function trafficWithCanary(release: Release, canary: Canary): PlannedTraffic {
   return [toStable, tidy({ ...newest, percent, tag })];
 }
 
-/** Ends a split that we have written, by giving the newest revision all requests. Another tool's split is left alone. */
+/** Ends a split that we have written, by giving the newest revision all requests. hold-plan.ts sees to anyone else's split. */
 function trafficWithoutCanary(release: Release): PlannedTraffic {
   const { live } = release;
-  const isOurTraffic = hasCanaryTraffic(live) || isOurField(live.metadata, ["spec", "traffic"]);
-  if (!isOurTraffic || !namesRevision(live)) return undefined;
+  if (isHeld(live) || !namesRevision(live)) return undefined;
   const newest = newestTarget(release, 100);
   if (newest === UNKNOWN) return UNKNOWN;
   return newest.latestRevision ? undefined : [{ ...newest, percent: 100 }];
@@ -118,7 +117,7 @@ function newestTarget({ service, live, makesRevision }: Release, percent: number
 
   // A name that the previous update wrote stays until the template or the share changes, so that a rerun changes nothing.
   // In a bound Service it does not stay, as it would keep the requests from the next revision that the SinkBinding makes.
-  const lastTarget = targetsOf(live.spec).at(-1);
+  const lastTarget = isHeld(live) ? undefined : lastWritten(live)?.at(-1);
   const isNamedAlready =
     hasCanaryTraffic(live) &&
     !isBound(live.spec?.template) &&
@@ -145,9 +144,9 @@ export function hasCanaryTraffic({ metadata }: LiveService): boolean {
   return metadata.annotations?.[ANNOTATIONS.template] !== undefined;
 }
 
-/** Whether any target of the running Service has a revision by name, and not "latest". */
-function namesRevision({ spec }: LiveService): boolean {
-  return targetsOf(spec).some(({ revisionName }) => revisionName);
+/** Whether any target that we last wrote has a revision by name, and not "latest". */
+function namesRevision(live: LiveService): boolean {
+  return lastWritten(live)?.some(({ revisionName }) => revisionName) ?? true;
 }
 
 /**
@@ -158,7 +157,8 @@ export function stableRevision(live: LiveService): string | undefined {
   const served = live.status?.traffic ?? [];
   const largestFirst = served.toSorted((a, b) => (b.percent ?? 0) - (a.percent ?? 0));
   // Traffic that was planned here lists the stable revision first, however small its share has become.
-  const candidates = hasCanaryTraffic(live) ? served : largestFirst;
+  const inOrder = hasCanaryTraffic(live) ? served : largestFirst;
+  const candidates = isHeld(live) ? largestFirst.filter(({ percent }) => percent) : inOrder;
   const servedByName = candidates.find(({ latestRevision, percent, tag }) => {
     const hasOnlyTag = !percent && Boolean(tag);
     return !latestRevision && !hasOnlyTag;

@@ -76,6 +76,19 @@ function sharesOf(targets: Target[]): Record<string, number> {
   return shares;
 }
 
+/** The percent that the newest revision gets, as "latest" or under its name. */
+export function shareOf(targets: Target[], newest: string | undefined): number {
+  const shares = sharesOf(targets);
+  return (shares[""] ?? 0) + ((newest && shares[newest]) || 0);
+}
+
+/** Such as `90% hello-00001, 10% latest`. */
+export function describeTraffic(targets: Target[]): string {
+  return Object.entries(sharesOf(targets))
+    .map(([revision, percent]) => `${percent}% ${revision || "latest"}`)
+    .join(", ");
+}
+
 /** The tags that a person has added and that `planned` lacks, each as a target without a share. */
 export function addedTags(live: LiveService | undefined, planned: Target[] = []): Target[] {
   if (!live) return [];

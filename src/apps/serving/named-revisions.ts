@@ -8,6 +8,7 @@ import { FORBIDDEN } from "../../kube/errors";
 import { nameOfTemplate } from "../pod/contents";
 import { isStoredIn } from "../shared/stored";
 import { stableRevision } from "./canary";
+import { isHeld, trafficIn } from "./held";
 import { type Revision, type Service, type ServiceOnCluster, targetsOf } from "./types";
 
 /** A revision's name starts with the name of its Service. Serving shortens a Service's name that is longer than this. */
@@ -25,7 +26,18 @@ interface NamedTarget {
   getsRequests: boolean;
 }
 
-export function namedTargetsOf({ main: { spec, live }, settings: { canary } }: ServiceOnCluster): NamedTarget[] {
+/** With those of held traffic, whose revisions need their Secrets and their sinks just as much. */
+export function namedTargetsOf(app: ServiceOnCluster): NamedTarget[] {
+  const { live } = app.main;
+  const planned = plannedTargetsOf(app);
+  const held = live && isHeld(live) ? trafficIn(live.spec) : [];
+  const further = held.flatMap(({ revisionName: name, percent }) =>
+    name && percent && !planned.some((each) => each.name === name) ? { name, path: "traffic", getsRequests: true } : [],
+  );
+  return [...planned, ...further];
+}
+
+function plannedTargetsOf({ main: { spec, live }, settings: { canary } }: ServiceOnCluster): NamedTarget[] {
   const followsCanary = canary !== undefined && spec.traffic === undefined && !isUnknown(spec);
   const stable = followsCanary && live ? stableRevision(live) : undefined;
   if (stable) return [{ name: stable, path: "canary", getsRequests: canary?.percent !== 100 }];
@@ -72,7 +84,7 @@ function* checkNameIsFree({ main: service, facts }: ServiceOnCluster, revisions:
 
 function* checkTargetsExist(app: ServiceOnCluster, revisions: NamedRevisions): Problems {
   const { name: serviceName, namespace } = app.main.metadata;
-  for (const { name, path } of namedTargetsOf(app)) {
+  for (const { name, path } of plannedTargetsOf(app)) {
     // A revision that we may not read is taken to exist.
     if (revisions.get(name) || mayBeNextRevision(name, app.main)) continue;
     const cause = `there is no revision ${name} in ${namespace}, and this update does not make it`;

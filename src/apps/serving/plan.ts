@@ -9,6 +9,7 @@ import type { ServiceSpec } from "../shared/specs";
 import { asStored } from "./as-stored";
 import { checkCanaryWithoutCluster, withCanaryTraffic } from "./canary";
 import { planDomains } from "./domains";
+import { checkNotStarved, planHold } from "./hold-plan";
 import { checkNamedRevisions, type NamedRevisions } from "./named-revisions";
 import { readNewestRevision, readRevisions } from "./owning-revisions";
 import { withDefaultsRepeated } from "./repeated-defaults";
@@ -24,10 +25,12 @@ export function planService(app: ServiceOnCluster, revisions: NamedRevisions | u
   const isStableUnknown = !isClusterRead && app.facts.previous !== undefined;
 
   const planFor = (makesRevision: MakesRevision): { main: Service; problems: Problem[] } => {
-    const withTraffic = withCanaryTraffic(service, app.settings.canary, { makesRevision, isStableUnknown });
+    const { canary } = app.settings;
+    const planned = withCanaryTraffic(service, canary, { makesRevision, isStableUnknown });
+    const { main, problems } = planHold({ service, planned, canary, makesRevision });
     return {
-      main: makesRevision === false ? withDefaultsRepeated(withTraffic) : withTraffic,
-      problems: makesRevision ? [...checkRevisionName(service)] : [],
+      main: makesRevision === false ? withDefaultsRepeated(main) : main,
+      problems: [...problems, ...(makesRevision ? checkRevisionName(service) : [])],
     };
   };
 
@@ -51,6 +54,7 @@ export function planService(app: ServiceOnCluster, revisions: NamedRevisions | u
       ...(app.isUpWithoutCluster && isStableUnknown ? checkCanaryWithoutCluster(app.settings) : []),
       ...ifKept.problems,
     ],
+    checkReady: (ready) => checkNotStarved(service, ready),
     readNewestRevision: (client, timeoutMs) => readNewestRevision(client, refOf(service), timeoutMs),
     readRevisions: (client) => readRevisions(client, refOf(service)),
     keptUrls: revisions && urlsOfPinned(app, [ifKept.main.spec, (ifNew ?? ifKept).main.spec], revisions),

@@ -5,6 +5,7 @@ import type { Pending } from "../../kube/health";
 import { hasCondition } from "../../kube/objects";
 import { notReady, pending, type Readiness, readyOf } from "../shared/readiness";
 import { hasCanaryTraffic } from "./canary";
+import { isHeld } from "./held";
 import { pendingRevision, withoutSecretOutput } from "./revision-readiness";
 import { pendingRoute } from "./route";
 import { type Revision, type ServicePoll, targetsOf } from "./types";
@@ -55,12 +56,12 @@ async function pendingService(poll: ServicePoll): Promise<Pending | undefined> {
   return readyOf(live)?.status === "True" ? pendingRoute(poll) : notReady(poll, serviceReadiness);
 }
 
-/** Whether the newest revision is a canary that an earlier update made, and that no target of the traffic leads to. */
+/** Whether the newest revision is from an earlier update, and an aborted canary or a hold keeps it out of the traffic. */
 function isCanaryAborted({ live, before }: ServicePoll): boolean {
   const newest = live.status?.latestCreatedRevisionName;
   const isNewestInTraffic = targetsOf(live.spec).some(({ revisionName }) => (revisionName ?? newest) === newest);
   const keepsTemplate = sameData(before?.spec?.template, live.spec?.template);
-  return hasCanaryTraffic(live) && !isNewestInTraffic && keepsTemplate;
+  return (hasCanaryTraffic(live) || isHeld(live)) && !isNewestInTraffic && keepsTemplate;
 }
 
 /** An abort is done once the route gives the stable revision all requests. A canary that has failed then only warns. */

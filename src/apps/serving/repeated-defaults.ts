@@ -5,15 +5,15 @@
 // the list of containers as a whole. So the next write would drop those defaults, and Serving would refuse that as a change
 // of hello-blue. To prevent this, the write has the containers as they are stored, with their defaults.
 import { type Data, sameData } from "../../core/data";
-import { afterOurWrite } from "../../core/managed-fields";
+import { afterOurWrite, isOurField } from "../../core/managed-fields";
 import { overlay } from "../../core/merge";
 import { ANNOTATIONS } from "../../core/ownership";
-import type { ServiceSpec, TrafficTarget } from "../shared/specs";
+import { noteIn, trafficIn } from "./held";
 import { digestOfFields, keepsRevisionName } from "./template";
-import { type LiveService, type Service, targetsOf } from "./types";
+import type { LiveService, Service } from "./types";
 
-/** The keys that the engine adds as it writes, and that a plan therefore lacks. The template annotation is in the plan. */
-const ADDED_BY_ENGINE = /^(pulumi\.com\/|knative-stack\/(?!template$))/;
+/** The keys that the engine adds as it writes, and that a plan therefore lacks. The plan has the other two. */
+const ADDED_BY_ENGINE = /^(pulumi\.com\/|knative-stack\/(?!(template|traffic)$))/;
 
 /**
  * For an update that makes no revision. Repeating the defaults is itself an edit, and an unchanged program must have an
@@ -24,24 +24,17 @@ export function withDefaultsRepeated(service: Service): Service {
   if (!live || !keepsRevisionName(service)) return service;
   const isOursAlready = Boolean(live.metadata.annotations?.[ANNOTATIONS.owner]);
   const repeatsAlready = Boolean(live.metadata.annotations?.[ANNOTATIONS.defaults]);
-  const isWrittenAnyway = !isOursAlready || changesTraffic(spec, live) || changesMetadata(service, live);
+  // Where the traffic or its note is someone else's, the Service does not tell what Pulumi's state has.
+  const hasOthersNote = noteIn(live) && !isOurField(live.metadata, ["metadata", "annotations", ANNOTATIONS.traffic]);
+  const mayDifferFromState = service.ignoreChanges || hasOthersNote;
+  const changesTraffic = !sameData(trafficIn(spec), trafficIn(live.spec));
+  const isWrittenAnyway = !isOursAlready || mayDifferFromState || changesTraffic || changesMetadata(service, live);
   if (!repeatsAlready && !isWrittenAnyway) return service;
 
   const { containers, initContainers } = live.spec?.template?.spec ?? {};
   const storedContainers = { template: { spec: { containers, ...(initContainers && { initContainers }) } } };
   const annotations = { ...metadata.annotations, [ANNOTATIONS.defaults]: digestOfFields(spec.template) };
   return { ...service, metadata: { ...metadata, annotations }, spec: overlay(spec, storedContainers) };
-}
-
-function changesTraffic(planned: ServiceSpec, live: LiveService): boolean {
-  return !sameData(comparableTraffic(planned), comparableTraffic(live.spec));
-}
-
-/** The traffic in a form that Serving's defaults do not alter. An absent list is stored as 100 percent to "latest". */
-function comparableTraffic(spec: ServiceSpec | undefined): unknown[] {
-  const given = targetsOf(spec);
-  const targets: TrafficTarget[] = given.length > 0 ? given : [{ percent: 100 }];
-  return targets.map(({ revisionName, percent, tag }) => [revisionName || "", percent || 0, tag || ""]);
 }
 
 function changesMetadata({ metadata }: Service, live: LiveService): boolean {

@@ -160,6 +160,8 @@ export interface KindPlan<Spec = Data> {
   problems?: Problem[];
   /** Where `main` is right only if its contents get new names. */
   contentsChoice?: ContentsChoice<Spec>;
+  /** In `up`, what is wrong with the main object although it has become ready. */
+  checkReady?(ready: LiveApp<Spec>): Problem[];
   /** For a kind that makes revisions: reads the one that uses the new contents, and so comes to own them. */
   readNewestRevision?: RevisionReader;
   /** For the same kind: reads all its revisions, which come to own the contents that the main object stops using. */

@@ -80,13 +80,6 @@ it.each([
   expect([again.spec, again.metadata]).toEqual([live.spec, live.metadata]);
 });
 
-it("leaves a split that another tool has made", () => {
-  const live = after(v(1), v(2));
-  live.status.traffic = live.spec.traffic = [{ revisionName: "hello-00001", percent: 100 }];
-
-  expect(service(v(3), { live }).objects[0].spec.traffic).toBeUndefined();
-});
-
 it("does not guess the stable revision without the cluster", () => {
   const previous = { name: "hello", namespace: "default" };
 

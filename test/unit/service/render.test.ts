@@ -111,7 +111,7 @@ describe("a Service's spec", () => {
   it("rolls out gradually, and is waited for that much longer", () => {
     const { objects, timeoutSeconds } = service({ rolloutSeconds: 900 });
 
-    expect(objects[0].metadata.annotations).toEqual({ "serving.knative.dev/rollout-duration": "900s" });
+    expect(objects[0].metadata.annotations).toMatchObject({ "serving.knative.dev/rollout-duration": "900s" });
     expect(timeoutSeconds).toBe(1500);
   });
 });

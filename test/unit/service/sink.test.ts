@@ -164,11 +164,14 @@ it("keeps the sink of a bound Service's revision that the traffic names before a
 it("lets a bound Service's traffic follow its newest revision again, after an update has named one", () => {
   const env = [{ name: "K_SINK", value: BROKER_URL }, { name: "K_CE_OVERRIDES" }];
   const traffic = [{ revisionName: "hello-00003", latestRevision: false, percent: 100 }];
-  const { annotations } = service({ canary: { percent: 10 } }, { live: null }).main.metadata;
+  const ofCanary = service({ canary: { percent: 10 } }, { live: null }).main.metadata.annotations;
+  const annotations = { ...ofCanary, "knative-stack/traffic": JSON.stringify(traffic) };
+  const managedFields = [{ manager: "pulumi-knative-stack", fieldsV1: { "f:spec": { "f:traffic": {} } } }];
   const trafficFor = (container: object) => {
     const spec = { template: { spec: { containers: [{ image: "app:1", ...container }] } }, traffic };
     const status = { latestCreatedRevisionName: "hello-00003", latestReadyRevisionName: "hello-00003", traffic };
-    return service({}, { live: { metadata: { name: "hello", annotations }, spec, status } }).main.spec.traffic;
+    return service({}, { live: { metadata: { name: "hello", annotations, managedFields }, spec, status } }).main.spec
+      .traffic;
   };
 
   expect([trafficFor({}), trafficFor({ env })]).toEqual([traffic, undefined]);

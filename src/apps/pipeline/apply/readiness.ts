@@ -19,7 +19,7 @@ export async function isWritten(update: Update, write: Write, resource: Kubernet
   return exists;
 }
 
-interface Awaited extends Pick<Write, "type" | "path" | "derived"> {
+interface Awaited extends Pick<Write, "type" | "path" | "derived" | "checkReady"> {
   ref: ObjectRef;
   /** The object as it was before this update. */
   before?: LiveApp;
@@ -52,7 +52,9 @@ export async function untilReady(update: Update, patch: Patcher, awaited: Awaite
     // as one that must roll out only while all that is pending has never rolled out.
     return { live, pending, written: isChanged && pending.every(({ neverRolledOut }) => neverRolledOut) };
   });
-  return (await asWork(wait)).live;
+  const { live } = await asWork(wait);
+  if (live) update.report.problems(awaited.checkReady?.(live) ?? []);
+  return live;
 }
 
 function unfinishedMove(write: Write): Problem {
