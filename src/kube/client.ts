@@ -126,17 +126,44 @@ export class ClusterClient {
     if (!resource) return undefined;
     // Of a Secret nothing but the metadata is ever asked for.
     const isSecret = ref.kind === "Secret";
-    const listPath = apiPath(ref.apiVersion, resource, ref.namespace);
+    const path = apiPath(ref.apiVersion, resource, ref.namespace, ref.name);
+    const readSingly = (): Promise<T | undefined> =>
+      this.get<T>(path, undefined, metadataOnly || isSecret ? METADATA_TYPE : JSON_TYPE);
+    if (isSecret) return readSingly();
+    const listPath = `${apiPath(ref.apiVersion, resource, ref.namespace)}?limit=${LONGEST_LIST}`;
+    return this.singlyOrListed(listPath, readSingly, (listed) => listed.get(ref.name) as T | undefined);
+  }
+
+  /**
+   * Like `find`, for a kind that may have too many objects for one list, of which readers mostly want the few that match
+   * `labelSelector`. An object that does not match is found too.
+   */
+  async findAmong<T extends KubeObject>(labelSelector: string, ref: ObjectRef): Promise<T | undefined> {
+    const resource = await this.resourceOf(ref);
+    if (!resource) return undefined;
+    const query = `limit=${LONGEST_LIST}&labelSelector=${encodeURIComponent(labelSelector)}`;
+    return this.singlyOrListed(
+      `${apiPath(ref.apiVersion, resource, ref.namespace)}?${query}`,
+      () => this.get<T>(apiPath(ref.apiVersion, resource, ref.namespace, ref.name)),
+      (listed) => (listed.get(ref.name) as T | undefined) ?? this.find<T>(ref),
+    );
+  }
+
+  /** Reads one object by itself, until so many objects of its list are wanted that the list is cheaper. */
+  private async singlyOrListed<T>(
+    listPath: string,
+    readSingly: () => Promise<T>,
+    fromList: (listed: Map<string, KubeObject>) => T | Promise<T>,
+  ): Promise<T> {
     const collection = this.collections.get(listPath) ?? { singleReads: 0 };
     this.collections.set(listPath, collection);
-    const prefersList = !isSecret && !collection.isUnlistable && collection.singleReads >= MOST_SINGLE_READS;
+    const prefersList = !collection.isUnlistable && collection.singleReads >= MOST_SINGLE_READS;
     const listed = prefersList && (await this.listByName(listPath, collection));
-    if (listed) return listed.get(ref.name) as T | undefined;
+    if (listed) return fromList(listed);
 
-    const path = apiPath(ref.apiVersion, resource, ref.namespace, ref.name);
     collection.singleReads++;
     try {
-      return await this.get<T>(path, undefined, metadataOnly || isSecret ? METADATA_TYPE : JSON_TYPE);
+      return await readSingly();
     } finally {
       if (!this.options.keepsAnswers) collection.singleReads--;
     }
@@ -193,8 +220,7 @@ export class ClusterClient {
    * After any failure the result is undefined, and the caller reads its object by itself, which reports what matters.
    */
   private async listByName(path: string, collection: Collection): Promise<Map<string, KubeObject> | undefined> {
-    const request = { path: `${path}?limit=${LONGEST_LIST}`, accept: JSON_TYPE };
-    const text = (await this.connection.read(request).catch(() => undefined)) ?? "";
+    const text = (await this.connection.read({ path, accept: JSON_TYPE }).catch(() => undefined)) ?? "";
     if (collection.last?.text !== text) {
       const { items, metadata }: Page<KubeObject> = jsonObject(text);
       const isWhole = items && !metadata?.continue;

@@ -153,6 +153,19 @@ it("gives plausible traffic where the mock returns no status", async () => {
   expect(await valueOf(hello.tagUrls)).toEqual({ new: url });
 });
 
+it("gives a plausible digest, which is a secret only where the image is one", async () => {
+  const pinned = `registry.test/app:1@sha256:${"a".repeat(64)}`;
+  const services = [
+    new KnativeService("a", { image: "registry.test:5000/app:1", args: [pulumi.secret("hunter2")] }),
+    new KnativeService("b", { image: pulumi.secret(pinned) }),
+  ];
+
+  expect(await Promise.all(services.map(({ imageDigest }) => awaitOutput(imageDigest)))).toMatchObject([
+    { value: `registry.test:5000/app@sha256:${"0".repeat(64)}`, secret: false },
+    { value: pinned, secret: true },
+  ]);
+});
+
 it("refuses plain mistakes at once and together, unless they are waived", () => {
   const args = { image, port: 8012, scale: { min: 2, max: 1 } };
 

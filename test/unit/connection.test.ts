@@ -94,6 +94,22 @@ it.each([
   expect([found.flatMap((object) => object?.metadata.name ?? []), asked.length]).toEqual([["99"], requests]);
 });
 
+it("lists only the likely objects of a kind that has too many, and still finds any other", async () => {
+  const object = (name) => ({ metadata: { name: String(name) } });
+  const answer = ({ url }) => {
+    if (url.endsWith("/v1")) return [200, RESOURCES];
+    if (url.endsWith("labelSelector=state%3Dactive"))
+      return [200, { items: Array.from({ length: 999 }, (_, index) => object(index)) }];
+    return [200, url.includes("?") ? { items: [], metadata: { continue: "more" } } : object(url.split("/").at(-1))];
+  };
+  const { client, asked } = await cluster(answer, { keepsAnswers: true });
+  const names = Array.from({ length: 1000 }, (_, index) => String(index));
+
+  const found = await Promise.all(names.map((name) => client.findAmong("state=active", service(name))));
+
+  expect([found.map((each) => each?.metadata.name), asked.length]).toEqual([names, 19]);
+});
+
 it("shares a read that is still waiting, and in an update never one that was sent", async () => {
   const { client, asked } = await cluster((_, count) => [200, { count }]);
 

@@ -37,6 +37,16 @@ export class KnativeService extends pulumi.ComponentResource {
    * revision.
    */
   readonly revision: pulumi.Output<string>;
+  /**
+   * The image that `revision` runs in the app's own container, as Serving has resolved `image`, such as
+   * `registry.example.com/shop@sha256:9f86d0…`. It is a secret if `image` is one, and is unknown in a preview that makes a
+   * new revision.
+   *
+   * It is undefined for a tag that Serving does not resolve, as under `dev.local` and the other
+   * `registries-skipping-tag-resolving`, and where the provider's user may not read revisions. Under mocks, a digest of
+   * zeros takes the tag's place.
+   */
+  readonly imageDigest: pulumi.Output<string | undefined>;
   /** The revisions that requests are routed to, each with its share and its tag. */
   readonly traffic: pulumi.Output<ServedTraffic[]>;
   /**
@@ -54,6 +64,7 @@ export class KnativeService extends pulumi.ComponentResource {
     this.url = outputs.url;
     this.internalUrl = outputs.internalUrl;
     this.revision = outputs.revision;
+    this.imageDigest = outputs.imageDigest;
     this.traffic = outputs.traffic;
     this.tagUrls = outputs.tagUrls;
   }

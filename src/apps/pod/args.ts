@@ -122,8 +122,11 @@ export interface MountArgs {
 /** The args of every container of an application. In a Service, a change to any of them makes a new revision. */
 export interface AppContainerArgs {
   /**
-   * The container's image, such as `registry.example.com/orders:1.4.0`. Pushing the same tag again deploys nothing, as
-   * Serving resolves a tag once for each revision. Use a new tag or a digest.
+   * The container's image, such as `registry.example.com/orders:1.4.0`. Give each build a tag of its own, or its digest, as in
+   * `registry.example.com/orders@sha256:9f86d0…`.
+   *
+   * Pushing to the same tag again makes no new revision, as Serving resolves a tag only once for each revision. The pushed
+   * image then goes out with whichever edit next makes a revision. A Service's output `imageDigest` tells what runs.
    */
   readonly image: pulumi.Input<string>;
   /**

@@ -2,11 +2,12 @@
 import { sameData } from "../../core/data";
 import { afterOurWrite } from "../../core/managed-fields";
 import type { Labels } from "../../core/objects";
-import { hasUnknown } from "../../core/unknown";
+import { hasUnknown, UNKNOWN } from "../../core/unknown";
 import { nameOfTemplate } from "../pod/contents";
 import type { AppSettings } from "../shared/args";
 import type { Kind, PreviewedChange } from "../shared/kind";
 import type { ServiceSpec, TrafficTarget } from "../shared/specs";
+import { readImageDigest } from "./digest";
 import { httpProtocolIn } from "./render";
 import { type LiveService, type Service, type ServiceStatus, targetsOf } from "./types";
 
@@ -26,6 +27,7 @@ export interface ServiceOutputs {
   url: string;
   internalUrl: string;
   revision: string;
+  imageDigest: string | undefined;
   traffic: ServedTraffic[];
   tagUrls: Record<string, string>;
 }
@@ -41,6 +43,12 @@ export const serviceOutputs: Kind<AppSettings, ServiceOutputs, ServiceSpec>["out
     read: (status: ServiceStatus) => status.latestReadyRevisionName,
     stays: keepsRevision,
     mock: firstRevision,
+  },
+  imageDigest: {
+    lookUp: readImageDigest,
+    reveals: imageOf,
+    stays: (change) => keepsRevision(change) && change.live.status?.latestReadyRevisionName !== undefined,
+    mock: mockDigest,
   },
   traffic: {
     read: servedTraffic,
@@ -72,6 +80,16 @@ function localUrl({ metadata: { name, namespace } }: Service): string {
 
 function firstRevision({ metadata, spec }: Service): string {
   return nameOfTemplate(spec) ?? `${metadata.name}-00001`;
+}
+
+function imageOf({ spec }: Service): string | undefined {
+  return spec.template?.spec?.containers?.[0]?.image;
+}
+
+/** As Serving does, it keeps an image that has a digest, and otherwise puts a digest in the tag's place. */
+function mockDigest(service: Service): string {
+  const image = imageOf(service) ?? UNKNOWN;
+  return image.includes("@") ? image : `${image.replace(/:[^:/]*$/, "")}@sha256:${"0".repeat(64)}`;
 }
 
 function mockTraffic(service: Service): ServedTraffic[] {

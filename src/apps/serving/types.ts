@@ -44,9 +44,11 @@ export interface ServicePoll extends ReadinessPoll<ServiceSpec> {
 }
 
 /** A Revision as it is on the cluster. Its spec is the `spec.template.spec` that its Service had when it was made. */
-export type Revision = KubeObject<Pod, AppStatus & RevisionPods>;
+export type Revision = KubeObject<Pod, RevisionStatus>;
 
-interface RevisionPods {
+interface RevisionStatus extends AppStatus {
+  /** One for each container, with its image by digest. */
+  containerStatuses?: { name?: string; imageDigest?: string }[];
   /** The pods that are ready. */
   actualReplicas?: number;
   /** The pods that the autoscaler wants. */

@@ -196,9 +196,13 @@ export type RevisionReader = (
   timeoutMs: number,
 ) => Promise<{ apiVersion: string; kind: string; name: string; uid: string } | undefined>;
 
-/** An output that is read from the main object's status. */
+/** An output that follows from the main object's status. It has either `read` or `lookUp`. */
 export interface StatusOutput<Value = unknown, Spec = Data> {
-  read(status: AppStatus): Value | undefined;
+  read?(status: AppStatus): Value | undefined;
+  /** For a value that is in another object, which the status names. Undefined says that there is no such value. */
+  lookUp?(client: ClusterClient, ref: ObjectRef, status: AppStatus): Promise<Value | undefined | typeof FORBIDDEN>;
+  /** The part of the object that the value gives away. Where that part is a secret, so is the output. */
+  reveals?(object: AppObject<Spec>): unknown;
   /** In a preview, whether the update leaves the output as it is. Left out, every update does. */
   stays?(change: PreviewedChange<Spec>): boolean;
   /** For a unit test whose mock returns no status: what a Knative without a domain would report. */
