@@ -3,10 +3,14 @@ export const EXIT_CODES = {
   healthy: { code: 0, meaning: "Done. For `status`, healthy. `summary` gives it for a refused preview too" },
   mistake: { code: 1, meaning: "Bad input or usage, or a cluster that `import` cannot read" },
   destructive: { code: 2, meaning: "`summary --fail-on-destructive`: the preview is destructive" },
-  unhealthy: { code: 3, meaning: "`status`: the install or an application is not ready" },
+  unhealthy: {
+    code: 3,
+    meaning: "`status`: the install or an application is not ready, or a newest revision has failed its release",
+  },
   "not-installed": {
     code: 4,
-    meaning: "`status`: neither Serving nor Eventing is installed, or the namespace has no application",
+    meaning:
+      "`status`: neither Serving nor Eventing is installed, or the namespace has no application, or none of that name",
   },
   unreachable: { code: 5, meaning: "`status`: the cluster cannot be read" },
 };

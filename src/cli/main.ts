@@ -43,6 +43,10 @@ export function declareCommands(finish: (exitCode: number) => void): Command {
 
   withCluster(program.command("status"))
     .description("what is installed and what runs on it, whether it is healthy, and why not")
+    .argument(
+      "[name]",
+      "one application in full, such as shop or broker/events; without -n, in the context's namespace",
+    )
     .option("-n, --namespace <name>", "shows the applications of this namespace")
     .addOption(new Option("-A, --all-namespaces", "shows the applications of every namespace").conflicts("namespace"))
     .addOption(output([...FORMATS, "mermaid"]))
@@ -59,10 +63,11 @@ export function declareCommands(finish: (exitCode: number) => void): Command {
       examples(
         "knative-stack status",
         "knative-stack status -n shop --wait --timeout 5m",
+        "knative-stack status checkout -n shop",
         "knative-stack status -A -o mermaid",
       ),
     )
-    .action(async (options) => finish(await (await import("./status/index.js")).runStatus(options)));
+    .action(async (name, options) => finish(await (await import("./status/index.js")).runStatus(name, options)));
 
   withCluster(program.command("import"))
     .description("a Pulumi program for an install and its applications, from their YAML or from the cluster")

@@ -5,7 +5,7 @@ export type Format = "table" | "json" | "yaml";
 const COLOURS = { green: 32, red: 31 };
 
 /** Removes control characters, with which text from a file or a cluster could send commands to the terminal. */
-function harmless(text: string): string {
+export function harmless(text: string): string {
   return text.replace(/(?!\n)\p{Cc}/gu, " ");
 }
 
@@ -32,10 +32,16 @@ async function asYaml(result: unknown): Promise<string> {
   return dump(result, { schema, lineWidth: -1, noRefs: true, skipInvalid: true, quotingType: '"' });
 }
 
+/** JSON.stringify leaves the control characters from U+007F on as they are, and a terminal obeys some of those. */
+function asJson(result: unknown): string {
+  const escaped = (character: string): string => `\\u00${character.charCodeAt(0).toString(16)}`;
+  return JSON.stringify(result, null, 2).replace(/[\x7f-\x9f]/g, escaped);
+}
+
 /** Prints a result as data, or as the blocks of text that `blocks` makes of it. */
 export async function print(format: Format, result: unknown, blocks: () => string[]): Promise<void> {
   if (format === "yaml") process.stdout.write(await asYaml(result));
-  else if (format === "json") process.stdout.write(`${JSON.stringify(result, null, 2)}\n`);
+  else if (format === "json") process.stdout.write(`${asJson(result)}\n`);
   else process.stdout.write(`${blocks().filter(Boolean).join("\n\n")}\n`);
 }
 

@@ -3,7 +3,7 @@ import { describe } from "vitest";
 import "./applications/knative";
 
 const LANES = [
-  ["moves", "walk", "releases", "settings", "programs", "every-edit", "deletions"],
+  ["moves", "walk", "releases", "settings", "programs", "every-edit", "status", "deletions"],
   ["events", "verdicts", "services", "first-edits", "sinks", "lossless", "kafka"],
 ];
 

@@ -47,7 +47,8 @@ export const serviceOutputs: Kind<AppSettings, ServiceOutputs, ServiceSpec>["out
   imageDigest: {
     lookUp: readImageDigest,
     reveals: imageOf,
-    stays: (change) => keepsRevision(change) && change.live.status?.latestReadyRevisionName !== undefined,
+    stays: (change: ServiceChange) =>
+      keepsRevision(change) && change.live.status?.latestReadyRevisionName !== undefined,
     mock: mockDigest,
   },
   traffic: {

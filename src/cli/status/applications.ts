@@ -2,32 +2,34 @@
 import { APP_KINDS } from "../../apps/kinds";
 import { resourceKind } from "../../apps/resource";
 import { SERVICE } from "../../apps/serving";
-import { pendingRevisions } from "../../apps/serving/readiness";
-import type { LiveService, Revision } from "../../apps/serving/types";
-import { pending, pendingApp, type Readiness, readyOf } from "../../apps/shared/readiness";
-import { groupOf, type ObjectRef } from "../../core/objects";
+import { isApplication, listApplications, type ListedApp } from "../../apps/shared/listing";
+import { pending, pendingApp, type Readiness } from "../../apps/shared/readiness";
+import { groupsOf } from "../../core/data";
+import { describeObject, groupOf, type ObjectRef } from "../../core/objects";
 import { listed } from "../../core/text";
 import type { ClusterClient } from "../../kube/client";
 import { asForbidden, ClusterError, FORBIDDEN } from "../../kube/errors";
-import { isApplication, listApplications, type ListedApp } from "../../apps/shared/listing";
 import { type Route, routesOf } from "../flow/routes";
+import type { ClusterOptions } from "../live";
+import { adviceFor, type AppName, findNamed } from "./named";
+import type { Revisions, RevisionStatus } from "./revisions";
+import { lookAtService, type ServiceLook } from "./service";
 
-export interface RevisionStatus {
-  name: string;
-  percent: number;
-  /** Each tag, with its URL. */
-  tags: Record<string, string | undefined>;
-  image?: string;
-  /** The pods that are ready, and those that the autoscaler wants. */
-  pods: { ready: number; wanted: number };
-  ready: boolean;
+export interface Selection extends ClusterOptions {
+  /** Left out, the applications of all namespaces are read. */
+  namespace?: string;
+  /** The one application to look at in full. */
+  only?: AppName;
 }
 
 export interface ApplicationStatus extends ObjectRef {
   ready: boolean;
   url?: string;
-  /** For a Service: the revisions that are routed to, and the newest revision. */
+  /** For a Service: the newest revision and those that are routed to, or for `status NAME` all of them. */
   revisions?: RevisionStatus[];
+  /** For a Service: whether a person has set its traffic, which updates then leave as it is. */
+  held?: boolean;
+  /** Its own routes. For `status NAME`, also those of other applications that start or end at this one. */
   routes: Route[];
   /** Why it is not ready. */
   problems: string[];
@@ -37,27 +39,54 @@ export interface ApplicationStatus extends ObjectRef {
 
 export interface Applications {
   applications: ApplicationStatus[];
-  /** The resources that may not be listed. */
+  /** The resources that may not be read. */
   forbidden: string[];
+  /** What to try, where no application has the name that was asked for. */
+  advice?: string;
 }
 
-/** Reads the applications of one namespace, or without `namespace` those of all namespaces. */
-export async function readApplications(cluster: ClusterClient, namespace: string | undefined): Promise<Applications> {
+export async function readApplications(cluster: ClusterClient, selection: Selection): Promise<Applications> {
+  const { namespace, only } = selection;
   const client = readingOnce(cluster);
   const { objects, forbidden } = await listApplications(client, { namespace, preferred: APP_KINDS });
   if (objects.length === 0 && forbidden.length > 0) throw new ClusterError(`you may not list ${listed(forbidden, 3)}`);
-  const revisions = new Map<string, Revision>(
-    objects
-      .filter(({ kind }) => kind === "Revision")
-      .map((each) => [`${each.metadata.namespace}/${each.metadata.name}`, each]),
-  );
+  const revisions = revisionsByNamespace(objects);
+  const look = (live: ListedApp): Promise<ApplicationStatus> =>
+    lookAt(client, live, {
+      ...selection,
+      revisions: revisions.get(live.metadata.namespace) ?? new Map(),
+      inFull: only !== undefined,
+      onForbidden: (resource) => forbidden.includes(resource) || forbidden.push(resource),
+    });
   // An object that another Knative object owns, such as a Revision, is not listed. Its faults show in its owner's status.
   const own = objects.filter(({ metadata }) => !metadata.ownerReferences?.some(isApplication));
-  const applications = await Promise.all(
-    own.map((each) => lookAt(client, each, (name) => revisions.get(`${each.metadata.namespace}/${name}`))),
-  );
+  if (only) {
+    const named = findNamed(only, own, forbidden);
+    if (!named) return { applications: [], forbidden, advice: adviceFor(only, own) };
+    return { applications: [{ ...(await look(named)), routes: routesAround(named, own) }], forbidden };
+  }
+  const applications = await Promise.all(own.map(look));
   const keyOf = (each: ApplicationStatus): string => [each.namespace, each.kind, each.name].join(" ");
   return { applications: applications.sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1)), forbidden };
+}
+
+function revisionsByNamespace(objects: ListedApp[]): Map<string | undefined, Revisions> {
+  const revisions = objects.filter(({ kind }) => kind === "Revision");
+  return new Map(
+    groupsOf(revisions, ({ metadata }) => String(metadata.namespace)).map((all) => [
+      all[0].metadata.namespace,
+      new Map(all.map((each) => [each.metadata.name, each])),
+    ]),
+  );
+}
+
+function ownRoutes({ kind, metadata: { namespace, name }, spec }: ListedApp): Route[] {
+  return routesOf({ kind, namespace, name }, spec);
+}
+
+function routesAround({ kind, metadata }: ListedApp, all: ListedApp[]): Route[] {
+  const id = describeObject({ kind, namespace: metadata.namespace, name: metadata.name });
+  return all.flatMap(ownRoutes).filter(({ from, to, via }) => [from, to, via].map(describeObject).includes(id));
 }
 
 /**
@@ -75,29 +104,21 @@ function readingOnce(client: ClusterClient): ClusterClient {
   return Object.assign(Object.create(client) as ClusterClient, { get });
 }
 
-async function lookAt(
-  client: ClusterClient,
-  live: ListedApp,
-  revisionOf: (name: string) => Revision | undefined,
-): Promise<ApplicationStatus> {
-  const { apiVersion, kind, metadata, spec, status } = live;
+async function lookAt(client: ClusterClient, live: ListedApp, look: ServiceLook): Promise<ApplicationStatus> {
+  const { apiVersion, kind, metadata, status } = live;
   const ref = { apiVersion, kind, namespace: metadata.namespace, name: metadata.name };
   const reading = { client, ref, live, before: live };
-  const revisions =
-    kind === SERVICE.kind && groupOf(live) === groupOf(SERVICE) ? revisionsOf(live, revisionOf) : undefined;
-  // Serving goes on calling a Service ready whose pods can no longer start.
-  const unwell = revisions?.filter(
-    ({ percent, ready, pods }) => percent > 0 && (!ready || (pods.wanted > 0 && pods.ready === 0)),
-  );
-  const found = await Promise.all([
-    pendingApp(resourceKind(ref, APP_KINDS).readiness as Readiness, reading),
-    pendingRevisions(reading, unwell?.map(({ name }) => name) ?? []),
-  ]).catch(asForbidden);
+  const isService = kind === SERVICE.kind && groupOf(live) === groupOf(SERVICE);
+  const [found, service] = await Promise.all([
+    pendingApp(resourceKind(ref, APP_KINDS).readiness as Readiness, reading).catch(asForbidden),
+    isService ? lookAtService(reading, look) : undefined,
+  ]);
   const all = [
     ...(metadata.deletionTimestamp
       ? [pending(`${kind} ${ref.name}`, `it is being deleted, and waits for ${listed(metadata.finalizers ?? [])}`)]
       : []),
-    ...(found === FORBIDDEN ? await pendingApp({ faults: /^/ }, reading) : found.flat()),
+    ...(found === FORBIDDEN ? await pendingApp({ faults: /^/ }, reading) : found),
+    ...(service?.findings ?? []),
   ];
   const lines = (neverRolledOut: boolean): string[] => [
     ...new Set(
@@ -110,32 +131,15 @@ async function lookAt(
     ...ref,
     ready: lines(true).length === 0,
     url: status?.url ?? status?.address?.url,
-    revisions,
-    routes: routesOf({ kind, namespace: ref.namespace, name: ref.name }, spec),
+    revisions: service?.revisions.map((each) => ({
+      ...each,
+      cannotStart: each.cannotStart && withoutCredentials(each.cannotStart),
+    })),
+    held: service?.held,
+    routes: ownRoutes(live),
     problems: lines(true),
     warnings: lines(false),
   };
-}
-
-function revisionsOf(
-  { status = {} }: LiveService,
-  revisionOf: (name: string) => Revision | undefined,
-): RevisionStatus[] {
-  const { traffic = [], latestCreatedRevisionName: newest = [] } = status;
-  const names = new Set([newest, ...traffic.map(({ revisionName }) => revisionName)].flat());
-  return [...names].map((name) => {
-    const revision = revisionOf(name);
-    const targets = traffic.filter(({ revisionName }) => revisionName === name);
-    const { actualReplicas = 0, desiredReplicas = 0 } = revision?.status ?? {};
-    return {
-      name,
-      percent: targets.reduce((sum, { percent = 0 }) => sum + percent, 0),
-      tags: Object.fromEntries(targets.flatMap(({ tag, url }) => (tag ? [[tag, url]] : []))),
-      image: revision?.spec?.containers?.[0]?.image,
-      pods: { ready: Math.max(0, actualReplicas), wanted: Math.max(0, desiredReplicas) },
-      ready: revision ? readyOf(revision)?.status === "True" : targets.length > 0,
-    };
-  });
 }
 
 /** Removes the login and the query of each URL. Eventing's messages quote a destination that it cannot use. */

@@ -2,7 +2,8 @@
 import type { Data } from "../../core/data";
 import { quote } from "../../core/text";
 import { TITLES } from "../../stack/model/spec";
-import { coloured, table } from "../output";
+import { coloured, harmless, table } from "../output";
+import type { Selection } from "./applications";
 import { applicationBlocks, applicationsConclusion, yesOrNo } from "./format-applications";
 import { type PartStatus, stateOfInstall, type Status } from "./read";
 
@@ -17,15 +18,15 @@ const CONCLUSIONS = {
 };
 
 /** Where applications were asked for, only the problems and the conclusion of the install are shown. */
-export function statusBlocks(status: Status, namespace?: string): string[] {
+export function statusBlocks(status: Status, selection: Selection): string[] {
   const { applications, parts } = status;
   const install = installBlocks(status);
   if (!applications)
     return [...install.slice(0, -1), `${install.at(-1)} For its applications, add -n <namespace> or -A.`];
   return [
-    ...applicationBlocks(applications, namespace),
+    ...applicationBlocks(applications, selection),
     ...(parts.length > 0 ? install.slice(-2) : []),
-    applicationsConclusion(applications, namespace),
+    applicationsConclusion(applications, selection),
   ];
 }
 
@@ -67,18 +68,18 @@ function installBlocks({ server, kubernetesVersion, parts }: Status): string[] {
       ["PART", "PROBLEM"],
       rows(({ problems }) => problems.map((problem) => [problem])),
     ),
-    `${coloured(state === "healthy" ? "green" : "red", CONCLUSIONS[state])} on ${server} (Kubernetes ${kubernetesVersion}).`,
+    `${coloured(state === "healthy" ? "green" : "red", CONCLUSIONS[state])} on ${server} (Kubernetes ${harmless(kubernetesVersion)}).`,
   ];
 }
 
 /** One line that says what `--wait` is still waiting for. */
-export function progressOf({ parts, applications }: Status): string {
+export function progressOf({ parts, applications, reason }: Status): string {
   const [first, ...more] = [
     ...parts.flatMap(({ part, problems }) => problems.map((each) => `${NAMES[part]}: ${each}`)),
     ...(applications ?? []).flatMap(({ problems }) => problems),
   ];
   if (first) return `${first}${more.length > 0 ? ` (and ${more.length} more)` : ""}`;
-  return applications ? "There is no application" : CONCLUSIONS[stateOfInstall(parts)];
+  return applications ? (reason ?? "There is no application") : CONCLUSIONS[stateOfInstall(parts)];
 }
 
 /** The status for `-o json` and `-o yaml`, with the settings as a map. */

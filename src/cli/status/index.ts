@@ -5,13 +5,15 @@ import { namespaceName } from "../../core/shapes";
 import { listed, quote } from "../../core/text";
 import type { ClusterClient } from "../../kube/client";
 import { asClusterError, asForbidden, ClusterError, FORBIDDEN } from "../../kube/errors";
+import { contextNamespace } from "../../kube/kubeconfig";
 import { readKubernetesVersion } from "../../stack/cluster/read-facts";
 import { EXIT_CODES } from "../exit-codes";
 import { diagramOf } from "../flow/diagram";
 import { type ClusterOptions, connect } from "../live";
 import { explainUnreadable, type Format, print, tell } from "../output";
-import { readApplications } from "./applications";
+import { readApplications, type Selection } from "./applications";
 import { progressOf, statusBlocks, statusData } from "./format";
+import { parseName } from "./named";
 import { readStatus, stateOfInstall, type Status } from "./read";
 
 const UNOBSERVED_MS = 3_000;
@@ -26,9 +28,12 @@ export interface StatusOptions extends ClusterOptions {
   timeout: number;
 }
 
-export async function runStatus(options: StatusOptions): Promise<number> {
-  const { output, namespace, allNamespaces } = options;
-  const hasApplications = namespace !== undefined || allNamespaces;
+export async function runStatus(name: string | undefined, options: StatusOptions): Promise<number> {
+  const { output, namespace, allNamespaces, kubeconfig, context } = options;
+  const only = name === undefined ? undefined : parseName(name);
+  const hasApplications = only !== undefined || namespace !== undefined || allNamespaces;
+  if (only && allNamespaces)
+    throw new UserError({ cause: "a name is of one namespace", fix: "Use -n in place of -A, or leave the name out." });
   if (output === "mermaid" && !hasApplications)
     throw new UserError({ cause: "a diagram is of applications", fix: "Add --namespace or --all-namespaces." });
   if (namespace !== undefined && !namespaceName.safeParse(namespace).success)
@@ -39,11 +44,14 @@ export async function runStatus(options: StatusOptions): Promise<number> {
     });
   try {
     const client = connect(options);
-    const read = hasApplications ? withApplications(client, namespace) : () => readObserved(client);
+    const usual = only && (contextNamespace({ file: kubeconfig, context }) ?? "default");
+    const selection = { kubeconfig, context, only, namespace: namespace ?? usual };
+    const read = hasApplications ? withApplications(client, selection) : () => readObserved(client);
     const status = await watch(read, options.wait ? options.timeout : 0);
     if (output === "mermaid")
       process.stdout.write(`${diagramOf(status.applications?.flatMap(({ routes }) => routes) ?? [])}\n`);
-    else await print(output, statusData(status), () => statusBlocks(status, namespace));
+    else await print(output, statusData(status), () => statusBlocks(status, selection));
+    if (status.reason) tell(`error: ${status.reason}`);
     return EXIT_CODES[status.state].code;
   } catch (error) {
     if (!(error instanceof ClusterError)) throw error;
@@ -58,12 +66,13 @@ export async function runStatus(options: StatusOptions): Promise<number> {
  * Reads the install and the applications. Whoever deploys applications may lack the right to read the install, which is
  * then left out.
  */
-function withApplications(client: ClusterClient, namespace: string | undefined): () => Promise<Status> {
+function withApplications(client: ClusterClient, selection: Selection): () => Promise<Status> {
+  const { namespace, only } = selection;
   let said = "";
   return async () => {
-    const [install, { applications, forbidden }] = await Promise.all([
+    const [install, { applications, forbidden, advice }] = await Promise.all([
       readObserved(client).catch(asForbidden),
-      readApplications(client, namespace),
+      readApplications(client, selection),
     ]);
     const unread = listed([...(install === FORBIDDEN ? ["Knative's own install"] : []), ...forbidden]);
     if (unread !== said) tell(`note: you may not read ${unread}, which is left out.`);
@@ -76,7 +85,9 @@ function withApplications(client: ClusterClient, namespace: string | undefined):
     // A namespace without applications may be misspelt, and must not pass for a healthy one.
     const isAbsent =
       applications.length === 0 && (namespace !== undefined || stateOfInstall(status.parts) === "not-installed");
-    return { ...status, state: isUnhealthy ? "unhealthy" : isAbsent ? "not-installed" : "healthy", applications };
+    const state = isUnhealthy ? "unhealthy" : isAbsent ? "not-installed" : "healthy";
+    const reason = advice && `there is no application ${quote(only?.text)} in the namespace ${namespace}. ${advice}`;
+    return { ...status, state, reason, applications };
   };
 }
 

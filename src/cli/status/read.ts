@@ -68,6 +68,8 @@ export interface PartStatus {
 
 export interface Status {
   state: "healthy" | "unhealthy" | "not-installed";
+  /** Set where no application has the name that was asked for. */
+  reason?: string;
   server: string;
   kubernetesVersion: string;
   /** Empty where applications were asked for by someone who may not read the install. */

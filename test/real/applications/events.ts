@@ -202,7 +202,7 @@ it("shows what runs in `status`, and what a pull request does in `summary`, unde
   expect(healthy.lines).toEqual(
     expect.arrayContaining([
       "Service | web | yes | http://web.review.apps.test",
-      "web | web-00001 | 100% | - | dev.local/app | 1/1 | yes",
+      "web | web-00001 | 100% | - | dev.local/app | - | 1/1 | yes | -",
       'Broker events | Service web | subscriber of Trigger orders | type = "order"',
       "ApiServerSource pods | Broker events | sink of ApiServerSource pods | -",
       "Ready: 5 applications in review.",
