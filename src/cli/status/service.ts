@@ -55,7 +55,7 @@ export async function lookAtService(
 
 /**
  * A newest revision that has failed its release is a problem, like one that cannot start: what was deployed does not work.
- * Where someone has chosen to give requests to a failed revision, that only warns.
+ * Either only warns while the traffic is held, as a person has then chosen what serves.
  */
 function failedReleases(live: LiveService, revisions: RevisionStatus[], held: boolean): Pending[] {
   const serving = revisions.filter(({ percent }) => percent > 0).map(({ name }) => name);
@@ -63,13 +63,15 @@ function failedReleases(live: LiveService, revisions: RevisionStatus[], held: bo
     const isNewest = name === live.status?.latestCreatedRevisionName;
     if (release?.verdict !== "failed" || (!isNewest && percent === 0)) return [];
     const what = `Revision ${name}`;
-    const failed = `it did not pass its release (${release.reason})`;
-    const fix = "Mend or revert the change, and run pulumi up.";
-    if (percent === 0)
-      return pending(what, `${failed}, so the requests go to ${listed(serving) || "no revision"}. ${fix}`);
     // After a failed first deploy, there is no other revision to take the requests.
-    const gets = `${failed}, and it gets ${percent}% of the requests.`;
-    return isNewest && !held ? pending(what, `${gets} ${fix}`) : warning(what, gets);
+    const outcome =
+      percent > 0
+        ? `and it gets ${percent}% of the requests`
+        : `so the requests go to ${listed(serving) || "no revision"}`;
+    const failed = `it did not pass its release (${release.reason}), ${outcome}.`;
+    return isNewest && !held
+      ? pending(what, `${failed} Mend or revert the change, and run pulumi up.`)
+      : warning(what, failed);
   });
 }
 

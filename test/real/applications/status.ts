@@ -79,11 +79,11 @@ it("tells the digest that runs, and every revision with what keeps it from start
     "application/merge-patch+json",
   );
   await sandbox.api.delete("ConfigMap", "digests/old");
-  const status = () => command("status", "web", "-n", "digests");
+  const status = (...flags: string[]) => command("status", "web", "-n", "digests", ...flags);
   await until("the crash to show", async () => /web-00003 .*the hot fix/.test((await status()).stdout));
 
-  const { code, stdout } = await status();
-  expect(code).toBe(3);
+  const { code, stdout } = await status("--timeout", "30s");
+  expect(code, stdout).toBe(0);
   expect(stdout.replace(/ {2,}/g, " | ").split("\n").slice(4, 7)).toEqual([
     expect.stringMatching(/^web-00003 \| \d+[sm] \| 0% \| - \| dev.local\/app \| - \| .* \| no \| - \| -$/),
     expect.stringMatching(/^web-00002 \| \d+[sm] \| 100% \| safe \| \S+:v1 \| a{12} \| .* \| yes \| - \| -$/),

@@ -10,7 +10,7 @@ const KINDS = { v1: ["Secret"], [SERVING]: ["Service", "Revision"], [EVENTING]: 
 const DIGEST = `registry.test/shop@sha256:${"0123456789abcdef".repeat(4)}`;
 
 function object(kind: string, name: string, { metadata = {}, spec = {}, status = {} }: any = {}) {
-  const conditions = [{ type: "Ready", status: "True" }];
+  const conditions = ["Ready", "RoutesReady"].map((type) => ({ type, status: "True" }));
   return {
     kind,
     metadata: { name, namespace: "prod", generation: 1, ...metadata },
@@ -147,6 +147,13 @@ describe.each(["shop", "-n prod"])("status %s", (args) => {
       0,
       "WARNING",
       "and it gets 100%",
+    ],
+    [
+      "a person has gone back further",
+      shop("shop-00009", failed("shop-00010"), "shop-00008"),
+      0,
+      "WARNING",
+      "so the requests go to shop-00009",
     ],
   ])("tells of a failed release where %s", async (_, service, code, column, words) => {
     expect(await status([service, ...REVISIONS], args)).toMatchObject({
