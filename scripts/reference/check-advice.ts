@@ -102,6 +102,7 @@ export const ADVICE: Record<CheckId, [otherwise: string, fix: string]> = {
   "two-sinks": ["The app would send its events elsewhere, or lose `K_SINK`.", "Keep one of the two."],
   "never-ready": ["The update would fail, after it has changed what runs.", "Correct the value."],
   "plain-secret": ["Whoever can read the object can read the secret.", "Remove `adopt`, or use a new name."],
+  "hand-edit": ["The edit would be lost when the object is written.", "Put the edit into the program."],
   undeliverable: ["Events would be lost, with no error.", "Follow the message."],
   "no-events": ["Events would be missed, with no error.", "Follow the message."],
   "immutable-field": ["Eventing would refuse the edit, or lose the events on their way.", "Add a second component beside it."],

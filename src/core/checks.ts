@@ -263,6 +263,9 @@ export const APP_CHECKS = {
   "plain-secret": warn(
     "A secret of `env` that runs as plain text, in an object that is being adopted or in a revision that keeps its name.",
   ),
+  "hand-edit": warn(
+    "A field that someone has changed on the cluster, and that this update or the next write of the object overwrites.",
+  ),
   "ignored-setting": warn(
     "A setting that Knative accepts and ignores, such as a misspelt annotation, or `filter` beside `filters`.",
   ),

@@ -108,3 +108,10 @@ export function at(value: unknown, ...keys: string[]): unknown {
 export function nested(keys: string[], value: unknown): Data {
   return keys.reduceRight((inner, key) => ({ [key]: inner }), value) as Data;
 }
+
+/** A copy of `value` with `replacement` at the keys. Anything on the way that is not an object stays, so that it is refused later. */
+export function replacedAt(value: unknown, [key, ...rest]: string[], replacement: unknown): unknown {
+  if (key === undefined) return replacement;
+  if (value !== undefined && !isData(value)) return value;
+  return { ...value, [key]: replacedAt(at(value, key), rest, replacement) };
+}

@@ -5,6 +5,7 @@
 // first update it moves those fields to our manager, and in any update it moves kubectl's fields too. A dry run moves
 // no field, so a dry run keeps some fields that the real update removes.
 import { at, type Data, entriesOf, isData, isPartOf, jsonObject } from "./data";
+import { type Field, valueAt } from "./fields";
 import type { Labels, ManagedFields } from "./objects";
 import { FIELD_MANAGER, ANNOTATIONS } from "./ownership";
 import { isUnknown } from "./unknown";
@@ -62,6 +63,51 @@ export function hasOwner({ managedFields = [] }: Metadata, path: string[]): bool
 
 /** The fields that Go writes even when they are empty. To own one of these is not to own what others have put into it. */
 const ALWAYS_WRITTEN = ["f:metadata", "f:resources", "f:securityContext"];
+
+/**
+ * The place at which a field manager owns a field of `object`: the field itself, or a list or a map around the field that
+ * can only be owned as a whole, such as a Service's `containers`. Undefined where the manager owns neither.
+ */
+function ownedPlace({ fieldsV1 = {} }: ManagedFields, object: unknown, field: Field): Field | undefined {
+  let owned = fieldsV1;
+  for (const [index, step] of field.entries()) {
+    const place = field.slice(0, index + 1);
+    const isEntry = (key: string): boolean =>
+      key.startsWith("k:") && isPartOf(jsonObject(key.slice(2)), valueAt(object, place));
+    const key = typeof step === "string" ? `f:${step}` : (Object.keys(owned).find(isEntry) ?? "");
+    const inner = owned[key];
+    if (!isData(inner)) return undefined;
+    if (Object.keys(inner).length === 0) return ALWAYS_WRITTEN.includes(key) ? undefined : place;
+    owned = inner;
+  }
+  return undefined;
+}
+
+/**
+ * Which of these entries owns a field, and at which place. A manager that has lost all its keys of a map looks as if it
+ * owned the map as a whole, so the nearest place wins. Among equals, the first entry wins.
+ */
+export function ownerOf(
+  entries: ManagedFields[],
+  object: unknown,
+  field: Field,
+): { entry: ManagedFields; place: Field } | undefined {
+  const owners = entries.flatMap((entry) => {
+    const place = ownedPlace(entry, object, field);
+    return place ? [{ entry, place }] : [];
+  });
+  return owners.sort((a, b) => b.place.length - a.place.length)[0];
+}
+
+/** The entries of `managedFields` that hold what the program wrote, in an update or when it created the object. */
+export function ourEntries({ managedFields = [] }: Metadata): ManagedFields[] {
+  return managedFields.filter(({ manager }) => manager === FIELD_MANAGER || manager === CREATING_MANAGER);
+}
+
+/** Whether the next update moves this entry's fields to our manager, and so removes those that the program lacks. */
+export function isTakenOver(metadata: Metadata, entry: ManagedFields): boolean {
+  return entriesToMove(metadata).includes(entry);
+}
 
 /** The part of `value` that a field manager owns. `owned` is what its `fieldsV1` has at the place of `value`. */
 export function ownedPartOf(value: unknown, owned: Data, key = ""): unknown {

@@ -92,5 +92,7 @@ export interface ManagedFields {
   manager: string;
   operation: string;
   subresource?: string;
+  /** When the manager last changed the object. */
+  time?: string;
   fieldsV1?: Record<string, unknown>;
 }

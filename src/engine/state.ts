@@ -16,6 +16,8 @@ export interface StoredObject extends ObjectRef {
   urn: string;
   uid?: string;
   annotations: Labels;
+  /** The object as the API server answered to the last write or refresh. */
+  outputs: Manifest;
 }
 
 interface Stored {
@@ -83,7 +85,7 @@ async function readStored(): Promise<Stored> {
     .map(([urn, { outputs }]) => {
       const object = outputs as ObjectOutputs;
       const { uid, annotations = {} } = object.metadata;
-      return { urn, ...refOf(object), uid, annotations };
+      return { urn, ...refOf(object), uid, annotations, outputs: object };
     });
   const clusters = resources
     .filter(([, { type, outputs }]) => type === "pulumi:providers:kubernetes" && !outputs.renderYamlToDirectory)

@@ -4,7 +4,7 @@ import "./applications/knative";
 
 const LANES = [
   ["moves", "walk", "releases", "settings", "programs", "every-edit", "status", "deletions"],
-  ["events", "verdicts", "services", "first-edits", "sinks", "lossless", "kafka"],
+  ["events", "verdicts", "services", "first-edits", "sinks", "lossless", "hand-edits", "kafka"],
 ];
 
 describe.concurrent.each(LANES)("lane %#", (...suites) => {

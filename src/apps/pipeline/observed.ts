@@ -10,6 +10,7 @@ import type { AppObject, RenderedApp } from "../shared/app";
 import type { AppOnCluster } from "../shared/kind";
 import type { LiveApp } from "../shared/readiness";
 import type { Temporary } from "../shared/transition";
+import type { LastWrite } from "./last-write";
 
 export interface Observed {
   placement: Placement;
@@ -44,6 +45,8 @@ export interface ObservedOnCluster {
   temporaries?: Temporary[];
   /** The Broker or channel that the main object takes events from, where this update gives it another. */
   formerSource?: OwnerReference;
+  /** The main object as our last write left it. Undefined where that is not known. */
+  lastWrite?: LastWrite;
   /** Whether an object without which Kubernetes refuses the pod, such as its ServiceAccount, is absent or may not be read. */
   lacksPodObject: boolean;
   /** Knative's config, where the validation depends on it and no stack has told it. */

@@ -14,6 +14,8 @@ import { type Kind, type KindPlan, type ObjectType, objectTypeOf } from "../shar
 import { isStoredIn, replacingPaths } from "../shared/stored";
 import type { Temporary, Transition } from "../shared/transition";
 import { type Adapted, adaptToCluster } from "./adapt";
+import { findHandEdits, type HandEdit } from "./hand-edits";
+import type { LastWrite } from "./last-write";
 import { keyOf, movedChild, type Observed, onCluster } from "./observed";
 import { checkInstalled, checkOwners, ownedObjectOf } from "./refusals";
 
@@ -55,6 +57,9 @@ export interface Write
   lacksPodObject?: boolean;
   /** The temporary objects that an earlier update has left. */
   temporaries?: Temporary[];
+  /** What others have edited on the cluster, and this write overwrites if Pulumi makes it. */
+  handEdits?: HandEdit[];
+  lastWrite?: LastWrite;
   /** Written just before the object, which has placeholders for their names. */
   contents?: ContentsWrite;
 }
@@ -98,6 +103,13 @@ export function plan(kind: Kind, rendered: RenderedApp, observed: Observed): App
     expectedSpec: adapted.expectedSpec,
     transition: transitionOf(adapted, neededBy(), cluster?.formerSource),
     temporaries: cluster?.temporaries,
+    lastWrite: cluster?.lastWrite,
+    handEdits: findHandEdits(main, {
+      kind,
+      origins: app.origins,
+      lastWrite: cluster?.lastWrite,
+      isReplaced: adapted.replacingPaths.length > 0,
+    }),
   };
   const companionWrite = (companion: Companion): Write => ({
     ...companion,
@@ -107,6 +119,7 @@ export function plan(kind: Kind, rendered: RenderedApp, observed: Observed): App
     takenFrom: cluster?.objects.get(keyOf(companion))?.formerOwner?.childUrn,
     hasMoved,
     mayHaveUnknownFields: false,
+    handEdits: findHandEdits(companion, {}),
   });
   const before = companions.filter(({ comesFirst }) => comesFirst).map(companionWrite);
   const after = companions.filter(({ comesFirst }) => !comesFirst).map(companionWrite);

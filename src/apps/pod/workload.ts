@@ -3,7 +3,7 @@ import type { z } from "zod";
 import { FIELDS } from "../../catalog/spec-fields";
 import { conformer } from "../../core/conform";
 import { checkResources, type Resources } from "../../core/container";
-import { at, type Data, isData, pick, tidy } from "../../core/data";
+import { at, type Data, isData, pick, replacedAt, tidy } from "../../core/data";
 import type { Dependency } from "../../core/owned-objects";
 import { invalid, type Problem, type Problems } from "../../core/problems";
 import * as is from "../../core/shapes";
@@ -115,13 +115,6 @@ function renderTemplate(settings: Settings, defaults: PodDefaults, origins: Orig
     metadata: { labels: settings.podLabels, annotations: settings.podAnnotations },
     spec: { ...pod, securityContext, ...renderContainers({ ...settings, containerName }, origins, volumes) },
   };
-}
-
-/** A copy of `value` with `replacement` at the keys. Anything on the way that is not an object stays, so that it is refused later. */
-function replacedAt(value: unknown, [key, ...rest]: string[], replacement: unknown): unknown {
-  if (key === undefined) return replacement;
-  if (value !== undefined && !isData(value)) return value;
-  return { ...value, [key]: replacedAt(at(value, key), rest, replacement) };
 }
 
 function* checkPod(pod: Pod, metadata: TemplateMetadata | undefined): Problems {

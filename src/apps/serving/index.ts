@@ -5,6 +5,7 @@ import { hostLabel, type ServiceSettings, serviceShape } from "./args";
 import { checkCanary } from "./canary";
 import { dependenciesOfRevisions } from "./dependencies";
 import { checkDomains, dependenciesOfDomains, DOMAIN_TYPES, renderDomains } from "./domains";
+import { SERVICE_HAND_EDITS } from "./hand-edits";
 import { type NamedRevisions, readNamedRevisions } from "./named-revisions";
 import { serviceOutputs, type ServiceOutputs } from "./outputs";
 import { planService } from "./plan";
@@ -63,6 +64,7 @@ export const SERVICE = defineKind<ServiceSettings, ServiceOutputs, ServiceSpec, 
   },
   fillIn: (app, seen) => withSinkAddress(app, seen?.sink),
   plan: (app, seen) => planService({ ...app, main: withServiceLinks(app.main, seen?.serviceLinks) }, seen?.revisions),
+  handEdits: SERVICE_HAND_EDITS,
   addressable: true,
   outputs: serviceOutputs,
   moves: movesOfService,

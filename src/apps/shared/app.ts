@@ -73,6 +73,8 @@ export interface PreviousOutputs {
   ref?: ObjectRef;
   /** The auto-named objects that the application used, and that Pulumi would have deleted. */
   unretained?: string[];
+  /** The main object as our last write left it, as JSON. See `pipeline/last-write.ts`. */
+  lastWrite?: string;
 }
 
 /** One Kubernetes object that an application writes. */

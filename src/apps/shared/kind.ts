@@ -2,6 +2,7 @@
 import type { z } from "zod";
 import type { StackChange } from "../../core/component";
 import type { Data } from "../../core/data";
+import type { Field } from "../../core/fields";
 import type { Labels, ObjectRef } from "../../core/objects";
 import type { Dependency } from "../../core/owned-objects";
 import type { Problem, Problems } from "../../core/problems";
@@ -113,12 +114,19 @@ export interface Kind<
   hasTemporaries?: boolean;
   /** The objects that Knative derives from the main one, where Knative cannot be trusted to keep them up to date. */
   derived?: DerivedObjects<Spec>[];
+  /** For the warning about fields that someone has edited on the cluster. */
+  handEdits?: {
+    /** Whether this difference between the live object and the one that we wrote is not worth a warning. */
+    ignores(field: Field, live: object, asWritten: unknown): boolean;
+    /** The arg that sets a field, where only the kind knows that. */
+    argOf(field: Field): string | undefined;
+  };
 
   outputs: { [Name in keyof Outputs]: StatusOutput<Outputs[Name], Spec> };
 
   /** For `import`: the ways in which typed args may stand for parts of an object. */
   moves?(object: StoredApp<Spec>): ArgMove[];
-  /** For `import`: the object without what Knative adds by itself. */
+  /** For `import`, and to find hand edits: the object without what Knative adds by itself. */
   withoutDefaults?(object: StoredApp<Spec>, wasGiven: (...keys: string[]) => boolean): StoredApp<Spec>;
 }
 

@@ -1,4 +1,5 @@
 // Refusals, other errors and warnings, in the words that they came in.
+import { OVERWRITTEN } from "../../apps/pipeline/hand-edits";
 import { groupsOf } from "../../core/data";
 import { parseUrn } from "../../core/ownership";
 import { REFUSAL } from "../../core/problems";
@@ -18,6 +19,16 @@ export function isUnchecked({ severity, message }: Diagnostic): boolean {
   return severity === "warning" && message.includes("[cluster-unreadable]");
 }
 
+/** Whether an application warns that this update overwrites what someone has edited on the cluster. */
+export function isOverwrite({ severity, message }: Diagnostic): boolean {
+  return severity === "warning" && message.includes(`${OVERWRITTEN}. [hand-edit]`);
+}
+
+/** These are cut last from a long comment, as nothing else in a pull request shows them. */
+export function overwriteEntries(diagnostics: Diagnostic[]): Entry[] {
+  return entries(diagnostics.filter(isOverwrite), "error");
+}
+
 /** Any resource's error ends the preview, so all are shown. */
 export function errorEntries(diagnostics: Diagnostic[]): Entry[] {
   const errors = diagnostics.filter(({ severity }) => severity === "error");
@@ -33,7 +44,7 @@ export function warningEntries(diagnostics: Diagnostic[]): Entry[] {
   // A component's own warnings say what to do, and so come before those that the engine gives for its children.
   const isOwn = ({ urn = "" }: Diagnostic): number => Number(COMPONENT_TYPES.includes(parseUrn(urn).type));
   return entries(
-    ours.toSorted((a, b) => isOwn(b) - isOwn(a)),
+    ours.filter((each) => !isOverwrite(each)).toSorted((a, b) => isOwn(b) - isOwn(a)),
     "warning",
   );
 }

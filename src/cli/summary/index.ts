@@ -12,7 +12,7 @@ import { readBytes, sourceName, textOf } from "../input";
 import { applicationLines, destructiveApplicationLines } from "./applications";
 import { groupChanges } from "./children";
 import { destructiveLines } from "./destructive";
-import { errorEntries, isRefusal, isUnchecked, warningEntries } from "./diagnostics";
+import { errorEntries, isOverwrite, isRefusal, isUnchecked, overwriteEntries, warningEntries } from "./diagnostics";
 import { flowEntries } from "./flow";
 import { code, fit, item, type Section } from "./markdown";
 import { operatorLines } from "./operator-lines";
@@ -24,6 +24,8 @@ const MAX_MIB = inMiB("preview");
 
 const UNCHECKED =
   "**This preview was not checked against the cluster**, so the update may refuse it, or change more than is shown.";
+
+const OVERWRITING = "**This update overwrites edits that were made on the cluster.**";
 
 export async function runSummary(file: string, options: { failOnDestructive?: boolean }): Promise<number> {
   const name = sourceName(file);
@@ -53,6 +55,7 @@ export function summarize(preview: Preview): { markdown: string; destructive: bo
   const markdown = fit(opening(preview, refused, destructive.length > 0, parts.length + applications.length > 0), [
     { heading: "Destructive", entries: destructive },
     { heading: refused ? "Refused" : "Errors", entries: errorEntries(preview.diagnostics) },
+    { heading: "Hand edits that are overwritten", entries: overwriteEntries(preview.diagnostics) },
     ...parts,
     { heading: "Applications", entries: applicationLines(applications) },
     { heading: "Flow of events", entries: flowEntries(applications, preview.unchanged) },
@@ -67,8 +70,9 @@ function opening({ failed, diagnostics }: Preview, refused: boolean, destructive
     return `## Knative preview: ${refused ? "refused" : "failed"}\n\nThe preview did not finish, so there may be changes that are not shown.`;
   }
   const heading = `## Knative preview: ${destructive ? "destructive changes" : changes ? "changes" : "no changes"}`;
-  // This stands above the warnings, which a long comment cuts.
-  return diagnostics.some(isUnchecked) ? `${heading}\n\n${UNCHECKED}` : heading;
+  // These stand above the warnings, which a long comment cuts.
+  const notes = [diagnostics.some(isUnchecked) && UNCHECKED, diagnostics.some(isOverwrite) && OVERWRITING];
+  return [heading, ...notes].filter(Boolean).join("\n\n");
 }
 
 function tally(changes: Change[]): string {

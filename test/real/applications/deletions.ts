@@ -117,6 +117,7 @@ it("refuses the same for a move in the plugin of other languages", async (test) 
       const args = { ...here, name: "${name}", image: app.image, skipChecks: ["unsafe-move"] };
       new pulumi.ComponentResource("knative-stack:index:KnativeJobSink", "job", args, {}, true);`);
   await named("first").up();
+  expect(await project.state()).toMatch(/"lastWrite": \{[^}]*"ciphertext"/);
   const ref = { apiVersion: apiVersionOf("JobSink"), kind: "JobSink", name: "first" };
   await applyOutside("PingSource", "remote/theirs", { schedule: "0 0 29 2 *", sink: { ref } });
 

@@ -66,9 +66,10 @@ export async function beginEdit(
   await hold(patch, waitsForOthers ? await readDerived() : derived);
 
   return async () => {
-    // After an update that was stopped in its steps, the program may be the one that Pulumi has in its state. Pulumi then
-    // writes nothing, so one more step writes what the program says.
-    const now = stepOf(live, write.real) && !isPreview ? await cluster.client.find<LiveApp>(ref) : live;
+    // After an update that was stopped in its steps, or where a hand edit has caused the steps, the program may be the one
+    // that Pulumi has in its state. Pulumi then writes nothing, so one more step writes what the program says.
+    const mayBeInStep = steps.length > 0 || stepOf(live, write.real);
+    const now = mayBeInStep && !isPreview ? await cluster.client.find<LiveApp>(ref) : live;
     const step = stepOf(now, write.real);
     if (step) await writeStep(update, patch, write, write.real.spec, step);
     if (isPreview) await repair(patch, derived);

@@ -20,6 +20,7 @@ import type { Reporter } from "../../../engine/report";
 import type { Update } from "../../../engine/update";
 import { inputOf } from "../../../pulumi/inputs";
 import type { Write } from "../plan";
+import { warnOfHandEdits } from "./hand-edits";
 
 /** In `up`, holds back a write until all that it waits for is there. */
 export async function untilDependenciesAreReady(update: Update, write: Write): Promise<void> {
@@ -44,7 +45,7 @@ export async function registerObject(
   // The kind's field is always named, since it is not known whether the field changes where the cluster is not read.
   const ofKind = type.replaceOnChange ? [`spec.${type.replaceOnChange}`] : [];
   const replaceOnChanges = [...new Set([...replacingPaths, ...ofKind])];
-  return registerChild(update, {
+  const resource = registerChild(update, {
     child,
     path,
     ref: refOf(write.real),
@@ -62,6 +63,8 @@ export async function registerObject(
       ...(takenFrom && { aliases: [takenFrom] }),
     },
   });
+  void warnOfHandEdits(update.report, write.real, resource);
+  return resource;
 }
 
 /** The object as the provider gets it, with our own annotations and those that tell the provider how to write it. */

@@ -7,11 +7,12 @@ import { isUnknown, UNKNOWN } from "../../../core/unknown";
 import { unretainedAmong } from "../../../engine/guards/program-end";
 import type { Update } from "../../../engine/update";
 import { FORBIDDEN } from "../../../kube/errors";
-import { inputOf } from "../../../pulumi/inputs";
+import { inputOf, unknownOutput } from "../../../pulumi/inputs";
 import { storedStatus } from "../../../pulumi/outputs";
 import { underMocks } from "../../../pulumi/run";
 import type { Kind, StatusOutput } from "../../shared/kind";
 import type { AppStatus } from "../../shared/readiness";
+import { asLastWrite, ifCurrent } from "../last-write";
 import type { AppPlan } from "../plan";
 import type { Applied } from ".";
 import { previewedChange } from "./previewed";
@@ -36,7 +37,14 @@ export async function outputValuesOf(kind: Kind, update: Update<AppPlan>, applie
     ...(update.waitsForReadiness ? await fromCluster(kind, update, applied) : fromStoredStatus(kind, applied)),
     namedNamespace: update.input((plan) => plan.namedNamespace),
     unretained: unretainedAmong(update.plan.dependencies),
+    ...(update.waitsForReadiness && { lastWrite: lastWriteOf(applied) }),
   };
+}
+
+/** An update that leaves the object alone passes on what it was given, as the object may have been edited since. */
+function lastWriteOf({ write, result }: Applied): unknown {
+  if (pulumi.runtime.isDryRun()) return unknownOutput();
+  return pulumi.secret(JSON.stringify(result ? (ifCurrent(write.real.lastWrite, result) ?? asLastWrite(result)) : {}));
 }
 
 /** Where we wait for readiness ourselves, the status in Pulumi's state is from before that wait. */

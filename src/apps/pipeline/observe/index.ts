@@ -16,6 +16,7 @@ import type { LiveApp } from "../../shared/readiness";
 import { commonDependencies } from "../../shared/references";
 import { isStoredIn, withRefsAsStored } from "../../shared/stored";
 import { type Observed, type ObservedOnCluster, onCluster } from "../observed";
+import { observeLastWrite } from "./last-write";
 import { observeOwners } from "./owners";
 import { observePlacement } from "./placement";
 import { readFormerSource, readTemporaries } from "./temporaries";
@@ -72,6 +73,7 @@ export async function observe(
     dependencies,
     temporaries,
     formerSource,
+    lastWrite: await observeLastWrite(app, report),
     lacksPodObject,
     config,
     seen,
