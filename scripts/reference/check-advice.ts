@@ -94,6 +94,7 @@ export const ADVICE: Record<CheckId, [otherwise: string, fix: string]> = {
   "gateway": ["Knative Services would not become ready.", "Create the Gateway, or name its `service`."],
   "no-address": ["`ingressIp` and `ingressHostname` are undefined.", "Run `up` again later, or use a NodePort."],
   "traffic-split": ["Serving would refuse the Service.", "Correct the percentages or the target."],
+  "held-traffic": ["The update would be green, and its revision would get no requests.", "Release with `canary`, or run `knative-stack resume`."],
   "scale-bounds": ["Serving would refuse the Service.", "Raise `max`, or lower `min`."],
   "reserved": ["Serving would refuse the Service.", "Choose another port or name."],
   "above-limit": ["Knative would refuse the object.", "Keep to the limit, or change the key that the message names."],

@@ -1,11 +1,15 @@
 // The command's exit codes, which users' scripts rely on.
 export const EXIT_CODES = {
   healthy: { code: 0, meaning: "Done. For `status`, healthy. `summary` gives it for a refused preview too" },
-  mistake: { code: 1, meaning: "Bad input or usage, or a cluster that `import` cannot read" },
+  mistake: {
+    code: 1,
+    meaning: "Bad input or usage, a cluster that `import` cannot read, or a `rollback` or `resume` that was refused",
+  },
   destructive: { code: 2, meaning: "`summary --fail-on-destructive`: the preview is destructive" },
   unhealthy: {
     code: 3,
-    meaning: "`status`: the install or an application is not ready, or a newest revision has failed its release",
+    meaning:
+      "`status`: the install or an application is not ready, or a newest revision has failed its release. `rollback` and `resume`: the traffic is written, and is not served",
   },
   "not-installed": {
     code: 4,

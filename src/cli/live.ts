@@ -1,6 +1,7 @@
 // What `status` and `import` both read from a cluster.
 import { isData } from "../core/data";
 import { type Labels, LAST_APPLIED } from "../core/objects";
+import { shellWord } from "../core/text";
 import { apiPath, ClusterClient } from "../kube/client";
 import type { KubeObject } from "../kube/objects";
 import type { LiveResource } from "../stack/model/facts";
@@ -15,6 +16,12 @@ export type ConfigMap = KubeObject & { data?: Labels };
 
 export function connect({ kubeconfig, context }: ClusterOptions): ClusterClient {
   return new ClusterClient({ file: kubeconfig, context });
+}
+
+/** The command line that ends a Service's hold. `resume` writes, so it must reach the same cluster as this command. */
+export function resumeCommand(name: string, namespace: string, { kubeconfig, context }: ClusterOptions): string {
+  const cluster = [...(kubeconfig ? ["--kubeconfig", kubeconfig] : []), ...(context ? ["--context", context] : [])];
+  return ["knative-stack", "resume", name, "-n", namespace, ...cluster].map(shellWord).join(" ");
 }
 
 /**

@@ -32,10 +32,25 @@ function withCluster(command: Command): Command {
     .option("--context <name>", "the kubeconfig context to use");
 }
 
+/** For the commands that write a Service's traffic. */
+function withService(command: Command): Command {
+  return withCluster(command)
+    .argument("<name>", "the Knative Service")
+    .option("-n, --namespace <name>", "its namespace; that of the kubeconfig's context if left out")
+    .addOption(output(FORMATS))
+    .addOption(
+      new Option("--timeout <duration>", "how long to wait until the traffic is served")
+        .argParser(seconds)
+        .default(300, "5m"),
+    );
+}
+
 export function declareCommands(finish: (exitCode: number) => void): Command {
   const { version } = JSON.parse(readFileSync(join(__dirname, "../../package.json"), "utf8")) as { version: string };
   const program = new Command("knative-stack")
-    .description("Look at Knative and its applications, and move them to Pulumi. No command writes to a cluster.")
+    .description(
+      "Look at Knative and its applications, and move them to Pulumi. Only rollback and resume write to a cluster.",
+    )
     .version(version)
     .enablePositionalOptions()
     .showHelpAfterError("Add --help for the usage.")
@@ -68,6 +83,21 @@ export function declareCommands(finish: (exitCode: number) => void): Command {
       ),
     )
     .action(async (name, options) => finish(await (await import("./status/index.js")).runStatus(name, options)));
+
+  withService(program.command("rollback"))
+    .description("sends all of a Service's requests to the revision that served before, and holds them there")
+    .option("--to <revision>", "the revision to go to")
+    .addHelpText(
+      "after",
+      examples("knative-stack rollback shop -n prod", "knative-stack rollback shop -n prod --to shop-00007"),
+    )
+    .action(async (name, options) => finish(await (await import("./traffic/index.js")).runRollback(name, options)));
+
+  withService(program.command("resume"))
+    .description("ends the hold on a Service's traffic, by writing the traffic that the program last asked for")
+    .option("--latest", "for a Service without a note of that traffic: sends all requests to the latest revision")
+    .addHelpText("after", examples("knative-stack resume shop -n prod"))
+    .action(async (name, options) => finish(await (await import("./traffic/index.js")).runResume(name, options)));
 
   withCluster(program.command("import"))
     .description("a Pulumi program for an install and its applications, from their YAML or from the cluster")

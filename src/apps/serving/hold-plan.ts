@@ -154,7 +154,7 @@ function resumeCommand({ metadata }: Service): string {
 }
 
 function leftAlone(service: Service, live: LiveService): Problem {
-  const fix = `The program's traffic is not applied meanwhile. To end the hold, release a new revision with canary, or run: ${resumeCommand(service)}`;
+  const fix = `An update that makes no revision leaves it so. To end the hold, release a new revision with canary, or run: ${resumeCommand(service)}`;
   return { ...heldTraffic(service, live, "", fix), circumstances: ["nothing-starved"] };
 }
 

@@ -4,9 +4,9 @@ import type { LiveService, ServicePoll } from "../../apps/serving/types";
 import { pending } from "../../apps/shared/readiness";
 import type { ObjectRef } from "../../core/objects";
 import { ANNOTATIONS } from "../../core/ownership";
-import { listed, shellWord } from "../../core/text";
+import { listed } from "../../core/text";
 import type { Pending } from "../../kube/health";
-import type { ClusterOptions } from "../live";
+import { type ClusterOptions, resumeCommand } from "../live";
 import { missingObjects, reportedFault } from "./cannot-start";
 import {
   allRevisionNames,
@@ -75,10 +75,8 @@ function failedReleases(live: LiveService, revisions: RevisionStatus[], held: bo
   });
 }
 
-function heldTraffic({ name, namespace }: ObjectRef, { kubeconfig, context }: ClusterOptions): Pending {
-  // `resume` writes, so it must reach the same cluster as this command.
-  const cluster = [...(kubeconfig ? ["--kubeconfig", kubeconfig] : []), ...(context ? ["--context", context] : [])];
-  const resume = ["knative-stack", "resume", name, "-n", String(namespace), ...cluster].map(shellWord).join(" ");
+function heldTraffic({ name, namespace }: ObjectRef, options: ClusterOptions): Pending {
+  const resume = resumeCommand(name, String(namespace), options);
   return warning(
     `Service ${name}`,
     `its traffic was set by hand, and is held. To hand it back to the program: ${resume}`,

@@ -37,6 +37,7 @@ const OPERATIONS = new Map<string, Action>([
 const state = z.object({
   parent: z.string().optional(),
   retainOnDelete: z.boolean().optional(),
+  ignoreChanges: z.array(z.string()).optional(),
   inputs: z.record(z.string(), z.unknown()).optional(),
 });
 const step = z.object({
@@ -63,6 +64,8 @@ export interface Change {
   parent: string;
   /** Whether Pulumi leaves the object on the cluster when it is done with the resource. */
   retained: boolean;
+  /** The paths that the update leaves as they are on the cluster, whatever the inputs have there. */
+  ignored?: string[];
   /** The inputs, with every secret masked. Empty on the side where the resource does not exist. */
   before: Data;
   after: Data;
@@ -132,6 +135,7 @@ function changeOf({ urn, oldState, newState, detailedDiff }: z.infer<typeof step
     name,
     parent: (newState ?? oldState)?.parent ?? "",
     retained,
+    ignored: newState?.ignoreChanges,
     before: mapValues(oldState?.inputs, masked),
     after,
   };

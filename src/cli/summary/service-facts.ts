@@ -25,7 +25,7 @@ export function serviceFacts(change: Change): Fact[] {
   const starts = holds(at(after, "spec", "template"), COMPUTED) ? "may start" : "starts";
   return [
     ...visibilityFacts(before, after),
-    ...trafficFacts(before, after, reasons.length > 0),
+    ...trafficFacts(change, reasons.length > 0),
     ...(reasons.length > 0
       ? [{ risk: "revision" as const, text: `a new revision ${starts}, for ${named(reasons)}` }]
       : []),
@@ -61,7 +61,10 @@ function visibilityFacts(before: Data, after: Data): Fact[] {
   return [{ risk: "exposed", text: to === "public" ? "**becomes public**" : `**may become public** (${to})` }];
 }
 
-function trafficFacts(before: Data, after: Data, isNewRevision: boolean): Fact[] {
+function trafficFacts({ before, after, ignored }: Change, isNewRevision: boolean): Fact[] {
+  // While the traffic is held, the inputs do not tell where the requests go.
+  if (ignored?.includes("spec.traffic"))
+    return isNewRevision ? [{ risk: "traffic", text: "traffic stays as it was set outside the program" }] : [];
   const sharesOf = (inputs: Data, latest: string): string => {
     const traffic = at(inputs, "spec", "traffic");
     const hidden = [traffic].flat().map(hiddenName).find(Boolean);

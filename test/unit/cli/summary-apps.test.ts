@@ -47,6 +47,13 @@ const split = (percent: number) => ({
   ],
 });
 
+it("does not send a new revision the requests while the traffic is held", () => {
+  const update = step("Service", "web", {}, { image: "app:2" });
+  Object.assign(update.newState!, { ignoreChanges: ["spec.traffic"] });
+
+  expect(linesOf(update)[0]).toBe("- Updates Service `shop/web`: traffic stays as it was set outside the program");
+});
+
 it("puts the riskiest application first, and of each its riskiest fact", () => {
   expect(
     linesOf(

@@ -1,7 +1,7 @@
 // What an update plans for traffic that a person has set. test/real/applications/held.ts has the same on real Knative.
 import { describe, expect, it } from "vitest";
 import { isHeld, withTrafficNoted } from "../../../src/apps/serving/held";
-import { sameData } from "../../../src/core/data";
+import { isData, sameData } from "../../../src/core/data";
 import { judge } from "../../../src/core/judge";
 import { FIELD_MANAGER } from "../../../src/core/ownership";
 import { UNKNOWN } from "../../../src/core/unknown";
@@ -30,6 +30,9 @@ const own = (text: string) => ({
 const LABEL = { labels: { team: "a" } };
 const NAMES = { contentNames: { ConfigMap: "hello-files-1" } };
 
+const fieldsOf = (value) =>
+  isData(value) ? Object.fromEntries(Object.entries(value).map(([key, inner]) => [`f:${key}`, fieldsOf(inner)])) : {};
+
 const withoutNote = (live) => void delete live.metadata.annotations[NOTE];
 const notOurs = (live) => void (live.metadata.annotations = {});
 
@@ -49,7 +52,7 @@ function after(...events: any[]) {
       // As for kubectl's fields, even traffic that is left alone passes to our field manager.
       const fieldsV1 = {
         "f:metadata": { "f:annotations": { [`f:${NOTE}`]: {} } },
-        "f:spec": spec.traffic ? { "f:traffic": {} } : {},
+        "f:spec": { "f:template": fieldsOf(spec.template), ...(spec.traffic && { "f:traffic": {} }) },
       };
       live = { metadata: { ...metadata, annotations, managedFields: [{ manager: FIELD_MANAGER, fieldsV1 }] }, spec };
     }
@@ -106,6 +109,7 @@ describe("an update", () => {
     ["a new image that would get a part", [v(1), v(2), "1 50, latest 50", v(3)]],
     ["a new image without a note", [v(1), v(2), withoutNote, "1 100", v(3)]],
     ["the removal of a field", [v(1), v(2, { args: ["-v"] }), "1 100", v(2)]],
+    ["the removal of an annotation", [v(1), v(2, { scale: { min: 1 } }), "1 100", v(2)]],
     ["the revert of a canary", [v(1), v(2, canary(10)), "1 100", v(1)]],
     ["a share in `traffic`", [v(1), v(2), "1 100", v(3, own("1 90, latest 10"))]],
   ])("is refused for %s", (_, events) => {

@@ -1,0 +1,50 @@
+// Reads a Service's revisions, and tells whether one of them can start.
+import { pendingRevisions } from "../../apps/serving/readiness";
+import type { LiveService, Revision, ServicePoll } from "../../apps/serving/types";
+import { readyOf } from "../../apps/shared/readiness";
+import { UserError } from "../../core/problems";
+import { apiPath, type ClusterClient } from "../../kube/client";
+import { tell } from "../output";
+import { missingObjects } from "../status/cannot-start";
+import type { History } from "./choice";
+
+const API_VERSION = "serving.knative.dev/v1";
+
+export async function readHistory(client: ClusterClient, name: string, namespace: string): Promise<History> {
+  const selector = `?labelSelector=${encodeURIComponent(`serving.knative.dev/service=${name}`)}`;
+  const live = await client.get<LiveService>(apiPath(API_VERSION, "services", namespace, name));
+  if (!live) {
+    const fix = `Correct the name, or give its namespace with -n. To list the Services: knative-stack status -A`;
+    throw new UserError({ cause: `there is no Knative Service ${name} in ${namespace}`, fix });
+  }
+  return { live, revisions: await client.list<Revision>(apiPath(API_VERSION, "revisions", namespace) + selector) };
+}
+
+/** Undefined where nothing is known to keep the revision from starting. */
+export async function whyCannotStart(
+  client: ClusterClient,
+  history: History,
+  name: string,
+): Promise<string | undefined> {
+  const revision = history.revisions.find(({ metadata }) => metadata.name === name);
+  if (!revision || revision.metadata.deletionTimestamp) return "it is gone";
+  const missing = await missingObjects(readingOf(client, history), revision, (resource) =>
+    tell(`Not checked, as this user may not read ${resource}: whether those that ${name} needs exist.`),
+  );
+  if (missing) return missing;
+  const ready = readyOf(revision);
+  // The condition's message may hold a container's output, and so a secret.
+  const ifNotReady = ready?.status === "True" ? undefined : `it is not ready (${ready?.reason ?? "no status yet"})`;
+  return (await whyStuck(client, history, name)) ?? ifNotReady;
+}
+
+/** What keeps the revision's pods from starting, where it has any. */
+export async function whyStuck(client: ClusterClient, history: History, name: string): Promise<string | undefined> {
+  const [stuck] = await pendingRevisions(readingOf(client, history), [name]);
+  return stuck?.detail;
+}
+
+function readingOf(client: ClusterClient, { live }: History): ServicePoll {
+  const { name, namespace } = live.metadata;
+  return { client, live, ref: { apiVersion: API_VERSION, kind: "Service", name, namespace } };
+}
