@@ -2,7 +2,8 @@ export type { AppArgs } from "./apps/shared/args";
 export { BackoffPolicy, type DeliveryArgs, DeliveryFormat } from "./apps/eventing/shared/delivery";
 export type { Addressable, Destination, DestinationArgs, Reference, ReferenceArgs } from "./apps/shared/destination";
 export type { KnativeBrokerArgs } from "./apps/eventing/broker";
-export { type CanaryArgs, type KnativeServiceArgs, type TrafficTargetArgs, Visibility } from "./apps/serving/args";
+export { type KnativeServiceArgs, type TrafficTargetArgs, Visibility } from "./apps/serving/args";
+export { type CanaryArgs, type SmokeTestArgs, SmokeTestMethod } from "./apps/serving/release/args";
 export type {
   AppContainerArgs,
   HttpGetArgs,

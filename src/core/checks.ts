@@ -238,6 +238,15 @@ export const APP_CHECKS = {
     "A new revision that would not get its requests, as a person or another tool has set the Service's traffic. A warning for any other update of such a Service. Waived, the traffic is still left alone.",
     warnsUnder("nothing-starved"),
   ),
+  "cannot-verify": refuse(
+    "`smokeTests` or `canary.steps` where the API server's proxy cannot be used, or where Serving has no request metrics for the steps.",
+  ),
+  "failed-release": refuse(
+    "The newest revision has failed its release, and the program still asks for it. Waived, the release is tried again.",
+  ),
+  "unverified-revision": warn(
+    "A revision of a Service with checks that only a transform or an overwritten hand edit has made, and that therefore had no release.",
+  ),
   "scale-bounds": refuse("A minimum of pods above the maximum, or an activation scale outside the two."),
   reserved: refuse("A port, a variable, a path or a container's name that Serving keeps for itself."),
   "feature-flag": refuse("A field whose feature flag is off."),

@@ -21,7 +21,7 @@ export type PartConfig = Record<string, Labels | undefined>;
 /** What a KnativeStack does to Knative in this update. It is plain data, which the stack publishes through the engine. */
 export interface StackChange {
   /** For each part that it installs, the config that it sets. In a preview, `live` is what it has set on the cluster so far. */
-  parts?: Partial<Record<"serving" | "eventing", { config: PartConfig; live?: PartConfig }>>;
+  parts?: Partial<Record<"serving" | "eventing", { version?: string; config: PartConfig; live?: PartConfig }>>;
   /** Where it installs Eventing, the kinds and the classes of Brokers that it could bring and does not, each with its switch. */
   lacks?: Record<string, string>;
   /** Whether it has further manifests for Eventing, which may bring anything. */

@@ -55,6 +55,13 @@ export function isOurField(metadata: Metadata, path: string[]): boolean {
   return [ourFields(metadata), createdFields(metadata)].some((owned) => at(owned, ...keys) !== undefined);
 }
 
+/** Whether leaving a field out of our next write removes it, as no other field manager owns the field too. */
+export function isOursAlone(metadata: Metadata, path: string[]): boolean {
+  const ours = [...ourEntries(metadata), ...entriesToMove(metadata)];
+  const managedFields = metadata.managedFields?.filter((entry) => !ours.includes(entry));
+  return isOurField(metadata, path) && !hasOwner({ managedFields }, path);
+}
+
 /** Whether any field manager owns a field. None owns a default that a webhook has filled in. */
 export function hasOwner({ managedFields = [] }: Metadata, path: string[]): boolean {
   const keys = path.map((name) => `f:${name}`);

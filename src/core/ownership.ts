@@ -32,6 +32,10 @@ export const ANNOTATIONS = {
    * is `{}` for a URL.
    */
   sink: "knative-stack/sink",
+  /** On a Service whose revisions are checked: the id of the last release that began. See `serving/release/plan.ts`. */
+  release: "knative-stack/release",
+  /** On such a Service: the traffic that a release has last written, with that release's id, as JSON. */
+  releaseTraffic: "knative-stack/release-traffic",
   /** On a Service: the verdicts on its last releases, as JSON. `serving/release/record.ts` has the format. */
   releases: "knative-stack/releases",
   /** On a Service: the traffic that the program last wrote, as JSON. `serving/held.ts` has the format. */
@@ -45,6 +49,9 @@ export const FIELD_MANAGER = "pulumi-knative-stack";
 
 /** The field manager of our patches of the objects that Knative derives from an application's, such as its Subscriptions. */
 export const REPAIR_MANAGER = "knative-stack-repair";
+
+/** The field manager of the patches with which a release moves a Service's traffic. */
+export const RELEASE_MANAGER = "knative-stack-release";
 
 /** The provider annotation's value for the default provider, whose URN and id a program cannot see. */
 export const DEFAULT_PROVIDER = "default";

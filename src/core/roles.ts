@@ -73,6 +73,8 @@ export const APPLICATION_ROLES = {
   contentsOfRevision: { name: "<subject>-of-revision", ...CONTENTS, isPatch: true },
   /** Makes an edit take effect with no event lost: a step, a temporary object, or the repair of a derived object. */
   repair: { name: "renew-<subject>", isPatch: true },
+  /** A write of a release: a step of the traffic, its end, the verdict, or the waking of a revision. */
+  release: { name: "release-<subject>", kinds: ["Service", "Revision"], isPatch: true },
   /** The application's own object. The subject is `<kind>`, or after a move `<kind>-<namespace>/<name>`. */
   object: { name: "<subject>", subjects: "kind" },
 } as const satisfies Record<string, Naming>;

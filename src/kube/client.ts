@@ -1,10 +1,11 @@
 // A Kubernetes client that changes nothing: it reads, and asks for dry runs.
 import { createHash } from "node:crypto";
+import type { IncomingMessage } from "node:http";
 import { jsonObject } from "../core/data";
 import { asMergePatch, keptByDryRun } from "../core/managed-fields";
 import { type LiveObject, type Manifest, type ObjectRef, refOf } from "../core/objects";
 import { FIELD_MANAGER } from "../core/ownership";
-import { Connection, type ConnectionOptions, keepUnlessFailed, NO_API_SERVER } from "./connection";
+import { Connection, type ConnectionOptions, keepUnlessFailed, NO_API_SERVER, type ProxiedRequest } from "./connection";
 import { asClusterError, asForbidden, ClusterError, type FORBIDDEN } from "./errors";
 import { chooseCluster, type ClusterChoice } from "./kubeconfig";
 import type { KubeObject, ObjectMeta } from "./types";
@@ -99,6 +100,11 @@ export class ClusterClient {
   /** Reads text that we can do without, such as a log, so a failure is not retried. Undefined for a 404. */
   text(path: string, timeoutMs: number): Promise<string | undefined> {
     return this.connection.read({ path, accept: JSON_TYPE, timeoutMs, once: true });
+  }
+
+  /** A GET or HEAD through the API server's proxy. `askPod` in pod-proxy.ts makes sense of the answer. */
+  proxied(request: ProxiedRequest): Promise<IncomingMessage> {
+    return this.connection.open(request);
   }
 
   /** Empty where the kind does not exist. With `most`, it reads no further page once it has that many objects. */

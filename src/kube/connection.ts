@@ -1,9 +1,9 @@
 // One connection to an API server, for any number of readers: one login, few requests at a time, and retries.
-import type { Agent } from "node:http";
+import type { Agent, IncomingMessage } from "node:http";
 import { jsonObject } from "../core/data";
 import { retry } from "../core/poll";
 import { ClusterError } from "./errors";
-import { agentFor, exchange, networkReason, retryAfterMsOf } from "./http";
+import { agentFor, exchange, networkReason, retryAfterMsOf, send } from "./http";
 import { type ClusterAccess, serverUrl } from "./kubeconfig";
 import { type Login, logIn } from "./login";
 import { clusterProxy } from "./proxy";
@@ -42,6 +42,14 @@ interface Request {
   once?: boolean;
   /** A patch to send as a dry run, which stores nothing. */
   dryRun?: { contentType: string; body: string };
+}
+
+/** A request whose answer is not the API server's own, as that server only passes it on. */
+export interface ProxiedRequest {
+  path: string;
+  method?: "GET" | "HEAD";
+  headers?: Record<string, string>;
+  timeoutMs: number;
 }
 
 /** The body of an answer, or undefined for a 404. */
@@ -105,6 +113,16 @@ export class Connection {
     const key = `${request.accept} ${request.path} ${request.dryRun?.body}`;
     if (!this.options.keepsAnswers) return this.enqueue(key, request);
     return this.kept.get(key) ?? keepUnlessFailed(this.kept, key, this.enqueue(key, request));
+  }
+
+  /**
+   * Sends a request at once, and only once. Any status is an answer. The request takes no place in the queue, as a slow
+   * pod must not hold up the reads of other components.
+   */
+  async open({ path, method, headers, timeoutMs }: ProxiedRequest): Promise<IncomingMessage> {
+    const { agent, tls, headers: credentials } = await this.currentSession().opened;
+    const options = { agent, tls, headers: { ...headers, ...credentials }, timeoutMs };
+    return send(new URL(this.server + path), method === "HEAD" ? { ...options, method } : options);
   }
 
   /**
@@ -191,7 +209,7 @@ export class Connection {
    */
   private currentSession(): { opened: Promise<Session>; expiresAt: number } {
     if (this.session && Date.now() < this.session.expiresAt) return this.session;
-    const session = { opened: this.open(), expiresAt: Infinity };
+    const session = { opened: this.openSession(), expiresAt: Infinity };
     session.opened.then(
       ({ expiresAt = Infinity }) => (session.expiresAt = expiresAt),
       () => (session.expiresAt = 0),
@@ -199,7 +217,7 @@ export class Connection {
     return (this.session = session);
   }
 
-  private async open(): Promise<Session> {
+  private async openSession(): Promise<Session> {
     const login = await logIn(this.access);
     const proxy = String(this.access.cluster.fields["proxy-url"] || clusterProxy(this.url));
     try {

@@ -28,7 +28,7 @@ export interface HttpRequest {
   tls?: ConnectionOptions;
   headers: OutgoingHttpHeaders;
   /** Left out, it is a GET. */
-  method?: "POST" | "PATCH";
+  method?: "HEAD" | "POST" | "PATCH";
   body?: string;
   /** For the whole request, up to the last byte of its answer. */
   timeoutMs: number;
@@ -41,7 +41,7 @@ export function send(
   url: URL,
   { agent, tls, headers, method, body, timeoutMs, silenceMs }: HttpRequest,
 ): Promise<IncomingMessage> {
-  const given = Object.entries({ ...headers, "user-agent": "knative-stack" }).filter(
+  const given = Object.entries({ "user-agent": "knative-stack", ...headers }).filter(
     ([, value]) => value !== undefined,
   );
   // We check the certificate's name ourselves. Through a proxy, Node is not told the host if that is an IP address, and

@@ -4,7 +4,7 @@ import "./applications/knative";
 
 const LANES = [
   ["moves", "walk", "releases", "settings", "programs", "every-edit", "status", "deletions", "held"],
-  ["events", "verdicts", "services", "first-edits", "sinks", "lossless", "hand-edits", "kafka"],
+  ["events", "verdicts", "services", "first-edits", "sinks", "lossless", "hand-edits", "verified", "kafka"],
 ];
 
 describe.concurrent.each(LANES)("lane %#", (...suites) => {

@@ -95,7 +95,7 @@ export class Project {
 
   /** What a preview would do, but for dropping from the state the patches that the last update has retained. */
   async changesButRetained(): Promise<string[]> {
-    return (await this.preview()).changes.filter((change) => !/^delete .*-renew-/.test(change));
+    return (await this.preview()).changes.filter((change) => !/^delete .*-(renew|release)-/.test(change));
   }
 
   /** The URN of the resource of this name. */

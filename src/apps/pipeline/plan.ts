@@ -191,6 +191,7 @@ function contentsWriteOf(
   const contentsChoice = choice && {
     keptNames: choice.keptNames,
     mainIfKept: withRefusedFieldsUnknown(choice.mainIfKept, app),
+    problemsIfKept: app.origins.inArgs(choice.problemsIfKept),
     problemsIfNew: app.origins.inArgs(choice.problemsIfNew),
   };
   return { data, needsDryRunFirst, contentsChoice, readNewestRevision };
@@ -200,7 +201,7 @@ function contentsWriteOf(
 export function versionFor(write: Write, names: ContentNames): { write: Write; problems: Problem[] } {
   const choice = write.contents?.contentsChoice;
   const areKept = choice && isPartOf(choice.keptNames, names);
-  const { metadata, spec, ignoreChanges } = areKept ? choice.mainIfKept : write;
-  const problems = areKept ? [] : (choice?.problemsIfNew ?? []);
-  return { write: { ...write, metadata, spec: withContentNames(spec, names), ignoreChanges }, problems };
+  const { metadata, spec, ignoreChanges, release } = areKept ? choice.mainIfKept : write;
+  const problems = areKept ? choice.problemsIfKept : (choice?.problemsIfNew ?? []);
+  return { write: { ...write, metadata, spec: withContentNames(spec, names), ignoreChanges, release }, problems };
 }

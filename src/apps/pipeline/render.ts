@@ -54,6 +54,7 @@ export function render(kind: Kind, { settings, waivers, ...parsed }: ParsedApp, 
     companions: kind.companions?.render(settings, main, facts) ?? [],
     contents,
     secretVariables: [],
+    withoutSecrets: { settings, spec: main.spec },
     namedNamespace,
     lacksConfig: validation.lacksConfig,
     fieldsRefusedByOldConfig: validation.fieldsRefusedByOldConfig,
@@ -85,7 +86,7 @@ export function renderWithSecrets(
   const secretFiles = secretsAmong(mapBoth(inputs, ({ parsed }) => filesOf(parsed.settings)));
   const apps = mapBoth(inputs, ({ parsed, facts }) => render(kind, parsed, { ...facts, secretFiles }));
   const secretVariables = secretsAmong(mapBoth(apps, ({ main }) => variablesOf(main.spec, podAt)));
-  return mapBoth(apps, (app) => ({ ...app, secretVariables }));
+  return mapBoth(apps, (app) => ({ ...app, secretVariables, withoutSecrets: apps.masked.withoutSecrets }));
 }
 
 /** A wrong value is left out of the settings. That its arg then seems to be missing is no further problem. */

@@ -16,6 +16,7 @@ import {
   sidecar,
 } from "../pod/args";
 import { type PodArgs, podSpecFields } from "../pod/pod-args";
+import { type CanaryArgs, releaseFields, share, type SmokeTestArgs } from "./release/args";
 import { scale, type ScaleArgs } from "./scale";
 
 /** Who can call a Service. */
@@ -38,17 +39,6 @@ export interface TrafficTargetArgs {
   /**
    * Gives this target a URL of its own, which is in the output `tagUrls`. By default its host name starts with
    * `<tag>-`.
-   */
-  readonly tag?: pulumi.Input<string>;
-}
-
-/** Tries the newest revision on a share of the requests, while the revision that served before gets the rest. */
-export interface CanaryArgs {
-  /** The newest revision's share of the requests, in percent. Raise it to widen the canary, or set it to 0 to abort. */
-  readonly percent: pulumi.Input<number>;
-  /**
-   * Gives the newest revision a URL of its own, which is in the output `tagUrls`. With `percent: 0`, only requests to
-   * that URL reach the revision.
    */
   readonly tag?: pulumi.Input<string>;
 }
@@ -148,11 +138,21 @@ export interface KnativeServiceArgs extends AppArgs, RunningContainerArgs, PodAr
   readonly redirectHttp?: pulumi.Input<boolean>;
 
   /**
-   * Sends a share of the requests to the newest revision, and the rest to the revision that served before. Removing the
-   * arg promotes the newest revision. A Service's first revision gets all requests.
+   * Requests that each new revision must answer well before it gets any user's request. If one fails, the revision
+   * before goes on serving, and `up` fails. On a first deploy there is no such revision, so they only decide whether `up`
+   * is green. Whoever deploys needs `get` on `pods/proxy`, which the role `edit` has.
    *
    * @example
-   * canary: { percent: 10 }
+   * smokeTests: [{ path: "/healthz" }, { path: "/api/items", status: 200, contains: "sku" }]
+   */
+  readonly smokeTests?: pulumi.Input<pulumi.Input<SmokeTestArgs>[]>;
+  /**
+   * Sends a share of the requests to the newest revision, and the rest to the revision that served before. With `steps`,
+   * `up` widens the share by itself, and goes back if the revision fails requests. With `percent`, the share stays until
+   * you change it, and removing the arg promotes the newest revision. A Service's first revision gets all requests.
+   *
+   * @example
+   * canary: { steps: [5, 25, 50], stepSeconds: 60 }
    */
   readonly canary?: pulumi.Input<CanaryArgs>;
   /**
@@ -174,14 +174,6 @@ export interface KnativeServiceArgs extends AppArgs, RunningContainerArgs, PodAr
    */
   readonly revisionName?: pulumi.Input<string>;
 }
-
-/** A Service's name or a tag. Each becomes part of the name of a Kubernetes Service, which must start with a letter. */
-export const hostLabel = is.matching(
-  `(?=[a-z])${is.LABEL}`,
-  "a name of at most 63 lower-case letters, digits and dashes that starts with a letter",
-);
-
-const share = { percent: input(is.whole(0, 100)), tag: input(hostLabel) };
 
 const trafficTarget = fields({
   latest: input(is.flag),
@@ -224,7 +216,7 @@ export const serviceShape = fields({
   claimDomains: is.flag,
   certificates: is.byName(input(is.objectName)),
   redirectHttp: input(is.flag),
-  canary: inputObject(fields(share satisfies Of<CanaryArgs>)),
+  ...releaseFields,
   rolloutSeconds: input(is.whole(0, 86_400)),
   traffic: is.listOf(inputObject(trafficTarget)),
   revisionName: is.text,

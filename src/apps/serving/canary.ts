@@ -17,17 +17,16 @@
 // The program never names it, and Pulumi's state does not record it. Each update reads it from the Service's status.
 import { entriesOf, tidy } from "../../core/data";
 import { ANNOTATIONS } from "../../core/ownership";
-import { checkRequired, problem, type Problem, type Problems } from "../../core/problems";
+import { problem, type Problem, type Problems } from "../../core/problems";
 import { isUnknown, type Unknown, UNKNOWN } from "../../core/unknown";
 import { hasCondition } from "../../kube/objects";
 import { isBound } from "../pod/binding";
 import type { ServiceSpec, TrafficTarget } from "../shared/specs";
 import type { ServiceSettings } from "./args";
 import { isHeld, lastWritten } from "./held";
+import { type Canary, checkCanarySteps } from "./release/args";
 import { digestOfFields, type MakesRevision, nextRevisionName } from "./template";
 import type { LiveService, Service } from "./types";
-
-type Canary = NonNullable<ServiceSettings["canary"]>;
 
 /** Undefined stands for no `spec.traffic`, with which Serving sends all requests to "latest". */
 type PlannedTraffic = TrafficTarget[] | Unknown | undefined;
@@ -52,8 +51,15 @@ export function withCanaryTraffic(service: Service, canary: Canary | undefined, 
   return { ...service, metadata: { ...metadata, annotations }, spec: { ...spec, traffic } as ServiceSpec };
 }
 
-function planTraffic(service: Service, canary: Canary | undefined, update: Update): PlannedTraffic {
-  if (canary && (isUnknown(canary) || update.isStableUnknown)) return UNKNOWN;
+export function planTraffic(service: Service, canary: Canary | undefined, update: Update): PlannedTraffic {
+  if (canary && isUnknown(canary)) return UNKNOWN;
+  if (canary?.steps) {
+    // This is the traffic at the end of the steps. release/plan.ts plans the way there.
+    const atEnd = planTraffic(service, undefined, update);
+    const { tag } = canary;
+    return tag && atEnd !== UNKNOWN ? (atEnd?.map((each) => ({ ...each, tag })) ?? allToLatest(canary)) : atEnd;
+  }
+  if (canary && update.isStableUnknown) return UNKNOWN;
   const { live } = service;
   const stable = live && stableRevision(live);
   // No revision serves yet, so there is none to share the requests with.
@@ -168,7 +174,7 @@ export function stableRevision(live: LiveService): string | undefined {
 
 export function* checkCanary({ canary, traffic, spec: rawSpec }: ServiceSettings, found: Problem[]): Problems {
   if (!canary || isUnknown(canary)) return;
-  yield* checkRequired("canary.percent", canary.percent, "Set the newest revision's share, from 0 to 100.", found);
+  yield* checkCanarySteps(canary, found);
   const ownTargets = [...entriesOf(traffic), ...entriesOf(rawSpec?.traffic)];
   if (ownTargets.some((target) => !isUnknown(target))) {
     const cause = "this splits the requests, and so does traffic";
@@ -178,7 +184,7 @@ export function* checkCanary({ canary, traffic, spec: rawSpec }: ServiceSettings
 
 /** For an `up` of an existing Service that does not read the cluster, and so cannot find the stable revision. */
 export function* checkCanaryWithoutCluster({ canary }: ServiceSettings): Problems {
-  if (!canary || isUnknown(canary)) return;
+  if (!canary || isUnknown(canary) || canary.steps) return;
   const cause = "the cluster is not read, so the revision that serves now is not known";
   yield problem("traffic-split", { path: "canary", cause, fix: "Let the update read the cluster, or use traffic." });
 }

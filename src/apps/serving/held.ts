@@ -6,7 +6,7 @@
 //
 // A tag that a person has only added moves no request. It holds nothing, and each of our writes keeps it.
 import { entriesOf, jsonObject, sameData, tidy } from "../../core/data";
-import { isOurField } from "../../core/managed-fields";
+import { isOurField, isOursAlone } from "../../core/managed-fields";
 import { ANNOTATIONS } from "../../core/ownership";
 import { hasUnknown, isUnknown, UNKNOWN } from "../../core/unknown";
 import type { ServiceSpec, TrafficTarget } from "../shared/specs";
@@ -40,9 +40,30 @@ export function noteOf(targets: Target[]): string {
   return hasUnknown(targets) ? UNKNOWN : JSON.stringify(targets);
 }
 
+/**
+ * Starts the note of the write that begins a release, as in `before the release: [{"revisionName":"hello-00001","percent":100}]`.
+ * The release's patches then move the traffic and leave that note alone, so that the note stays as Pulumi's state has it. They note
+ * their own traffic in the annotation `release-traffic`, which counts for as long as the note starts with these words.
+ */
+export const BEFORE_RELEASE = "before the release: ";
+
 /** Undefined without a note: on a Service that is still to be adopted, or that an earlier version of this package wrote. */
-export function noteIn({ metadata }: Pick<LiveService | Service, "metadata">): Target[] | undefined {
-  const { list } = jsonObject(`{"list":${metadata.annotations?.[ANNOTATIONS.traffic]}}`);
+export function noteIn(service: Pick<LiveService | Service, "metadata">): Target[] | undefined {
+  const { annotations = {} } = service.metadata;
+  const before = noteBeforeRelease(service);
+  if (!before) return targetsIn(annotations[ANNOTATIONS.traffic]);
+  const { release, traffic } = jsonObject(annotations[ANNOTATIONS.releaseTraffic] ?? "");
+  return (release === annotations[ANNOTATIONS.release] && targetsIn(JSON.stringify(traffic))) || before;
+}
+
+/** The traffic with which the last release began. Undefined once an update has written the traffic since. */
+export function noteBeforeRelease({ metadata }: Pick<LiveService | Service, "metadata">): Target[] | undefined {
+  const note = metadata.annotations?.[ANNOTATIONS.traffic];
+  return note?.startsWith(BEFORE_RELEASE) ? targetsIn(note.slice(BEFORE_RELEASE.length)) : undefined;
+}
+
+function targetsIn(json: string | undefined): Target[] | undefined {
+  const { list } = jsonObject(`{"list":${json}}`);
   return Array.isArray(list) ? (entriesOf(list) as unknown[] as Target[]) : undefined;
 }
 
@@ -65,6 +86,10 @@ export function fulfils(actual: Target[], wanted: Target[]): boolean {
   const isListed = ({ revisionName, tag }: Target): boolean =>
     actual.some((each) => each.revisionName === revisionName && (!tag || each.tag === tag));
   return sameData(sharesOf(actual), sharesOf(wanted)) && wanted.every(isListed);
+}
+
+export function isSameTraffic(a: Target[], b: Target[]): boolean {
+  return fulfils(a, b) && fulfils(b, a);
 }
 
 /** The percent by the revision's name, which is empty for "latest". */
@@ -110,9 +135,9 @@ export function withTrafficNoted(service: Service): Service {
   const own = withoutKeptTags(service);
   const planned = trafficIn({ traffic: own });
   const tags = addedTags(live, planned);
-  // To leave `spec.traffic` out removes it only if our field manager owns it, which it does not after `kn` or `resume`.
+  // To leave `spec.traffic` out removes it only if our field manager alone owns it. After `kn`, `resume` or a release, another does.
   const outlastsOmission =
-    live && !isOurField(live.metadata, ["spec", "traffic"]) && !sameData(trafficIn(live.spec), ALL_TO_LATEST);
+    live && !isOursAlone(live.metadata, ["spec", "traffic"]) && !sameData(trafficIn(live.spec), ALL_TO_LATEST);
   if (own.length === 0 && tags.length === 0 && !outlastsOmission) return noting(noteOf([]));
   return noting(noteOf(planned), [...(own.length > 0 ? own : asSpecTraffic(planned)), ...asSpecTraffic(tags)]);
 }

@@ -20,6 +20,7 @@ import {
   describeTraffic,
   fulfils,
   isHeld,
+  isSameTraffic,
   lastWritten,
   noteIn,
   shareOf,
@@ -102,7 +103,7 @@ function withoutHold({ planned, makesRevision }: Update): Service {
     return withTrafficNoted(planned);
   const asked = trafficIn(spec);
   const last = lastWritten(live) ?? ALL_TO_LATEST;
-  if (!fulfils(last, asked) || !fulfils(asked, last)) return withTrafficNoted(planned);
+  if (!isSameTraffic(last, asked)) return withTrafficNoted(planned);
 
   // The traffic stays as we last wrote it. Each of the cases below keeps the preview of an unchanged program empty.
   const noted = noteIn(live);

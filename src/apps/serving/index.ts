@@ -1,7 +1,7 @@
 // The record of a Knative Service.
 import { defineKind } from "../shared/kind";
 import type { ServiceSpec } from "../shared/specs";
-import { hostLabel, type ServiceSettings, serviceShape } from "./args";
+import { type ServiceSettings, serviceShape } from "./args";
 import { checkCanary } from "./canary";
 import { dependenciesOfRevisions } from "./dependencies";
 import { checkDomains, dependenciesOfDomains, DOMAIN_TYPES, renderDomains } from "./domains";
@@ -10,6 +10,8 @@ import { type NamedRevisions, readNamedRevisions } from "./named-revisions";
 import { serviceOutputs, type ServiceOutputs } from "./outputs";
 import { planService } from "./plan";
 import { serviceReadiness } from "./readiness";
+import { checkMetrics, observeForRelease, sectionOfStack, type SeenForRelease } from "./release/access";
+import { checkSmokeTests, hostLabel } from "./release/args";
 import { renderService } from "./render";
 import { withRolloutSeconds } from "./rollout";
 import { readServiceLinksDefault, withServiceLinks } from "./service-links";
@@ -26,6 +28,7 @@ interface Seen {
   sink?: SeenSink;
   /** The value of `enableServiceLinks` for a Service that has lost that arg. */
   serviceLinks?: boolean;
+  release: SeenForRelease;
 }
 
 export const SERVICE = defineKind<ServiceSettings, ServiceOutputs, ServiceSpec, Seen>({
@@ -39,22 +42,25 @@ export const SERVICE = defineKind<ServiceSettings, ServiceOutputs, ServiceSpec, 
   resolvesSink: true,
   render: (settings, facts, origins) => withRolloutSeconds(renderService(settings, facts, origins), settings),
   validate: validateService,
-  *check(settings, _main, _facts, found) {
+  *check(settings, _main, facts, found) {
     yield* checkTargetsNamed(settings);
     yield* checkCanary(settings, found);
+    yield* checkSmokeTests(settings, found);
+    yield* checkMetrics(settings, sectionOfStack(facts, "observability"));
     yield* checkDomains(settings, found);
     yield* checkSink(settings);
   },
   companions: { types: DOMAIN_TYPES, render: renderDomains },
   podAt: [],
   async observe(app, client) {
-    const [revisions, sink, serviceLinks] = await Promise.all([
+    const [revisions, sink, serviceLinks, release] = await Promise.all([
       readNamedRevisions(app, client),
       readSink(app, client),
       readServiceLinksDefault(app, client),
+      observeForRelease(app, client),
     ]);
     return {
-      seen: { revisions, sink, serviceLinks },
+      seen: { revisions, sink, serviceLinks, release },
       dependencies: [
         ...dependenciesOfRevisions(app, revisions),
         ...dependenciesOfDomains(app),
@@ -63,7 +69,7 @@ export const SERVICE = defineKind<ServiceSettings, ServiceOutputs, ServiceSpec, 
     };
   },
   fillIn: (app, seen) => withSinkAddress(app, seen?.sink),
-  plan: (app, seen) => planService({ ...app, main: withServiceLinks(app.main, seen?.serviceLinks) }, seen?.revisions),
+  plan: (app, seen) => planService({ ...app, main: withServiceLinks(app.main, seen?.serviceLinks) }, seen),
   handEdits: SERVICE_HAND_EDITS,
   addressable: true,
   outputs: serviceOutputs,

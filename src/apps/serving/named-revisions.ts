@@ -38,7 +38,7 @@ export function namedTargetsOf(app: ServiceOnCluster): NamedTarget[] {
 }
 
 function plannedTargetsOf({ main: { spec, live }, settings: { canary } }: ServiceOnCluster): NamedTarget[] {
-  const followsCanary = canary !== undefined && spec.traffic === undefined && !isUnknown(spec);
+  const followsCanary = canary !== undefined && !canary.steps && spec.traffic === undefined && !isUnknown(spec);
   const stable = followsCanary && live ? stableRevision(live) : undefined;
   if (stable) return [{ name: stable, path: "canary", getsRequests: canary?.percent !== 100 }];
   return targetsOf(spec).flatMap(({ revisionName: name, percent, tag }, index) => {

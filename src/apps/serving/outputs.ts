@@ -115,11 +115,12 @@ function keepsUrl({ planned, live, movesUrls }: ServiceChange): boolean {
 }
 
 /** The output `revision` also changes without an edit, when a revision that is still starting becomes ready. */
-function keepsRevision({ live: { status = {} }, changesTemplate }: ServiceChange): boolean {
-  return !changesTemplate && status.latestCreatedRevisionName === status.latestReadyRevisionName;
+function keepsRevision({ planned, live: { status = {} }, changesTemplate }: ServiceChange): boolean {
+  return !planned.release && !changesTemplate && status.latestCreatedRevisionName === status.latestReadyRevisionName;
 }
 
 function keepsTags({ planned, live, changesSpec }: ServiceChange): boolean {
+  if (planned.release) return false;
   if (!changesSpec) return true;
   if (hasUnknown(planned.spec.traffic)) return false;
   return sameData(sortedTags(targetsOf(planned.spec)), sortedTags(live.status?.traffic));

@@ -12,8 +12,8 @@ import { noteIn, trafficIn } from "./held";
 import { digestOfFields, keepsRevisionName } from "./template";
 import type { LiveService, Service } from "./types";
 
-/** The keys that the engine adds as it writes, and that a plan therefore lacks. The plan has the other two. */
-const ADDED_BY_ENGINE = /^(pulumi\.com\/|knative-stack\/(?!(template|traffic)$))/;
+/** The keys that the engine adds as it writes, and that a plan therefore lacks. The plan has `template`, `traffic` and `release`. */
+const ADDED_BY_ENGINE = /^(pulumi\.com\/|knative-stack\/(?!(template|traffic|release)$))/;
 
 /**
  * For an update that makes no revision. Repeating the defaults is itself an edit, and an unchanged program must have an

@@ -1,6 +1,7 @@
 // Serving's own gradual rollout, which moves the requests to a new revision over the time in `rollout-duration`.
 import { SECOND } from "../../catalog/config/go-values";
 import { overlay } from "../../core/merge";
+import type { Labels } from "../../core/objects";
 import type { Draft } from "../shared/kind";
 import type { ServiceSettings } from "./args";
 import { ROLLOUT_DURATION } from "./render";
@@ -11,7 +12,11 @@ import { Annotations, OF_SERVICE, SERVICE_ANNOTATIONS } from "./validation/annot
  * annotation, as the arg `annotations` can set that just as the arg `rolloutSeconds` does.
  */
 export function withRolloutSeconds(draft: Draft, settings: ServiceSettings): Draft {
-  const given = overlay(draft.annotations, settings.annotations);
-  const duration = new Annotations(given, SERVICE_ANNOTATIONS, OF_SERVICE).number(ROLLOUT_DURATION) ?? 0;
-  return { ...draft, rolloutSeconds: duration / SECOND };
+  return { ...draft, rolloutSeconds: rolloutSecondsIn(overlay(draft.annotations, settings.annotations)) ?? 0 };
+}
+
+/** Undefined where the Service leaves the duration to Serving's config. */
+export function rolloutSecondsIn(annotations: Labels | undefined): number | undefined {
+  const duration = new Annotations(annotations, SERVICE_ANNOTATIONS, OF_SERVICE).number(ROLLOUT_DURATION);
+  return duration === undefined ? undefined : duration / SECOND;
 }

@@ -7,6 +7,7 @@ import type { ChildId } from "../../core/roles";
 import type { AppSettings } from "./args";
 import { Origins } from "./origins";
 import type { LiveApp } from "./readiness";
+import type { Release } from "./release";
 import type { Delivery } from "./specs";
 
 /** The result of `parse`. */
@@ -93,6 +94,8 @@ export interface AppObject<Spec = Data> {
   live?: LiveApp<Spec>;
   /** The paths of the fields that an update leaves as they are on the cluster, by Pulumi's option of this name. */
   ignoreChanges?: string[];
+  /** What follows once the object is written and ready, where this write only begins a release. */
+  release?: Release;
 }
 
 /** A further object that serves an application's main one, such as a Service's DomainMapping. */
@@ -122,6 +125,8 @@ export interface RenderedApp<Settings = AppSettings, Spec = Data> extends Compon
   contents: Contents;
   /** The ids of the variables of `env` whose values are secrets. */
   secretVariables: string[];
+  /** The settings and the main object's spec with every secret unknown. A digest of these may go onto the cluster. */
+  withoutSecrets: { settings: Settings; spec: Spec };
   /** The namespace that the args or the provider name, which is empty for none. */
   namedNamespace: string;
   /** Whether the validation depends on Knative's config, and no stack has told that config. */

@@ -195,6 +195,7 @@ export interface ContentsChoice<Spec = Data> {
   /** The names that the running object uses. */
   keptNames: ContentNames;
   mainIfKept: AppObject<Spec>;
+  problemsIfKept: Problem[];
   problemsIfNew: Problem[];
 }
 

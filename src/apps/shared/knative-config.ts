@@ -10,7 +10,7 @@ import { pathTo } from "../../core/text";
 import { isUnknown, UNKNOWN_OBJECT } from "../../core/unknown";
 import { apiPath, ClusterClient } from "../../kube/client";
 import { FORBIDDEN } from "../../kube/errors";
-import type { KubeObject } from "../../kube/types";
+import type { ConfigMap, KubeObject } from "../../kube/types";
 
 /** For Serving and for Eventing: the tables of all config keys, and the names of the sections that bear on an application. */
 const PARTS = {
@@ -110,13 +110,22 @@ export async function readConfig(client: ClusterClient, part: Part): Promise<Par
 
 /** The data of the ConfigMap `config-<section>`, in the namespace of Serving or Eventing. Undefined where it is absent or may not be read. */
 export async function readSection(client: ClusterClient, part: Part, section: string): Promise<Labels | undefined> {
+  const found = await readConfigMap(client, part, section);
+  return found && (found.data ?? {});
+}
+
+export async function readConfigMap(
+  client: ClusterClient,
+  part: Part,
+  section: string,
+): Promise<ConfigMap | undefined> {
   const title = titleOf(part);
   const installs = await client
     .list<KubeObject>(apiPath("operator.knative.dev/v1beta1", `knative${part}s`))
     .catch(client.unlessForbidden(`where ${title} is installed, so knative-${part} is assumed`));
   const namespace = (installs !== FORBIDDEN && installs[0]?.metadata.namespace) || `knative-${part}`;
   const found = await client
-    .find<KubeObject & { data?: Labels }>({ apiVersion: "v1", kind: "ConfigMap", namespace, name: `config-${section}` })
+    .find<ConfigMap>({ apiVersion: "v1", kind: "ConfigMap", namespace, name: `config-${section}` })
     .catch(client.unlessForbidden(`${title}'s feature flags, limits and defaults`));
-  return !found || found === FORBIDDEN ? undefined : (found.data ?? {});
+  return found === FORBIDDEN ? undefined : found;
 }

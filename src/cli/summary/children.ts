@@ -14,7 +14,7 @@ const STACK_TYPE = typeToken(STACK_CLASS);
 const APP_OBJECTS = new Map(APP_KINDS.map((app) => [typeToken(app.className), objectTypesOf(app).map(resourceTypeOf)]));
 
 /** These children only make a change of an application take effect, and that change is listed by itself. */
-const SUPPORTING_ROLES: Role[] = ["repair", "contents", "contentsInUse", "contentsOfRevision"];
+const SUPPORTING_ROLES: Role[] = ["repair", "release", "contents", "contentsInUse", "contentsOfRevision"];
 
 export const COMPONENT_TYPES = [STACK_TYPE, ...APP_OBJECTS.keys(), typeToken(RESOURCE_CLASS)];
 

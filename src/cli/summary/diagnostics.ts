@@ -1,5 +1,6 @@
 // Refusals, other errors and warnings, in the words that they came in.
 import { OVERWRITTEN } from "../../apps/pipeline/hand-edits";
+import { ANNOUNCEMENT } from "../../apps/shared/release";
 import { groupsOf } from "../../core/data";
 import { parseUrn } from "../../core/ownership";
 import { REFUSAL } from "../../core/problems";
@@ -27,6 +28,14 @@ export function isOverwrite({ severity, message }: Diagnostic): boolean {
 /** These are cut last from a long comment, as nothing else in a pull request shows them. */
 export function overwriteEntries(diagnostics: Diagnostic[]): Entry[] {
   return entries(diagnostics.filter(isOverwrite), "error");
+}
+
+/** What each release will do: its checks, its steps and how long they take. */
+export function releaseEntries(diagnostics: Diagnostic[]): Entry[] {
+  return entries(
+    diagnostics.filter(({ severity, message }) => severity === "info" && message.startsWith(ANNOUNCEMENT)),
+    "change",
+  );
 }
 
 /** Any resource's error ends the preview, so all are shown. */

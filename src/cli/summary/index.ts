@@ -12,7 +12,15 @@ import { readBytes, sourceName, textOf } from "../input";
 import { applicationLines, destructiveApplicationLines } from "./applications";
 import { groupChanges } from "./children";
 import { destructiveLines } from "./destructive";
-import { errorEntries, isOverwrite, isRefusal, isUnchecked, overwriteEntries, warningEntries } from "./diagnostics";
+import {
+  errorEntries,
+  isOverwrite,
+  isRefusal,
+  isUnchecked,
+  overwriteEntries,
+  releaseEntries,
+  warningEntries,
+} from "./diagnostics";
 import { flowEntries } from "./flow";
 import { code, fit, item, type Section } from "./markdown";
 import { operatorLines } from "./operator-lines";
@@ -58,6 +66,7 @@ export function summarize(preview: Preview): { markdown: string; destructive: bo
     { heading: "Hand edits that are overwritten", entries: overwriteEntries(preview.diagnostics) },
     ...parts,
     { heading: "Applications", entries: applicationLines(applications) },
+    { heading: "Releases", entries: releaseEntries(preview.diagnostics) },
     { heading: "Flow of events", entries: flowEntries(applications, preview.unchanged) },
     { heading: "Warnings", entries: warningEntries(preview.diagnostics) },
     { heading: "Outside Knative", entries: others.length > 0 ? [item("change", tally(others))] : [] },

@@ -1,4 +1,5 @@
 // What a reviewer should know of a Service's change: who can call it, which revision gets the requests, and what that revision runs.
+import { BEFORE_RELEASE } from "../../apps/serving/held";
 import { HTTP_PROTOCOL, VISIBILITY_LABEL } from "../../apps/serving/render";
 import { AUTOSCALING, SCALE_ANNOTATIONS } from "../../apps/serving/scale";
 import { type Data, entriesOf, jsonObject, sameData } from "../../core/data";
@@ -65,6 +66,11 @@ function trafficFacts({ before, after, ignored }: Change, isNewRevision: boolean
   // While the traffic is held, the inputs do not tell where the requests go.
   if (ignored?.includes("spec.traffic"))
     return isNewRevision ? [{ risk: "traffic", text: "traffic stays as it was set outside the program" }] : [];
+  // The write that begins a release keeps the traffic as it is, and the state has that traffic until another is written.
+  const [wasReleased, isReleased] = [before, after].map((inputs) =>
+    String(at(inputs, "metadata", "annotations", ANNOTATIONS.traffic)).startsWith(BEFORE_RELEASE),
+  );
+  if (isReleased) return [];
   const sharesOf = (inputs: Data, latest: string): string => {
     const traffic = at(inputs, "spec", "traffic");
     const hidden = [traffic].flat().map(hiddenName).find(Boolean);
@@ -76,7 +82,7 @@ function trafficFacts({ before, after, ignored }: Change, isNewRevision: boolean
     });
     return shares.join(", ");
   };
-  const from = sharesOf(before, "latest");
+  const from = wasReleased ? "of the last release" : sharesOf(before, "latest");
   const to = sharesOf(after, isNewRevision ? "new revision" : "latest");
   if (from === to) return [];
   const movesAll = to.startsWith("100%") && !from.startsWith(/^100% \S+/.exec(to)?.[0] ?? to);

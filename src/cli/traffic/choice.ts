@@ -6,6 +6,7 @@ import {
   fulfils,
   isHeld,
   lastWritten,
+  noteBeforeRelease,
   noteIn,
   type Target,
   trafficIn,
@@ -13,6 +14,7 @@ import {
 import { recordsOf } from "../../apps/serving/release/record";
 import type { LiveService, Revision } from "../../apps/serving/types";
 import { isOurField } from "../../core/managed-fields";
+import { ANNOTATIONS } from "../../core/ownership";
 import { UserError } from "../../core/problems";
 import { didYouMean, quote } from "../../core/text";
 import { hasCondition } from "../../kube/objects";
@@ -127,7 +129,10 @@ function leftAt({ metadata: { labels, annotations } }: Revision): number {
 /** The traffic that the program last wrote. `assumesLatest` is for a Service without a note of that. */
 export function resumptionOf(live: LiveService, assumesLatest = false): TrafficWrite {
   if (!isHeld(live)) return { traffic: trafficIn(live.spec) };
-  const noted = noteIn(live) && lastWritten(live);
+  // The steps of a release that was stopped lead to a revision without a verdict. The next update begins that release again.
+  const lastId = live.metadata.annotations?.[ANNOTATIONS.release];
+  const beforeStopped = recordsOf(live).some(({ release }) => release === lastId) ? undefined : noteBeforeRelease(live);
+  const noted = beforeStopped ?? (noteIn(live) && lastWritten(live));
   if (!noted && !assumesLatest) {
     const cause = `${live.metadata.name} has no note of the program's traffic, as this version of the package has not written it yet`;
     const fix =
@@ -142,7 +147,7 @@ export function resumptionOf(live: LiveService, assumesLatest = false): TrafficW
     const cause = `the program's traffic leads to ${name}, whose release has failed: ${failure}`;
     throw new UserError({ cause, fix: RELEASE_A_FIX });
   }
-  return { traffic: [...traffic, ...addedTags(live)], note: noted ? undefined : [] };
+  return { traffic: [...traffic, ...addedTags(live)], note: beforeStopped ?? (noted ? undefined : []) };
 }
 
 export const RELEASE_A_FIX = "Release a mended version with canary, which ends the hold too.";

@@ -20,7 +20,7 @@ const MANAGER = "knative-stack";
 
 export interface TrafficWrite {
   traffic: Target[];
-  /** For a Service that has no note of the program's traffic yet. */
+  /** Left out, the Service's note of the program's traffic stays as it is. */
   note?: Target[];
 }
 

@@ -13,9 +13,9 @@ import type { StackUpdate } from "./update";
 export function stackChangeOf({ plan, cluster }: StackUpdate): StackChange {
   const liveSpecOf = (part: Part): Spec | undefined =>
     pulumi.runtime.isDryRun() && cluster ? scheduleOf(cluster, part)?.live?.spec : undefined;
-  const parts = plan.parts.map(({ part, spec }) => {
+  const parts = plan.parts.map(({ part, spec, version }) => {
     const live = liveSpecOf(part);
-    return [part, { config: configOf(spec), live: live && configOf(live) }];
+    return [part, { version, config: configOf(spec), live: live && configOf(live) }];
   });
   const serving = plan.parts.find(({ part }) => part === "serving");
   const eventing = plan.parts.find(({ part }) => part === "eventing");

@@ -37,7 +37,6 @@ function shop(serving: string, verdicts: Record<string, [string, string]> = {}, 
     revision,
     verdict,
     reason,
-    digests: {},
   }));
   const annotations = {
     ...(owner && { "knative-stack/owner": owner }),

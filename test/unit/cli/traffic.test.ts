@@ -30,7 +30,7 @@ function history(states: (string | number)[], noted: string | null, { held = "",
   }));
   const latestReady = `web-${states.findLastIndex((state) => state !== "starting") + 1}`;
   const traffic = targets(held || noted || "latest 100");
-  const releases = [{ revision: `web-${failed}`, verdict: "failed", reason: "7 of 7 failed", digests: {} }];
+  const releases = [{ revision: `web-${failed}`, verdict: "failed", reason: "7 of 7 failed" }];
   const annotations = {
     ...(noted && { "knative-stack/traffic": JSON.stringify(targets(noted)) }),
     ...(canary && { "knative-stack/template": "digest" }),

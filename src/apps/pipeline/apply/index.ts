@@ -17,6 +17,7 @@ import { adoptOwnerless, leaveToRevisions } from "./former-contents";
 import { registerObject, untilDependenciesAreReady } from "./object";
 import { patcherFor } from "./patches";
 import { isWritten, untilReady } from "./readiness";
+import { runRelease } from "./release";
 import { removeTemporaries } from "./temporary";
 
 export interface Applied {
@@ -55,6 +56,8 @@ async function applyWrite(
   const write = withContentsNamed(update, planned, contents);
   const patch = patcherFor(update);
   await leaveToRevisions(update, patch, write.real, contents);
+  const { release } = write.real;
+  if (release) update.report.note(release.announcement);
   const finishEdit = await beginEdit(update, patch, write);
   const resource = await registerObject(update, write, [...dependsOn, ...contents.map((each) => each.resource)]);
 
@@ -69,7 +72,9 @@ async function applyWrite(
     };
     const ready = exists ? await untilReady(update, patch, awaited).catch(giveUp) : undefined;
     await removeTemporaries(update, patch, temporaries);
-    return ready;
+    if (!release) return ready;
+    await runRelease(update, release, ready, ownSecret);
+    return ready && untilReady(update, patch, awaited);
   };
   const untilContentsAreOwned = async (): Promise<void> => {
     await Promise.all([

@@ -10,6 +10,13 @@ import type { PatchFields } from "../../shared/derived";
 
 const AS_REPAIR: Labels = { ...FORCED, ...NO_WAIT, "pulumi.com/patchFieldManager": REPAIR_MANAGER };
 
+/** Deleting a patch would take its fields out of the object. */
+export const RETAINED_PATCH: pulumi.CustomResourceOptions = {
+  ...FOREIGN_OBJECT,
+  additionalSecretOutputs: ["metadata", "spec", "status"],
+  retainOnDelete: true,
+};
+
 /**
  * Writes a patch, and resolves once it is written. The annotations in `fields` may choose another field manager.
  * Each patch leaves its time in the step annotation, except one that ends a step. `endedStep` is the time of that step.
@@ -40,8 +47,7 @@ export function patcherFor(parent: Parent): Patcher {
         metadata: { ...metadata, name, namespace, annotations },
         ...(spec && { spec: pulumi.secret(spec) }),
       },
-      // Deleting a patch would take its fields out of the object.
-      options: { ...FOREIGN_OBJECT, additionalSecretOutputs: ["metadata", "spec", "status"], retainOnDelete: true },
+      options: RETAINED_PATCH,
     });
     await urnOf(resource);
   };

@@ -5,8 +5,8 @@ import { ANNOTATIONS } from "../../../core/ownership";
 import type { LiveService } from "../types";
 
 /**
- * `verified`: the revision passed all that the program asks of it. `unverified`: it failed nothing and got the requests,
- * but too few of them for a verdict. `failed`: it failed a check.
+ * `verified`: the revision passed all that the program asks of it. `failed`: it failed a check. `unverified`: it failed
+ * none, but one allowed no verdict, as with too few requests in the steps, or no steps at all in a first deploy.
  */
 export type Verdict = "verified" | "unverified" | "failed";
 
@@ -22,8 +22,8 @@ export interface ReleaseRecord {
   /** When the release ended, as an ISO time. */
   at: string;
   failedCheck?: CheckName;
-  /** Digests of the program's template and checks, with every secret left out. They tell whether a later program differs. */
-  digests: Partial<Record<"template" | CheckName, string>>;
+  /** The release's id, which the Service had in its release annotation. */
+  release?: string;
 }
 
 const MOST_RECORDS = 20;
@@ -31,7 +31,7 @@ const MOST_RECORDS = 20;
 /** The newest comes first. A revision that was released with no check has no record. */
 export function recordsOf(live: Pick<LiveService, "metadata"> | undefined): ReleaseRecord[] {
   const { releases } = jsonObject(live?.metadata.annotations?.[ANNOTATIONS.releases] ?? "");
-  return entriesOf(releases).filter(({ revision, digests }) => revision && digests) as unknown[] as ReleaseRecord[];
+  return entriesOf(releases).filter(({ revision, verdict }) => revision && verdict) as unknown[] as ReleaseRecord[];
 }
 
 /** The annotation's value, once `record` has taken the place of any earlier record of its revision. */

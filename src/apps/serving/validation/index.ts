@@ -8,7 +8,7 @@ import type { AppObject } from "../../shared/app";
 import { checkRange, checkUnique, ignored, isSet, known } from "../../shared/field-checks";
 import type { KnativeConfig } from "../../shared/knative-config";
 import type { Pod, ServiceSpec, TemplateMetadata } from "../../shared/specs";
-import { hostLabel } from "../args";
+import { hostLabel } from "../release/args";
 import { httpProtocolIn, TEMPLATE_ANNOTATIONS } from "../render";
 import { Annotations, checkAnnotations, NETWORKING, OF_REVISION, OF_SERVICE, SERVICE_ANNOTATIONS } from "./annotations";
 import { checkContainers } from "./containers";

@@ -5,7 +5,8 @@ import { pathTo, quote } from "../../../core/text";
 import { isUnknown } from "../../../core/unknown";
 import { checkRange, isSet, known } from "../../shared/field-checks";
 import type { TrafficTarget } from "../../shared/specs";
-import { hostLabel, type ServiceSettings } from "../args";
+import type { ServiceSettings } from "../args";
+import { hostLabel } from "../release/args";
 
 const PATH = "spec.traffic";
 
