@@ -3,8 +3,7 @@ import type { ObjectRef } from "../../../core/objects";
 import type { ClusterClient } from "../../../kube/client";
 import { askPod, isAnswer } from "../../../kube/pod-proxy";
 import type { Pod } from "../../../kube/types";
-import { QUEUE_PROXY } from "../validation/containers";
-import { isServing, podsOf, portOf, restartsOf } from "./pods";
+import { isServing, podsOf, portOf } from "./pods";
 import type { Counts } from "./verdict";
 
 /** Of a larger revision, this many pods are a fair sample. Each read is about 90 KB. */
@@ -39,7 +38,7 @@ export class Meter {
   restarts = 0;
   /** The pods of the first read, by their uids. What these had counted by then is from before. */
   private atFirst: Map<string, Pod> | undefined;
-  private readonly last = new Map<string, Counts & { proxyRestarts: number }>();
+  private readonly last = new Map<string, Counts>();
 
   constructor(
     private readonly client: ClusterClient,
@@ -67,20 +66,15 @@ export class Meter {
     const now = await readCounts(this.client, pod);
     if (typeof now === "string") return isServing(pod) ? `the pod ${name}: ${now}` : undefined;
 
-    const proxyRestarts = restartsOf(pod, QUEUE_PROXY);
     const last = this.last.get(uid);
-    // Counts that fall show a restart too, as the pod's status may tell of one only later.
-    const hasRestarted = last && (now.requests < last.requests || now.failed < last.failed);
-    const isRestartNew = last && proxyRestarts > last.proxyRestarts;
+    // Only counts that fall are taken for a restart. A pod's status may tell of a restart after its new counts have been read,
+    // and those would then be added twice. Where the new counts have already passed the old, some requests are missed.
+    const hasRestarted = last && (now.failed < last.failed || now.requests - now.failed < last.requests - last.failed);
     const zero = { requests: 0, failed: 0 };
-    const before = hasRestarted || isRestartNew ? zero : (last ?? (atFirst.has(uid) ? now : zero));
+    const before = hasRestarted ? zero : (last ?? (atFirst.has(uid) ? now : zero));
     this.counts.requests += now.requests - before.requests;
     this.counts.failed += now.failed - before.failed;
-    // A restart that the counts have shown must not be taken for another once the status has it.
-    this.last.set(uid, {
-      ...now,
-      proxyRestarts: Math.max(proxyRestarts, (last?.proxyRestarts ?? 0) + Number(hasRestarted ?? 0)),
-    });
+    this.last.set(uid, now);
     return undefined;
   }
 }

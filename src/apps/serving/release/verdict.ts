@@ -76,9 +76,11 @@ function excessPercent(steps: StepCounts[]): number {
  * upper bound on the chance that so many of the failures are the canary's all the same. Take 5 of 100 requests, of which
  * all 5 failed and no other: the chance is 0.05 to the fifth.
  */
-function chanceIfEqual({ canary, stable }: StepCounts): number {
-  const ofRequests = canary.requests / (canary.requests + stable.requests);
+function chanceIfEqual({ percent, canary, stable }: StepCounts): number {
+  // The counts begin before the ingress has taken the step. An outage after that meets the canary with its whole share.
+  const ofRequests = Math.max(canary.requests / (canary.requests + stable.requests), percent / 100);
   const ofFailures = canary.failed / (canary.failed + stable.failed);
+  if (ofFailures <= ofRequests) return 1;
   const ofCanary = canary.failed * Math.log(ofRequests / ofFailures);
   const ofStable = stable.failed === 0 ? 0 : stable.failed * Math.log((1 - ofRequests) / (1 - ofFailures));
   return Math.exp(ofCanary + ofStable);
