@@ -125,6 +125,7 @@ const SAMPLES: Record<string, unknown[]> = {
   claimDomains: [true],
   certificates: NAMES.map((name) => ({ [`one.${OWN_NAME}.example.com`]: name })),
   canary: [{ percent: 100, tag: "one" }, { percent: 100 }],
+  smokeTests: shrinking<object>({ path: "/" }, { path: "/", method: "HEAD" }),
   traffic: [[{ latest: true, percent: 100, tag: "one" }], [{ latest: true, percent: 100 }]],
   revisionName: NAMES.map((name) => `${OWN_NAME}-${name}`),
 };

@@ -24,7 +24,7 @@ export function planApp(kind, args, given): any {
     ...{ identity, servesKind: true, hasPart: true, doomedWithEvents: [], dependencies: [], lacksPodObject: false },
     objects: new Map([[keyOf(rendered.main), { live: live ?? undefined }]]),
     config,
-    seen: kind.className === "KnativeService" ? { revisions: ANY_REVISION } : undefined,
+    seen: kind.className === "KnativeService" ? { revisions: ANY_REVISION, release: {} } : undefined,
     ...more.cluster,
   };
   const isRead = live !== undefined || config !== undefined;

@@ -10,6 +10,8 @@ const awkward = fc
 
 function subjectsOf({ name, subjects }, kind) {
   if (!name.includes("<subject>")) return fc.constant(undefined);
+  // No text of the user's goes into the name of a release's patch.
+  if (name.startsWith("release-")) return fc.constantFrom("5-percent", "end", "verdict", "wake-1", "sleep-1");
   if (subjects !== "kind") return subjects ? fc.constantFrom(...subjects) : awkward;
   const start = kind.toLowerCase();
   return fc.oneof(
@@ -69,6 +71,7 @@ it.each([
   [{ role: "contentsInUse", subject: "secrets" }, "shop-secrets-in-use"],
   [{ role: "contentsOfRevision", subject: "files" }, "shop-files-of-revision"],
   [{ role: "repair", subject: "0a1b2c3d" }, "shop-renew-0a1b2c3d"],
+  [{ role: "release", subject: "5-percent" }, "shop-release-5-percent"],
 ])("names %j as users' states do", (child, name) => {
   expect(childName("shop", child)).toBe(name);
 });

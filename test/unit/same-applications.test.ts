@@ -47,9 +47,12 @@ const client = {
   unlessForbidden: () => (error) => Promise.reject(error),
 } as any;
 
-/** Meant: a Service notes its traffic. So each running Service here is one of the last release, which has no note. */
+/**
+ * Meant: a Service notes its traffic, and with a liveness probe the id of its release. So each running Service here is one of
+ * the last release, which has neither.
+ */
 function withoutNote(object) {
-  const { "knative-stack/traffic": note, ...others } = object.metadata.annotations ?? {};
+  const { "knative-stack/traffic": note, "knative-stack/release": id, ...others } = object.metadata.annotations ?? {};
   const annotations = Object.keys(others).length > 0 ? others : undefined;
   return { ...object, metadata: { ...object.metadata, annotations } };
 }

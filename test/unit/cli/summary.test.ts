@@ -47,6 +47,18 @@ const json = (steps: object[], diagnostics: object[] = []) =>
 const summary = (steps: object[], diagnostics?: object[]) => summarize(parsePreview(json(steps, diagnostics), "file"));
 const items = (...steps: object[]) => summary(steps).markdown.match(/(?<=^- ).*/gm) ?? [];
 
+it("lists what each release will do under Releases, and no other note", () => {
+  const urn = "urn:pulumi:prod::shop::knative-stack:index:KnativeService::web";
+  const notes = ["Release of web: the newest revision gets 5%.\n", "Some other note.\n"];
+  const { markdown } = summary(
+    [],
+    notes.map((message) => ({ urn, severity: "info", message })),
+  );
+
+  expect(markdown).toMatch(/### Releases\s+```\w*\s+web: Release of web: the newest revision gets 5%\.\s+```/);
+  expect(markdown).not.toContain("Some other note");
+});
+
 describe("versions, steps, ingress and sources", () => {
   it("tells a rollback from an upgrade", () => {
     expect(items(serving({ version: "1.9.0" }, {}))[0]).toBe("Upgrade: 1.9.0 → 1.23.0");

@@ -21,7 +21,7 @@ const seeing = (
   { bindings = [], writesNothing = true, revisions = new Map(), live = null }: any = {},
 ) => ({
   live,
-  observed: { writesNothing, cluster: { seen: { revisions, sink: { object, bindings } } } },
+  observed: { writesNothing, cluster: { seen: { revisions, release: {}, sink: { object, bindings } } } },
 });
 const envOf = ({ env }) => Object.fromEntries(env.map(({ name, value }) => [name, value]));
 const causes = ({ problems }) => problems.map(({ id, path, cause }) => `${id} ${path}: ${cause}`);
