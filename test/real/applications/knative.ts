@@ -82,3 +82,16 @@ export async function apps(name: string, { onTestFinished }: Partial<Pick<TestCo
       }),
   };
 }
+
+/** A kubeconfig for someone who may do everything with Services, and may not read revisions or pods. */
+export async function withoutRevisions(namespace: string) {
+  const apiVersion = "rbac.authorization.k8s.io/v1";
+  const metadata = { name: "deployer", namespace };
+  const rules = [{ apiGroups: ["serving.knative.dev", ""], resources: ["services", "configmaps"], verbs: ["*"] }];
+  const roleRef = { apiGroup: "rbac.authorization.k8s.io", kind: "Role", name: metadata.name };
+  const subjects = [{ kind: "ServiceAccount", ...metadata }];
+  await sandbox.api.apply({ apiVersion: "v1", kind: "ServiceAccount", metadata });
+  await sandbox.api.apply({ apiVersion, kind: "Role", metadata, rules });
+  await sandbox.api.apply({ apiVersion, kind: "RoleBinding", metadata, roleRef, subjects });
+  return sandbox.api.kubeconfig({ token: await sandbox.api.serviceAccountToken(namespace, metadata.name) });
+}

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { expect, it, type TestContext } from "vitest";
 import { until } from "../../sandbox/processes";
 import { NODE_IP } from "../../sandbox/real/network";
-import { apps, sandbox } from "./knative";
+import { apps, sandbox, withoutRevisions } from "./knative";
 
 const digestOf = (digit: string) => `sha256:${digit.repeat(64)}`;
 
@@ -21,19 +21,6 @@ async function startRegistry({ onTestFinished }: TestContext) {
   onTestFinished(() => void server.close());
   const repository = `${NODE_IP}:${(server.address() as AddressInfo).port}/dev.local/app`;
   return { repository, push: (digest: string) => (pushed = digest) };
-}
-
-/** A kubeconfig for someone who may do everything with Services, and may not read revisions. */
-async function withoutRevisions(namespace: string) {
-  const apiVersion = "rbac.authorization.k8s.io/v1";
-  const metadata = { name: "deployer", namespace };
-  const rules = [{ apiGroups: ["serving.knative.dev", ""], resources: ["services", "configmaps"], verbs: ["*"] }];
-  const roleRef = { apiGroup: "rbac.authorization.k8s.io", kind: "Role", name: metadata.name };
-  const subjects = [{ kind: "ServiceAccount", ...metadata }];
-  await sandbox.api.apply({ apiVersion: "v1", kind: "ServiceAccount", metadata });
-  await sandbox.api.apply({ apiVersion, kind: "Role", metadata, rules });
-  await sandbox.api.apply({ apiVersion, kind: "RoleBinding", metadata, roleRef, subjects });
-  return sandbox.api.kubeconfig({ token: await sandbox.api.serviceAccountToken(namespace, metadata.name) });
 }
 
 it("tells the digest that runs, and every revision with what keeps it from starting", async (test) => {

@@ -1,10 +1,11 @@
 // Verified releases on Knative's own programs: smoke tests, liveness probes and steps, under steady requests.
+import { join } from "node:path";
 import { expect, it } from "vitest";
 import { recordsOf } from "../../../src/apps/serving/release/record";
 import { until } from "../../sandbox/processes";
 import { UP } from "../../sandbox/project";
 import { underRequests } from "../support";
-import { apps, sandbox } from "./knative";
+import { apps, sandbox, withoutRevisions } from "./knative";
 
 const STEPS = "canary: { steps: [25, 50], stepSeconds: 5, maxErrorPercent: 5 }";
 
@@ -212,4 +213,34 @@ it("ends right after an update was killed at any stage, and stops where a person
   await command("resume", "web", "-n", "halted");
   expect(await served()).toEqual(["web-00002 100"]);
   expect((await verdicts()).join()).not.toMatch(/web-0000[34]/);
+});
+
+it("keeps a gradual rollout beside a probe, and refuses smoke tests before any write where the role has no proxy", async (test) => {
+  const { project, version, served, get } = await shop("narrow", test);
+  const probe = `livenessProbe: { path: "/" }`;
+  await version("one", probe).up();
+
+  const seen = new Set<string>();
+  const watch = setInterval(async () => seen.add((await served()).join()), 200);
+  await version("two", `${probe}, rolloutSeconds: 5`)
+    .up()
+    .finally(() => clearInterval(watch));
+  expect([...seen].filter((traffic) => traffic.includes(",")).length).toBeGreaterThan(2);
+
+  project.file("narrow", await withoutRevisions("narrow"));
+  const asDeployer = (...args: string[]) =>
+    project.start(args, { env: { ...project.env, KUBECONFIG: join(project.folder, "narrow") } }).ended;
+  version("three", `smokeTests: [{ path: "/" }]`);
+  expect((await asDeployer("preview")).code).toBe(0);
+  expect((await asDeployer(...UP)).output).toMatch(
+    /smokeTests: a new revision cannot be asked: .* pods\/proxy.*\[cannot-verify\]/,
+  );
+  expect(await get("Revision", "web-00003")).toBeUndefined();
+
+  version("three", probe);
+  expect(await asDeployer(...UP)).toMatchObject({
+    code: 0,
+    output: expect.stringContaining("web-00003 is not verified"),
+  });
+  expect(await served()).toEqual(["web-00003 100"]);
 });
