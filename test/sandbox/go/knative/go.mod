@@ -207,6 +207,7 @@ tool (
 	dev.local/admit
 	dev.local/app
 	dev.local/cert-manager
+	dev.local/match
 	dev.local/parse-config
 	knative.dev/eventing/cmd/apiserver_receive_adapter
 	knative.dev/eventing/cmd/broker/filter
