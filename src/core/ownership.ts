@@ -40,7 +40,7 @@ export const ANNOTATIONS = {
   releases: "knative-stack/releases",
   /** On a Service: the traffic that the program last wrote, as JSON. `serving/held.ts` has the format. */
   traffic: "knative-stack/traffic",
-  /** The paths in a custom resource's spec that the program gave as secrets, as a JSON list. */
+  /** On KnativeServing, KnativeEventing and an application's object: the paths of the secrets in its spec, as a JSON list. */
   secret: "knative-stack/secret",
 } as const;
 

@@ -2,8 +2,9 @@
 import { CHECKS } from "../../core/checks";
 import { DEFAULT_TIMEOUT_SECONDS } from "../../core/component";
 import { sameData } from "../../core/data";
-import { mapBoth, type WithMasked } from "../../core/masked";
+import { mapBoth, secretPathsIn, type WithMasked } from "../../core/masked";
 import { overlay } from "../../core/merge";
+import { ANNOTATIONS } from "../../core/ownership";
 import { invalid, isFaulty, problem, type Problem, type Problems } from "../../core/problems";
 import { objectName } from "../../core/shapes";
 import { quote } from "../../core/text";
@@ -77,7 +78,7 @@ export function renderWithSecrets(
 ): WithMasked<RenderedApp> {
   const { podAt } = kind;
   if (!podAt || (inputs.real === inputs.masked && !hasUnknownSecret))
-    return mapBoth(inputs, ({ parsed, facts }) => render(kind, parsed, facts));
+    return withSecretPaths(mapBoth(inputs, ({ parsed, facts }) => render(kind, parsed, facts)));
 
   const secretsAmong = ({ real, masked }: WithMasked<Map<string, string>>): string[] =>
     [...real]
@@ -86,7 +87,22 @@ export function renderWithSecrets(
   const secretFiles = secretsAmong(mapBoth(inputs, ({ parsed }) => filesOf(parsed.settings)));
   const apps = mapBoth(inputs, ({ parsed, facts }) => render(kind, parsed, { ...facts, secretFiles }));
   const secretVariables = secretsAmong(mapBoth(apps, ({ main }) => variablesOf(main.spec, podAt)));
-  return mapBoth(apps, (app) => ({ ...app, secretVariables, withoutSecrets: apps.masked.withoutSecrets }));
+  const { withoutSecrets } = apps.masked;
+  return withSecretPaths(mapBoth(apps, (app) => ({ ...app, secretVariables, withoutSecrets })));
+}
+
+/**
+ * Notes on the main object where its spec has secrets, so that the command does not print them. The paths follow from the
+ * args alone, and so stay the same from one update to the next. A variable's secret value leaves the spec for a Secret.
+ */
+function withSecretPaths(apps: WithMasked<RenderedApp>): WithMasked<RenderedApp> {
+  const specs = mapBoth(apps, ({ main }) => main.spec);
+  const paths = secretPathsIn(specs, "spec").filter((path) => !/\.env\[\d+\]\.value$/.test(path));
+  if (paths.length === 0) return apps;
+  return mapBoth(apps, ({ main, ...app }) => {
+    const annotations = { ...main.metadata.annotations, [ANNOTATIONS.secret]: JSON.stringify(paths.sort()) };
+    return { ...app, main: { ...main, metadata: { ...main.metadata, annotations } } };
+  });
 }
 
 /** A wrong value is left out of the settings. That its arg then seems to be missing is no further problem. */

@@ -36,7 +36,6 @@ import {
   type AddonName,
   canonicalConfig,
   canonicalSpec,
-  configYaml,
   ingressClassOf,
   OPERATOR,
   OPERATOR_WEBHOOK,
@@ -44,6 +43,7 @@ import {
 } from "../../stack/model/spec";
 import { pendingFor } from "../../stack/plan/live/rollout";
 import { describeTerminating, finalizingCommands } from "../../stack/plan/live/terminating";
+import { isWithin, secretPathsOf } from "../flow/secrets";
 import { type ConfigMap, readAddedKeys } from "../live";
 import type { ApplicationStatus } from "./applications";
 import { judgeConfig } from "./config";
@@ -231,10 +231,8 @@ async function readIngress(client: ClusterClient, spec: Spec, namespace: string)
 
 /** Tells for a path in the spec whether the program gave its value as a secret. */
 function isSecretIn({ annotations }: LiveResource): (path: string) => boolean {
-  const paths = configYaml(annotations[ANNOTATIONS.secret]);
-  const secrets = Array.isArray(paths) ? paths.map(String) : [];
-  return (path) =>
-    secrets.some((secret) => path === secret || [".", "["].some((next) => path.startsWith(secret + next)));
+  const secrets = secretPathsOf(annotations);
+  return (path) => secrets.some((secret) => isWithin(path, secret));
 }
 
 function settingsOf(spec: Spec, isSecret: (path: string) => boolean): PartStatus["settings"] {
