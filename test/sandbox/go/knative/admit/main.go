@@ -1,6 +1,7 @@
 // Puts objects through the defaulting and the validation of Knative's webhooks. The file that it is given holds a JSON
 // list of {object, old, config}, where old is the object that an update replaces, and config has the data of ConfigMaps by
-// their names without "config-". It prints a list of {refusal, stored}.
+// their names without "config-". It prints a list of {refusal, stored}. A Service's request that has
+// withDeployment also gets the deployment that Serving's controllers would make.
 package main
 
 import (
@@ -13,6 +14,7 @@ import (
 	"strings"
 	_ "time/tzdata"
 
+	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/client-go/kubernetes/fake"
 	brokerdefaults "knative.dev/eventing/pkg/apis/config"
 	eventing "knative.dev/eventing/pkg/apis/eventing/v1"
@@ -38,6 +40,8 @@ type request struct {
 	Object json.RawMessage
 	Old    json.RawMessage
 	Config config
+
+	WithDeployment bool
 }
 
 var kinds = []object{
@@ -117,6 +121,8 @@ func admit(text []byte, old object, data config) (object, error) {
 type verdict struct {
 	Refusal string `json:"refusal"`
 	Stored  object `json:"stored,omitempty"`
+
+	Deployment *appsv1.Deployment `json:"deployment,omitempty"`
 }
 
 func main() {
@@ -133,6 +139,8 @@ func main() {
 		stored, err := admit(each.Object, old, each.Config)
 		if verdicts[index].Stored = stored; err != nil {
 			verdicts[index].Refusal = err.Error()
+		} else if each.WithDeployment {
+			verdicts[index].Deployment = deploymentOf(stored.(*serving.Service), each.Config)
 		}
 	}
 	_ = json.NewEncoder(os.Stdout).Encode(verdicts)
