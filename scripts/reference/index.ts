@@ -28,7 +28,7 @@ const PAGES = {
   ],
   command: [
     "# The command",
-    "Run it as `npx --no -- knative-stack`. Only `rollback` and `resume` write to a cluster. Results go to standard output, and all else to standard error.",
+    "Run it as `npx --no -- knative-stack`. Only `send`, `rollback` and `resume` write to a cluster. Results go to standard output, and all else to standard error.",
     ...commands(),
   ],
   limits: ["# Limits", ...limits()],

@@ -9,12 +9,17 @@ export const EXIT_CODES = {
   unhealthy: {
     code: 3,
     meaning:
-      "`status`: the install or an application is not ready, or a newest revision has failed its release. `rollback` and `resume`: the traffic is written, and is not served",
+      "`status`: the install or an application is not ready, or a newest revision has failed its release. `rollback` and `resume`: the traffic is written, and is not served. `send`: a hop is not ready, or the event was refused or got no answer",
   },
   "not-installed": {
     code: 4,
     meaning:
-      "`status`: neither Serving nor Eventing is installed, or the namespace has no application, or none of that name",
+      "`status`: neither Serving nor Eventing is installed, or the namespace has no application, or none of that name. `send`: nothing of that name takes events",
   },
-  unreachable: { code: 5, meaning: "`status`: the cluster cannot be read" },
+  unreachable: {
+    code: 5,
+    meaning:
+      "`status` and `send`: the cluster cannot be read. `send`: the role, TLS, authentication or the network stands in the way",
+  },
+  unrouted: { code: 6, meaning: "`send`: no subscriber gets the event, as when no Trigger matches" },
 };

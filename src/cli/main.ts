@@ -49,7 +49,7 @@ export function declareCommands(finish: (exitCode: number) => void): Command {
   const { version } = JSON.parse(readFileSync(join(__dirname, "../../package.json"), "utf8")) as { version: string };
   const program = new Command("knative-stack")
     .description(
-      "Look at Knative and its applications, and move them to Pulumi. Only rollback and resume write to a cluster.",
+      "Look at Knative and its applications, and move them to Pulumi. Only send, rollback and resume write to a cluster.",
     )
     .version(version)
     .enablePositionalOptions()
@@ -83,6 +83,35 @@ export function declareCommands(finish: (exitCode: number) => void): Command {
       ),
     )
     .action(async (name, options) => finish(await (await import("./status/index.js")).runStatus(name, options)));
+
+  withCluster(program.command("send"))
+    .description("posts one CloudEvent, and explains its way: which Triggers match, and which hop is not ready")
+    .argument("<name>", "a Broker, Channel, Sequence, Parallel, JobSink or Service, such as broker/events")
+    .option("-n, --namespace <name>", "its namespace; that of the kubeconfig's context if left out")
+    .requiredOption("--type <type>", "the event's type, such as order.made")
+    .option("--source <uri>", "the event's source", "knative-stack")
+    .option("--id <id>", "the event's id; a random one if left out")
+    .option("--subject <subject>", "the event's subject")
+    .option("--extension <name=value>", "a further attribute, which filters can see; may be repeated", repeated)
+    .option("--data <data>", "the event's data: a text, @ and a file, or - for standard input")
+    .option("--content-type <type>", "the data's type; if left out, JSON and text are recognised")
+    .option("--dry-run", "only explains, and sends nothing")
+    .addOption(output(FORMATS))
+    .addOption(
+      new Option("--timeout <duration>", "how long to wait for the answer").argParser(seconds).default(60, "1m"),
+    )
+    .addHelpText(
+      "after",
+      "\nExit codes: 0 accepted, 3 a hop is not ready or the event failed, 4 no such name, 5 cannot be sent, 6 no subscriber.",
+    )
+    .addHelpText(
+      "after",
+      examples(
+        "knative-stack send broker/events -n prod --type order.made --extension total=120 --data @order.json",
+        "knative-stack send broker/events -n prod --type order.made --dry-run",
+      ),
+    )
+    .action(async (name, options) => finish(await (await import("./send/index.js")).runSend(name, options)));
 
   withService(program.command("rollback"))
     .description("sends all of a Service's requests to the revision that served before, and holds them there")

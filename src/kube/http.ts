@@ -29,7 +29,7 @@ export interface HttpRequest {
   headers: OutgoingHttpHeaders;
   /** Left out, it is a GET. */
   method?: "HEAD" | "POST" | "PATCH";
-  body?: string;
+  body?: string | Buffer;
   /** For the whole request, up to the last byte of its answer. */
   timeoutMs: number;
   /** The longest that the server may send nothing. */

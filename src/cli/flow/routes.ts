@@ -85,7 +85,7 @@ function sinkOfService(template: unknown): unknown {
 }
 
 /** Of a URL only the host is kept, as its login, its path and its query may each be a credential. */
-function destinationOf(value: unknown, namespace: string | undefined, hidden: Hidden): Place | undefined {
+export function destinationOf(value: unknown, namespace: string | undefined, hidden: Hidden): Place | undefined {
   const { ref, uri } = isData(value) ? value : { ref: undefined, uri: value };
   const target = ref ?? uri;
   if (typeof target === "string") {

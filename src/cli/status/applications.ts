@@ -93,7 +93,7 @@ function routesAround({ kind, metadata }: ListedApp, all: ListedApp[]): Route[] 
  * The same client, except that it asks for each path only once. Every Broker looks through the Triggers of its namespace,
  * and every source through the Deployments, so without this the time would grow with the square of the applications.
  */
-function readingOnce(client: ClusterClient): ClusterClient {
+export function readingOnce(client: ClusterClient): ClusterClient {
   const answers = new Map<string, Promise<unknown>>();
   const get = (path: string, timeoutMs?: number, accept?: string): Promise<unknown> => {
     const key = `${path} ${accept}`;

@@ -1,5 +1,4 @@
-// The package's only write to a cluster that is no Pulumi resource. It is here and not in `kube`, as no part of the library
-// may import from `cli`, which `npm run lint` holds.
+// Writes a Service's traffic, for `rollback` and `resume`.
 import { asSpecTraffic, noteOf, type Target } from "../../apps/serving/held";
 import type { LiveService } from "../../apps/serving/types";
 import { jsonObject } from "../../core/data";
@@ -7,11 +6,9 @@ import { ANNOTATIONS } from "../../core/ownership";
 import { UserError } from "../../core/problems";
 import { apiPath } from "../../kube/client";
 import { NO_API_SERVER } from "../../kube/connection";
-import { agentFor, exchange, networkReason } from "../../kube/http";
-import { chooseCluster, serverUrl } from "../../kube/kubeconfig";
-import { logIn } from "../../kube/login";
-import { clusterProxy } from "../../kube/proxy";
+import { networkReason } from "../../kube/http";
 import type { ClusterOptions } from "../live";
+import { openWriter } from "../write";
 
 const TIMEOUT_MS = 30_000;
 
@@ -26,21 +23,16 @@ export interface TrafficWrite {
 
 /** Gives the Service as it was written, or undefined if the Service has changed since `live` was read. */
 export async function writeTraffic(
-  { kubeconfig, context }: ClusterOptions,
+  cluster: ClusterOptions,
   { metadata: { name, namespace, resourceVersion } }: LiveService,
   { traffic, note }: TrafficWrite,
 ): Promise<LiveService | undefined> {
-  const access = chooseCluster({ file: kubeconfig, context });
-  const url = serverUrl(access);
-  url.pathname = url.pathname.replace(/\/$/, "") + apiPath("serving.knative.dev/v1", "services", namespace, name);
-  url.search = `fieldManager=${MANAGER}`;
   const annotations = note && { [ANNOTATIONS.traffic]: noteOf(note) };
-  const { tls, headers } = await logIn(access);
+  const write = await openWriter(cluster);
 
-  const { statusCode, text } = await exchange(url, {
-    agent: agentFor(url, String(access.cluster.fields["proxy-url"] || clusterProxy(url))),
-    tls,
-    headers: { ...headers, accept: "application/json", "content-type": "application/merge-patch+json" },
+  const { statusCode, text } = await write({
+    path: `${apiPath("serving.knative.dev/v1", "services", namespace, name)}?fieldManager=${MANAGER}`,
+    headers: { accept: "application/json", "content-type": "application/merge-patch+json" },
     method: "PATCH",
     body: JSON.stringify({ metadata: { resourceVersion, annotations }, spec: { traffic: asSpecTraffic(traffic) } }),
     timeoutMs: TIMEOUT_MS,
