@@ -19,9 +19,14 @@ export function connect({ kubeconfig, context }: ClusterOptions): ClusterClient 
 }
 
 /** The command line that ends a Service's hold. `resume` writes, so it must reach the same cluster as this command. */
-export function resumeCommand(name: string, namespace: string, { kubeconfig, context }: ClusterOptions): string {
-  const cluster = [...(kubeconfig ? ["--kubeconfig", kubeconfig] : []), ...(context ? ["--context", context] : [])];
-  return ["knative-stack", "resume", name, "-n", namespace, ...cluster].map(shellWord).join(" ");
+export function resumeCommand(name: string, namespace: string, options: ClusterOptions): string {
+  return [...["knative-stack", "resume", name, "-n", namespace].map(shellWord), ...clusterFlags(options)].join(" ");
+}
+
+/** The words with which a command that we print, ours or kubectl, reaches the same cluster as this one. */
+export function clusterFlags({ kubeconfig, context }: ClusterOptions): string[] {
+  const flags = [...(kubeconfig ? ["--kubeconfig", kubeconfig] : []), ...(context ? ["--context", context] : [])];
+  return flags.map(shellWord);
 }
 
 /**

@@ -56,7 +56,7 @@ interface Collection {
   last?: { text: string; byName: Map<string, KubeObject> | undefined };
 }
 
-interface ServedResource {
+export interface ServedResource {
   name: string;
   kind: string;
   namespaced: boolean;
@@ -108,16 +108,22 @@ export class ClusterClient {
   }
 
   /** Empty where the kind does not exist. With `most`, it reads no further page once it has that many objects. */
-  async list<T>(path: string, most = Infinity): Promise<T[]> {
+  async list<T>(path: string, most = Infinity, accept = JSON_TYPE): Promise<T[]> {
     const firstPage = `${path}${path.includes("?") ? "&" : "?"}limit=${Math.min(most, PAGE_SIZE)}`;
     const items: T[] = [];
     let token = "";
     do {
-      const page = await this.get<Page<T>>(token ? `${firstPage}&continue=${encodeURIComponent(token)}` : firstPage);
+      const pagePath = token ? `${firstPage}&continue=${encodeURIComponent(token)}` : firstPage;
+      const page = await this.get<Page<T>>(pagePath, undefined, accept);
       items.push(...(page?.items ?? []));
       token = page?.metadata?.continue ?? "";
     } while (token && items.length < most);
     return items;
+  }
+
+  /** Like `list`, without the objects' content. */
+  listMetadata(path: string): Promise<KubeObject[]> {
+    return this.list(path, Infinity, METADATA_LIST_TYPE);
   }
 
   /** The metadata of a namespace's Secrets. */

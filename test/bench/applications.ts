@@ -111,7 +111,8 @@ function running(objects: any[]): any[] {
         traffic: [{ revisionName, percent: 100 }],
       };
       const revision = object(SERVING, "Revision", revisionName, spec.template.spec, { ownerReferences });
-      return [ready(each, status), ready(revision), deployment(`${revisionName}-deployment`, [])];
+      const secret = { apiVersion: "v1", kind: "Secret", metadata: { name: `${name}-database`, namespace: NAMESPACE } };
+      return [ready(each, status), ready(revision), deployment(`${revisionName}-deployment`, []), secret];
     }
     if (kind === "Trigger") {
       const labels = { "eventing.knative.dev/broker": spec.broker, "eventing.knative.dev/trigger": name };
@@ -132,7 +133,10 @@ function deployment(name: string, ownerReferences: object[]) {
   return ready(object("apps/v1", "Deployment", name, spec, { ownerReferences }), pods);
 }
 
-const versionPath = (apiVersion: string) => `/apis/${apiVersion}`;
+/** The Deployments by which `status` knows that Knative runs. */
+const INSTALL = { serving: ["activator", "controller"], eventing: ["eventing-controller"] };
+
+const versionPath = (apiVersion: string) => `/${apiVersion === "v1" ? "api" : "apis"}/${apiVersion}`;
 const pluralOf = (kind: string) => `${kind.toLowerCase()}s`;
 const listPath = ({ apiVersion, kind }: any) => `${versionPath(apiVersion)}/namespaces/${NAMESPACE}/${pluralOf(kind)}`;
 
@@ -155,6 +159,12 @@ function answersFor(objects: any[]): Map<string, string> {
   );
   for (const group of groupsOf(labelled, ({ path }) => path))
     answer(group[0].path, { items: group.map(({ each }) => each) });
+  for (const [part, names] of Object.entries(INSTALL)) {
+    const metadata = { namespace: `knative-${part}`, labels: { "app.kubernetes.io/name": `knative-${part}` } };
+    const items = names.map((name) => ({ ...deployment(name, []), metadata: { name, ...metadata } }));
+    answer(`/apis/apps/v1/namespaces/knative-${part}/deployments`, { items });
+    answer(`/apis/apps/v1/deployments?metadata.name=${names[0]}`, { items: items.slice(0, 1) });
+  }
   return answers;
 }
 
@@ -164,7 +174,8 @@ export async function serveApplications(count: number, onRequest?: (url: string)
   const server = createServer((request, response) => {
     onRequest?.(String(request.url));
     const { pathname, searchParams } = new URL(String(request.url), "http://127.0.0.1");
-    const body = answers.get([pathname, ...searchParams.getAll("labelSelector")].join("?"));
+    const selectors = ["labelSelector", "fieldSelector"].flatMap((key) => searchParams.getAll(key));
+    const body = answers.get([pathname, ...selectors].join("?"));
     response.writeHead(body ? 200 : 404).end(body ?? "{}");
   });
   await once(server.listen(0, "127.0.0.1"), "listening");

@@ -4,7 +4,18 @@ import "./applications/knative";
 
 const LANES = [
   ["moves", "walk", "releases", "settings", "programs", "every-edit", "status", "send", "deletions", "held"],
-  ["events", "verdicts", "services", "first-edits", "sinks", "lossless", "hand-edits", "verified", "kafka"],
+  [
+    "events",
+    "verdicts",
+    "services",
+    "first-edits",
+    "sinks",
+    "lossless",
+    "hand-edits",
+    "verified",
+    "broken-flows",
+    "kafka",
+  ],
 ];
 
 describe.concurrent.each(LANES)("lane %#", (...suites) => {

@@ -49,10 +49,15 @@ const client = {
 
 /**
  * Meant: a Service notes its traffic, and with a liveness probe the id of its release. So each running Service here is one of
- * the last release, which has neither.
+ * the last release, which has neither. And an object of any kind notes which of its paths are secret.
  */
 function withoutNote(object) {
-  const { "knative-stack/traffic": note, "knative-stack/release": id, ...others } = object.metadata.annotations ?? {};
+  const {
+    "knative-stack/traffic": note,
+    "knative-stack/release": id,
+    "knative-stack/secret": paths,
+    ...others
+  } = object.metadata.annotations ?? {};
   const annotations = Object.keys(others).length > 0 ? others : undefined;
   return { ...object, metadata: { ...object.metadata, annotations } };
 }

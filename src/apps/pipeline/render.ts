@@ -1,7 +1,7 @@
 // Step 2: from the settings to the objects, and to each problem that shows without a cluster. It is pure.
 import { CHECKS } from "../../core/checks";
 import { DEFAULT_TIMEOUT_SECONDS } from "../../core/component";
-import { sameData } from "../../core/data";
+import { at, sameData } from "../../core/data";
 import { mapBoth, secretPathsIn, type WithMasked } from "../../core/masked";
 import { overlay } from "../../core/merge";
 import { ANNOTATIONS } from "../../core/ownership";
@@ -78,7 +78,10 @@ export function renderWithSecrets(
 ): WithMasked<RenderedApp> {
   const { podAt } = kind;
   if (!podAt || (inputs.real === inputs.masked && !hasUnknownSecret))
-    return withSecretPaths(mapBoth(inputs, ({ parsed, facts }) => render(kind, parsed, facts)));
+    return withSecretPaths(
+      kind,
+      mapBoth(inputs, ({ parsed, facts }) => render(kind, parsed, facts)),
+    );
 
   const secretsAmong = ({ real, masked }: WithMasked<Map<string, string>>): string[] =>
     [...real]
@@ -88,16 +91,27 @@ export function renderWithSecrets(
   const apps = mapBoth(inputs, ({ parsed, facts }) => render(kind, parsed, { ...facts, secretFiles }));
   const secretVariables = secretsAmong(mapBoth(apps, ({ main }) => variablesOf(main.spec, podAt)));
   const { withoutSecrets } = apps.masked;
-  return withSecretPaths(mapBoth(apps, (app) => ({ ...app, secretVariables, withoutSecrets })));
+  return withSecretPaths(
+    kind,
+    mapBoth(apps, (app) => ({ ...app, secretVariables, withoutSecrets })),
+  );
 }
 
 /**
  * Notes on the main object where its spec has secrets, so that the command does not print them. The paths follow from the
  * args alone, and so stay the same from one update to the next. A variable's secret value leaves the spec for a Secret.
  */
-function withSecretPaths(apps: WithMasked<RenderedApp>): WithMasked<RenderedApp> {
+function withSecretPaths({ plannedPaths = {} }: Kind, apps: WithMasked<RenderedApp>): WithMasked<RenderedApp> {
   const specs = mapBoth(apps, ({ main }) => main.spec);
-  const paths = secretPathsIn(specs, "spec").filter((path) => !/\.env\[\d+\]\.value$/.test(path));
+  const isSecretArg = (arg: string): boolean =>
+    secretPathsIn(
+      mapBoth(apps, ({ settings }) => at(settings, ...arg.split("."))),
+      arg,
+    ).length > 0;
+  const paths = [
+    ...secretPathsIn(specs, "spec").filter((path) => !/\.env\[\d+\]\.value$/.test(path)),
+    ...Object.entries(plannedPaths).flatMap(([arg, path]) => (isSecretArg(arg) ? path : [])),
+  ];
   if (paths.length === 0) return apps;
   return mapBoth(apps, ({ main, ...app }) => {
     const annotations = { ...main.metadata.annotations, [ANNOTATIONS.secret]: JSON.stringify(paths.sort()) };

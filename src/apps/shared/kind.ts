@@ -74,6 +74,9 @@ export interface Kind<
    */
   belongsTo?: { arg: string; className: string };
 
+  /** The args that only `plan` writes into the spec, each with its path there. The command hides that path for a secret arg. */
+  plannedPaths?: Record<string, string>;
+
   /** Whether the kind writes the address of its `sink` into its object, and so needs the fact `sinkUrl`. */
   resolvesSink?: boolean;
 

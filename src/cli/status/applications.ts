@@ -1,19 +1,30 @@
 // Looks at the applications once, and judges each as `up` would.
+import { JOB_SINK } from "../../apps/eventing/job-sink";
 import { APP_KINDS } from "../../apps/kinds";
 import { resourceKind } from "../../apps/resource";
 import { SERVICE } from "../../apps/serving";
 import { isApplication, listApplications, type ListedApp } from "../../apps/shared/listing";
-import { pending, pendingApp, type Readiness } from "../../apps/shared/readiness";
+import { pending, pendingApp, type Readiness, type ReadinessPoll } from "../../apps/shared/readiness";
 import { groupsOf } from "../../core/data";
 import { describeObject, groupOf, type ObjectRef } from "../../core/objects";
 import { listed } from "../../core/text";
 import type { ClusterClient } from "../../kube/client";
 import { asForbidden, ClusterError, FORBIDDEN } from "../../kube/errors";
+import type { Pending } from "../../kube/health";
 import { type Route, routesOf } from "../flow/routes";
+import { hiddenSecret, redactorOf, withSecretsHidden } from "../flow/secrets";
 import type { ClusterOptions } from "../live";
+import { whichAreMissing } from "./cannot-start";
+import { brokenDestinations, clusterDomainsOf, destinationsOf } from "./destinations";
+import { Inventory } from "./inventory";
+import { brokenJobs } from "./jobs";
 import { adviceFor, type AppName, findNamed } from "./named";
+import { neededBy } from "./needs";
+import { withPodCommand } from "./pod-commands";
+import type { PartStatus } from "./read";
 import type { Revisions, RevisionStatus } from "./revisions";
 import { lookAtService, type ServiceLook } from "./service";
+import { whyUnattended } from "./unattended";
 
 export interface Selection extends ClusterOptions {
   /** Left out, the applications of all namespaces are read. */
@@ -45,19 +56,32 @@ export interface Applications {
   advice?: string;
 }
 
-export async function readApplications(cluster: ClusterClient, selection: Selection): Promise<Applications> {
+/** `parts` is the install. Without it, nothing tells whether the applications' controllers run. */
+export async function readApplications(
+  cluster: ClusterClient,
+  selection: Selection,
+  parts?: Promise<PartStatus[] | undefined>,
+): Promise<Applications> {
   const { namespace, only } = selection;
   const client = readingOnce(cluster);
   const { objects, forbidden } = await listApplications(client, { namespace, preferred: APP_KINDS });
   if (objects.length === 0 && forbidden.length > 0) throw new ClusterError(`you may not list ${listed(forbidden, 3)}`);
   const revisions = revisionsByNamespace(objects);
+  const onForbidden = (resource: string): void => void (forbidden.includes(resource) || forbidden.push(resource));
+  const inventory = new Inventory(client, {
+    reads: only ? "object" : namespace ? "namespace" : "cluster",
+    onForbidden,
+  });
+  const common = {
+    ...selection,
+    inventory,
+    onForbidden,
+    inFull: only !== undefined,
+    clusterDomains: clusterDomainsOf(objects),
+  };
+  const installed = await parts;
   const look = (live: ListedApp): Promise<ApplicationStatus> =>
-    lookAt(client, live, {
-      ...selection,
-      revisions: revisions.get(live.metadata.namespace) ?? new Map(),
-      inFull: only !== undefined,
-      onForbidden: (resource) => forbidden.includes(resource) || forbidden.push(resource),
-    });
+    lookAt(client, live, { ...common, revisions: revisions.get(live.metadata.namespace) ?? new Map() }, installed);
   // An object that another Knative object owns, such as a Revision, is not listed. Its faults show in its owner's status.
   const own = objects.filter(({ metadata }) => !metadata.ownerReferences?.some(isApplication));
   if (only) {
@@ -80,8 +104,9 @@ function revisionsByNamespace(objects: ListedApp[]): Map<string | undefined, Rev
   );
 }
 
-function ownRoutes({ kind, metadata: { namespace, name }, spec }: ListedApp): Route[] {
-  return routesOf({ kind, namespace, name }, spec);
+function ownRoutes(live: ListedApp): Route[] {
+  const { kind, metadata, spec } = withSecretsHidden(live);
+  return routesOf({ kind, namespace: metadata.namespace, name: metadata.name }, spec, hiddenSecret);
 }
 
 function routesAround({ kind, metadata }: ListedApp, all: ListedApp[]): Route[] {
@@ -104,20 +129,31 @@ export function readingOnce(client: ClusterClient): ClusterClient {
   return Object.assign(Object.create(client) as ClusterClient, { get });
 }
 
-async function lookAt(client: ClusterClient, live: ListedApp, look: ServiceLook): Promise<ApplicationStatus> {
+async function lookAt(
+  client: ClusterClient,
+  live: ListedApp,
+  look: ServiceLook,
+  parts: PartStatus[] | undefined,
+): Promise<ApplicationStatus> {
   const { apiVersion, kind, metadata, status } = live;
   const ref = { apiVersion, kind, namespace: metadata.namespace, name: metadata.name };
   const reading = { client, ref, live, before: live };
   const isService = kind === SERVICE.kind && groupOf(live) === groupOf(SERVICE);
-  const [found, service] = await Promise.all([
+  const [found, service, beneath] = await Promise.all([
     pendingApp(resourceKind(ref, APP_KINDS).readiness as Readiness, reading).catch(asForbidden),
     isService ? lookAtService(reading, look) : undefined,
+    isService ? [] : brokenBeneath(reading, live, look),
   ]);
+  const unattended = parts && whyUnattended(live, parts);
+  const redacted = redactorOf(live);
+  const asShown = (each: Pending): Pending =>
+    withPodCommand({ ...each, detail: redacted(each.detail) }, ref.namespace, look);
   const all = [
+    ...(unattended ? [pending(`${kind} ${ref.name}`, unattended)] : []),
     ...(metadata.deletionTimestamp
       ? [pending(`${kind} ${ref.name}`, `it is being deleted, and waits for ${listed(metadata.finalizers ?? [])}`)]
       : []),
-    ...(found === FORBIDDEN ? await pendingApp({ faults: /^/ }, reading) : found),
+    ...[...beneath, ...(found === FORBIDDEN ? await pendingApp({ faults: /^/ }, reading) : found)].map(asShown),
     ...(service?.findings ?? []),
   ];
   const lines = (neverRolledOut: boolean): string[] => [
@@ -140,6 +176,17 @@ async function lookAt(client: ClusterClient, live: ListedApp, look: ServiceLook)
     problems: lines(true),
     warnings: lines(false),
   };
+}
+
+/** What an application of any kind but Service has lost from under it, which its Ready condition tells late or never. */
+async function brokenBeneath(reading: ReadinessPoll, live: ListedApp, look: ServiceLook): Promise<Pending[]> {
+  const [missing, destinations, jobs] = await Promise.all([
+    whichAreMissing(neededBy(live), look.inventory),
+    brokenDestinations(destinationsOf(live, look.clusterDomains), look.inventory),
+    live.kind === JOB_SINK.kind ? brokenJobs(reading, look) : [],
+  ]);
+  const details = [...(missing ? [missing] : []), ...destinations];
+  return [...details.map((detail) => pending(`${live.kind} ${live.metadata.name}`, detail)), ...jobs];
 }
 
 /** Removes the login and the query of each URL. Eventing's messages quote a destination that it cannot use. */

@@ -1,35 +1,61 @@
-// Why no pod of a revision can start. Serving goes on calling a Service ready all the same.
+// Why no pod of a revision can start, for `status` and `rollback`. Serving goes on calling a Service ready all the same.
 import { dependenciesOfPod } from "../../apps/pod/dependencies";
 import { pendingRevisions } from "../../apps/serving/readiness";
 import type { Revision, ServicePoll } from "../../apps/serving/types";
+import { readyOf } from "../../apps/shared/readiness";
+import type { ObjectRef } from "../../core/objects";
 import { listed } from "../../core/text";
 import { asForbidden, FORBIDDEN } from "../../kube/errors";
-import type { RevisionStatus } from "./revisions";
+import { redactorOf } from "../flow/secrets";
+import type { ClusterOptions } from "../live";
+import type { Inventory } from "./inventory";
+import { withPodCommand } from "./pod-commands";
 
-/** What Serving or the pods tell, of a revision that is not ready or lacks the pods that it wants. */
-export async function reportedFault(
-  reading: ServicePoll,
-  { name, ready, pods }: RevisionStatus,
-): Promise<string | undefined> {
-  if (ready && (pods.wanted === 0 || pods.ready > 0)) return undefined;
-  const found = await pendingRevisions(reading, [name]).catch(asForbidden);
-  return found === FORBIDDEN ? undefined : found[0]?.detail;
+export interface Look extends ClusterOptions {
+  inventory: Inventory;
 }
 
-/** A revision without pods stays Ready after its Secret is deleted. It takes a request for each object to find that out. */
-export async function missingObjects(
-  { client }: ServicePoll,
-  { metadata, spec }: Revision,
-  onForbidden: (resource: string) => void,
+/** Undefined where nothing is known to keep the revision from starting. */
+export async function whyCannotStart(
+  reading: ServicePoll,
+  revision: Revision,
+  look: Look,
 ): Promise<string | undefined> {
-  const needed = dependenciesOfPod(spec, metadata.namespace, { path: "spec", user: metadata.name });
-  const reads = needed.map(async ({ ref, required }) => {
-    if (!required) return [];
-    const found = await client.find(ref, true).catch(asForbidden);
-    if (found === FORBIDDEN) onForbidden((await client.resourceOf(ref)) ?? ref.kind);
-    return found ? [] : `${ref.kind} ${ref.name}`;
+  const { actualReplicas = 0, desiredReplicas } = revision.status ?? {};
+  const isWell = readyOf(revision)?.status === "True" && (!desiredReplicas || actualReplicas > 0);
+  // A revision without pods stays Ready after its Secret is deleted.
+  const why =
+    (await whichAreMissing(neededByPod(revision.spec, revision.metadata.namespace), look.inventory)) ??
+    (isWell ? undefined : await whyStuck(reading, revision.metadata.name, look));
+  return why && redactorOf(reading.live)(why);
+}
+
+/** What Serving or the pods tell, of a revision that is not ready or lacks the pods that it wants. */
+export async function whyStuck(
+  reading: ServicePoll,
+  name: string,
+  options: ClusterOptions,
+): Promise<string | undefined> {
+  const found = await pendingRevisions(reading, [name]).catch(asForbidden);
+  const [stuck] = found === FORBIDDEN ? [] : found;
+  return stuck && redactorOf(reading.live)(withPodCommand(stuck, reading.ref.namespace, options).detail);
+}
+
+/** The objects without which a pod with this spec cannot start. */
+export function neededByPod(pod: unknown, namespace: string | undefined): ObjectRef[] {
+  return dependenciesOfPod(pod, namespace, { path: "spec" }).flatMap(({ ref, required }) => (required ? ref : []));
+}
+
+/** Such as `it needs Secret key, which does not exist`. An object that may not be read counts as present. */
+export async function whichAreMissing(needed: ObjectRef[], inventory: Inventory): Promise<string | undefined> {
+  const reads = needed.map(async (ref) => {
+    const found = await inventory.find(ref);
+    if (found === FORBIDDEN) return [];
+    // A claim outlasts its deletion while a pod uses it, and no new pod may do so.
+    const isGone = !found || (ref.kind === "PersistentVolumeClaim" && found.metadata.deletionTimestamp);
+    return isGone ? `${ref.kind} ${ref.name}` : [];
   });
-  const missing = (await Promise.all(reads)).flat();
+  const missing = [...new Set((await Promise.all(reads)).flat())];
   if (missing.length === 0) return undefined;
   return `it needs ${listed(missing)}, which ${missing.length > 1 ? "do" : "does"} not exist`;
 }

@@ -46,7 +46,7 @@ export async function runStatus(name: string | undefined, options: StatusOptions
     const client = connect(options);
     const usual = only && (contextNamespace({ file: kubeconfig, context }) ?? "default");
     const selection = { kubeconfig, context, only, namespace: namespace ?? usual };
-    const read = hasApplications ? withApplications(client, selection) : () => readObserved(client);
+    const read = hasApplications ? withApplications(client, selection) : () => readObserved(client, options);
     const status = await watch(read, options.wait ? options.timeout : 0);
     if (output === "mermaid")
       process.stdout.write(`${diagramOf(status.applications?.flatMap(({ routes }) => routes) ?? [])}\n`);
@@ -70,12 +70,15 @@ function withApplications(client: ClusterClient, selection: Selection): () => Pr
   const { namespace, only } = selection;
   let said = "";
   return async () => {
+    const reading = readObserved(client, selection).catch(asForbidden);
+    // A failure of this read is thrown below, once.
+    const parts = reading.then((found) => (found === FORBIDDEN ? undefined : found.parts)).catch(() => undefined);
     const [install, { applications, forbidden, advice }] = await Promise.all([
-      readObserved(client).catch(asForbidden),
-      readApplications(client, selection),
+      reading,
+      readApplications(client, selection, parts),
     ]);
-    const unread = listed([...(install === FORBIDDEN ? ["Knative's own install"] : []), ...forbidden]);
-    if (unread !== said) tell(`note: you may not read ${unread}, which is left out.`);
+    const unread = listed([...(install === FORBIDDEN ? ["Knative's own install"] : []), ...forbidden.sort()]);
+    if (unread !== said) tell(`note: you may not read ${unread}, which is left out. A fault there goes unnoticed.`);
     said = unread;
     const status =
       install === FORBIDDEN
@@ -113,8 +116,8 @@ async function watch(read: () => Promise<Status>, seconds: number): Promise<Stat
  * Just after an install, the Operator changes an annotation of its workloads, which replaces no pod. So while Kubernetes
  * has not seen a change, this reads the status again, for a few seconds.
  */
-function readObserved(client: ClusterClient): Promise<Status> {
-  return poll(() => readStatus(client), {
+function readObserved(client: ClusterClient, options: ClusterOptions): Promise<Status> {
+  return poll(() => readStatus(client, options), {
     until: ({ parts }) => !parts.some(({ workloads }) => workloads.some(({ unobserved }) => unobserved)),
     timeoutMs: UNOBSERVED_MS,
     pauseMs: () => UNOBSERVED_PAUSE_MS,

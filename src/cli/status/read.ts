@@ -44,9 +44,11 @@ import {
 import { pendingFor } from "../../stack/plan/live/rollout";
 import { describeTerminating, finalizingCommands } from "../../stack/plan/live/terminating";
 import { isWithin, secretPathsOf } from "../flow/secrets";
-import { type ConfigMap, readAddedKeys } from "../live";
+import { type ClusterOptions, type ConfigMap, readAddedKeys } from "../live";
 import type { ApplicationStatus } from "./applications";
 import { judgeConfig } from "./config";
+import { withPodCommand } from "./pod-commands";
+import { VITAL } from "./unattended";
 
 export interface PartStatus {
   part: Part | "operator";
@@ -82,7 +84,7 @@ type Findings = Omit<PartStatus, "ready">;
 /** OpenShift Serverless runs the Operator's code under other names, and serves this API. */
 const OPENSHIFT_SERVERLESS = "/apis/operator.serverless.openshift.io";
 
-export async function readStatus(client: ClusterClient): Promise<Status> {
+export async function readStatus(client: ClusterClient, options: ClusterOptions = {}): Promise<Status> {
   const kubernetesVersion = await readKubernetesVersion(client);
   const [operators, resources, unmanaged] = await Promise.all([
     readOperators(client),
@@ -97,10 +99,10 @@ export async function readStatus(client: ClusterClient): Promise<Status> {
     ),
     ...unmanaged.map((install) => lookAtUnmanaged(client, install)),
   ]);
-  const parts = (await withLeavingNamespaces(client, findings)).map((found) => ({
-    ...found,
-    ready: found.problems.length === 0,
-  }));
+  const parts = (await withLeavingNamespaces(client, findings)).map((found) => {
+    const problems = [...found.problems, ...workloadProblems(found, options)];
+    return { ...found, problems, ready: problems.length === 0 };
+  });
   return { state: stateOfInstall(parts), server: client.server, kubernetesVersion, parts };
 }
 
@@ -144,10 +146,19 @@ function managerOf({ labels, annotations }: LiveObject): string {
 }
 
 /** A Job that is merely under way is no fault. */
-function workloadProblems(workloads: WorkloadHealth[]): string[] {
-  return workloads
+function workloadProblems({ part, namespace, workloads }: Findings, options: ClusterOptions): string[] {
+  const unready = workloads
     .filter(({ kind, done, stuck }) => !done && (kind !== "Job" || stuck))
-    .map(({ kind, name, progress, stuck }) => `${kind} ${name}: ${stuck ?? progress}`);
+    .map(({ kind, name, progress, stuck, crashing }) => ({
+      what: `${kind} ${name}`,
+      detail: stuck ?? progress,
+      crashing,
+    }))
+    .map((found) => withPodCommand(found, namespace, options));
+  const stopped = workloads
+    .filter(({ name, replicas }) => replicas === 0 && (part === "operator" || VITAL[part].includes(name)))
+    .map(({ kind, name }) => ({ what: `${kind} ${name}`, detail: "scaled to zero" }));
+  return [...unready, ...stopped].map(({ what, detail }) => `${what}: ${detail}`);
 }
 
 async function lookAtOperator(client: ClusterClient, operator: LiveOperator): Promise<Findings> {
@@ -155,7 +166,6 @@ async function lookAtOperator(client: ClusterClient, operator: LiveOperator): Pr
   const workloads = await readWorkloads(client, namespace, ({ metadata }) =>
     [OPERATOR, OPERATOR_WEBHOOK].includes(metadata.name),
   );
-  const stopped = workloads.filter(({ replicas }) => replicas === 0);
   return {
     part: "operator",
     namespace,
@@ -163,7 +173,7 @@ async function lookAtOperator(client: ClusterClient, operator: LiveOperator): Pr
     managedBy: managerOf(operator),
     workloads,
     settings: [],
-    problems: [...workloadProblems(workloads), ...stopped.map(({ name }) => `Deployment ${name}: scaled to zero`)],
+    problems: [],
   };
 }
 
@@ -202,7 +212,6 @@ async function lookAtResource(client: ClusterClient, resource: LiveResource, pro
     settings: settingsOf(spec, isSecretIn(resource)),
     problems: [
       ...problems,
-      ...workloadProblems(workloads),
       ...pendingFor({ resource, workloads: [] }, goal).map(({ what, detail }) => `${what}: ${detail}`),
       ...(ingress ? classProblems(ingress) : []),
       ...breaking.map(({ fault }) => fault),
@@ -249,7 +258,7 @@ async function lookAtUnmanaged(client: ClusterClient, install: ClusterFacts["unm
   const workloads = await readWorkloads(client, namespace, isLabelledAs(part));
   const ingress = part === "serving" ? await readUnmanagedIngress(client, namespace) : undefined;
   const managedBy = "plain manifests, no Operator";
-  return { ...install, managedBy, ingress, workloads, settings: [], problems: workloadProblems(workloads) };
+  return { ...install, managedBy, ingress, workloads, settings: [], problems: [] };
 }
 
 async function readUnmanagedIngress(client: ClusterClient, namespace: string): Promise<PartStatus["ingress"]> {

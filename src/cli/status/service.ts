@@ -7,7 +7,9 @@ import { ANNOTATIONS } from "../../core/ownership";
 import { listed } from "../../core/text";
 import type { Pending } from "../../kube/health";
 import { type ClusterOptions, resumeCommand } from "../live";
-import { missingObjects, reportedFault } from "./cannot-start";
+import { SECRET, touchesSecret } from "../flow/secrets";
+import { type Look, whyCannotStart } from "./cannot-start";
+import { brokenDestinations, sinkOf } from "./destinations";
 import {
   allRevisionNames,
   currentRevisionNames,
@@ -16,10 +18,12 @@ import {
   type RevisionStatus,
 } from "./revisions";
 
-export interface ServiceLook extends ClusterOptions {
+export interface ServiceLook extends Look {
   revisions: Revisions;
-  /** Whether to look at every revision, and at the objects that each needs. */
+  /** Whether to look at every revision, and not only at those that get requests. */
   inFull: boolean;
+  /** Such as `cluster.local`. */
+  clusterDomains: Set<string>;
   onForbidden(resource: string): void;
 }
 
@@ -28,29 +32,45 @@ export async function lookAtService(
   look: ServiceLook,
 ): Promise<{ revisions: RevisionStatus[]; held: boolean; findings: Pending[] }> {
   const { ref, live } = reading;
-  const whyCannotStart = async (each: RevisionStatus): Promise<string | undefined> => {
-    const revision = look.revisions.get(each.name);
-    if (!revision || (!look.inFull && each.percent === 0)) return undefined;
-    const fault = await reportedFault(reading, each);
-    return fault ?? (look.inFull ? missingObjects(reading, revision, look.onForbidden) : undefined);
-  };
   const names = look.inFull ? allRevisionNames(live, look.revisions) : currentRevisionNames(live);
   const revisions = await Promise.all(
-    describeRevisions(live, names, look.revisions).map(async (each) => ({
-      ...each,
-      cannotStart: await whyCannotStart(each),
-    })),
+    describeRevisions(live, names, look.revisions).map(async (each) => {
+      const revision = look.inFull || each.percent > 0 ? look.revisions.get(each.name) : undefined;
+      return {
+        ...each,
+        ...hiddenOf(live, each),
+        cannotStart: revision && (await whyCannotStart(reading, revision, look)),
+      };
+    }),
   );
+  const ofSinks = revisions.map(async ({ name, percent }) => {
+    const revision = percent > 0 && look.revisions.get(name);
+    const broken = revision
+      ? await brokenDestinations(sinkOf(revision, live, look.clusterDomains), look.inventory)
+      : [];
+    return broken.map((detail) => pending(`Revision ${name}`, detail));
+  });
   // A Service that no component manages has no program to take its traffic back.
   const held = live.metadata.annotations?.[ANNOTATIONS.owner] !== undefined && isHeld(live);
   const findings = [
     ...revisions.flatMap(({ name, percent, cannotStart }) =>
       percent > 0 && cannotStart ? pending(`Revision ${name}`, cannotStart) : [],
     ),
+    ...(await Promise.all(ofSinks)).flat(),
     ...failedReleases(live, revisions, held),
     ...(held ? [heldTraffic(ref, look)] : []),
   ];
   return { revisions, held, findings };
+}
+
+/** Where the Service's image or its tags are a secret, those of its older revisions are taken for one too. */
+function hiddenOf(live: LiveService, { tags }: RevisionStatus): Partial<RevisionStatus> {
+  const hasSecretImage = touchesSecret(live, "spec.template.spec.containers[0].image");
+  const hasSecretTags = Object.keys(tags).length > 0 && touchesSecret(live, "spec.traffic");
+  return {
+    ...(hasSecretImage && { image: SECRET, imageDigest: undefined }),
+    ...(hasSecretTags && { tags: { [SECRET]: undefined } }),
+  };
 }
 
 /**

@@ -10,6 +10,7 @@ import { hasCondition } from "../../kube/objects";
 import { EXIT_CODES } from "../exit-codes";
 import { type ClusterOptions, connect, resumeCommand } from "../live";
 import { type Format, print, tell } from "../output";
+import { whyStuck } from "../status/cannot-start";
 import {
   failureOf,
   type History,
@@ -19,7 +20,7 @@ import {
   rollbackOf,
   statusCommand,
 } from "./choice";
-import { readHistory, whyCannotStart, whyStuck } from "./revisions";
+import { readHistory, readingOf, whyUnfit } from "./revisions";
 import { type TrafficWrite, writeTraffic } from "./write";
 
 const MOST_ATTEMPTS = 8;
@@ -61,7 +62,7 @@ async function run(name: string, options: Options, move: Move): Promise<number> 
   const read = (): Promise<History> => readHistory(client, name, namespace);
 
   const { before, written } = await write(client, read, options, move);
-  const { history, waitsFor } = await untilServed(client, read, written, options.timeout);
+  const { history, waitsFor } = await untilServed(client, read, written, options);
   if (waitsFor) {
     tell(`error: the traffic of ${name} is written, and is not served: ${waitsFor}.\n  See: ${statusCommand(written)}`);
     return EXIT_CODES.unhealthy.code;
@@ -104,7 +105,7 @@ async function write(
     const chosen = move.choose(history);
     // Two people who roll back at once must not go back by two revisions.
     if (first && !sameData(first, chosen.traffic[0])) break;
-    if (!first) await checkRevisions(client, history, chosen.traffic, move);
+    if (!first) await checkRevisions(client, history, chosen.traffic, move, options);
     first = chosen.traffic[0];
     if (sameData(chosen.traffic, trafficIn(live.spec))) return { before: live, written: live };
     const written = await writeTraffic(options, live, chosen);
@@ -114,7 +115,13 @@ async function write(
   throw new UserError({ cause, fix: `Look before you try again: ${statusCommand((await read()).live)}` });
 }
 
-async function checkRevisions(client: ClusterClient, history: History, traffic: Target[], move: Move): Promise<void> {
+async function checkRevisions(
+  client: ClusterClient,
+  history: History,
+  traffic: Target[],
+  move: Move,
+  options: ClusterOptions,
+): Promise<void> {
   const { live } = history;
   for (const target of traffic) {
     const name = revisionNameOf(target, live) ?? String(live.status?.latestCreatedRevisionName);
@@ -122,7 +129,7 @@ async function checkRevisions(client: ClusterClient, history: History, traffic: 
     const isReady = history.revisions.some(
       ({ metadata, status }) => metadata.name === name && hasCondition(status, "Ready"),
     );
-    const why = target.percent > 0 || !isReady ? await whyCannotStart(client, history, name) : undefined;
+    const why = target.percent > 0 || !isReady ? await whyUnfit(client, history, name, options) : undefined;
     if (why)
       throw new UserError({
         cause: `${name} cannot start, so nothing was written: ${why}`,
@@ -150,7 +157,7 @@ function untilServed(
   client: ClusterClient,
   read: () => Promise<History>,
   written: LiveService,
-  timeoutSeconds: number,
+  options: ClusterOptions & { timeout: number },
 ): Promise<Progress> {
   let routedAt: number | undefined;
   const look = async (): Promise<Progress> => {
@@ -170,7 +177,7 @@ function untilServed(
       ({ status: pods }) => !pods?.actualReplicas && (pods?.desiredReplicas || !mayBeIdle),
     )?.metadata.name;
     if (!starting) return { history };
-    const why = mayBeIdle ? await whyStuck(client, history, starting) : undefined;
+    const why = mayBeIdle ? await whyStuck(readingOf(client, history), starting, options) : undefined;
     return { history, waitsFor: `${starting} has no ready pod${why ? `: ${why}` : ""}` };
   };
 
@@ -178,7 +185,7 @@ function untilServed(
   let told: string | undefined;
   return poll(look, {
     until: ({ waitsFor, isHopeless = false }) => !waitsFor || isHopeless,
-    timeoutMs: timeoutSeconds * 1000,
+    timeoutMs: options.timeout * 1000,
     pauseMs: (round) => Math.min(PAUSE_MS + 25 * round, 2_000),
     meanwhile({ waitsFor }) {
       if (waitsFor !== told && Date.now() - started > 2 * IDLE_MS) tell(`Waiting, as ${(told = waitsFor)}.`);

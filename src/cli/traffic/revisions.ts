@@ -1,11 +1,12 @@
-// Reads a Service's revisions, and tells whether one of them can start.
-import { pendingRevisions } from "../../apps/serving/readiness";
+// Reads a Service's revisions, and tells whether one of them may get requests.
 import type { LiveService, Revision, ServicePoll } from "../../apps/serving/types";
 import { readyOf } from "../../apps/shared/readiness";
 import { UserError } from "../../core/problems";
 import { apiPath, type ClusterClient } from "../../kube/client";
+import type { ClusterOptions } from "../live";
 import { tell } from "../output";
-import { missingObjects } from "../status/cannot-start";
+import { whyCannotStart } from "../status/cannot-start";
+import { Inventory } from "../status/inventory";
 import type { History } from "./choice";
 
 const API_VERSION = "serving.knative.dev/v1";
@@ -20,31 +21,25 @@ export async function readHistory(client: ClusterClient, name: string, namespace
   return { live, revisions: await client.list<Revision>(apiPath(API_VERSION, "revisions", namespace) + selector) };
 }
 
-/** Undefined where nothing is known to keep the revision from starting. */
-export async function whyCannotStart(
+/** Stricter than `status`: a revision that is still starting is unfit too. */
+export async function whyUnfit(
   client: ClusterClient,
   history: History,
   name: string,
+  options: ClusterOptions,
 ): Promise<string | undefined> {
   const revision = history.revisions.find(({ metadata }) => metadata.name === name);
   if (!revision || revision.metadata.deletionTimestamp) return "it is gone";
-  const missing = await missingObjects(readingOf(client, history), revision, (resource) =>
-    tell(`Not checked, as this user may not read ${resource}: whether those that ${name} needs exist.`),
-  );
-  if (missing) return missing;
+  const onForbidden = (resource: string): void =>
+    tell(`Not checked, as this user may not read ${resource}: whether those that ${name} needs exist.`);
+  const inventory = new Inventory(client, { reads: "object", onForbidden });
   const ready = readyOf(revision);
   // The condition's message may hold a container's output, and so a secret.
   const ifNotReady = ready?.status === "True" ? undefined : `it is not ready (${ready?.reason ?? "no status yet"})`;
-  return (await whyStuck(client, history, name)) ?? ifNotReady;
+  return (await whyCannotStart(readingOf(client, history), revision, { ...options, inventory })) ?? ifNotReady;
 }
 
-/** What keeps the revision's pods from starting, where it has any. */
-export async function whyStuck(client: ClusterClient, history: History, name: string): Promise<string | undefined> {
-  const [stuck] = await pendingRevisions(readingOf(client, history), [name]);
-  return stuck?.detail;
-}
-
-function readingOf(client: ClusterClient, { live }: History): ServicePoll {
+export function readingOf(client: ClusterClient, { live }: History): ServicePoll {
   const { name, namespace } = live.metadata;
   return { client, live, ref: { apiVersion: API_VERSION, kind: "Service", name, namespace } };
 }

@@ -14,6 +14,8 @@ it("status lists the Triggers and the Deployments once, however many Brokers and
   expect([code, stdout]).toEqual([0, expect.stringContaining("Ready: 36 applications in shop.")]);
   expect(requests.filter((url) => url.includes("/shop/triggers"))).toHaveLength(1);
   expect(requests.filter((url) => url.includes("/shop/deployments"))).toHaveLength(1);
+  expect(requests.filter((url) => url.includes("/secrets"))).toEqual(["/api/v1/namespaces/shop/secrets?limit=500"]);
+  expect(requests.filter((url) => /\/shop\/\w+\//.test(url))).toEqual([]);
 });
 
 it("import gives each of three namesakes its own domain, variable, resource name and config key", async () => {
