@@ -1,6 +1,6 @@
 // For `import`: turns a pod template into args, and removes what Knative and Kubernetes have added to it.
 // The template comes from a user's manifest and has not been checked, so its lists are read with `entriesOf`.
-import { type Data, entriesOf, isData, mapValues, tidy } from "../../core/data";
+import { at, type Data, entriesOf, isData, mapValues, replacedAt, tidy } from "../../core/data";
 import { canonicalQuantity } from "../../core/quantity";
 import type { ArgMove } from "../shared/kind";
 import type {
@@ -42,6 +42,9 @@ export function movesOfPod(parent: TemplateParent, base: Keys, kindArgs: string[
   const [own = {}, ...sidecars]: Container[] = entriesOf(pod.containers);
   const initContainers: Container[] = entriesOf(pod.initContainers);
   const volumes: Volume[] = entriesOf(pod.volumes);
+  const allMounts = [own, ...sidecars, ...initContainers].flatMap((each): VolumeMount[] =>
+    entriesOf(each.volumeMounts),
+  );
   const move = (from: Keys, args: Data): ArgMove => ({ from: [from], args });
 
   const ofOwnContainer = [
@@ -54,7 +57,7 @@ export function movesOfPod(parent: TemplateParent, base: Keys, kindArgs: string[
   ];
   const containerArgs = (container: Container): Data => ({
     ...Object.assign({}, ...argsByField(container).map(([, args]) => args)),
-    mounts: mountArgs(container, volumes),
+    mounts: mountArgs(container, volumes, allMounts),
   });
   // The arg `mounts` renders both a mount and its volume, and containers can share a volume. So the volumes, the mounts and the
   // further containers become args in one move, or all stay in the raw spec.
@@ -66,7 +69,7 @@ export function movesOfPod(parent: TemplateParent, base: Keys, kindArgs: string[
       ...sidecars.map((_, index) => [...place, "containers", index + 1]),
     ],
     args: tidy({
-      mounts: mountArgs(own, volumes),
+      mounts: mountArgs(own, volumes, allMounts),
       sidecars: Object.fromEntries(sidecars.map((each) => [String(each.name), containerArgs(each)])),
       initContainers: initContainers.map((each) => ({ name: each.name, ...containerArgs(each) })),
     }),
@@ -101,18 +104,22 @@ function argsByField(container: Container): [field: keyof Container, args: Data]
   return all.filter(([field]) => container[field] !== undefined);
 }
 
-/** The short form `{ path, port }` where that says everything. Undefined for a port given by name, which only the raw spec takes. */
+/**
+ * The short form `{ path, port }` where that says everything. A port that is given by name is left out: Serving admits only
+ * the name of the container's own port, and that port is the default.
+ */
 function probeArgs(probe: Probe | undefined): Data | undefined {
   if (!isData(probe)) return probe;
   const { httpGet, tcpSocket, ...timing } = probe;
-  const { path, port, ...more }: Probe["httpGet"] = httpGet ?? tcpSocket ?? {};
-  if (typeof port === "string") return undefined;
+  const { path, port: given, ...more }: Probe["httpGet"] = httpGet ?? tcpSocket ?? {};
+  const port = typeof given === "string" ? undefined : given;
   const isShort = Object.keys(more).length === 0 && (!httpGet || path);
-  return isShort ? { ...tidy({ path, port }), ...timing } : probe;
+  if (isShort) return { ...tidy({ path, port }), ...timing };
+  return { ...probe, [httpGet ? "httpGet" : "tcpSocket"]: { path, port, ...more } };
 }
 
-/** The arg `mounts` of a container. */
-function mountArgs(container: Container, volumes: Volume[]): Data {
+/** The arg `mounts` of a container. `allMounts` are those of the whole pod. */
+function mountArgs(container: Container, volumes: Volume[], allMounts: VolumeMount[]): Data {
   const volumeMounts: VolumeMount[] = entriesOf(container.volumeMounts);
   const mounts = volumeMounts.map(({ name, mountPath, subPath, readOnly }) => {
     const { secret, configMap, persistentVolumeClaim, emptyDir } = volumes.find((each) => each.name === name) ?? {};
@@ -123,6 +130,10 @@ function mountArgs(container: Container, volumes: Volume[]): Data {
     }: Volume["secret"] & Volume["configMap"] = secret ?? configMap ?? {};
     const source = { secret: secretName, configMap: configMapName, claim: persistentVolumeClaim?.claimName, emptyDir };
     const isAlwaysReadOnly = secret !== undefined || configMap !== undefined;
+    // Mounts at different paths share a volume only if each names it.
+    const hasDefaultName = allMounts.every(
+      (each) => each.name !== name || (each.mountPath === mountPath && name === nameFrom(String(mountPath))),
+    );
     return [
       mountPath,
       {
@@ -130,7 +141,7 @@ function mountArgs(container: Container, volumes: Volume[]): Data {
         ...options,
         subPath,
         readOnly: (!isAlwaysReadOnly && readOnly) || undefined,
-        name: name === nameFrom(String(mountPath)) ? undefined : name,
+        name: hasDefaultName ? undefined : name,
       },
     ];
   });
@@ -153,7 +164,7 @@ export function podWithoutDefaults(
     const containers: Container[] = entriesOf(pod[list]);
     const nameOf = ({ name }: Container, index: number): string | undefined => {
       if (list === "initContainers") return name ?? undefined;
-      if (containers.length === 1 && name === defaultName?.(0)) return undefined;
+      if (containers.length === 1 && (!name || name === defaultName?.(0))) return undefined;
       // A sidecar needs a name, or it would be taken for the app's own container.
       return name ?? (index > 0 ? defaultName?.(index) : undefined);
     };
@@ -165,7 +176,16 @@ export function podWithoutDefaults(
       })),
     ];
   });
-  return tidy({ ...parent, template: { ...parent.template, spec: { ...pod, ...Object.fromEntries(cleaned) } } });
+  const volumes = Array.isArray(pod.volumes) ? pod.volumes.map(volumeWithoutDefaults) : pod.volumes;
+  return tidy({
+    ...parent,
+    template: { ...parent.template, spec: { ...pod, volumes, ...Object.fromEntries(cleaned) } },
+  });
+}
+
+function volumeWithoutDefaults(volume: Volume): Volume {
+  if (at(volume, "persistentVolumeClaim", "readOnly") !== false) return volume;
+  return replacedAt(volume, ["persistentVolumeClaim", "readOnly"], undefined) as Volume;
 }
 
 function containerWithoutDefaults(container: Container, addedVariable: string | undefined): Container {

@@ -2,10 +2,12 @@
 //
 // Say that a Service runs with the annotation `autoscaling.knative.dev/minScale: "2"`, and a program adopts it with
 // `scale: { min: 2 }`. That arg renders as `autoscaling.knative.dev/min-scale`. Serving reads both names alike, but any change
-// of the template makes a new revision. So the running name is kept, and so is the running order of sidecars, volumes and mounts.
+// of the template makes a new revision. So the running name is kept, and so is the running order of sidecars, volumes and mounts,
+// and the name by which a probe asks for the port.
+import { at, entriesOf, isData } from "../../core/data";
 import { overlay } from "../../core/merge";
 import type { Labels } from "../../core/objects";
-import { isUnknown } from "../../core/unknown";
+import { hasUnknown, isUnknown } from "../../core/unknown";
 import type { Container, Pod, RevisionTemplate } from "../shared/specs";
 import type { ServiceSettings } from "./args";
 import { AUTOSCALING, KPA } from "./scale";
@@ -33,9 +35,34 @@ function templateAsStored(
     metadata?.annotations && annotationsAsStored(metadata.annotations, stored.metadata?.annotations, settings);
   return {
     ...(metadata && { metadata: annotations ? { ...metadata, annotations } : metadata }),
-    // A raw `spec` may have lists whose order the user has chosen, so with a raw `spec` nothing is reordered.
-    spec: pod && !settings.spec ? podInStoredOrder(pod, stored.spec) : pod,
+    spec: pod && withStoredPortNames(hasRawOrder(settings) ? pod : podInStoredOrder(pod, stored.spec), stored.spec),
   };
+}
+
+/** Whether the raw `spec` has sidecars, volumes or mounts. The user has chosen their order, so nothing is reordered. */
+function hasRawOrder({ spec }: ServiceSettings): boolean {
+  const pod = at(spec, "template", "spec");
+  const containers = entriesOf(at(pod, "containers"));
+  const hasLists = Boolean(at(pod, "volumes") ?? at(pod, "initContainers")) || containers.length > 1;
+  return hasUnknown(spec) || hasLists || containers.some(({ image, volumeMounts }) => image ?? volumeMounts);
+}
+
+/** A readiness or a liveness probe asks the same port whether it has no port, or the name of the container's port. */
+function withStoredPortNames(pod: Pod, stored: Pod = {}): Pod {
+  if (!Array.isArray(pod.containers)) return pod;
+  const containers = pod.containers.map((container, index) => {
+    let result = container;
+    for (const kind of ["readinessProbe", "livenessProbe"] as const) {
+      for (const handler of ["httpGet", "tcpSocket"] as const) {
+        const action = container[kind]?.[handler];
+        const port = stored.containers?.[index]?.[kind]?.[handler]?.port;
+        if (isData(action) && action.port === undefined && port === (container.ports?.[0]?.name || "http"))
+          result = overlay(result, { [kind]: { [handler]: { port } } });
+      }
+    }
+    return result;
+  });
+  return { ...pod, containers };
 }
 
 /** Respells the annotations that typed args have rendered. An annotation that the user wrote out stays as it was written. */

@@ -18,7 +18,7 @@ import { readServiceLinksDefault, withServiceLinks } from "./service-links";
 import { checkSink } from "./sink";
 import { readSink, type SeenSink, withSinkAddress } from "./sink-address";
 import { dependenciesOfSinks } from "./sink-dependencies";
-import { movesOfService, serviceWithoutDefaults } from "./to-args";
+import { CONFIGURABLE_FIELDS, movesOfService, serviceWithoutDefaults } from "./to-args";
 import { validateService } from "./validation";
 import { checkTargetsNamed } from "./validation/traffic";
 
@@ -76,4 +76,5 @@ export const SERVICE = defineKind<ServiceSettings, ServiceOutputs, ServiceSpec, 
   outputs: serviceOutputs,
   moves: movesOfService,
   withoutDefaults: serviceWithoutDefaults,
+  configurableFields: CONFIGURABLE_FIELDS,
 });

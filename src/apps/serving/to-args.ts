@@ -17,6 +17,11 @@ import { spellingsOf } from "./validation/annotations";
 
 const REVISION_ANNOTATIONS = ["spec", "template", "metadata", "annotations"];
 
+/** The fields that Serving fills in from its `defaults` config. */
+export const CONFIGURABLE_FIELDS = [["timeoutSeconds"], ["containerConcurrency"], ["containers", 0, "name"]].map(
+  (keys) => ["spec", "template", "spec", ...keys],
+);
+
 export function movesOfService({ labels, annotations, spec }: StoredApp): ArgMove[] {
   const { template }: ServiceSpec = spec;
   const ofRevision = template?.metadata?.annotations ?? {};

@@ -131,6 +131,8 @@ export interface Kind<
   moves?(object: StoredApp<Spec>): ArgMove[];
   /** For `import`, and to find hand edits: the object without what Knative adds by itself. */
   withoutDefaults?(object: StoredApp<Spec>, wasGiven: (...keys: string[]) => boolean): StoredApp<Spec>;
+  /** The fields that `withoutDefaults` removes, and whose default Knative's config can change. `import` keeps a given value. */
+  configurableFields?: Field[];
 }
 
 /** What a kind renders. The pipeline adds the name, the namespace, and the user's labels and annotations. */

@@ -16,6 +16,12 @@ const DIRECTIVE = /(^|\s)#@(overlay\/|data\/values| (load\(|if |for |def |data\.
 const RESOURCE_KINDS = /Knative(Serving|Eventing)/;
 const KNATIVE_API = /\.knative\.dev\/v\d/;
 
+const FUNCTION = {
+  cause:
+    "this is the func.yaml of a Knative Function, which tells the func command how to build and deploy it, and is no Kubernetes manifest",
+  fix: 'If "func deploy" has run, import its Service from the cluster with --namespace. Or run "func build --push", and give that image to a KnativeService.',
+};
+
 export async function readObjects(paths: string[], notes: string[]): Promise<Found[]> {
   const found: Found[][] = [];
   const unsound: UserError[] = [];
@@ -32,7 +38,7 @@ export async function readObjects(paths: string[], notes: string[]): Promise<Fou
       });
     }
     try {
-      found.push(objectsInText(textOf(bytes, name), name, notes));
+      found.push(objectsInText(textOf(bytes, name), name, notes, unsound));
     } catch (error) {
       // A folder may hold anything. A file that was named, or that may hold the install, must be sound.
       if (!(error instanceof UserError) || paths.includes(file) || names(RESOURCE_KINDS, bytes)) throw error;
@@ -53,7 +59,8 @@ function names(pattern: RegExp, bytes: Buffer): boolean {
   return pattern.test(bytes.toString("latin1").replaceAll("\0", ""));
 }
 
-export function objectsInText(text: string, name: string, notes: string[]): Found[] {
+/** `unsound` gets the errors that count only if the input has nothing else to import. */
+export function objectsInText(text: string, name: string, notes: string[], unsound: UserError[] = []): Found[] {
   return documentsIn(text, name).flatMap((document, index) =>
     unwrapLists(document)
       .flatMap(unwrapTemplate)
@@ -63,10 +70,19 @@ export function objectsInText(text: string, name: string, notes: string[]): Foun
           ...(kind ? [value as Data] : []),
           ...(RESOURCE_KINDS.test(kind ?? "") ? [] : nestedResources(value)),
         ];
-        if (objects.length === 0) notes.push(`${name}: document ${index + 1} is no Kubernetes object. Skipped.`);
+        if (isFunction(value, name)) {
+          unsound.push(new UserError({ path: name, ...FUNCTION }));
+          notes.push(`${name}: ${FUNCTION.cause}. Skipped. ${FUNCTION.fix}`);
+        } else if (objects.length === 0) notes.push(`${name}: document ${index + 1} is no Kubernetes object. Skipped.`);
         return objects.map((data) => new Found(data, name));
       }),
   );
+}
+
+/** Other tools' files have a `runtime` too, so a file of another name must have a field that is particular to `func`. */
+function isFunction(value: unknown, name: string): boolean {
+  if (!isMapping(value) || value.kind !== undefined || typeof value.runtime !== "string") return false;
+  return /(^|[\\/])func\.ya?ml$/.test(name) || ["specVersion", "created", "builder"].some((key) => key in value);
 }
 
 /** An OpenShift Template wraps its objects as a List does. */

@@ -18,7 +18,7 @@ import type { Draft } from "./draft";
 import { readObjects } from "./files";
 import { describe, hasInstall, nothingToImport, Objects } from "./install";
 import { arranged, asProgram, asStackConfig, commandToSet, withoutSecretArgs } from "./print";
-import { SecretArgs, withSecretArgs } from "./secrets";
+import { SecretArgs, withAppSecrets, withSecretArgs } from "./secrets";
 
 export interface ImportOptions extends ClusterOptions {
   output: "typescript" | "yaml" | "json";
@@ -58,13 +58,19 @@ export async function runImport(paths: string[], options: ImportOptions): Promis
     await print(options.output, options.output === "yaml" ? asStackConfig(data) : data, () => []);
   }
 
+  // A note may quote an application that this output has no place for.
+  const ofSkipped = new SecretArgs();
+  if (!isProgram) for (const { app, args: own } of apps) withAppSecrets(app.name, own, ofSkipped);
   const hidden = new Secrets();
-  for (const value of secrets.values.values()) hidden.add(value);
+  for (const value of [...secrets.values.values(), ...ofSkipped.values.values()]) hidden.add(value);
   for (const note of new Set(notes)) tell(`note: ${hidden.redact(note)}`);
-  for (const secret of secrets.values.keys())
+  for (const [secret, value] of secrets.values) {
+    const flag = /^--[a-z][a-z.-]*=/.exec(value)?.[0];
+    const what = flag ? `the whole argument, from ${flag} on,` : "it";
     tell(
-      `note: ${secret.path}: this may be a credential, so its value is not printed. Set it with: ${commandToSet(secret, isProgram)}`,
+      `note: ${secret.path}: this may be a credential, so its value is not printed. Set ${what} with: ${commandToSet(secret, isProgram)}`,
     );
+  }
 }
 
 async function readFiles(

@@ -5,6 +5,7 @@ import { ANNOTATIONS } from "../../core/ownership";
 import { pathTo } from "../../core/text";
 import { specDifferences } from "../../stack/model/differences";
 import type { Spec } from "../../stack/model/spec";
+import { holdsCredential, isCredentialOption, isCredentialWord } from "./credentials";
 import { Names } from "./names";
 
 /** Stands in the args for a value that goes into the stack's config as a secret. */
@@ -54,6 +55,9 @@ const FLAG_VALUE = /^(true|false|enabled|disabled|allowed|)$/i;
 /** Any other variable counts as a credential from this length on, as nothing tells that it is none. */
 const SHORTEST_DOUBTED = 8;
 
+/** How far back on a command line the name of its program is looked for. */
+const MOST_WORDS = 50;
+
 /** These args decide which resources exist, so they cannot take a secret, which is an Output. */
 const PLAIN_ARG = /^(skipChecks|domains|(\w+\.(version|name|namespace|ingress)|name|containerName)$)/;
 
@@ -77,13 +81,23 @@ function textsIn(value: unknown): string[] {
   return typeof value === "object" && value !== null ? Object.values(value).flatMap(textsIn) : [];
 }
 
-type IsCredential = (text: string, key: string, variable?: string) => boolean;
+/** What stands around a text in the args. */
+interface Context {
+  /** The name of the environment variable whose value the text is. */
+  variable?: string;
+  /** The name beside the text in any other `{ name, value }`, such as a header's. */
+  option?: string;
+  /** In a list such as a command line, the texts before this one. */
+  before?: string[];
+}
+
+type IsCredential = (text: string, key: string, context?: Context) => boolean;
 
 /** Gives an install's args with a `SecretArg` in place of each credential. `secrets` gets those with their values. */
 export function withSecretArgs(args: Data, knownSecrets: string[], secrets: SecretArgs): Data {
   const isKnownSecret = (text: string): boolean =>
     knownSecrets.some((secret) => text === secret || (secret.length >= SHORTEST_DOUBTED && text.includes(secret)));
-  const isCredential: IsCredential = (text, key, variable) => {
+  const isCredential: IsCredential = (text, key, { variable } = {}) => {
     if (isKnownSecret(text) || CREDENTIAL_TEXTS.some((pattern) => pattern.test(text))) return true;
     if (FLAG_VALUE.test(text)) return false;
     if (variable === undefined) return CREDENTIAL_KEY.test(key);
@@ -108,46 +122,58 @@ const APP_VARIABLE = /(^|_)(PASS|PWD|SECRET|TOKEN|KEY|AUTH|CREDENTIALS?|DSN|SALT
 const PLAIN_APP_VARIABLE =
   /_(NAME|FILE|PATH|DIR|URL|URI|ENDPOINT|HOST|PORT|ID|TYPE|MODE|TTL|LENGTH|HEADER|PREFIX|USER)$/i;
 
-/** How the tokens of some well-known services start, and a webhook's URL that is its own password. */
-const KNOWN_TOKEN =
-  /\b(gh[pousr]_|github_pat_|glpat-|xox[abp]-|sk-|sk_live_|hf_|AKIA|AIza|eyJ)[\w-]{16,}|hooks\.slack\.com\/|\/api\/webhooks\//;
-
 /**
  * As `withSecretArgs`, for an application's args. Most of its variables are no credentials, so their length alone does
  * not count.
  */
 export function withAppSecrets(name: string, args: Data, secrets: SecretArgs): Data {
-  const isCredential: IsCredential = (text, key, variable) => {
-    if ([KNOWN_TOKEN, ...CREDENTIAL_TEXTS].some((pattern) => pattern.test(text))) return true;
+  const isCredential: IsCredential = (text, key, { variable, option, before } = {}) => {
+    if (key === "image" && !text.includes("://")) return false;
+    if (holdsCredential(text)) return true;
     if (FLAG_VALUE.test(text) || /^\$\(\w+\)$/.test(text)) return false;
-    if (variable === undefined) return CREDENTIAL_KEY.test(key);
+    if (before?.at(-1)?.startsWith("-") || (before && text.startsWith("-"))) return isCredentialWord(text, before);
+    if (option !== undefined) return isCredentialOption(option, text);
+    if (variable === undefined) return CREDENTIAL_KEY.test(key) || /authorization$/i.test(key);
     return !PLAIN_APP_VARIABLE.test(variable) && (CREDENTIAL_KEY.test(variable) || APP_VARIABLE.test(variable));
   };
   return withoutCredentials(args, [name], isCredential, secrets);
 }
 
 function withoutCredentials(args: Data, start: string[], isCredential: IsCredential, secrets: SecretArgs): Data {
-  const visit = (value: unknown, path: string, words: string[], variable?: string): unknown => {
+  const visit = (value: unknown, path: string, words: string[], context: Context = {}): unknown => {
     if (Array.isArray(value)) {
+      const isEnv = /^env(Vars)?$/.test(String(words.at(-1)));
       return value.map((entry, index) => {
+        if (typeof entry === "string") {
+          const before = [
+            ...(context.before ?? []),
+            ...value.slice(Math.max(0, index - MOST_WORDS), index).map(String),
+          ];
+          // On a command line, a value follows the flag that names it.
+          const flag = entry.startsWith("-") ? undefined : /^--?([\w.-]+)$/.exec(before.at(-1) ?? "")?.[1];
+          return visit(entry, pathTo(path, index), flag ? [...words, flag] : words, { before });
+        }
         const name = isData(entry) && typeof entry.name === "string" ? entry.name : undefined;
-        const isEnv = /^env(Vars)?$/.test(String(words.at(-1)));
-        // On a command line, a value follows the flag that names it.
-        const flag = /^--?([\w-]+)$/.exec(String(value[index - 1]))?.[1];
-        const word = name ?? (typeof entry === "string" && !entry.startsWith("-") ? flag : undefined);
-        return visit(entry, pathTo(path, index), word ? [...words, word] : words, isEnv ? name : undefined);
+        return visit(
+          entry,
+          pathTo(path, index),
+          name ? [...words, name] : words,
+          isEnv ? { variable: name } : { option: name },
+        );
       });
     }
     if (isData(value))
-      return mapValues(value, (inner, key) =>
-        visit(
+      return mapValues(value, (inner, key) => {
+        if (key === "value") return visit(inner, pathTo(path, key), words, context);
+        // A container's `args` go on where its `command` ends.
+        return visit(
           inner,
           pathTo(path, key),
-          key === "value" ? words : [...words, key],
-          key === "value" ? variable : undefined,
-        ),
-      );
-    if (typeof value !== "string" || PLAIN_ARG.test(path) || !isCredential(value, String(words.at(-1)), variable))
+          [...words, key],
+          key === "args" ? { before: textsIn(value.command) } : {},
+        );
+      });
+    if (typeof value !== "string" || PLAIN_ARG.test(path) || !isCredential(value, String(words.at(-1)), context))
       return value;
     return secrets.add(words, path, value);
   };

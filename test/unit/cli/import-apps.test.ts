@@ -56,7 +56,11 @@ it("makes annotations args, and leaves out what a cluster has added", async () =
   const metadata = {
     uid: "1",
     labels: { "networking.knative.dev/visibility": "cluster-local" },
-    annotations: { "serving.knative.dev/creator": "admin" },
+    annotations: {
+      "serving.knative.dev/creator": "admin",
+      "kubectl.kubernetes.io/last-applied-configuration": JSON.stringify(service("web")),
+    },
+    managedFields: [{ manager: "kubectl", fieldsV1: { "f:spec": { "f:template": {} } } }],
   };
   const spec = { template, traffic: [{ latestRevision: true, percent: 100 }] };
   const { stdout } = await imported({ ...serving("Service", "web", spec, metadata), status: { url: "http://a" } });

@@ -2,15 +2,19 @@
 import type { Kind, StoredApp } from "../../../apps/shared/kind";
 import { APP_KINDS } from "../../../apps/kinds";
 import { resourceKind } from "../../../apps/resource";
+import { SERVICE } from "../../../apps/serving";
 import { SINK_BINDING } from "../../../apps/eventing/sink-binding";
 import { withoutBinding } from "../../../apps/pod/binding";
-import { at, type Data, entriesOf, groupsOf, jsonObject, pick, sameData } from "../../../core/data";
+import { at, type Data, entriesOf, groupsOf, isData, jsonObject, pick, sameData } from "../../../core/data";
+import { type Field, valueAt } from "../../../core/fields";
 import { groupOf, LAST_APPLIED, type ObjectRef } from "../../../core/objects";
 import { listed } from "../../../core/text";
 import { isMapping, Numeral } from "../../../core/yaml";
 import { isApplication } from "../../../apps/shared/listing";
 import type { Found } from "../found";
-import { describe, inspect, noteStrays, type Objects, refuseRepeat } from "../install";
+import { inspect, noteStrays, type Objects, refuseRepeat } from "../install";
+import { fromCloudRun } from "./cloud-run";
+import { currentVersion, inVersion } from "./versions";
 
 export interface App extends StoredApp {
   found: Found;
@@ -58,7 +62,7 @@ function readApp(found: Found, hasBinding: boolean, notes: string[]): App {
   noteStrays(found, notes);
   const name =
     found.text("metadata", "name") || found.refuse("metadata.name", "this is required", "Give the object a name.");
-  const kind = kindOf(found, notes);
+  const kind = kindOf(found);
   const annotations = Object.entries(found.metadata("annotations")).filter(([key]) => !ADDED.test(key));
   const spec = plain(found.get("spec") ?? {}) as Data;
   const isBound = hasBinding && found.get("metadata", "uid") !== undefined && spec.template !== undefined;
@@ -69,29 +73,41 @@ function readApp(found: Found, hasBinding: boolean, notes: string[]): App {
     annotations: Object.fromEntries(annotations),
     spec: isBound ? { ...spec, template: withoutBinding(spec.template) } : spec,
   };
-  return { ...(kind.withoutDefaults?.(stored, (...keys) => wasGiven(found, keys)) ?? stored), found, kind };
+  const current = inVersion(kind.apiVersion, stored, found, notes);
+  const own = kind === (SERVICE as unknown) ? fromCloudRun(current, found, notes) : current;
+  return { ...withoutFilledIn(kind, own, found), found, kind };
 }
 
-function kindOf(found: Found, notes: string[]): Kind {
-  const apiVersion = String(found.data.apiVersion);
+function kindOf(found: Found): Kind {
   const kind = String(found.data.kind);
+  const apiVersion = currentVersion({ apiVersion: String(found.data.apiVersion), kind });
   const typed = APP_KINDS.find((each) => each.kind === kind && groupOf(each) === groupOf({ apiVersion }));
-  if (typed && typed.apiVersion !== apiVersion)
-    notes.push(found.remark("apiVersion", `${describe(found)} is written as ${typed.apiVersion}.`));
   return typed ?? resourceKind({ apiVersion, kind }, APP_KINDS);
 }
 
-/**
- * Whether someone wrote a field, and not a webhook. Only an object from a cluster can have a field that nobody wrote.
- */
-function wasGiven(found: Found, keys: string[]): boolean {
-  if (found.get("metadata", "uid") === undefined) return true;
+/** Removes the defaults, except where someone gave a value for which a cluster may have another default. */
+function withoutFilledIn(kind: Kind, stored: StoredApp, found: Found): StoredApp {
+  const cleaned = structuredClone(kind.withoutDefaults?.(stored, (...keys) => wasGiven(found, keys)) ?? stored);
+  for (const field of kind.configurableFields ?? []) {
+    const value = valueAt(stored, field);
+    const parent = valueAt(cleaned, field.slice(0, -1));
+    if (value !== undefined && value !== "" && isData(parent) && wasGiven(found, field))
+      parent[String(field.at(-1))] ??= value;
+  }
+  return cleaned;
+}
+
+/** Whether someone may have written a field. It is false only where the object shows that a webhook filled the field in. */
+function wasGiven(found: Found, field: Field): boolean {
   const lastApplied = jsonObject(found.text("metadata", "annotations", LAST_APPLIED) ?? "");
+  if (valueAt(lastApplied, field) !== undefined) return true;
   const managers = entriesOf(found.get("metadata", "managedFields"));
-  return (
-    at(lastApplied, ...keys) !== undefined ||
-    managers.some(({ fieldsV1 }) => at(fieldsV1, ...keys.map((key) => `f:${key}`)) !== undefined)
-  );
+  // A Service's containers are owned as a whole, so `managedFields` says nothing of a field in them.
+  const isInList = field.some((step) => typeof step === "number");
+  if (managers.length > 0 && !isInList)
+    return managers.some(({ fieldsV1 }) => at(fieldsV1, ...field.map((key) => `f:${key}`)) !== undefined);
+  // Only `managedFields` shows that a file is as a cluster had it. Any other file may have been edited since.
+  return (found.written && managers.length === 0) || lastApplied.spec === undefined;
 }
 
 /** In YAML a key with nothing after it is null, which Kubernetes takes as absent. */

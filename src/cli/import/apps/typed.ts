@@ -1,10 +1,11 @@
 // Moves an application's raw fields to typed args, wherever the rendered object stays the same.
 import type { Adapted } from "../../../apps/pipeline/adapt";
 import { planOffline } from "../../../apps/pipeline/offline";
+import { nameOfTemplate } from "../../../apps/pod/contents";
 import { RESOURCE_CLASS } from "../../../apps/resource";
 import type { ArgMove } from "../../../apps/shared/kind";
 import { CHECKS } from "../../../core/checks";
-import { type Data, isData, mapValues, pick, sameData, tidy } from "../../../core/data";
+import { type Data, isData, mapValues, pick, replacedAt, sameData, tidy } from "../../../core/data";
 import { overlay } from "../../../core/merge";
 import { ANNOTATIONS } from "../../../core/ownership";
 import { pathTo } from "../../../core/text";
@@ -41,7 +42,8 @@ export function planOf(app: App, args: Data): Adapted {
   const { kind, name, namespace = "default", labels, annotations, spec } = app;
   const live = {
     metadata: { name, uid: "", labels, annotations: { ...annotations, [ANNOTATIONS.owner]: "import" } },
-    spec,
+    // A plan that keeps a revision's name repeats the running containers, and so would hide what the args render.
+    spec: nameOfTemplate(spec) ? (replacedAt(spec, ["template", "metadata", "name"], undefined) as Data) : spec,
   };
   return planOffline(kind, args, { resourceName: name, defaultNamespace: namespace, inheritedRetries: {} }, live);
 }
@@ -69,9 +71,11 @@ export function differenceOf(app: App, args: Data): string | undefined {
  */
 function contentOf(app: App, plan?: Adapted): unknown {
   const own = plan?.main;
-  const object = own
-    ? { ...app, labels: own.metadata.labels ?? {}, annotations: own.metadata.annotations ?? {}, spec: own.spec }
-    : app;
+  // Our own annotations are notes for the next update, and no part of what the user asked for.
+  const annotations = Object.fromEntries(
+    Object.entries(own?.metadata.annotations ?? {}).filter(([key]) => !key.startsWith("knative-stack/")),
+  );
+  const object = own ? { ...app, labels: own.metadata.labels ?? {}, annotations, spec: own.spec } : app;
   return tidy(pick(app.kind.withoutDefaults?.(object, () => true) ?? object, ["labels", "annotations", "spec"]));
 }
 
