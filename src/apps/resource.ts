@@ -1,10 +1,13 @@
 // The record of a KnativeResource, which is made from the kind that its args name.
 import { distance } from "fastest-levenshtein";
-import { at, pick } from "../core/data";
+import { at, type Data, entriesOf, isData, pick } from "../core/data";
+import { mapAt } from "../core/marks";
 import { groupOf, type ObjectRef } from "../core/objects";
 import { checkRequired, invalid, problem, type Problems } from "../core/problems";
 import * as is from "../core/shapes";
 import { fields, type Of } from "../core/shapes";
+import { pathTo } from "../core/text";
+import { checkSameNamespace } from "./eventing/shared/owner";
 import { EVENTING_READINESS } from "./eventing/shared/readiness";
 import { type AppArgs, appFields } from "./shared/args";
 import { defineKind, type Kind } from "./shared/kind";
@@ -48,6 +51,15 @@ const shape = fields({
   kind: is.matching("[A-Z]\\w*", 'a kind such as "EventPolicy"'),
 } satisfies Of<KnativeResourceArgs>);
 
+/** The references to what an EventPolicy protects. They have no field `namespace`, which a reference to a resource always has. */
+const POLICY_TARGETS = ["to", "[]", "ref"];
+
+function withoutNamespace(ref: unknown): unknown {
+  if (!isData(ref)) return ref;
+  const { namespace, ...rest } = ref;
+  return rest;
+}
+
 type KindName = Pick<ObjectRef, "apiVersion" | "kind">;
 
 /**
@@ -69,12 +81,16 @@ export function resourceKind(args: unknown, kindsWithClass: Kind[]): Kind {
     shape,
     render({ spec = {} }, _, origins) {
       origins.copied("spec", "spec", spec);
-      return { spec };
+      return { spec: kind === "EventPolicy" ? (mapAt(spec, POLICY_TARGETS, withoutNamespace) as Data) : spec };
     },
-    *check(settings, _, { previous }, found) {
+    *check(settings, { metadata }, { previous }, found) {
       for (const arg of ["apiVersion", "kind"] as const) yield* checkRequired(arg, settings[arg], "Add it.", found);
       if (!settings.apiVersion || !settings.kind) return;
       yield* checkSpelling(kind, [...(OTHER_KINDS[group] ?? []), ...classesInGroup.map((each) => each.kind)]);
+      for (const [index, target] of kind === "EventPolicy" ? entriesOf(at(settings.spec, "to")).entries() : []) {
+        const namespace = at(target, "ref", "namespace") as string | undefined;
+        yield* checkSameNamespace(namespace, metadata.namespace, pathTo("spec.to", index), "EventPolicy");
+      }
       if (previous?.ref) yield* checkSameKind(previous.ref, { apiVersion, kind });
     },
     holdsEvents: kind.endsWith("Channel"),

@@ -14,8 +14,9 @@ export type Circumstance =
   | "depends-on" // A resource in the component's `dependsOn` may still create what is missing.
   | "unseen-maker" // Something that cannot be seen into, such as a Helm chart or a skipped `apply`, may create what is missing.
   | "likeness" // The finding rests on two things being alike, as two topics of one name on servers with other names are.
-  | "nothing-served" // The cluster has no Knative Service whose requests could fail.
+  | "nothing-served" // The cluster has no Knative Service whose requests could fail, or no object of Eventing's.
   | "nothing-starved" // Held traffic keeps no new revision from the requests that the program asks for.
+  | "may-work" // What cannot be seen from here decides, such as a Broker's default class or a subscriber's answers.
   | "nothing-to-read" // No read has failed. It is not known which cluster or which object to read.
   | "preview";
 
@@ -207,6 +208,10 @@ export const CLUSTER_CHECKS = {
   "address-change": refuse("Another ingress or load balancer for an install that has Services.", {
     under: { "nothing-served": "off" },
   }),
+  "auth-gap": refuse(
+    "Turning on `authentication-oidc`, or a stricter `default-authorization-mode`, on an Eventing that is in use. Both can cut off senders.",
+    { under: { "nothing-served": "off" } },
+  ),
   "unknown-ca": refuse(
     "Cluster-local TLS beside Eventing, from an issuer whose CA cannot be known. Waived, no trust bundle is made.",
   ),
@@ -257,6 +262,21 @@ export const APP_CHECKS = {
   ),
   "two-sinks": refuse("A Service that has the arg `sink`, and is the subject of a SinkBinding too."),
   "never-ready": refuse("An object that Knative accepts, and then cannot make ready."),
+  "derived-name": refuse(
+    "A name from which Knative makes an invalid one: a host, a certificate or a Kubernetes Service. A warning where that depends on a Broker's class or on the version of Kubernetes.",
+    warnsUnder("may-work"),
+  ),
+  "no-certificate": refuse(
+    "`redirectHttp` for a host that has no certificate. A warning with Istio, whose Gateway may have one.",
+    warnsUnder("may-work"),
+  ),
+  "event-loop": refuse(
+    "A destination that leads back to where the events come from. A warning where only answers or failed events go back.",
+    warnsUnder("may-work"),
+  ),
+  "unresolvable-image": warn("An image in a registry such as `localhost`, in which Serving cannot look up a tag."),
+  "slow-start": warn("A probe that takes longer than the progress deadline or `readyTimeoutSeconds`."),
+  "overridden-arg": warn("An arg to which `spec`, `labels`, `annotations` or `podAnnotations` gives another value."),
   undeliverable: refuse(
     "A destination that turns ready and loses events: a Kubernetes Service without port 80, a path beside a Broker, a channel or a sink, or a URL with a login that a channel would send to.",
     warnsUnder("unseen-maker"),

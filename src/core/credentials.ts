@@ -2,6 +2,9 @@ const CREDENTIAL_NAME = "secret|passw|token|credential|auth|api[-_.]?key|access[
 
 const CREDENTIAL_PATH = new RegExp(`envVars|headers|${CREDENTIAL_NAME}`, "i");
 
+/** Eventing's feature flags whose names look like those of credentials. */
+const PUBLIC_FLAG = /features\W+(authentication-oidc|default-authorization-mode)\W*$/;
+
 const CREDENTIAL_TEXTS = [
   // A setting in YAML, JSON or `key=value` pairs.
   new RegExp(`(${CREDENTIAL_NAME})[\\w.-]{0,64}[\\\\"'\\s]{0,8}[:=]`, "i"),
@@ -18,5 +21,6 @@ const CREDENTIAL_TEXTS = [
  */
 export function mayBeCredential(path: string, value: unknown): boolean {
   const text = typeof value === "string" ? value : JSON.stringify(value);
+  if (PUBLIC_FLAG.test(path)) return false;
   return CREDENTIAL_PATH.test(path) || CREDENTIAL_TEXTS.some((pattern) => pattern.test(text));
 }

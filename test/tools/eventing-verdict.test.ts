@@ -13,7 +13,7 @@ const COUNT = Number(process.env.KNATIVE_STACK_OBJECTS ?? 6000);
 const SEED = Number(process.env.KNATIVE_STACK_OBJECT_SEED ?? 25);
 
 /** Our own rules, for what Eventing admits and then drops or cannot run. */
-const OWN_RULES = ["unknown-field", "never-ready", "undeliverable", "replaced-container"];
+const OWN_RULES = ["unknown-field", "never-ready", "undeliverable", "event-loop", "replaced-container"];
 
 /** The API server refuses a Job without a proper image, and Eventing the Subscription of a branch that lacks a flag. */
 const isOwnRule = ({ id, path }) =>

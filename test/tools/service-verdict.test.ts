@@ -12,7 +12,14 @@ const COUNT = Number(process.env.KNATIVE_STACK_SERVICES ?? 6000);
 const SEED = Number(process.env.KNATIVE_STACK_SERVICE_SEED ?? 24);
 
 /** Our own rules, for what Serving admits and then drops, cannot run, or does in place of what was meant. */
-const OWN_RULES = ["unknown-field", "never-ready", "request-above-limit", "replaced-container"];
+const OWN_RULES = [
+  "unknown-field",
+  "never-ready",
+  "no-certificate",
+  "derived-name",
+  "request-above-limit",
+  "replaced-container",
+];
 
 /** The form of an arg is a rule of ours too. What has the wrong one is left out, so that Serving would never see it. */
 const isOfForm = ({ id, cause }) =>

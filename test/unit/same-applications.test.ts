@@ -121,11 +121,15 @@ function isMeant(dependency: string, { kind: kindOfApp, args }: Run): boolean {
 /** Meant: on Kafka, rearranging a flow is refused, and two fields of a delivery are said to have no effect. */
 const MEANT_ON_KAFKA = /^unsafe-move (steps|branches) |^ignored-setting \S*delivery\.(retryAfterMax|format) $/;
 
+/** Meant: the mistakes that the webhook admits are found. admitted-mistakes.test.ts has each. */
+const MEANT_MISTAKES =
+  /^(derived-name|no-certificate|event-loop|unresolvable-image|slow-start|overridden-arg) |^ignored-setting \S*livenessProbe\S*\.port $/;
+
 async function expectSame(run: Run) {
   const withNames = { contentNames: NAMES, ...run };
   const withoutMeant = ({ isRefused, problems, ...result }) => ({
     ...result,
-    problems: problems.filter((each) => !MEANT_ON_KAFKA.test(each)),
+    problems: problems.filter((each) => !MEANT_ON_KAFKA.test(each) && !MEANT_MISTAKES.test(each)),
     dependencies: result.dependencies.filter((each) => !isMeant(each, run)),
   });
   const result = await now(withNames);

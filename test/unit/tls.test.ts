@@ -19,6 +19,19 @@ const certManager = (facts, ...issuers) => ({
   certManagerNamespace: "cert-manager",
   issuers,
 });
+const oidc = (mode?: string) => ({
+  eventing: { config: { features: { "authentication-oidc": "enabled", "default-authorization-mode": mode } } },
+});
+/** A cluster with an Eventing of these args, and with or without a Broker. */
+const withEventing = (args, kinds = ["Broker"]) => {
+  const { spec } = plan(args).parts.find(({ part }) => part === "eventing")!;
+  const facts = cluster({});
+  return {
+    ...facts,
+    resources: [...facts.resources, { part: "eventing", version: "1.23.0", spec }],
+    dependents: kinds.map((kind) => ({ part: "eventing", kind, namespace: "a", name: "b" })),
+  };
+};
 const served = (facts) => ({ ...facts, dependents: [{ part: "serving", kind: "Service" }] });
 const kourier = (settings) => ({ serving: { kourier: settings } });
 const DEFAULT = "knative-selfsigned-issuer";
@@ -49,6 +62,12 @@ it.each<[string, object, object, RegExp[]]>([
   ["a second ingress beside the first", { serving: { spec: { ingress: { contour: { enabled: true } } } } }, served(cluster({})), []],
   ["no more load balancer", kourier({ serviceType: "NodePort" }), served(cluster({})), [/^error .*gives up its address/]],
   ["reserving an address", kourier({ loadBalancerIp: "203.0.113.1" }), served(cluster({})), []],
+  ["turning OIDC on for a Broker", oidc(), withEventing({}), [/^error eventing.config.features.authentication-oidc: .*401.*\[auth-gap\]/]],
+  ["turning OIDC on for nothing", oidc(), withEventing({}, []), []],
+  ["leaving OIDC on", oidc(), withEventing(oidc()), []],
+  ["turning OIDC off", {}, withEventing(oidc()), []],
+  ["a stricter authorization", oidc("Deny-All"), withEventing(oidc()), [/^error .*default-authorization-mode: .*403 to every sender/]],
+  ["a more open authorization", oidc("Allow-All"), withEventing(oidc()), []],
   ["leaving it on", internal(), certManager(cluster(internal())), []],
   ["turning it on under an old Operator", internal(undefined, { version: "1.19" }), certManager(cluster({ version: "1.19" })), [/\[tls-gap\]/]],
 ])("decides %s", (_, args, facts, expected) => {

@@ -30,7 +30,7 @@ import {
   TOPIC_CONFIG,
   topicConfigName,
 } from "./kafka-broker";
-import { inspectKafkaBroker, unreadConfig, withoutTopic } from "./kafka-broker-lifecycle";
+import { EXTERNAL_TOPIC, inspectKafkaBroker, unreadConfig, withoutTopic } from "./kafka-broker-lifecycle";
 import { BROKER_CONSUMERS } from "./kafka-consumers";
 import { BROKER_CHANNEL, BROKER_SUBSCRIPTIONS, CLASS_ANNOTATION } from "./shared/channel-based";
 import {
@@ -41,6 +41,7 @@ import {
   retriesIn,
   withExplicitRetry,
 } from "./shared/delivery";
+import { checkTopicName } from "./shared/kafka";
 import { EVENTING_READINESS } from "./shared/readiness";
 import { addressOutput, type AddressOutputs, eventingKind } from "./shared/record";
 import { checkReference } from "../shared/destination-checks";
@@ -147,6 +148,7 @@ export const BROKER = eventingKind<Settings, AddressOutputs, BrokerSpec, BrokerD
 function* checkBroker({ kafka, config }: Settings, broker: AppObject<BrokerSpec>, facts: AppFacts): Problems {
   const brokerClass = broker.metadata.annotations?.[CLASS_ANNOTATION];
   if (isSet(brokerClass)) yield* checkClass(brokerClass, facts);
+  yield* checkTopicName(broker.metadata.annotations?.[EXTERNAL_TOPIC], pathTo("metadata.annotations", EXTERNAL_TOPIC));
   if (!kafka) return;
   yield* checkTopic(kafka, facts);
   if (config)

@@ -17,7 +17,7 @@ import { statusAnnotationsOf } from "./shared/channel-based";
 import { checkKafkaDelivery, hasKafkaChannel, hasKafkaClass, topicSizeNote } from "./shared/kafka";
 
 /** With this annotation, a Broker uses a topic that it neither makes nor deletes. */
-const EXTERNAL_TOPIC = "kafka.eventing.knative.dev/external.topic";
+export const EXTERNAL_TOPIC = "kafka.eventing.knative.dev/external.topic";
 
 /** No topic can have this name, as it has spaces. */
 const NO_TOPIC = "none until the next pulumi up";

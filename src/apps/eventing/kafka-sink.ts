@@ -9,7 +9,7 @@ import { pathTo } from "../../core/text";
 import { type AppArgs, appFields } from "../shared/args";
 import { inspectSink, SINK_TYPE } from "./kafka-topics";
 import { hostPorts } from "./shared/args";
-import { checkServers, SERVERS_REQUIRED } from "./shared/kafka";
+import { checkServers, checkTopicName, SERVERS_REQUIRED } from "./shared/kafka";
 import { addressOutput, type AddressOutputs, eventingKind } from "./shared/record";
 import { checkChoice, checkRange, ignored } from "../shared/field-checks";
 import type { KafkaSinkSpec } from "../shared/specs";
@@ -79,6 +79,7 @@ export const KAFKA_SINK = eventingKind<z.output<typeof shape>, AddressOutputs, K
 function* validateSink(spec: KafkaSinkSpec): Problems {
   yield* checkChoice(spec.contentMode, "spec.contentMode", Object.values(ContentMode));
   yield* checkServers(spec.bootstrapServers, "spec.bootstrapServers");
+  yield* checkTopicName(spec.topic, "spec.topic");
   const sizeFields = ["numPartitions", "replicationFactor"] as const;
   for (const field of sizeFields) yield* checkRange(spec[field], pathTo("spec", field), 1);
   const given = sizeFields.filter((field) => spec[field] !== undefined);

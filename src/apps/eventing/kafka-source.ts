@@ -12,9 +12,9 @@ import { SOURCE_CONSUMERS, SOURCE_RETRIES } from "./kafka-consumers";
 import { inspectSource } from "./kafka-topics";
 import { delivery, type DeliveryArgs, planRetries, withExplicitRetry } from "./shared/delivery";
 import { hostPorts, type SourceArgs, sourceFields } from "./shared/args";
-import { checkKafkaDelivery, checkServers, SERVERS_REQUIRED } from "./shared/kafka";
+import { checkKafkaDelivery, checkServers, checkTopicName, SERVERS_REQUIRED } from "./shared/kafka";
 import { eventingKind, SINK_REQUIRED } from "./shared/record";
-import { checkChoice } from "../shared/field-checks";
+import { checkChoice, known } from "../shared/field-checks";
 import type { ArgMove, StoredApp } from "../shared/kind";
 import type { Origins } from "../shared/origins";
 import type { KafkaSecret, KafkaSourceSpec } from "../shared/specs";
@@ -127,6 +127,7 @@ export const KAFKA_SOURCE = eventingKind<Settings, object, KafkaSourceSpec>({
     yield* checkChoice(spec.initialOffset, "spec.initialOffset", Object.values(InitialOffset));
     yield* checkChoice(spec.ordering, "spec.ordering", Object.values(Ordering));
     yield* checkServers(spec.bootstrapServers, "spec.bootstrapServers");
+    for (const [topic, path] of known(spec.topics, "spec.topics")) yield* checkTopicName(topic, path);
     if (spec.delivery?.format) yield invalid("spec.delivery.format", "a KafkaSource has no such field", "Remove it.");
     else yield* checkKafkaDelivery(spec.delivery, "spec.delivery");
   },

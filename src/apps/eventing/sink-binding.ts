@@ -7,6 +7,7 @@ import { FIELDS } from "../../catalog/spec-fields";
 import { type Data, pick } from "../../core/data";
 import { invalid, type Problems } from "../../core/problems";
 import { overlay } from "../../core/merge";
+import { groupOf } from "../../core/objects";
 import * as is from "../../core/shapes";
 import { fields, inputObject, keysOf, type Of } from "../../core/shapes";
 import { pathTo, quote } from "../../core/text";
@@ -17,7 +18,7 @@ import { checkOwnerNamespace, checkSameNamespace } from "./shared/owner";
 import { EVENTING_READINESS } from "./shared/readiness";
 import { eventingKind, SINK_REQUIRED } from "./shared/record";
 import { checkSelector } from "./shared/validation";
-import { checkGiven, checkOneOf, isSet } from "../shared/field-checks";
+import { checkGiven, checkOneOf, isSet, neverReady } from "../shared/field-checks";
 import type { SinkBindingSpec, Subject } from "../shared/specs";
 import { SERVICE } from "../serving";
 import { observeSubjects, planBinding, type SeenSubjects } from "./sink-binding-edits";
@@ -93,6 +94,10 @@ export const SINK_BINDING = eventingKind<z.output<typeof shape>, object, SinkBin
   },
 });
 
+/** As `<group>/<kind>`, the kinds that people mistake for a subject. Another project's kind may well have a pod template. */
+const WITHOUT_POD_TEMPLATE =
+  /^(\/(Pod|Service)|batch\/CronJob|serving\.knative\.dev\/(Revision|Route)|(eventing|messaging|flows|sinks)\.knative\.dev\/\w+)$/;
+
 function* validateSubject(subject: Subject, bindingNamespace: string | undefined): Problems {
   const { apiVersion, kind, name, namespace, selector } = subject;
   yield* checkGiven(subject, "spec.subject", ["apiVersion", "kind"]);
@@ -109,4 +114,12 @@ function* validateSubject(subject: Subject, bindingNamespace: string | undefined
     yield invalid(pathTo("spec.subject", field), cause, "Correct it, or use a selector.");
   }
   yield* checkSameNamespace(namespace, bindingNamespace, "spec.subject", "binding");
+  if (isSet(apiVersion) && isSet(kind) && WITHOUT_POD_TEMPLATE.test(`${groupOf({ apiVersion })}/${kind}`))
+    yield neverReady(
+      "spec.subject",
+      `a ${kind} of ${apiVersion} has no spec.template, into which Eventing would write K_SINK`,
+      kind === "CronJob"
+        ? 'Bind its Jobs: give the kind "Job" of "batch/v1", with a selector for the labels of its jobTemplate.'
+        : "Bind a KnativeService, a Deployment, a StatefulSet, a DaemonSet or a Job.",
+    );
 }

@@ -14,7 +14,7 @@ import {
   type ReferenceArgs,
   referenceFields,
 } from "../shared/destination";
-import { isSet } from "../shared/field-checks";
+import { isSet, neverReady } from "../shared/field-checks";
 import { referencesIn } from "../shared/references";
 import type { SubscriptionSpec } from "../shared/specs";
 import { CHANNEL } from "./channel";
@@ -69,6 +69,12 @@ export const SUBSCRIPTION = eventingKind<z.output<typeof shape>, object, Subscri
   *validate({ channel }, config, { metadata }) {
     if (!isSet(channel)) return;
     yield* checkReference(channel, "spec.channel", config);
+    if (isSet(channel.kind) && ["Broker", "Sequence", "Parallel", "Service"].includes(channel.kind))
+      yield neverReady(
+        "spec.channel",
+        `a ${channel.kind} is no channel`,
+        "Give a KnativeChannel. To take the events of a Broker, use a KnativeTrigger.",
+      );
     const isElsewhere =
       isSet(channel.namespace) && isSet(metadata.namespace) && channel.namespace !== metadata.namespace;
     if (isElsewhere && !config.mayBe("cross-namespace-event-links", "enabled"))

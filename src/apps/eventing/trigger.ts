@@ -60,7 +60,7 @@ export interface KnativeTriggerArgs extends AppArgs {
    * Conditions that an event must all meet, for more than an exact match. Eventing ignores `filter` beside them.
    *
    * @example
-   * filters: [{ prefix: { type: "order." } }, { cesql: "total > 100" }]
+   * filters: [{ prefix: { type: "order." } }, { cesql: "source LIKE '/shops/%'" }]
    */
   readonly filters?: pulumi.Input<pulumi.Input<FilterArgs>[]>;
   /**

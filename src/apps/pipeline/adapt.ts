@@ -14,6 +14,7 @@ import {
   wasNeverReady,
   withRefsAsStored,
 } from "../shared/stored";
+import { withUserAnnotationsKept } from "../shared/user-annotations";
 import type { ObservedOnCluster } from "./observed";
 import { validate, withoutFollowOns } from "./render";
 
@@ -35,7 +36,7 @@ export function adaptToCluster(
 ): Adapted {
   const filled = kind.fillIn?.(app, cluster?.seen) ?? { main: app.main, problems: [] };
   const secrets = moveSecretVariables({ ...app, main: filled.main }, kind.podAt);
-  const common = withRefsAsStored(secrets.main);
+  const common = withUserAnnotationsKept(withRefsAsStored(secrets.main));
   const ofKind = kind.plan?.({ ...app, main: common }, cluster?.seen) ?? {};
   const { main = common, companions = app.companions } = ofKind;
 
@@ -44,7 +45,7 @@ export function adaptToCluster(
   const isReplaceable = main.live !== undefined && wasNeverReady(main.live, app);
   const config = cluster?.config && new KnativeConfig(partOf(kind), cluster.config, true);
   const ofMain = [
-    ...(config ? validate(kind, app.main, config) : []),
+    ...(config ? validate(kind, app, config) : []),
     ...filled.problems,
     ...secrets.problems,
     ...(ofKind.problems ?? []),

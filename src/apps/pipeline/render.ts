@@ -12,9 +12,11 @@ import { isUnknown } from "../../core/unknown";
 import { checkContentsSize, filesOf } from "../pod/contents";
 import { variablesOf } from "../pod/secret-variables";
 import type { AppFacts, AppObject, ParsedApp, RenderedApp } from "../shared/app";
-import type { Kind } from "../shared/kind";
+import type { AppToValidate, Kind } from "../shared/kind";
 import { KnativeConfig, partOf } from "../shared/knative-config";
 import { Origins } from "../shared/origins";
+import { checkUserAnnotations, withoutUserAnnotations } from "../shared/user-annotations";
+import { checkOverriddenArgs } from "./overridden-args";
 
 export function render(kind: Kind, { settings, waivers, ...parsed }: ParsedApp, facts: AppFacts): RenderedApp {
   const { name = facts.resourceName, readyTimeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = settings;
@@ -31,21 +33,23 @@ export function render(kind: Kind, { settings, waivers, ...parsed }: ParsedApp, 
       name,
       namespace,
       labels: overlay(draft.labels, settings.labels),
-      annotations: overlay(draft.annotations, settings.annotations),
+      annotations: overlay(draft.annotations, withoutUserAnnotations(kind, settings.annotations)),
     },
     spec: draft.spec,
     child: { role: "object", subject: kind.kind.toLowerCase() },
     path: "name",
   };
   const contents = draft.contents ?? {};
-  const validation = validateUnderStack(kind, main, facts);
+  const validation = validateUnderStack(kind, { settings, main, facts });
 
   const problems = [...parsed.problems, ...warnings];
   const add = (found: Problem[] = []): void => void problems.push(...withoutFollowOns(found, problems));
   add(draft.problems);
   add(origins.inArgs(validation.problems));
   add(origins.inArgs(kind.check?.(settings, main, facts, [...problems])));
-  add([...checkContentsSize(contents)]);
+  add([...checkContentsSize(contents), ...checkUserAnnotations(kind, settings.annotations)]);
+  if (!problems.some(({ id }) => id === "replaced-container"))
+    add(checkOverriddenArgs(kind, { settings, main, facts }, origins));
   problems.push(...checkName(kind, name));
 
   return {
@@ -125,24 +129,25 @@ export function withoutFollowOns(found: Problem[], known: Problem[]): Problem[] 
   return found.filter(({ path }) => !isFaulty(path, leftOut));
 }
 
-/** What Knative's webhook would refuse under this config. A raw spec that is not known yet may override anything. */
-export function validate(kind: Kind, main: AppObject, config: KnativeConfig): Problem[] {
-  return isUnknown(main.spec) ? [] : (kind.validate?.(main, config) ?? []);
+/** What Knative would refuse or fail at under this config. A raw spec that is not known yet may override anything. */
+export function validate(kind: Kind, app: AppToValidate, config: KnativeConfig): Problem[] {
+  if (isUnknown(app.main.spec)) return [];
+  const refused = kind.validate?.(app.main, config) ?? [];
+  return [...refused, ...withoutFollowOns([...(kind.checkUnderConfig?.(app, config) ?? [])], refused)];
 }
 
 function validateUnderStack(
   kind: Kind,
-  main: AppObject,
-  facts: AppFacts,
+  app: AppToValidate,
 ): Pick<RenderedApp, "problems" | "lacksConfig" | "fieldsRefusedByOldConfig"> {
   const part = partOf(kind);
-  const { config: planned, live: current } = facts.parts?.[part] ?? {};
+  const { config: planned, live: current } = app.facts.parts?.[part] ?? {};
   const config = new KnativeConfig(part, planned, planned === undefined);
-  const problems = validate(kind, main, config);
+  const problems = validate(kind, app, config);
 
   // In a preview the provider sends the spec as a dry run, and the webhook judges that by the config from before this update.
   const changesConfig = current !== undefined && !sameData(current, planned);
-  const fieldsRefusedByOldConfig = (changesConfig ? validate(kind, main, new KnativeConfig(part, current)) : [])
+  const fieldsRefusedByOldConfig = (changesConfig ? validate(kind, app, new KnativeConfig(part, current)) : [])
     .filter(({ id, path }) => CHECKS[id].level === "error" && !problems.some((other) => other.path === path))
     .flatMap(({ path }) => /^spec\.(\w+)/.exec(path)?.[1] ?? []);
   return { problems, lacksConfig: config.wasAsked && !config.isKnown, fieldsRefusedByOldConfig };

@@ -20,6 +20,8 @@ import { readSink, type SeenSink, withSinkAddress } from "./sink-address";
 import { dependenciesOfSinks } from "./sink-dependencies";
 import { CONFIGURABLE_FIELDS, movesOfService, serviceWithoutDefaults } from "./to-args";
 import { validateService } from "./validation";
+import { checkHosts } from "./validation/hosts";
+import { checkStart } from "./validation/start";
 import { checkTargetsNamed } from "./validation/traffic";
 
 interface Seen {
@@ -43,6 +45,7 @@ export const SERVICE = defineKind<ServiceSettings, ServiceOutputs, ServiceSpec, 
   resolvesSink: true,
   render: (settings, facts, origins) => withRolloutSeconds(renderService(settings, facts, origins), settings),
   validate: validateService,
+  checkUnderConfig: (app, config) => [...checkStart(app, config), ...checkHosts(app, config)],
   *check(settings, _main, facts, found) {
     yield* checkTargetsNamed(settings);
     yield* checkCanary(settings, found);

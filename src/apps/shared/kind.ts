@@ -84,6 +84,8 @@ export interface Kind<
   render(settings: Settings, facts: AppFacts, origins: Origins): Draft;
   /** What Knative's webhook would refuse. It is given the rendered object, so that the raw `spec` is checked too. */
   validate?(main: AppObject<Spec>, config: KnativeConfig): Problem[];
+  /** The mistakes that the webhook admits, and that show only beside Knative's config. */
+  checkUnderConfig?(app: AppToValidate<Settings, Spec>, config: KnativeConfig): Problems;
   /** The checks that need the args or the facts. `found` holds the problems so far. */
   check?(settings: Settings, main: AppObject<Spec>, facts: AppFacts, found: Problem[]): Problems;
   companions?: {
@@ -134,6 +136,11 @@ export interface Kind<
   /** The fields that `withoutDefaults` removes, and whose default Knative's config can change. `import` keeps a given value. */
   configurableFields?: Field[];
 }
+
+export type AppToValidate<Settings = AppSettings, Spec = Data> = Pick<
+  RenderedApp<Settings, Spec>,
+  "settings" | "main" | "facts"
+>;
 
 /** What a kind renders. The pipeline adds the name, the namespace, and the user's labels and annotations. */
 export interface Draft {

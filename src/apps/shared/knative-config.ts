@@ -7,14 +7,18 @@ import type { PartConfig } from "../../core/component";
 import type { Labels } from "../../core/objects";
 import { problem, type Problem } from "../../core/problems";
 import { pathTo } from "../../core/text";
-import { isUnknown, UNKNOWN_OBJECT } from "../../core/unknown";
+import { hasUnknown, isUnknown, UNKNOWN_OBJECT } from "../../core/unknown";
 import { apiPath, ClusterClient } from "../../kube/client";
 import { FORBIDDEN } from "../../kube/errors";
 import type { ConfigMap, KubeObject } from "../../kube/types";
 
 /** For Serving and for Eventing: the tables of all config keys, and the names of the sections that bear on an application. */
 const PARTS = {
-  serving: { title: "Serving", tables: SERVING_SECTIONS, sections: ["features", "defaults", "autoscaler", "network"] },
+  serving: {
+    title: "Serving",
+    tables: SERVING_SECTIONS,
+    sections: ["features", "defaults", "autoscaler", "network", "deployment", "domain"],
+  },
   eventing: { title: "Eventing", tables: EVENTING_SECTIONS, sections: ["features", "ping-defaults"] },
 } as const;
 
@@ -53,11 +57,17 @@ export class KnativeConfig {
     const given = this.config?.[section]?.[key] ?? (row.legacy && this.config?.[section]?.[row.legacy]);
     const texts = this.knows(section) ? [given, row.default] : [];
     if (texts.some(isUnknown)) return undefined;
-    const values = texts.flatMap((text) => (text === undefined ? [] : row.kind.read(text, { key, minor: Infinity })));
+    const values = texts.flatMap((text) => (text === undefined ? [] : [row.kind.read(text, { key, minor: Infinity })]));
     const [value, defaultValue] = values;
     // Eventing treats a feature flag with an invalid value as disabled. Any other invalid value gives way to the default.
     if (value instanceof Flaw && this.part === "eventing" && section === "features") return "disabled" as Value;
     return (value instanceof Flaw ? defaultValue : value) as Value | undefined;
+  }
+
+  /** All the keys that are set in a section. Undefined where any of them is not known. */
+  section(section: SectionName): Labels | undefined {
+    const data = this.knows(section) ? (this.config?.[section] ?? {}) : undefined;
+    return hasUnknown(data) ? undefined : data;
   }
 
   /** Whether a key is known not to be set. */
@@ -87,7 +97,8 @@ export class KnativeConfig {
     return problem("above-limit", { path, cause, fix: this.fix("Stay within that limit, or change", section, key) });
   }
 
-  private fix(verb: string, section: SectionName, key: string, value = ""): string {
+  /** A sentence that tells where to change a key: in the args of the KnativeStack, or in the ConfigMap on the cluster. */
+  fix(verb: string, section: SectionName, key: string, value = ""): string {
     return this.isFromCluster
       ? `${verb} ${key} in ${titleOf(this.part)}'s ConfigMap config-${section}${value}. Where a KnativeStack of this program sets it, add that to dependsOn.`
       : `${verb} ${pathTo(this.part, "config", section, key)} of the KnativeStack${value}.`;

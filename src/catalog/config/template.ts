@@ -43,6 +43,13 @@ export function parsedTemplate(text: string): unknown {
   return pieces instanceof Flaw ? undefined : pieces;
 }
 
+/** What a template gives for these fields. Undefined where Go would fail, or where we cannot tell. */
+export function filledTemplate(text: string, sample: Sample): string | undefined {
+  const pieces = parse(text);
+  const output = pieces instanceof Flaw ? undefined : render(pieces, sample);
+  return typeof output === "string" ? output : undefined;
+}
+
 /** What stands between `{{` and `}}`. */
 interface Action {
   source: string;

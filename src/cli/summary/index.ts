@@ -3,6 +3,7 @@
 // In a preview any value, an object or a list too, may be replaced by a text: "[secret]", or the engine's marker for an
 // unknown value. Kubernetes' types would be wrong there, so this folder reads objects as `Data`, through the `at()` of
 // preview.ts.
+import { type Data, sameData } from "../../core/data";
 import { inMiB } from "../../core/limits";
 import { PARTS } from "../../catalog/types";
 import { counted } from "../../core/text";
@@ -25,7 +26,7 @@ import { flowEntries } from "./flow";
 import { code, fit, item, type Section } from "./markdown";
 import { operatorLines } from "./operator-lines";
 import { isRollback, partLines } from "./part-lines";
-import { ACTIONS, type Change, parsePreview, type Preview } from "./preview";
+import { ACTIONS, at, type Change, holds, parsePreview, type Preview, SECRET } from "./preview";
 import { withSharedSettings } from "./shared-settings";
 
 const MAX_MIB = inMiB("preview");
@@ -84,10 +85,22 @@ function opening({ failed, diagnostics }: Preview, refused: boolean, destructive
   return [heading, ...notes].filter(Boolean).join("\n\n");
 }
 
+/** The provider gives a Secret new data by replacing it. That is a rotation, and nothing is lost by it. */
+function isRotation({ type, action, before, after }: Change): boolean {
+  const identity = (inputs: Data): unknown[] => ["name", "namespace"].map((field) => at(inputs, "metadata", field));
+  const hasNewData = ["data", "stringData"].some(
+    (field) => !sameData(before[field], after[field]) || holds(after[field], SECRET),
+  );
+  const isReplacedSecret = type === "kubernetes:core/v1:Secret" && action === "replace";
+  return isReplacedSecret && hasNewData && sameData(identity(before), identity(after));
+}
+
 function tally(changes: Change[]): string {
+  const rotations = changes.filter(isRotation).length;
   const counts = ACTIONS.flatMap((action) => {
-    const count = changes.filter((change) => change.action === action).length;
+    const count = changes.filter((change) => change.action === action && !isRotation(change)).length;
     return count > 0 ? [`${count} to ${action}`] : [];
   });
+  if (rotations > 0) counts.push(`${counted(rotations, "Secret")} with new data`);
   return `${counted(changes.length, "resource")}: ${counts.join(", ")}. See the full preview.`;
 }

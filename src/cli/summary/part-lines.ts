@@ -5,6 +5,7 @@ import { type Data, isData } from "../../core/data";
 import { ANNOTATIONS } from "../../core/ownership";
 import { listed, pathTo } from "../../core/text";
 import { ALL_ADDONS, enabledAddons } from "../../stack/addons";
+import { lostSenders } from "../../stack/model/authentication";
 import type { Difference } from "../../stack/model/differences";
 import { isOwnManifest } from "../../stack/model/manifests";
 import { ADDON_FIELD, ingressClassOf } from "../../stack/model/spec";
@@ -41,6 +42,7 @@ export function partLines(stack: StackChanges, part: Part): Entry[] {
   const updated = resource ? !fresh && resource.action !== "replace" : patches.length > 0;
   const restarts = updated ? restartLines(stack, part, resource, patchedWorkloads(patches)) : undefined;
   const changes = [
+    ...(resource && updated && part === "eventing" ? senderLines(resource) : []),
     ...(resource ? [...versionLines(resource), ...addonLines(part, resource)] : []),
     ...stepLines(part, steps),
     ...(restarts ?? []),
@@ -60,6 +62,12 @@ export function partLines(stack: StackChanges, part: Part): Entry[] {
   if (changes.length + settings.length === 0) return unexplained(children);
   if (restarts?.length === 0) changes.push("No workload restarts");
   return [...changes.map((line) => item("change", line)), ...settings];
+}
+
+function senderLines({ before, after }: Child): string[] {
+  const isReadable = !isHidden(at(before, "spec", "config", "features", "authentication-oidc"));
+  const lost = isReadable && isData(before.spec) && isData(after.spec) && lostSenders(before.spec, after.spec);
+  return lost ? [`**May cut off senders** by ${code(lost.key)}: ${lost.cause}`] : [];
 }
 
 function versionLines({ action, before, after, retained }: Child): string[] {

@@ -62,7 +62,7 @@ export async function readFacts(client: ClusterClient, plan: Plan, operatorObjec
   };
   const issuerNames = groups.some(({ name }) => name === "cert-manager.io") ? issuersOf(plan) : [];
   const affected = new Set(partsLosingControllers(plan, resources));
-  if (judge(gapsOf(plan, resources), plan).length > 0) affected.add("serving");
+  for (const { part } of plan.parts) if (judge(gapsOf(plan, resources, part), plan).length > 0) affected.add(part);
   const [serving, eventing, dependents, issuers, certManagerNamespace] = await Promise.all([
     workloadsOf("serving"),
     workloadsOf("eventing"),

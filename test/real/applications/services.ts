@@ -89,7 +89,9 @@ it("serves a domain with its own certificate, and redirects plain HTTP there too
   await write(program(`certificates: { "${host}": tls.metadata.name }`)).up();
   expect([(await overTls()).body, (await request(host)).status]).toEqual(["Hello from web-00001\n", 200]);
 
-  await write(program(`certificates: { "${host}": tls.metadata.name }, redirectHttp: true`)).up();
+  await write(
+    program(`certificates: { "${host}": tls.metadata.name }, redirectHttp: true, skipChecks: ["no-certificate"]`),
+  ).up();
   expect([await request(host), await request("web"), await overTls()].map(({ status }) => status)).toEqual([
     301, 301, 200,
   ]);

@@ -59,6 +59,28 @@ it("lists what each release will do under Releases, and no other note", () => {
   expect(markdown).not.toContain("Some other note");
 });
 
+it("tells that turning on OIDC may cut off senders, and shows the flag's value", () => {
+  const before = { spec: { version: "1.23.0" } };
+  const after = { spec: { version: "1.23.0", config: { features: { "authentication-oidc": "enabled" } } } };
+  const lines = items(child("update", "KnativeEventing", "eventing", { before, after }));
+
+  expect(lines[0]).toMatch(/^\*\*May cut off senders\*\* by `authentication-oidc`: .*401/);
+  expect(lines.at(-1)).toBe('`config.features.authentication-oidc`: unset → `"enabled"`');
+});
+
+it("tells a rotated Secret from one that is replaced by another", () => {
+  const secret = (name: string, newName = name) => ({
+    op: "replace",
+    urn: urnOf("kubernetes:core/v1:Secret", name),
+    oldState: { inputs: { metadata: { name }, stringData: "[secret]" } },
+    newState: { inputs: { metadata: { name: newName }, stringData: "[secret]" } },
+  });
+
+  expect(items(secret("a"), secret("b", "c"))).toEqual([
+    "2 resources: 1 to replace, 1 Secret with new data. See the full preview.",
+  ]);
+});
+
 describe("versions, steps, ingress and sources", () => {
   it("tells a rollback from an upgrade", () => {
     expect(items(serving({ version: "1.9.0" }, {}))[0]).toBe("Upgrade: 1.9.0 → 1.23.0");

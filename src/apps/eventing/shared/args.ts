@@ -38,8 +38,8 @@ export interface FilterArgs {
   /** Matches an event that does not meet this condition. */
   readonly not?: pulumi.Input<FilterArgs>;
   /**
-   * Matches by an expression in CloudEvents SQL, such as `type LIKE 'order.%' AND total > 100`. The expression sees an
-   * event's attributes, and not its data.
+   * Matches by an expression in CloudEvents SQL, such as `type LIKE 'order.%' AND subject <> 'test'`. The expression sees an
+   * event's attributes, and never its data. To filter by a value of the data, have the sender copy it into an extension attribute.
    */
   readonly cesql?: pulumi.Input<string>;
 }

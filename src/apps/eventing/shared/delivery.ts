@@ -51,7 +51,7 @@ export interface DeliveryArgs {
   readonly timeout?: pulumi.Input<string>;
   /** The longest pause that a subscriber's `Retry-After` header may ask for. It needs the feature flag `delivery-retryafter`. */
   readonly retryAfterMax?: pulumi.Input<string>;
-  /** How the subscriber gets the event. */
+  /** How the subscriber gets the event. Eventing reads this only from a Trigger's `delivery`, and not on Kafka. */
   readonly format?: pulumi.Input<DeliveryFormat>;
 }
 

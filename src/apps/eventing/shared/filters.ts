@@ -9,6 +9,11 @@ import { readExpression } from "./cesql";
 
 const MATCHERS = ["exact", "prefix", "suffix"] as const;
 
+export const CORE_ATTRIBUTES = "id source specversion type datacontenttype dataschema subject time".split(" ");
+
+const ONLY_ATTRIBUTES =
+  "A filter sees only an event's attributes. Have the sender copy the value into an extension attribute.";
+
 /** For a setting that Eventing admits, and with which no event is ever delivered. */
 export function noEvents(path: string, cause: string, fix: string): Problem {
   return problem("no-events", { path, cause, fix });
@@ -70,11 +75,12 @@ function contradict(first: Condition, second: Condition): boolean {
 
 export function* checkAttributes(attributes: Labels | undefined, path: string): Problems {
   for (const [name, value] of knownEntries(attributes)) {
+    yield* checkOccurs(name, pathTo(path, name));
     if (!/^[a-z][a-z0-9]*$/.test(name))
       yield invalid(
         pathTo(path, name),
         "the key is not valid",
-        "Use an attribute's name, of lower-case letters and digits.",
+        name.startsWith("data.") ? ONLY_ATTRIBUTES : "Use an attribute's name, of lower-case letters and digits.",
       );
     else if (value.includes("*"))
       yield noEvents(
@@ -91,6 +97,15 @@ export function* checkAttributes(attributes: Labels | undefined, path: string): 
   }
 }
 
+/** Finds a name that is valid for an attribute, and that an event does not have when a filter sees it. */
+function* checkOccurs(name: string, path: string): Problems {
+  const meant = name === "contenttype" ? "datacontenttype" : CORE_ATTRIBUTES.find((each) => name === `ce${each}`);
+  if (name === "data") yield noEvents(path, "data is the event's payload, and no attribute", ONLY_ATTRIBUTES);
+  else if (name === "knativebrokerttl")
+    yield noEvents(path, "a Broker removes knativebrokerttl before it filters", "Filter by another attribute.");
+  else if (meant) yield noEvents(path, `${name} is named after an HTTP header, and not an attribute`, `Use ${meant}.`);
+}
+
 function* checkExpression(text: string, path: string): Problems {
   const { error, dropped, unknownFunctions, patterns } = readExpression(text);
   if (error) {
@@ -98,6 +113,10 @@ function* checkExpression(text: string, path: string): Problems {
       "Compare attributes with = and LIKE, join conditions with AND and OR, and put text into quotes. The event's data cannot be reached.";
     return yield invalid(path, `this is not CloudEvents SQL: ${error}`, fix);
   }
+  const outsideTexts = text.toLowerCase().replace(/"(\\[^]|[^"\\])*"|'(\\[^]|[^'\\])*'/g, " ");
+  // `ce-type` is read as `ce` minus `type`.
+  for (const name of new Set(outsideTexts.match(/\bce-[a-z]+|[a-z\d]+/g)))
+    yield* checkOccurs(name.replace("-", ""), path);
   if (dropped.length > 0)
     yield ignored(
       path,

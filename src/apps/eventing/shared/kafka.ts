@@ -20,6 +20,15 @@ export function* checkServers(servers: string[] | undefined, path: string): Prob
   }
 }
 
+export function* checkTopicName(topic: string | undefined, path: string): Problems {
+  if (isSet(topic) && !/^(?!\.\.?$)[\w.-]{1,249}$/.test(topic))
+    yield neverReady(
+      path,
+      "no topic of Kafka's can have this name",
+      "Name one topic, in at most 249 letters, digits, dots, dashes and underscores. Patterns are not read.",
+    );
+}
+
 /** The controller hands its dispatchers only the retries, the backoff, the timeout and the dead-letter sink. */
 export function* checkKafkaDelivery(
   delivery: Pick<Delivery, "format" | "retryAfterMax"> | undefined,

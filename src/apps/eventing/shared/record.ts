@@ -17,6 +17,8 @@ import { type Fields, object } from "../../shared/field-types";
 import type { Draft, Kind, StatusOutput } from "../../shared/kind";
 import type { KnativeConfig } from "../../shared/knative-config";
 import type { Origins } from "../../shared/origins";
+import { checkLoops } from "./loops";
+import { checkDerivedNames } from "./names";
 import { EVENTING_READINESS } from "./readiness";
 import { withArgNames, withFieldNames } from "./renamed-fields";
 import { validateFields } from "./validation";
@@ -45,7 +47,7 @@ interface FieldTable<Settings, Spec> {
   configDefaults?: Partial<Spec>;
 }
 
-/** Its `moves` and `withoutDefaults` add to those that are derived from the table. */
+/** Its `check`, `moves` and `withoutDefaults` add to those that are derived from the table. */
 type EventingRecord<Settings extends AppSettings, Outputs, Spec, Seen> = FieldTable<Settings, Spec> &
   Omit<Kind<Settings, Outputs, Spec, Seen>, "render" | "validate">;
 
@@ -84,6 +86,11 @@ export function eventingKind<Settings extends AppSettings, Outputs, Spec extends
       ...validateFields(main.spec, specType, "spec", config, kind.kind),
       ...(validate?.(main.spec, config, main) ?? []),
     ],
+    *check(settings, main, facts, found) {
+      yield* kind.check?.(settings, main, facts, found) ?? [];
+      yield* checkDerivedNames(main, facts);
+      yield* checkLoops(main);
+    },
     moves: (stored) => [
       ...copiedArgs.flatMap(({ arg, keys }) => {
         const value = withArgNames(at(stored.spec, ...keys), fieldAt(specType, ...keys));

@@ -12,7 +12,7 @@ import { checkChoice, checkGiven, checkRange, ignored } from "../../shared/field
 import type { KnativeConfig } from "../../shared/knative-config";
 import type { ChannelTemplate, CloudEventOverrides, Delivery, Destination, LabelSelector } from "../../shared/specs";
 import { BackoffPolicy, DeliveryFormat } from "./delivery";
-import { checkConjunction, checkFilter } from "./filters";
+import { checkConjunction, checkFilter, CORE_ATTRIBUTES } from "./filters";
 
 /** `kind` is that of the object whose spec has the value. */
 type Check = (value: never, path: string, config: KnativeConfig, kind: string) => Problems;
@@ -70,7 +70,14 @@ const DURATION = new RegExp(`^(P0|[+-]?P(?=.*[^T])${amountsOf("YMWD")}(T${amount
 /** The durations of a delivery, each with the feature flag that it needs. */
 const DURATION_FLAGS = { backoffDelay: undefined, timeout: "delivery-timeout", retryAfterMax: "delivery-retryafter" };
 
-function* checkDelivery(delivery: Delivery, path: string, config: KnativeConfig): Problems {
+function* checkDelivery(delivery: Delivery, path: string, config: KnativeConfig, kind: string): Problems {
+  // Only a Broker's filter reads the format, and only from the Trigger. A KafkaSource refuses the field.
+  if (delivery.format === DeliveryFormat.Json && kind !== "Trigger" && kind !== "KafkaSource")
+    yield ignored(
+      pathTo(path, "format"),
+      "Eventing reads this only from the delivery of a Trigger",
+      kind === "Broker" ? "Set it on each Trigger." : "Remove it.",
+    );
   yield* checkRange(delivery.retry, pathTo(path, "retry"), 0);
   for (const [field, choices] of [
     ["backoffPolicy", BackoffPolicy],
@@ -111,6 +118,12 @@ function* checkBranchDelivery(delivery: Delivery, path: string, config: KnativeC
 function* checkOverrides({ extensions }: CloudEventOverrides, path: string): Problems {
   for (const [name] of knownEntries(extensions).filter(([each]) => !/^[a-z\d]+$/i.test(each)))
     yield invalid(pathTo(path, "extensions", name), "the key is not valid", "Use only letters and digits.");
+  for (const [name] of knownEntries(extensions).filter(([each]) => CORE_ATTRIBUTES.includes(each.toLowerCase())))
+    yield ignored(
+      pathTo(path, "extensions", name),
+      "CloudEvents has an attribute of this name, which an extension cannot replace",
+      "Use another name. To change that attribute, send the events through an EventTransform.",
+    );
 }
 
 export function* checkSelector(selector: LabelSelector | undefined, path: string, refuse = invalid): Problems {

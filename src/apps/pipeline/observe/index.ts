@@ -121,8 +121,12 @@ async function readConfigIfNeeded(
 ): Promise<PartConfig | undefined> {
   if (!app.lacksConfig) return undefined;
   const { main } = kind.fillIn?.(app, (await observing)?.seen) ?? app;
-  const { spec, live } = withRefsAsStored(moveSecretVariables({ ...app, main }, kind.podAt).main);
-  const isUnchanged = live && isStoredIn(spec, live.spec) !== false;
+  const { metadata, spec, live } = withRefsAsStored(moveSecretVariables({ ...app, main }, kind.podAt).main);
+  const isUnchanged =
+    live &&
+    isStoredIn(spec, live.spec) !== false &&
+    isStoredIn(metadata.annotations ?? {}, live.metadata.annotations ?? {}) !== false &&
+    app.companions.every((companion) => companion.live);
   return isUnchanged ? undefined : readConfig(client, partOf(kind));
 }
 

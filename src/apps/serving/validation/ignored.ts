@@ -3,6 +3,7 @@ import { knownEntries } from "../../../core/data";
 import type { Labels } from "../../../core/objects";
 import type { Problems } from "../../../core/problems";
 import { nearest, pathTo, quote } from "../../../core/text";
+import { isUnknown } from "../../../core/unknown";
 import { ignored, isSet } from "../../shared/field-checks";
 import { Visibility } from "../args";
 import { VISIBILITY_LABEL } from "../render";
@@ -21,6 +22,7 @@ export function* checkIgnoredMetadata(
   // The keys that the webhook refuses are left out here, as checkAnnotations reports them.
   yield* checkUnread(ofService, ofRevision, "podAnnotations", (key) => key.startsWith(AUTOSCALING));
   yield* checkUnread(ofRevision, ofService, "annotations", (key) => key.startsWith(NETWORKING) && !OF_SERVICE[key]);
+  yield* checkForOthers(ofService, ofRevision, labels["metadata.labels"]);
   for (const [place, given] of Object.entries(labels)) {
     for (const [key, value] of knownEntries(given).filter(([each]) => OF_SERVING.test(each))) {
       const path = pathTo(place, key);
@@ -35,6 +37,35 @@ export function* checkIgnoredMetadata(
           "Serving reads this as an annotation, and not as a label",
           `Move it to ${isIn(OF_SERVICE, key) ? "annotations" : scaleArgFor(key)}.`,
         );
+    }
+  }
+}
+
+const OF_CLOUD_RUN = "run.googleapis.com/";
+
+/** Cloud Run's annotations that only describe a Service, or whose loss changes nothing that an app could rely on. */
+const HARMLESS_OF_CLOUD_RUN =
+  /\/(client-(name|version)|description|launch-stage|operation-id|urls|ingress-status|build-.*|execution-environment|startup-cpu-boost)$/;
+
+/** The annotations that a webhook reads from a pod, in order to add a sidecar. */
+const OF_INJECTORS = /^(sidecar\.istio\.io|linkerd\.io|vault\.hashicorp\.com|dapr\.io)\//;
+
+/** The annotations that are meant for something other than Serving, and that do not reach it. */
+function* checkForOthers(ofService: Annotations, ofRevision: Annotations, labels: Labels = {}): Problems {
+  for (const annotations of [ofService, ofRevision]) {
+    for (const [key, value] of knownEntries(annotations.given)) {
+      const path = annotations.path(key);
+      if (key === `${OF_CLOUD_RUN}ingress`) {
+        if (value !== "all" && isSet(value) && !labels[VISIBILITY_LABEL] && !isUnknown(labels))
+          yield ignored(
+            path,
+            "only Cloud Run reads this, so the Service is public",
+            `Set visibility to ${quote(Visibility.ClusterLocal)}.`,
+          );
+      } else if (key.startsWith(OF_CLOUD_RUN) && !HARMLESS_OF_CLOUD_RUN.test(key))
+        yield ignored(path, "only Cloud Run reads this", /Scale$/.test(key) ? "Use the arg scale." : "Remove it.");
+      else if (OF_INJECTORS.test(key) && ofRevision.text(key) === undefined)
+        yield ignored(path, "the annotations of a Service do not reach its pods", "Move it to podAnnotations.");
     }
   }
 }

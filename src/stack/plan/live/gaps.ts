@@ -1,8 +1,11 @@
-// The edits of a running Serving during which requests fail, whatever the order of the writes.
+// The edits of a running Serving or Eventing during which requests fail, whatever the order of the writes.
+import { type Part, PARTS } from "../../../catalog/types";
 import { under } from "../../../core/judge";
 import { type Problem, problem } from "../../../core/problems";
+import { pathTo } from "../../../core/text";
 import { hasUnknown } from "../../../core/unknown";
 import { effectiveIngressClass, enabledAddons, hasForgottenClass, servingIngress } from "../../addons";
+import { lostSenders } from "../../model/authentication";
 import { certificateUses, hasInternalTls } from "../../model/certificates";
 import type { LiveResource } from "../../model/facts";
 import { hasUnknownNetwork, type Spec } from "../../model/spec";
@@ -11,18 +14,29 @@ import type { PartPlan } from "../part";
 import type { ClusterPlan } from "./cluster-plan";
 import { pathOf } from "./tls";
 
-export function gapsOf({ parts }: Plan, resources: LiveResource[]): Problem[] {
-  const planned = parts.find(({ part }) => part === "serving");
-  const live = resources.find(({ part }) => part === "serving");
-  return planned && live?.version !== undefined ? [...addressGap(planned, live), ...tlsGap(planned, live)] : [];
+export function gapsOf({ parts }: Plan, resources: LiveResource[], part: Part): Problem[] {
+  const planned = parts.find((each) => each.part === part);
+  const live = resources.find((each) => each.part === part);
+  if (!planned || live?.version === undefined) return [];
+  return part === "serving" ? [...addressGap(planned, live), ...tlsGap(planned, live)] : authGap(planned, live);
 }
 
 export function checkGaps({ plan, facts }: ClusterPlan): Problem[] {
-  return under(
-    "nothing-served",
-    !facts.dependents.some(({ part }) => part === "serving"),
-    gapsOf(plan, facts.resources),
+  return PARTS.flatMap((part) =>
+    under("nothing-served", !facts.dependents.some((each) => each.part === part), gapsOf(plan, facts.resources, part)),
   );
+}
+
+/** Knative's own sources, Triggers and Subscriptions get tokens by themselves. An app that posts events does not. */
+function authGap({ spec }: PartPlan, live: LiveResource): Problem[] {
+  const { key, cause } = lostSenders(live.spec, spec) ?? {};
+  if (!key || !cause) return [];
+  const fix = [
+    "1. Have each app that posts events send an OIDC token for the audience of its destination. A SinkBinding mounts one at /oidc/token once the flag is on.",
+    '2. Where senders are in other namespaces, set default-authorization-mode to "Allow-All" until EventPolicies admit them.',
+    '3. Make this edit, and waive "auth-gap" for one update.',
+  ];
+  return [problem("auth-gap", { path: pathTo("eventing.config.features", key), cause, fix: fix.join("\n") })];
 }
 
 /** An ingress serves only the routes of its class, so the old address answers no more once the class has changed. */
