@@ -6,6 +6,7 @@ import { quote } from "../../core/text";
 import { apiPath } from "../../kube/client";
 import { networkReason } from "../../kube/http";
 import type { ClusterOptions } from "../live";
+import { tell } from "../output";
 import { openWriter } from "../write";
 import { type Entrance, mayNot, needsToken, type Obstacle } from "./entrance";
 
@@ -27,18 +28,25 @@ interface Post {
   timeoutMs: number;
 }
 
+const PATIENCE_MS = 3_000;
+const SLOW_CHANNEL =
+  "An in-memory channel answers only once each delivery has ended, so a subscriber may be starting, be slow, or fail and be retried.";
 const LOOK_FIRST = "Look at the subscribers' logs before you send the event again.";
 
 export async function post(cluster: ClusterOptions, { target, entrance, ...request }: Post): Promise<Delivery> {
   const { service, isHttps, port, path, revision } = entrance;
   const write = await openWriter(cluster);
+  const isSink = revision !== undefined || target.kind.endsWith("Sink");
+  const whySlow = isSink ? "" : `${SLOW_CHANNEL} `;
+  const waiting = setTimeout(() => tell(`Waiting for the answer. ${whySlow}`.trim()), PATIENCE_MS);
   const answer = await write({
     ...request,
     method: "POST",
     path: `${apiPath("v1", "services", service.namespace)}/${isHttps ? "https:" : ""}${service.name}:${port}/proxy${path}`,
     headers: { ...request.headers, ...entrance.headers },
   }).catch(networkReason);
-  if (typeof answer === "string") return { result: "unknown", revision, cause: answer, fix: LOOK_FIRST };
+  clearTimeout(waiting);
+  if (typeof answer === "string") return { result: "unknown", revision, cause: answer, fix: whySlow + LOOK_FIRST };
 
   const { statusCode: status, headers, text } = answer;
   if (status < 300) return { result: "accepted", status, revision, replyType: headers["ce-type"]?.toString() };
@@ -53,7 +61,7 @@ export async function post(cluster: ClusterOptions, { target, entrance, ...reque
   }
   if (status === 401 || status === 403) return { ...refused, ...needsToken(target) };
   const fix =
-    status >= 500 && target.kind !== "JobSink"
+    status >= 500 && !isSink
       ? `An in-memory channel answers so when a delivery has failed, even if others have not. ${LOOK_FIRST}`
       : "Check the event's attributes, and the install with: knative-stack status";
   return { ...refused, cause, fix };

@@ -41,6 +41,10 @@ interface Leg extends Traveller {
 
 const UNKNOWN_EVENT: Traveller = { event: undefined, isCertain: false };
 const SECRET_PLACE: Place = { kind: "", name: "a secret destination" };
+const REVISITS = {
+  open: "The way has passed there before, so events can go round in a circle.",
+  done: "The way from there is shown above.",
+};
 const CHANNEL_BASED = "MTChannelBasedBroker";
 
 export function isChannel(live: ListedApp): boolean {
@@ -52,8 +56,8 @@ export function placeOf({ kind, metadata: { namespace, name } }: ListedApp): Pla
 }
 
 export class Way {
-  /** The objects whose further way is shown already. A flow may lead in a circle. */
-  private readonly shown = new Set<string>();
+  /** The objects that the walk has come to, and whether it is still below each. */
+  private readonly visited = new Map<string, "open" | "done">();
 
   constructor(private readonly objects: Objects) {}
 
@@ -63,9 +67,11 @@ export class Way {
     const hop: Hop = { ...placeOf(live), role, outcome, reason, problems, notes: [], next: [] };
     const follow = this.followerOf(live);
     const key = `${describeObject(hop)} ${traveller.event !== undefined}`;
-    if (follow && this.shown.has(key)) return { ...hop, notes: ["Its way from there is shown above."] };
-    this.shown.add(key);
+    const visit = follow && this.visited.get(key);
+    if (visit) return { ...hop, notes: [REVISITS[visit]] };
+    this.visited.set(key, "open");
     await follow?.(hop, live, traveller);
+    this.visited.set(key, "done");
     const policies = entriesOf(at(live, "status", "policies")).map(({ name }) => String(name));
     if (policies.length > 0) hop.notes.push(`It takes only what an EventPolicy allows: ${policies.join(", ")}.`);
     return hop;

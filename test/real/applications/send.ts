@@ -46,7 +46,7 @@ beforeAll(async () => {
       trigger("made", { filters: [{ exact: { type: "order.made" } }] });
       trigger("paid", { filters: [{ exact: { type: "order.paid" } }] });
       trigger("hidden", { filters: [{ exact: { tenant: pulumi.secret("hunter2") } }] });
-      trigger("failing", { filters: [{ exact: { type: "bad" } }] });
+      trigger("failing", { filters: [{ exact: { type: "bad" } }], delivery: { retry: 0 } });
       const channel = new KnativeChannel("news", here);
       new KnativeSubscription("reader", { channel, subscriber: to("answers"), reply: to("reply") });
       new KnativeSubscription("failing", { channel, subscriber: to("failing"), delivery: { retry: 0, deadLetter: to("dead") } });
@@ -65,7 +65,7 @@ afterAll(async () => {
 
 it("sends to a Broker, whose Triggers get the event as it explains", async () => {
   here.project.file("order.json", `{"item":"Käse"}`);
-  const { code, stdout, stderr } = await send(
+  const { code, stdout, output } = await send(
     "broker/events",
     "b1",
     "--extension",
@@ -74,7 +74,7 @@ it("sends to a Broker, whose Triggers get the event as it explains", async () =>
     "@order.json",
   );
 
-  expect(lines(stdout), stderr).toEqual([
+  expect(lines(stdout), output).toEqual([
     "worked out  Broker events gets the event",
     "worked out  │  If a subscriber answers with an event, that event goes to Broker events too.",
     `worked out  ├─ Trigger big matches: type LIKE 'order.%' AND total > 100 is true, as type is "order.made" and total is "120"`,
@@ -109,7 +109,7 @@ it("tells of an event that no Trigger takes or that a subscriber fails on, and s
     code: 6,
     stdout: expect.stringContaining(`total > 100 is false, as total is "7"`),
   });
-  expect(failed).toMatchObject({ code: 3, stderr: expect.stringContaining("when a delivery has failed") });
+  expect(failed).toMatchObject({ code: 3, output: expect.stringContaining("when a delivery has failed") });
   expect([gotten("dry"), gotten("none"), [...new Set(gotten("bad"))]]).toEqual([[], [], ["failing"]]);
 });
 
@@ -148,12 +148,15 @@ it("wakes a Service, and reaches one that runs with a role for its namespace alo
   );
   const pods = async () => (await here.get("Revision", "web-00001")).status.actualReplicas ?? 0;
 
-  expect(await send("events", "narrow", "--kubeconfig", "narrow")).toMatchObject({
-    code: 5,
-    stderr: expect.stringContaining("you may not create services/proxy in the namespace knative-eventing"),
-  });
+  const { code, output } = await send("events", "narrow", "--kubeconfig", "narrow");
+  expect(output).toContain("you may not create services/proxy in the namespace knative-eventing");
+  expect(code).toBe(5);
   await until("no pod", async () => (await pods()) === 0);
   expect(await send("web", "woken")).toMatchObject({ code: 0, stdout: expect.stringContaining("web-00001 accepted") });
+  // The pod must stay, however slow the next command is.
+  const kept = { metadata: { annotations: { "autoscaling.knative.dev/min-scale": "1" } } };
+  const revision = `/apis/serving.knative.dev/v1/namespaces/${namespace}/revisions/web-00001`;
+  await sandbox.api.call("PATCH", revision, kept, "application/merge-patch+json");
   await until("a pod", async () => (await pods()) > 0);
   expect(await send("web", "running", "--kubeconfig", "narrow")).toMatchObject({ code: 0 });
   expect([gotten("narrow"), gotten("woken"), gotten("running")]).toEqual([[], ["web"], ["web"]]);
