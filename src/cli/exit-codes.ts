@@ -9,7 +9,7 @@ export const EXIT_CODES = {
   unhealthy: {
     code: 3,
     meaning:
-      "`status`: the install or an application is not ready, or a newest revision has failed its release. `rollback` and `resume`: the traffic is written, and is not served. `send`: a hop is not ready, or the event was refused or got no answer",
+      "`status`: the install or an application is not ready, an object that an application uses is gone, a Job has failed, or a newest revision has failed its release. `rollback` and `resume`: the traffic is written, and is not served. `send`: a hop is not ready, or the event was refused or got no answer",
   },
   "not-installed": {
     code: 4,

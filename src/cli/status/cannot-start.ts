@@ -24,21 +24,27 @@ export async function whyCannotStart(
   const { actualReplicas = 0, desiredReplicas } = revision.status ?? {};
   const isWell = readyOf(revision)?.status === "True" && (!desiredReplicas || actualReplicas > 0);
   // A revision without pods stays Ready after its Secret is deleted.
-  const why =
-    (await whichAreMissing(neededByPod(revision.spec, revision.metadata.namespace), look.inventory)) ??
-    (isWell ? undefined : await whyStuck(reading, revision.metadata.name, look));
-  return why && redactorOf(reading.live)(why);
+  const missing = await whichAreMissing(neededByPod(revision.spec, revision.metadata.namespace), look.inventory);
+  if (missing) return redactorFor(reading, revision)(missing);
+  return isWell ? undefined : whyStuck(reading, revision, look);
 }
 
 /** What Serving or the pods tell, of a revision that is not ready or lacks the pods that it wants. */
 export async function whyStuck(
   reading: ServicePoll,
-  name: string,
+  revision: Revision,
   options: ClusterOptions,
 ): Promise<string | undefined> {
-  const found = await pendingRevisions(reading, [name]).catch(asForbidden);
+  const found = await pendingRevisions(reading, [revision.metadata.name]).catch(asForbidden);
   const [stuck] = found === FORBIDDEN ? [] : found;
-  return stuck && redactorOf(reading.live)(withPodCommand(stuck, reading.ref.namespace, options).detail);
+  if (!stuck) return undefined;
+  const detail = redactorFor(reading, revision)(stuck.detail);
+  return withPodCommand({ ...stuck, detail }, reading.ref.namespace, options).detail;
+}
+
+/** An older revision has its own values at the paths that are secret in the Service's template. */
+function redactorFor({ live }: ServicePoll, revision: Revision): (message: string) => string {
+  return redactorOf(live, { metadata: live.metadata, spec: { template: { spec: revision.spec } } });
 }
 
 /** The objects without which a pod with this spec cannot start. */

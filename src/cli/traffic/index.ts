@@ -175,10 +175,10 @@ function untilServed(
     const mayBeIdle = Date.now() - routedAt >= IDLE_MS;
     const starting = revisionsWithShare(history).find(
       ({ status: pods }) => !pods?.actualReplicas && (pods?.desiredReplicas || !mayBeIdle),
-    )?.metadata.name;
+    );
     if (!starting) return { history };
     const why = mayBeIdle ? await whyStuck(readingOf(client, history), starting, options) : undefined;
-    return { history, waitsFor: `${starting} has no ready pod${why ? `: ${why}` : ""}` };
+    return { history, waitsFor: `${starting.metadata.name} has no ready pod${why ? `: ${why}` : ""}` };
   };
 
   const started = Date.now();

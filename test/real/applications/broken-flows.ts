@@ -185,11 +185,18 @@ const WAYS: Record<string, [Way, string | RegExp]> = {
 
 let flow: Awaited<ReturnType<typeof apps>>;
 
-/** Runs `status` until its result passes the assertions. */
-const statusIs = (expected: object) =>
-  expect
-    .poll(() => flow.command("status", "-n", namespace), { timeout: 90_000, interval: 200 })
-    .toMatchObject(expected);
+/** Runs `status` until its exit code is `code`, and it prints the cause where one is given. */
+async function statusGives(code: number, cause: string | RegExp = "") {
+  const names = (text: string) => (typeof cause === "string" ? text.includes(cause) : cause.test(text));
+  let last = { code: -1, output: "" };
+  const isAsExpected = async () => {
+    last = await flow.command("status", "-n", namespace);
+    return last.code === code && names(last.output);
+  };
+  // The assertion below shows the last output, which a timeout would not.
+  await until(`status to exit with ${code}`, isAsExpected).catch(() => undefined);
+  expect([last.code, names(last.output)], last.output).toEqual([code, true]);
+}
 
 beforeAll(async () => {
   await once(server.listen(0, NODE_IP), "listening");
@@ -202,23 +209,22 @@ afterAll(async () => {
   for (const name of [namespace, `${namespace}-2`]) await sandbox.api.delete("Namespace", name);
 });
 
-it("is content with the whole flow", () => statusIs({ code: 0, stderr: "" }));
+it("is content with the whole flow", () => statusGives(0, "Ready: 18 applications"));
 
 const titles = Object.keys(WAYS);
 const [order] = fc.sample(fc.shuffledSubarray(titles, { minLength: titles.length }), { seed: WALK_SEED, numRuns: 1 });
 
 it.each(order)("names the cause where %s", async (title) => {
   const [{ harm, mend }, cause] = WAYS[title];
-  const stdout = typeof cause === "string" ? expect.stringContaining(cause) : expect.stringMatching(cause);
 
   await harm();
   try {
-    await statusIs({ code: 3, stdout });
+    await statusGives(3, cause);
   } finally {
     await mend();
   }
 
-  await statusIs({ code: 0 });
+  await statusGives(0);
 });
 
 it("names the attribute for which a filter matches nothing", async () => {

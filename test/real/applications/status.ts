@@ -49,6 +49,8 @@ it("tells the digest that runs, and every revision with what keeps it from start
 
   await program(`image: pulumi.secret("${repository}:v1")`).up();
   expect((await project.pulumi("stack", "output")).stdout).toMatch(/digest +\[secret\]/);
+  expect((await command("status", "web", "-n", "digests")).stdout).toMatch(/web-00002 .* \[secret\] +- /);
+  await program(`image: "${repository}:v1"`).up();
 
   project.file("narrow", await withoutRevisions("digests"));
   const env = { ...project.env, KUBECONFIG: join(project.folder, "narrow") };
