@@ -7,6 +7,8 @@ import { checkRequired, invalid, problem, type Problems } from "../core/problems
 import * as is from "../core/shapes";
 import { fields, type Of } from "../core/shapes";
 import { pathTo } from "../core/text";
+import { checkLoops } from "./eventing/shared/loops";
+import { checkDerivedNames } from "./eventing/shared/names";
 import { checkSameNamespace } from "./eventing/shared/owner";
 import { EVENTING_READINESS } from "./eventing/shared/readiness";
 import { type AppArgs, appFields } from "./shared/args";
@@ -83,14 +85,17 @@ export function resourceKind(args: unknown, kindsWithClass: Kind[]): Kind {
       origins.copied("spec", "spec", spec);
       return { spec: kind === "EventPolicy" ? (mapAt(spec, POLICY_TARGETS, withoutNamespace) as Data) : spec };
     },
-    *check(settings, { metadata }, { previous }, found) {
+    *check(settings, main, facts, found) {
+      const { previous } = facts;
       for (const arg of ["apiVersion", "kind"] as const) yield* checkRequired(arg, settings[arg], "Add it.", found);
       if (!settings.apiVersion || !settings.kind) return;
       yield* checkSpelling(kind, [...(OTHER_KINDS[group] ?? []), ...classesInGroup.map((each) => each.kind)]);
       for (const [index, target] of kind === "EventPolicy" ? entriesOf(at(settings.spec, "to")).entries() : []) {
         const namespace = at(target, "ref", "namespace") as string | undefined;
-        yield* checkSameNamespace(namespace, metadata.namespace, pathTo("spec.to", index), "EventPolicy");
+        yield* checkSameNamespace(namespace, main.metadata.namespace, pathTo("spec.to", index), "EventPolicy");
       }
+      yield* checkDerivedNames(main, facts);
+      yield* checkLoops(main);
       if (previous?.ref) yield* checkSameKind(previous.ref, { apiVersion, kind });
     },
     holdsEvents: kind.endsWith("Channel"),

@@ -14,6 +14,7 @@ const LANES = [
     "hand-edits",
     "verified",
     "broken-flows",
+    "mistakes",
     "kafka",
   ],
 ];

@@ -25,6 +25,7 @@ const PROBING = { features: { "multi-container-probing": "enabled" } };
 const shop = { domains: ["shop.example.org"], redirectHttp: true };
 const certificates = { "shop.example.org": "tls" };
 const cloudRun = (name: string, value: string) => ({ annotations: { [`run.googleapis.com/${name}`]: value } });
+const POD_INFO = "features.knative.dev/queueproxy-podinfo";
 const MIN_SCALE = "autoscaling.knative.dev/min-scale";
 
 describe.each([
@@ -53,6 +54,13 @@ describe.each([
     [otherPort, {}, "warning ignored-setting livenessProbe.port"],
     [otherPort, PROBING],
     [{ ...otherPort, port: 8081 }, {}],
+
+    [{ scale: { min: 0 } }, { autoscaler: { "enable-scale-to-zero": "false" } }, "warning ignored-setting scale.min"],
+    [{ scale: { min: 0 } }, {}],
+    [{ scale: { min: 5 } }, { autoscaler: { "max-scale": "3" } }, "warning ignored-setting scale.min"],
+    [{ scale: { min: 5, max: 5 } }, { autoscaler: { "max-scale": "3" } }],
+    [{ podAnnotations: { [POD_INFO]: "enabled" } }, {}, `warning ignored-setting podAnnotations["${POD_INFO}"]`],
+    [{ podAnnotations: { [POD_INFO]: "enabled" } }, { features: { "queueproxy.mount-podinfo": "allowed" } }],
 
     [{ namespace: long(58) }, FLAT, "error derived-name name"],
     [{ namespace: long(57) }, FLAT],
@@ -150,6 +158,7 @@ it.each<[any, object, string?]>([
   ["Parallel", { branches: [{ filter: "http://f", subscriber: to("flows", "Parallel") }] }, "warning event-loop branches[0].subscriber"],
 
   ["SinkBinding", subject("batch/v1", "CronJob"), "error never-ready subject"],
+  ["SinkBinding", { subject: to("serving", "Service").ref, sink: to("serving", "Service") }, "warning event-loop sink"],
   ["SinkBinding", subject("v1", "Pod"), "error never-ready subject"],
   ["SinkBinding", subject("v1", "Service"), "error never-ready subject"],
   ["SinkBinding", subject("argoproj.io/v1alpha1", "Rollout")],
@@ -185,6 +194,21 @@ it.each<[any, object, string?]>([
   ["JobSink", { spec: { job: { spec: { ttlSecondsAfterFinished: 5 } } } }],
 ])("judges a %s with %j", (kind, args, expected) => {
   expect(found(app(kind, args))).toEqual(expected ? [expected] : []);
+});
+
+it("warns of an audience without OIDC, and of half a backoff where no Kafka fills in the other half", () => {
+  const stack = (features = {}, lacks: object = { Kafka: "a", KafkaChannel: "b" }) => ({
+    parts: { eventing: { config: { features } } },
+    lacks,
+  });
+  const withAudience = { subscriber: { uri: "http://sink", audience: "sink" } };
+  const half = { retry: 3, backoffDelay: "PT1S" };
+
+  expect(found(app("Trigger", withAudience, stack()))).toEqual(["warning ignored-setting subscriber.audience"]);
+  expect(found(app("Trigger", withAudience, stack({ "authentication-oidc": "enabled" })))).toEqual([]);
+  expect(found(app("Trigger", { delivery: half }, stack()))).toEqual(["warning ignored-setting delivery.backoffDelay"]);
+  expect(found(app("Trigger", { delivery: half }, stack({}, {})))).toEqual([]);
+  expect(found(app("Trigger", { delivery: { ...half, backoffPolicy: "linear" } }, stack()))).toEqual([]);
 });
 
 it("names what an EventPolicy protects without a namespace, and refuses another namespace", () => {

@@ -123,7 +123,7 @@ const MEANT_ON_KAFKA = /^unsafe-move (steps|branches) |^ignored-setting \S*deliv
 
 /** Meant: the mistakes that the webhook admits are found. admitted-mistakes.test.ts has each. */
 const MEANT_MISTAKES =
-  /^(derived-name|no-certificate|event-loop|unresolvable-image|slow-start|overridden-arg) |^ignored-setting \S*livenessProbe\S*\.port $/;
+  /^(derived-name|no-certificate|event-loop|unresolvable-image|slow-start|overridden-arg) |^ignored-setting \S*(livenessProbe\S*\.port|\.audience|\.min|[mM]in-?[sS]cale"\]) $/;
 
 async function expectSame(run: Run) {
   const withNames = { contentNames: NAMES, ...run };

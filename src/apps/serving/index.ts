@@ -21,6 +21,7 @@ import { dependenciesOfSinks } from "./sink-dependencies";
 import { CONFIGURABLE_FIELDS, movesOfService, serviceWithoutDefaults } from "./to-args";
 import { validateService } from "./validation";
 import { checkHosts } from "./validation/hosts";
+import { checkOverruled } from "./validation/overruled";
 import { checkStart } from "./validation/start";
 import { checkTargetsNamed } from "./validation/traffic";
 
@@ -45,7 +46,11 @@ export const SERVICE = defineKind<ServiceSettings, ServiceOutputs, ServiceSpec, 
   resolvesSink: true,
   render: (settings, facts, origins) => withRolloutSeconds(renderService(settings, facts, origins), settings),
   validate: validateService,
-  checkUnderConfig: (app, config) => [...checkStart(app, config), ...checkHosts(app, config)],
+  checkUnderConfig: (app, config) => [
+    ...checkStart(app, config),
+    ...checkHosts(app, config),
+    ...checkOverruled(app, config),
+  ],
   *check(settings, _main, facts, found) {
     yield* checkTargetsNamed(settings);
     yield* checkCanary(settings, found);

@@ -42,3 +42,8 @@ export function* checkChannelKind(
   const fix = `Set ${lacks[kind]} of the KnativeStack to true. If you install the ${kind} in another way, waive this check.`;
   yield problem("not-installed", { path, cause, fix, subject: kind });
 }
+
+/** Whether the KnativeStack is known to bring no other Broker or channel than the channel-based and the in-memory one. */
+export function hasOnlyBuiltIns({ lacks = {}, mayBringMore, isIndirect }: StackChange): boolean {
+  return "Kafka" in lacks && "KafkaChannel" in lacks && !mayBringMore && !isIndirect;
+}

@@ -4,10 +4,10 @@ import { at, type Data, isData } from "../../../core/data";
 import { under } from "../../../core/judge";
 import { groupOf, type ObjectRef } from "../../../core/objects";
 import { problem, type Problems } from "../../../core/problems";
-import { pathTo } from "../../../core/text";
 import { hasUnknown } from "../../../core/unknown";
 import { leadsTo } from "../../shared/addresses";
 import type { AppObject } from "../../shared/app";
+import { objectsIn } from "./objects-in";
 
 /** By kind, the start of the address that Eventing gives an object, without the cluster's domain. */
 const ADDRESSES: Record<string, (name: string, namespace: string) => string[]> = {
@@ -22,6 +22,7 @@ const ADDRESSES: Record<string, (name: string, namespace: string) => string[]> =
 const RETURNS: [path: RegExp, what: string][] = [
   [/\.deadLetterSink$/, "an event that fails"],
   [/\.reply$/, "each answer"],
+  [/^spec\.sink$/, "each event that it sends"],
   [/^spec\.(subscriber|steps\[\d+\]|branches\[\d+\]\.(subscriber|filter))$/, "each event"],
 ];
 
@@ -30,7 +31,7 @@ export function* checkLoops(main: AppObject): Problems {
   if (!origin || hasUnknown(origin)) return;
   // Eventing marks a dead letter with attributes such as `knativeerrorcode`, by which a filter can leave it out.
   const tellsDeadLetters = JSON.stringify(main.spec.filters ?? "").includes("knativeerror");
-  for (const [destination, path, parent] of objectsIn(main.spec, "spec", {})) {
+  for (const [destination, path, parent] of objectsIn(main.spec, "spec")) {
     const [, what] = RETURNS.find(([pattern]) => pattern.test(path)) ?? [];
     if (!what || !leadsBack(destination, origin, String(main.metadata.namespace))) continue;
     if (tellsDeadLetters && path.endsWith(".deadLetterSink")) continue;
@@ -45,10 +46,10 @@ export function* checkLoops(main: AppObject): Problems {
   }
 }
 
-/** Where the events come from that the object sends on. */
+/** Where the events come from that the object sends on. For a SinkBinding, that is its subject. */
 function originOf({ apiVersion, kind, metadata: { name, namespace }, spec }: AppObject): ObjectRef | undefined {
   const source = kind === "Trigger" && spec.broker ? { apiVersion, kind: "Broker", name: spec.broker } : undefined;
-  const named = source ?? spec.brokerRef ?? spec.channel;
+  const named = source ?? spec.brokerRef ?? spec.channel ?? spec.subject;
   if (isData(named)) return { namespace, ...named } as ObjectRef;
   return kind in ADDRESSES ? { apiVersion, kind, name, namespace } : undefined;
 }
@@ -68,12 +69,4 @@ function leadsBack({ ref, uri }: Data, origin: ObjectRef, ownNamespace: string):
     at(ref, "name") === origin.name &&
     (at(ref, "namespace") || ownNamespace) === origin.namespace
   );
-}
-
-/** Every object inside a value, with its path and the object that holds it. */
-function objectsIn(value: unknown, path: string, parent: Data): [Data, string, Data][] {
-  if (Array.isArray(value)) return value.flatMap((entry, index) => objectsIn(entry, pathTo(path, index), parent));
-  if (!isData(value)) return [];
-  const inner = Object.entries(value).flatMap(([key, each]) => objectsIn(each, pathTo(path, key), value));
-  return [[value, path, parent], ...inner];
 }

@@ -5,6 +5,7 @@ import { at } from "../../../core/data";
 import { isUnknown } from "../../../core/unknown";
 import type { AppFacts, AppObject } from "../../shared/app";
 import { CLASS_ANNOTATION } from "./channel-based";
+import { hasOnlyBuiltIns } from "./channels";
 
 const LONGEST_NAME = 63;
 
@@ -12,6 +13,8 @@ const LONGEST_NAME = 63;
 const CHANNEL_SUFFIXES: Record<string, string> = {
   Broker: "-kne-trigger",
   Channel: "",
+  InMemoryChannel: "",
+  KafkaChannel: "",
   Sequence: "-kn-sequence-0",
   Parallel: "-kn-parallel",
 };
@@ -23,11 +26,10 @@ export function* checkDerivedNames({ kind, metadata, spec }: AppObject, facts: A
   const { name, annotations } = metadata;
   if (isUnknown(name)) return;
   const refuse = (cause: string, fix: string): Problem[] => [problem("derived-name", { path: "name", cause, fix })];
-  const hasOnlyChannelBrokers = facts.lacks?.Kafka !== undefined && !facts.mayBringMore && !facts.isIndirect;
 
   const suffix = CHANNEL_SUFFIXES[kind];
   const brokerClass = annotations?.[CLASS_ANNOTATION];
-  const channelKind = at(spec, "channelTemplate", "kind") ?? "InMemoryChannel";
+  const channelKind = at(spec, "channelTemplate", "kind") ?? (kind === "KafkaChannel" ? kind : "InMemoryChannel");
   if (suffix === undefined || (brokerClass && brokerClass !== "MTChannelBasedBroker")) return;
   if (channelKind !== "InMemoryChannel" && channelKind !== "KafkaChannel") return;
   const channel = `${name}${suffix}`;
@@ -41,7 +43,7 @@ export function* checkDerivedNames({ kind, metadata, spec }: AppObject, facts: A
       `Shorten it by ${channel.length - LONGEST_NAME}.`,
     );
   else if ((isHashed ? name.slice(0, KEPT_BEFORE_HASH) : name).includes(".")) {
-    const mayHaveNoChannel = kind === "Broker" && !brokerClass && !hasOnlyChannelBrokers;
+    const mayHaveNoChannel = kind === "Broker" && !brokerClass && !hasOnlyBuiltIns(facts);
     yield* under("may-work", mayHaveNoChannel, refuse(`${becomes}, which cannot have a dot`, "Use dashes."));
   } else if (/^\d/.test(name)) {
     const cause = `${becomes}, which only the newest Kubernetes lets start with a digit`;

@@ -19,6 +19,7 @@ import type { KnativeConfig } from "../../shared/knative-config";
 import type { Origins } from "../../shared/origins";
 import { checkLoops } from "./loops";
 import { checkDerivedNames } from "./names";
+import { checkNoEffect } from "./no-effect";
 import { EVENTING_READINESS } from "./readiness";
 import { withArgNames, withFieldNames } from "./renamed-fields";
 import { validateFields } from "./validation";
@@ -86,6 +87,7 @@ export function eventingKind<Settings extends AppSettings, Outputs, Spec extends
       ...validateFields(main.spec, specType, "spec", config, kind.kind),
       ...(validate?.(main.spec, config, main) ?? []),
     ],
+    checkUnderConfig: checkNoEffect,
     *check(settings, main, facts, found) {
       yield* kind.check?.(settings, main, facts, found) ?? [];
       yield* checkDerivedNames(main, facts);
