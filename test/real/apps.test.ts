@@ -47,7 +47,7 @@ const deploy = ({
      const env = [{ name: "TOKEN", value: pulumi.secret("${SECRET}") }, ...(own.env ?? [])];
      const hello = new KnativeService("hello", { ...app, ...own, env, domains: ["hello.example.com"] }, after);
      const dead = new KnativeService("dead", { ...app, ...${JSON.stringify(dead)} }, after);
-     const broker = new KnativeBroker("events", { delivery: { retry: 1, backoffDelay: "PT0.1S", deadLetter: dead } }, after);
+     const broker = new KnativeBroker("events", { delivery: { retry: 1, backoffPolicy: "linear", backoffDelay: "PT0.1S", deadLetter: dead } }, after);
      new KnativeTrigger("orders", { broker, filter: { type: "order" }, subscriber: hello });
      new KnativeTrigger("refunds", { broker: ${refundsBroker}, filter: { type: "refund" }, subscriber: "http://nobody.apps.test" });
      new k8s.apiextensions.CustomResource("tick", {

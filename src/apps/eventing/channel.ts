@@ -42,7 +42,7 @@ export const CHANNEL = eventingKind<z.output<typeof shape>, AddressOutputs, Chan
   *check(_, { spec }, facts) {
     yield* checkChannelKind(spec.channelTemplate, facts);
     if (spec.channelTemplate?.kind === KAFKA_CHANNEL)
-      yield* checkKafkaDelivery({ retryAfterMax: spec.delivery?.retryAfterMax }, "spec.delivery");
+      yield* checkKafkaDelivery(spec.delivery, "spec.delivery", "Channel");
   },
   plan: ({ main }) => ({ passesOn: { inheritedRetries: retriesIn(main.spec.delivery) } }),
   immutable: [IMMUTABLE_CHANNEL_TEMPLATE, { keys: ["spec", "delivery"] }],

@@ -35,7 +35,7 @@ export async function inspectKafkaBroker(
   } = app;
   const { live } = main;
   if (![main, live ?? main].some(hasKafkaClass) && !(live && hasKafkaChannel(live))) return {};
-  const problems = [...checkKafkaDelivery(main.spec.delivery, "delivery"), ...checkLoginStays(config)];
+  const problems = [...checkKafkaDelivery(main.spec.delivery, "delivery", main.kind), ...checkLoginStays(config)];
   if (!live) return { problems, note: settings.kafka?.partitions ? topicSizeNote(main.kind) : undefined };
 
   // The controller copies the Secret's name to the status, and never removes that copy.

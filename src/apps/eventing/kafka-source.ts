@@ -129,7 +129,7 @@ export const KAFKA_SOURCE = eventingKind<Settings, object, KafkaSourceSpec>({
     yield* checkServers(spec.bootstrapServers, "spec.bootstrapServers");
     for (const [topic, path] of known(spec.topics, "spec.topics")) yield* checkTopicName(topic, path);
     if (spec.delivery?.format) yield invalid("spec.delivery.format", "a KafkaSource has no such field", "Remove it.");
-    else yield* checkKafkaDelivery(spec.delivery, "spec.delivery");
+    else yield* checkKafkaDelivery(spec.delivery, "spec.delivery", "KafkaSource");
   },
   inspect: inspectSource,
   plan: ({ main, facts }) => planRetries(main, SOURCE_RETRIES, facts),

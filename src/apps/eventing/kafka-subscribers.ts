@@ -26,7 +26,7 @@ export async function inspectKafkaSubscriber(
 ): Promise<Inspection> {
   const { main, facts } = app;
   const moves = await checkMoves(app, client);
-  const ignored = [...checkKafkaDelivery(main.spec.delivery, "delivery")];
+  const ignored = [...checkKafkaDelivery(main.spec.delivery, "delivery", main.kind)];
   const isNew = !main.live && !facts.previous;
   const source = sourceOf(main);
   if (!source || (ignored.length === 0 && !isNew)) return { problems: moves };

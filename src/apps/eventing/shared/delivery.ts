@@ -43,7 +43,7 @@ export interface DeliveryArgs {
   readonly retry?: pulumi.Input<number>;
   /** How the pause between retries grows. */
   readonly backoffPolicy?: pulumi.Input<BackoffPolicy>;
-  /** The unit of that pause, as an ISO 8601 duration such as `PT0.5S`. */
+  /** The unit of that pause, as an ISO 8601 duration such as `PT0.5S`. Except on Kafka, there is a pause only with both this and `backoffPolicy`. */
   readonly backoffDelay?: pulumi.Input<string>;
   /** Where the event goes after the last try. Without this it is dropped. */
   readonly deadLetter?: Destination;

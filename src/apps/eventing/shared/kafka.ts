@@ -33,8 +33,10 @@ export function* checkTopicName(topic: string | undefined, path: string): Proble
 export function* checkKafkaDelivery(
   delivery: Pick<Delivery, "format" | "retryAfterMax"> | undefined,
   path: string,
+  kind: string,
 ): Problems {
-  if (delivery?.format === "json")
+  // For every other kind, `validateFields` has warned of a format already.
+  if (kind === "Trigger" && delivery?.format === "json")
     yield ignored(pathTo(path, "format"), "Kafka's dispatcher sends every event in the binary format", "Remove it.");
   if (isSet(delivery?.retryAfterMax))
     yield ignored(pathTo(path, "retryAfterMax"), "Kafka's dispatcher takes no notice of this", "Remove it.");

@@ -76,7 +76,7 @@ function* checkDelivery(delivery: Delivery, path: string, config: KnativeConfig,
     yield ignored(
       pathTo(path, "format"),
       "Eventing reads this only from the delivery of a Trigger",
-      kind === "Broker" ? "Set it on each Trigger." : "Remove it.",
+      kind === "Broker" ? "Remove it. Unless the Broker is on Kafka, set it on each Trigger." : "Remove it.",
     );
   yield* checkRange(delivery.retry, pathTo(path, "retry"), 0);
   for (const [field, choices] of [
