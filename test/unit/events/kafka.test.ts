@@ -107,7 +107,6 @@ it("refuses to take a Broker's login away, and warns of what Kafka ignores", asy
   const { problems } = await inspect("Broker", args, clientOf(), live, { data: { "auth.secret.ref.name": "login" } });
 
   expect(problems.map(({ id, path }) => `${id} ${path}`)).toEqual([
-    "ignored-setting delivery.format",
     "ignored-setting delivery.retryAfterMax",
     "immutable-field kafka.authSecret",
   ]);
