@@ -5,9 +5,9 @@ import { SERVING_SECTIONS } from "../src/catalog/config/tables/serving";
 import { damaged } from "./damage";
 
 const of = fc.constantFrom;
-const sometimes = (arbitrary, freq = 3) =>
+export const sometimes = (arbitrary, freq = 3) =>
   fc.oneof({ arbitrary, weight: 1 }, { arbitrary: fc.constant(undefined), weight: freq - 1 });
-const some = (fields: Record<string, any[]>, freq = 4) =>
+export const some = (fields: Record<string, any[]>, freq = 4) =>
   fc
     .record(Object.fromEntries(Object.entries(fields).map(([key, values]) => [key, sometimes(of(...values), freq)])))
     .map((object) => JSON.parse(JSON.stringify(object)));

@@ -39,10 +39,15 @@ interface Request {
   config: object;
   /** The stored object that this one is an update of. */
   old?: object;
+  /** Whether to make an admitted Service's Deployment too, as Serving's controllers do. */
+  withDeployment?: boolean;
 }
 
 /** Each request's refusal, which is empty where the object is admitted, and the object as it would then be stored. */
-export async function admit(part: Part, requests: Request[]): Promise<{ refusal: string; stored?: any }[]> {
+export async function admit(
+  part: Part,
+  requests: Request[],
+): Promise<{ refusal: string; stored?: any; deployment?: any }[]> {
   const crds = (await shippedObjects(part)).filter(({ kind }) => kind === "CustomResourceDefinition");
   const validators = new Map();
   const byCrd = requests.map(({ object: { apiVersion, kind, spec } }) => {

@@ -12,14 +12,15 @@ import { pathTo } from "../../core/text";
 import { isUnknown } from "../../core/unknown";
 import type { AppFacts, AppObject } from "../shared/app";
 import type { AppSettings } from "../shared/args";
-import { checkGiven, known, neverReady } from "../shared/field-checks";
+import { checkGiven, neverReady } from "../shared/field-checks";
 import { object } from "../shared/field-types";
 import type { Draft, Kind } from "../shared/kind";
 import { Origins } from "../shared/origins";
 import type { Pod, TemplateMetadata } from "../shared/specs";
-import { POD, PORT_HANDLERS, PROBES, renderContainers } from "./containers";
+import { POD, renderContainers } from "./containers";
 import { dependenciesOfPod } from "./dependencies";
 import { checkForKubernetes } from "./kubernetes";
+import { checkWorkloadPod } from "./kubernetes/workload";
 import { appPodFields, podSpecFields } from "./pod-args";
 import { mergeRawSpec } from "./raw-spec";
 import { movesOfPod } from "./to-args";
@@ -122,12 +123,8 @@ function* checkPod(pod: Pod, metadata: TemplateMetadata | undefined): Problems {
   for (const { container, path, role } of containersOf(pod)) {
     // Eventing's webhook does not look at init containers, so it admits one that has no image.
     yield* checkGiven(container, path, ["image"], role === "init" ? neverReady : invalid);
-    for (const [variable, variablePath] of known(container.env, pathTo(path, "env")))
-      yield* checkGiven(variable, variablePath, ["name"], neverReady);
-    for (const kind of PROBES)
-      for (const handler of PORT_HANDLERS)
-        yield* checkGiven(container[kind]?.[handler], pathTo(path, kind, handler), ["port"], neverReady);
     yield* checkResources((container.resources ?? {}) as Resources, undefined, pathTo(path, "resources"));
   }
+  yield* checkWorkloadPod(pod);
   yield* checkForKubernetes(pod, metadata);
 }

@@ -7,7 +7,7 @@ import type { PartConfig } from "../../core/component";
 import type { Labels } from "../../core/objects";
 import { problem, type Problem } from "../../core/problems";
 import { pathTo } from "../../core/text";
-import { hasUnknown, isUnknown, UNKNOWN_OBJECT } from "../../core/unknown";
+import { hasUnknown, isUnknown, UNKNOWN, UNKNOWN_OBJECT } from "../../core/unknown";
 import { apiPath, ClusterClient } from "../../kube/client";
 import { FORBIDDEN } from "../../kube/errors";
 import type { ConfigMap, KubeObject } from "../../kube/types";
@@ -70,6 +70,21 @@ export class KnativeConfig {
     return hasUnknown(data) ? undefined : data;
   }
 
+  /** A key's text as it is set, or else its default. It is the stand-in for an unknown value where the config is not known. */
+  text(section: SectionName, key: string): string | undefined {
+    const { legacy = key, default: shipped } = PARTS[this.part].tables[section]?.keys[key] as Key;
+    return this.knows(section)
+      ? (this.config?.[section]?.[key] ?? this.config?.[section]?.[legacy] ?? shipped)
+      : UNKNOWN;
+  }
+
+  /** A key as the user knows it: as an arg of the KnativeStack, or in the cluster's ConfigMap. */
+  nameOf(section: SectionName, key: string): string {
+    return this.isFromCluster
+      ? `${key} in ${titleOf(this.part)}'s ConfigMap config-${section}`
+      : `${pathTo(this.part, "config", section, key)} of the KnativeStack`;
+  }
+
   /** Whether a key is known not to be set. */
   lacks(section: SectionName, key: string): boolean {
     return this.knows(section) && !this.config?.[section]?.[key];
@@ -99,9 +114,8 @@ export class KnativeConfig {
 
   /** A sentence that tells where to change a key: in the args of the KnativeStack, or in the ConfigMap on the cluster. */
   fix(verb: string, section: SectionName, key: string, value = ""): string {
-    return this.isFromCluster
-      ? `${verb} ${key} in ${titleOf(this.part)}'s ConfigMap config-${section}${value}. Where a KnativeStack of this program sets it, add that to dependsOn.`
-      : `${verb} ${pathTo(this.part, "config", section, key)} of the KnativeStack${value}.`;
+    const hint = this.isFromCluster ? " Where a KnativeStack of this program sets it, add that to dependsOn." : "";
+    return `${verb} ${this.nameOf(section, key)}${value}.${hint}`;
   }
 
   private knows(section: SectionName): boolean {

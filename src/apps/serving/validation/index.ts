@@ -3,7 +3,6 @@ import { isSubdomain } from "../../../catalog/config/kubernetes";
 import { invalid, type Problem, type Problems } from "../../../core/problems";
 import { pathTo, quote } from "../../../core/text";
 import { POD } from "../../pod/containers";
-import { checkForKubernetes } from "../../pod/kubernetes";
 import type { AppObject } from "../../shared/app";
 import { checkRange, checkUnique, ignored, isSet, known } from "../../shared/field-checks";
 import type { KnativeConfig } from "../../shared/knative-config";
@@ -12,6 +11,7 @@ import { hostLabel } from "../release/args";
 import { httpProtocolIn, TEMPLATE_ANNOTATIONS } from "../render";
 import { Annotations, checkAnnotations, NETWORKING, OF_REVISION, OF_SERVICE, SERVICE_ANNOTATIONS } from "./annotations";
 import { checkContainers } from "./containers";
+import { checkDeployment } from "./deployment";
 import { checkFeatures } from "./features";
 import { checkIgnoredMetadata } from "./ignored";
 import { checkProbes } from "./probes";
@@ -36,7 +36,7 @@ export function validateService({ metadata, spec }: AppObject<ServiceSpec>, conf
     ...checkScaling(ofRevision, pod, config),
     ...checkTemplateName(template.metadata, metadata.name),
     ...checkTraffic(traffic),
-    ...checkForKubernetes(pod, template.metadata),
+    ...checkDeployment(pod, template.metadata, ofRevision, config),
     ...checkRedirect(ofService, config),
     ...checkIgnoredMetadata(ofService, ofRevision, labels),
   ];

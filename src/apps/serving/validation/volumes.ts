@@ -5,16 +5,7 @@ import { invalid, problem, type Problems } from "../../../core/problems";
 import { parseQuantity } from "../../../core/quantity";
 import { didYouMean, pathTo, quote } from "../../../core/text";
 import { isUnknown, UNKNOWN } from "../../../core/unknown";
-import {
-  checkChoice,
-  checkGiven,
-  checkOneOf,
-  checkRange,
-  checkUnique,
-  isSet,
-  known,
-  neverReady,
-} from "../../shared/field-checks";
+import { checkChoice, checkGiven, checkOneOf, checkUnique, isSet, known } from "../../shared/field-checks";
 import { PULL_POLICIES } from "../../pod/args";
 import { POD } from "../../pod/containers";
 import type { Pod, Volume, VolumeMount } from "../../shared/specs";
@@ -99,10 +90,7 @@ function* checkSource(volume: Volume, path: string): Problems {
 function* checkItems(source: Pick<Volume, "secret" | "configMap">, path: string): Problems {
   for (const kind of ["secret", "configMap"] as const)
     for (const [item, at] of known(source[kind]?.items, pathTo(path, kind, "items")))
-      yield* [
-        ...checkGiven(item, at, ["key", "path"]),
-        ...checkRange(item.mode, pathTo(at, "mode"), 0, 0o777, neverReady),
-      ];
+      yield* checkGiven(item, at, ["key", "path"]);
 }
 
 function* checkMounts({ container, path, role }: PlacedContainer, volumes: Volume[]): Problems {
