@@ -101,7 +101,7 @@ export const PLAN_CHECKS = {
   "pod-security": refuse("A pod that restricted Pod Security would refuse, whatever is added to it.", CATALOG),
   "too-large": refuse("More data than Kubernetes can store in one object.", FAULT),
   "beyond-catalog": warn(
-    "A release that is newer than this package knows. A new patch is checked like the rest of its minor. For a new minor, names are not checked.",
+    "A release that is newer than this package knows. A new patch is checked like the rest of its minor. For a new minor, names are not checked, and an application's unknown fields and choices are left to the cluster.",
   ),
   "unknown-config-key": warn("A config key that this version does not document, or no longer does.", KNOWN_MINOR),
   "ignored-value": warn(

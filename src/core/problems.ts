@@ -22,6 +22,8 @@ export interface Problem extends Fault {
   value?: unknown;
   /** The type that the value should have had. */
   expected?: string;
+  /** Whether all that is wrong is a name or a choice that our tables lack, and that a newer Knative may have. */
+  mayBeNewer?: boolean;
   /** Facts about this one problem, such as `depends-on`, that may make it milder. */
   circumstances?: Circumstance[];
 }
@@ -43,6 +45,11 @@ export function problem(id: CheckId, fields: Omit<Problem, "id">): Problem {
 
 export function invalid(path: string, cause: string, fix: string): Problem {
   return problem("invalid-value", { path, cause, fix });
+}
+
+/** Marks a problem as one that a newer Knative than the catalog's may not have. */
+export function unlessNewer(found: Problem): Problem {
+  return { ...found, mayBeNewer: true };
 }
 
 export function formatProblem({ id, path, cause, fix }: Problem): string {

@@ -1,9 +1,10 @@
 // Checks a component's args against their shape. The valid args become its settings, and each mistake becomes a
 // problem.
 import type { z } from "zod";
+import type { CheckId } from "./checks";
 import { type Data, isData, mapValues } from "./data";
 import { builtInClassOf } from "./not-data";
-import { type Problem, problem } from "./problems";
+import { type Problem, problem, unlessNewer } from "./problems";
 import { didYouMean, pathTo, quote } from "./text";
 import { isUnknown } from "./unknown";
 
@@ -21,6 +22,8 @@ export interface ArgHints {
   otherNames?: Record<string, string>;
   /** The function that converts the value at a path, where the component does that itself, as for a config value. */
   spellerAt?(path: string[]): ((value: unknown) => unknown) | undefined;
+  /** Whether an unknown arg or an unknown choice at this path stays in the result, as a newer Knative may know it. */
+  passesOn?(id: CheckId, path: string): boolean;
 }
 
 /**
@@ -29,12 +32,27 @@ export interface ArgHints {
  */
 export function readArgs<T>(shape: z.ZodType<T>, args: unknown, problems: Problem[], hints: ArgHints = {}): Partial<T> {
   const data = normalized(onlyData(args ?? {}, "", problems) ?? {}, [], hints);
+  const passedOn: [path: PropertyKey[], value: unknown][] = [];
 
   for (;;) {
     const result = shape.safeParse(data, { reportInput: true });
-    if (result.success) return result.data;
+    if (result.success) {
+      for (const [path, value] of passedOn) putBack(result.data, path, value);
+      return result.data;
+    }
     const { issues } = result.error;
-    problems.push(...issues.flatMap((issue) => describe(issue, hints)));
+    for (const issue of issues)
+      for (const [index, found] of describe(issue, hints).entries()) {
+        const path = offendingPaths(issue)[index] ?? [];
+        const isNewChoice =
+          issue.code === "invalid_value" &&
+          typeof issue.input === "string" &&
+          /^\w/.test(issue.input) &&
+          !isUnknown(issue.input);
+        const passes = (isNewChoice || found.id === "unknown-arg") && hints.passesOn?.(found.id, found.path);
+        if (passes) passedOn.push([path, valueAt(data, path)]);
+        problems.push(passes ? unlessNewer(found) : found);
+      }
     if (!isData(data)) return {};
     // Backwards, as removing from a list moves the entries after it.
     for (const path of issues.flatMap(offendingPaths).reverse()) remove(data, path);
@@ -71,8 +89,17 @@ function offendingPaths(issue: z.core.$ZodIssue): PropertyKey[][] {
   return issue.code === "unrecognized_keys" ? issue.keys.map((key) => [...issue.path, key]) : [issue.path];
 }
 
+function valueAt(data: unknown, path: PropertyKey[]): unknown {
+  return path.reduce<unknown>((value, key) => (value as Data | undefined)?.[key as string], data);
+}
+
+function putBack(data: unknown, path: PropertyKey[], value: unknown): void {
+  const parent = valueAt(data, path.slice(0, -1));
+  if (isData(parent) && !isUnknown(parent)) parent[String(path.at(-1))] = value;
+}
+
 function remove(data: Data, path: PropertyKey[]): void {
-  const parent = path.slice(0, -1).reduce<unknown>((value, key) => (value as Data | undefined)?.[key as string], data);
+  const parent = valueAt(data, path.slice(0, -1));
   if (Array.isArray(parent) && Number(path.at(-1)) < parent.length) parent.splice(Number(path.at(-1)), 1);
   else if (isData(parent)) delete parent[String(path.at(-1))];
   // Where a shape splits a text into a list, the path names an entry that the args do not have. The whole text goes.
@@ -87,11 +114,12 @@ function describe(issue: z.core.$ZodIssue, { otherNames = {} }: ArgHints): Probl
     const known = issue.message.split(" ");
     return issue.keys.map((key) => {
       const ours = known.find((name) => name === otherNames[key]);
-      const fix = ours ? `Use "${ours}".` : didYouMean(key, known).fix;
+      const { fix, guess } = ours ? { fix: `Use "${ours}".`, guess: ours } : didYouMean(key, known);
       return problem("unknown-arg", {
         path: pathTo("", ...issue.path, key),
         cause: "there is no such arg",
         fix,
+        guess,
         subject: key,
       });
     });
@@ -101,10 +129,8 @@ function describe(issue: z.core.$ZodIssue, { otherNames = {} }: ArgHints): Probl
   }
   if (issue.code === "invalid_key") return invalid("the key is not valid", `Use ${issue.issues[0]?.message}.`);
   if (issue.code === "invalid_value") {
-    return invalid(
-      `${quote(value)} is not one of the choices`,
-      didYouMean(String(value), issue.values.map(String)).fix,
-    );
+    const cause = `${quote(value)} is not one of the choices`;
+    return [problem("invalid-value", { path, cause, value, ...didYouMean(String(value), issue.values.map(String)) })];
   }
   if (issue.path.at(-1) === "version" && (typeof value === "number" || /^1\.[23]$/.test(String(value)))) {
     const meant = /^1\.\d$/.test(String(value)) ? `${value}0` : String(value);

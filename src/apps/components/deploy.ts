@@ -17,6 +17,7 @@ import { engineAddress, hasProgram, underMocks } from "../../pulumi/run";
 import { guardDeletions, guardMove } from "../deletions";
 import { type Applied, apply } from "../pipeline/apply";
 import { outputNamesOf, outputValuesOf, referenceOf } from "../pipeline/apply/outputs";
+import { untilVersionIsKnown } from "../pipeline/newer-knative";
 import { observe, observeState } from "../pipeline/observe";
 import { declareChildren } from "../pipeline/observe/owners";
 import type { Observed } from "../pipeline/observed";
@@ -104,7 +105,9 @@ function stepsOf(
 
     renderPlain(args, environmentWaivers) {
       plain = { args, parsed: parse(kind, args, environmentWaivers) };
-      return render(kind, plain.parsed, { resourceName, defaultNamespace: UNKNOWN });
+      const rendered = render(kind, plain.parsed, { resourceName, defaultNamespace: UNKNOWN });
+      // A unit test has no cluster, so there only a stack could tell of a newer Knative.
+      return underMocks() && !links.mayHearOfStack ? rendered : untilVersionIsKnown(kind, rendered);
     },
     load: (_, previous) => loadFacts(component, resourceName, links, previous),
     render({ inputs, loaded, environmentWaivers, hasUnknownSecret }) {
@@ -113,7 +116,9 @@ function stepsOf(
         parsed: plain && args === plain.args ? plain.parsed : parse(kind, args, environmentWaivers),
         facts: { ...loaded, ...(resolved as Pick<AppFacts, "inheritedNamespace" | "sinkUrl">), isMasked },
       }));
-      return renderWithSecrets(kind, parsedInputs, hasUnknownSecret);
+      return mapBoth(renderWithSecrets(kind, parsedInputs, hasUnknownSecret), (each) =>
+        untilVersionIsKnown(kind, each),
+      );
     },
     preflight: {
       awaits: ({ main, companions }) => (hasUnknown([main, ...companions].map(refOf)) ? "the namespace" : undefined),

@@ -21,6 +21,8 @@ export interface Links {
   owner?: Owner;
   passedOn?: Promise<PassedOn | undefined>;
   stack: Promise<StackChange>;
+  /** Whether `stack` can have anything to tell, which takes a resource in `dependsOn` or in the args. */
+  mayHearOfStack: boolean;
   /** As in `AppFacts`. */
   sinkUrl?: unknown;
 }
@@ -50,11 +52,13 @@ export function linksOf(
   const owner = ownerIn(kind, args);
   const withOwnerNamed = owner ? mapAt(args, [String(kind.belongsTo?.arg)], () => owner.name) : args;
   const { linked, resources } = withReferences(kind, withOwnerNamed);
-  const stack = stackFor(component, opts, owner ? [owner, ...resources] : resources);
+  const inArgs = owner ? [owner, ...resources] : resources;
+  const mayHearOfStack = [...inArgs, opts.dependsOn ?? []].flat().length > 0;
+  const stack = stackFor(component, opts, inArgs);
   // The constructor may throw before anything awaits this.
   stack.catch(() => undefined);
   const sinkUrl = kind.resolvesSink ? urlOfComponent(at(args, "sink")) : undefined;
-  return { args: linked, owner, passedOn: owner && offers.get(owner)?.passedOn, stack, sinkUrl };
+  return { args: linked, owner, passedOn: owner && offers.get(owner)?.passedOn, stack, mayHearOfStack, sinkUrl };
 }
 
 /** For a destination that is a component, or has one as its `ref`. A Service's `url` may lead out of the cluster. */

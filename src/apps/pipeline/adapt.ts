@@ -59,6 +59,7 @@ export function adaptToCluster(
       path: companion.path,
     })),
   );
+  const known = [...app.problems, ...(app.undecided ?? [])];
   return {
     ...ofKind,
     main,
@@ -69,9 +70,6 @@ export function adaptToCluster(
       ...(ofKind.replacingPaths ?? []),
       ...(isReplaceable ? editedImmutables.map(({ keys }) => pathTo("", ...keys)) : []),
     ],
-    problems: [
-      ...ofCompanions,
-      ...newProblems(app.problems, withoutFollowOns(app.origins.inArgs(ofMain), app.problems)),
-    ],
+    problems: [...ofCompanions, ...newProblems(known, withoutFollowOns(app.origins.inArgs(ofMain), known))],
   };
 }

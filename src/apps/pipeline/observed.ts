@@ -36,6 +36,8 @@ export interface ObservedOnCluster {
   servesKind: boolean;
   /** Whether the cluster has Serving or Eventing, whichever the kind belongs to. */
   hasPart: boolean;
+  /** The version of that part, as its webhook is labelled. Undefined where that may not be read. */
+  version?: string;
   /** Each of the application's objects, by `keyOf`. */
   objects: Map<string, ObservedObject>;
   /** Those of the previous objects that hold events, and that Pulumi would delete. */

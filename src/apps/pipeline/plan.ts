@@ -3,7 +3,7 @@ import type { ComponentPlan } from "../../core/component";
 import { isPartOf } from "../../core/data";
 import type { Dependency, OwnedObject } from "../../core/owned-objects";
 import type { Problem } from "../../core/problems";
-import { UNKNOWN } from "../../core/unknown";
+import { isUnknown, UNKNOWN } from "../../core/unknown";
 import type { ObservedDependency } from "../../engine/guards/dependencies";
 import type { OwnerReference } from "../../kube/types";
 import { nameOfTemplate, withContentNames } from "../pod/contents";
@@ -16,6 +16,7 @@ import type { Temporary, Transition } from "../shared/transition";
 import { type Adapted, adaptToCluster } from "./adapt";
 import { findHandEdits, type HandEdit } from "./hand-edits";
 import type { LastWrite } from "./last-write";
+import { decideByVersion } from "./newer-knative";
 import { keyOf, movedChild, type Observed, onCluster } from "./observed";
 import { checkInstalled, checkOwners, ownedObjectOf } from "./refusals";
 
@@ -52,7 +53,7 @@ export interface Write
   takenFrom?: string;
   /** Whether the application has moved to another name or namespace, in this update or an earlier one. */
   hasMoved: boolean;
-  /** Whether only a dry run can tell a misspelt field, as we have no validation for the kind. */
+  /** Whether only a dry run can tell a misspelt field, as we have no validation for the kind or for this Knative. */
   mayHaveUnknownFields: boolean;
   lacksPodObject?: boolean;
   /** The temporary objects that an earlier update has left. */
@@ -75,7 +76,13 @@ export interface ContentsWrite extends Pick<KindPlan, "contentsChoice" | "readNe
 
 export function plan(kind: Kind, rendered: RenderedApp, observed: Observed): AppPlan {
   const { cluster, placement } = observed;
-  const app = onCluster(rendered, cluster?.objects, observed);
+  const newer = decideByVersion(kind, rendered, cluster?.version);
+  const isRefusedSoFar = newer.awaitsUpgrade && observed.writesNothing && !isUnknown(rendered.main.spec);
+  const app = onCluster(
+    isRefusedSoFar ? { ...rendered, fieldsRefusedByOldConfig: Object.keys(rendered.main.spec) } : rendered,
+    cluster?.objects,
+    observed,
+  );
   const adapted = adaptToCluster(kind, app, cluster);
   const { main, companions } = adapted;
 
@@ -94,7 +101,7 @@ export function plan(kind: Kind, rendered: RenderedApp, observed: Observed): App
     // never finished an update is not moving, and must not be left marked for deletion.
     deleteBeforeReplace: !hasRunBefore,
     hasMoved,
-    mayHaveUnknownFields: !kind.validate && !main.live,
+    mayHaveUnknownFields: (!kind.validate || newer.passesOn) && !main.live,
     lacksPodObject: cluster?.lacksPodObject,
     contents: contentsWriteOf(adapted, app),
     readRevisions: adapted.readRevisions,
@@ -140,6 +147,7 @@ export function plan(kind: Kind, rendered: RenderedApp, observed: Observed): App
     namedNamespace: app.namedNamespace,
     passesOn: adapted.passesOn,
     problems: [
+      ...newer.problems,
       ...checkInstalled(kind, app, observed),
       ...(cluster ? checkOwners(kind, app, cluster) : []),
       ...adapted.problems,

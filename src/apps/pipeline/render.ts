@@ -16,6 +16,7 @@ import type { AppToValidate, Kind } from "../shared/kind";
 import { KnativeConfig, partOf } from "../shared/knative-config";
 import { Origins } from "../shared/origins";
 import { checkUserAnnotations, withoutUserAnnotations } from "../shared/user-annotations";
+import { underStackVersion } from "./newer-knative";
 import { checkOverriddenArgs } from "./overridden-args";
 
 export function render(kind: Kind, { settings, waivers, ...parsed }: ParsedApp, facts: AppFacts): RenderedApp {
@@ -52,7 +53,7 @@ export function render(kind: Kind, { settings, waivers, ...parsed }: ParsedApp, 
     add(checkOverriddenArgs(kind, { settings, main, facts }, origins));
   problems.push(...checkName(kind, name));
 
-  return {
+  return underStackVersion(kind, {
     settings,
     facts,
     main,
@@ -68,7 +69,7 @@ export function render(kind: Kind, { settings, waivers, ...parsed }: ParsedApp, 
     waivers,
     circumstances: [],
     timeoutSeconds: readyTimeoutSeconds + (draft.rolloutSeconds ?? 0),
-  };
+  });
 }
 
 /**

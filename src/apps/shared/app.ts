@@ -133,6 +133,8 @@ export interface RenderedApp<Settings = AppSettings, Spec = Data> extends Compon
   lacksConfig: boolean;
   /** The fields of the main object's spec that the cluster refuses until this same update has changed Knative's config. */
   fieldsRefusedByOldConfig: string[];
+  /** The problems that hold only if Knative is no newer than the catalog. They are not among `problems`, and `plan` decides. */
+  undecided?: Problem[];
   /** Which arg each path in the main object came from. For `spec.template.metadata.name`, that is `revisionName`. */
   origins: Origins;
 }

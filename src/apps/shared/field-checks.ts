@@ -1,7 +1,7 @@
 // The building blocks of the checks of a rendered object. None of them refuses a value that is not known yet.
 // Where a check takes `refuse`, that function makes the problem: `invalid` for what a webhook refuses, or `neverReady`.
 import { groupsOf } from "../../core/data";
-import { invalid, type Problem, problem, type Problems } from "../../core/problems";
+import { invalid, type Problem, problem, type Problems, unlessNewer } from "../../core/problems";
 import { didYouMean, listed, pathTo, quote } from "../../core/text";
 import { isUnknown, type Unknown } from "../../core/unknown";
 
@@ -56,9 +56,12 @@ export function* checkOneOf<Parent extends object>(
   );
 }
 
+/** A newer Knative may have more choices where its webhook is the one that refuses. */
 export function* checkChoice(value: string | undefined, path: string, choices: string[], refuse = invalid): Problems {
-  if (isSet(value) && !choices.includes(value))
-    yield refuse(path, `${quote(value)} is not one of the choices`, didYouMean(value, choices).fix);
+  if (!isSet(value) || choices.includes(value)) return;
+  const { fix, guess } = didYouMean(value, choices);
+  const found = refuse(path, `${quote(value)} is not one of the choices`, fix);
+  yield refuse === invalid ? unlessNewer({ ...found, guess }) : found;
 }
 
 export const MOST_INT32 = 2 ** 31 - 1;

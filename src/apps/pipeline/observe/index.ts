@@ -6,7 +6,9 @@ import { type Identity, wouldBeDeleted } from "../../../core/ownership";
 import { readDependencies } from "../../../engine/guards/dependencies";
 import type { Reporter } from "../../../engine/report";
 import { apiPath, type ClusterClient } from "../../../kube/client";
+import { FORBIDDEN } from "../../../kube/errors";
 import { liveObject } from "../../../kube/objects";
+import type { KubeObject } from "../../../kube/types";
 import { underMocks } from "../../../pulumi/run";
 import { moveSecretVariables } from "../../pod/secret-variables";
 import type { RenderedApp } from "../../shared/app";
@@ -98,18 +100,19 @@ export async function observeState(
 async function readInstalled(
   client: ClusterClient,
   kind: Kind,
-): Promise<Pick<ObservedOnCluster, "servesKind" | "hasPart">> {
+): Promise<Pick<ObservedOnCluster, "servesKind" | "hasPart" | "version">> {
   const part = partOf(kind);
   const webhookName = `webhook.${part}.knative.dev`;
   const [ofKind, ofPart, webhook] = await Promise.all([
     client.resourceOf(kind),
     client.resourceOf(KIND_OF_PART[part]),
     client
-      .get(apiPath("admissionregistration.k8s.io/v1", "mutatingwebhookconfigurations", "", webhookName))
+      .get<KubeObject>(apiPath("admissionregistration.k8s.io/v1", "mutatingwebhookconfigurations", "", webhookName))
       .catch(client.unlessForbidden("whether Knative is still installed")),
   ]);
   const isRemoved = ofPart !== undefined && webhook === undefined;
-  return { servesKind: ofKind !== undefined && !isRemoved, hasPart: ofPart !== undefined && !isRemoved };
+  const version = webhook === FORBIDDEN ? undefined : webhook?.metadata?.labels?.["app.kubernetes.io/version"];
+  return { servesKind: ofKind !== undefined && !isRemoved, hasPart: ofPart !== undefined && !isRemoved, version };
 }
 
 /** An object that runs unchanged is not validated again, as a limit that has been lowered since does not stop it. */

@@ -9,7 +9,19 @@ import { HANDLERS, POD, PORT_HANDLERS, PROBES } from "../containers";
 import { containersOf } from "../view";
 import { checkPorts } from "./containers";
 import { checkHugePages } from "./resources";
-import { all, choice, fields, form, objectName, range, refuse, required, shortName, unique, unlessEmpty } from "./rules";
+import {
+  all,
+  choice,
+  fields,
+  form,
+  objectName,
+  range,
+  refuse,
+  required,
+  shortName,
+  unique,
+  unlessEmpty,
+} from "./rules";
 
 const container = fields({
   resources: (resources, path) => checkHugePages(resources, path, () => false),
@@ -47,7 +59,10 @@ const checkFields = fields({
   ),
   volumes: unique("name", "volume"),
   "volumes.*": all(required("name"), fields({ name: unlessEmpty(shortName("volume")) }), files),
-  "volumes.*.projected.sources.*": all(files, fields({ "secret|configMap": required("name"), serviceAccountToken: required("path") })),
+  "volumes.*.projected.sources.*": all(
+    files,
+    fields({ "secret|configMap": required("name"), serviceAccountToken: required("path") }),
+  ),
   "volumes.*.emptyDir.sizeLimit": form("size", (text) => Number(parseQuantity(text)) >= 0, 'Write it like "256Mi".'),
   "serviceAccountName|subdomain|hostname": objectName,
   "securityContext.runAsUser|runAsGroup|fsGroup": range(0),

@@ -4,7 +4,7 @@ import { Flaw, type Kind } from "../../../catalog/config/section";
 import { burstCapacity } from "../../../catalog/config/tables/autoscaler";
 import { RESOURCES } from "../../../core/container";
 import type { Labels } from "../../../core/objects";
-import { invalid, type Problems } from "../../../core/problems";
+import { invalid, type Problems, unlessNewer } from "../../../core/problems";
 import { keysOf } from "../../../core/shapes";
 import { pathTo, quote } from "../../../core/text";
 import { isUnknown, UNKNOWN } from "../../../core/unknown";
@@ -141,8 +141,11 @@ export function* checkAnnotations(ofService: Annotations, ofRevision: Annotation
     );
   for (const key of Object.keys(ofRevision.given).filter((each) => each.startsWith(NETWORKING) && !OF_SERVICE[each])) {
     const fix = key === VISIBILITY_LABEL ? "Use the arg visibility." : "Remove it.";
-    yield invalid(ofRevision.path(key), "Serving knows no such annotation, and refuses it on a revision", fix);
+    const found = invalid(ofRevision.path(key), "Serving knows no such annotation, and refuses it on a revision", fix);
+    yield key === VISIBILITY_LABEL ? found : unlessNewer(found);
   }
   const [key, protocol] = httpProtocolIn(ofService.given);
-  yield* checkChoice(protocol?.toLowerCase(), ofService.path(key), ["enabled", "redirected"], neverReady);
+  yield* [...checkChoice(protocol?.toLowerCase(), ofService.path(key), ["enabled", "redirected"], neverReady)].map(
+    unlessNewer,
+  );
 }

@@ -1,7 +1,7 @@
 // The labels and annotations that Serving accepts and never reads: those that are misspelt, misplaced or overruled.
 import { knownEntries } from "../../../core/data";
 import type { Labels } from "../../../core/objects";
-import type { Problems } from "../../../core/problems";
+import { type Problems, unlessNewer } from "../../../core/problems";
 import { nearest, pathTo, quote } from "../../../core/text";
 import { isUnknown } from "../../../core/unknown";
 import { ignored, isSet } from "../../shared/field-checks";
@@ -96,11 +96,8 @@ function* checkUnread(
         each.startsWith(`${prefix}/`) ? each.split("/").slice(1) : [],
       );
       const guess = nearest(name, names);
-      yield ignored(
-        path,
-        "Serving knows no such annotation",
-        guess ? `Did you mean "${prefix}/${guess}"?` : "Remove it, unless an extension reads it.",
-      );
+      const fix = guess ? `Did you mean "${prefix}/${guess}"?` : "Remove it, unless an extension reads it.";
+      yield unlessNewer({ ...ignored(path, "Serving knows no such annotation", fix), guess });
     }
   }
 }

@@ -1,12 +1,12 @@
 // The autoscaling annotations that Serving's webhook refuses, and those that the revision's autoscaler ignores.
-import { invalid, type Problem, problem, type Problems } from "../../../core/problems";
+import { invalid, type Problem, problem, type Problems, unlessNewer } from "../../../core/problems";
 import { pathTo, quote } from "../../../core/text";
 import { hasUnknown, isUnknown } from "../../../core/unknown";
 import { checkChoice, ignored, isSet } from "../../shared/field-checks";
 import type { Pod } from "../../shared/specs";
 import { containersOf } from "../../pod/view";
 import type { KnativeConfig } from "../../shared/knative-config";
-import { AUTOSCALING, HPA, KPA, ScaleAlgorithm } from "../scale";
+import { AUTOSCALING, HPA, KPA, ScaleAlgorithm, ScaleMetric } from "../scale";
 import type { Annotations } from "./annotations";
 
 const key = (name: string): string => `${AUTOSCALING}/${name}`;
@@ -41,7 +41,12 @@ export function* checkScaling(annotations: Annotations, pod: Pod, config: Knativ
     givenClass ?? (metric === undefined ? undefined : config.value<string>("autoscaler", "pod-autoscaler-class"));
   if (metric !== undefined && !isUnknown(metric) && lacksMetric(scaler, metric)) {
     const fix = `Use scale.metric, which brings its autoscaler, or set ${key("class")} to ${scaler === KPA ? HPA : KPA}.`;
-    yield invalid(annotations.path(key("metric")), `the autoscaler ${scaler} has no metric ${quote(metric)}`, fix);
+    const found = invalid(
+      annotations.path(key("metric")),
+      `the autoscaler ${scaler} has no metric ${quote(metric)}`,
+      fix,
+    );
+    yield ["", ...Object.values(ScaleMetric)].includes(metric) ? found : unlessNewer(found);
   } else if (scaler === HPA) yield* checkUnderHpa(annotations, pod, config);
   else if (scaler === KPA || scaler === undefined) yield* checkTarget(annotations, pod);
 }
