@@ -60,7 +60,7 @@ export async function runImport(paths: string[], options: ImportOptions): Promis
 
   // A note may quote an application that this output has no place for.
   const ofSkipped = new SecretArgs();
-  if (!isProgram) for (const { app, args: own } of apps) withAppSecrets(app.name, own, ofSkipped);
+  if (!isProgram) for (const { app, args: own } of apps) withAppSecrets(app, own, ofSkipped);
   const hidden = new Secrets();
   for (const value of [...secrets.values.values(), ...ofSkipped.values.values()]) hidden.add(value);
   for (const note of new Set(notes)) tell(`note: ${hidden.redact(note)}`);

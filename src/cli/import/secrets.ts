@@ -5,6 +5,8 @@ import { ANNOTATIONS } from "../../core/ownership";
 import { pathTo } from "../../core/text";
 import { specDifferences } from "../../stack/model/differences";
 import type { Spec } from "../../stack/model/spec";
+import type { App } from "./apps/read";
+import { textsByPath } from "./apps/review";
 import { holdsCredential, isCredentialOption, isCredentialWord } from "./credentials";
 import { Names } from "./names";
 
@@ -63,17 +65,25 @@ const PLAIN_ARG = /^(skipChecks|domains|(\w+\.(version|name|namespace|ingress)|n
 
 /** The texts that were secrets in the program that made a custom resource. Our annotation on it lists their paths. */
 export function annotatedSecrets(spec: Spec, annotations: Record<string, string>): string[] {
-  const annotated = jsonObject(`{"paths":${annotations[ANNOTATIONS.secret] ?? "[]"}}`).paths;
-  const paths = Array.isArray(annotated) ? annotated.map(String) : [];
+  const paths = annotatedPaths(annotations);
   return (paths.length > 0 ? specDifferences(spec, {}) : [])
     .flatMap(({ path, from }) => {
-      const secretPath = paths.find((each) => path === each || [".", "["].some((step) => path.startsWith(each + step)));
+      const secretPath = paths.find((each) => isWithin(path, each));
       // A key can be the secret too, as a domain is.
       return secretPath
         ? [...textsIn(from), ...(from === "" ? [path.slice(secretPath.length).replace(/^\.|^\["|"\]$/g, "")] : [])]
         : [];
     })
     .filter((text) => !FLAG_VALUE.test(text));
+}
+
+function annotatedPaths(annotations: Record<string, string>): string[] {
+  const { paths } = jsonObject(`{"paths":${annotations[ANNOTATIONS.secret] ?? "[]"}}`);
+  return Array.isArray(paths) ? paths.map(String) : [];
+}
+
+function isWithin(path: string, outer: string): boolean {
+  return path === outer || [".", "["].some((step) => path.startsWith(outer + step));
 }
 
 function textsIn(value: unknown): string[] {
@@ -126,8 +136,13 @@ const PLAIN_APP_VARIABLE =
  * As `withSecretArgs`, for an application's args. Most of its variables are no credentials, so their length alone does
  * not count.
  */
-export function withAppSecrets(name: string, args: Data, secrets: SecretArgs): Data {
+export function withAppSecrets({ name, spec, found }: App, args: Data, secrets: SecretArgs): Data {
+  const paths = annotatedPaths(found.texts("metadata", "annotations"));
+  const knownSecrets = textsByPath(spec, "spec")
+    .filter(([path, text]) => paths.some((each) => isWithin(path, each)) && !FLAG_VALUE.test(text))
+    .map(([, text]) => text);
   const isCredential: IsCredential = (text, key, { variable, option, before } = {}) => {
+    if (knownSecrets.includes(text)) return true;
     if (key === "image" && !text.includes("://")) return false;
     if (holdsCredential(text)) return true;
     if (FLAG_VALUE.test(text) || /^\$\(\w+\)$/.test(text)) return false;

@@ -98,11 +98,11 @@ it("imports a namespace that kubectl has deployed, and adopts it under traffic",
     const { apiVersion } = APP_KINDS.find((each) => each.kind === kind)!;
     return { apiVersion, kind, metadata: { name, namespace: "adopted", ...metadata }, spec };
   };
-  const service = (name: string, container: object, metadata = {}, more = {}) =>
+  const service = (name: string, container: object, metadata = {}, more = {}, pod = {}) =>
     object("Service", name, {
       template: {
         metadata: { annotations: { "autoscaling.knative.dev/minScale": "1" }, ...metadata },
-        spec: { timeoutSeconds: 3, containers: [{ image: APP_IMAGE, ...container }] },
+        spec: { timeoutSeconds: 3, containers: [{ image: APP_IMAGE, ...container }], ...pod },
       },
       ...more,
     });
@@ -110,11 +110,18 @@ it("imports a namespace that kubectl has deployed, and adopts it under traffic",
   const channel = object("Channel", "in", {});
   const steps = object("Sequence", "steps", { steps: [referenceTo("step")], reply: refTo(channel) });
   const objects = [
-    service("web", {
-      readinessProbe: { httpGet: { path: "/" } },
-      env: [{ name: "API_TOKEN", value: "hunter2" }],
-      resources: { requests: { cpu: "0.1" } },
-    }),
+    service(
+      "web",
+      {
+        readinessProbe: { httpGet: { path: "/", port: "http" } },
+        env: [{ name: "API_TOKEN", value: "hunter2" }],
+        resources: { requests: { cpu: "0.1" } },
+        volumeMounts: ["work", "cache"].map((name) => ({ name, mountPath: `/tmp/${name}` })),
+      },
+      {},
+      {},
+      { containerConcurrency: 0, volumes: ["work", "cache"].map((name) => ({ name, emptyDir: {} })) },
+    ),
     service(
       "step",
       { env: [{ name: "REPLY_TYPE", value: "passed" }] },
@@ -152,6 +159,8 @@ it("imports a namespace that kubectl has deployed, and adopts it under traffic",
 
   const { stdout: program, output } = await command("import", "-n", "adopted", "--no-install");
   expect(output).not.toMatch(/hunter2|^ {2}spec:|kn-sequence/m);
+  // Of the two Services, only one was given this value.
+  expect(program.match(/containerConcurrency: 0/g)).toHaveLength(1);
   project.file("Pulumi.yaml", JSON.stringify({ name: "adopted", runtime: "nodejs" }));
   project.env.PULUMI_K8S_UPSERT_EXISTING_OBJECTS = "true";
   await project.pulumi("config", "set", "--secret", "webApiToken", "hunter2");

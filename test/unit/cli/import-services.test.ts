@@ -138,6 +138,13 @@ describe("credentials", () => {
     expect((await imported(service(container))).stdout).toMatch(/^(?![^]*requireSecret)[^]*KnativeService/);
   });
 
+  it("are not printed where the program that made the object had a secret", async () => {
+    const annotations = { "knative-stack/secret": '["spec.template.spec.containers[0].args[1]"]' };
+    const { stdout } = await imported(service({ args: ["serve", "hunter2"] }, {}, { annotations }));
+
+    expect(stdout).toContain('args: ["serve", config.requireSecret("webArgs")]');
+  });
+
   it.each(["typescript", "yaml", "json"])("are in no note of the output %s", async (format) => {
     const ping = {
       apiVersion: "sources.knative.dev/v1",

@@ -24,7 +24,7 @@ export function importApps(objects: Objects, notes: string[]): Imported[] {
 
 /** The credentials are taken out of the args, and added to `secrets`. `adopt` is for applications that run already. */
 export function statementsOf(all: Imported[], adopt: boolean, secrets: SecretArgs, notes: string[]): Statement[] {
-  const hidden = all.map(({ app, args }) => ({ app, args: withAppSecrets(app.name, args, secrets) }));
+  const hidden = all.map(({ app, args }) => ({ app, args: withAppSecrets(app, args, secrets) }));
   return linked(hidden, notes).map(({ app, args, resourceName, variable }) => {
     const rank = (key: string): number =>
       FIRST.includes(key) ? FIRST.indexOf(key) - FIRST.length : LAST.indexOf(key) + 1;

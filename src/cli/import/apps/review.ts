@@ -49,7 +49,7 @@ export function review({ app, args }: Imported, notes: string[]): void {
     );
 }
 
-function textsByPath(value: unknown, path: string): [path: string, text: string][] {
+export function textsByPath(value: unknown, path: string): [path: string, text: string][] {
   if (typeof value === "string") return [[path, value]];
   const entries = Array.isArray(value) ? [...value.entries()] : Object.entries(isData(value) ? value : {});
   return entries.flatMap(([key, inner]) => textsByPath(inner, pathTo(path, key)));
