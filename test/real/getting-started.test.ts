@@ -28,7 +28,7 @@ it("ends with an answer from the app", async () => {
 
   const [output] = await Promise.all([paste(README.deploy), skipTagResolving()]);
 
-  expect(output).toMatch(/"http:\/\/hello.default.example.com"[^]*\nHello from hello-00001\n$/);
+  expect(output).toMatch(/"http:\/\/hello.default.example.com"[^]*\nHello World!\n$/);
 });
 
 it("shows what runs, and what an edit would do", async () => {

@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 
 export const TRAEFIK_IMAGE = "dev.local/traefik";
 
-/** The app that the manual deploys. The sandbox's own runs in its place. */
+/** The app that the manual deploys. The sandbox's `greeter` runs in its place. */
 const SAMPLE_APP = "ghcr.io/knative/helloworld-go";
 
 export class Images {
@@ -21,7 +21,7 @@ export class Images {
    */
   programOf(image: string): string | undefined {
     if (image === TRAEFIK_IMAGE) return this.paths.traefik;
-    const [path] = /(knative\.dev|dev\.local)\/[^:@]+/.exec(image.replace(SAMPLE_APP, "dev.local/app")) ?? [];
+    const [path] = /(knative\.dev|dev\.local)\/[^:@]+/.exec(image.replace(SAMPLE_APP, "dev.local/greeter")) ?? [];
     const file = path && join(this.paths["knative-programs"], path);
     return file && existsSync(file) ? file : undefined;
   }

@@ -207,12 +207,14 @@ tool (
 	dev.local/admit
 	dev.local/app
 	dev.local/cert-manager
+	dev.local/greeter
 	dev.local/match
 	dev.local/parse-config
 	knative.dev/eventing/cmd/apiserver_receive_adapter
 	knative.dev/eventing/cmd/broker/filter
 	knative.dev/eventing/cmd/broker/ingress
 	knative.dev/eventing/cmd/controller
+	knative.dev/eventing/cmd/event_display
 	knative.dev/eventing/cmd/in_memory/channel_controller
 	knative.dev/eventing/cmd/in_memory/channel_dispatcher
 	knative.dev/eventing/cmd/jobsink
