@@ -1,4 +1,4 @@
-# A tag such as v0.1.0 builds the tarball that users install, and attaches it to that tag's release.
+# A tag such as v1.0.0 builds the tarball that users install, and attaches it to that tag's release.
 name: Release
 
 on:
