@@ -115,6 +115,7 @@ export const ADVICE: Record<CheckId, [otherwise: string, fix: string]> = {
   "slow-start": ["The revision would be given up before it is ready.", "Raise the limit that the message names."],
   "overridden-arg": ["It would run with the other value.", "Keep one of the two."],
   undeliverable: ["Events would be lost, with no error.", "Follow the message."],
+  "filter-grouping": ["The filter would take other events than it seems to.", "Add parentheses."],
   "no-events": ["Events would be missed, with no error.", "Follow the message."],
   "immutable-field": ["Eventing would refuse the edit, or lose the events on their way.", "Add a second component beside it."],
   "not-installed": ["The object could not be made, or would never be ready.", "Turn on what the message names."],

@@ -284,6 +284,9 @@ export const APP_CHECKS = {
   "no-events": warn(
     "An object that turns ready and then gets or sends no event, as with a `*` in a filter, or a schedule that never comes.",
   ),
+  "filter-grouping": warn(
+    "A CloudEvents SQL filter that Eventing groups otherwise than SQL does, such as `a AND b OR c`.",
+  ),
   "immutable-field": refuse("An edit of a field that cannot change, such as a Broker's class."),
   "not-installed": refuse(
     "A kind that the KnativeStack does not install. A warning where the cluster has it, or a manifest may bring it.",

@@ -50,7 +50,7 @@ it.each([
     app("Trigger", { filters: [{ all: [{ prefx: { type: "a" } }] }] }),
     /^error filters\[0\].all\[0\].prefx: .*"prefix"/,
   ],
-  [app("Trigger", { filters: [{ exact: { type: "a" }, cesql: "a" }] }), /^error filters\[0\]: .*a filter takes one/],
+  [app("Trigger", { filters: [{ exact: { type: "a" }, cesql: "a = 1" }] }), /^error filters\[0\]: .*a filter takes one/],
   [app("Trigger", { filters: [{ cesql: "total >" }] }), /^error filters\[0\].cesql: .*it ends too soon/],
   [
     app("Trigger", { filters: [{ cesql: "LOWR(type) = 'a'" }] }),

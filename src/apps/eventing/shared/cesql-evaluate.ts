@@ -1,5 +1,5 @@
 // Evaluates CloudEvents SQL on an event's attributes as Eventing does, and tells which part of an expression decides.
-import type { Term, Value } from "./cesql";
+import { partsOf, type Term, type Value } from "./cesql";
 import { asBoolean, asInteger, asTypeOf, functionOf, isLike, SqlError, toBytes } from "./cesql-values";
 
 /** An event's attributes and extensions. Over HTTP each is a text. */
@@ -73,6 +73,5 @@ export function decidingPart(term: Term, event: Attributes): Term {
 
 export function attributesIn(term: Term): string[] {
   if ("name" in term && term.form !== "call") return [term.name];
-  const inner = Object.values(term).flatMap((field) => (typeof field === "object" ? (field as Term | Term[]) : []));
-  return [...new Set(inner.flatMap(attributesIn))];
+  return [...new Set(partsOf(term).flatMap(attributesIn))];
 }

@@ -2,8 +2,11 @@
 import { parseInteger } from "../../../catalog/config/go-values";
 import { quote } from "../../../core/text";
 
-const FUNCTIONS =
-  "ABS BOOL CONCAT CONCAT_WS INT IS_BOOL IS_INT LEFT LENGTH LOWER RIGHT STRING SUBSTRING TRIM UPPER".split(" ");
+/** The functions that give a text or a number. */
+export const VALUE_FUNCTIONS = "ABS CONCAT CONCAT_WS INT LEFT LENGTH LOWER RIGHT STRING SUBSTRING TRIM UPPER".split(
+  " ",
+);
+const FUNCTIONS = [...VALUE_FUNCTIONS, "BOOL", "IS_BOOL", "IS_INT"];
 
 const KEYWORD = /^(AND|OR|XOR|NOT|LIKE|EXISTS|IN|TRUE|FALSE)$/;
 const STRING = String.raw`"(?:\\[^]|""|[^"\\])*"|'(?:\\[^]|''|[^'\\])*'`;
@@ -31,6 +34,11 @@ type Form =
 
 /** A part of an expression, with its text as it was written. */
 export type Term = Form & { text: string };
+
+/** The terms directly inside a term, from left to right. */
+export function partsOf(term: Term): Term[] {
+  return Object.values(term).flatMap((field) => (typeof field === "object" ? (field as Term | Term[]) : []));
+}
 
 export interface Expression {
   /** Undefined where the expression cannot be parsed. */

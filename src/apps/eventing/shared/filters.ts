@@ -6,6 +6,7 @@ import { listed, pathTo, quote } from "../../../core/text";
 import { ignored, isSet, known } from "../../shared/field-checks";
 import type { Filter } from "../../shared/specs";
 import { readExpression } from "./cesql";
+import { checkMeaning } from "./cesql-meaning";
 
 const MATCHERS = ["exact", "prefix", "suffix"] as const;
 
@@ -107,12 +108,13 @@ function* checkOccurs(name: string, path: string): Problems {
 }
 
 function* checkExpression(text: string, path: string): Problems {
-  const { error, dropped, unknownFunctions, patterns } = readExpression(text);
-  if (error) {
+  const { tree, error, dropped, unknownFunctions, patterns } = readExpression(text);
+  if (!tree) {
     const fix =
       "Compare attributes with = and LIKE, join conditions with AND and OR, and put text into quotes. The event's data cannot be reached.";
     return yield invalid(path, `this is not CloudEvents SQL: ${error}`, fix);
   }
+  yield* checkMeaning(tree, path);
   const outsideTexts = text.toLowerCase().replace(/"(\\[^]|[^"\\])*"|'(\\[^]|[^'\\])*'/g, " ");
   // `ce-type` is read as `ce` minus `type`.
   for (const name of new Set(outsideTexts.match(/\bce-[a-z]+|[a-z\d]+/g)))
