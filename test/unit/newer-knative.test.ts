@@ -38,7 +38,6 @@ describe.each([
   ],
   ["ApiServerSource", { spec: { mode: "Diff" } }, "invalid-value spec.mode", '"mode":"Diff"'],
   ["Service", withPod({ newField: true }), "unknown-field spec.template.spec.newField", '"newField":true'],
-  ["Service", { protocol: "h3" }, "invalid-value protocol", '"name":"h3"'],
   ["Service", { scale: { metric: "latency" } }, "invalid-value scale.metric", '/metric":"latency"'],
   [
     "Service",

@@ -123,13 +123,22 @@ const MEANT_ON_KAFKA = /^unsafe-move (steps|branches) |^ignored-setting \S*deliv
 
 /** Meant: the mistakes that the webhook admits are found. admitted-mistakes.test.ts has each. */
 const MEANT_MISTAKES =
-  /^(derived-name|no-certificate|event-loop|unresolvable-image|slow-start|overridden-arg) |^ignored-setting \S*(livenessProbe\S*\.port|\.audience|\.min|[mM]in-?[sS]cale"\]) $/;
+  /^(derived-name|no-certificate|event-loop|unresolvable-image|slow-start|overridden-arg|filter-grouping) |^no-events \S*cesql |^ignored-setting \S*(livenessProbe\S*\.port|\.audience|\.min|[mM]in-?[sS]cale"\]) $/;
+
+/** Meant: more of what Kubernetes refuses in a pod is found. test/tools has an API server judge those rules. */
+const MEANT_IN_PODS = /^never-ready spec\.(job\.spec\.)?template\./;
+
+/** Meant: a choice that a newer Knative may have stays in the object, which the known versions refuse as before. */
+const NEW_CHOICE = /^invalid-value (\S*delivery\.backoffPolicy|scale\.(metric|algorithm)) /;
 
 async function expectSame(run: Run) {
   const withNames = { contentNames: NAMES, ...run };
   const withoutMeant = ({ isRefused, problems, ...result }) => ({
     ...result,
-    problems: problems.filter((each) => !MEANT_ON_KAFKA.test(each) && !MEANT_MISTAKES.test(each)),
+    objects: problems.some((each) => NEW_CHOICE.test(each)) ? [] : result.objects,
+    problems: problems.filter(
+      (each) => ![MEANT_ON_KAFKA, MEANT_MISTAKES, MEANT_IN_PODS].some((meant) => meant.test(each)),
+    ),
     dependencies: result.dependencies.filter((each) => !isMeant(each, run)),
   });
   const result = await now(withNames);

@@ -9,8 +9,7 @@ import type { Kind } from "../shared/kind";
 
 /** The args that reach Knative as they are: any field of a `delivery`, and the args whose choices are Knative's. */
 const NEW_FIELD = /(^|\.)delivery\.\w+$/;
-const NEW_CHOICE =
-  /(^|\.)(delivery\.\w+|protocol)$|^(mode|contentMode|initialOffset|ordering|scale\.(metric|algorithm))$/;
+const NEW_CHOICE = /(^|\.)delivery\.\w+$|^(mode|contentMode|initialOffset|ordering|scale\.(metric|algorithm))$/;
 
 export function parse(kind: Kind, args: unknown, environmentWaivers: string[] = []): ParsedApp {
   const problems: Problem[] = [];

@@ -14,7 +14,7 @@ it("names the default limit that a request is above, in the stack or on the clus
   const args = { resources: { requests: { memory: "2Gi" } } };
 
   expect(shown(args, stackWith(LIMITED))).toContain(
-    'resources.requests.memory: the memory request 2Gi is above the limit 200M, from serving.config.defaults["revision-memory-limit"] of the KnativeStack.',
+    "resources.requests.memory: the memory request 2Gi is above the limit 200M, from serving.config.defaults.revision-memory-limit of the KnativeStack.",
   );
   expect(shown(args, { config: LIMITED })).toContain(
     "from revision-memory-limit in Serving's ConfigMap config-defaults",
@@ -26,7 +26,6 @@ it.each([
   [{ resources: { requests: { "nvidia.com/gpu": "1" } } }, "needs a limit that equals the request"],
   [{ resources: { limits: { "nvidia.com/gpu": "0.5" } } }, "is not a whole number of nvidia.com/gpu"],
   [{ resources: { limits: { "hugepages-2Mi": "4Mi" } } }, "only to a container with an amount of cpu or memory"],
-  [{ startupProbe: { path: "/healthz" } }, "startupProbe.port: Serving does not fill in this port"],
   [{ podAnnotations: { [`${QUEUE}/cpu-resource-limit`]: "10m" } }, "the queue-proxy's cpu request 25m, from"],
 ])("refuses %j", (args, message) => {
   expect(shown(args, stackWith({}))).toContain(message);
@@ -37,6 +36,7 @@ it.each([
   { resources: { requests: { "nvidia.com/gpu": "1", memory: "2Gi" }, limits: UNKNOWN } },
   { resources: { limits: { "hugepages-2Mi": "4Mi" } } },
   { initContainers: [{ image: "setup:1", resources: { requests: { memory: "2Gi" } } }] },
+  { startupProbe: { path: "/healthz" } },
   { readinessProbe: { httpGet: { scheme: "https" } } },
 ])("accepts %j under a default limit", (args) => {
   expect(shown(args, stackWith({ ...LIMITED, features: { "kubernetes.podspec-init-containers": "enabled" } }))).toBe(

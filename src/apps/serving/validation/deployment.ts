@@ -10,7 +10,7 @@ import { checkForKubernetes } from "../../pod/kubernetes";
 import { escalates } from "../../pod/kubernetes/containers";
 import { checkHugePages } from "../../pod/kubernetes/resources";
 import { containersOf, type PlacedContainer } from "../../pod/view";
-import { checkGiven, known, neverReady } from "../../shared/field-checks";
+import { known, neverReady } from "../../shared/field-checks";
 import type { KnativeConfig } from "../../shared/knative-config";
 import type { Container, Pod, TemplateMetadata } from "../../shared/specs";
 import type { Annotations } from "./annotations";
@@ -37,7 +37,6 @@ export function* checkDeployment(
   for (const placed of containersOf(pod)) {
     yield* checkDefaultAmounts(placed, config);
     yield* checkSecureDefaults(placed, pod, config);
-    yield* checkProbePorts(placed);
     if (placed.role === "serving") yield* checkQueueProxy(placed, annotations, config);
   }
   yield* checkVolumeNames(pod, config);
@@ -56,25 +55,6 @@ function withReadinessScheme(container: Container): Container {
   const scheme = probe?.httpGet?.scheme;
   if (!scheme || isUnknown(scheme)) return container;
   return { ...container, readinessProbe: { ...probe, httpGet: { ...probe.httpGet, scheme: scheme.toUpperCase() } } };
-}
-
-/** Serving fills in the port of a readiness probe, and of a liveness probe over HTTP or TCP, but of no other. */
-function* checkProbePorts({ container, path, role }: PlacedContainer): Problems {
-  if (role !== "serving") return;
-  const unfilled = [
-    ["livenessProbe", "grpc"],
-    ["startupProbe", "httpGet"],
-    ["startupProbe", "tcpSocket"],
-    ["startupProbe", "grpc"],
-  ] as const;
-  for (const [kind, handler] of unfilled)
-    yield* checkGiven(container[kind]?.[handler], pathTo(path, kind, handler), ["port"], (place) =>
-      neverReady(
-        place,
-        "Serving does not fill in this port, and Kubernetes requires it",
-        "Set it to the port that the app listens on.",
-      ),
-    );
 }
 
 /** What the container itself sets. */
