@@ -66,7 +66,7 @@ function mapSecrets({ metadata, spec }: Annotated, replace: (secret: unknown) =>
   return step(spec, "spec");
 }
 
-function textsIn(value: unknown): string[] {
+export function textsIn(value: unknown): string[] {
   if (typeof value === "string") return [value];
   return typeof value === "object" && value !== null ? Object.values(value).flatMap(textsIn) : [];
 }

@@ -6,14 +6,15 @@ const KNOWN_TOKEN =
 
 /** The endings of the names that mean a credential wherever they stand, such as `db.password` and `X-Api-Key`. */
 const CREDENTIAL_NAME =
-  /(passw(or)?d|passphrase|(^|-|require|db|store|key)pass|(^|-)pwd?|secret|token|authorization|cookie|(api|app|access|secret|private|license|master|account|subscription|signing|encryption|auth)-?keys?)(-?(value|base64|b64|hex|\d+))?$/;
+  /(passw(or)?d|passphrase|(^|-|require|db|store|key)pass|(^|-)pwd?|(^|-)psk|secret|token|authorization|cookie|(api|app|access|secret|private|license|master|account|subscription|signing|encryption|auth)-?keys?)(-?(value|string|base64|b64|hex|\d+))?$/;
 
 /** A name with `password` anywhere else, such as `password-admin`, counts too, unless its ending says what else it holds. */
 const PASSWORD_NAME =
   /passw(?!.*-(file|path|dir|stdin|env|var|name|ref|key|field|length|policy|url|uri|ttl|type|mode)$)(or)?ds?-/;
 
 /** The endings that mean a credential only in the name of a flag, a header or a URL's parameter. In JSON, `key` is any key. */
-const CREDENTIAL_OPTION = /(^|-)(key|(master)?auth|credentials?|creds|jwt|bearer|sig|signature|hmac|salt|dsn|pat)$/;
+const CREDENTIAL_OPTION =
+  /(^|-)(key|(master)?auth|credentials?|creds|jwt|bearer|sig|signature|hmac|salt|dsn|pat|pin|session(-?id)?)$/;
 
 /** The names that end as a credential's, and mean something else. */
 const PLAIN_NAME =
@@ -37,6 +38,12 @@ const QUERY_PARAMETER = /[?&]([\w.%-]+)=([^\s&#"']*)/g;
 /** The user of a URL, and that of a Go program's `user:password@tcp(host)`. */
 const USER_INFO = /\w:\/\/([^\s/]*)@|(?:^|[\s=])([\w.-]+:[^\s/]+)@(?:tcp|unix)\(/g;
 
+/** A password with a slash in it, which many clients take unescaped. A host has only digits after its colon. */
+const LOGIN_WITH_SLASH = /\w:\/\/[\w.-]*:(?!\d+[/?#])[^\s/@]*\/[^\s@]*@/;
+
+/** What follows the word `hook` in a URL, as in `https://example.com/webhook/<token>`. */
+const WEBHOOK_PATH = /\w:\/\/[^\s?#]{0,200}?hook[^\s?#/]*(\/[^\s?#]*)/gi;
+
 /** After `Bearer` or `Basic`, a word of only small letters is prose. */
 const AUTHORIZATION = /\b(?:[Bb]earer|[Bb]asic|BEARER|BASIC)(?:\s|%20)(?![A-Z]?[a-z]{1,15}(?![\w=+/-]))[\w=+/-]/;
 
@@ -53,6 +60,8 @@ export function holdsCredential(text: string): boolean {
   return (
     KNOWN_TOKEN.test(text) ||
     AUTHORIZATION.test(text) ||
+    LOGIN_WITH_SLASH.test(text) ||
+    has(WEBHOOK_PATH, (path = "") => looksRandom(path)) ||
     has(USER_INFO, (ofUrl, ofDsn) => isSecretUser(ofUrl ?? ofDsn ?? "")) ||
     has(QUERY_PARAMETER, (name = "", value = "") => isCredentialParameter(name, value)) ||
     has(FLAG_WITH_VALUE, (flag = "", value = "") => isCredentialFlag(flag, value, text)) ||
@@ -70,7 +79,9 @@ export function holdsCredential(text: string): boolean {
 export function isCredentialWord(word: string, before: string[]): boolean {
   const flag = before.at(-1) ?? "";
   const line = before.join(" ");
-  if (word.startsWith("-")) return /^-p[^$]/.test(word) && /\b(mysql\w*|mariadb)\b/.test(line);
+  if (/^-p[^$]/.test(word) && /\b(mysql\w*|mariadb)\b/.test(line)) return true;
+  // A token may start with a dash, as a flag does.
+  if (word.startsWith("-") && (word.includes("=") || !looksRandom(word))) return false;
   return /^--?[\w.-]+$/.test(flag) && isCredentialFlag(flag, word, line);
 }
 
@@ -93,7 +104,7 @@ function isCredentialParameter(name: string, value: string): boolean {
   return isCredentialOption(name, value) || isLongCode || looksRandom(value);
 }
 
-function isCredentialName(name: string): boolean {
+export function isCredentialName(name: string): boolean {
   const words = inKebabCase(name);
   return (CREDENTIAL_NAME.test(words) || PASSWORD_NAME.test(words)) && !PLAIN_NAME.test(words);
 }

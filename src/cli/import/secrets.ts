@@ -1,13 +1,13 @@
 // Takes the credentials out of imported args, so that the result can be committed.
 import { type Part, PARTS } from "../../catalog/types";
-import { at, type Data, entriesOf, isData, jsonObject, mapValues } from "../../core/data";
-import { ANNOTATIONS } from "../../core/ownership";
+import { at, type Data, entriesOf, isData, mapValues } from "../../core/data";
 import { pathTo } from "../../core/text";
 import { specDifferences } from "../../stack/model/differences";
 import type { Spec } from "../../stack/model/spec";
+import { isWithin, secretPathsOf, textsIn } from "../flow/secrets";
 import type { App } from "./apps/read";
 import { textsByPath } from "./apps/review";
-import { holdsCredential, isCredentialOption, isCredentialWord } from "./credentials";
+import { holdsCredential, isCredentialName, isCredentialOption, isCredentialWord } from "./credentials";
 import { Names } from "./names";
 
 /** Stands in the args for a value that goes into the stack's config as a secret. */
@@ -65,7 +65,7 @@ const PLAIN_ARG = /^(skipChecks|domains|(\w+\.(version|name|namespace|ingress)|n
 
 /** The texts that were secrets in the program that made a custom resource. Our annotation on it lists their paths. */
 export function annotatedSecrets(spec: Spec, annotations: Record<string, string>): string[] {
-  const paths = annotatedPaths(annotations);
+  const paths = secretPathsOf(annotations);
   return (paths.length > 0 ? specDifferences(spec, {}) : [])
     .flatMap(({ path, from }) => {
       const secretPath = paths.find((each) => isWithin(path, each));
@@ -75,20 +75,6 @@ export function annotatedSecrets(spec: Spec, annotations: Record<string, string>
         : [];
     })
     .filter((text) => !FLAG_VALUE.test(text));
-}
-
-function annotatedPaths(annotations: Record<string, string>): string[] {
-  const { paths } = jsonObject(`{"paths":${annotations[ANNOTATIONS.secret] ?? "[]"}}`);
-  return Array.isArray(paths) ? paths.map(String) : [];
-}
-
-function isWithin(path: string, outer: string): boolean {
-  return path === outer || [".", "["].some((step) => path.startsWith(outer + step));
-}
-
-function textsIn(value: unknown): string[] {
-  if (typeof value === "string") return [value];
-  return typeof value === "object" && value !== null ? Object.values(value).flatMap(textsIn) : [];
 }
 
 /** What stands around a text in the args. */
@@ -137,7 +123,7 @@ const PLAIN_APP_VARIABLE =
  * not count.
  */
 export function withAppSecrets({ name, spec, found }: App, args: Data, secrets: SecretArgs): Data {
-  const paths = annotatedPaths(found.texts("metadata", "annotations"));
+  const paths = secretPathsOf(found.texts("metadata", "annotations"));
   const knownSecrets = textsByPath(spec, "spec")
     .filter(([path, text]) => paths.some((each) => isWithin(path, each)) && !FLAG_VALUE.test(text))
     .map(([, text]) => text);
@@ -149,7 +135,10 @@ export function withAppSecrets({ name, spec, found }: App, args: Data, secrets: 
     if (before?.at(-1)?.startsWith("-") || (before && text.startsWith("-"))) return isCredentialWord(text, before);
     if (option !== undefined) return isCredentialOption(option, text);
     if (variable === undefined) return CREDENTIAL_KEY.test(key) || /authorization$/i.test(key);
-    return !PLAIN_APP_VARIABLE.test(variable) && (CREDENTIAL_KEY.test(variable) || APP_VARIABLE.test(variable));
+    return (
+      !PLAIN_APP_VARIABLE.test(variable) &&
+      (CREDENTIAL_KEY.test(variable) || APP_VARIABLE.test(variable) || isCredentialName(variable))
+    );
   };
   return withoutCredentials(args, [name], isCredential, secrets);
 }

@@ -87,6 +87,13 @@ describe("a Service of Cloud Run's", () => {
     expect(stderr).not.toContain("the preview will");
   });
 
+  it("is known by its project's number alone", async () => {
+    const { stdout } = await imported(service({}, {}, { namespace: "123456789012" }));
+
+    expect(stdout).toContain('visibility: "cluster-local"');
+    expect(stdout).not.toContain("123456789012");
+  });
+
   it("is adopted as it runs, where it runs on Knative already", () => {
     const { args, notes } = fromCluster(service({}, {}, annotated({ ingress: "internal" })));
 
@@ -104,6 +111,13 @@ describe("credentials", () => {
     { args: ["--db.pass", "hunter2"] },
     { args: ["--jwt-secret=hunter2"] },
     { args: ["--key", "hunter2"] },
+    { args: ["--psk", "hunter2"] },
+    { args: ["--token-string=hunter2"] },
+    { args: ["--token", "-hunter2hunter2x"] },
+    { args: ["--url=amqp://app:a/hunter2@queue"] },
+    { args: ["--notify=https://chat.test/hooks/hunter2hunter2x"] },
+    header("X-Session-Id", "hunter2"),
+    ...["jwtSecret", "JWTSECRET", "DB_PW", "db.pass"].map((name) => ({ env: [{ name, value: "hunter2" }] })),
     { args: ["-Dspring.datasource.password=hunter2"] },
     { args: ["-H", "X-Auth-Key: hunter2"] },
     { args: ["--db", "app:hunter2@tcp(db:3306)/shop"] },
@@ -133,6 +147,10 @@ describe("credentials", () => {
     { args: ["--token", "--verbose", "--secret-name", "db", "--user", "1000:1000", "the basic plan"] },
     { args: ['{"key": "colour"}', "ssh://git@example.com/shop", "http://auth-token:8080"] },
     header("Accept", "application/json"),
+    {
+      args: ["http://npm:4873/@shop/ui", "https://hooks.test/orders/v2"],
+      env: [{ name: "pullSecret", value: "corp" }],
+    },
     { env: [{ name: "DB", value: "postgres://db/shop?sslmode=disable&since=2024-01-01" }] },
   ])("are not seen in %j", async (container) => {
     expect((await imported(service(container))).stdout).toMatch(/^(?![^]*requireSecret)[^]*KnativeService/);

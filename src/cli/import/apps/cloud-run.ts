@@ -16,6 +16,9 @@ const PREFIX = "run.googleapis.com/";
 /** The keys of Cloud Run's labels, annotations and node selectors, and the names of its runtime classes. */
 const OF_CLOUD_RUN = /^(run|cloud)\.googleapis\.com\//;
 
+/** A manifest for Cloud Run may have none of its settings, and then only the namespace tells. */
+const PROJECT_NUMBER = /^\d{9,13}$/;
+
 const GOOGLE_ACCOUNT = /@.*\.gserviceaccount\.com$/;
 
 /** The fields in which Cloud Run takes a number in quotes, and Kubernetes does not. */
@@ -45,7 +48,8 @@ export function fromCloudRun(service: StoredApp, found: Found, notes: string[]):
   const labels = withoutSettings(service.labels, "metadata.labels", settings);
   const annotations = withoutSettings(service.annotations, "metadata.annotations", settings);
   const spec = withoutSettings(service.spec, "spec", settings);
-  if (settings.length === 0) return service;
+  const isInProject = found.written && PROJECT_NUMBER.test(service.namespace ?? "");
+  if (settings.length === 0 && !isInProject) return service;
   if (!found.written) {
     // The Service runs on Knative already, and an adoption must change neither its revision nor its address.
     const paths = listed(
