@@ -4,6 +4,9 @@ import type { ObjectRef } from "../../core/objects";
 import { pathTo } from "../../core/text";
 import { isUnknown } from "../../core/unknown";
 
+/** A host, with or without a port, that stands for whichever pod looks it up. */
+export const LOOPBACK = /^(([\w.-]+\.)?localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1\])(:\d+)?$/i;
+
 export interface DestinationUrl {
   /** It may hold a credential, so no message quotes it. */
   url: string;

@@ -11,6 +11,8 @@ import { all, choice, fields, isLabelKey, required, type Rule } from "./rules";
 /** No container starts with a lower memory limit. */
 const LEAST_MEMORY_BYTES = 1024 * 1024;
 
+const MILLION_CORES = 1e6;
+
 const HUGE_PAGES = "hugepages-";
 
 /** A resource that a node's plugin offers, such as `nvidia.com/gpu`. */
@@ -51,14 +53,22 @@ export function* checkAmounts({ requests = {}, limits = {} }: Resources, base: s
           `Set ${pathTo("limits", name)} to the same amount, or set only the limit.`,
         );
     }
-  // 256m is a slip for 256Mi. A large amount in m is valid, as Kubernetes itself writes 1.2Gi as 1288490188800m.
-  const memory = String(limits.memory);
-  const bytes = parseQuantity(memory) ?? 0;
-  if (memory.endsWith("m") && bytes > 0 && bytes < LEAST_MEMORY_BYTES)
+  // 256m and 256 are slips for 256Mi. A large amount in m is valid, as Kubernetes itself writes 1.2Gi as 1288490188800m.
+  const bytes = parseQuantity(String(limits.memory)) ?? 0;
+  if (bytes > 0 && bytes < LEAST_MEMORY_BYTES && /[m\d]$/.test(String(limits.memory)))
     yield neverReady(
       pathTo(base, "limits", "memory"),
-      "a small m stands for thousandths of a byte, and no container starts within this",
+      `${String(limits.memory).endsWith("m") ? "a small m stands for thousandths of a byte" : "a number without a unit stands for bytes"}, and no container starts within this`,
       'Write it like "256Mi".',
+    );
+  // Without a request, Kubernetes requests the limit.
+  const [side, cpu] =
+    requests.cpu === undefined && !isUnknown(requests) ? ["limits", limits.cpu] : ["requests", requests.cpu];
+  if (Number(parseQuantity(String(cpu))) >= MILLION_CORES)
+    yield neverReady(
+      pathTo(base, side, "cpu"),
+      "a capital M or G stands for millions of cores or more, so no node has room for the pod",
+      'Write it like "500m" or "2".',
     );
 }
 

@@ -8,6 +8,7 @@ import { invalid, type Problems, unlessNewer } from "../../../core/problems";
 import { keysOf } from "../../../core/shapes";
 import { pathTo, quote } from "../../../core/text";
 import { isUnknown, UNKNOWN } from "../../../core/unknown";
+import type { KnativeConfig } from "../../shared/knative-config";
 import { checkChoice, neverReady } from "../../shared/field-checks";
 import { httpProtocolIn, PROGRESS_DEADLINE, ROLLOUT_DURATION, VISIBILITY_LABEL } from "../render";
 import { AUTOSCALING, SCALE_ANNOTATIONS } from "../scale";
@@ -120,6 +121,16 @@ export class Annotations {
     const given = this.text(key);
     return given === undefined || isUnknown(given) ? undefined : this.kinds[key]?.read(given, { key, minor: Infinity });
   }
+}
+
+/** The class of a Service's ingress or of its certificates. Its own annotation wins over Serving's config. */
+export function classOf(
+  what: "ingress" | "certificate",
+  annotations: Labels,
+  config: KnativeConfig,
+): string | undefined {
+  const own = annotations[`${NETWORKING}/${what}.class`] ?? annotations[`${NETWORKING}/${what}-class`];
+  return isUnknown(annotations) ? UNKNOWN : own || config.value<string>("network", `${what}-class`);
 }
 
 /** The arg that sets an annotation of a revision: `scale.min` for `…/min-scale`, and `podAnnotations` for one that `scale` lacks. */

@@ -10,7 +10,7 @@ import { checkForKubernetes } from "../../pod/kubernetes";
 import { escalates } from "../../pod/kubernetes/containers";
 import { checkHugePages } from "../../pod/kubernetes/resources";
 import { containersOf, type PlacedContainer } from "../../pod/view";
-import { known, neverReady } from "../../shared/field-checks";
+import { isSet, known, neverReady } from "../../shared/field-checks";
 import type { KnativeConfig } from "../../shared/knative-config";
 import type { Container, Pod, TemplateMetadata } from "../../shared/specs";
 import type { Annotations } from "./annotations";
@@ -33,7 +33,7 @@ export function* checkDeployment(
   annotations: Annotations,
   config: KnativeConfig,
 ): Problems {
-  yield* checkForKubernetes({ ...pod, containers: pod.containers?.map(withReadinessScheme) }, metadata);
+  yield* checkForKubernetes({ ...pod, containers: pod.containers?.map(asKubernetesWouldTake) }, metadata);
   for (const placed of containersOf(pod)) {
     yield* checkDefaultAmounts(placed, config);
     yield* checkSecureDefaults(placed, pod, config);
@@ -49,12 +49,22 @@ export function* checkDeployment(
     );
 }
 
-/** The queue-proxy runs a readiness probe in the kubelet's place, and takes its scheme in lower case too. */
-function withReadinessScheme(container: Container): Container {
+/**
+ * The queue-proxy runs a readiness probe in the kubelet's place, so Kubernetes never sees that probe's request. The queue-proxy takes
+ * a scheme in lower case too, and any name of a header that HTTP allows, such as `X_Probe`.
+ */
+function asKubernetesWouldTake(container: Container): Container {
   const { readinessProbe: probe } = container;
-  const scheme = probe?.httpGet?.scheme;
-  if (!scheme || isUnknown(scheme)) return container;
-  return { ...container, readinessProbe: { ...probe, httpGet: { ...probe.httpGet, scheme: scheme.toUpperCase() } } };
+  if (!isSet(probe?.httpGet)) return container;
+  const { scheme, httpHeaders } = probe.httpGet;
+  const httpGet = {
+    ...probe.httpGet,
+    scheme: isSet(scheme) ? scheme.toUpperCase() : scheme,
+    httpHeaders: httpHeaders?.map((header) =>
+      isSet(header.name) ? { ...header, name: header.name.replace(/[!#$%&'*+.^_`|~]/g, "-") } : header,
+    ),
+  };
+  return { ...container, readinessProbe: { ...probe, httpGet } };
 }
 
 /** What the container itself sets. */

@@ -13,7 +13,7 @@ import type { KnativeConfig } from "../../shared/knative-config";
 import { Visibility } from "../args";
 import { hostLabel } from "../release/args";
 import { httpProtocolIn, VISIBILITY_LABEL } from "../render";
-import { NETWORKING, SERVICE_ANNOTATIONS } from "./annotations";
+import { classOf, NETWORKING, SERVICE_ANNOTATIONS } from "./annotations";
 import type { ServiceToValidate } from "./start";
 
 /** The most characters in one label of a host, and in the common name of a certificate as Serving makes it. */
@@ -36,7 +36,7 @@ export function* checkHosts(app: ServiceToValidate, config: KnativeConfig): Prob
   const canaryTag = app.settings.canary?.tag;
   if (isSet(canaryTag)) yield* checkHost(app, config, "canary.tag", canaryTag);
   for (const domain of domainsWithoutSecret(app).filter((each) => each.length > LONGEST))
-    if (asksCertManager(config))
+    if (asksCertManager(metadata.annotations ?? {}, config))
       yield problem("derived-name", {
         path: "domains",
         cause: `${domain} has ${domain.length} characters, and Serving gets no certificate for more than ${LONGEST}`,
@@ -91,7 +91,7 @@ function* checkHost({ main }: ServiceToValidate, config: KnativeConfig, path: st
       orTemplate("Give the Service each label and annotation that the template asks for"),
     );
   // For a long host, Serving takes `k.<domain>` as the certificate's common name.
-  else if (host.length > LONGEST && `k.${domain}`.length > LONGEST && asksCertManager(config))
+  else if (host.length > LONGEST && `k.${domain}`.length > LONGEST && asksCertManager(annotations, config))
     if (!turnsTlsOff(annotations) && config.lacks("network", "namespace-wildcard-cert-selector"))
       yield* refuse(
         `Serving gets no certificate for ${host}, as neither that nor k.${domain} fits into ${LONGEST} characters`,
@@ -126,12 +126,15 @@ function domainsWithoutSecret({ settings: { domains = [], certificates = {} } }:
 
 /** Whether Serving gets certificates for public hosts. Undefined where that is not known. */
 function hasExternalTls(config: KnativeConfig): boolean | undefined {
-  const switches = ["external-domain-tls", "auto-tls"].map((key) => config.value<string>("network", key));
-  return switches.includes(undefined) ? undefined : switches.includes("enabled");
+  const value = config.value<string>(
+    "network",
+    config.lacks("network", "external-domain-tls") ? "auto-tls" : "external-domain-tls",
+  );
+  return value === undefined ? undefined : value === "enabled";
 }
 
-function asksCertManager(config: KnativeConfig): boolean {
-  const certificateClass = config.value<string>("network", "certificate-class");
+function asksCertManager(annotations: Labels, config: KnativeConfig): boolean {
+  const certificateClass = classOf("certificate", annotations, config);
   return hasExternalTls(config) === true && certificateClass?.startsWith("cert-manager.") === true;
 }
 
@@ -145,7 +148,7 @@ function* checkRedirect(app: ServiceToValidate, config: KnativeConfig): Problems
   const [key, protocol] = httpProtocolIn(annotations);
   if (protocol?.toLowerCase() !== "redirected") return;
   const hasTls = hasExternalTls(config);
-  const ingressClass = config.value<string>("network", "ingress-class") ?? "";
+  const ingressClass = classOf("ingress", annotations, config) ?? "";
   // The scheme https says that the ingress or a load balancer has one certificate for all hosts.
   const mayHaveSharedCertificate =
     config.value("network", "default-external-scheme") !== "http" ||

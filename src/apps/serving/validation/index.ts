@@ -9,7 +9,7 @@ import type { KnativeConfig } from "../../shared/knative-config";
 import type { Pod, ServiceSpec, TemplateMetadata } from "../../shared/specs";
 import { hostLabel } from "../release/args";
 import { httpProtocolIn, TEMPLATE_ANNOTATIONS } from "../render";
-import { Annotations, checkAnnotations, NETWORKING, OF_REVISION, OF_SERVICE, SERVICE_ANNOTATIONS } from "./annotations";
+import { Annotations, checkAnnotations, classOf, OF_REVISION, OF_SERVICE, SERVICE_ANNOTATIONS } from "./annotations";
 import { checkContainers } from "./containers";
 import { checkDeployment } from "./deployment";
 import { checkFeatures } from "./features";
@@ -127,9 +127,7 @@ function* checkTemplateName({ name, generateName }: TemplateMetadata = {}, servi
 function* checkRedirect(annotations: Annotations, config: KnativeConfig): Problems {
   const [key, protocol] = httpProtocolIn(annotations.given);
   if (protocol?.toLowerCase() !== "redirected") return;
-  const classOfService =
-    annotations.text(`${NETWORKING}/ingress.class`) ?? annotations.text(`${NETWORKING}/ingress-class`);
-  if ((classOfService ?? config.value<string>("network", "ingress-class"))?.startsWith("gateway-api."))
+  if (classOf("ingress", annotations.given, config)?.startsWith("gateway-api."))
     yield ignored(
       annotations.path(key),
       "Knative's controller for the Gateway API makes no redirect",

@@ -6,6 +6,7 @@ import { pathTo, quote } from "../../../core/text";
 import { hasUnknown, isUnknown } from "../../../core/unknown";
 import { DEFAULT_PORT } from "../../pod/containers";
 import { containersOf, type PlacedContainer } from "../../pod/view";
+import { LOOPBACK } from "../../shared/addresses";
 import { ignored, isSet } from "../../shared/field-checks";
 import type { AppToValidate } from "../../shared/kind";
 import type { KnativeConfig } from "../../shared/knative-config";
@@ -16,7 +17,8 @@ import { Annotations, OF_REVISION } from "./annotations";
 
 export type ServiceToValidate = AppToValidate<ServiceSettings, ServiceSpec>;
 
-const LOOPBACK = /^(localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1\])(:\d+)?$/i;
+/** The registry of an image that names none, as Serving's list of skipped registries must have it. */
+const DOCKER_HUB = "index.docker.io";
 
 /** These stand for images that were loaded into the nodes. Serving skips them unless its config has another list. */
 const NO_REGISTRY = /^(kind|ko|dev)\.local$/;
@@ -37,15 +39,21 @@ export function* checkStart(app: ServiceToValidate, config: KnativeConfig): Prob
 }
 
 /** Serving's controller turns each tag into a digest, by asking the registry from its own pod. */
-function* checkRegistry({ container: { image }, path }: PlacedContainer, config: KnativeConfig): Problems {
-  const [, registry = ""] = (isSet(image) && /^([^/]+)\/[^@]+$/.exec(image)) || [];
-  if (!LOOPBACK.test(registry) && !NO_REGISTRY.test(registry)) return;
-  const skipped = config.value<string[]>("deployment", SKIPPED);
+function* checkRegistry({ container, path }: PlacedContainer, config: KnativeConfig): Problems {
+  const { image, imagePullPolicy } = container;
+  if (!isSet(image) || image.includes("@")) return;
+  const [, named] = /^(localhost|[^/]*[.:][^/]*)\//.exec(image) ?? [];
+  const registry = named ?? DOCKER_HUB;
+  const why = LOOPBACK.test(registry)
+    ? `where ${registry} is that pod itself`
+    : NO_REGISTRY.test(registry)
+      ? `where ${registry} is no registry`
+      : !named && imagePullPolicy === "Never" && "on Docker Hub, even for an image that is only on the nodes";
+  const skipped = why && config.value<string[]>("deployment", SKIPPED);
   if (!skipped || skipped.includes(registry)) return;
-  const why = LOOPBACK.test(registry) ? "is that pod itself" : "is no registry";
   yield problem("unresolvable-image", {
     path: pathTo(path, "image"),
-    cause: `Serving's controller looks up the tag from its own pod, where ${registry} ${why}`,
+    cause: `Serving's controller looks up the tag from its own pod, ${why}`,
     fix: config.fix(`Name the image by its digest, or add ${quote(registry)} to`, "deployment", SKIPPED),
     subject: registry,
   });
