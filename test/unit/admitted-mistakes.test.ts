@@ -25,6 +25,7 @@ const PROBING = { features: { "multi-container-probing": "enabled" } };
 const shop = { domains: ["shop.example.org"], redirectHttp: true };
 const certificates = { "shop.example.org": "tls" };
 const cloudRun = (name: string, value: string) => ({ annotations: { [`run.googleapis.com/${name}`]: value } });
+const withHeader = (probe: string, name: string) => ({ [probe]: { httpGet: { httpHeaders: [{ name, value: "1" }] } } });
 const POD_INFO = "features.knative.dev/queueproxy-podinfo";
 const MIN_SCALE = "autoscaling.knative.dev/min-scale";
 
@@ -39,6 +40,10 @@ describe.each([
     [{ image: "localhost:5000/shop:1" }, skipping("localhost"), "warning unresolvable-image image"],
     [{ image: "localhost:5000/shop:1" }, skipping("ko.local,localhost:5000")],
     [{ image: `localhost:5000/shop@sha256:${long(64)}` }, {}],
+    [{ image: "registry.localhost:5000/shop:1" }, {}, "warning unresolvable-image image"],
+    [{ image: "team/shop:dev", imagePullPolicy: "Never" }, {}, "warning unresolvable-image image"],
+    [{ image: "shop:dev", imagePullPolicy: "Never" }, skipping("index.docker.io")],
+    [{ image: "example.com/shop:dev", imagePullPolicy: "Never" }, {}],
     [{ image: "kind.local/shop:1" }, {}],
     [{ image: "kind.local/shop:1" }, skipping("registry.internal"), "warning unresolvable-image image"],
     [{ image: "example.com/Shop:1" }, {}, "error invalid-value image"],
@@ -83,6 +88,10 @@ describe.each([
     [{ ...shop, visibility: "cluster-local" }, PUBLIC, "error no-certificate redirectHttp"],
     [{ ...shop, certificates }, {}],
     [shop, TLS],
+    [shop, network({ "auto-tls": "Enabled" })],
+    [shop, network({ "auto-tls": "Enabled", "external-domain-tls": "Disabled" }), "error no-certificate redirectHttp"],
+    [{ ...shop, annotations: { "networking.knative.dev/ingress-class": "istio.ingress.networking.knative.dev" } }, network({ "ingress-class": "kourier.ingress.networking.knative.dev" }), "warning no-certificate redirectHttp"],
+    [{ annotations: { "networking.knative.dev/certificate-class": "ours" } }, { ...TLS, domain: { [`${long(58)}.com`]: "" } }],
     [shop, network({ "default-external-scheme": "https" })],
     [shop, network({ "ingress-class": "istio.ingress.networking.knative.dev" }), "warning no-certificate redirectHttp"],
     [{ ...shop, annotations: { "networking.knative.dev/disable-external-domain-tls": "true" } }, TLS, "error no-certificate redirectHttp"],
@@ -102,6 +111,14 @@ it.each<[object, string?]>([
   [cloudRun("ingress", "internal"), 'warning ignored-setting annotations["run.googleapis.com/ingress"]'],
   [{ ...cloudRun("ingress", "internal"), visibility: "cluster-local" }],
   [cloudRun("ingress", "all")],
+  [withHeader("readinessProbe", "X_Probe")],
+  [withHeader("readinessProbe", "X Probe"), "error never-ready readinessProbe.httpGet.httpHeaders[0].name"],
+  [withHeader("livenessProbe", "X_Probe"), "error never-ready livenessProbe.httpGet.httpHeaders[0].name"],
+  [{ resources: { limits: { memory: "512" } } }, "error never-ready resources.limits.memory"],
+  [{ resources: { limits: { memory: "536870912" } } }],
+  [{ resources: { requests: { cpu: "500Mi" } } }, "error never-ready resources.requests.cpu"],
+  [{ resources: { limits: { cpu: "500M" } } }, "error never-ready resources.limits.cpu"],
+  [{ resources: { requests: { cpu: "1" }, limits: { cpu: "500M" } } }],
   [cloudRun("cloudsql-instances", "db"), 'warning ignored-setting annotations["run.googleapis.com/cloudsql-instances"]'],
   [cloudRun("launch-stage", "BETA")],
   [{ annotations: { "linkerd.io/inject": "enabled" } }, 'warning ignored-setting annotations["linkerd.io/inject"]'],
@@ -138,6 +155,7 @@ const ownBroker = to("eventing", "Broker", "events");
 const subject = (apiVersion: string, kind: string) => ({ subject: { apiVersion, kind, name: "a" } });
 const cesql = (text: string) => ({ filters: [{ cesql: text }] });
 const onKafka = { channelTemplate: { apiVersion: "messaging.knative.dev/v1beta1", kind: "KafkaChannel" } };
+const ORDER = "kafka.eventing.knative.dev/delivery.order";
 const json = { delivery: { format: "json" } };
 
 // prettier-ignore
@@ -155,13 +173,39 @@ it.each<[any, object, string?]>([
   ["Sequence", { steps: [to("flows", "Sequence")] }, "error event-loop steps[0]"],
   ["Sequence", { reply: to("flows", "Parallel") }],
   ["Parallel", { branches: [{ subscriber: to("flows", "Parallel") }] }, "error event-loop branches[0].subscriber"],
-  ["Parallel", { branches: [{ filter: "http://f", subscriber: to("flows", "Parallel") }] }, "warning event-loop branches[0].subscriber"],
+  ["Parallel", { branches: [{ filter: "http://f.shop", subscriber: to("flows", "Parallel") }] }, "warning event-loop branches[0].subscriber"],
 
   ["SinkBinding", subject("batch/v1", "CronJob"), "error never-ready subject"],
   ["SinkBinding", { subject: to("serving", "Service").ref, sink: to("serving", "Service") }, "warning event-loop sink"],
   ["SinkBinding", subject("v1", "Pod"), "error never-ready subject"],
   ["SinkBinding", subject("v1", "Service"), "error never-ready subject"],
   ["SinkBinding", subject("argoproj.io/v1alpha1", "Rollout")],
+  ["SinkBinding", subject("v1", "Deployment"), "error never-ready subject"],
+  ["SinkBinding", subject("sources.knative.dev/v1", "PingSource"), "error never-ready subject"],
+  ["SinkBinding", subject("v1", "ReplicationController")],
+  ["ContainerSource", withPod({ restartPolicy: "Never" }), "error never-ready spec.template.spec.restartPolicy"],
+  ["ContainerSource", withPod({ activeDeadlineSeconds: 5 }), "error never-ready spec.template.spec.activeDeadlineSeconds"],
+  ["ContainerSource", withPod({ restartPolicy: "Always" })],
+  ["ContainerSource", { env: [{ name: "K_SINK", value: "http://a.b" }] }, "warning ignored-setting env[0].name"],
+  ["JobSink", { image: "example.com/Team/app:1" }, "error never-ready image"],
+  ["JobSink", { image: "${IMAGE}" }, "error never-ready image"],
+  ["JobSink", { image: `Example.com:5000/team/a:V1@sha256:${long(64)}` }],
+  ["Trigger", { annotations: { [ORDER]: "strict" } }, `error never-ready annotations["${ORDER}"]`],
+  ["Trigger", { annotations: { [ORDER]: "Ordered" } }],
+  ["KafkaSource", { bootstrapServers: ["localhost:9092"] }, "error never-ready bootstrapServers[0]"],
+
+  ["Sequence", { steps: [ownBroker, "http://a.b"] }, "warning no-events steps[0]"],
+  ["Sequence", { steps: ["http://a.b", ownBroker], reply: "http://a.b" }, "warning no-events steps[1]"],
+  ["Sequence", { steps: ["http://a.b", ownBroker] }],
+  ["Sequence", { steps: [to("eventing", "EventTransform"), "http://a.b"] }],
+  ["Subscription", { subscriber: ownBroker, reply: "http://a.b" }, "warning no-events subscriber"],
+  ["Parallel", { branches: [{ filter: ownBroker, subscriber: "http://a.b" }] }, "warning no-events branches[0].filter"],
+  ["Parallel", { branches: [{ subscriber: ownBroker }, { subscriber: "http://a.b" }], reply: "http://a.b" }],
+  ["PingSource", { sink: "http://localhost:8080" }, "warning no-events sink"],
+  ["ContainerSource", { sink: "http://localhost:8080" }],
+  ["Trigger", { subscriber: "http://web/events" }, "warning no-events subscriber"],
+  ["Trigger", { subscriber: "http://web", namespace: "knative-eventing" }],
+  ["ApiServerSource", { sink: "http://web" }],
   ["Subscription", { channel: ownBroker.ref }, "error never-ready channel"],
 
   ["Broker", { name: long(63) }],
@@ -213,7 +257,7 @@ it("warns of an audience without OIDC, and of half a backoff where no Kafka fill
     parts: { eventing: { config: { features } } },
     lacks,
   });
-  const withAudience = { subscriber: { uri: "http://sink", audience: "sink" } };
+  const withAudience = { subscriber: { uri: "http://sink.shop", audience: "sink" } };
   const half = { retry: 3, backoffDelay: "PT1S" };
 
   expect(found(app("Trigger", withAudience, stack()))).toEqual(["warning ignored-setting subscriber.audience"]);

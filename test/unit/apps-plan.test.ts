@@ -10,27 +10,27 @@ import { lines } from "./support";
 const around = { resourceName: "hello", defaultNamespace: "default" };
 const service = (args = {}, more = {}): any => planApp(SERVICE, { image: "app:1", ...args }, { ...around, ...more });
 const trigger = (args = {}, more = {}): any =>
-  planApp(TRIGGER, { broker: "events", subscriber: "http://sink", ...args }, { ...around, ...more });
+  planApp(TRIGGER, { broker: "events", subscriber: "http://sink.shop", ...args }, { ...around, ...more });
 const broker = (args = {}): any => planApp(BROKER, args, around);
 
 it("renders a Broker and a Trigger", () => {
   const delivery = { retry: 3, backoffDelay: "PT0.5S" };
   const [{ metadata, spec }] = broker({
     brokerClass: "Kafka",
-    delivery: { ...delivery, deadLetter: "http://dead" },
+    delivery: { ...delivery, deadLetter: "http://dead.shop" },
   }).objects;
 
   expect(metadata.annotations).toEqual({ "eventing.knative.dev/broker.class": "Kafka" });
-  expect(spec).toEqual({ delivery: { ...delivery, deadLetterSink: { uri: "http://dead" } } });
+  expect(spec).toEqual({ delivery: { ...delivery, deadLetterSink: { uri: "http://dead.shop" } } });
   expect(trigger({ filter: { type: "order" } }).objects[0].spec).toEqual({
     broker: "events",
     filter: { attributes: { type: "order" } },
-    subscriber: { uri: "http://sink" },
+    subscriber: { uri: "http://sink.shop" },
   });
 });
 
 describe("a delivery without retry", () => {
-  const deadLetter = "http://dead";
+  const deadLetter = "http://dead.shop";
   const deliveryOf = (kind, args, more = {}) => planApp(kind, args, { ...around, ...more }).objects[0].spec.delivery;
   const brokerDefaults = JSON.stringify({
     clusterDefault: {
@@ -102,7 +102,7 @@ describe("a mistake", () => {
     [trigger({ broker: undefined }), /broker: this is required/],
     [trigger({ subscriber: undefined }), /subscriber: this is required/],
     [trigger({ subscriber: { uri: "/events" } }), /subscriber: this is neither/],
-    [trigger({ subscriber: { ref, uri: "http://sink" } }), /subscriber: this has both a ref and a whole URL/],
+    [trigger({ subscriber: { ref, uri: "http://sink.shop" } }), /subscriber: this has both a ref and a whole URL/],
     [trigger({ subscriber: { ref: { ...ref, kind: undefined } } }), /subscriber.ref.kind: this is required/],
     [trigger({ filter: { eventType: "a" } }), /filter.eventType: the key is not valid.*lower-case/],
     [trigger({ namespace: "a" }, { inheritedNamespace: "b" }), /namespace: the Broker is in b/],

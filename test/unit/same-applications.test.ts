@@ -123,7 +123,7 @@ const MEANT_ON_KAFKA = /^unsafe-move (steps|branches) |^ignored-setting \S*deliv
 
 /** Meant: the mistakes that the webhook admits are found. admitted-mistakes.test.ts has each. */
 const MEANT_MISTAKES =
-  /^(derived-name|no-certificate|event-loop|unresolvable-image|slow-start|overridden-arg|filter-grouping) |^no-events \S*cesql |^ignored-setting \S*(livenessProbe\S*\.port|\.audience|\.min|[mM]in-?[sS]cale"\]) $/;
+  /^(derived-name|no-certificate|event-loop|unresolvable-image|slow-start|overridden-arg|filter-grouping) |^no-events \S*(cesql|[sS]ink|deadLetter|subscriber|reply|steps\[\d+\]|\]\.filter) |^ignored-setting \S*(livenessProbe\S*\.port|\.audience|\.min|[mM]in-?[sS]cale"\]) $/;
 
 /** Meant: more of what Kubernetes refuses in a pod is found. test/tools has an API server judge those rules. */
 const MEANT_IN_PODS = /^never-ready spec\.(job\.spec\.)?template\./;

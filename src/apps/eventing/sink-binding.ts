@@ -96,7 +96,7 @@ export const SINK_BINDING = eventingKind<z.output<typeof shape>, object, SinkBin
 
 /** As `<group>/<kind>`, the kinds that people mistake for a subject. Another project's kind may well have a pod template. */
 const WITHOUT_POD_TEMPLATE =
-  /^(\/(Pod|Service)|batch\/CronJob|serving\.knative\.dev\/(Revision|Route)|(eventing|messaging|flows|sinks)\.knative\.dev\/\w+)$/;
+  /^(\/(?!ReplicationController$)\w+|batch\/CronJob|serving\.knative\.dev\/(Revision|Route|DomainMapping)|sources\.knative\.dev\/((Ping|ApiServer|Kafka)Source|SinkBinding)|(eventing|messaging|flows|sinks)\.knative\.dev\/\w+)$/;
 
 function* validateSubject(subject: Subject, bindingNamespace: string | undefined): Problems {
   const { apiVersion, kind, name, namespace, selector } = subject;
@@ -120,6 +120,6 @@ function* validateSubject(subject: Subject, bindingNamespace: string | undefined
       `a ${kind} of ${apiVersion} has no spec.template, into which Eventing would write K_SINK`,
       kind === "CronJob"
         ? 'Bind its Jobs: give the kind "Job" of "batch/v1", with a selector for the labels of its jobTemplate.'
-        : "Bind a KnativeService, a Deployment, a StatefulSet, a DaemonSet or a Job.",
+        : 'Bind a KnativeService, a Job of "batch/v1", or a Deployment, a StatefulSet or a DaemonSet of "apps/v1".',
     );
 }

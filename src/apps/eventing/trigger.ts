@@ -16,7 +16,7 @@ import type { KnativeBroker } from "../components/broker";
 import type { AppObject, RetrySettings } from "../shared/app";
 import { type AppArgs, appFields } from "../shared/args";
 import { destination, type Destination } from "../shared/destination";
-import { ignored, isSet } from "../shared/field-checks";
+import { ignored, isSet, neverReady } from "../shared/field-checks";
 import type { AppOnCluster } from "../shared/kind";
 import type { KnativeConfig } from "../shared/knative-config";
 import { doubtful, pending, type ReadinessPoll } from "../shared/readiness";
@@ -90,6 +90,7 @@ type Settings = z.output<typeof shape>;
 /** Eventing adds this label to every Trigger. */
 const BROKER_LABEL = "eventing.knative.dev/broker";
 const DEPENDENCY_ANNOTATION = "knative.dev/dependency";
+const ORDER_ANNOTATION = "kafka.eventing.knative.dev/delivery.order";
 const INJECTION_ANNOTATION = "eventing.knative.dev/injection";
 
 export const TRIGGER = eventingKind<Settings, object, TriggerSpec, RetrySettings>({
@@ -157,6 +158,13 @@ function* validateAnnotations({ metadata, spec: { broker } }: AppObject<TriggerS
       yield invalid(path, "this names no object in the Trigger's namespace", fix);
     }
   }
+  const order = metadata.annotations?.[ORDER_ANNOTATION];
+  if (order !== undefined && !isUnknown(order) && !/^(un)?ordered$/i.test(order))
+    yield neverReady(
+      pathTo("metadata.annotations", ORDER_ANNOTATION),
+      "Kafka's controller makes no Trigger ready that has this value",
+      'Use "ordered" or "unordered".',
+    );
   if (injection === undefined || isUnknown(injection) || isUnknown(broker)) return;
   if (!["enabled", "disabled"].includes(injection) || broker !== "default") {
     const cause = 'Eventing takes only "enabled" or "disabled" here, and only where the Broker is called "default"';

@@ -42,6 +42,8 @@ interface PodTemplate {
 interface PodDefaults {
   containerName?: string;
   restartPolicy?: string;
+  /** The mistakes that only the pod of this kind can have. */
+  check?(pod: Pod): Problems;
 }
 
 /** `raw` is the user's raw `spec`, with the whole rendered template in its place. */
@@ -94,7 +96,11 @@ function renderPod(settings: Settings, facts: AppFacts, keys: string[], defaults
   const ofTemplate: Problem[] = [];
   const template = conform(merged.template as PodTemplate | undefined, POD_TEMPLATE, "spec.template", ofTemplate) ?? {};
   const isKnown = ![settings.spec, raw, template].some(isUnknown);
-  if (isKnown) ofTemplate.push(...checkPod(template.spec ?? {}, template.metadata));
+  if (isKnown)
+    ofTemplate.push(
+      ...checkPod(template.spec ?? {}, template.metadata),
+      ...(defaults.check?.(template.spec ?? {}) ?? []),
+    );
   problems.push(...volumes.problems, ...origins.inArgs(ofTemplate));
 
   const atRealPath = (each: Problem): Problem => ({

@@ -1,5 +1,6 @@
 // Works out an event's way from the objects on the cluster, as a tree of hops.
 import type { Attributes } from "../../apps/eventing/shared/cesql-evaluate";
+import { mayAnswer } from "../../apps/eventing/shared/dead-ends";
 import { arrivedAtBroker, type Filters, matchEvent } from "../../apps/eventing/shared/match";
 import type { ListedApp } from "../../apps/shared/listing";
 import { at, type Data, entriesOf, isData, mapValues } from "../../core/data";
@@ -99,7 +100,7 @@ export class Way {
       if (match.outcome !== "crashes") await this.add(next, spec.subscriber, onward);
       await this.addDeadLetters(next, next, spec.delivery ?? shownSpec(broker).delivery);
     }
-    if (hop.next.some(({ next }) => next.some((each) => !each.role && mayAnswer(each))))
+    if (hop.next.some(({ next }) => next.some((each) => !each.role && mayAnswer(each.kind))))
       hop.notes.push(`If a subscriber answers with an event, that event goes to ${hop.kind} ${hop.name} too.`);
     if (brokerClass !== CHANNEL_BASED && triggers.length > 0)
       hop.notes.push(`A Broker of the class ${brokerClass} has its own filter code, which may differ in rare cases.`);
@@ -182,7 +183,7 @@ export class Way {
     leg: Leg,
   ): Promise<Hop | undefined> {
     if (!before || !destination) return this.add(owner, destination, leg);
-    if (mayAnswer(before))
+    if (mayAnswer(before.kind))
       return this.add(owner, destination, { ...leg, ...UNKNOWN_EVENT, reason: `if ${before.name} answers with one` });
     before.notes.push(`A ${before.kind} never answers with an event, so nothing goes on to ${leg.role}.`);
     return undefined;
@@ -204,10 +205,6 @@ function shownSpec(live: ListedApp): Data {
     return isData(value) ? mapValues(value, (item, key) => masked(item, inner(key))) : shown;
   };
   return masked(live.spec ?? {}, withSecretsHidden(live).spec) as Data;
-}
-
-function mayAnswer({ kind }: Place): boolean {
-  return !/^(Broker|\w*Channel|Sequence|Parallel|JobSink|KafkaSink)$/.test(kind);
 }
 
 const OUTCOMES = { passes: "matches", fails: "does-not-match", panics: "crashes" } as const;

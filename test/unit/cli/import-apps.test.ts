@@ -19,7 +19,9 @@ const imported = (...objects: object[]) => importText(yaml(...objects), "typescr
 
 it("makes references variables, each after what it uses", async () => {
   const [web, broker] = [service("web-shop"), eventing("Broker", "default")];
-  const steps = object("flows.knative.dev/v1")("Sequence", "steps", { steps: [refTo(web), { uri: "http://last" }] });
+  const steps = object("flows.knative.dev/v1")("Sequence", "steps", {
+    steps: [refTo(web), { uri: "http://last.shop" }],
+  });
   const trigger = { broker: "default", filter: { attributes: { type: "order" } }, subscriber: refTo(steps) };
   const { stdout, stderr } = await imported(eventing("Trigger", "orders", trigger), steps, web, broker);
 
@@ -30,7 +32,7 @@ const webShop = new KnativeService("web-shop", {
 });
 
 const steps = new KnativeSequence("steps", {
-  steps: [webShop, "http://last"],
+  steps: [webShop, "http://last.shop"],
 });
 
 new KnativeTrigger("orders", {
@@ -63,7 +65,7 @@ it("makes annotations args, and leaves out what a cluster has added", async () =
     managedFields: [{ manager: "kubectl", fieldsV1: { "f:spec": { "f:template": {} } } }],
   };
   const spec = { template, traffic: [{ latestRevision: true, percent: 100 }] };
-  const { stdout } = await imported({ ...serving("Service", "web", spec, metadata), status: { url: "http://a" } });
+  const { stdout } = await imported({ ...serving("Service", "web", spec, metadata), status: { url: "http://a.shop" } });
 
   expect(stdout).toContain(`new KnativeService("web", {
   image: "app:1",
@@ -174,7 +176,7 @@ it("gives the pod of a JobSink and of a ContainerSource its args for scheduling 
   const job = { spec: { template: { spec: { ...pod, restartPolicy: "Never" } } } };
   const { stdout, stderr } = await imported(
     object("sinks.knative.dev/v1alpha1")("JobSink", "report", { job }),
-    sources("ContainerSource", "feed", { template: { spec: pod }, sink: { uri: "http://sink" } }),
+    sources("ContainerSource", "feed", { template: { spec: pod }, sink: { uri: "http://sink.shop" } }),
   );
 
   for (const arg of [

@@ -5,7 +5,7 @@ import { commonDependencies } from "../../../src/apps/shared/references";
 import { UNKNOWN } from "../../../src/core/unknown";
 import { app, LEAST_ARGS, recordOf } from "./support";
 
-const sink = { uri: "http://sink" };
+const sink = { uri: "http://sink.shop" };
 const ref = { apiVersion: "v1", kind: "Service", name: "a" };
 const key = { name: "login", key: "user" };
 
@@ -26,7 +26,7 @@ it.each([
   ],
   [
     "Sequence",
-    { steps: ["http://sink", { ref, delivery: { retry: 2, deadLetter: "http://sink" } }] },
+    { steps: ["http://sink.shop", { ref, delivery: { retry: 2, deadLetter: "http://sink.shop" } }] },
     { steps: [sink, { ref, delivery: { retry: 2, deadLetterSink: sink } }] },
   ],
   [

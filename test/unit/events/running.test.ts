@@ -36,11 +36,11 @@ it.each([
 });
 
 it.each([
-  ["the same dead-letter sink", "http://dead", {}, ["no-retries"]],
+  ["the same dead-letter sink", "http://dead.shop", {}, ["no-retries"]],
   ["one that is not known yet", UNKNOWN, {}, []],
   ["one that is masked, so that the real args' warning has its words", UNKNOWN, { isMasked: true }, ["no-retries"]],
 ])("judges a Trigger that runs without retries, with %s", (_, deadLetter, facts, ids) => {
-  const live = { metadata: {}, spec: { broker: "events", delivery: { deadLetterSink: { uri: "http://dead" } } } };
+  const live = { metadata: {}, spec: { broker: "events", delivery: { deadLetterSink: { uri: "http://dead.shop" } } } };
 
   const { problems } = app("Trigger", { delivery: { deadLetter } }, { ...facts, live });
 

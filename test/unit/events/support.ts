@@ -2,7 +2,7 @@
 import { APP_KINDS } from "../../../src/apps/kinds";
 import { planApp } from "../pipeline";
 
-const sink = "http://sink";
+const sink = "http://sink.shop";
 const bootstrapServers = ["kafka:9092"];
 
 export const LEAST_ARGS = {

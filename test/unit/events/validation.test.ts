@@ -50,7 +50,10 @@ it.each([
     app("Trigger", { filters: [{ all: [{ prefx: { type: "a" } }] }] }),
     /^error filters\[0\].all\[0\].prefx: .*"prefix"/,
   ],
-  [app("Trigger", { filters: [{ exact: { type: "a" }, cesql: "a = 1" }] }), /^error filters\[0\]: .*a filter takes one/],
+  [
+    app("Trigger", { filters: [{ exact: { type: "a" }, cesql: "a = 1" }] }),
+    /^error filters\[0\]: .*a filter takes one/,
+  ],
   [app("Trigger", { filters: [{ cesql: "total >" }] }), /^error filters\[0\].cesql: .*it ends too soon/],
   [
     app("Trigger", { filters: [{ cesql: "LOWR(type) = 'a'" }] }),
@@ -64,9 +67,9 @@ it.each([
   [app("KafkaSource", { delivery: { backoffDelay: "5s" } }), /^error delivery.backoffDelay: "5s" is not a duration/],
   [app("KafkaSource", { delivery: { deadLetter: "lost" } }), /^error delivery.deadLetter: this is neither/],
   [app("Sequence", { steps: [] }), /^error steps: this is required/],
-  [app("Sequence", { steps: ["http://a", "b"] }), /^error steps\[1\]: this is neither/],
+  [app("Sequence", { steps: ["http://a.shop", "b"] }), /^error steps\[1\]: this is neither/],
   [
-    app("Parallel", { branches: [{ subscriber: "http://a", delivery: { deadLetter: "b" } }] }),
+    app("Parallel", { branches: [{ subscriber: "http://a.shop", delivery: { deadLetter: "b" } }] }),
     /^error branches\[0\].delivery.deadLetter: /,
   ],
   [

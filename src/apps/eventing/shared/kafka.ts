@@ -3,6 +3,7 @@ import type { ObjectRef } from "../../../core/objects";
 import type { Problems } from "../../../core/problems";
 import { pathTo } from "../../../core/text";
 import type { ClusterClient } from "../../../kube/client";
+import { LOOPBACK } from "../../shared/addresses";
 import { ignored, isSet, known, neverReady } from "../../shared/field-checks";
 import type { LiveApp } from "../../shared/readiness";
 import type { ChannelSpec, Delivery } from "../../shared/specs";
@@ -17,6 +18,12 @@ export function* checkServers(servers: string[] | undefined, path: string): Prob
     // One entry may list several servers: "a:9092,b:9092".
     if (!server.split(",").every((each) => /^\s*(\w+:\/\/)?(\[[\da-f:]+\]|[\w.-]+):\d+\s*$/i.test(each)))
       yield neverReady(at, "this is not a host with its port", 'Write it like "kafka.kafka:9092".');
+    else if (server.split(",").every((each) => LOOPBACK.test(each.trim().replace(/^\w+:\/\//, ""))))
+      yield neverReady(
+        at,
+        "Kafka's controller connects from its own pod, where this host is that pod itself",
+        'Name the Kubernetes Service of Kafka, such as "kafka.kafka:9092".',
+      );
   }
 }
 

@@ -17,6 +17,7 @@ import { type Fields, object } from "../../shared/field-types";
 import type { Draft, Kind, StatusOutput } from "../../shared/kind";
 import type { KnativeConfig } from "../../shared/knative-config";
 import type { Origins } from "../../shared/origins";
+import { checkDeadEnds } from "./dead-ends";
 import { checkLoops } from "./loops";
 import { checkDerivedNames } from "./names";
 import { checkNoEffect } from "./no-effect";
@@ -92,6 +93,7 @@ export function eventingKind<Settings extends AppSettings, Outputs, Spec extends
       yield* kind.check?.(settings, main, facts, found) ?? [];
       yield* checkDerivedNames(main, facts);
       yield* checkLoops(main);
+      yield* checkDeadEnds(main);
     },
     moves: (stored) => [
       ...copiedArgs.flatMap(({ arg, keys }) => {

@@ -23,7 +23,18 @@ import {
   unlessEmpty,
 } from "./rules";
 
+/** The part of an image between its registry and its tag. */
+function repositoryOf(image: string): string {
+  return image.replace(/^[^/]*[.:][^/]*\/|(:[\w.-]+)?(@\w+:\w+)?$/g, "");
+}
+
 const container = fields({
+  // The image is not quoted, as the mistake may be a credential in it.
+  image: refuse<string>(
+    (image) => !image.includes("://") && /[^-a-z\d_./]/.test(repositoryOf(image)),
+    "this is no image reference, so no node can pull it",
+    'Write it like "registry.example.com/team/app:1.2", with capitals only in the tag.',
+  ),
   resources: (resources, path) => checkHugePages(resources, path, () => false),
   "env.*": required("name"),
   "envFrom.*": (source: NonNullable<Container["envFrom"]>[number], path) =>
