@@ -12,32 +12,45 @@ import { completionsSource } from "./completions";
 import { checks, commands, environment, limits, startSettings } from "./tables";
 
 const ROOT = join(__dirname, "../..");
-const OUTPUTS = "Args marked † take Outputs. The others decide which resources exist, and must be plain.";
+const OUTPUTS =
+  "An arg marked † also takes a Pulumi Output. Each other arg decides which resources exist, and so must be a plain value.";
 
 const PAGES = {
-  stack: ["# KnativeStack", OUTPUTS, argsAndOutputs(STACK_CLASS)],
+  stack: [
+    "# KnativeStack",
+    "Every arg and output of the component that [installs Knative](../guides/install.md).",
+    OUTPUTS,
+    argsAndOutputs(STACK_CLASS),
+  ],
   applications: [
     "# Applications",
+    "Every arg and output of the components that deploy [Services](../guides/services.md) and [event flows](../guides/event-flows.md).",
     OUTPUTS,
     argsAndOutputs(...APP_KINDS.map(({ className }) => className), RESOURCE_CLASS),
   ],
   checks: [
     "# Checks",
-    "Each can be [waived](../troubleshooting.md#waiving-a-check). Those marked ‡ only warn under `operator.enabled: false`, and are skipped for a minor that the catalog lacks.",
+    "Each refusal and each warning ends in the id of its check, such as `[in-use]`. An error stops the preview or the update, and a warning does not. You can [waive](../troubleshooting.md#waiving-a-check) any check by its id.",
+    "A check marked ‡ relies on this package's catalog of Knative's releases. It only warns with `operator.enabled: false`, and is skipped for a minor version that the catalog lacks.",
     ...checks(),
   ],
   command: [
     "# The command",
-    "Run it as `npx --no -- knative-stack`. Only `send`, `rollback` and `resume` write to a cluster. Results go to standard output, and all else to standard error.",
+    "In a project that has this package, run the command as `npx --no -- knative-stack`. `--no` keeps npx from downloading a package of that name, and `--` passes every flag on to the command.",
+    "Only `send`, `rollback` and `resume` write to a cluster, and [Roles](roles.md) has the rights that they need. Results go to standard output, and notes and errors to standard error.",
     ...commands(),
   ],
-  limits: ["# Limits", ...limits()],
+  limits: ["# Limits", "Input above these sizes is refused.", ...limits()],
   environment: [
     "# Environment variables",
     ...environment(),
     "`KUBECONFIG`, `HTTPS_PROXY`, `HTTP_PROXY`, `NO_PROXY`, `SSL_CERT_FILE`, `SSL_CERT_DIR` and `NO_COLOR` work as they do with kubectl.",
   ],
-  restarts: ["# Config keys that restart pods", "Pods read these only when they start.", ...startSettings()],
+  restarts: [
+    "# Config keys that restart pods",
+    "Knative's pods read these keys of `config` only when they start. So when you change such a key, `up` restarts the workloads that read it. A section is a ConfigMap's name without `config-`.",
+    ...startSettings(),
+  ],
 };
 
 async function main(): Promise<void> {

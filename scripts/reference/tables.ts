@@ -19,14 +19,14 @@ function table(header: string[], rows: string[][]): string {
 
 export function checks(): string[] {
   const groups: Record<string, Record<string, Check>> = {
-    "Without a cluster": PLAN_CHECKS,
-    "Against the cluster": CLUSTER_CHECKS,
-    "Of an application": APP_CHECKS,
+    "Checks that need no cluster": PLAN_CHECKS,
+    "Checks against the cluster and Pulumi's state": CLUSTER_CHECKS,
+    "Checks that only applications have": APP_CHECKS,
   };
   return Object.entries(groups).flatMap(([title, all]) => [
     `## ${title}`,
     table(
-      ["Id", "Level", "What it finds", "What would happen", "The fix"],
+      ["Id", "Level", "What it finds", "What would happen", "What to do"],
       Object.entries(all).map(([id, { level, about, under }]) => [
         code(id),
         `${level}${under?.["foreign-operator"] ? " ‡" : ""}`,
@@ -83,5 +83,5 @@ export function startSettings(): string[] {
       ? listed(readers.map(code))
       : `All of Knative's Go programs${except.length > 0 ? ` but ${listed(except.map(code))}` : ""}`,
   ]);
-  return [table(["Section", "Keys, as a pattern", "Restarts"], rows)];
+  return [table(["Section", "Keys, as a regular expression", "Workloads that restart"], rows)];
 }

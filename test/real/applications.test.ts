@@ -3,7 +3,7 @@ import { describe } from "vitest";
 import "./applications/knative";
 
 const LANES = [
-  ["moves", "walk", "releases", "settings", "programs", "every-edit", "status", "send", "deletions", "held"],
+  ["moves", "walk", "releases", "settings", "programs", "every-edit", "status", "send", "deletions", "held", "teams"],
   [
     "events",
     "verdicts",

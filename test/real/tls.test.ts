@@ -74,7 +74,7 @@ it("turns on internal TLS with no issuer named: a refusal, and with its waiver c
 
   const { result: restarted, lost } = await underRequests(get, () => restartedBy(sandbox, "knative-serving", update));
   stops.forEach((stop) => stop());
-  // This is the figure in the warning and in docs/install.md.
+  // This is the figure in the warning and in docs/guides/tls.md.
   console.info(`${lost.length} requests failed, over ${(lost.at(-1)?.at ?? 0) - (lost[0]?.at ?? 0)} ms.`);
 
   expect(await get()).toMatchObject({ status: 200 });
