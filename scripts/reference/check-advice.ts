@@ -115,7 +115,7 @@ export const ADVICE: Record<CheckId, [otherwise: string, fix: string]> = {
   "slow-start": ["Serving or `up` would give up on the revision before it is ready.", "Raise the limit that the message names."],
   "overridden-arg": ["The application would run with the other value, and not with the arg's.", "Set the value in only one place."],
   undeliverable: ["Events would be lost, with no error.", "Write the destination as the message shows."],
-  "filter-grouping": ["The filter would take other events than it seems to.", "Add parentheses."],
+  "filter-grouping": ["The filter would match other events than you expect.", "Add parentheses to the expression."],
   "no-events": ["Events would be missed, with no error.", "Correct the filter or the setting that the message names."],
   "immutable-field": ["Eventing would refuse the edit, or lose the events that are on their way.", "Add a second component with the new value, point the senders at it, and then remove the first."],
   "not-installed": ["The object could not be created, or would never be ready.", "In the KnativeStack, turn on what the message names."],
