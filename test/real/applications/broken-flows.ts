@@ -218,8 +218,11 @@ it.each(order)("names the cause where %s", async (title) => {
   const [{ harm, mend }, cause] = WAYS[title];
 
   await harm();
+  const harmedAt = Date.now();
   try {
     await statusGives(3, cause);
+    // These are the figures of docs/performance.md.
+    console.log(`status names the cause after ${(Date.now() - harmedAt) / 1000} s where ${title}`);
   } finally {
     await mend();
   }
