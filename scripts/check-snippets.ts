@@ -1,23 +1,18 @@
-// Type-checks the examples, and each TypeScript block of the README and the docs as a file of its own.
-import { readdirSync, readFileSync } from "node:fs";
+// Type-checks the examples, and each TypeScript block of every page as a file of its own.
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import ts from "typescript";
 import { APP_KINDS } from "../src/apps/kinds";
 import { RESOURCE_CLASS } from "../src/apps/resource";
 import { STACK_CLASS } from "../src/core/component";
+import { PAGES } from "../test/pages";
 
 const ROOT = join(__dirname, "..");
 const CLASS_NAMES = [STACK_CLASS, RESOURCE_CLASS, ...APP_KINDS.map(({ className }) => className)];
 const IMPORTS = `import * as k8s from "@pulumi/kubernetes"; import * as pulumi from "@pulumi/pulumi"; import { ${CLASS_NAMES.join(", ")} } from "knative-stack";`;
 
-const pages = [
-  "README.md",
-  ...readdirSync(join(ROOT, "docs"))
-    .filter((name) => name.endsWith(".md"))
-    .map((name) => join("docs", name)),
-];
 const snippets = new Map(
-  pages.flatMap((page) => {
+  PAGES.flatMap((page) => {
     const text = readFileSync(join(ROOT, page), "utf8");
     return [...text.matchAll(/^ *```(?:ts|typescript)\n([^]*?)^ *```/gm)].map(({ 1: code = "", index }) => {
       const line = text.slice(0, index).split("\n").length;
