@@ -34,9 +34,11 @@ if [ -n "$PULL_REQUEST" ]; then
   # Each stack of each project has a comment of its own.
   project=$([ "$INPUT_WORK_DIR" = . ] || echo "$INPUT_WORK_DIR ")
   MARK="<!-- knative-stack summary: $(printf %s "$project$INPUT_STACK" | tr -c '[:alnum:] ./_-' _) -->"
-  export MARK GH_TOKEN="$token"
+  # gh knows nothing of the runner's server, and would send the token to github.com. It reads GH_TOKEN for github.com
+  # and ghe.com, and GH_ENTERPRISE_TOKEN for a GitHub Enterprise Server.
+  export MARK GH_HOST="${GITHUB_SERVER_URL#*://}" GH_TOKEN="$token" GH_ENTERPRISE_TOKEN="$token"
   { echo "$MARK" && cat "$work/summary.md"; } >"$work/comment.md"
-  issues="repos/$GITHUB_REPOSITORY/issues"
+  issues="$GITHUB_API_URL/repos/$GITHUB_REPOSITORY/issues"
   ours='.[] | select(.user.type == "Bot" and (.body | startswith(env.MARK))) | .id'
   ids=$(gh api --paginate "$issues/$PULL_REQUEST/comments" --jq "$ours")
   if [ -n "$ids" ]; then

@@ -1,5 +1,5 @@
 name: Knative preview
-description: Previews a Pulumi stack, and keeps one comment on the pull request that says what changes in Knative.
+description: Previews a Pulumi stack, and keeps one comment on the pull request that says what changes in Knative. The runner needs Node and the GitHub CLI.
 
 inputs:
   stack:

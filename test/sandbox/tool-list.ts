@@ -12,6 +12,7 @@ export const CONDA_PACKAGES = {
   "new-node": "nodejs=24",
   helm: "kubernetes-helm=3.15.1",
   actionlint: "actionlint=1.7.12",
+  gh: "gh=2.102.0",
   bwrap: "bubblewrap=0.11",
   coredns: "coredns=1.8.4",
   traefik: "traefik=3.7.1",
