@@ -1,4 +1,5 @@
 # Adds Knative's new releases to the catalog, and opens a pull request with them.
+# It needs the repository setting "Allow GitHub Actions to create and approve pull requests". See docs/releasing.md.
 name: Catalog
 
 on:
