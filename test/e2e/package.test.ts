@@ -20,12 +20,12 @@ beforeAll(async () => {
 });
 
 /** What a generated SDK does, in any language. */
-const remote = (args, more = "") => `
+const remote = (args, more = "", version = "1.0.0") => `
       // Node's SDK would be busy for a minute before it ends a program whose remote component has failed.
       process.prependListener("unhandledRejection", () => process.exit(1));
       const provider = new k8s.Provider("cluster", {});
       const props = { ...${args}, servingVersion: undefined };
-      const stack = new pulumi.ComponentResource("knative-stack:index:KnativeStack", "knative", props, { providers: [provider] }, true);
+      const stack = new pulumi.ComponentResource("knative-stack:index:KnativeStack", "knative", props, { providers: [provider], version: "${version}" }, true);
       exports.servingVersion = stack.servingVersion;
       ${more}`;
 
@@ -41,10 +41,14 @@ describe("with the oldest supported @pulumi/kubernetes", () => {
     await project.destroy();
     const workloads = `{ controller: { env: [{ name: "TOKEN", value: pulumi.secret("hunter2") }] } }`;
     const serving = `{ domain: pulumi.output("apps.test"), workloads: ${workloads} }`;
-    await project.program(remote(`{ serving: ${serving}, eventing: { enabled: false } }`)).up();
+    const args = `{ serving: ${serving}, eventing: { enabled: false } }`;
+    await project.program(remote(args, "", "0.1.0")).up();
     expect(await project.state()).not.toContain("hunter2");
     expect(await project.outputs()).toEqual({ servingVersion: "1.23.0" });
     expect((await sandbox.api.get("ConfigMap", "knative-serving/config-domain")).data).toHaveProperty(["apps.test"]);
+    // The plugin's version is in the name of its default provider, and nowhere else in the state.
+    const { changes } = await project.program(remote(args)).preview();
+    expect(changes.filter((change) => !/ default_\d/.test(change))).toEqual([]);
     expect(await project.program(remote(`{ serving: { namespace: "moved" } }`)).fails("preview")).toContain(
       "[installed-elsewhere]",
     );
