@@ -34,7 +34,7 @@ export default defineConfig({
           hookTimeout: MINUTE,
         },
       },
-      // The first needs none of Knative's programs.
+      // The first needs none of Knative's programs, but the Operator's manifests.
       ...["package", "tools"].map((name) => ({
         test: {
           name,

@@ -12,25 +12,35 @@ export const OLDEST_KUBERNETES = peers["@pulumi/kubernetes"].slice(1);
 export const NEWEST_KUBERNETES = pinned["@pulumi/kubernetes"];
 export const OLDEST_SDK = peers["@pulumi/pulumi"].slice(1);
 
+/** The versions that this repository is developed with. */
+export const PINNED: Record<string, string> = pinned;
+
+/** What the installed package's folder holds. docs/releasing.md says who needs each. */
+export const TARBALL_ENTRIES = [
+  "CHANGELOG.md",
+  "LICENSE",
+  "PulumiPlugin.yaml",
+  "README.md",
+  "action.sh",
+  "action.yml",
+  "dist",
+  "docs",
+  "examples",
+  "package.json",
+  "scripts",
+  "src",
+  "tsconfig.json",
+];
+
 type Host = Pick<Workspace, "folder" | "project">;
 
-const npm = ({ folder }: Host, cwd: string, ...args: string[]) =>
-  run("npm", [...args, "--prefer-offline", "--no-audit", "--no-fund"], {
-    cwd,
-    env: { ...process.env, PULUMI_HOME: join(folder, "home") },
-  });
+/** No script runs, as that of @pulumi/kubernetes would download the provider. */
+const npm = (cwd: string, ...args: string[]) =>
+  run("npm", [...args, "--ignore-scripts", "--prefer-offline", "--no-audit", "--no-fund"], { cwd });
 
 /** Packs the checkout as it is built, and gives the tarball's path. */
 export async function pack(host: Host): Promise<string> {
-  const { stdout } = await npm(
-    host,
-    CHECKOUT,
-    "pack",
-    "--ignore-scripts",
-    "--silent",
-    "--pack-destination",
-    host.folder,
-  );
+  const { stdout } = await npm(CHECKOUT, "pack", "--silent", "--pack-destination", host.folder);
   return join(host.folder, stdout.trim().split("\n").at(-1)!);
 }
 
@@ -47,15 +57,7 @@ export async function consumer(
   project.file("package.json", JSON.stringify({ name, private: true, ...manifest }));
   const types = Object.keys(pinned).filter((each) => each.startsWith("@types/"));
   const others = ["typescript", ...types].map((each) => `${each}@${pinned[each]}`);
-  await npm(
-    host,
-    project.folder,
-    "install",
-    source,
-    `@pulumi/kubernetes@${kubernetes}`,
-    `@pulumi/pulumi@${sdk}`,
-    ...others,
-  );
+  await npm(project.folder, "install", source, `@pulumi/kubernetes@${kubernetes}`, `@pulumi/pulumi@${sdk}`, ...others);
   return project;
 }
 
