@@ -1,0 +1,3 @@
+name: shop-app
+description: The Services, events and nightly job of the shop
+runtime: nodejs

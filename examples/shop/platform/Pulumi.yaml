@@ -1,0 +1,3 @@
+name: shop-platform
+description: Knative and a namespace for the shop
+runtime: nodejs
