@@ -25,6 +25,7 @@ function run(program, ...args) {
 /** The template depends on this file, so that no project asks a registry for a package of our name. */
 function pack() {
   const vendor = join(template, "vendor");
+  process.stdout.write("Building and packing knative-stack.\n");
   run("npm", "run", "--silent", "set-up");
   rmSync(vendor, { recursive: true, force: true });
   mkdirSync(vendor);
