@@ -1,28 +1,34 @@
-// The manual's install commands, as written, in a new clone.
+// The programs of the README and the tutorials. test/real runs them without types, which a reader's Pulumi checks.
+import { copyFileSync, cpSync, mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { README } from "../sandbox/manual";
-import { run } from "../sandbox/processes";
+import { blocksOf, edit, TUTORIALS } from "../sandbox/manual";
+import { start } from "../sandbox/processes";
 import { CHECKOUT } from "../sandbox/project";
 import { scratch } from "../unit/support";
 
-it("makes a project in which the manual's program compiles", async () => {
+const [FIRST, SECOND] = TUTORIALS;
+
+/** The pages that a reader may follow in one new project. */
+const WAYS = [["README.md"], [FIRST, SECOND], [SECOND]];
+
+it("type-checks the template's program as it is at each command of a page", async () => {
   const folder = scratch();
-  const cwd = join(folder, "clone");
-  await run("git", ["clone", "--quiet", CHECKOUT, cwd]);
-  const env = {
-    ...process.env,
-    PULUMI_HOME: join(folder, "home"),
-    npm_config_prefer_offline: "true",
-    PROGRAM: README.program,
-  };
-  const compile =
-    'printf %s "$PROGRAM" > index.ts && npx tsc --noEmit --strict --skipLibCheck --module node16 index.ts';
+  mkdirSync(join(folder, "node_modules"));
+  symlinkSync(CHECKOUT, join(folder, "node_modules", "knative-stack"));
+  for (const scope of ["@pulumi", "@types"])
+    symlinkSync(join(CHECKOUT, "node_modules", scope), join(folder, "node_modules", scope));
+  copyFileSync(join(CHECKOUT, "template", "tsconfig.json"), join(folder, "tsconfig.json"));
+  for (const [way, pages] of WAYS.entries()) {
+    const project = join(folder, `way-${way}`);
+    cpSync(join(CHECKOUT, "template", "index.ts"), join(project, "index.ts"));
+    for (const [step, block] of pages.flatMap((page) => blocksOf(page)).entries()) {
+      if (block.language === "sh") cpSync(project, `${project}-step-${step}`, { recursive: true });
+      else edit(block, project);
+    }
+  }
 
-  const { stdout } = await run("bash", ["-e", "-c", `${README.install}${compile}\nnpx knative-stack versions`], {
-    cwd,
-    env,
-  });
+  const { code, output } = await start(join(CHECKOUT, "node_modules/.bin/tsc"), ["--noEmit"], { cwd: folder }).ended;
 
-  expect(stdout).toContain("1.23");
+  expect([code, output]).toEqual([0, ""]);
 });

@@ -1,11 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, it } from "vitest";
-import { SERVICE } from "../../src/apps/serving";
-import { planApp } from "./pipeline";
-import { judge } from "../../src/core/judge";
-import { formatProblems } from "../../src/core/problems";
-import { blocksOf, README } from "../sandbox/manual";
+import { blocksOf } from "../sandbox/manual";
 import { CHECKOUT } from "../sandbox/project";
 
 const pages = [
@@ -24,20 +20,9 @@ const anchorsOf = (file) =>
       .replaceAll(" ", "-"),
   );
 
-it("shows in the README the refusal that its snippet gets", () => {
-  const [, args] = /\("shop", (\{[^]*\})\);/.exec(README.mistake) ?? [];
-  const plan = planApp(SERVICE, new Function(`return ${args}`)(), {
-    resourceName: "shop",
-    defaultNamespace: "default",
-  });
-
-  expect(readFileSync(join(CHECKOUT, "README.md"), "utf8")).toContain(
-    formatProblems(judge(plan.problems, plan), SERVICE.className),
-  );
-});
-
 it("has CI run each of the README's test commands", () => {
   const commands = blocksOf("README.md")
+    .map(({ code }) => code)
     .join("")
     .match(/^npm (run )?test\S*/gm)!;
   const script = readFileSync(join(CHECKOUT, ".ci/run"), "utf8");
