@@ -271,7 +271,7 @@ export const APP_CHECKS = {
     warnsUnder("may-work"),
   ),
   "event-loop": refuse(
-    "A destination that leads back to where the events come from. A warning where only answers or failed events go back.",
+    "A destination that leads back to where the events come from. A warning where only answers or failed events go back, and where the way back leads through several applications.",
     warnsUnder("may-work"),
   ),
   "unresolvable-image": warn("An image in a registry such as `localhost`, in which Serving cannot look up a tag."),

@@ -1,5 +1,6 @@
 // The mistakes that Knative's webhooks admit, each beside the nearest program that is right.
 import { describe, expect, it } from "vitest";
+import { Circles } from "../../src/apps/eventing/shared/circles";
 import { APP_KINDS } from "../../src/apps/kinds";
 import { resourceKind } from "../../src/apps/resource";
 import { judge } from "../../src/core/judge";
@@ -250,6 +251,31 @@ it.each<[any, object, string?]>([
   ["JobSink", { spec: { job: { spec: { ttlSecondsAfterFinished: 5 } } } }],
 ])("judges a %s with %j", (kind, args, expected) => {
   expect(found(app(kind, args))).toEqual(expected ? [expected] : []);
+});
+
+describe("a circle through several objects", () => {
+  const forward = (broker: string, target: string, more = {}) =>
+    app("Trigger", { broker, subscriber: to("eventing", "Broker", target), ...more });
+  const into = (more = {}) => app("Trigger", { subscriber: to("flows", "Sequence"), ...more });
+  const back = app("Sequence", { reply: ownBroker });
+  const typed = (type: string) => ({ filter: { type } });
+
+  // prettier-ignore
+  it.each([
+    ["two Brokers", [forward("a", "b"), forward("b", "a")], ["spec.subscriber"]],
+    ["three Brokers with one filter", [forward("a", "b", typed("x")), forward("c", "a", typed("x")), forward("b", "c")], ["spec.subscriber"]],
+    ["filters that exclude each other", [forward("a", "b", typed("x")), forward("b", "a", typed("y"))], []],
+    ["an unknown filter", [forward("a", "b", typed(UNKNOWN)), forward("b", "a")], []],
+    ["an expression", [forward("a", "b", cesql("type = 'x'")), forward("b", "a")], []],
+    ["another namespace", [forward("a", "b"), forward("b", "a", { namespace: "other" })], []],
+    ["two ways to one Broker", [forward("a", "b"), forward("b", "c"), forward("a", "c")], []],
+    ["a Sequence that replies to its Broker", [into(), back], ["spec.reply"]],
+    ["a filter that the reply may fail", [into(typed("x")), back], []],
+  ])("with %s", (_, plans, paths) => {
+    const circles = new Circles();
+
+    expect(plans.flatMap(({ objects }) => circles.add(objects[0])).map(({ path }) => path)).toEqual(paths);
+  });
 });
 
 it("warns of an audience without OIDC, and of half a backoff where no Kafka fills in the other half", () => {

@@ -9,12 +9,13 @@ import { hasUnknown, UNKNOWN } from "../../core/unknown";
 import { complete } from "../../engine/completion";
 import type { Definition } from "../../engine/definition";
 import { checkDependencies, checkDependenciesAtEnd, type Dependent } from "../../engine/guards/program-end";
-import { providerNamespaces } from "../../engine/provider";
+import { providerNamespaces, providerOf } from "../../engine/provider";
 import { startUpdate, type Update } from "../../engine/update";
 import { outputOf } from "../../pulumi/outputs";
 import { urnOf } from "../../pulumi/resources";
-import { engineAddress, hasProgram, underMocks } from "../../pulumi/run";
+import { engineAddress, hasProgram, perRun, underMocks } from "../../pulumi/run";
 import { guardDeletions, guardMove } from "../deletions";
+import { Circles } from "../eventing/shared/circles";
 import { type Applied, apply } from "../pipeline/apply";
 import { outputNamesOf, outputValuesOf, referenceOf } from "../pipeline/apply/outputs";
 import { untilVersionIsKnown } from "../pipeline/newer-knative";
@@ -116,8 +117,10 @@ function stepsOf(
         parsed: plain && args === plain.args ? plain.parsed : parse(kind, args, environmentWaivers),
         facts: { ...loaded, ...(resolved as Pick<AppFacts, "inheritedNamespace" | "sinkUrl">), isMasked },
       }));
-      return mapBoth(renderWithSecrets(kind, parsedInputs, hasUnknownSecret), (each) =>
-        untilVersionIsKnown(kind, each),
+      const rendered = renderWithSecrets(kind, parsedInputs, hasUnknownSecret);
+      const circles = rendered.masked.origins.inArgs(circlesOn(providerOf(component)).add(rendered.masked.main));
+      return mapBoth(rendered, (each) =>
+        untilVersionIsKnown(kind, { ...each, problems: [...each.problems, ...circles] }),
       );
     },
     preflight: {
@@ -136,6 +139,14 @@ function stepsOf(
     },
     retains: takesOver,
   };
+}
+
+const circlesByProvider = perRun(() => new Map<unknown, Circles>());
+
+function circlesOn(provider: unknown): Circles {
+  const circles = circlesByProvider().get(provider) ?? new Circles();
+  circlesByProvider().set(provider, circles);
+  return circles;
 }
 
 /** What the provider, the KnativeStack, the application that this one belongs to, and the previous update have to tell. */

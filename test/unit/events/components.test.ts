@@ -1,7 +1,7 @@
 // The wiring of Eventing's kinds, under Pulumi's mocks. Events pass through them in test/real.
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import { afterEach, beforeEach, expect, it } from "vitest";
+import { afterEach, beforeEach, expect, it, vi } from "vitest";
 import * as knative from "../../../src";
 import { Program } from "../../../src/engine/program";
 import { awaitOutput } from "../../../src/pulumi/await-output";
@@ -54,6 +54,16 @@ it("takes any addressable component as a destination, also in lists and in Outpu
   expect(children["ways-parallel"].inputs.spec.branches).toMatchObject([
     { filter: to("Service", "web"), subscriber: to("Sequence", "steps") },
   ]);
+});
+
+it("warns of two Brokers whose Triggers send to each other", async () => {
+  const warn = vi.spyOn(console, "warn").mockImplementation(() => undefined);
+  const [a, b] = [new KnativeBroker("a"), new KnativeBroker("b")];
+  await new knative.KnativeTrigger("there", { broker: a, subscriber: b }).finished;
+  await new knative.KnativeTrigger("back", { broker: b, subscriber: a }).finished;
+
+  expect(warn.mock.calls.join()).toMatch(/subscriber: .*Broker default\/b to Broker default\/a to Broker default\/b/);
+  warn.mockRestore();
 });
 
 it("puts a Subscription beside its Channel, and a binding beside its Service", async () => {

@@ -47,24 +47,27 @@ export function* checkLoops(main: AppObject): Problems {
 }
 
 /** Where the events come from that the object sends on. For a SinkBinding, that is its subject. */
-function originOf({ apiVersion, kind, metadata: { name, namespace }, spec }: AppObject): ObjectRef | undefined {
+export function originOf({ apiVersion, kind, metadata: { name, namespace }, spec }: AppObject): ObjectRef | undefined {
   const source = kind === "Trigger" && spec.broker ? { apiVersion, kind: "Broker", name: spec.broker } : undefined;
   const named = source ?? spec.brokerRef ?? spec.channel ?? spec.subject;
   if (isData(named)) return { namespace, ...named } as ObjectRef;
   return kind in ADDRESSES ? { apiVersion, kind, name, namespace } : undefined;
 }
 
+/** A Channel and the channel behind it have one name and one address. */
+export function familyOf(kind: unknown): string {
+  return String(kind).replace(/^(InMemory|Kafka)Channel$/, "Channel");
+}
+
 function leadsBack({ ref, uri }: Data, origin: ObjectRef, ownNamespace: string): boolean {
   if (hasUnknown(ref ?? uri) || typeof origin.kind !== "string") return false;
-  // A Channel and the channel behind it have one name and one address.
-  const family = (kind: unknown): string => String(kind).replace(/^(InMemory|Kafka)Channel$/, "Channel");
   if (!ref) {
-    const addresses = ADDRESSES[family(origin.kind)]?.(origin.name, String(origin.namespace)) ?? [];
+    const addresses = ADDRESSES[familyOf(origin.kind)]?.(origin.name, String(origin.namespace)) ?? [];
     return addresses.some((address) => leadsTo(String(uri), `http://${address}`, ownNamespace));
   }
   const kinds = [at(ref, "kind"), origin.kind];
   return (
-    (kinds[0] === kinds[1] || (kinds.includes("Channel") && family(kinds[0]) === family(kinds[1]))) &&
+    (kinds[0] === kinds[1] || (kinds.includes("Channel") && familyOf(kinds[0]) === familyOf(kinds[1]))) &&
     groupOf({ apiVersion: String(at(ref, "apiVersion")) }) === groupOf({ apiVersion: String(origin.apiVersion) }) &&
     at(ref, "name") === origin.name &&
     (at(ref, "namespace") || ownNamespace) === origin.namespace
