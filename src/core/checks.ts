@@ -267,7 +267,7 @@ export const APP_CHECKS = {
     warnsUnder("may-work"),
   ),
   "no-certificate": refuse(
-    "`redirectHttp` for a host that has no certificate. A warning with Istio, whose Gateway may have one.",
+    "`redirectHttp` for a host that has no certificate. A warning with Istio or an external ingress, which may have one of its own.",
     warnsUnder("may-work"),
   ),
   "event-loop": refuse(

@@ -89,6 +89,7 @@ describe.each([
     [{ ...shop, visibility: "cluster-local" }, PUBLIC, "error no-certificate redirectHttp"],
     [{ ...shop, certificates }, {}],
     [shop, TLS],
+    [shop, network({ "ingress-class": "kong" }), "warning no-certificate redirectHttp"],
     [shop, network({ "auto-tls": "Enabled" })],
     [shop, network({ "auto-tls": "Enabled", "external-domain-tls": "Disabled" }), "error no-certificate redirectHttp"],
     [{ ...shop, annotations: { "networking.knative.dev/ingress-class": "istio.ingress.networking.knative.dev" } }, network({ "ingress-class": "kourier.ingress.networking.knative.dev" }), "warning no-certificate redirectHttp"],

@@ -169,5 +169,6 @@ function* checkRedirect(app: ServiceToValidate, config: KnativeConfig): Problems
       ? "Remove this, or the annotation that turns the Service's TLS off."
       : `Set serving.tls.external of the KnativeStack, or remove this. A cluster-local Service needs only certificates for its domains. ${config.fix("Where a load balancer or the ingress has a certificate, set", "network", "default-external-scheme", ' to "https"')}`,
   });
-  yield* under("may-work", ingressClass.startsWith("istio."), [found]);
+  // Istio's Gateway, or another project's ingress, may have a certificate that Serving does not know of.
+  yield* under("may-work", !/^(kourier\.|contour\.|$)/.test(ingressClass), [found]);
 }
