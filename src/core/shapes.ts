@@ -74,7 +74,10 @@ export const text = input(plainText);
 export const anyText = scalarText(z.string({ error: "text" }));
 export const namespaceName = matching(LABEL, "a name of at most 63 lower-case letters, digits and dashes");
 export const objectName = matching(SUBDOMAIN, "a name of lower-case letters, digits, dashes and dots");
-export const domainName = matching(SUBDOMAIN, "a lower-case domain such as apps.example.com, with no scheme or *.");
+export const domainName = matching(
+  SUBDOMAIN,
+  "a lower-case domain such as apps.example.com, with no scheme and no wildcard",
+);
 export const secretName = matching(`(${LABEL}/)?${SUBDOMAIN}`, "the name of a Secret, or namespace/name");
 export const serviceName = matching(`(${LABEL}/)?${LABEL}`, "the name of a Service, or namespace/name");
 

@@ -9,7 +9,7 @@ const NOT_REPLACED = "Remove it. The component replaces an object only where tha
 
 export function checkOptions(opts: pulumi.ComponentResourceOptions, type: ComponentType): Problem[] {
   const fixes = {
-    ignoreChanges: BY_TRANSFORM,
+    ignoreChanges: "Remove it. The manual's page guides/hand-edits.md shows what to do in its place.",
     additionalSecretOutputs: BY_TRANSFORM,
     hideDiffs: BY_TRANSFORM,
     import: `Remove it. To take over what exists, set ${type.takeOver}.`,
