@@ -31,3 +31,11 @@ export const APP_KINDS = [
   JOB_SINK,
   KAFKA_SINK,
 ] as Kind[];
+
+/** The other kinds that an application may refer to, in the versions that Knative serves. */
+export const KINDS_WITHOUT_CLASS = [
+  ...["Configuration", "Revision", "Route"].map((kind) => ({ apiVersion: "serving.knative.dev/v1", kind })),
+  { apiVersion: "serving.knative.dev/v1beta1", kind: "DomainMapping" },
+  { apiVersion: "messaging.knative.dev/v1", kind: "InMemoryChannel" },
+  { apiVersion: "messaging.knative.dev/v1beta1", kind: "KafkaChannel" },
+];

@@ -1,4 +1,5 @@
 // `send`: explains the way of one CloudEvent, and posts the event.
+import { APP_KINDS } from "../../apps/kinds";
 import type { ListedApp } from "../../apps/shared/listing";
 import { describeObject } from "../../core/objects";
 import { UserError } from "../../core/problems";
@@ -27,7 +28,7 @@ export interface SendOptions extends ClusterOptions, EventOptions {
 
 type State = "healthy" | "unhealthy" | "not-installed" | "unreachable" | "unrouted";
 
-const TARGETS = ["Broker", "Channel", "Sequence", "Parallel", "JobSink", "KafkaSink", "Service"];
+const TARGETS = APP_KINDS.filter(({ addressable }) => addressable).map(({ kind }) => kind);
 
 const FAILURES = {
   "not-sent": "the event was not sent to",

@@ -1,7 +1,6 @@
 // The destinations that take no events any more. Eventing resolves a reference once, and never looks at a URL.
 import { BROKER } from "../../apps/eventing/broker";
-import { JOB_SINK } from "../../apps/eventing/job-sink";
-import { KAFKA_SINK } from "../../apps/eventing/kafka-sink";
+import { SHARED_INGRESSES } from "../../apps/eventing/data-planes";
 import { ownSinkOf, variableOf } from "../../apps/pod/binding";
 import { refOfSink } from "../../apps/serving/sink-address";
 import type { LiveService, Revision } from "../../apps/serving/types";
@@ -23,14 +22,6 @@ export interface Destination {
   port?: number;
   isSecret?: boolean;
 }
-
-/** The Kubernetes Services that take the events for every object of a kind, at the path `/<namespace>/<name>`. */
-const SHARED_INGRESSES = new Map<string, Pick<ObjectRef, "apiVersion" | "kind">>([
-  ["broker-ingress", BROKER],
-  ["kafka-broker-ingress", BROKER],
-  ["kafka-sink-ingress", KAFKA_SINK],
-  ["job-sink", JOB_SINK],
-]);
 
 const SERVICE_HOST = /^([^.]+)\.([^.]+)\.svc(?:\.(.+?))?\.?$/;
 

@@ -1,9 +1,11 @@
 // The applications that nothing runs any more. An object keeps its last status after its controller has gone.
+import { DEPLOYMENTS_OF_KIND } from "../../apps/eventing/data-planes";
 import { CLASS_ANNOTATION, statusAnnotationsOf } from "../../apps/eventing/shared/channel-based";
 import type { ListedApp } from "../../apps/shared/listing";
 import type { Part } from "../../catalog/types";
 import { at } from "../../core/data";
 import { groupOf } from "../../core/objects";
+import { INGRESSES } from "../../stack/addons/registry";
 import { TITLES } from "../../stack/model/spec";
 import type { PartStatus } from "./read";
 
@@ -12,21 +14,6 @@ export const VITAL: Record<Part, [string, ...string[]]> = {
   serving: ["controller", "webhook", "activator", "autoscaler"],
   eventing: ["eventing-controller", "eventing-webhook"],
 };
-
-/** The further Deployments that one kind needs. Whoever has no such object may scale them to zero. */
-const OF_KIND: Record<string, string[]> = {
-  MTChannelBasedBroker: ["mt-broker-controller", "mt-broker-ingress", "mt-broker-filter"],
-  Kafka: ["kafka-controller", "kafka-broker-receiver"],
-  InMemoryChannel: ["imc-controller", "imc-dispatcher"],
-  KafkaChannel: ["kafka-controller", "kafka-channel-receiver"],
-  KafkaSink: ["kafka-controller", "kafka-sink-receiver"],
-  KafkaSource: ["kafka-controller"],
-  PingSource: ["pingsource-mt-adapter"],
-  JobSink: ["job-sink"],
-};
-
-/** Serving's Deployments that program an ingress, or carry its requests. */
-const OF_INGRESS = /^net-(kourier|istio|contour|gateway-api)-controller$|^3scale-kourier-gateway$/;
 
 /** `parts` are all that the cluster has. */
 export function whyUnattended(live: ListedApp, parts: PartStatus[]): string | undefined {
@@ -40,11 +27,16 @@ export function whyUnattended(live: ListedApp, parts: PartStatus[]): string | un
   const [controller] = VITAL[part];
   if (!workloads.some(({ name }) => name === controller))
     return `${TITLES[part]} has no Deployment ${controller}, ${outcome}`;
-  const needed = [...VITAL[part], ...kindsBehind(live).flatMap((kind) => OF_KIND[kind] ?? [])];
+  const needed = [...VITAL[part], ...kindsBehind(live).flatMap((kind) => DEPLOYMENTS_OF_KIND[kind] ?? [])];
   const stopped = workloads.find(
-    ({ name, replicas }) => replicas === 0 && (needed.includes(name) || OF_INGRESS.test(name)),
+    ({ name, replicas }) => replicas === 0 && (needed.includes(name) || isOfIngress(name)),
   );
   return stopped && `it needs ${TITLES[part]}'s Deployment ${stopped.name}, which is scaled to zero`;
+}
+
+/** Whether a Deployment programs an ingress or carries its requests. Each such Deployment has the ingress in its name. */
+function isOfIngress(name: string): boolean {
+  return Object.keys(INGRESSES).some((ingress) => name.includes(ingress));
 }
 
 /** Undefined for the kinds of other projects, which bring their own controllers. */

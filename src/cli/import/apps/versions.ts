@@ -1,5 +1,5 @@
 // Moves an object, and the references in it, from an earlier API version to the version that Knative serves today.
-import { APP_KINDS } from "../../../apps/kinds";
+import { APP_KINDS, KINDS_WITHOUT_CLASS } from "../../../apps/kinds";
 import { VISIBILITY_LABEL } from "../../../apps/serving/render";
 import type { StoredApp } from "../../../apps/shared/kind";
 import { FIELDS } from "../../../catalog/spec-fields";
@@ -13,13 +13,7 @@ import { describe } from "../install";
 
 type KindName = Pick<ObjectRef, "apiVersion" | "kind">;
 
-const CURRENT: KindName[] = [
-  ...APP_KINDS,
-  ...["Configuration", "Revision", "Route"].map((kind) => ({ apiVersion: "serving.knative.dev/v1", kind })),
-  { apiVersion: "serving.knative.dev/v1beta1", kind: "DomainMapping" },
-  { apiVersion: "messaging.knative.dev/v1", kind: "InMemoryChannel" },
-  { apiVersion: "messaging.knative.dev/v1beta1", kind: "KafkaChannel" },
-];
+const CURRENT: KindName[] = [...APP_KINDS, ...KINDS_WITHOUT_CLASS];
 
 /** By an API group, the group that its kinds had at first. */
 const FORMER_GROUPS: Record<string, string> = {
