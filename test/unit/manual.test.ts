@@ -1,16 +1,9 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, it } from "vitest";
+import { PAGES } from "../pages";
 import { blocksOf } from "../sandbox/manual";
 import { CHECKOUT } from "../sandbox/project";
-
-const pages = [
-  "README.md",
-  "CHANGELOG.md",
-  ...readdirSync(join(CHECKOUT, "docs"), { recursive: true })
-    .filter((name) => String(name).endsWith(".md"))
-    .map((name) => `docs/${name}`),
-];
 
 const anchorsOf = (file) =>
   [...readFileSync(file, "utf8").matchAll(/^#+ (.*)/gm)].map(([, title]) =>
@@ -20,18 +13,18 @@ const anchorsOf = (file) =>
       .replaceAll(" ", "-"),
   );
 
-it("has CI run each of the README's test commands", () => {
+it("has CI run the README's demo and each of its test commands", () => {
   const commands = blocksOf("README.md")
     .map(({ code }) => code)
     .join("")
-    .match(/^npm (run )?test\S*/gm)!;
+    .match(/^npm (run )?(test|demo)\S*/gm)!;
   const script = readFileSync(join(CHECKOUT, ".ci/run"), "utf8");
 
-  expect(commands).toHaveLength(5);
+  expect(commands).toHaveLength(6);
   for (const command of commands) expect(script).toContain(`${command}\n`);
 });
 
-it.each(pages)("has no broken link in %s", (page) => {
+it.each(PAGES)("has no broken link in %s", (page) => {
   const from = join(CHECKOUT, page);
   const links = [...readFileSync(from, "utf8").matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)];
 

@@ -7,7 +7,9 @@ import { CHECKOUT } from "../project";
 import { installForRealPods, runIsolated } from "./isolation";
 
 /** These start first, so that the lanes end at about the same time. */
-const LONGEST = ["applications", "platform", "faults", "apps", "tls"].map((name) => `${name}.test.ts`);
+const LONGEST = ["applications", "platform", "faults", "getting-started", "apps", "shop", "tls"].map(
+  (name) => `${name}.test.ts`,
+);
 
 async function main() {
   const flags = process.argv.slice(2);
