@@ -69,7 +69,9 @@ function entries(diagnostics: Diagnostic[], rank: Entry["rank"]): Entry[] {
       [...urns].map((urn) => parseUrn(urn).name),
       MOST_SOURCES,
     );
-    return { text: codeBlock(`${sources && `${sources}: `}${group[0].text}`), rank };
+    const [{ text }] = group;
+    const needsSources = sources && !text.startsWith(`${ANNOUNCEMENT}${sources}:`);
+    return { text: codeBlock(needsSources ? `${sources}: ${text}` : text), rank };
   });
 }
 

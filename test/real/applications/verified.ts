@@ -147,7 +147,7 @@ it("takes a good revision through its steps by an update plan, and goes back fro
   version("two", STEPS);
   project.file("preview.json", (await project.preview()).json);
   const { stdout: summary } = await command("summary", "preview.json");
-  expect(summary).toMatch(/### Releases\s+```\w*\s+web: Release of web: the newest revision gets 25% and 50%/);
+  expect(summary).toMatch(/### Releases\s+```\w*\s+Release of web: the newest revision gets 25% and 50%/);
   expect(summary).not.toMatch(/traffic 100%|web-release-/);
   const good = await upByPlan("up");
   expect(good.announced).toContain("gets 25% and 50% of the requests for 5 s each, 10 s in all, and then 100%");

@@ -55,7 +55,7 @@ it("lists what each release will do under Releases, and no other note", () => {
     notes.map((message) => ({ urn, severity: "info", message })),
   );
 
-  expect(markdown).toMatch(/### Releases\s+```\w*\s+web: Release of web: the newest revision gets 5%\.\s+```/);
+  expect(markdown).toMatch(/### Releases\s+```\w*\s+Release of web: the newest revision gets 5%\.\s+```/);
   expect(markdown).not.toContain("Some other note");
 });
 
