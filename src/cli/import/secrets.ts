@@ -81,7 +81,7 @@ export function annotatedSecrets(spec: Spec, annotations: Record<string, string>
 interface Context {
   /** The name of the environment variable whose value the text is. */
   variable?: string;
-  /** The name beside the text in any other `{ name, value }`, such as a header's. */
+  /** The name beside the text in any other `{ name, value }`, such as a header's, or the name of an event's extension. */
   option?: string;
   /** In a list such as a command line, the texts before this one. */
   before?: string[];
@@ -169,6 +169,7 @@ function withoutCredentials(args: Data, start: string[], isCredential: IsCredent
     if (isData(value))
       return mapValues(value, (inner, key) => {
         if (key === "value") return visit(inner, pathTo(path, key), words, context);
+        if (words.at(-1) === "extensions") return visit(inner, pathTo(path, key), [...words, key], { option: key });
         // A container's `args` go on where its `command` ends.
         return visit(
           inner,

@@ -168,7 +168,7 @@ describe("credentials", () => {
       apiVersion: "sources.knative.dev/v1",
       kind: "PingSource",
       metadata: { name: "tick" },
-      spec: { sink: { uri: "/run?sig=hunter2" } },
+      spec: { sink: { uri: "/run?sig=hunter2" }, ceOverrides: { extensions: { secret: "hunter2" } } },
     };
     const web = service({ args: ["--token", "${TOKEN:-hunter2}"] });
     const { code, stdout, stderr } = await importText(yaml(resource("eventing"), ping, web), format);
