@@ -61,8 +61,6 @@ const report = new KnativeJobSink("report", {
   namespace,
   image: reportImage ?? "busybox:1.37",
   command: reportImage ? undefined : ["cat", "/etc/jobsink-event/event"],
-  // Last night's Job and its log are still there in the morning.
-  ttlSecondsAfterFinished: 24 * 60 * 60,
 });
 new KnativePingSource("nightly", {
   namespace,

@@ -30,7 +30,7 @@ export interface KnativeJobSinkArgs extends AppArgs, AppPodArgs {
   readonly activeDeadlineSeconds?: pulumi.Input<number>;
   /**
    * How long a finished Job stays before Kubernetes deletes it, together with its event. During that time, the same
-   * event starts no second Job. Default: `3600`.
+   * event starts no second Job. Lower it where many events arrive. Default: `604800`, which is a week.
    */
   readonly ttlSecondsAfterFinished?: pulumi.Input<number>;
   /**
@@ -42,9 +42,10 @@ export interface KnativeJobSinkArgs extends AppArgs, AppPodArgs {
 
 /**
  * Eventing gives each Job an owner reference with a kind that does not exist, so Kubernetes never collects the Job. Only its
- * time to live deletes the Job, and with the Job the Secret that holds its event.
+ * time to live deletes the Job, and with the Job the Secret that holds its event. Kubernetes has the same time for a Job
+ * that has failed, so the default must outlast a long weekend on which nobody looks.
  */
-const DEFAULT_TTL_SECONDS = 3600;
+const DEFAULT_TTL_SECONDS = 7 * 24 * 60 * 60;
 
 /** The keys that lead from the JobSink's spec to the spec of its Jobs. */
 const JOB_SPEC = ["job", "spec"];

@@ -102,7 +102,8 @@ it("passes the preview and the update of each first edit, and leaves each object
   await write(appsIn("edited", false)).up();
   toWorkingTree();
   expect((await objectsIn("edited")).filter((object) => !isAsCreated(object))).toEqual([]);
-  expect((await project.preview()).changes).toEqual([]);
+  // A JobSink's Jobs stay longer than they did in that release.
+  expect((await project.preview()).changes).toEqual(["update edited-job-jobsink"]);
 
   await write(appsIn("edited", true) + appsIn("edited-2", true)).pulumi("up", "--yes");
 

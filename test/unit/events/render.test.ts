@@ -46,7 +46,7 @@ it.each([
       job: {
         spec: {
           backoffLimit: 2,
-          ttlSecondsAfterFinished: 3600,
+          ttlSecondsAfterFinished: 604_800,
           template: { spec: { restartPolicy: "Never", containers: [{ name: "main", image: "app:1" }] } },
         },
       },
@@ -133,7 +133,7 @@ it.each([
   [{ ttlSecondsAfterFinished: 0 }, 0],
   [{ spec: { job: { spec: { ttlSecondsAfterFinished: 60 } } } }, 60],
   [{ keepJobs: true }, undefined],
-])("gives a JobSink's Jobs another time to live than an hour for %j", (args, seconds) => {
+])("gives a JobSink's Jobs another time to live than a week for %j", (args, seconds) => {
   expect(app("JobSink", args).objects[0].spec.job.spec.ttlSecondsAfterFinished).toBe(seconds);
 });
 
