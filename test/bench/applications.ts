@@ -67,6 +67,13 @@ export function manifests(count: number, release = 1): any[] {
   return Array.from({ length: count / 10 }, (_, index) => team(String(index), release)).flat();
 }
 
+/** The same applications with every Trigger on the Broker `events-0`, so that one event goes to most Services. */
+export function onOneBroker(objects: any[]): any[] {
+  return objects.map((each) =>
+    each.kind === "Trigger" ? { ...each, spec: { ...each.spec, broker: "events-0" } } : each,
+  );
+}
+
 /** What `pulumi preview --json` prints for an edit of every application. */
 export function previewOfEdits(count: number): object {
   const edited = manifests(count, 2);
@@ -169,8 +176,8 @@ function answersFor(objects: any[]): Map<string, string> {
 }
 
 /** Starts an API server on loopback, on which the applications run and are ready. Gives a kubeconfig for it. */
-export async function serveApplications(count: number, onRequest?: (url: string) => void) {
-  const answers = answersFor(running(manifests(count)));
+export async function serveApplications(objects: any[], onRequest?: (url: string) => void) {
+  const answers = answersFor(running(objects));
   const server = createServer((request, response) => {
     onRequest?.(String(request.url));
     const { pathname, searchParams } = new URL(String(request.url), "http://127.0.0.1");

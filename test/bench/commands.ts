@@ -10,7 +10,7 @@ import { exitWithError } from "../sandbox/machine";
 import { removeAfterExit, start, succeeded } from "../sandbox/processes";
 import { CHECKOUT } from "../sandbox/project";
 import { releaseYaml } from "../sandbox/small-release";
-import { manifests, NAMESPACE, previewOfEdits, serveApplications } from "./applications";
+import { manifests, NAMESPACE, onOneBroker, previewOfEdits, serveApplications } from "./applications";
 import { BASELINE, baselineFolder } from "./baseline";
 import {
   chosen,
@@ -30,12 +30,15 @@ const MOST_SECONDS = 45;
 const PACKAGES = { now: async () => CHECKOUT, [BASELINE]: baselineFolder };
 
 const WITHOUT_INPUT = ["--help", "versions", "images --release-file operator.yaml"];
+/** The earlier release has no such command, and one application is no event flow. */
+const SEND = `send events-0 -n ${NAMESPACE} --type order.v1 --dry-run --kubeconfig one-broker`;
 const WITH_INPUT = [
   `status -n ${NAMESPACE}`,
   `status -n ${NAMESPACE} -o json`,
   "summary preview.json",
   "import applications.yaml",
   `import -n ${NAMESPACE} --no-install`,
+  SEND,
 ];
 
 const { values: flags } = parseArgs({
@@ -57,7 +60,8 @@ async function inputsFor(count: number): Promise<string> {
   const files = {
     "applications.yaml": documents.join("---\n"),
     "preview.json": JSON.stringify(previewOfEdits(count), null, 4),
-    kubeconfig: JSON.stringify(await serveApplications(count)),
+    kubeconfig: JSON.stringify(await serveApplications(manifests(count))),
+    "one-broker": JSON.stringify(await serveApplications(onOneBroker(manifests(count)))),
     "operator.yaml": releaseYaml("1.23.0"),
     "record-usage.js": RECORD_USAGE,
   };
@@ -94,7 +98,7 @@ async function main() {
   const runs: { line: string; count: number; folder: string }[] = [];
   for (const count of counts) {
     const folder = await inputsFor(count);
-    const lines = count === 1 ? [...WITHOUT_INPUT, ...WITH_INPUT] : WITH_INPUT;
+    const lines = count === 1 ? [...WITHOUT_INPUT, ...WITH_INPUT.filter((line) => line !== SEND)] : WITH_INPUT;
     runs.push(...lines.filter((line) => line.includes(flags.match)).map((line) => ({ line, count, folder })));
   }
 
@@ -104,7 +108,8 @@ async function main() {
       // A short run is repeated, as chance has a larger share in it. The packages take turns.
       for (let repeat = count === 1 ? 5 : 1; repeat > 0; repeat--)
         for (const [name, packageFolder] of packages)
-          samples.add(rowOf(line, count), name, await time(packageFolder, line, folder));
+          if (line !== SEND || name !== BASELINE)
+            samples.add(rowOf(line, count), name, await time(packageFolder, line, folder));
     }
   }
   const names = packages.map(([name]) => name);

@@ -10,7 +10,7 @@ import type { ClusterClient } from "../../kube/client";
 import { BROKER } from "../eventing/broker";
 import { losesTopicWith, SINK_TYPE } from "../eventing/kafka-topics";
 import { pinnedRevisions } from "../serving/sink-dependencies";
-import { isApplication, listApplications, type ListedApp } from "../shared/listing";
+import { isDerived, listApplications, type ListedApp } from "../shared/listing";
 import { destinationUrlsIn, leadsTo } from "../shared/addresses";
 import { referencesIn } from "../shared/references";
 import type { KafkaSinkSpec, ServiceSpec } from "../shared/specs";
@@ -55,7 +55,7 @@ export async function readUsers(
   const asUser = async (object: ListedApp): Promise<User[]> => {
     const { uid, namespace, labels, deletionTimestamp, ownerReferences = [] } = object.metadata;
     // An object that Knative derives from another follows its owner, and the owner is judged by itself.
-    if (deletionTimestamp || labels?.[TEMPORARY] || ownerReferences.some(isApplication)) return [];
+    if (deletionTimestamp || labels?.[TEMPORARY] || isDerived(object)) return [];
     for (const owner of ownerReferences.flatMap((each) => storedByUid.get(each.uid) ?? []))
       if (!program || (await program.deletes(owner))) return [];
 

@@ -3,6 +3,7 @@ import { groupsOf } from "../../core/data";
 import { groupOf, type ObjectRef } from "../../core/objects";
 import { apiPath, type ClusterClient } from "../../kube/client";
 import { asForbidden, FORBIDDEN } from "../../kube/errors";
+import type { KubeObject } from "../../kube/objects";
 import type { LiveApp } from "./readiness";
 
 export type ListedApp = LiveApp & { apiVersion: string; kind: string };
@@ -22,6 +23,11 @@ const OF_APPLICATIONS = /^(?!operator\.)(?!.*\.internal\.knative)([\w-]+\.)+knat
 
 export function isApplication({ apiVersion }: { apiVersion?: unknown }): boolean {
   return typeof apiVersion === "string" && OF_APPLICATIONS.test(apiVersion);
+}
+
+/** Whether Knative has made the object for one of its own, as it makes a Revision for a Service. */
+export function isDerived({ metadata }: Pick<KubeObject, "metadata">): boolean {
+  return metadata.ownerReferences?.some(isApplication) ?? false;
 }
 
 interface Selection {

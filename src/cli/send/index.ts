@@ -1,6 +1,6 @@
 // `send`: explains the way of one CloudEvent, and posts the event.
 import { APP_KINDS } from "../../apps/kinds";
-import type { ListedApp } from "../../apps/shared/listing";
+import { isDerived, type ListedApp } from "../../apps/shared/listing";
 import { describeObject } from "../../core/objects";
 import { UserError } from "../../core/problems";
 import { namespaceName } from "../../core/shapes";
@@ -14,7 +14,7 @@ import { adviceFor, type AppName, findNamed, parseName } from "../status/named";
 import { entranceOf } from "./entrance";
 import { attributesOf, type EventOptions, headersOf, readData } from "./event";
 import { conclusion, deliveryText, wayText } from "./format";
-import { isOwned, Objects } from "./objects";
+import { Objects } from "./objects";
 import { type Delivery, post } from "./post";
 import { firstNotReady, type Hop, isChannel, reachesAnyone, Way } from "./way";
 
@@ -93,7 +93,7 @@ export async function runSend(name: string, options: SendOptions): Promise<numbe
 async function findTarget(objects: Objects, namespace: string, wanted: AppName): Promise<ListedApp | string> {
   const { objects: all, forbidden } = await objects.of(namespace);
   if (all.length === 0 && forbidden.length > 0) throw new ClusterError(`you may not list ${listed(forbidden, 3)}`);
-  const own = all.filter((each) => !isOwned(each));
+  const own = all.filter((each) => !isDerived(each));
   const targets = own.filter((each) => TARGETS.includes(each.kind) || isChannel(each));
   const target = findNamed(wanted, targets, forbidden);
   const other = target ? undefined : findNamed(wanted, own, []);

@@ -1,12 +1,11 @@
 // Reads the objects on an event's way, and asks `status` what is wrong with each.
-import { APP_KINDS } from "../../apps/kinds";
-import { listApplications, type ListedApp, type Listing } from "../../apps/shared/listing";
-import { at, type Data, isData } from "../../core/data";
+import { isDerived, type ListedApp } from "../../apps/shared/listing";
+import { type Data, isData } from "../../core/data";
 import { groupOf, type ObjectRef } from "../../core/objects";
 import type { ClusterClient } from "../../kube/client";
 import { asForbidden, FORBIDDEN } from "../../kube/errors";
 import type { ClusterOptions } from "../live";
-import { readApplications, readingOnce } from "../status/applications";
+import { readingOnce, type Survey, survey } from "../status/applications";
 
 /** What a destination leads to. `other` is all that is no application, such as a URL outside the cluster. */
 export type Found = ListedApp | "missing" | "forbidden" | "other";
@@ -19,7 +18,7 @@ export function serviceOfHost(host: string): ObjectRef | undefined {
 
 export class Objects {
   readonly client: ClusterClient;
-  private readonly listings = new Map<string, Promise<Listing>>();
+  private readonly surveys = new Map<string, Promise<Survey>>();
 
   constructor(
     client: ClusterClient,
@@ -28,18 +27,16 @@ export class Objects {
     this.client = readingOnce(client);
   }
 
-  of(namespace: string): Promise<Listing> {
-    const listing = this.listings.get(namespace) ?? listApplications(this.client, { namespace, preferred: APP_KINDS });
-    this.listings.set(namespace, listing);
-    return listing;
+  of(namespace: string): Promise<Survey> {
+    const found = this.surveys.get(namespace) ?? survey(this.client, { ...this.cluster, namespace });
+    this.surveys.set(namespace, found);
+    return found;
   }
 
   /** Why an object is not ready, in the words of `status`. */
   async problemsOf(live: ListedApp): Promise<string[]> {
-    const { name, namespace } = live.metadata;
-    const only = { text: name, name, kind: `${live.kind.toLowerCase()}.${groupOf(live)}` };
-    const { applications } = await readApplications(this.client, { ...this.cluster, namespace, only });
-    return applications[0]?.problems ?? [];
+    const { statusOf } = await this.of(String(live.metadata.namespace));
+    return (await statusOf(live)).problems;
   }
 
   async find({ ref, uri }: Data, usualNamespace: string): Promise<Found> {
@@ -68,7 +65,7 @@ export class Objects {
     for (const namespace of [service.namespace, /^\/([a-z0-9-]+)\/[^/]+$/.exec(path)?.[1]]) {
       const { objects = [] } = namespace ? await this.of(namespace) : {};
       // A Sequence has the address of its first channel, which it owns.
-      const live = objects.find((each) => isAt(each) && !isOwned(each));
+      const live = objects.find((each) => isAt(each) && !isDerived(each));
       if (live) return live;
     }
     return this.findOther(service);
@@ -78,8 +75,4 @@ export class Objects {
     const live = await this.client.find(ref, true).catch(asForbidden);
     return live === FORBIDDEN || live ? "other" : "missing";
   }
-}
-
-export function isOwned({ metadata }: ListedApp): boolean {
-  return metadata.ownerReferences?.some((owner) => String(at(owner, "apiVersion")).includes(".knative.dev/")) ?? false;
 }

@@ -3,7 +3,7 @@ import { JOB_SINK } from "../../apps/eventing/job-sink";
 import { APP_KINDS } from "../../apps/kinds";
 import { resourceKind } from "../../apps/resource";
 import { SERVICE } from "../../apps/serving";
-import { isApplication, listApplications, type ListedApp } from "../../apps/shared/listing";
+import { isDerived, listApplications, type ListedApp, type Listing } from "../../apps/shared/listing";
 import { pending, pendingApp, type Readiness, type ReadinessPoll } from "../../apps/shared/readiness";
 import { groupsOf } from "../../core/data";
 import { describeObject, groupOf, type ObjectRef } from "../../core/objects";
@@ -56,16 +56,41 @@ export interface Applications {
   advice?: string;
 }
 
+/** The objects of Knative's kinds in a namespace or a cluster, read once. */
+export interface Survey extends Listing {
+  /** Reads what the application uses, and judges the application. */
+  statusOf(live: ListedApp): Promise<ApplicationStatus>;
+}
+
 /** `parts` is the install. Without it, nothing tells whether the applications' controllers run. */
 export async function readApplications(
   cluster: ClusterClient,
   selection: Selection,
   parts?: Promise<PartStatus[] | undefined>,
 ): Promise<Applications> {
-  const { namespace, only } = selection;
-  const client = readingOnce(cluster);
-  const { objects, forbidden } = await listApplications(client, { namespace, preferred: APP_KINDS });
+  const { only } = selection;
+  const { objects, forbidden, statusOf } = await survey(readingOnce(cluster), selection, parts);
   if (objects.length === 0 && forbidden.length > 0) throw new ClusterError(`you may not list ${listed(forbidden, 3)}`);
+  // The faults of a derived object show in its owner's status.
+  const own = objects.filter((each) => !isDerived(each));
+  if (only) {
+    const named = findNamed(only, own, forbidden);
+    if (!named) return { applications: [], forbidden, advice: adviceFor(only, own) };
+    return { applications: [{ ...(await statusOf(named)), routes: routesAround(named, own) }], forbidden };
+  }
+  const applications = await Promise.all(own.map(statusOf));
+  const keyOf = (each: ApplicationStatus): string => [each.namespace, each.kind, each.name].join(" ");
+  return { applications: applications.sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1)), forbidden };
+}
+
+/** `client` comes from `readingOnce`. Each `statusOf` adds to `forbidden` what it may not read. */
+export async function survey(
+  client: ClusterClient,
+  selection: Selection,
+  parts?: Promise<PartStatus[] | undefined>,
+): Promise<Survey> {
+  const { namespace, only } = selection;
+  const { objects, forbidden } = await listApplications(client, { namespace, preferred: APP_KINDS });
   const revisions = revisionsByNamespace(objects);
   const onForbidden = (resource: string): void => void (forbidden.includes(resource) || forbidden.push(resource));
   const inventory = new Inventory(client, {
@@ -80,18 +105,9 @@ export async function readApplications(
     clusterDomains: clusterDomainsOf(objects),
   };
   const installed = await parts;
-  const look = (live: ListedApp): Promise<ApplicationStatus> =>
+  const statusOf = (live: ListedApp): Promise<ApplicationStatus> =>
     lookAt(client, live, { ...common, revisions: revisions.get(live.metadata.namespace) ?? new Map() }, installed);
-  // An object that another Knative object owns, such as a Revision, is not listed. Its faults show in its owner's status.
-  const own = objects.filter(({ metadata }) => !metadata.ownerReferences?.some(isApplication));
-  if (only) {
-    const named = findNamed(only, own, forbidden);
-    if (!named) return { applications: [], forbidden, advice: adviceFor(only, own) };
-    return { applications: [{ ...(await look(named)), routes: routesAround(named, own) }], forbidden };
-  }
-  const applications = await Promise.all(own.map(look));
-  const keyOf = (each: ApplicationStatus): string => [each.namespace, each.kind, each.name].join(" ");
-  return { applications: applications.sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1)), forbidden };
+  return { objects, forbidden, statusOf };
 }
 
 function revisionsByNamespace(objects: ListedApp[]): Map<string | undefined, Revisions> {

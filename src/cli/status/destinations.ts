@@ -5,7 +5,7 @@ import { ownSinkOf, variableOf } from "../../apps/pod/binding";
 import { refOfSink } from "../../apps/serving/sink-address";
 import type { LiveService, Revision } from "../../apps/serving/types";
 import { destinationUrlsIn } from "../../apps/shared/addresses";
-import { isApplication, type ListedApp } from "../../apps/shared/listing";
+import { isDerived, type ListedApp } from "../../apps/shared/listing";
 import { referencesIn } from "../../apps/shared/references";
 import { at } from "../../core/data";
 import { idOf, type ObjectRef } from "../../core/objects";
@@ -98,7 +98,7 @@ async function faultOf({ ref, port, isSecret }: Destination, inventory: Inventor
   if (found === FORBIDDEN || !isKubernetesService(ref)) return undefined;
   const { type, clusterIP, ports = [] } = found.spec ?? {};
   // Knative makes such a Service for each of its own Services and channels, and those are judged by themselves.
-  if (type === "ExternalName" || found.metadata.ownerReferences?.some(isApplication)) return undefined;
+  if (type === "ExternalName" || isDerived(found)) return undefined;
   if (port && clusterIP !== "None" && !ports.some((each) => each.port === port))
     return isSecret ? "lacks that port" : `has no port ${port}`;
   const sliceRef = { ...ref, apiVersion: "discovery.k8s.io/v1", kind: "EndpointSlice" };
