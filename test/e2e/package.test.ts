@@ -57,7 +57,7 @@ describe("with the oldest supported @pulumi/kubernetes", () => {
   it("tells an application in the plugin of the stack's feature flags", async () => {
     const service = `
       const pod = { template: { spec: { nodeSelector: { pool: "apps" } } } };
-      const options = { providers: [provider], dependsOn: [stack] };
+      const options = { providers: [provider], dependsOn: [stack], version: "1.0.0" };
       new pulumi.ComponentResource("knative-stack:index:KnativeService", "hello", { image: "app:1", spec: pod }, options, true);`;
     const withFlag = (flag: string) =>
       project.program(
@@ -77,7 +77,7 @@ describe("with the oldest supported @pulumi/kubernetes", () => {
     onTestFinished(answerForServing(sandbox.api));
     const named = (name: string) => `
       const args = { name: "${name}", image: "app:1", namespace: pulumi.secret("default") };
-      new pulumi.ComponentResource("knative-stack:index:KnativeService", "hello", args, { providers: [provider], dependsOn: [stack] }, true);`;
+      new pulumi.ComponentResource("knative-stack:index:KnativeService", "hello", args, { providers: [provider], dependsOn: [stack], version: "1.0.0" }, true);`;
     await project.program(remote("{ eventing: { enabled: false } }", named("first"))).up();
 
     const output = await project.program(remote("{ eventing: { enabled: false } }", named("second"))).up();
@@ -102,7 +102,7 @@ describe("with the oldest supported @pulumi/kubernetes", () => {
           return `const ${name} = new pulumi.ComponentResource("${type}", "${name}", { ...outputs, ...${args} }, options, true);`;
         });
       const head = `const outputs = { name: undefined, namespace: undefined, ref: undefined, url: undefined };
-        const options = { providers: [provider], dependsOn: [stack] };`;
+        const options = { providers: [provider], dependsOn: [stack], version: "1.0.0" };`;
       return project.program(remote("{}", [head, ...statements, "exports.url = hello.url;"].join("\n")));
     };
 

@@ -55,7 +55,7 @@ describe.each([
   let stops: (() => void)[];
   const broker = (id: string, opts = "{}") => `new KnativeBroker("${id}", { namespace: "${name}" }, ${opts});`;
   const trigger = (to: string) =>
-    `new KnativeTrigger("to-${to}", { namespace: "${name}", broker: "${to}", subscriber: "http://a" });`;
+    `new KnativeTrigger("to-${to}", { namespace: "${name}", broker: "${to}", subscriber: "http://a.test" });`;
   const get = (id: string) => sandbox.api.call("GET", pathOf("Broker", `${name}/${id}`, "eventing.knative.dev/v1"));
 
   beforeAll(async () => {
