@@ -1,4 +1,5 @@
 // The kinds of values that follow Kubernetes' own rules.
+import { z } from "zod";
 import type { Labels } from "../../core/objects";
 import { LABEL, NAME_PART } from "../../core/shapes";
 import { quote } from "../../core/text";
@@ -10,6 +11,7 @@ const LONG_LABEL = "[a-z0-9]([-a-z0-9]*[a-z0-9])?";
 const SUBDOMAIN = new RegExp(`^${LONG_LABEL}(\\.${LONG_LABEL})*$`);
 const DNS_LABEL = new RegExp(`^${LABEL}$`);
 const LABEL_VALUE = new RegExp(`^(${NAME_PART})?$`);
+const IP_ADDRESS = z.union([z.ipv4(), z.ipv6()]);
 
 export const SELECTOR_OPERATORS = ["In", "NotIn", "Exists", "DoesNotExist"];
 
@@ -19,6 +21,10 @@ export function isDnsLabel(name: string): boolean {
 
 export function isSubdomain(name: string): boolean {
   return name.length <= 253 && SUBDOMAIN.test(name);
+}
+
+export function isIpAddress(address: unknown): boolean {
+  return IP_ADDRESS.safeParse(address).success;
 }
 
 /** Whether Serving takes a name as the host of a route. */

@@ -5,7 +5,8 @@ import { TITLES } from "../../stack/model/spec";
 import { coloured, harmless, table } from "../output";
 import type { Selection } from "./applications";
 import { applicationBlocks, applicationsConclusion, yesOrNo } from "./format-applications";
-import { type PartStatus, stateOfInstall, type Status } from "./read";
+import type { PartStatus } from "./part";
+import { stateOfInstall, type Status } from "./read";
 
 const NAMES = { ...TITLES, operator: "Operator" };
 

@@ -1,5 +1,5 @@
 // Looks at a cluster once, and judges what it finds.
-import { type Part, PARTS } from "../../catalog/types";
+import { PARTS } from "../../catalog/types";
 import { mayBeCredential } from "../../core/credentials";
 import { merge } from "../../core/merge";
 import { describeObject, LAST_APPLIED, type LiveObject, NAMESPACE } from "../../core/objects";
@@ -7,7 +7,6 @@ import { ANNOTATIONS } from "../../core/ownership";
 import { listed } from "../../core/text";
 import { apiPath, type ClusterClient } from "../../kube/client";
 import { asForbidden, FORBIDDEN } from "../../kube/errors";
-import type { WorkloadHealth } from "../../kube/health";
 import { type KubeObject, liveObject } from "../../kube/objects";
 import { readWorkloads } from "../../kube/workloads";
 import {
@@ -33,7 +32,6 @@ import { readKubernetesVersion } from "../../stack/cluster/read-facts";
 import { specDifferences } from "../../stack/model/differences";
 import type { ClusterFacts, LiveOperator, LiveResource } from "../../stack/model/facts";
 import {
-  type AddonName,
   canonicalConfig,
   canonicalSpec,
   ingressClassOf,
@@ -47,26 +45,9 @@ import { isWithin, secretPathsOf } from "../flow/secrets";
 import { type ClusterOptions, type ConfigMap, readAddedKeys } from "../live";
 import type { ApplicationStatus } from "./applications";
 import { judgeConfig } from "./config";
+import type { PartStatus } from "./part";
 import { withPodCommand } from "./pod-commands";
 import { VITAL } from "./unattended";
-
-export interface PartStatus {
-  part: Part | "operator";
-  namespace: string;
-  name?: string;
-  version?: string;
-  ready: boolean;
-  managedBy: string;
-  ingress?: { enabled: AddonName[]; class: string; address?: string; addressPending: boolean };
-  sources?: string[];
-  workloads: WorkloadHealth[];
-  /** By path in the spec. The value of what may be a credential is left out. */
-  settings: { path: string; value?: unknown }[];
-  /** Why it is not ready. */
-  problems: string[];
-  /** The faults that leave it ready, such as config values that Knative ignores or that make some objects fail. */
-  warnings?: string[];
-}
 
 export interface Status {
   state: "healthy" | "unhealthy" | "not-installed";

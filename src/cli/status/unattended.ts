@@ -7,7 +7,7 @@ import { at } from "../../core/data";
 import { groupOf } from "../../core/objects";
 import { INGRESSES } from "../../stack/addons/registry";
 import { TITLES } from "../../stack/model/spec";
-import type { PartStatus } from "./read";
+import type { PartStatus } from "./part";
 
 /** The Deployments without which Serving or Eventing does not work at all. The first is the main controller. */
 export const VITAL: Record<Part, [string, ...string[]]> = {

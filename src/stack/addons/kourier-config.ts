@@ -1,5 +1,4 @@
 // How net-kourier reads its ConfigMaps.
-import { z } from "zod";
 import {
   boolean,
   commaSeparated,
@@ -13,15 +12,10 @@ import {
   tolerated,
   whole,
 } from "../../catalog/config/kinds";
+import { isIpAddress } from "../../catalog/config/kubernetes";
 import { type Key, key, type Sections, UNSET } from "../../catalog/config/section";
 import { yaml } from "../../catalog/config/yaml";
 import { accessLogTemplate, cipherSuite } from "./envoy-values";
-
-const IP_ADDRESS = z.union([z.ipv4(), z.ipv6()]);
-
-export function isIpAddress(address: unknown): boolean {
-  return IP_ADDRESS.safeParse(address).success;
-}
 
 const HOST = String.raw`(\[[^\]]*\]|[^\s:/[\]]*)`;
 const hostAndPort = kind('"host:port"', (value) =>

@@ -1,3 +1,4 @@
+import { isIpAddress } from "../../catalog/config/kubernetes";
 import { parseBool } from "../../catalog/config/go-values";
 import { minorNumber } from "../../catalog/releases";
 import { tidy } from "../../core/data";
@@ -14,7 +15,7 @@ import { ANY_KEY } from "../model/start-settings";
 import { type Target, whereSet } from "../model/target";
 import type { IngressAddon } from "./addon";
 import { envoyBootstrap } from "./kourier-bootstrap";
-import { isIpAddress, KOURIER_SECTIONS } from "./kourier-config";
+import { KOURIER_SECTIONS } from "./kourier-config";
 
 const GATEWAY = "3scale-kourier-gateway";
 const CONTROLLER = "net-kourier-controller";

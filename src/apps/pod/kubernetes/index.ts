@@ -1,6 +1,5 @@
 // The mistakes in a pod that Knative's webhooks admit. Kubernetes refuses the pod later, so it never starts.
-import { isIP } from "node:net";
-import { isSubdomain } from "../../../catalog/config/kubernetes";
+import { isIpAddress, isSubdomain } from "../../../catalog/config/kubernetes";
 import { knownEntries } from "../../../core/data";
 import type { Labels } from "../../../core/objects";
 import type { Problems } from "../../../core/problems";
@@ -37,7 +36,7 @@ export function* checkForKubernetes(pod: Pod, metadata: TemplateMetadata = {}): 
 // Kubernetes still takes leading zeros in an IPv4 address.
 const ipAddress = form(
   "IP address",
-  (text) => isIP(text.replace(/(?<=^|\.)0+(?=\d+(\.|$))/g, "")) > 0,
+  (text) => isIpAddress(text.replace(/(?<=^|\.)0+(?=\d+(\.|$))/g, "")),
   'Write it like "10.0.0.1".',
 );
 
