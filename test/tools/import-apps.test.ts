@@ -11,6 +11,7 @@ import { objectsInText } from "../../src/cli/import/files";
 import { Objects } from "../../src/cli/import/install";
 import { asProgram } from "../../src/cli/import/print";
 import { tidy } from "../../src/core/data";
+import { ANNOTATIONS } from "../../src/core/ownership";
 import { anyEventingManifest } from "../arbitrary-events";
 import { ALL_FLAGS_ON, anyManifest } from "../arbitrary-services";
 import { CHECKOUT } from "../sandbox/project";
@@ -60,10 +61,14 @@ it.each(PARTS)(
 
     expect(imported.length).toBeGreaterThan(COUNT / 5);
     imported.forEach(({ stored, args, manifest }, index) => {
+      // Each write of a Service notes its traffic.
+      delete again[index].stored?.metadata.annotations?.[ANNOTATIONS.traffic];
       // The API server fills in a port's protocol.
       const content = (object) =>
         tidy(
-          JSON.parse(JSON.stringify([object?.metadata.annotations, object?.spec]).replaceAll(',"protocol":"TCP"', "")),
+          JSON.parse(
+            JSON.stringify([object?.metadata.annotations ?? {}, object?.spec]).replaceAll(',"protocol":"TCP"', ""),
+          ),
         );
       expect.soft(content(again[index].stored), JSON.stringify({ args, manifest })).toEqual(content(stored));
     });

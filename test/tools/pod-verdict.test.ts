@@ -21,7 +21,7 @@ const CONTEXT = { resourceName: "app", defaultNamespace: "default", contentNames
 
 /** What the API server admits, and the kubelet or the queue-proxy then cannot run. */
 const FAILS_LATER = [
-  /runAsNonRoot forbids|rules out the user 0|no container starts within|pulled by a URL|a sidecar has no port with a name/,
+  /runAsNonRoot forbids|rules out the user 0|no container starts within|pulled by a URL|no node can pull|a sidecar has no port with a name/,
   /^\S*readinessProbe\.(httpGet|tcpSocket|grpc)\./,
 ];
 
