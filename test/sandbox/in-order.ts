@@ -20,7 +20,7 @@ export function inOrderOn<Kind extends Sandbox>(
     process.env.GOMAXPROCS = "1";
     Object.assign(sandbox, await start());
     Object.assign(sandbox.env, {
-      NODE_OPTIONS: `--v8-pool-size=1 --require ${JSON.stringify(join(__dirname, "preload.js"))}`,
+      NODE_OPTIONS: `--v8-pool-size=1 --max-semi-space-size=64 --require ${JSON.stringify(join(__dirname, "preload.js"))}`,
       PULUMI_CONFIG_PASSPHRASE: QUICK_PASSPHRASE,
     });
     if (!checkpoints) Object.assign(sandbox.env, { PULUMI_EXPERIMENTAL: "true", PULUMI_SKIP_CHECKPOINTS: "true" });

@@ -1,5 +1,10 @@
 // Preloaded into the tests' programs, so that the hundreds of them take less CPU.
+const { existsSync, readFileSync } = require("node:fs");
 const Module = require("node:module");
+
+// Today's CLI does not tell the sandbox's language host of `typescript: false`, so every program would load the compiler.
+if (existsSync("Pulumi.yaml") && /typescript"?: ?false/.test(readFileSync("Pulumi.yaml", "utf8")))
+  delete process.env.PULUMI_NODEJS_TYPESCRIPT;
 
 // A program ends before optimised code has paid for its compilation.
 require("node:v8").setFlagsFromString("--no-turbofan");

@@ -39,7 +39,9 @@ export class Project {
 
   /** JavaScript with `pulumi`, `k8s` and the package's components in scope. */
   program(body: string): this {
-    const imports = `const pulumi = require("@pulumi/pulumi"), k8s = require("@pulumi/kubernetes"), { ${CLASSES.join(", ")} } = require("knative-stack");`;
+    // The package loads a class when it is first asked for, which takes its time.
+    const used = CLASSES.filter((name) => body.includes(name));
+    const imports = `const pulumi = require("@pulumi/pulumi"), k8s = require("@pulumi/kubernetes"), { ${used.join(", ")} } = require("knative-stack");`;
     return this.file("index.js", `${imports}\n${body}\n`);
   }
 
