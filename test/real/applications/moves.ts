@@ -247,12 +247,12 @@ it("keeps what it has taken over, through a failure and a revert", async () => {
 });
 
 it("refuses to adopt what another resource of the stack would delete", async (test) => {
-  const { project, write } = await apps("held", test);
+  const { project, write } = await apps("kept-by-hand", test);
   const first = `new KnativeBroker("first", here);`;
   const args = {
     apiVersion: "eventing.knative.dev/v1",
     kind: "Broker",
-    metadata: { name: "events", namespace: "held" },
+    metadata: { name: "events", namespace: "kept-by-hand" },
   };
   await write(`${first} new k8s.apiextensions.CustomResource("by-hand", ${JSON.stringify(args)});`).up();
 

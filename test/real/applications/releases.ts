@@ -10,7 +10,7 @@ skipAfterFailure();
 let shop: Awaited<ReturnType<typeof apps>>;
 
 beforeAll(async () => {
-  shop = await apps("shop");
+  shop = await apps("releases");
 });
 
 /** Each version has a file and a secret of its own. `more` is code. */
@@ -64,7 +64,7 @@ const contentsOf = (version: number) => [`hunter${version}-token`, `file ${versi
 
 /** The owners of each of the Service's Secrets and ConfigMaps. */
 async function holders(): Promise<string[]> {
-  const all = [...(await sandbox.api.list("Secret", "shop")), ...(await sandbox.api.list("ConfigMap", "shop"))];
+  const all = [...(await sandbox.api.list("Secret", "releases")), ...(await sandbox.api.list("ConfigMap", "releases"))];
   return all
     .filter(({ metadata }) => metadata.name.startsWith("web-"))
     .map(({ metadata }) =>
@@ -82,8 +82,8 @@ it("gives a first revision all requests, whatever the canary says, and keeps its
   const readable = [
     await shop.list("Service"),
     await shop.list("Revision"),
-    await sandbox.api.list("Deployment", "shop"),
-    await sandbox.api.list("ConfigMap", "shop"),
+    await sandbox.api.list("Deployment", "releases"),
+    await sandbox.api.list("ConfigMap", "releases"),
   ];
   expect(JSON.stringify(readable) + (await shop.project.state())).not.toContain("hunter1");
 });
@@ -91,7 +91,7 @@ it("gives a first revision all requests, whatever the canary says, and keeps its
 it("sends a tenth to a canary, then half, and then promotes it", async () => {
   await release(2, { percent: 10, tag: "next" });
   expect(await served()).toEqual(["web-00001 90", "web-00002 10"]);
-  expect((await shop.project.outputs()).tagUrls).toEqual({ next: "http://next-web.shop.apps.test" });
+  expect((await shop.project.outputs()).tagUrls).toEqual({ next: "http://next-web.releases.apps.test" });
   expect(await contentsAt("next-web")).toEqual(contentsOf(2));
   // Chance alone would leave these bounds less than once in a million runs.
   expect(await countOf("web-00002")).toSatisfy((count: number) => count > 2 && count < 45);
@@ -122,7 +122,7 @@ it("keeps the stable revision through an edit of the next canary, and through it
 
 it("starts the stable revision from zero with its own files and secrets", async () => {
   const podsOfStable = async () =>
-    (await sandbox.api.list("Pod", "shop")).filter(({ metadata }) => metadata.name.startsWith("web-00002"));
+    (await sandbox.api.list("Pod", "releases")).filter(({ metadata }) => metadata.name.startsWith("web-00002"));
   await until("the stable revision to have no pod", async () => (await podsOfStable()).length === 0, 150);
 
   expect(await contentsAt("web")).toEqual(contentsOf(2));
