@@ -39,9 +39,15 @@ function ourFields({ managedFields }: Metadata): Data | undefined {
   return managedFields?.find(({ manager }) => manager === FIELD_MANAGER)?.fieldsV1;
 }
 
-/** Whether our own field manager has written the object, or a dry run shows it as written by that manager. */
+/** Whether our own field manager has written the whole object, or a dry run shows it as written by that manager. */
 export function hasOurManager(metadata: Metadata): boolean {
-  return ourFields(metadata) !== undefined;
+  return at(ourFields(metadata), "f:metadata", "f:annotations", `f:${ANNOTATIONS.owner}`) !== undefined;
+}
+
+/** What our own field manager owns of an object. A write of just that changes no field. */
+export function ourPartOf(object: { metadata: Metadata }): Data {
+  const owned = ourFields(object.metadata);
+  return owned ? (ownedPartOf(object, owned) as Data) : {};
 }
 
 /** The fields that the provider wrote when it created the object for us. Undefined once it has updated the object. */

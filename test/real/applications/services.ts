@@ -33,7 +33,7 @@ it("runs a sidecar and mounts a Secret", async (context) => {
     "for the helper",
   ]);
   await project.pulumi("refresh", "--yes", "--skip-preview", "--expect-no-changes");
-  expect((await project.preview()).changes).toEqual([]);
+  expect(await project.changesButRetained()).toEqual([]);
 });
 
 it.concurrent.for([
@@ -63,7 +63,7 @@ it.concurrent.for([
 
 it("serves a domain with its own certificate, and redirects plain HTTP there too", async (context) => {
   const { project, write, request, ingressIp } = await apps("domain", context);
-  const host = "shop.example.com";
+  const host = "secure.example.com";
   // Any certificate will do that only its Secret can have brought to the gateway.
   const { cert, key } = mapValues(sandbox.servingCertificate, String);
   const program = (more: string) => `
@@ -83,7 +83,7 @@ it("serves a domain with its own certificate, and redirects plain HTTP there too
 
   write(program(`certificates: { "${host}": "shop-tsl" }`));
   expect(await project.fails("preview")).toMatch(
-    /certificates\["shop.example.com"\]: the domain shop.example.com needs Secret domain\/shop-tsl/,
+    /certificates\["secure.example.com"\]: the domain secure.example.com needs Secret domain\/shop-tsl/,
   );
 
   await write(program(`certificates: { "${host}": tls.metadata.name }`)).up();

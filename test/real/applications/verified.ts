@@ -58,12 +58,13 @@ it("keeps every request from a revision that fails a smoke test, until the app i
   // The commit is reverted.
   expect((await loaded(() => version("one", tests).up())).lost).toEqual([]);
   expect(await served()).toEqual(["web-00003 100"]);
-  expect(await verdicts()).toEqual(["web-00003 verified", "web-00002 failed", "web-00001 verified"]);
+  await project.pulumi("refresh", "--yes", "--skip-preview");
   await expectEmptyPreview();
 
-  await version("one", `${tests}, labels: { team: "b" }`).up();
+  // The refreshed state must not make the provider take back what the release's patches have written.
+  expect(await version("one", `${tests}, labels: { team: "b" }`).up()).not.toMatch(/held-traffic|Release of/);
   expect(await served()).toEqual(["web-00003 100"]);
-  await project.pulumi("refresh", "--yes", "--skip-preview");
+  expect(await verdicts()).toEqual(["web-00003 verified", "web-00002 failed", "web-00001 verified"]);
   await expectEmptyPreview();
 });
 

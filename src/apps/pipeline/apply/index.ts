@@ -73,7 +73,7 @@ async function applyWrite(
     const ready = exists ? await untilReady(update, patch, awaited).catch(giveUp) : undefined;
     await removeTemporaries(update, patch, temporaries);
     if (!release) return ready;
-    await runRelease(update, release, ready, ownSecret);
+    await runRelease(update, { release, ref: awaited.ref }, ready, ownSecret);
     return ready && untilReady(update, patch, awaited);
   };
   const untilContentsAreOwned = async (): Promise<void> => {
