@@ -77,11 +77,12 @@ const ENDING_EARLY = `
     assert.equal(await valueOf(stack.servingNamespace), "knative-serving");
   });`;
 
+/** An output that rejects calls no `apply`, so Jest and Vitest wait out this test's time limit. */
 const failing = (output: string) => `
   test("does not expect its refusal", async () => {
     await mock();
     assert.ok(await valueOf(${output}));
-  });`;
+  }, 15_000);`;
 
 let workspace: Workspace;
 let project: Project;
