@@ -89,6 +89,12 @@ async function now({ kind, args, masked, stack, live, contentNames = {} }: Run) 
   return outcome(named, contents, problems, live === undefined ? [] : [...commonDependencies(app), ...dependencies]);
 }
 
+/** Meant: by default a JobSink's Jobs now stay for a week, and not for an hour. */
+function withJobsForAWeek(object) {
+  const place = ["spec", "job", "spec", "ttlSecondsAfterFinished"];
+  return object.kind === "JobSink" ? mapAt(object, place, (seconds) => (seconds === 3600 ? 604_800 : seconds)) : object;
+}
+
 async function then({ kind, args, masked, stack, live, contentNames = {} }: Run) {
   const record = recordOf(before.APP_KINDS, kind);
   const planOf = (each) => before.planApp(record, each, { name: "app", namespace: "shop", ...stack });
@@ -97,7 +103,7 @@ async function then({ kind, args, masked, stack, live, contentNames = {} }: Run)
   const inspection = { client, plan: first.withContext({ live }), before: [live ?? undefined], left: [] };
   const { context, needs = [], problems = [] } = (live !== undefined && (await record.inspect?.(inspection))) || {};
   const last = first.withContext({ ...context, live, contentNames });
-  const named = last.objects.map((object) => ({ ...object, name: `app-${object.suffix}` }));
+  const named = last.objects.map((object) => ({ ...withJobsForAWeek(object), name: `app-${object.suffix}` }));
   const dependencies = live === undefined ? [] : [...before.commonNeeds(first, live ?? undefined), ...needs];
   return outcome(named, last.objects[0].contents, [...last.problems, ...problems], dependencies);
 }
