@@ -94,7 +94,7 @@ export async function waitUntilReady<Seen extends Progress>(
 /** For a change that a previous update wrote, and that has never rolled out. */
 const ADVICE_IF_UNCHANGED = [
   "An earlier update made this change.",
-  "If the cause is mended already, Kubernetes may be backing off: `kubectl rollout restart` makes a workload try again now.",
+  "If the cause is mended already, a controller may be backing off, so run the update again in a minute. `kubectl rollout restart` makes a Deployment try again now.",
   'To go on without it, as for a --target run, add "not-ready" to skipChecks.',
 ];
 
