@@ -18,9 +18,18 @@ export function connect({ kubeconfig, context }: ClusterOptions): ClusterClient 
   return new ClusterClient({ file: kubeconfig, context });
 }
 
-/** The command line that ends a Service's hold. `resume` writes, so it must reach the same cluster as this command. */
-export function resumeCommand(name: string, namespace: string, options: ClusterOptions): string {
-  return [...["knative-stack", "resume", name, "-n", namespace].map(shellWord), ...clusterFlags(options)].join(" ");
+/** A command line to print as advice, such as `knative-stack status -A --context prod`. It reaches the same cluster as this one. */
+export function commandLine(words: string[], options: ClusterOptions): string {
+  return [...words.map(shellWord), ...clusterFlags(options)].join(" ");
+}
+
+/** A command line of ours for one Service, such as `knative-stack resume shop -n prod`. */
+export function serviceCommand(
+  command: "status" | "resume",
+  { name, namespace }: { name: string; namespace?: string },
+  options: ClusterOptions,
+): string {
+  return commandLine(["knative-stack", command, name, "-n", String(namespace)], options);
 }
 
 /** The words with which a command that we print, ours or kubectl, reaches the same cluster as this one. */

@@ -5,7 +5,7 @@ import { idOf, type Labels } from "../../core/objects";
 import { quote } from "../../core/text";
 import { apiPath } from "../../kube/client";
 import { networkReason } from "../../kube/http";
-import type { ClusterOptions } from "../live";
+import { type ClusterOptions, commandLine } from "../live";
 import { tell } from "../output";
 import { openWriter } from "../write";
 import { type Entrance, mayNot, needsToken, type Obstacle } from "./entrance";
@@ -51,23 +51,30 @@ export async function post(cluster: ClusterOptions, { target, entrance, ...reque
   const { statusCode: status, headers, text } = answer;
   if (status < 300) return { result: "accepted", status, revision, replyType: headers["ce-type"]?.toString() };
   const body = jsonObject(text);
+  const checkInstall = commandLine(["knative-stack", "status"], cluster);
   if (body.kind === "Status" && body.status === "Failure")
-    return failureOfProxy(status, String(body.message), entrance);
+    return failureOfProxy(status, String(body.message), entrance, checkInstall);
   const refused = { result: "refused", status, revision } as const;
   const cause = `it answered with HTTP ${status}${text.trim() && ` and ${quote(text.trim())}`}`;
   if (revision) {
-    const logs = `kubectl logs -n ${target.metadata.namespace} -l serving.knative.dev/revision=${revision}`;
+    const selector = `serving.knative.dev/revision=${revision}`;
+    const logs = commandLine(["kubectl", "logs", "-n", String(target.metadata.namespace), "-l", selector], cluster);
     return { ...refused, cause, fix: `See its logs: ${logs}` };
   }
   if (status === 401 || status === 403) return { ...refused, ...needsToken(target) };
   const fix =
     status >= 500 && !isSink
       ? `An in-memory channel answers so when a delivery has failed, even if others have not. ${LOOK_FIRST}`
-      : "Check the event's attributes, and the install with: knative-stack status";
+      : `Check the event's attributes, and the install with: ${checkInstall}`;
   return { ...refused, cause, fix };
 }
 
-function failureOfProxy(status: number, message: string, { service, headers, isHttps }: Entrance): Delivery {
+function failureOfProxy(
+  status: number,
+  message: string,
+  { service, headers, isHttps }: Entrance,
+  checkInstall: string,
+): Delivery {
   if (status === 403) {
     const obstacle = mayNot("create services/proxy", service.namespace);
     const why = headers ? ", whose activator alone can wake a revision that has no pod" : "";
@@ -79,8 +86,7 @@ function failureOfProxy(status: number, message: string, { service, headers, isH
     return { result: "not-sent", obstacle: "tls", cause, fix };
   }
   if (status === 401) return { result: "not-sent", obstacle: "role", cause, fix: "Log in to the cluster again." };
-  const fix =
-    "Check the install with: knative-stack status. A firewall, a NetworkPolicy or a mesh's strict mTLS can keep the API server from the pods.";
+  const fix = `A firewall, a NetworkPolicy or a mesh's strict mTLS can keep the API server from the pods. Check the install with: ${checkInstall}`;
   // A connection that breaks may have carried the event already.
   const wasNotSent = status < 500 || /no endpoints|\bdial\b|no service port/.test(message);
   return { result: wasNotSent ? "not-sent" : "unknown", obstacle: "proxy", cause, fix };

@@ -6,7 +6,7 @@ import type { ObjectRef } from "../../core/objects";
 import { ANNOTATIONS } from "../../core/ownership";
 import { listed } from "../../core/text";
 import type { Pending } from "../../kube/health";
-import { type ClusterOptions, resumeCommand } from "../live";
+import { type ClusterOptions, serviceCommand } from "../live";
 import { SECRET, touchesSecret } from "../flow/secrets";
 import { type Look, whyCannotStart } from "./cannot-start";
 import { brokenDestinations, sinkOf } from "./destinations";
@@ -95,10 +95,10 @@ function failedReleases(live: LiveService, revisions: RevisionStatus[], held: bo
   });
 }
 
-function heldTraffic({ name, namespace }: ObjectRef, options: ClusterOptions): Pending {
-  const resume = resumeCommand(name, String(namespace), options);
+function heldTraffic(service: ObjectRef, options: ClusterOptions): Pending {
+  const resume = serviceCommand("resume", service, options);
   return warning(
-    `Service ${name}`,
+    `Service ${service.name}`,
     `its traffic was set by hand, and is held. To hand it back to the program: ${resume}`,
   );
 }

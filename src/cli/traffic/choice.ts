@@ -18,6 +18,7 @@ import { ANNOTATIONS } from "../../core/ownership";
 import { UserError } from "../../core/problems";
 import { didYouMean, quote } from "../../core/text";
 import { hasCondition } from "../../kube/objects";
+import { type ClusterOptions, serviceCommand } from "../live";
 import type { TrafficWrite } from "./write";
 
 const GENERATION = "serving.knative.dev/configurationGeneration";
@@ -34,10 +35,6 @@ export interface History {
   revisions: Revision[];
 }
 
-export function statusCommand({ metadata }: LiveService): string {
-  return `knative-stack status ${metadata.name} -n ${metadata.namespace}`;
-}
-
 export function failureOf(live: LiveService, name: string | undefined): string | undefined {
   return recordsOf(live).find(({ revision, verdict }) => revision === name && verdict === "failed")?.reason;
 }
@@ -48,7 +45,7 @@ export function revisionNameOf({ revisionName }: Target, { status }: LiveService
 }
 
 /** All requests go to the revision `to`, or else to the revision that served before. */
-export function rollbackOf(history: History, to?: string): TrafficWrite {
+export function rollbackOf(history: History, to?: string, cluster: ClusterOptions = {}): TrafficWrite {
   const { live, revisions } = history;
   const names = revisions.map(({ metadata }) => metadata.name);
   if (to !== undefined && !names.includes(to)) {
@@ -56,7 +53,7 @@ export function rollbackOf(history: History, to?: string): TrafficWrite {
     throw new UserError({ path: "--to", cause, fix: didYouMean(to, names).fix });
   }
   const stable = to === undefined ? stableOfRelease(history) : undefined;
-  const pin = { revisionName: to ?? stable ?? servedBefore(history), percent: 100 };
+  const pin = { revisionName: to ?? stable ?? servedBefore(history, cluster), percent: 100 };
 
   // Serving changes no route while one of its targets is not ready.
   const isReady = (target: Target): boolean =>
@@ -102,7 +99,7 @@ function stableOfRelease(history: History): string | undefined {
  * Serving records only when a revision has left the route. Say that hello-00002 was a canary beside hello-00001, and was
  * aborted or reverted. It then left no later than hello-00001 did, whereas a promoted revision outlasts all older ones.
  */
-function servedBefore(history: History): string {
+function servedBefore(history: History, cluster: ClusterOptions): string {
   const { live, revisions } = history;
   const [current] = servingNow(history);
   const older = revisions
@@ -118,7 +115,8 @@ function servedBefore(history: History): string {
   const cause = current
     ? `${current} serves now, and no older revision that has served is left`
     : `no revision of ${live.metadata.name} has served yet`;
-  throw new UserError({ cause, fix: `Name a revision with --to. To list them: ${statusCommand(live)}` });
+  const fix = `Name a revision with --to. To list them: ${serviceCommand("status", live.metadata, cluster)}`;
+  throw new UserError({ cause, fix });
 }
 
 /** When the revision left the route. NaN for one that is in the route, or never was. */

@@ -8,18 +8,10 @@ import type { ClusterClient } from "../../kube/client";
 import { contextNamespace } from "../../kube/kubeconfig";
 import { hasCondition } from "../../kube/objects";
 import { EXIT_CODES } from "../exit-codes";
-import { type ClusterOptions, connect, resumeCommand } from "../live";
+import { type ClusterOptions, connect, serviceCommand } from "../live";
 import { type Format, print, tell } from "../output";
 import { whyStuck } from "../status/cannot-start";
-import {
-  failureOf,
-  type History,
-  RELEASE_A_FIX,
-  resumptionOf,
-  revisionNameOf,
-  rollbackOf,
-  statusCommand,
-} from "./choice";
+import { failureOf, type History, RELEASE_A_FIX, resumptionOf, revisionNameOf, rollbackOf } from "./choice";
 import { readHistory, readingOf, whyUnfit } from "./revisions";
 import { type TrafficWrite, writeTraffic } from "./write";
 
@@ -43,8 +35,9 @@ interface Move {
 
 export function runRollback(name: string, options: Options & { to?: string }): Promise<number> {
   return run(name, options, {
-    choose: (history) => rollbackOf(history, options.to),
-    ifCannotStart: (live) => `Mend that, or name another revision with --to. To list them: ${statusCommand(live)}`,
+    choose: (history) => rollbackOf(history, options.to, options),
+    ifCannotStart: ({ metadata }) =>
+      `Mend that, or name another revision with --to. To list them: ${serviceCommand("status", metadata, options)}`,
   });
 }
 
@@ -59,12 +52,13 @@ async function run(name: string, options: Options, move: Move): Promise<number> 
   const client = connect(options);
   const namespace =
     options.namespace ?? contextNamespace({ file: options.kubeconfig, context: options.context }) ?? "default";
-  const read = (): Promise<History> => readHistory(client, name, namespace);
+  const read = (): Promise<History> => readHistory(client, { name, namespace }, options);
 
   const { before, written } = await write(client, read, options, move);
   const { history, waitsFor } = await untilServed(client, read, written, options);
   if (waitsFor) {
-    tell(`error: the traffic of ${name} is written, and is not served: ${waitsFor}.\n  See: ${statusCommand(written)}`);
+    const status = serviceCommand("status", written.metadata, options);
+    tell(`error: the traffic of ${name} is written, and is not served: ${waitsFor}.\n  See: ${status}`);
     return EXIT_CODES.unhealthy.code;
   }
 
@@ -79,7 +73,7 @@ async function run(name: string, options: Options, move: Move): Promise<number> 
       from === to ? `${name} serves ${to}, as before.` : `${name} now serves ${to}, in place of ${from || "nothing"}.`,
       ...idle.map((revision) => `${revision} is scaled to zero, and starts with its first request.`),
       result.held
-        ? `pulumi up leaves this traffic alone. To hand it back to the program: ${resumeCommand(name, namespace, options)}`
+        ? `pulumi up leaves this traffic alone. To hand it back to the program: ${serviceCommand("resume", live.metadata, options)}`
         : "This is the program's own traffic, so nothing is held.",
     ];
     return [lines.join("\n")];
@@ -112,7 +106,8 @@ async function write(
     if (written) return { before: live, written };
   }
   const cause = "someone else is changing the Service, so nothing was written";
-  throw new UserError({ cause, fix: `Look before you try again: ${statusCommand((await read()).live)}` });
+  const status = serviceCommand("status", (await read()).live.metadata, options);
+  throw new UserError({ cause, fix: `Look before you try again: ${status}` });
 }
 
 async function checkRevisions(

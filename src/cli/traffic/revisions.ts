@@ -3,7 +3,7 @@ import type { LiveService, Revision, ServicePoll } from "../../apps/serving/type
 import { readyOf } from "../../apps/shared/readiness";
 import { UserError } from "../../core/problems";
 import { apiPath, type ClusterClient } from "../../kube/client";
-import type { ClusterOptions } from "../live";
+import { type ClusterOptions, commandLine } from "../live";
 import { tell } from "../output";
 import { whyCannotStart } from "../status/cannot-start";
 import { Inventory } from "../status/inventory";
@@ -11,11 +11,16 @@ import type { History } from "./choice";
 
 const API_VERSION = "serving.knative.dev/v1";
 
-export async function readHistory(client: ClusterClient, name: string, namespace: string): Promise<History> {
+export async function readHistory(
+  client: ClusterClient,
+  { name, namespace }: { name: string; namespace: string },
+  options: ClusterOptions,
+): Promise<History> {
   const selector = `?labelSelector=${encodeURIComponent(`serving.knative.dev/service=${name}`)}`;
   const live = await client.get<LiveService>(apiPath(API_VERSION, "services", namespace, name));
   if (!live) {
-    const fix = `Correct the name, or give its namespace with -n. To list the Services: knative-stack status -A`;
+    const list = commandLine(["knative-stack", "status", "-A"], options);
+    const fix = `Correct the name, or give its namespace with -n. To list the Services: ${list}`;
     throw new UserError({ cause: `there is no Knative Service ${name} in ${namespace}`, fix });
   }
   return { live, revisions: await client.list<Revision>(apiPath(API_VERSION, "revisions", namespace) + selector) };

@@ -7,7 +7,7 @@ import { UserError } from "../../core/problems";
 import { apiPath } from "../../kube/client";
 import { NO_API_SERVER } from "../../kube/connection";
 import { networkReason } from "../../kube/http";
-import type { ClusterOptions } from "../live";
+import { type ClusterOptions, commandLine, serviceCommand } from "../live";
 import { openWriter } from "../write";
 
 const TIMEOUT_MS = 30_000;
@@ -38,7 +38,8 @@ export async function writeTraffic(
     timeoutMs: TIMEOUT_MS,
   }).catch((error: unknown) => {
     const cause = `it is not known whether the traffic was written: ${networkReason(error)}`;
-    throw new UserError({ cause, fix: `Look before you try again: knative-stack status ${name} -n ${namespace}` });
+    const status = serviceCommand("status", { name, namespace }, cluster);
+    throw new UserError({ cause, fix: `Look before you try again: ${status}` });
   });
   const answer = jsonObject(text);
   if (statusCode === 200 && answer.metadata) return answer as object as LiveService;
@@ -47,6 +48,6 @@ export async function writeTraffic(
   const fix =
     statusCode === 403
       ? `Use a user who may patch services.serving.knative.dev in ${namespace}, as the role edit may.`
-      : "See that Serving's webhook runs, with knative-stack status, and try again.";
+      : `Try again once Serving's webhook runs. To see whether it does: ${commandLine(["knative-stack", "status"], cluster)}`;
   throw new UserError({ cause, fix });
 }

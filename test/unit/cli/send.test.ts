@@ -102,6 +102,13 @@ describe("the request", () => {
     expect(result).toMatchObject({ code, stderr: expect.stringMatching(message), posts: [expect.anything()] });
   });
 
+  it.each([
+    ["the proxy", failure(503, "no endpoints available for service")],
+    ["the Broker", (response) => response.writeHead(400).end()],
+  ])("is followed by a command that reaches the same cluster, where %s refuses it", async (_, answer) => {
+    expect((await send(flow, [], answer)).stderr).toMatch(/knative-stack status --kubeconfig \S+ --context test\n/);
+  });
+
   it("is not made where it would need a token", async () => {
     const guarded = [broker("events", { audience: "a/b" }, { policies: [{ name: "shop-only" }] }), trigger("all")];
 

@@ -143,6 +143,10 @@ describe("the write", () => {
     expect([patches.length, code, stderr]).toEqual([1, 1, expect.stringContaining("nothing was written")]);
   });
 
+  it.each([409, 500])("advises a command that reaches the same cluster, after the answer %i", async (code) => {
+    expect((await rollback(() => code)).stderr).toMatch(/knative-stack status .*--kubeconfig \S+ --context test\n/);
+  });
+
   it("names the right that the user lacks", async () => {
     expect((await rollback(() => 403)).stderr).toContain("may patch services.serving.knative.dev in shop");
   });
