@@ -62,7 +62,7 @@ it.each(ROUNDS.map((edits) => [Object.keys(edits).join(", "), edits] as const))(
     const next = edited(edits);
 
     const { accepted, lost, result } = await flows.underEvents(running, next, () =>
-      app.write(flows.code(next)).pulumi("up", "--yes"),
+      app.write(flows.code(next)).pulumi("up", "--yes", "--refresh"),
     );
 
     expect(lost, result.output).toEqual([]);

@@ -32,7 +32,9 @@ it("runs a sidecar and mounts a Secret", async (context) => {
     "sql://me:hunter2@db/shop",
     "for the helper",
   ]);
-  await project.pulumi("refresh", "--yes", "--skip-preview", "--expect-no-changes");
+  const { output } = await project.pulumi("refresh", "--yes", "--skip-preview");
+  // The record of a retained patch is of its moment, so a refresh may find that the Service has changed since.
+  expect(output.match(/\S+ updated \(/g)).toEqual(["web-release-verdict updated ("]);
   expect(await project.changesButRetained()).toEqual([]);
 });
 

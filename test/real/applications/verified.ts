@@ -68,6 +68,29 @@ it("keeps every request from a revision that fails a smoke test, until the app i
   await expectEmptyPreview();
 });
 
+it("releases after each refresh, and keeps all that the program has set", async (test) => {
+  const { project, version, get, request, served, verdicts, expectEmptyPreview } = await shop("refreshed", test);
+  const checks = `smokeTests: [{ path: "/" }], labels: { team: "b" }`;
+  await version("one", checks).up();
+
+  await version("two", checks).up("--refresh");
+  await project.pulumi("refresh", "--yes", "--skip-preview");
+  await version("three", checks).pulumi("preview", "--save-plan=plan.json");
+  await project.up("--plan=plan.json");
+
+  expect((await request("web", "/env/WORD")).body).toBe("three");
+  expect((await get("Service", "web")).metadata.labels).toMatchObject({ team: "b" });
+  expect(await verdicts()).toEqual(["web-00003 verified", "web-00002 verified", "web-00001 verified"]);
+  await expectEmptyPreview();
+
+  // The kill leaves the name of a patch's field manager on the Service, where the refresh finds it.
+  version("four", checks);
+  await project.start(UP, { env: { ...project.env, KILL_AT: "web-release-restore" } }).ended;
+  await version("five", checks, 100).upFails("--refresh");
+  expect(await served()).toEqual(["web-00004 100"]);
+  expect(await verdicts()).toEqual(expect.arrayContaining(["web-00005 failed", "web-00004 verified"]));
+});
+
 it("tests a cluster-local revision from zero pods, and leaves it free to scale to zero", async (test) => {
   const { write, get, verdicts } = await shop("asleep", test);
   const program = (path: string) =>

@@ -10,11 +10,14 @@ import type { PatchFields } from "../../shared/derived";
 
 const AS_REPAIR: Labels = { ...FORCED, ...NO_WAIT, "pulumi.com/patchFieldManager": REPAIR_MANAGER };
 
-/** Deleting a patch would take its fields out of the object. */
 export const RETAINED_PATCH: pulumi.CustomResourceOptions = {
   ...FOREIGN_OBJECT,
   additionalSecretOutputs: ["metadata", "spec", "status"],
+  // Deleting a patch would take its fields out of the object.
   retainOnDelete: true,
+  // A refresh puts the field manager that wrote the object last into a patch's state. To update that patch, the provider would
+  // remove all fields of that other manager, which may be the whole object. A replacement removes none.
+  replaceOnChanges: ['metadata.annotations["pulumi.com/patchFieldManager"]'],
 };
 
 /**

@@ -72,7 +72,9 @@ async function restoreFieldManager(update: Update, client: ClusterClient, ref: O
 }
 
 function registerRestoring(update: Update, ref: ObjectRef, metadata: Data, spec: unknown): Promise<void> {
-  return register(update, "restore", ref, mapValues(metadata, asSecret), spec);
+  // Pulumi would take unknown annotations for another field manager, and plan a replacement that `up` then does not make.
+  const options = metadata.annotations === UNKNOWN ? { ...RETAINED_PATCH, replaceOnChanges: [] } : RETAINED_PATCH;
+  return register(update, "restore", ref, { metadata: mapValues(metadata, asSecret), spec }, options);
 }
 
 function registerReleasePatch(
@@ -80,17 +82,24 @@ function registerReleasePatch(
   { name, ref, fieldManager, annotations, spec }: ReleasePatch,
 ): Promise<void> {
   const ofProvider = { ...FORCED, ...NO_WAIT, "pulumi.com/patchFieldManager": fieldManager };
-  return register(update, name, ref, { annotations: { ...ofProvider, ...mapValues(annotations, asSecret) } }, spec);
+  const metadata = { annotations: { ...ofProvider, ...mapValues(annotations, asSecret) } };
+  return register(update, name, ref, { metadata, spec }, RETAINED_PATCH);
 }
 
-async function register(update: Update, subject: string, ref: ObjectRef, metadata: Data, spec: unknown): Promise<void> {
+async function register(
+  update: Update,
+  subject: string,
+  ref: ObjectRef,
+  { metadata, spec }: { metadata: Data; spec: unknown },
+  options: pulumi.CustomResourceOptions,
+): Promise<void> {
   const { apiVersion, kind, name, namespace } = ref;
   const fields = { metadata: { ...metadata, name, namespace }, ...(spec !== undefined && { spec: asSecret(spec) }) };
   await urnOf(
     registerPatch(update, {
       child: { role: "release", subject },
       patch: { apiVersion, kind, ...fields },
-      options: RETAINED_PATCH,
+      options,
     }),
   );
 }
