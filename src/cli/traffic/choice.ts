@@ -45,7 +45,7 @@ export function revisionNameOf({ revisionName }: Target, { status }: LiveService
 }
 
 /** All requests go to the revision `to`, or else to the revision that served before. */
-export function rollbackOf(history: History, to?: string, cluster: ClusterOptions = {}): TrafficWrite {
+export function rollbackOf(history: History, { to, ...cluster }: ClusterOptions & { to?: string } = {}): TrafficWrite {
   const { live, revisions } = history;
   const names = revisions.map(({ metadata }) => metadata.name);
   if (to !== undefined && !names.includes(to)) {

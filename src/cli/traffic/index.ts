@@ -35,7 +35,7 @@ interface Move {
 
 export function runRollback(name: string, options: Options & { to?: string }): Promise<number> {
   return run(name, options, {
-    choose: (history) => rollbackOf(history, options.to, options),
+    choose: (history) => rollbackOf(history, options),
     ifCannotStart: ({ metadata }) =>
       `Mend that, or name another revision with --to. To list them: ${serviceCommand("status", metadata, options)}`,
   });
@@ -52,9 +52,10 @@ async function run(name: string, options: Options, move: Move): Promise<number> 
   const client = connect(options);
   const namespace =
     options.namespace ?? contextNamespace({ file: options.kubeconfig, context: options.context }) ?? "default";
-  const read = (): Promise<History> => readHistory(client, { name, namespace }, options);
+  const service = { name, namespace };
+  const read = (): Promise<History> => readHistory(client, service, options);
 
-  const { before, written } = await write(client, read, options, move);
+  const { before, written } = await write(client, service, options, move);
   const { history, waitsFor } = await untilServed(client, read, written, options);
   if (waitsFor) {
     const status = serviceCommand("status", written.metadata, options);
@@ -88,13 +89,13 @@ function servedBy({ status }: LiveService): object[] {
 /** The write fails if the Service has changed since it was read, as each update of its status does. It is then tried anew. */
 async function write(
   client: ClusterClient,
-  read: () => Promise<History>,
+  service: { name: string; namespace: string },
   options: Options,
   move: Move,
 ): Promise<{ before: LiveService; written: LiveService }> {
   let first: Target | undefined;
   for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
-    const history = await read();
+    const history = await readHistory(client, service, options);
     const { live } = history;
     const chosen = move.choose(history);
     // Two people who roll back at once must not go back by two revisions.
@@ -106,8 +107,7 @@ async function write(
     if (written) return { before: live, written };
   }
   const cause = "someone else is changing the Service, so nothing was written";
-  const status = serviceCommand("status", (await read()).live.metadata, options);
-  throw new UserError({ cause, fix: `Look before you try again: ${status}` });
+  throw new UserError({ cause, fix: `Look before you try again: ${serviceCommand("status", service, options)}` });
 }
 
 async function checkRevisions(

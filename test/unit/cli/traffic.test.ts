@@ -73,7 +73,7 @@ describe("rollback", () => {
 
   it("refuses a Service with one revision, and a revision that the Service lacks", () => {
     expect(() => rollbackOf(history(["active"], "latest 100"))).toThrow("web-1 serves now, and no older revision");
-    expect(() => rollbackOf(history(["active"], "latest 100"), "wbe-1")).toThrow('web has no revision "wbe-1"');
+    expect(() => rollbackOf(history(["active"], "latest 100"), { to: "wbe-1" })).toThrow('web has no revision "wbe-1"');
   });
 
   it("notes the traffic from before, where there is no note", () => {
